@@ -1,0 +1,56 @@
+//! What a request did and saw, as plain data.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::failure::Failure;
+use crate::screen::Screen;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub crash: Option<Crash>,
+    /// The steps that were begun. Only the last can have failed.
+    pub steps: Vec<StepOutcome>,
+    pub failure: Option<Failure>,
+    pub warning: Option<String>,
+    pub listing: Option<Listing>,
+    pub backend: String,
+    pub timing: Timing,
+    /// Whether the device's quiet signal ended a wait.
+    pub heard_quiet: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepOutcome {
+    pub step: String,
+    pub ok: bool,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    pub screen: Screen,
+    /// `None` if the request did nothing that could change it.
+    pub changed: Option<bool>,
+    pub settled: bool,
+    /// The listing that was shown before this one, unless everything is to be listed.
+    pub previous: Option<Screen>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Crash {
+    pub bundle_id: String,
+    pub exception: Option<String>,
+    pub report: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Timing {
+    pub total: Duration,
+    pub act: Duration,
+    pub settle: Duration,
+    /// The read that is listed.
+    pub read: Duration,
+}

@@ -1,0 +1,86 @@
+//! The one error type that reaches users: a stable code for programs and a sentence for people.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+}
+
+/// The names are released: docs/output.md lists them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Usage,
+    Limit,
+    NoSimulator,
+    AmbiguousSimulator,
+    NoneFree,
+    NotFound,
+    OffScreen,
+    Ambiguous,
+    StaleIndex,
+    Covered,
+    Disabled,
+    NotVerified,
+    AssertionFailed,
+    Timeout,
+    OutcomeUnknown,
+    Unreadable,
+    Unsupported,
+    App,
+    AppCrashed,
+    Device,
+    ToolMissing,
+    Sandbox,
+    RuntimeDir,
+    Version,
+    Supervisor,
+    Remote,
+    File,
+    Cancelled,
+}
+
+impl Code {
+    pub fn with(self, message: impl Into<String>) -> Failure {
+        Failure { code: self, message: message.into() }
+    }
+}
+
+impl Failure {
+    pub fn prefixed(self, prefix: impl fmt::Display) -> Failure {
+        self.code.with(format!("{prefix}: {}", self.message))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+/// Turns a library's error into a [`Failure`] that names what was being attempted.
+pub trait Context<T> {
+    fn context(self, code: Code, attempt: impl fmt::Display) -> Result<T>;
+}
+
+impl<T, E: fmt::Display> Context<T> for Result<T, E> {
+    fn context(self, code: Code, attempt: impl fmt::Display) -> Result<T> {
+        self.map_err(|error| code.with(format!("{attempt}: {error}")))
+    }
+}
+
+/// Returns early with a [`Failure`] of the given code and a formatted message.
+macro_rules! bail {
+    ($code:ident, $($message:tt)+) => {
+        return Err($crate::failure::Code::$code.with(format!($($message)+)))
+    };
+}
+pub(crate) use bail;

@@ -1,0 +1,180 @@
+//! Chooses the nodes that deserve a line, and gives each control one name.
+
+use std::collections::HashSet;
+
+use super::Element;
+use super::geometry::Rect;
+use super::kind::Kind;
+use super::layers::Layers;
+use super::tree::{Node, Tree};
+
+/// An element before it is known to be on screen.
+pub struct Candidate {
+    pub element: Element,
+    /// The part that responds to a touch.
+    pub active: Rect,
+}
+
+/// AXe's figure for where the toggle of a row-wide switch is, from the row's trailing edge.
+const TOGGLE_INSET: f64 = 31.0;
+
+pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> {
+    let mut found: Vec<Candidate> = Vec::new();
+    let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
+    let mut seen = HashSet::new();
+    let mut skip_until = 0;
+    for (index, node) in tree.nodes.iter().enumerate() {
+        if index < skip_until {
+            continue;
+        }
+        let owner = node.parent.and_then(|parent| owners[parent]);
+        owners[index] = owner;
+        let is_key = layers.keyboard.as_ref().is_some_and(|keyboard| keyboard.owns(index, node));
+        if is_key || matches!(node.kind, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard) {
+            skip_until = node.end;
+            continue;
+        }
+        if !deserves_line(node) || owner.is_none() && is_in_status_bar(node, bounds) {
+            continue;
+        }
+        if !seen.insert((node.kind, &node.label, &node.id, node.frame.center())) {
+            continue;
+        }
+        let mut candidate = Candidate::of(tree, index);
+        if owner.is_some_and(|owner| found[owner].absorbs(&candidate)) {
+            continue;
+        }
+        if owner.is_none() && found.last().is_some_and(|text| candidate.takes_name(&text.element)) {
+            found.pop();
+        }
+        if !node.kind.is_plain() {
+            owners[index] = Some(found.len());
+        }
+        found.push(candidate);
+    }
+    found
+}
+
+fn deserves_line(node: &Node) -> bool {
+    let has_size = node.frame.width >= 2.0 && node.frame.height >= 2.0;
+    has_size
+        && match node.kind {
+            Kind::Image => node.label.is_some(),
+            Kind::Heading | Kind::StaticText => node.label.is_some() || node.value.is_some(),
+            Kind::Other => node.is_named(),
+            kind => kind.is_listed(),
+        }
+}
+
+/// Most readers give the status bar's items no container, so they are known by their place.
+fn is_in_status_bar(node: &Node, bounds: Rect) -> bool {
+    let is_phone = bounds.width.min(bounds.height) < 500.0;
+    let height = match (is_phone, bounds.is_landscape()) {
+        (true, true) => return false,
+        (true, false) if bounds.height >= 812.0 => 54.0,
+        (true, false) => 21.0,
+        (false, _) => 32.0,
+    };
+    !node.kind.is_control() && node.frame.y >= 0.0 && node.frame.bottom() <= height
+}
+
+impl Candidate {
+    fn of(tree: &Tree, index: usize) -> Candidate {
+        let node = &tree.nodes[index];
+        let inside = tree.descendants(index);
+        let label_inside = |test: fn(Kind) -> bool| {
+            inside.iter().filter(|inner| test(inner.kind)).find_map(|inner| inner.label.clone())
+        };
+        let label = node.label.clone().or_else(|| match node.kind {
+            kind if kind.is_text() => node.value.clone(),
+            kind if kind.is_field() => None,
+            _ => label_inside(Kind::is_text).or_else(|| label_inside(|kind| kind == Kind::Image)),
+        });
+        let has_back_arrow =
+            inside.iter().any(|inner| inner.id.as_deref() == Some("chevron.backward"));
+        let element = Element {
+            kind: node.kind,
+            has_own_label: node.label.is_some(),
+            label,
+            value: node.value.clone(),
+            id: node.id.clone(),
+            point: node.frame.center(),
+            frame: node.frame,
+            disabled: node.traits.disabled,
+            selected: node.traits.selected,
+            focused: node.traits.editing,
+            is_back: node.traits.back || has_back_arrow,
+            point_is_estimate: node.kind == Kind::Switch && node.frame.width > 100.0,
+            node: index,
+        };
+        let active = match element.point_is_estimate {
+            true => Rect {
+                x: node.frame.right() - 2.0 * TOGGLE_INSET,
+                width: 2.0 * TOGGLE_INSET,
+                ..node.frame
+            },
+            false => node.frame,
+        };
+        Candidate { element, active }
+    }
+
+    /// Takes in a descendant that says nothing new, or that is the working part of this control.
+    fn absorbs(&mut self, part: &Candidate) -> bool {
+        let (outer, inner) = (&mut self.element, &part.element);
+        if inner.kind == Kind::Image {
+            return true;
+        }
+        if !inner.kind.is_control() {
+            return inner.label.as_deref().is_none_or(|text| outer.says(text));
+        }
+        let is_twin = match &inner.label {
+            Some(_) => inner.label == outer.label,
+            None if inner.kind == Kind::Switch
+                || inner.kind == outer.kind && inner.kind != Kind::Button =>
+            {
+                true
+            }
+            None => inner.frame.area() >= outer.frame.area() / 2.0,
+        } || inner.kind == Kind::PageIndicator;
+        if !is_twin {
+            return false;
+        }
+        if inner.kind == Kind::Switch || matches!(outer.kind, Kind::Cell | Kind::Other) {
+            outer.kind = inner.kind;
+            outer.value = inner.value.clone().or(outer.value.take());
+            outer.point_is_estimate = inner.point_is_estimate;
+            if outer.frame.overlaps(part.active) {
+                self.active = part.active.intersection(outer.frame);
+            }
+        }
+        outer.id = outer.id.take().or(inner.id.clone());
+        outer.disabled |= inner.disabled;
+        outer.selected |= inner.selected;
+        outer.focused |= inner.focused;
+        true
+    }
+
+    /// Whether the text just before this control is its name, which it then carries.
+    fn takes_name(&mut self, text: &Element) -> bool {
+        let control = &mut self.element;
+        let Some(name) = text.label.as_deref() else { return false };
+        if text.kind != Kind::StaticText || !control.kind.is_control() {
+            return false;
+        }
+        let (frame, caption) = (control.frame, text.frame);
+        if control.label.is_some() {
+            return frame.encloses(caption) && control.says(name);
+        }
+        let is_above = (-2.0..=14.0).contains(&(frame.y - caption.bottom()))
+            && (frame.x - caption.x).abs() <= 20.0;
+        let is_beside = caption.x <= frame.x + 1.0
+            && (frame.y..frame.bottom()).contains(&caption.center().y.into());
+        let takes_value = control.kind.is_field()
+            || control.kind.is_toggle()
+            || matches!(control.kind, Kind::Slider | Kind::Picker);
+        if takes_value && (is_above || is_beside) {
+            control.label = text.label.clone();
+        }
+        control.label.is_some()
+    }
+}

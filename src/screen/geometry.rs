@@ -1,0 +1,180 @@
+//! Points and rectangles, in the upright interface's points.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+/// Readers print one frame slightly differently from read to read.
+const TOLERANCE: f64 = 1.0;
+
+impl Point {
+    pub fn rounded(x: f64, y: f64) -> Point {
+        Point { x: x.round() as i32, y: y.round() as i32 }
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({},{})", self.x, self.y)
+    }
+}
+
+impl Direction {
+    pub fn opposite(self) -> Direction {
+        match self {
+            Direction::Up => Direction::Down,
+            Direction::Down => Direction::Up,
+            Direction::Left => Direction::Right,
+            Direction::Right => Direction::Left,
+        }
+    }
+
+    pub fn unit(self) -> (f64, f64) {
+        match self {
+            Direction::Up => (0.0, -1.0),
+            Direction::Down => (0.0, 1.0),
+            Direction::Left => (-1.0, 0.0),
+            Direction::Right => (1.0, 0.0),
+        }
+    }
+}
+
+impl Rect {
+    pub const fn new(x: f64, y: f64, width: f64, height: f64) -> Rect {
+        Rect { x, y, width, height }
+    }
+
+    pub const fn sized(width: f64, height: f64) -> Rect {
+        Rect::new(0.0, 0.0, width, height)
+    }
+
+    pub fn between(left: f64, top: f64, right: f64, bottom: f64) -> Rect {
+        Rect::new(left, top, (right - left).max(0.0), (bottom - top).max(0.0))
+    }
+
+    pub fn right(self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn bottom(self) -> f64 {
+        self.y + self.height
+    }
+
+    pub fn area(self) -> f64 {
+        self.width * self.height
+    }
+
+    pub fn is_empty(self) -> bool {
+        !(self.width > 0.0 && self.height > 0.0)
+    }
+
+    pub fn is_landscape(self) -> bool {
+        self.width > self.height
+    }
+
+    pub fn center(self) -> Point {
+        Point::rounded(self.x + self.width / 2.0, self.y + self.height / 2.0)
+    }
+
+    pub fn shifted(self, dx: f64, dy: f64) -> Rect {
+        Rect { x: self.x + dx, y: self.y + dy, ..self }
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        (self.x..self.right()).contains(&point.x.into())
+            && (self.y..self.bottom()).contains(&point.y.into())
+    }
+
+    pub fn encloses(self, other: Rect) -> bool {
+        other.x >= self.x - TOLERANCE
+            && other.y >= self.y - TOLERANCE
+            && other.right() <= self.right() + TOLERANCE
+            && other.bottom() <= self.bottom() + TOLERANCE
+    }
+
+    pub fn same_size(self, other: Rect) -> bool {
+        (self.width - other.width).abs() <= TOLERANCE
+            && (self.height - other.height).abs() <= TOLERANCE
+    }
+
+    pub fn coincides(self, other: Rect) -> bool {
+        self.encloses(other) && other.encloses(self)
+    }
+
+    pub fn overlaps(self, other: Rect) -> bool {
+        !self.intersection(other).is_empty()
+    }
+
+    pub fn intersection(self, other: Rect) -> Rect {
+        Rect::between(
+            self.x.max(other.x),
+            self.y.max(other.y),
+            self.right().min(other.right()),
+            self.bottom().min(other.bottom()),
+        )
+    }
+
+    pub fn union(self, other: Rect) -> Rect {
+        Rect::between(
+            self.x.min(other.x),
+            self.y.min(other.y),
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        )
+    }
+
+    /// The largest rectangle of `self` that `cover` leaves free.
+    pub fn without(self, cover: Rect) -> Rect {
+        if !self.overlaps(cover) {
+            return self;
+        }
+        [
+            Rect::between(self.x, self.y, self.right(), cover.y),
+            Rect::between(self.x, cover.bottom(), self.right(), self.bottom()),
+            Rect::between(self.x, self.y, cover.x, self.bottom()),
+            Rect::between(cover.right(), self.y, self.right(), self.bottom()),
+        ]
+        .into_iter()
+        .fold(Rect::default(), |best, part| if part.area() > best.area() { part } else { best })
+    }
+
+    /// The frame in quarter points, for hashing: fine enough to see the tail of an animation.
+    pub fn quantized(self) -> [i64; 4] {
+        [self.x, self.y, self.width, self.height].map(|length| (length * 4.0).round() as i64)
+    }
+}

@@ -1,0 +1,105 @@
+//! Finds the on-screen keyboard, which only some readers mark as one.
+
+use super::geometry::Rect;
+use super::kind::Kind;
+use super::tree::{Node, Tree};
+
+/// Identifiers that the system gives its keys in every language.
+const KEY_IDS: [&str; 7] = ["delete", "space", "shift", "more", "emoji", "dictation", "Return"];
+const FEWEST_KEYS: usize = 8;
+
+pub struct Keyboard {
+    /// What it hides. This is off screen when the keyboard is parked.
+    pub region: Rect,
+    first_node: usize,
+}
+
+impl Keyboard {
+    pub fn find(tree: &Tree, bounds: Rect) -> Option<Keyboard> {
+        let mut keyboard = marked(tree, bounds).or_else(|| unmarked(tree, bounds))?;
+        if keyboard.region.width >= bounds.width * 0.9 {
+            let bottom = keyboard.region.bottom().max(bounds.height);
+            keyboard.region = Rect::between(0.0, keyboard.region.y, bounds.width, bottom);
+        }
+        keyboard.take_in_what_precedes(tree);
+        Some(keyboard)
+    }
+
+    pub fn owns(&self, index: usize, node: &Node) -> bool {
+        node.kind == Kind::Key || index >= self.first_node && self.holds(node)
+    }
+
+    fn holds(&self, node: &Node) -> bool {
+        self.region.overlaps(node.frame) && node.frame.y >= self.region.y - 1.0
+    }
+
+    /// Unmarked keys come just before their backdrop, and word suggestions just before the keys.
+    fn take_in_what_precedes(&mut self, tree: &Tree) {
+        for (index, node) in tree.nodes[..self.first_node].iter().enumerate().rev() {
+            let is_app_row = node.is_named() && node.frame.width > self.region.width * 0.6;
+            let is_suggestion = matches!(node.kind, Kind::Other | Kind::Group)
+                && node.frame.height <= 50.0
+                && (node.frame.bottom() - self.region.y).abs() <= 8.0;
+            let stands_alone = node.parent.is_none_or(|parent| {
+                tree.nodes[parent].end > self.first_node || self.holds(&tree.nodes[parent])
+            });
+            if is_app_row || !stands_alone || !(is_suggestion || self.holds(node)) {
+                return;
+            }
+            self.region = Rect::between(
+                self.region.x,
+                self.region.y.min(node.frame.y),
+                self.region.right(),
+                self.region.bottom(),
+            );
+            self.first_node = index;
+        }
+    }
+}
+
+fn marked(tree: &Tree, bounds: Rect) -> Option<Keyboard> {
+    spanning(tree, |node| {
+        matches!(node.kind, Kind::Keyboard | Kind::Key) && node.frame.area() < bounds.area() * 0.8
+    })
+}
+
+/// Without traits, a keyboard is many buttons and a system key on a nameless backdrop, or else
+/// several system keys.
+fn unmarked(tree: &Tree, bounds: Rect) -> Option<Keyboard> {
+    let is_key = |node: &Node| {
+        node.kind == Kind::Button && node.id.as_deref().is_some_and(|id| KEY_IDS.contains(&id))
+    };
+    let has = |id| tree.nodes.iter().any(|node| is_key(node) && node.id.as_deref() == Some(id));
+    let keys = spanning(tree, is_key)?;
+    let backdrop = tree.nodes.iter().rposition(|node| {
+        node.kind == Kind::Other
+            && !node.is_named()
+            && node.frame.width >= bounds.width - 1.0
+            && node.frame.y > bounds.height / 4.0
+            && node.frame.bottom() >= bounds.height - 1.0
+            && node.frame.overlaps(keys.region)
+    });
+    let keyboard = match backdrop {
+        Some(index) => Keyboard { region: tree.nodes[index].frame, first_node: index },
+        None if has("delete") && has("space") => {
+            let is_letter = |node: &Node| {
+                node.kind == Kind::Button
+                    && node.label.as_deref().is_some_and(|label| label.chars().count() == 1)
+                    && node.frame.y > keys.region.y - 4.0 * node.frame.height
+            };
+            spanning(tree, |node| is_key(node) || is_letter(node))?
+        }
+        None => return None,
+    };
+    let buttons =
+        tree.nodes.iter().filter(|node| node.kind == Kind::Button && keyboard.holds(node));
+    (buttons.count() >= FEWEST_KEYS).then_some(keyboard)
+}
+
+fn spanning(tree: &Tree, test: impl Fn(&Node) -> bool) -> Option<Keyboard> {
+    let mut parts =
+        tree.nodes.iter().enumerate().filter(|(_, node)| !node.frame.is_empty() && test(node));
+    let (first_node, first) = parts.next()?;
+    let region = parts.fold(first.frame, |region, (_, node)| region.union(node.frame));
+    Some(Keyboard { region, first_node })
+}

@@ -1,0 +1,84 @@
+//! Text that comes from an app or a user: making it safe to print, and comparing it loosely.
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+const MAX_NAME_CHARS: usize = 70;
+
+/// The text on one line, with nothing in it that a terminal would obey.
+pub fn one_line(text: &str) -> String {
+    text.chars()
+        .filter(|&c| !is_direction_mark(c))
+        .map(|c| match c {
+            '\t'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}' => ' ',
+            c if c.is_control() => char::REPLACEMENT_CHARACTER,
+            c => c,
+        })
+        .collect()
+}
+
+/// [`one_line`], cut between characters as a person sees them.
+pub fn clipped(text: &str) -> String {
+    let line = one_line(text);
+    if line.chars().nth(MAX_NAME_CHARS).is_none() {
+        return line;
+    }
+    let mut room = MAX_NAME_CHARS - 1;
+    let fits = |cluster: &&str| {
+        room.checked_sub(cluster.chars().count()).map(|left| room = left).is_some()
+    };
+    line.graphemes(true).take_while(fits).chain(["…"]).collect()
+}
+
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", clipped(text))
+}
+
+/// Escapes what JSON allows raw in a string but a terminal or a line splitter would act on.
+pub fn inert_json(json: &str) -> String {
+    let mut inert = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c > '~' && is_special(c) {
+            inert += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            inert.push(c);
+        }
+    }
+    inert
+}
+
+/// Whether the character cannot be printed as it is.
+pub fn is_special(c: char) -> bool {
+    c.is_control() || is_direction_mark(c) || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
+/// Whether there is nothing to read: only spaces, marks, or an icon font's private characters.
+pub fn is_blank(text: &str) -> bool {
+    text.chars()
+        .all(|c| c.is_whitespace() || is_direction_mark(c) || matches!(c, '\u{E000}'..='\u{F8FF}'))
+}
+
+/// The form in which targets and names are compared.
+pub fn folded(text: &str) -> String {
+    let plain: String = text
+        .nfkc()
+        .filter(|&c| !is_direction_mark(c) && !matches!(c, '\u{FE0F}' | '\u{200B}' | '\u{AD}'))
+        .flat_map(char::to_lowercase)
+        .map(|c| match c {
+            '‘' | '’' | '‚' | 'ʼ' => '\'',
+            '“' | '”' | '„' => '"',
+            '‐' | '–' | '—' => '-',
+            'ς' => 'σ',
+            c => c,
+        })
+        .collect();
+    plain.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn is_direction_mark(c: char) -> bool {
+    matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}

@@ -1,0 +1,248 @@
+//! Sorts a step's words into its flags and its operands.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use strum::VariantArray;
+
+use super::words::Word;
+use super::{MAX_WAIT_MS, Verb};
+use crate::failure::{Code, Context, Result, bail};
+use crate::screen::text::{is_blank, quoted};
+use crate::screen::{Kind, Point, Selector, Target};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Nothing,
+    Word,
+    /// Every word up to the next flag.
+    Phrase,
+}
+
+pub struct Operands {
+    pub words: Vec<Word>,
+    flags: Vec<(&'static str, String)>,
+}
+
+impl Verb {
+    fn flags(self) -> impl Iterator<Item = (&'static str, Takes)> {
+        use Takes::{Nothing, Phrase, Word};
+        let own: &[_] = match self {
+            Verb::Tap => &[("count", Word), ("long", Nothing)],
+            Verb::Type | Verb::Fill => &[("submit", Nothing), ("from-env", Word)],
+            Verb::Scroll => &[("to", Phrase), ("in", Phrase)],
+            Verb::Wait => &[("for", Phrase), ("gone", Phrase), ("timeout", Word)],
+            Verb::Assert => {
+                &[("gone", Nothing), ("value", Phrase), ("enabled", Nothing), ("disabled", Nothing)]
+            }
+            Verb::Launch => &[("restart", Nothing), ("env", Word), ("arg", Word)],
+            _ => &[],
+        };
+        let targeting: &[_] = match self {
+            Verb::Tap
+            | Verb::Fill
+            | Verb::Clear
+            | Verb::Set
+            | Verb::Scroll
+            | Verb::Wait
+            | Verb::Assert => &[("type", Word), ("nth", Word), ("label", Nothing)],
+            _ => &[],
+        };
+        let common =
+            [("no-see", Nothing), ("confirm", Nothing), ("settle", Word), ("escapes", Nothing)];
+        own.iter().chain(targeting).copied().chain(common)
+    }
+
+    /// The flag that this word is, if it is one of the verb's.
+    pub(super) fn flag(self, word: &str) -> Result<Option<(&'static str, Takes)>> {
+        let named = |name: &str| self.flags().find(|(flag, _)| flag.eq_ignore_ascii_case(name));
+        if let Some((flag, _)) = word.strip_prefix(['—', '–']).and_then(named) {
+            bail!(
+                Usage,
+                "{word} has a word processor's dash: write --{flag}, or quote the text if it is no flag"
+            );
+        }
+        Ok(word.strip_prefix("--").and_then(named))
+    }
+}
+
+impl Operands {
+    pub fn sort(verb: Verb, words: Vec<Word>) -> Result<Operands> {
+        let mut sorted = Operands { words: Vec::new(), flags: Vec::new() };
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            if word.text == "--" && !word.quoted && sorted.words.is_empty() {
+                sorted.words.extend(words);
+                break;
+            }
+            if !looks_like_flag(&word) {
+                if !word.quoted {
+                    verb.flag(&word.text)?;
+                }
+                sorted.words.push(word);
+                continue;
+            }
+            let (name, attached) = word
+                .text
+                .split_once('=')
+                .map_or((&*word.text, None), |(name, value)| (name, Some(value)));
+            let Some((flag, takes)) = verb.flag(name)? else {
+                let known: Vec<_> = verb.flags().map(|(flag, _)| format!("--{flag}")).collect();
+                bail!(Usage, "{verb} has no flag {}; it takes {}", quoted(name), known.join(", "));
+            };
+            let value = match (takes, attached) {
+                (Takes::Nothing, None) => Some(String::new()),
+                (Takes::Nothing, Some(_)) => bail!(Usage, "--{flag} takes no value"),
+                (_, Some(value)) => Some(value.into()),
+                (Takes::Word, None) => words.next().map(|word| word.text),
+                (Takes::Phrase, None) => {
+                    let phrase: Vec<Word> =
+                        std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))).collect();
+                    phrase
+                        .iter()
+                        .filter(|it| !it.quoted)
+                        .try_for_each(|it| verb.flag(&it.text).map(drop))?;
+                    (!phrase.is_empty()).then(|| joined(&phrase))
+                }
+            };
+            let Some(value) = value else { bail!(Usage, "--{flag} needs a value") };
+            if sorted.has(flag) && !matches!(flag, "env" | "arg") {
+                bail!(Usage, "--{flag} is given twice");
+            }
+            sorted.flags.push((flag, value));
+        }
+        Ok(sorted)
+    }
+
+    /// Applies `--escapes`, which lets one line hold any text.
+    pub fn unescape(&mut self) -> Result<()> {
+        if !self.has("escapes") {
+            return Ok(());
+        }
+        let texts = self.words.iter_mut().map(|word| &mut word.text);
+        for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
+            *text = serde_json::from_str(&format!("\"{text}\""))
+                .context(Code::Usage, "--escapes reads text as the inside of a JSON string")?;
+        }
+        Ok(())
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.value(flag).is_some()
+    }
+
+    pub fn value(&self, flag: &str) -> Option<&str> {
+        self.values(flag).next()
+    }
+
+    pub fn values(&self, flag: &str) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter(move |(name, _)| *name == flag).map(|(_, value)| value.as_str())
+    }
+
+    pub fn number(&self, flag: &str, range: RangeInclusive<u64>) -> Result<Option<u64>> {
+        let Some(value) = self.value(flag) else { return Ok(None) };
+        match value.parse() {
+            Ok(number) if range.contains(&number) => Ok(Some(number)),
+            _ => bail!(
+                Usage,
+                "--{flag} takes a number from {} to {}, not {}",
+                range.start(),
+                range.end(),
+                quoted(value)
+            ),
+        }
+    }
+
+    pub fn milliseconds(&self, flag: &str) -> Result<Option<u64>> {
+        self.value(flag).map(milliseconds).transpose()
+    }
+
+    pub fn phrase(&self) -> String {
+        joined(&self.words)
+    }
+
+    /// Reads `text` as a target, narrowed by this step's `--type`, `--nth` and `--label`.
+    pub fn target(&self, text: &str) -> Result<Target> {
+        if text.trim().is_empty() {
+            bail!(Usage, "a target is needed: an index, a label, #identifier or X,Y");
+        }
+        let kind = self.value("type").map(kind).transpose()?;
+        let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
+        let selector = match selector(text) {
+            _ if self.has("label") => Selector::Text(text.into()),
+            // An index or a point needs no narrowing, so with it the digits are a label.
+            Selector::Index(_) | Selector::Point(_) if kind.is_some() || nth.is_some() => {
+                Selector::Text(text.into())
+            }
+            selector => selector,
+        };
+        Ok(Target { selector, kind, nth })
+    }
+}
+
+pub fn selector(text: &str) -> Selector {
+    if text.bytes().all(|byte| byte.is_ascii_digit())
+        && let Ok(index) = text.parse()
+    {
+        Selector::Index(index)
+    } else if let Some(point) = point(text) {
+        Selector::Point(point)
+    } else if let Some(id) = text.strip_prefix('#').filter(|id| !is_blank(id)) {
+        Selector::Id(id.into())
+    } else {
+        Selector::Text(text.into())
+    }
+}
+
+/// `X,Y`, or `(X,Y)` as a listing prints it.
+pub fn point(text: &str) -> Option<Point> {
+    let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
+    let (x, y) = bare.split_once(',')?;
+    let length = |text: &str| text.trim().parse::<f64>().ok().filter(|length| length.is_finite());
+    Some(Point::rounded(length(x)?, length(y)?))
+}
+
+pub fn milliseconds(text: &str) -> Result<u64> {
+    match text.parse::<f64>() {
+        Ok(ms) if ms > MAX_WAIT_MS as f64 => {
+            bail!(Limit, "{text} ms is over the limit of 10 minutes for one wait")
+        }
+        Ok(ms) if ms >= 0.0 => Ok(ms.round() as u64),
+        _ => bail!(Usage, "expected milliseconds, as in 500, not {}", quoted(text)),
+    }
+}
+
+pub fn choice<T: FromStr + VariantArray + Display>(what: impl Display, word: &str) -> Result<T> {
+    word.parse().map_err(|_| {
+        let choices: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
+        Code::Usage.with(format!("{what} is one of {}, not {}", choices.join(", "), quoted(word)))
+    })
+}
+
+pub fn joined(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+fn looks_like_flag(word: &Word) -> bool {
+    let name = word.text.split('=').next().unwrap_or_default();
+    !word.quoted
+        && name.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+        && !name.contains(char::is_whitespace)
+}
+
+fn kind(name: &str) -> Result<Kind> {
+    name.parse()
+        .ok()
+        .or_else(|| Kind::from_reader(name))
+        .filter(|kind: &Kind| kind.is_listed())
+        .ok_or_else(|| {
+            let listed: Vec<String> =
+                Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
+            Code::Usage.with(format!(
+                "--type is one of {}, not {}",
+                listed.join(", "),
+                quoted(name)
+            ))
+        })
+}

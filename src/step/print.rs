@@ -1,0 +1,195 @@
+//! From a step back to one line that parses to the same step.
+
+use std::fmt;
+
+use super::operands::selector;
+use super::{Action, DEFAULT_TIMEOUT_MS, Key, Step, Text, words};
+use crate::screen::text::is_special;
+use crate::screen::{Point, Selector, Target};
+
+/// Syntax is printed as it is; users' text is quoted as needed.
+enum Piece {
+    Syntax(String),
+    Word(String),
+    /// The text of `type` or `fill`, in which only the outermost quotes are syntax.
+    Literal(String),
+}
+
+#[derive(Default)]
+struct Line {
+    pieces: Vec<Piece>,
+    /// Flags that must come after a literal text.
+    narrowing: Vec<String>,
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = Line::default();
+        line.action(&self.action);
+        let narrowing = std::mem::take(&mut line.narrowing);
+        line.pieces.extend(narrowing.into_iter().map(Piece::Syntax));
+        line.flag("--no-see", self.no_see).flag("--confirm", self.confirm);
+        if let Some(ms) = self.settle_ms {
+            line.syntax(format!("--settle {ms}"));
+        }
+        let escapes = line.pieces.iter().any(Piece::needs_escapes);
+        line.flag("--escapes", escapes);
+        f.write_str(
+            &line.pieces.iter().map(|piece| piece.print(escapes)).collect::<Vec<_>>().join(" "),
+        )
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Key::NAMES.iter().find(|(_, key)| key == self) {
+            Some((name, _)) => f.write_str(name),
+            None => write!(f, "{}", self.0),
+        }
+    }
+}
+
+impl Line {
+    fn action(&mut self, action: &Action) -> &mut Line {
+        match action {
+            Action::Tap { target, count, long } => self
+                .syntax("tap")
+                .target(target)
+                .flag(format!("--count {count}"), *count != 1)
+                .flag("--long", *long),
+            Action::Type { text, submit } => {
+                self.syntax("type").text(text).flag("--submit", *submit)
+            }
+            Action::Fill { target, text, submit } => {
+                self.syntax("fill").target(target).text(text).flag("--submit", *submit)
+            }
+            Action::Clear(target) => self.syntax("clear").target(target),
+            Action::Set { target, value } => self.syntax("set").target(target).word(value),
+            Action::Key(key) => self.syntax(format!("key {key}")),
+            Action::Scroll { direction, to, within } => {
+                self.syntax(format!("scroll {direction}"));
+                if let Some(to) = to {
+                    self.syntax("--to").target(to);
+                }
+                if let Some(within) = within {
+                    self.syntax("--in").word(spelled(&within.selector));
+                }
+                self
+            }
+            Action::Swipe(direction) => self.syntax(format!("swipe {direction}")),
+            Action::SwipeBetween(from, to) => {
+                self.syntax(format!("swipe {} {}", pair(*from), pair(*to)))
+            }
+            Action::Button(button) => self.syntax(format!("button {button}")),
+            Action::Back => self.syntax("back"),
+            Action::Alert(answer) => self.syntax(format!("alert {answer}")),
+            Action::Rotate(orientation) => self.syntax(format!("rotate {orientation}")),
+            Action::Pause { ms } => self.syntax(format!("wait {ms}")),
+            Action::Wait { target, gone, timeout_ms } => self
+                .syntax(if *gone { "wait --gone" } else { "wait --for" })
+                .target(target)
+                .flag(format!("--timeout {timeout_ms}"), *timeout_ms != DEFAULT_TIMEOUT_MS),
+            Action::Assert { target, gone, value, enabled } => {
+                self.syntax("assert").target(target).flag("--gone", *gone);
+                if let Some(value) = value {
+                    self.syntax("--value").word(value);
+                }
+                self.flag("--enabled", *enabled == Some(true))
+                    .flag("--disabled", *enabled == Some(false))
+            }
+            Action::Launch(launch) => {
+                self.syntax(format!("launch {}", launch.bundle)).flag("--restart", launch.restart);
+                for (name, value) in &launch.env {
+                    self.syntax("--env").word(format!("{name}={value}"));
+                }
+                launch.args.iter().fold(self, |line, arg| line.syntax("--arg").word(arg))
+            }
+            Action::Open(url) => self.syntax("open").word(url),
+            Action::Install { path, .. } => self.syntax("install").word(path.display()),
+            Action::Terminate(bundle) => self.syntax(format!("terminate {bundle}")),
+            Action::Uninstall(bundle) => self.syntax(format!("uninstall {bundle}")),
+            Action::Permit { change, service, bundle } => {
+                self.syntax(format!("permit {change} {service} {bundle}"))
+            }
+        }
+    }
+
+    fn syntax(&mut self, syntax: impl Into<String>) -> &mut Line {
+        self.pieces.push(Piece::Syntax(syntax.into()));
+        self
+    }
+
+    fn flag(&mut self, flag: impl Into<String>, is_set: bool) -> &mut Line {
+        if is_set { self.syntax(flag) } else { self }
+    }
+
+    fn word(&mut self, word: impl ToString) -> &mut Line {
+        self.pieces.push(Piece::Word(word.to_string()));
+        self
+    }
+
+    fn text(&mut self, text: &Text) -> &mut Line {
+        self.pieces.push(match &text.variable {
+            Some(name) => Piece::Syntax(format!("--from-env {name}")),
+            None => Piece::Literal(text.content.clone()),
+        });
+        self
+    }
+
+    fn target(&mut self, target: &Target) -> &mut Line {
+        let word = spelled(&target.selector);
+        self.narrowing.extend(target.kind.map(|kind| format!("--type {kind}")));
+        self.narrowing.extend(target.nth.map(|nth| format!("--nth {nth}")));
+        self.narrowing.extend((selector(&word) != target.selector).then(|| "--label".into()));
+        self.word(word)
+    }
+}
+
+impl Piece {
+    fn needs_escapes(&self) -> bool {
+        match self {
+            Piece::Syntax(_) => false,
+            Piece::Word(word) => word.contains(is_special) || !is_bare(word) && word.contains('"'),
+            Piece::Literal(text) => text.contains(is_special),
+        }
+    }
+
+    fn print(&self, escapes: bool) -> String {
+        let text = match self {
+            Piece::Syntax(syntax) => return syntax.clone(),
+            Piece::Word(text) | Piece::Literal(text) if escapes => {
+                text.chars().map(escaped).collect()
+            }
+            Piece::Word(text) | Piece::Literal(text) => text.clone(),
+        };
+        if is_bare(&text) { text } else { format!("\"{text}\"") }
+    }
+}
+
+fn is_bare(word: &str) -> bool {
+    word.starts_with(|c| !words::is_opening_quote(c) && !"-—–".contains(c))
+        && !word.contains(char::is_whitespace)
+}
+
+fn escaped(c: char) -> String {
+    match c {
+        '\n' => "\\n".into(),
+        '\t' => "\\t".into(),
+        '\\' => "\\\\".into(),
+        c if c == '"' || is_special(c) => format!("\\u{:04x}", u32::from(c)),
+        c => c.into(),
+    }
+}
+
+fn spelled(selector: &Selector) -> String {
+    match selector {
+        Selector::Index(index) => index.to_string(),
+        Selector::Point(point) => pair(*point),
+        Selector::Id(id) => format!("#{id}"),
+        Selector::Text(text) => text.clone(),
+    }
+}
+
+fn pair(point: Point) -> String {
+    format!("{},{}", point.x, point.y)
+}

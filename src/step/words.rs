@@ -1,0 +1,66 @@
+//! Splits a step's line into words.
+
+/// Opening quotes, each with what may close it. Word processors choose by language.
+const QUOTES: [(char, &str); 8] = [
+    ('"', "\""),
+    ('\'', "'"),
+    ('“', "”"),
+    ('‘', "’"),
+    ('„', "“”"),
+    ('‚', "‘’"),
+    ('”', "”"),
+    ('«', "»"),
+];
+
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub text: String,
+    /// A quoted word is never a flag.
+    pub quoted: bool,
+}
+
+pub fn split(mut line: &str) -> Vec<Word> {
+    std::iter::from_fn(|| {
+        let (word, rest) = first(line)?;
+        line = rest;
+        Some(word)
+    })
+    .collect()
+}
+
+/// The first word and the rest. A quote counts only at a word's two ends, so `Don't` needs none.
+pub fn first(line: &str) -> Option<(Word, &str)> {
+    let line = line.trim_start();
+    let opening = line.chars().next()?;
+    let inside = &line[opening.len_utf8()..];
+    let closing = inside.char_indices().find(|&(at, c)| {
+        closes(opening, c)
+            && inside[at + c.len_utf8()..].chars().next().is_none_or(char::is_whitespace)
+    });
+    Some(match closing {
+        Some((at, c)) => {
+            (Word { text: inside[..at].into(), quoted: true }, &inside[at + c.len_utf8()..])
+        }
+        None => {
+            let (word, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
+            (Word { text: word.into(), quoted: false }, rest)
+        }
+    })
+}
+
+/// Removes one pair of quotes from around the whole text.
+pub fn unquoted(text: &str) -> &str {
+    let mut inside = text.chars();
+    match (inside.next(), inside.next_back()) {
+        (Some(opening), Some(closing)) if closes(opening, closing) => inside.as_str(),
+        _ => text,
+    }
+}
+
+pub fn is_opening_quote(c: char) -> bool {
+    QUOTES.iter().any(|(opening, _)| *opening == c)
+}
+
+fn closes(opening: char, closing: char) -> bool {
+    QUOTES.iter().any(|(open, closers)| *open == opening && closers.contains(closing))
+}
