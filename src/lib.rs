@@ -1,8 +1,28 @@
-#![allow(dead_code, unused_imports)]
+//! Fast, token-cheap iOS Simulator control for AI agents.
+//!
+//! simfast is a program, and this library holds only its entry point. The modules are in the order
+//! in which a request passes through them, and each imports only from those below it.
+
+#[cfg(panic = "abort")]
+compile_error!("one actor's panic must not end the supervisor, so panics have to unwind");
+
+mod cli;
+mod caller;
+mod present;
+mod client;
+mod supervisor;
+mod wire;
 mod engine;
 mod device;
 mod step;
 mod screen;
+
 mod canvas;
-mod idb;
 mod failure;
+mod idb;
+mod virtual_device;
+
+/// Runs the program with the process's own arguments.
+pub fn main() -> std::process::ExitCode {
+    virtual_device::play_role().unwrap_or_else(|| cli::main(virtual_device::provision))
+}

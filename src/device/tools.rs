@@ -33,7 +33,7 @@ impl Tools {
         Ok(Tools {
             search_path: variable("PATH").unwrap_or_default(),
             fallback_path: HOMEBREW_FOLDERS,
-            chosen_companion: variable("SIMFAST_COMPANION").map(PathBuf::from),
+            chosen_companion: variable("SIMFAST_COMPANION").map(anchored),
             cache: cache.join("simfast/companion"),
             home,
             release: Release::from_env()?,
@@ -59,7 +59,7 @@ impl Tools {
     pub fn xcrun(&self) -> Result<PathBuf> {
         self.find("xcrun").ok_or_else(|| {
             Code::ToolMissing.with(
-                "xcrun is not on PATH: simulators need a Mac with Xcode. To try simfast without one add --virtual, or name a Mac with --host",
+                "xcrun is not on PATH: simulators need a Mac with Xcode. To try simfast without one add --virtual",
             )
         })
     }
@@ -85,10 +85,6 @@ impl Tools {
         }
     }
 
-    pub fn will_download(&self) -> bool {
-        self.may_download && self.release.is_some()
-    }
-
     pub(super) fn cache(&self) -> &Path {
         &self.cache
     }
@@ -102,4 +98,10 @@ impl Tools {
             |folders: &std::ffi::OsStr| which::which_in(name.as_ref(), Some(folders), "/").ok();
         within(&self.search_path).or_else(|| within(self.fallback_path.as_ref()))
     }
+}
+
+/// A bare name is looked up on PATH. A relative path is the starting folder's, which we leave.
+fn anchored(program: OsString) -> PathBuf {
+    let path = PathBuf::from(program);
+    if path.components().count() > 1 { std::path::absolute(&path).unwrap_or(path) } else { path }
 }

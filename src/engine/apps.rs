@@ -181,7 +181,7 @@ impl<D: Device> Engine<D> {
 
     /// Looks for the launched app's death, at no cost while it is in front. Says whether it died
     /// in the course of this request.
-    pub async fn notice_crash(&mut self) -> bool {
+    pub(super) async fn notice_crash(&mut self) -> bool {
         let Some(app) = self.journal().app.clone().filter(|app| app.is_watched) else {
             return false;
         };
@@ -208,7 +208,10 @@ impl<D: Device> Engine<D> {
         self.request.has_launched || self.request.baseline.as_deref().is_some_and(shows_app)
     }
 
-    pub fn take_crash(&mut self) -> Option<Crash> {
+    /// For answers that do not read the screen.
+    pub async fn check_for_crash(&mut self) -> Option<Crash> {
+        self.latest = None;
+        self.notice_crash().await;
         self.request.crash.take()
     }
 

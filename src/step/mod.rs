@@ -16,7 +16,6 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 pub use self::file::{parse_batch, parse_file};
-pub use self::operands::selector;
 use crate::screen::{Direction, Point, Target};
 
 pub const MAX_STEP_BYTES: usize = 64 << 10;
@@ -34,65 +33,28 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
-    Tap {
-        target: Target,
-        count: u8,
-        long: bool,
-    },
-    Type {
-        text: Text,
-        submit: bool,
-    },
-    Fill {
-        target: Target,
-        text: Text,
-        submit: bool,
-    },
+    Tap { target: Target, count: u8, long: bool },
+    Type { text: Text, submit: bool },
+    Fill { target: Target, text: Text, submit: bool },
     Clear(Target),
-    Set {
-        target: Target,
-        value: String,
-    },
+    Set { target: Target, value: String },
     Key(Key),
-    Scroll {
-        direction: Direction,
-        to: Option<Target>,
-        within: Option<Target>,
-    },
+    Scroll { direction: Direction, to: Option<Target>, within: Option<Target> },
     Swipe(Direction),
     SwipeBetween(Point, Point),
     Button(Button),
     Back,
     Alert(Answer),
     Rotate(Orientation),
-    Pause {
-        ms: u64,
-    },
-    Wait {
-        target: Target,
-        gone: bool,
-        timeout_ms: u64,
-    },
-    Assert {
-        target: Target,
-        gone: bool,
-        value: Option<String>,
-        enabled: Option<bool>,
-    },
+    Pause { ms: u64 },
+    Wait { target: Target, gone: bool, timeout_ms: u64 },
+    Assert { target: Target, gone: bool, value: Option<String>, enabled: Option<bool> },
     Launch(Launch),
     Open(String),
-    /// `copy` is where the bundle is on the simulator's machine, if that is not the caller's.
-    Install {
-        path: PathBuf,
-        copy: Option<PathBuf>,
-    },
+    Install { path: PathBuf },
     Terminate(String),
     Uninstall(String),
-    Permit {
-        change: Permit,
-        service: String,
-        bundle: String,
-    },
+    Permit { change: Permit, service: String, bundle: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]

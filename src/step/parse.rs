@@ -184,7 +184,7 @@ fn action(verb: Verb, operands: &Operands) -> Result<Action> {
         Verb::Install if phrase.is_empty() => {
             bail!(Usage, "install needs the path of an .app built for the simulator")
         }
-        Verb::Install => Action::Install { path: phrase.into(), copy: None },
+        Verb::Install => Action::Install { path: phrase.into() },
         Verb::Terminate => Action::Terminate(bundle(&phrase)?),
         Verb::Uninstall => Action::Uninstall(bundle(&phrase)?),
         Verb::Permit => permit(&operands.words)?,

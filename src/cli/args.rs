@@ -1,0 +1,198 @@
+//! The command line as it was typed.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
+use strum::VariantArray;
+
+use super::help;
+use crate::failure::{Result, bail};
+use crate::step::Verb;
+
+/// Fast, token-cheap iOS Simulator control for AI agents
+#[derive(Parser)]
+#[command(name = "simfast", version, after_help = help::OVERVIEW)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List what is on screen
+    #[command(after_help = "Examples:\n  simfast see\n  simfast see --from tree.json")]
+    See {
+        /// Print the device's own JSON instead
+        #[arg(long, conflicts_with = "from")]
+        raw: bool,
+        /// List a saved tree (- for standard input), with no device
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+    },
+    /// Run many steps, and list the screen once at the end
+    #[command(
+        after_help = "Examples:\n  simfast do \"tap General\" \"tap About\"\n  simfast do --file login.steps"
+    )]
+    Do {
+        #[arg(value_name = "STEP", required_unless_present = "file")]
+        steps: Vec<String>,
+        /// Read the steps from a file (- for standard input), one a line
+        #[arg(long, conflicts_with = "steps")]
+        file: Option<PathBuf>,
+    },
+    /// Save a screenshot, and print its path
+    #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
+    Shot {
+        path: Option<PathBuf>,
+        /// One pixel for each point, so that positions can be tapped as they are
+        #[arg(long)]
+        points: bool,
+        /// Draw each element's box and number
+        #[arg(long)]
+        marks: bool,
+    },
+    /// Show every booted simulator
+    #[command(after_help = "Example:\n  simfast ps --watch")]
+    Ps {
+        /// Refresh every second
+        #[arg(long)]
+        watch: bool,
+    },
+    /// Show one simulator, and which path to it is in use
+    #[command(after_help = "Example:\n  simfast status --udid \"iPhone 17\"")]
+    Status,
+    /// Start a simulator's companion now
+    #[command(after_help = "Example:\n  simfast warm")]
+    Warm,
+    /// Release a simulator's companion, cancelling what it is doing
+    #[command(after_help = "Examples:\n  simfast stop\n  simfast stop --all")]
+    Stop {
+        /// End the supervisor and every companion
+        #[arg(long)]
+        all: bool,
+    },
+    /// Take a free simulator, and print its UDID
+    #[command(
+        after_help = "Example:\n  export SIMFAST_UDID=$(simfast claim --boot --holder checkout-test)"
+    )]
+    Claim {
+        /// Boot one if no booted simulator is free
+        #[arg(long)]
+        boot: bool,
+        /// The name that `ps` shows [default: the calling process]
+        #[arg(long, value_name = "NAME")]
+        holder: Option<String>,
+        /// Minutes of disuse after which the claim ends
+        #[arg(long, value_name = "MIN", default_value = "30")]
+        ttl: String,
+    },
+    /// Give a claimed simulator back
+    #[command(after_help = "Example:\n  simfast release")]
+    Release { simulator: Option<String> },
+    /// Boot a simulator, and wait until its screen can be read
+    #[command(after_help = "Example:\n  simfast boot \"iPhone 17\"")]
+    Boot { simulator: Option<String> },
+    /// Shut a simulator down
+    #[command(after_help = "Example:\n  simfast shutdown \"iPhone 17\"")]
+    Shutdown { simulator: Option<String> },
+    /// List the installed apps
+    #[command(after_help = "Example:\n  simfast apps")]
+    Apps,
+    /// Show what the launched app has logged since the last action
+    #[command(after_help = "Example:\n  simfast logs --last 60 --lines 200")]
+    Logs {
+        /// Go back this many seconds instead
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+        last: Option<u64>,
+        /// The most lines to show
+        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=2000))]
+        lines: u16,
+    },
+    /// Print the steps that succeeded on this simulator, as a step file
+    #[command(after_help = "Example:\n  simfast history > login.steps")]
+    History,
+    /// Run the supervisor in the foreground
+    #[command(after_help = "Example:\n  simfast serve")]
+    Serve {
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  simfast completions zsh > ~/.zfunc/_simfast")]
+    Completions { shell: clap_complete::Shell },
+    // A supervisor that outlives an upgrade runs the new program with these arguments.
+    #[command(hide = true)]
+    Guard { program: OsString, args: Vec<OsString> },
+}
+
+/// The flags that are accepted anywhere on the line, even in the middle of a step's text.
+#[derive(Default)]
+pub struct Globals {
+    pub udid: Option<String>,
+    pub format: Option<String>,
+    pub is_virtual: bool,
+}
+
+impl Globals {
+    /// Takes them out of `words`.
+    pub fn extract(&mut self, words: Vec<String>) -> Result<Vec<String>> {
+        let (mut rest, mut words) = (Vec::new(), words.into_iter());
+        while let Some(word) = words.next() {
+            let (name, attached) = word
+                .split_once('=')
+                .map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
+            let slot = match name {
+                "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
+                "--virtual" if attached.is_none() => {
+                    self.is_virtual = true;
+                    continue;
+                }
+                "--udid" => &mut self.udid,
+                "--format" => &mut self.format,
+                _ => {
+                    rest.push(word);
+                    continue;
+                }
+            };
+            match attached.or_else(|| words.next()) {
+                Some(value) if !value.trim().is_empty() => *slot = Some(value),
+                // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
+                _ => bail!(Usage, "{name} needs a value"),
+            }
+        }
+        Ok(rest)
+    }
+}
+
+/// Adds what clap does not parse but should describe: the global flags and the steps.
+pub fn grammar() -> clap::Command {
+    let global =
+        |name: &'static str, help: &'static str| Arg::new(name).long(name).global(true).help(help);
+    let steps = Verb::VARIANTS.iter().map(|&verb| {
+        let (about, usage, examples) = help::for_step(verb);
+        let command = clap::Command::new(verb.to_string())
+            .about(about)
+            .override_usage(format!("simfast {verb} {usage}"));
+        command.display_order(0).after_help(format!(
+            "{}\n\nExamples:\n  {}",
+            help::STEP_FLAGS,
+            examples.join("\n  ")
+        ))
+    });
+    Args::command()
+        .arg(
+            global("udid", "The simulator: a UDID, a prefix of one, or a name [env: SIMFAST_UDID]")
+                .value_name("UDID"),
+        )
+        .arg(
+            global("format", "How to print [env: SIMFAST_FORMAT]")
+                .value_name("FORMAT")
+                .value_parser(["full", "brief", "json"]),
+        )
+        .arg(
+            global("virtual", "Use a virtual simulator, which needs no Mac [env: SIMFAST_VIRTUAL]")
+                .action(ArgAction::SetTrue),
+        )
+        .subcommands(steps)
+}

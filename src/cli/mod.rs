@@ -1,0 +1,89 @@
+//! Turns the command line into a request, and the reply into output and an exit status.
+
+mod args;
+mod help;
+mod commands;
+mod serve;
+mod terminal;
+
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::FromArgMatches;
+
+use self::args::{Args, Command, Globals};
+use crate::caller::{self, Caller};
+use crate::device::guard;
+use crate::failure::{Code, Context, Result, bail};
+use crate::present::{self, Format, Occasion};
+use crate::screen::text::quoted;
+use crate::step::{Step, Verb};
+
+/// Lays out that many virtual simulators and their tools in a folder.
+pub type Provision = fn(&Path, u32) -> io::Result<()>;
+
+pub fn main(provision: Provision) -> ExitCode {
+    let mut format = Format::Full;
+    run(&mut format, provision).unwrap_or_else(|failure| {
+        terminal::finish(present::answer(&Err(failure).into(), &Occasion::Plain, format))
+    })
+}
+
+/// Sets `format` as soon as it is known, so that later errors come out in it.
+fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
+    let words = std::env::args_os().skip(1).map(|word| word.into_string());
+    let Ok(words) = words.collect() else { bail!(Usage, "an argument is not UTF-8 text") };
+    let mut globals = Globals::default();
+    let words = globals.extract(words);
+    if let Some(name) = globals.format.clone().or(caller::variable("SIMFAST_FORMAT")) {
+        *format = name.parse().map_err(|_| {
+            Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(&name)))
+        })?;
+    }
+    let (words, format) = (words?, *format);
+    let caller = || Caller::from_env(globals.udid.clone(), globals.is_virtual);
+
+    let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
+    if let Some(verb) =
+        words.first().and_then(|word| word.parse::<Verb>().ok()).filter(|_| !asks_for_help)
+    {
+        let (step, caller) = (Step::from_args(verb, &words[1..])?, caller()?);
+        return block_on(commands::steps(&caller, vec![step], Occasion::Plain, format));
+    }
+    let mut grammar = args::grammar();
+    let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
+    let command = match parsed.and_then(|matches| Args::from_arg_matches(&matches)) {
+        Ok(args) => args.command,
+        Err(error) if error.use_stderr() => {
+            bail!(Usage, "{}", error.to_string().trim_start_matches("error: ").trim_end())
+        }
+        Err(help) => help.exit(),
+    };
+    match command {
+        None => _ = grammar.print_help(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar, "simfast", &mut script);
+            terminal::print(&String::from_utf8_lossy(&script));
+        }
+        Some(Command::Guard { program, args }) => {
+            return guard::run(program, args).context(Code::Device, "cannot run the companion");
+        }
+        Some(Command::See { from: Some(file), .. }) => return commands::see_saved(&file, format),
+        Some(Command::Serve { detached: false }) => {
+            serve::in_foreground(caller()?.client.dir, provision)?
+        }
+        Some(Command::Serve { detached: true }) => {
+            serve::detached(caller()?.client.dir, provision)?
+        }
+        Some(command) => return block_on(commands::run(command, caller()?, format)),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One thread, since a client's whole life is a few milliseconds of waiting on a socket.
+fn block_on(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.context(Code::Supervisor, "cannot start")?.block_on(work)
+}

@@ -1,0 +1,67 @@
+//! Runs the supervisor in this process.
+
+use std::io::{self, Write};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
+
+use super::Provision;
+use crate::client::StartReport;
+use crate::device::Tools;
+use crate::failure::{Code, Context, Result};
+use crate::supervisor::{Lifetime, Supervisor};
+use crate::wire::RuntimeDir;
+
+/// The most that macOS allows whatever the hard limit says. Its default of 256 suits about 30 simulators.
+const DESCRIPTORS: u64 = 10_240;
+
+pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
+    let socket = dir.socket();
+    serve(dir, provision, Lifetime::UntilStopped, |started| {
+        if started.is_ok() {
+            _ = writeln!(io::stderr(), "listening on {}", socket.display());
+        }
+    })
+}
+
+/// As started by a client, which reads one line and goes its way.
+pub fn detached(dir: RuntimeDir, provision: Provision) -> Result<()> {
+    _ = setsid();
+    // A pipe that the client's own parent left open would stay open for as long as we live.
+    // SAFETY: this process has opened nothing and has one thread, so nothing owns these descriptors.
+    unsafe { close_fds::close_open_fds(3, &[]) };
+    serve(dir, provision, Lifetime::WhileNeeded, |started| {
+        _ = serde_json::to_string(&started).map(|line| writeln!(io::stdout(), "{line}"));
+    })
+}
+
+fn serve(
+    dir: RuntimeDir,
+    provision: Provision,
+    lifetime: Lifetime,
+    announce: impl FnOnce(StartReport),
+) -> Result<()> {
+    let limit = getrlimit(Resource::Nofile);
+    let current = limit
+        .current
+        .map(|current| current.max(limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS)));
+    _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(4).enable_all().build();
+    runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
+        let started = async { Supervisor::start(dir.clone(), tools(&dir, provision)?).await }.await;
+        announce(started.as_ref().map(drop).map_err(Clone::clone));
+        started?.serve(lifetime).await
+    })
+}
+
+fn tools(dir: &RuntimeDir, provision: Provision) -> Result<Tools> {
+    let tools = Tools::from_env()?;
+    // The folder that we were started in must stay free to be deleted or unmounted.
+    std::env::set_current_dir("/").context(Code::Supervisor, "cannot leave the working folder")?;
+    let Some(count) = dir.virtual_count else { return Ok(tools) };
+    let fleet = dir.path().join("fleet");
+    dir.ensure()?;
+    provision(&fleet, count)
+        .map_err(|error| dir.explain("lay out the virtual simulators", error))?;
+    Ok(tools.confined_to(&fleet))
+}

@@ -1,0 +1,110 @@
+//! Starts the supervisor. This is the recovery path, so the usual request pays nothing for it.
+
+use std::fs::{File, TryLockError};
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Command;
+use tokio::time::{sleep, timeout};
+
+use super::{Client, Probe, Progress};
+use crate::failure::{Code, Context, Result, bail};
+use crate::wire::{Connection, Intent};
+
+const START_DEADLINE: Duration = Duration::from_secs(30);
+const LOCK_POLL: Duration = Duration::from_millis(10);
+
+/// The one line of JSON in which a new supervisor tells its starter how the start went.
+pub type StartReport = Result<()>;
+
+impl Client {
+    /// The start lock is held throughout, so an older client cannot slip its own supervisor in
+    /// between the old one's exit and the new one's start.
+    pub(super) async fn start_supervisor(&self, progress: Progress<'_>) -> Result<Connection> {
+        progress("starting the supervisor");
+        let starting = self.dir.start_lock()?;
+        while !self.try_lock(&starting)? {
+            sleep(LOCK_POLL).await;
+        }
+        let mut last_failure = None;
+        // A supervisor that `serve` started takes no start lock, and can come up at any point.
+        for _ in 0..3 {
+            match self.probe().await? {
+                Probe::Ready(connection) => {
+                    progress("");
+                    return Ok(connection);
+                }
+                Probe::Older(mut connection) => {
+                    progress("waiting for an older supervisor to finish its work");
+                    _ = connection.write_line(Intent::Retire).await;
+                }
+                Probe::Absent => {}
+            }
+            while !self.try_lock(&self.dir.life_lock()?)?
+                && !matches!(self.probe().await?, Probe::Ready(_))
+            {
+                sleep(LOCK_POLL).await;
+            }
+            match self.spawn().await {
+                Err(failure) if failure.code != Code::Supervisor => return Err(failure),
+                started => last_failure = started.err(),
+            }
+        }
+        Err(last_failure.unwrap_or(Code::Supervisor.with(
+            "the supervisor exits as soon as it starts; see supervisor.log in the runtime folder",
+        )))
+    }
+
+    pub(super) async fn supervisor_exit(&self) -> Result<()> {
+        while !self.try_lock(&self.dir.life_lock()?)? {
+            sleep(LOCK_POLL).await;
+        }
+        Ok(())
+    }
+
+    fn try_lock(&self, lock: &File) -> Result<bool> {
+        match lock.try_lock() {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(self.dir.explain("take a lock", error)),
+        }
+    }
+
+    async fn spawn(&self) -> StartReport {
+        let program =
+            std::env::current_exe().context(Code::Supervisor, "cannot find our own program")?;
+        let mut supervisor = Command::new(program)
+            .args(["serve", "--detached"])
+            .env("SIMFAST_RUNTIME_DIR", self.dir.base())
+            .env("SIMFAST_VIRTUAL", self.dir.virtual_count.unwrap_or(0).to_string())
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .context(Code::Supervisor, "cannot start the supervisor")?;
+        let Some(stdout) = supervisor.stdout.take() else {
+            bail!(Supervisor, "the supervisor has no pipe")
+        };
+        match timeout(START_DEADLINE, BufReader::new(stdout).lines().next_line()).await {
+            Ok(Ok(Some(line))) => serde_json::from_str(&line)
+                .context(Code::Supervisor, "the new supervisor made no sense")?,
+            Ok(_) => {
+                let status =
+                    supervisor.wait().await.context(Code::Supervisor, "the supervisor vanished")?;
+                bail!(
+                    Supervisor,
+                    "the supervisor ended as it started ({status}); `simfast serve` shows why"
+                )
+            }
+            Err(_) => {
+                _ = supervisor.kill().await;
+                bail!(
+                    Timeout,
+                    "the supervisor did not start in {} s; `simfast serve` shows why",
+                    START_DEADLINE.as_secs()
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! `--format json`. Its shapes are released, so they are spelled out here and not derived from wire types.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::Occasion;
+use crate::engine::{Crash, Listing};
+use crate::failure::Failure;
+use crate::screen::Element;
+use crate::screen::text::inert_json;
+use crate::wire::{Body, Reply, SimulatorStatus};
+
+pub fn object(reply: &Reply, occasion: &Occasion, failure: Option<&Failure>) -> String {
+    let mut object = reply
+        .body
+        .as_ref()
+        .map_or(json!({"steps": [], "screen": null}), |body| members(body, occasion));
+    object["ok"] = failure.is_none().into();
+    object["udid"] = reply.simulator.as_ref().map(|simulator| simulator.udid.as_str()).into();
+    object["error"] =
+        failure.map(|failure| json!({"code": failure.code, "message": failure.message})).into();
+    let mut text = object.to_string();
+    if let Ok(Body::Raw(tree)) = &reply.body {
+        // The tree is spliced in as it came, since it can be deeper than `Value` is read to.
+        text.insert_str(1, &format!("\"tree\":{},", tree.replace(['\n', '\r'], "")));
+    }
+    inert_json(&text)
+}
+
+fn members(body: &Body, occasion: &Occasion) -> Value {
+    match body {
+        Body::Report(report) => json!({
+            "steps": each(&report.steps, |it| json!({"step": it.step, "ok": it.ok, "message": it.message})),
+            "screen": report.listing.as_ref().map(screen),
+            "crash": report.crash.as_ref().map(crash),
+            "warning": report.warning,
+            "backend": Some(&report.backend).filter(|backend| !backend.is_empty()),
+            "timing_ms": {
+                "total": milliseconds(report.timing.total),
+                "act": milliseconds(report.timing.act),
+                "settle": milliseconds(report.timing.settle),
+                "read": milliseconds(report.timing.read),
+            },
+        }),
+        Body::Shot(shot) => json!({
+            "path": if let Occasion::ShotSavedAt(path) = occasion { Some(path.to_string_lossy()) } else { None },
+            "width": shot.width,
+            "height": shot.height,
+            "screen": shot.listing.as_ref().map(screen),
+        }),
+        Body::Apps(apps) => {
+            json!({"apps": each(apps, |it| json!({"bundle_id": it.bundle_id, "name": it.name, "system": it.system}))})
+        }
+        Body::Lines { crash: died, lines } => {
+            json!({"lines": lines, "crash": died.as_ref().map(crash)})
+        }
+        Body::Fleet { supervisor, simulators } => json!({
+            "supervisor": {
+                "pid": supervisor.pid,
+                "version": supervisor.version,
+                "uptime_s": supervisor.uptime.as_secs(),
+                "discovery_error": supervisor.discovery_error,
+            },
+            "simulators": each(simulators, simulator),
+        }),
+        Body::Message(message) => json!({"message": message}),
+        Body::Raw(_) | Body::Claimed => json!({}),
+    }
+}
+
+fn screen(Listing { screen, changed, settled, .. }: &Listing) -> Value {
+    let off = screen.off_screen;
+    json!({
+        "app": screen.app,
+        "width": screen.bounds.width.round() as i64,
+        "height": screen.bounds.height.round() as i64,
+        "changed": changed,
+        "settled": settled,
+        "alert": screen.alert,
+        "keyboard": screen.keyboard,
+        "truncated": screen.truncated,
+        "incomplete": each(&screen.gaps, |gap| gap.to_string().into()),
+        "elements": screen.elements.iter().enumerate().map(element).collect::<Value>(),
+        "off_screen": {"up": off.up, "down": off.down, "left": off.left, "right": off.right},
+    })
+}
+
+fn element((index, element): (usize, &Element)) -> Value {
+    let whole = |length: f64| length.round() as i64;
+    json!({
+        "index": index,
+        "type": element.kind.to_string(),
+        "label": element.label,
+        "value": element.value,
+        "id": element.id,
+        "x": element.point.x,
+        "y": element.point.y,
+        "left": whole(element.frame.x),
+        "top": whole(element.frame.y),
+        "width": whole(element.frame.width),
+        "height": whole(element.frame.height),
+        "disabled": element.disabled,
+        "selected": element.selected,
+        "focused": element.focused,
+    })
+}
+
+fn simulator(status: &SimulatorStatus) -> Value {
+    json!({
+        "udid": status.udid,
+        "name": status.name,
+        "runtime": status.runtime,
+        "state": status.state.to_string(),
+        "backend": status.backend,
+        "companion_pid": status.companion_pid,
+        "restarts": status.restarts,
+        "queued": status.queued,
+        "idle_s": status.idle.map(|idle| idle.as_secs()),
+        "holder": status.holder,
+        "note": status.note,
+    })
+}
+
+fn crash(crash: &Crash) -> Value {
+    let report = crash.report.as_ref().map(|path| path.to_string_lossy());
+    json!({"bundle_id": crash.bundle_id, "exception": crash.exception, "report": report})
+}
+
+fn each<T>(items: &[T], to_json: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(to_json).collect()
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    duration.as_micros() as f64 / 1000.0
+}

@@ -1,0 +1,170 @@
+//! Who holds which simulator. The file lets claims outlive a supervisor.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::Simulator;
+use crate::failure::{Code, Context, Result, bail};
+use crate::screen::text::one_line;
+
+pub struct Claims {
+    file: PathBuf,
+    held: BTreeMap<String, Claim>,
+    has_unsaved_use: bool,
+}
+
+/// A later release may read this file, so fields are only ever added, with defaults.
+#[derive(Serialize, Deserialize)]
+struct Claim {
+    holder: String,
+    name: String,
+    ttl: Duration,
+    last_used: SystemTime,
+    /// False while the simulator is being booted for its holder.
+    was_booted: bool,
+    booted_at: Option<String>,
+    #[serde(skip)]
+    requests_in_flight: usize,
+}
+
+/// Keeps a claim from expiring during a long request.
+pub struct InUse<'a> {
+    claims: &'a Mutex<Claims>,
+    udid: String,
+    releases_on_drop: bool,
+}
+
+impl Claims {
+    pub fn load(file: PathBuf) -> Claims {
+        let held = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        Claims { file, held: held.unwrap_or_default(), has_unsaved_use: false }
+    }
+
+    pub fn take_first_free(
+        &mut self,
+        candidates: &[Simulator],
+        holder: &str,
+        ttl: Duration,
+    ) -> Result<Simulator> {
+        self.tidy();
+        let Some(free) = candidates.iter().find(|it| !self.held.contains_key(&it.udid)) else {
+            let holding = |(udid, claim): (&String, &Claim)| {
+                format!("\n  {udid} {}: {}", one_line(&claim.name), one_line(&claim.holder))
+            };
+            let holders: String = self.held.iter().map(holding).collect();
+            let reason = if holders.is_empty() { "none is booted" } else { "these are held:" };
+            bail!(
+                NoneFree,
+                "no simulator is free (--boot starts one that is shut down); {reason}{holders}"
+            );
+        };
+        let claim = Claim {
+            holder: holder.into(),
+            name: free.name.clone(),
+            ttl,
+            last_used: SystemTime::now(),
+            was_booted: free.is_booted(),
+            booted_at: free.last_booted_at.clone(),
+            requests_in_flight: 0,
+        };
+        self.held.insert(free.udid.clone(), claim);
+        self.save().inspect_err(|_| _ = self.held.remove(&free.udid))?;
+        Ok(free.clone())
+    }
+
+    pub fn release(&mut self, udid: &str) -> Option<String> {
+        let claim = self.held.remove(udid)?;
+        self.save_or_log();
+        Some(claim.holder)
+    }
+
+    pub fn holder(&self, udid: &str) -> Option<String> {
+        self.held.get(udid).map(|claim| claim.holder.clone())
+    }
+
+    /// A claim lasts for one boot.
+    pub fn follow(&mut self, simulators: &[Simulator]) {
+        self.retain(|udid, claim| {
+            match simulators.iter().find(|it| it.udid == *udid && it.is_booted()) {
+                Some(booted) if claim.was_booted => claim.booted_at == booted.last_booted_at,
+                Some(booted) => {
+                    (claim.was_booted, claim.booted_at) = (true, booted.last_booted_at.clone());
+                    true
+                }
+                None => !claim.was_booted,
+            }
+        });
+    }
+
+    /// Ends the claims that have gone unused, and writes down the use of the others.
+    pub fn tidy(&mut self) {
+        self.retain(|_, claim| {
+            claim.requests_in_flight > 0
+                || claim.last_used.elapsed().unwrap_or_default() < claim.ttl
+        });
+    }
+
+    fn retain(&mut self, keep: impl FnMut(&String, &mut Claim) -> bool) {
+        let count = self.held.len();
+        self.held.retain(keep);
+        if self.held.len() != count || self.has_unsaved_use {
+            self.save_or_log();
+        }
+    }
+
+    fn save_or_log(&mut self) {
+        self.save().unwrap_or_else(|failure| tracing::warn!("{failure}"));
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.has_unsaved_use = false;
+        let draft = self.file.with_extension("new");
+        let write = || {
+            std::fs::write(&draft, serde_json::to_vec(&self.held)?)
+                .and_then(|()| std::fs::rename(&draft, &self.file))
+        };
+        write().context(Code::RuntimeDir, format_args!("cannot save {}", self.file.display()))
+    }
+
+    fn note_use(&mut self, udid: &str, change: isize) {
+        if let Some(claim) = self.held.get_mut(udid) {
+            claim.requests_in_flight = claim.requests_in_flight.saturating_add_signed(change);
+            (claim.last_used, self.has_unsaved_use) = (SystemTime::now(), true);
+        }
+    }
+}
+
+pub fn lock(claims: &Mutex<Claims>) -> MutexGuard<'_, Claims> {
+    claims.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> InUse<'a> {
+    pub fn new(claims: &'a Mutex<Claims>, udid: &str) -> InUse<'a> {
+        lock(claims).note_use(udid, 1);
+        InUse { claims, udid: udid.into(), releases_on_drop: false }
+    }
+
+    /// For a claim that is undone unless [`InUse::keep`] is reached.
+    pub fn provisional(mut self) -> InUse<'a> {
+        self.releases_on_drop = true;
+        self
+    }
+
+    pub fn keep(mut self) {
+        self.releases_on_drop = false;
+    }
+}
+
+impl Drop for InUse<'_> {
+    fn drop(&mut self) {
+        let mut claims = lock(self.claims);
+        claims.note_use(&self.udid, -1);
+        if self.releases_on_drop {
+            claims.release(&self.udid);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Answers a request: at once from the registry where it can, else through a simulator's actor.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use super::Shared;
+use super::fleet::Fleet;
+use super::slot::Slot;
+use crate::device::Simulator;
+use crate::failure::{Code, Result, bail};
+use crate::screen::text::one_line;
+use crate::wire::{
+    Body, Build, Command, Identity, Reply, Request, Settings, SupervisorStatus, Work,
+};
+
+type Progress = watch::Sender<String>;
+
+pub(super) async fn reply_to(request: Request, shared: &Shared, progress: &Progress) -> Reply {
+    let mut subject = None;
+    shared.fleet.note_request(request.settings.idle);
+    let body = body(request, shared, progress, &mut subject).await;
+    let is_one_of_several = shared.fleet.slots().len() > 1;
+    let identity = |Simulator { udid, name, .. }| Identity { udid, name, is_one_of_several };
+    Reply { simulator: subject.map(identity), body }
+}
+
+async fn body(
+    request: Request,
+    shared: &Shared,
+    progress: &Progress,
+    subject: &mut Option<Simulator>,
+) -> Result<Body> {
+    let Request { simulator: name, settings, command } = request;
+    let (fleet, name) = (&shared.fleet, name.as_deref());
+    let slot = match &command {
+        Command::Ps => return Ok(statuses(shared, &fleet.slots())),
+        Command::Claim { boot, holder, ttl } => {
+            claim(fleet, name, *boot, holder, *ttl, settings, progress).await?
+        }
+        Command::Boot => boot(fleet, &fleet.find_any(name).await?, settings, progress).await?,
+        _ => fleet.find(name).await?,
+    };
+    let Simulator { udid, name, .. } = subject.insert(slot.simulator.clone());
+    let name = one_line(name);
+    Ok(match command {
+        Command::Ps | Command::Status => statuses(shared, &[slot]),
+        Command::Claim { .. } => Body::Claimed,
+        Command::Boot => Body::Message(format!("{name} is booted, and its screen can be read")),
+        Command::History => Body::Lines { crash: None, lines: slot.history() },
+        Command::Stop => {
+            slot.release_companion().await;
+            Body::Message(format!("released the companion of {name}"))
+        }
+        Command::Release => Body::Message(match fleet.claims().release(udid) {
+            Some(holder) => format!("released {name} from {}", one_line(&holder)),
+            None => format!("{name} was not claimed"),
+        }),
+        Command::Shutdown => {
+            progress.send_replace(format!("shutting down {name}"));
+            slot.release_companion().await;
+            fleet.simctl.shut_down(udid).await?;
+            fleet.refresh().await?;
+            if fleet.slot(udid).is_some() {
+                bail!(NotVerified, "{name} is still booted");
+            }
+            Body::Message(format!("shut down {name}"))
+        }
+        Command::Work(work) => {
+            let _in_use = fleet.hold_claim(udid);
+            let result = slot.submit(work.clone(), settings, progress).await;
+            if result.as_ref().is_err_and(|failure| failure.code == Code::NoSimulator) {
+                // It went away behind our back. If it is up again, a read can go to the new boot.
+                let slot = fleet.find_afresh(Some(udid)).await?;
+                if work.only_reads() {
+                    return slot.submit(work, settings, progress).await;
+                }
+            }
+            result?
+        }
+    })
+}
+
+fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {
+    let supervisor = SupervisorStatus {
+        pid: std::process::id(),
+        version: Build::ours().version,
+        uptime: shared.started.elapsed(),
+        discovery_error: shared.fleet.discovery_error(),
+    };
+    let claims = shared.fleet.claims();
+    let simulators =
+        slots.iter().map(|slot| slot.status(claims.holder(&slot.simulator.udid))).collect();
+    Body::Fleet { supervisor, simulators }
+}
+
+async fn boot(
+    fleet: &Fleet,
+    simulator: &Simulator,
+    settings: Settings,
+    progress: &Progress,
+) -> Result<Arc<Slot>> {
+    progress.send_replace(format!("booting {}", one_line(&simulator.name)));
+    fleet.simctl.boot(&simulator.udid).await?;
+    let slot = fleet.find_afresh(Some(&simulator.udid)).await?;
+    slot.submit(Work::Warm, settings, progress).await?;
+    Ok(slot)
+}
+
+async fn claim(
+    fleet: &Fleet,
+    name: Option<&str>,
+    may_boot: bool,
+    holder: &str,
+    ttl: Duration,
+    settings: Settings,
+    progress: &Progress,
+) -> Result<Arc<Slot>> {
+    let mut candidates = match name {
+        Some(_) => vec![fleet.find_any(name).await?],
+        None => fleet.refresh().await?,
+    };
+    let is_phone = |simulator: &Simulator| name.is_some() || simulator.runtime.starts_with("iOS");
+    candidates.retain(|it| is_phone(it) && (it.is_booted() || may_boot && it.is_shut_down()));
+    // The least recently used is the least likely to be somebody's who never claimed it.
+    candidates.sort_by_cached_key(|it| {
+        let slot = fleet.slot(&it.udid);
+        (
+            slot.as_ref()
+                .map_or((true, false, None), |slot| (false, slot.has_failed(), slot.last_used())),
+            !it.name.contains("iPhone"),
+        )
+    });
+    let simulator = fleet.claims().take_first_free(&candidates, holder, ttl)?;
+    // If the boot fails or the caller goes away, nobody has heard of this claim.
+    let unannounced = fleet.hold_claim(&simulator.udid).provisional();
+    let slot = match fleet.slot(&simulator.udid) {
+        Some(slot) => slot,
+        None => boot(fleet, &simulator, settings, progress).await?,
+    };
+    unannounced.keep();
+    Ok(slot)
+}
