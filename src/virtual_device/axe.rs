@@ -1,0 +1,164 @@
+//! Plays AXe, whose coordinates are upright.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::{fs, io};
+
+use serde_json::Value;
+
+use super::arguments::Arguments;
+use super::device::{Device, now, pause};
+use super::orientation::Spot;
+use super::phone::Phone;
+use super::tree::{Query, Reader};
+use super::{Exit, keyboard, picture, print, reading};
+use crate::idb::accessibility_info_request::Format;
+use crate::idb::hid_event::HidButtonType;
+
+/// AXe pauses after each event, which holds a key long enough.
+const KEY_HOLD_MS: u64 = 25;
+const MAX_KEYS: usize = 100;
+
+pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
+    if arguments.has("--version") {
+        return print("1.8.0");
+    }
+    let udid: String = required(&arguments, "--udid")?;
+    let unknown = || failure(format!("No simulator with UDID {udid} was found."));
+    let device = Device::find(root, &udid).ok_or_else(unknown)?;
+    pause(device.profile()?.timing.axe_ms);
+    if !device.state()?.is_booted() {
+        return Err(failure(format!("Simulator with UDID {udid} is not booted.")));
+    }
+    match arguments.words()[0] {
+        "describe-ui" => describe(&device, &arguments),
+        "screenshot" => {
+            let path: PathBuf = required(&arguments, "--output")?;
+            let png =
+                picture::screenshot(&device.state()?.phone, now()).map_err(io::Error::other)?;
+            fs::write(&path, png)?;
+            print(&path.to_string_lossy())
+        }
+        "batch" if arguments.has("--stdin") => {
+            let steps = io::read_to_string(io::stdin())?;
+            steps.lines().filter(|step| !step.is_empty()).zip(1..).try_for_each(|(step, number)| {
+                perform(&device, &Arguments(step.split(' ').map(String::from).collect()))
+                    .map_err(|Exit(_, why)| failure(format!("Step {number} failed: {why}")))
+            })
+        }
+        _ => perform(&device, &arguments),
+    }
+}
+
+fn describe(device: &Device, arguments: &Arguments) -> Result<(), Exit> {
+    device.hang_while(|profile| profile.hang_reads);
+    let at = match arguments.has("--point").then(|| numbers(arguments, "--point")).transpose()? {
+        Some(at) => Some(<[f64; 2]>::try_from(at).map_err(|_| usage("--point"))?.into()),
+        None => None,
+    };
+    let (state, query) = (device.state()?, Query::new(Reader::Axe, Format::Nested));
+    let json = reading::read(&state, &query, at, now()).map_err(failure)?;
+    match serde_json::from_str::<Value>(&json) {
+        Ok(tree) if state.phone.profile.capture.is_none() => print(&format!("{tree:#}")),
+        _ => print(&json),
+    }
+}
+
+fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
+    device.hang_while(|profile| profile.hang_hid);
+    let ms = |flag, default: f64| (step.value(flag).unwrap_or(default) * 1000.0) as u64;
+    match step.words()[..] {
+        ["tap", ..] => {
+            let at = spot(step, "-x", "-y")?;
+            // AXe's tap has no hold of its own, and lands only when the host is slow enough.
+            act(device, |phone, now| phone.touch_down(at, now))?;
+            if step.value::<String>("--tap-style").is_some_and(|style| style == "physical") {
+                pause(100);
+            }
+            act(device, Phone::touch_up)?;
+            print(&format!("✓ Tap at ({}, {}) completed successfully", at.0, at.1))
+        }
+        ["touch", ..] => {
+            let at = spot(step, "-x", "-y")?;
+            if step.has("--down") {
+                act(device, |phone, now| phone.touch_down(at, now))?;
+                pause(if step.has("--up") { ms("--delay", 0.1) } else { 0 });
+            }
+            if step.has("--up") { act(device, Phone::touch_up) } else { Ok(()) }
+        }
+        ["swipe", ..] => {
+            let (from, to) =
+                (spot(step, "--start-x", "--start-y")?, spot(step, "--end-x", "--end-y")?);
+            if from == to {
+                return Err(Exit(64, "Error: Start and end points must be different.".into()));
+            }
+            act(device, |phone, now| phone.swipe(from, to, ms("--duration", 1.0), now))?;
+            pause(ms("--duration", 1.0));
+            Ok(())
+        }
+        ["type", "--stdin", ..] => {
+            let text = io::read_to_string(io::stdin())?;
+            type_text(device, text.strip_suffix('\n').unwrap_or(&text))
+        }
+        ["type", text, ..] => type_text(device, text),
+        ["key", ..] => strike(device, &[], required(step, "key")?),
+        ["key-sequence", ..] => match numbers(step, "--keycodes")? {
+            codes if codes.len() > MAX_KEYS => Err(usage("--keycodes")),
+            codes => codes.into_iter().try_for_each(|code| strike(device, &[], code)),
+        },
+        ["key-combo", ..] => {
+            strike(device, &numbers(step, "--modifiers")?, required(step, "--key")?)
+        }
+        ["button", name, ..] => {
+            let name = name.to_uppercase().replace('-', "_");
+            let button = HidButtonType::from_str_name(&name).ok_or(usage("<button-type>"))?;
+            act(device, |phone, now| phone.button(button, now))
+        }
+        ["sleep", ..] => {
+            pause(ms("sleep", 0.0));
+            Ok(())
+        }
+        _ => Err(usage("<subcommand>")),
+    }
+}
+
+fn type_text(device: &Device, text: &str) -> Result<(), Exit> {
+    let keys: Option<Vec<_>> = text.chars().map(keyboard::position).collect();
+    let keys = keys.ok_or(failure("Unsupported characters found in the text.".into()))?;
+    keys.into_iter().try_for_each(|(code, shifted)| {
+        strike(device, shifted.then_some(keyboard::SHIFT).as_slice(), code)
+    })
+}
+
+fn strike(device: &Device, modifiers: &[u64], code: u64) -> Result<(), Exit> {
+    act(device, |phone, now| {
+        modifiers.iter().chain([&code]).for_each(|key| phone.key_down(*key, now - KEY_HOLD_MS));
+        [&code].into_iter().chain(modifiers).for_each(|key| phone.key_up(*key, now));
+    })
+}
+
+fn act(device: &Device, input: impl FnOnce(&mut Phone, u64)) -> Result<(), Exit> {
+    Ok(device.update(|state, now| input(&mut state.phone, now))?)
+}
+
+fn spot(step: &Arguments, x: &str, y: &str) -> Result<Spot, Exit> {
+    let coordinate = |flag| step.value(flag).filter(|it: &f64| *it >= 0.0).ok_or(usage(flag));
+    Ok((coordinate(x)?, coordinate(y)?))
+}
+
+fn numbers<T: FromStr>(step: &Arguments, flag: &str) -> Result<Vec<T>, Exit> {
+    let list: String = required(step, flag)?;
+    list.split(',').map(|number| number.parse().map_err(|_| usage(flag))).collect()
+}
+
+fn required<T: FromStr>(step: &Arguments, flag: &str) -> Result<T, Exit> {
+    step.value(flag).ok_or(usage(flag))
+}
+
+fn usage(argument: &str) -> Exit {
+    Exit(64, format!("Error: Missing or invalid value for '{argument}'"))
+}
+
+fn failure(why: String) -> Exit {
+    Exit(1, format!("Error: {why}"))
+}

@@ -1,0 +1,44 @@
+//! The display, and how the interface is turned on it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::screen::Rect;
+
+pub const PORTRAIT: Rect = Rect::sized(402.0, 874.0);
+pub const SCALE: f64 = 3.0;
+
+/// x and y, in points.
+pub type Spot = (f64, f64);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Orientation {
+    #[default]
+    Portrait,
+    UpsideDown,
+    LandscapeLeft,
+    LandscapeRight,
+}
+
+impl Orientation {
+    pub fn screen(self) -> Rect {
+        match self {
+            Orientation::Portrait | Orientation::UpsideDown => PORTRAIT,
+            _ => Rect::sized(PORTRAIT.height, PORTRAIT.width),
+        }
+    }
+
+    /// Where a spot on the portrait display lies in the interface.
+    pub fn upright(self, (x, y): Spot) -> Spot {
+        let Rect { width, height, .. } = self.screen();
+        match self {
+            Orientation::Portrait => (x, y),
+            Orientation::UpsideDown => (width - x, height - y),
+            Orientation::LandscapeLeft => (width - y, x),
+            Orientation::LandscapeRight => (y, height - x),
+        }
+    }
+}
+
+pub fn is_inside((x, y): Spot, frame: Rect) -> bool {
+    (frame.x..frame.right()).contains(&x) && (frame.y..frame.bottom()).contains(&y)
+}

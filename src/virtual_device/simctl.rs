@@ -1,0 +1,237 @@
+//! Plays `xcrun simctl`.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::arguments::Arguments;
+use super::device::{Device, State, pause};
+use super::phone::Phone;
+use super::profile::Timing;
+use super::{Exit, print};
+
+const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
+const SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
+/// For a device that has been booted from the start.
+const FIRST_BOOT: u64 = 1_767_225_600_000;
+
+pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
+    let mut words = arguments.words();
+    words.retain(|word| *word != "--terminate-running-process");
+    let devices = Device::all(root);
+    if devices.iter().any(|device| device.has(|profile| profile.sandboxed)) {
+        return Err(Exit(1, SANDBOXED.into()));
+    }
+    match words[..] {
+        ["simctl", "list", ..] => list(&devices),
+        ["simctl", subcommand, udid, ref operands @ ..] => {
+            let noun = if subcommand == "boot" { "device or device pair" } else { "device" };
+            let device =
+                Device::find(root, udid).ok_or(Exit(148, format!("Invalid {noun}: {udid}")))?;
+            device.hang_while(|profile| profile.hang_simctl);
+            pause(device.profile()?.timing.simctl_ms);
+            run(&device, subcommand, operands, &arguments)
+        }
+        ["simctl", ..] => Err(Exit(1, "usage: simctl <subcommand> ...".into())),
+        _ => {
+            let tool = words.first().unwrap_or(&"");
+            Err(Exit(
+                72,
+                format!(
+                    "xcrun: error: unable to find utility \"{tool}\", not a developer tool or in PATH"
+                ),
+            ))
+        }
+    }
+}
+
+fn list(devices: &[Device]) -> Result<(), Exit> {
+    devices.iter().for_each(|device| device.hang_while(|profile| profile.hang_simctl));
+    let timings = devices.iter().filter_map(|device| device.profile().ok()).map(|it| it.timing);
+    pause(timings.map(|timing| timing.simctl_ms).max().unwrap_or(Timing::default().simctl_ms));
+    let mut entries = Vec::new();
+    for device in devices {
+        let state = device.state()?;
+        let mut entry = json!({
+            "udid": device.udid,
+            "name": state.phone.profile.name(),
+            "state": if state.is_booted() { "Booted" } else { "Shutdown" },
+            "isAvailable": true,
+            "deviceTypeIdentifier": "com.apple.CoreSimulator.SimDeviceType.iPhone-17-Pro",
+            "dataPath": device.folder.to_string_lossy(),
+        });
+        if let Some(at) = state.booted_at.or(state.is_booted().then_some(FIRST_BOOT)) {
+            entry["lastBootedAt"] = format!("{}Z", &timestamp(at).replace(' ', "T")[..19]).into();
+        }
+        entries.push(entry);
+    }
+    print(&format!(
+        "{:#}",
+        json!({"devices": {"com.apple.CoreSimulator.SimRuntime.iOS-26-0": entries}})
+    ))
+}
+
+fn run(
+    device: &Device,
+    subcommand: &str,
+    operands: &[&str],
+    arguments: &Arguments,
+) -> Result<(), Exit> {
+    let state = device.state()?;
+    match (subcommand, operands) {
+        ("boot", _) if state.is_booted() => Err(wrong_state("boot device", "Booted")),
+        ("bootstatus", _) if state.is_booted() => print("Device already booted, nothing to do."),
+        ("boot", _) | ("bootstatus", ["-b"]) => {
+            pause(state.phone.profile.timing.boot_ms);
+            Ok(device
+                .update(|state, now| (state.powered, state.booted_at) = (Some(true), Some(now)))?)
+        }
+        ("shutdown", _) if !state.is_booted() => Err(wrong_state("shutdown device", "Shutdown")),
+        _ if !state.is_booted() => Err(wrong_state("lookup", "Shutdown")),
+        ("shutdown", _) => Ok(device.update(|state, _| {
+            state.powered = Some(false);
+            state.phone.power_off();
+        })?),
+        ("launch", [bundle, ..]) => {
+            let restart = arguments.has("--terminate-running-process");
+            match device.update(|state, now| state.phone.launch(bundle, restart, now))? {
+                Some(pid) => print(&format!("{bundle}: {pid}")),
+                None => {
+                    let why = format!("Simulator device failed to launch {bundle}.");
+                    Err(error(4, "FBSOpenApplicationServiceErrorDomain", 4, &why))
+                }
+            }
+        }
+        ("terminate", [bundle]) => {
+            let why = format!(
+                "Simulator device failed to terminate {bundle}.\nfound nothing to terminate"
+            );
+            let was_running = device.update(|state, now| state.phone.terminate(bundle, now))?;
+            was_running.then_some(()).ok_or(error(3, "NSPOSIXErrorDomain", 3, &why))
+        }
+        ("openurl", [url]) => {
+            let why = format!("Simulator device failed to open {url}.");
+            let is_handled = device.update(|state, now| state.phone.open_url(url, now))?;
+            is_handled.then_some(()).ok_or(error(194, "NSOSStatusErrorDomain", -10814, &why))
+        }
+        ("install", [path]) => install(device, Path::new(path)),
+        ("uninstall", [bundle]) => {
+            Ok(device.update(|state, now| state.phone.uninstall(bundle, now))?)
+        }
+        ("listapps", []) => print(&apps(&state.phone)),
+        ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle @ ..]) => {
+            if !SERVICES.split(' ').any(|known| known == *service) {
+                return Err(error(
+                    1,
+                    "NSPOSIXErrorDomain",
+                    1,
+                    "Failed to set access\nOperation not permitted",
+                ));
+            }
+            let details = json!({"change": change, "service": service, "bundle": bundle.first()});
+            Ok(device.record("privacy", details)?)
+        }
+        ("spawn", _) => spawn(device, &state, operands, arguments),
+        _ => Err(Exit(1, format!("Unrecognized subcommand: {subcommand}"))),
+    }
+}
+
+fn install(device: &Device, app: &Path) -> Result<(), Exit> {
+    let info: Value = plist::from_file(app.join("Info.plist")).unwrap_or_default();
+    let missing = || error(22, "IXErrorDomain", 13, "Missing bundle ID.");
+    let bundle = info["CFBundleIdentifier"].as_str().ok_or_else(missing)?;
+    let name = info["CFBundleDisplayName"].as_str().or(info["CFBundleName"].as_str());
+    Ok(device.update(|state, now| state.phone.install(bundle, name.unwrap_or(bundle), now))?)
+}
+
+/// An old-style property list.
+fn apps(phone: &Phone) -> String {
+    let quoted = |text: &str| -> String {
+        let escape = |unit: u16| match char::from_u32(unit.into()) {
+            Some(plain @ ' '..='~') if !matches!(plain, '"' | '\\') => plain.to_string(),
+            _ => format!("\\U{unit:04x}"),
+        };
+        format!("\"{}\"", text.encode_utf16().map(escape).collect::<String>())
+    };
+    let mut lines = vec!["{".to_owned()];
+    for (bundle, name) in phone.installed() {
+        let origin = if bundle.starts_with("com.apple.") { "System" } else { "User" };
+        let (bundle, name) = (quoted(bundle), quoted(name));
+        lines.extend([
+            format!("    {bundle} =     {{"),
+            format!("        ApplicationType = {origin};"),
+            format!("        CFBundleDisplayName = {name};"),
+            format!("        CFBundleIdentifier = {bundle};"),
+            format!("        CFBundleName = {name};"),
+            "    };".into(),
+        ]);
+    }
+    lines.join("\n") + "\n}"
+}
+
+fn spawn(
+    device: &Device,
+    state: &State,
+    command: &[&str],
+    arguments: &Arguments,
+) -> Result<(), Exit> {
+    match command {
+        ["launchctl", "list"] => {
+            print("PID\tStatus\tLabel\n4242\t0\tcom.apple.SpringBoard")?;
+            state.phone.running().try_for_each(|(bundle, pid)| {
+                print(&format!("{pid}\t0\tUIKitApplication:{bundle}[{pid:04x}][rb-legacy]"))
+            })
+        }
+        ["launchctl", "stop", "com.apple.CoreSimulator.bridge"] => {
+            if !state.phone.profile.incurable {
+                device.cure(&["wedged", "zero_root"])?;
+            }
+            Ok(device.record("bridge_stopped", json!({}))?)
+        }
+        ["log", "show", ..] => show_log(&state.phone, arguments),
+        _ => Err(error(2, "NSPOSIXErrorDomain", 2, "No such file or directory")),
+    }
+}
+
+fn show_log(phone: &Phone, arguments: &Arguments) -> Result<(), Exit> {
+    let predicate: String = arguments.value("--predicate").unwrap_or_default();
+    let pid =
+        predicate.strip_prefix("processIdentifier == ").and_then(|pid| pid.parse::<u32>().ok());
+    let start: String = arguments.value("--start").unwrap_or_default();
+    let start: u64 = start.trim_start_matches('@').parse().unwrap_or(0);
+    print(&format!("Filtering the log data using \"{predicate}\""))?;
+    let mut count = 0;
+    for line in phone.log() {
+        if line.at / 1000 >= start && pid.is_none_or(|pid| pid == line.pid) {
+            count += 1;
+            let entry = json!({
+                "timestamp": format!("{}000+0000", timestamp(line.at)),
+                "messageType": line.level,
+                "processID": line.pid,
+                "eventMessage": line.message,
+            });
+            print(&entry.to_string())?;
+        }
+    }
+    print(&json!({"count": count, "finished": 1}).to_string())
+}
+
+/// As in `2026-01-01 00:00:00.000`.
+fn timestamp(ms: u64) -> String {
+    let date = plist::Date::from(std::time::UNIX_EPOCH + std::time::Duration::from_secs(ms / 1000));
+    format!("{}.{:03}", date.to_xml_format().replace('T', " ").trim_end_matches('Z'), ms % 1000)
+}
+
+fn wrong_state(action: &str, state: &str) -> Exit {
+    let why = format!("Unable to {action} in current state: {state}");
+    error(149, "com.apple.CoreSimulator.SimError", 405, &why)
+}
+
+fn error(exit: u8, domain: &str, code: i32, why: &str) -> Exit {
+    Exit(
+        exit,
+        format!(
+            "An error was encountered processing the command (domain={domain}, code={code}):\n{why}"
+        ),
+    )
+}
