@@ -335,7 +335,7 @@ impl<D: Device> Engine<D> {
             self.send(Input::Key { key: Key::BACKSPACE, times: 1 }).await?;
             bail!(
                 Unsupported,
-                "{new} hides its text, so text beyond ASCII cannot be added to it; use fill"
+                "{new} hides its text, which setting its value would lose, and keys cannot type this; use fill"
             );
         };
         self.set_value(new, whole).await

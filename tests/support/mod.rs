@@ -46,13 +46,19 @@ impl Rig {
 
     pub fn with_default_timings(count: u32, profile: Value) -> Rig {
         // macOS's own temporary folder has too long a path for sockets.
-        let rig = Rig { root: tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap(), env: Vec::new() };
+        let rig = Rig {
+            root: tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap(),
+            env: Vec::new(),
+        };
         fs::create_dir(rig.path("bin")).unwrap();
         rig.install("xcrun");
         rig.install("idb_companion");
         for number in 1..=count {
             fs::create_dir_all(rig.device(number)).unwrap();
-            rig.set(number, merged(json!({"name": format!("Virtual iPhone {number}")}), profile.clone()));
+            rig.set(
+                number,
+                merged(json!({"name": format!("Virtual iPhone {number}")}), profile.clone()),
+            );
         }
         rig
     }
@@ -81,7 +87,8 @@ impl Rig {
     /// Changes a simulator's timings or faults while it runs.
     pub fn set(&self, number: u32, changes: Value) {
         let file = self.device(number).join("profile.json");
-        let profile = fs::read(&file).map_or(json!({}), |json| serde_json::from_slice(&json).unwrap());
+        let profile =
+            fs::read(&file).map_or(json!({}), |json| serde_json::from_slice(&json).unwrap());
         let draft = tempfile::NamedTempFile::new_in(self.device(number)).unwrap();
         fs::write(&draft, merged(profile, changes).to_string()).unwrap();
         draft.persist(file).unwrap();
@@ -90,7 +97,10 @@ impl Rig {
     pub fn command_of(&self, program: impl AsRef<Path>, args: &[&str]) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(args).env_clear().current_dir(self.root.path());
-        command.env("PATH", self.path("bin")).env("HOME", self.root.path()).env("SIMFAST_RUNTIME_DIR", self.path("run"));
+        command
+            .env("PATH", self.path("bin"))
+            .env("HOME", self.root.path())
+            .env("SIMFAST_RUNTIME_DIR", self.path("run"));
         command.env("SIMFAST_NO_DOWNLOAD", "1").envs(self.env.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -115,7 +125,8 @@ impl Rig {
     #[track_caller]
     pub fn json(&self, args: &[&str]) -> Value {
         let ran = self.run(&[&["--format", "json"], args].concat());
-        serde_json::from_str(&ran.stdout).unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
+        serde_json::from_str(&ran.stdout)
+            .unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
     }
 
     /// Runs a command that must fail with `code`, and gives its message.
@@ -128,29 +139,52 @@ impl Rig {
 
     pub fn status(&self, number: u32) -> Value {
         let ps = self.json(&["ps"]);
-        ps["simulators"].as_array().into_iter().flatten().find(|it| it["udid"] == udid(number)).cloned().unwrap_or_default()
+        ps["simulators"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .find(|it| it["udid"] == udid(number))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Runs the stand-in simctl behind simfast's back.
     pub fn simctl(&self, args: &[&str]) -> Ran {
-        self.command_of(self.path("bin/xcrun"), &[&["simctl"], args].concat()).output().unwrap().into()
+        self.command_of(self.path("bin/xcrun"), &[&["simctl"], args].concat())
+            .output()
+            .unwrap()
+            .into()
     }
 
     /// The events of one kind that a simulator has received.
     pub fn events(&self, number: u32, kind: &str) -> Vec<Value> {
-        let record = fs::read_to_string(self.device(number).join("record.jsonl")).unwrap_or_default();
-        record.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).filter(|it| it["event"] == kind).collect()
+        let record =
+            fs::read_to_string(self.device(number).join("record.jsonl")).unwrap_or_default();
+        record
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+            .filter(|it| it["event"] == kind)
+            .collect()
     }
 
     /// The label under each touch that a simulator received, or else what became of the touch.
     pub fn touches(&self, number: u32) -> Vec<String> {
-        let name = |touch: &Value| touch[if touch["result"] == "hit" { "label" } else { "result" }].as_str().unwrap_or("?").to_owned();
+        let name = |touch: &Value| {
+            touch[if touch["result"] == "hit" { "label" } else { "result" }]
+                .as_str()
+                .unwrap_or("?")
+                .to_owned()
+        };
         self.events(number, "touch").iter().map(name).collect()
     }
 
     /// The command line of every stand-in tool that has been started.
     pub fn tool_calls(&self) -> Vec<String> {
-        fs::read_to_string(self.path("calls.log")).unwrap_or_default().lines().map(String::from).collect()
+        fs::read_to_string(self.path("calls.log"))
+            .unwrap_or_default()
+            .lines()
+            .map(String::from)
+            .collect()
     }
 }
 
@@ -163,7 +197,11 @@ impl Drop for Rig {
 impl From<Output> for Ran {
     fn from(output: Output) -> Ran {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Ran {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
@@ -186,7 +224,8 @@ pub fn assert_has(text: &str, part: &str) {
 pub fn captures() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/trees");
     let files = fs::read_dir(&folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut files: Vec<PathBuf> = files.filter(|path| path.extension().is_some_and(|it| it == "json")).collect();
+    let mut files: Vec<PathBuf> =
+        files.filter(|path| path.extension().is_some_and(|it| it == "json")).collect();
     files.sort();
     files
 }

@@ -1,0 +1,114 @@
+//! Working on an app: installing, waiting, alerts, long lists, crashes and replay.
+
+use serde_json::json;
+
+use crate::support::{DEMO, Rig, assert_has};
+
+#[test]
+fn a_session_replays_from_its_own_history() {
+    let rig = Rig::one();
+    rig.ok(&[
+        "do",
+        DEMO,
+        "tap Sign In",
+        "fill Email a@example.com",
+        "fill Password hunter22",
+        "tap Submit",
+    ]);
+    assert_has(&rig.ok(&["wait", "--for", "Welcome"]), "You are signed in");
+    rig.ok(&[
+        "do",
+        "wait --gone Signing in",
+        "launch dev.simfast.demo --restart",
+        "tap Ask Location",
+    ]);
+    assert_has(&rig.fails("ambiguous", &["alert", "accept"]), "\"Allow Once\"");
+    assert_has(&rig.ok(&["alert", "dismiss"]), "\n1\tButton\tForm\t");
+    rig.ok(&[
+        "do",
+        "tap 1",
+        "set Newsletter on",
+        "assert Newsletter --value on",
+        "back",
+        "open demo://list",
+    ]);
+    assert_has(&rig.ok(&["scroll", "down", "--to", "Row", "60"]), "reached \"Row 60\"");
+    rig.ok(&["do", "assert Row 1 --gone", "back"]);
+    let crashed = rig.run(&["tap", "Crash"]);
+    assert_eq!(crashed.status, Some(1));
+    assert!(
+        crashed.stdout.starts_with("APP CRASHED: dev.simfast.demo: EXC_")
+            && crashed.stdout.contains(".ips\n"),
+        "{crashed:?}"
+    );
+    assert!(!rig.ok(&["see"]).contains("CRASHED"));
+
+    let history = rig.ok(&["history"]);
+    assert_has(&history, "\nalert dismiss\ntap Form\n");
+    let replay = Rig::one().with_env("SECRET_PASSWORD", "hunter22");
+    std::fs::write(
+        replay.path("session.steps"),
+        format!("\u{FEFF}# saved\n\n{history}").replace('\n', "\r\n"),
+    )
+    .unwrap();
+    replay.fails("app_crashed", &["do", "--file", "session.steps"]);
+    assert_eq!(replay.touches(1), rig.touches(1));
+    assert_has(
+        &rig.fails("usage", &["do", "--file", replay.path("session.steps").to_str().unwrap()]),
+        "SECRET_PASSWORD",
+    );
+}
+
+#[test]
+fn what_does_not_hold_is_a_failure() {
+    let rig = Rig::one();
+    rig.ok(&["do", DEMO, "assert Disabled --disabled", "assert Form --enabled"]);
+    rig.fails("assertion_failed", &["assert", "Form", "--gone"]);
+    rig.fails("assertion_failed", &["assert", "Nowhere"]);
+    rig.fails("timeout", &["wait", "--for", "Nowhere", "--timeout", "100"]);
+    rig.fails("not_found", &["back"]);
+    rig.fails("not_found", &["alert", "accept"]);
+    assert_has(
+        &rig.fails("not_found", &["scroll", "down", "--to", "Nowhere"]),
+        "the end of the list",
+    );
+    assert_has(&rig.fails("app", &["launch", "com.example.absent"]), "not installed");
+    assert_has(&rig.fails("app", &["open", "absent://x"]), "no installed app");
+    assert_eq!(rig.touches(1), [""; 0]);
+    rig.set(1, json!({"zero_root": true}));
+    rig.fails("timeout", &["wait", "--gone", "Form", "--timeout", "100"]);
+}
+
+#[test]
+fn apps_are_installed_ended_and_removed() {
+    let rig = Rig::one();
+    let printed = rig.ok(&[
+        "do",
+        DEMO,
+        "terminate dev.simfast.demo",
+        "terminate dev.simfast.demo",
+        "uninstall dev.simfast.demo",
+    ]);
+    assert!(
+        printed.starts_with("1. launched")
+            && printed.contains("3. dev.simfast.demo was not running"),
+        "{printed}"
+    );
+    assert!(!rig.ok(&["apps"]).contains("demo"));
+    std::fs::create_dir(rig.path("Demo.app")).unwrap();
+    rig.fails("file", &["install", "Demo.app"]);
+    plist::to_file_binary(
+        rig.path("Demo.app/Info.plist"),
+        &json!({"CFBundleIdentifier": "dev.simfast.demo", "CFBundleName": "Demo"}),
+    )
+    .unwrap();
+    rig.ok(&[
+        "do",
+        "install Demo.app",
+        "permit grant photos dev.simfast.demo",
+        "launch dev.simfast.demo --arg -quiet --env A=1",
+    ]);
+    assert_has(&rig.ok(&["apps"]), "dev.simfast.demo\tDemo\tuser\n");
+    assert_eq!(rig.events(1, "privacy").len(), 1);
+    assert!(rig.tool_calls().iter().any(|call| call.ends_with("dev.simfast.demo -quiet")));
+}

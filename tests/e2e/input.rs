@@ -1,0 +1,154 @@
+//! Input is read back, and only what was seen is reported.
+
+use serde_json::{Value, json};
+
+use crate::support::{DEMO, Rig, SETTINGS, assert_has};
+
+fn form(profile: Value) -> Rig {
+    let rig = Rig::new(1, profile);
+    rig.ok(&["do", DEMO, "tap Form"]);
+    rig
+}
+
+#[test]
+fn a_switch_reports_before_and_after_on_every_reader() {
+    for generation in ["A", "B", "D"] {
+        let rig = form(json!({"generation": generation}));
+        assert_has(&rig.ok(&["tap", "Newsletter"]), ": off → on\n");
+        let inputs = || rig.events(1, "touch").len() + rig.events(1, "press").len();
+        let before = inputs();
+        assert_has(&rig.ok(&["set", "Newsletter", "ON"]), "is already on");
+        assert_eq!(inputs(), before);
+        assert_has(&rig.ok(&["set", "Newsletter", "off"]), "\tNewsletter =off\t");
+        assert_has(&rig.fails("not_verified", &["tap", "Stuck"]), "still off");
+    }
+}
+
+#[test]
+fn a_slider_takes_a_percentage() {
+    assert_has(&form(json!({})).ok(&["set", "Volume", "30%"]), "50% → 30%");
+}
+
+#[test]
+fn fill_replaces_type_appends_and_clear_empties() {
+    let rig = form(json!({"drops_unheld_keys": true}));
+    let ascii: String = (' '..='~').rev().collect();
+    assert_eq!(rig.json(&["fill", "Name", &ascii])["screen"]["elements"][2]["value"], ascii);
+    let printed = rig.ok(&["do", "fill Name Ada", "type \" Love\""]);
+    assert_has(&printed, "\tName =Ada Love [focused]\t");
+    assert_has(&printed, "· keyboard up ·");
+    assert!(rig.events(1, "set_value").is_empty());
+    for _ in 0..2 {
+        assert_has(&rig.ok(&["clear", "Name"]), "\tName =Your name [focused]\t");
+    }
+}
+
+#[test]
+fn text_beyond_ascii_is_set_keeping_what_was_there_but_not_the_placeholder() {
+    let rig = form(json!({}));
+    assert_has(&rig.ok(&["do", "tap Name", "type 日本"]), "\tName =日本 [focused]\t");
+    assert_has(&rig.ok(&["type", "語 👍"]), "\tName =日本語 👍 [focused]\t");
+    assert_has(&rig.ok(&["fill", "Name", "Zoë"]), "\tName =Zoë [focused]\t");
+}
+
+#[test]
+fn garbled_text_is_repaired() {
+    let rig = form(json!({"layout": "de", "smart_punctuation": true}));
+    assert_has(
+        &rig.ok(&["fill", "Email", "zy@example.com"]),
+        "\tEmail =zy@example.com [focused]\t",
+    );
+    assert_has(&rig.ok(&["do", "fill Name Ada", "type 's toy"]), "\tName =Ada's toy [focused]\t");
+}
+
+#[test]
+fn garbled_text_that_cannot_be_repaired_fails_and_is_shown() {
+    let rig = form(json!({"layout": "de", "generation": "A"}));
+    assert_has(&rig.fails("not_verified", &["fill", "Name", "yes"]), "holds \"zes\"");
+    rig.fails("unsupported", &["fill", "Name", "Zoë"]);
+}
+
+#[test]
+fn a_field_that_formats_or_submits_itself_is_typed_into_once() {
+    let rig = form(json!({}));
+    assert_has(&rig.ok(&["fill", "Phone", "5551234567"]), "it shows \"(555) 123-4567\"");
+    assert_has(&rig.ok(&["fill", "Code", "246810"]), "\tHeading\tVerified\t");
+    let digits = rig
+        .events(1, "key")
+        .iter()
+        .filter(|key| (30..=39).contains(&key["code"].as_u64().unwrap()))
+        .count();
+    assert_eq!((digits, rig.events(1, "set_value").len()), (16, 0));
+}
+
+#[test]
+fn text_that_goes_nowhere_is_a_failure() {
+    let rig = form(json!({}));
+    assert_has(&rig.fails("not_verified", &["type", "hello"]), "tap a field first");
+    rig.ok(&["fill", "Name", "Ada"]);
+    rig.set(1, json!({"dead_input": true}));
+    assert_has(&rig.fails("not_verified", &["type", "hello"]), "still shows \"Ada\"");
+    rig.fails("not_verified", &["clear", "Name"]);
+    assert_has(&rig.fails("not_verified", &["fill", "Email", "a"]), "focus");
+}
+
+#[test]
+fn secrets_appear_nowhere() {
+    for (axe_only, layout) in [("0", "de"), ("1", "us")] {
+        let rig = Rig::new(1, json!({"layout": layout}))
+            .with_env("TOKEN", "tokenyQ7w")
+            .with_env("SIMFAST_NO_COMPANION", axe_only);
+        rig.install("axe");
+        rig.ok(&["do", DEMO, "tap Form"]);
+        let mut seen = rig.ok(&["fill", "Name", "--from-env", "TOKEN"]);
+        seen += &rig
+            .json(&["do", "tap Password", "type hunterQ7w", "fill Password otherQ7w"])
+            .to_string();
+        seen += &format!("{:?}", rig.run(&["do", "fill Pasword unusedQ7w"]));
+        for args in
+            [&["see"][..], &["see", "--raw"], &["history"], &["logs", "--last", "600"], &["ps"]]
+        {
+            seen += &rig.ok(args);
+        }
+        assert_has(&seen, "Password =•••••••• ");
+        assert_has(
+            &seen,
+            "fill Name --from-env TOKEN\ntap Password\ntype --from-env SECRET_PASSWORD\n",
+        );
+        seen += &rig.tool_calls().concat();
+        for file in std::fs::read_dir(rig.path("run")).unwrap() {
+            seen += &std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
+        }
+        assert!(!seen.contains("Q7w"), "{seen}");
+    }
+}
+
+#[test]
+fn scroll_says_how_far_the_content_moved() {
+    let rig = Rig::one();
+    assert_has(
+        &rig.ok(&["do", DEMO, "tap List", "scroll up"]),
+        "scroll up: the content did not move",
+    );
+    let top_of = |reply: &Value, label| {
+        let rows = reply["screen"]["elements"].as_array().unwrap();
+        rows.iter().find(|row| row["label"] == label).unwrap()["top"].as_i64().unwrap()
+    };
+    let (before, after) = (rig.json(&["see"]), rig.json(&["scroll", "down"]));
+    let moved = top_of(&before, "Row 13") - top_of(&after, "Row 13");
+    assert!(moved > 300);
+    assert_eq!(after["steps"][0]["message"], format!("scroll down: moved {moved} pt"));
+}
+
+#[test]
+fn several_inputs_without_effect_bring_a_warning_and_its_cure() {
+    let rig = Rig::new(1, json!({"dead_input": true}));
+    rig.ok(&["do", SETTINGS]);
+    for _ in 0..2 {
+        let printed = rig.ok(&["tap", "General"]);
+        assert!(printed.contains("screen UNCHANGED") && !printed.contains("warning"), "{printed}");
+    }
+    assert_has(&rig.ok(&["tap", "General"]), "input may be dead. `simfast stop`");
+    rig.set(1, json!({"dead_input": false}));
+    assert!(!rig.ok(&["tap", "General"]).contains("warning"));
+}

@@ -1,0 +1,11 @@
+//! The real binary against the virtual simulator, through the real protocols.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod agent_loop;
+mod captures;
+mod targets;
+mod input;
+mod rotation;
+mod apps;
