@@ -27,7 +27,10 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
         if index < skip_until {
             continue;
         }
-        let owner = node.parent.and_then(|parent| owners[parent]);
+        let owner = node.parent.and_then(|parent| owners[parent]).or_else(|| {
+            let last = found.len().checked_sub(1)?;
+            is_toggle_of(&found[last].element, node).then_some(last)
+        });
         owners[index] = owner;
         let is_key = layers.keyboard.as_ref().is_some_and(|keyboard| keyboard.owns(index, node));
         if is_key || matches!(node.kind, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard) {
@@ -37,7 +40,9 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
         if !deserves_line(node) || owner.is_none() && is_in_status_bar(node, bounds) {
             continue;
         }
-        if !seen.insert((node.kind, &node.label, &node.id, node.frame.center())) {
+        // A sheet's button can stand exactly over its namesake on the page behind.
+        let layer = layers.reaches(index);
+        if !seen.insert((layer, node.kind, &node.label, &node.id, node.frame.center())) {
             continue;
         }
         let mut candidate = Candidate::of(tree, index);
@@ -53,6 +58,11 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
         found.push(candidate);
     }
     found
+}
+
+/// A shallow read puts a row's toggle after the row instead of inside it.
+fn is_toggle_of(row: &Element, node: &Node) -> bool {
+    row.point_is_estimate && node.kind == Kind::Switch && row.frame.encloses(node.frame)
 }
 
 fn deserves_line(node: &Node) -> bool {
@@ -125,15 +135,19 @@ impl Candidate {
             return true;
         }
         if !inner.kind.is_control() {
+            // A row-wide menu opens from its current choice, which ends its label.
+            let is_choice = outer.kind == Kind::Picker
+                && (outer.label.as_deref().zip(inner.label.as_deref()))
+                    .is_some_and(|(label, choice)| label.ends_with(&format!(", {choice}")));
+            if is_choice && outer.frame.encloses(inner.frame) {
+                self.active = inner.frame.intersection(outer.frame);
+            }
             return inner.label.as_deref().is_none_or(|text| outer.says(text));
         }
         let is_twin = match &inner.label {
+            _ if inner.kind == Kind::Switch && !inner.has_own_label => true,
             Some(_) => inner.label == outer.label,
-            None if inner.kind == Kind::Switch
-                || inner.kind == outer.kind && inner.kind != Kind::Button =>
-            {
-                true
-            }
+            None if inner.kind == outer.kind && inner.kind != Kind::Button => true,
             None => inner.frame.area() >= outer.frame.area() / 2.0,
         } || inner.kind == Kind::PageIndicator;
         if !is_twin {
@@ -162,9 +176,6 @@ impl Candidate {
             return false;
         }
         let (frame, caption) = (control.frame, text.frame);
-        if control.label.is_some() {
-            return frame.encloses(caption) && control.says(name);
-        }
         let is_above = (-2.0..=14.0).contains(&(frame.y - caption.bottom()))
             && (frame.x - caption.x).abs() <= 20.0;
         let is_beside = caption.x <= frame.x + 1.0
@@ -172,9 +183,13 @@ impl Candidate {
         let takes_value = control.kind.is_field()
             || control.kind.is_toggle()
             || matches!(control.kind, Kind::Slider | Kind::Picker);
-        if takes_value && (is_above || is_beside) {
-            control.label = text.label.clone();
+        let is_caption = takes_value && (is_above || is_beside);
+        match &control.label {
+            Some(own) => is_caption && own == name || frame.encloses(caption) && control.says(name),
+            None => {
+                control.label = is_caption.then(|| name.into());
+                is_caption
+            }
         }
-        control.label.is_some()
     }
 }

@@ -21,7 +21,7 @@ impl Keyboard {
             let bottom = keyboard.region.bottom().max(bounds.height);
             keyboard.region = Rect::between(0.0, keyboard.region.y, bounds.width, bottom);
         }
-        keyboard.take_in_what_precedes(tree);
+        keyboard.take_in_what_precedes(tree, bounds);
         Some(keyboard)
     }
 
@@ -34,7 +34,8 @@ impl Keyboard {
     }
 
     /// Unmarked keys come just before their backdrop, and word suggestions just before the keys.
-    fn take_in_what_precedes(&mut self, tree: &Tree) {
+    fn take_in_what_precedes(&mut self, tree: &Tree, bounds: Rect) {
+        let is_parked = !self.region.overlaps(bounds);
         for (index, node) in tree.nodes[..self.first_node].iter().enumerate().rev() {
             let is_app_row = node.is_named() && node.frame.width > self.region.width * 0.6;
             let is_suggestion = matches!(node.kind, Kind::Other | Kind::Group)
@@ -43,7 +44,8 @@ impl Keyboard {
             let stands_alone = node.parent.is_none_or(|parent| {
                 tree.nodes[parent].end > self.first_node || self.holds(&tree.nodes[parent])
             });
-            if is_app_row || !stands_alone || !(is_suggestion || self.holds(node)) {
+            let is_apps = is_app_row || is_parked && node.frame.overlaps(bounds);
+            if is_apps || !stands_alone || !(is_suggestion || self.holds(node)) {
                 return;
             }
             self.region = Rect::between(

@@ -9,6 +9,7 @@ use super::tree::{Node, Tree};
 
 /// No real screen has more, and each one is tried against every element.
 const MAX_COVERS: usize = 16;
+const TALLEST_BAR: f64 = 200.0;
 
 pub struct Layers {
     /// The only nodes that can be reached, when something modal is up.
@@ -31,7 +32,7 @@ impl Layers {
         let modal = modal(tree, bounds);
         let holds_control = tree.holds(|node| node.kind.is_control());
         let mut covers: Vec<Cover> = (modal.clone().unwrap_or(0..tree.nodes.len()))
-            .filter_map(|index| Cover::of(index, &tree.nodes[index], holds_control[index], bounds))
+            .filter_map(|index| Cover::of(tree, index, holds_control[index], bounds))
             .take(MAX_COVERS)
             .collect();
         let keyboard = Keyboard::find(tree, bounds);
@@ -47,10 +48,15 @@ impl Layers {
 }
 
 impl Cover {
-    fn of(index: usize, node: &Node, holds_control: bool, bounds: Rect) -> Option<Cover> {
-        let frame = node.frame;
-        // A floating toolbar's frame can be the whole screen, which it does not hide.
-        let is_bar = node.kind.is_bar() && frame.height <= 200.0;
+    fn of(tree: &Tree, index: usize, holds_control: bool, bounds: Rect) -> Option<Cover> {
+        let node = &tree.nodes[index];
+        let frame = match node.kind {
+            Kind::Toolbar if node.frame.height > TALLEST_BAR => {
+                floating_strip(tree, index, bounds)?
+            }
+            _ => node.frame,
+        };
+        let is_bar = node.kind.is_bar() && frame.height <= TALLEST_BAR;
         // React Native's sheets are only this: a group of controls that rises from the bottom.
         let is_panel = node.kind == Kind::Group
             && holds_control
@@ -90,6 +96,16 @@ impl Cover {
     }
 }
 
+/// A floating toolbar's frame can be the whole screen. It hides only the strip that its items are in.
+fn floating_strip(tree: &Tree, toolbar: usize, bounds: Rect) -> Option<Rect> {
+    let items = tree.descendants(toolbar).iter().filter(|node| {
+        node.kind.is_control() && node.frame.overlaps(bounds) && node.frame.y > bounds.height / 2.0
+    });
+    let top = items.map(|node| node.frame.y).reduce(f64::min)?;
+    let frame = tree.nodes[toolbar].frame;
+    Some(Rect::between(frame.x, top, frame.right(), frame.bottom()))
+}
+
 fn modal(tree: &Tree, bounds: Rect) -> Option<Range<usize>> {
     let on_screen = |node: &Node| node.frame.overlaps(bounds);
     let holds_content = tree.holds(|node| node.kind.is_listed());
@@ -107,7 +123,38 @@ fn modal(tree: &Tree, bounds: Rect) -> Option<Range<usize>> {
     let holds_something = |range: &Range<usize>| {
         tree.nodes[range.start + 1..range.end].iter().any(|node| node.kind.is_listed())
     };
-    alert.filter(holds_something).or_else(|| page_sheet(tree, bounds))
+    alert
+        .filter(holds_something)
+        .or_else(|| dimmed_sheet(tree, &holds_content, bounds))
+        .or_else(|| page_sheet(tree, bounds))
+}
+
+/// UIKit presents a sheet in a new child of the window, which holds a dimming view and then the
+/// sheet, and leaves the page that it covers in an earlier child.
+fn dimmed_sheet(tree: &Tree, holds_content: &[bool], bounds: Rect) -> Option<Range<usize>> {
+    let has_content = |index: usize| holds_content[index] || tree.nodes[index].kind.is_listed();
+    let is_presentation = |layer: usize| {
+        let Some(sheet) = tree.children(layer).find(|&child| has_content(child)) else {
+            return false;
+        };
+        let frame = tree.nodes[sheet].frame;
+        let is_dimming = |child: usize| child < sheet && tree.nodes[child].frame.encloses(bounds);
+        let rises = frame.width >= bounds.width * 0.9 && frame.bottom() >= bounds.height - 20.0;
+        let floats = (frame.center().x - bounds.center().x).abs() <= 2
+            && (frame.center().y - bounds.center().y).abs() <= 50;
+        tree.children(layer).any(is_dimming)
+            && tree.children(layer).all(|child| child == sheet || !has_content(child))
+            && holds_content[sheet]
+            && frame.y > 0.0
+            && frame.intersection(bounds).height >= bounds.height / 5.0
+            && (rises || floats)
+    };
+    let apps = (0..tree.nodes.len()).filter(|&index| tree.nodes[index].kind == Kind::Application);
+    let layers = apps
+        .flat_map(|app| tree.children(app))
+        .flat_map(|window| tree.children(window).filter(|&layer| holds_content[layer]).skip(1));
+    let top = layers.filter(|&layer| is_presentation(layer)).last()?;
+    Some(tree.subtree(top))
 }
 
 /// A page sheet has no type of its own. It shows as a second navigation stack over the first.

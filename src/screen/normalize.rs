@@ -116,13 +116,15 @@ fn kind_in_context(
     match node.kind {
         Kind::Group | Kind::Other | Kind::Slider if is_scroll_bar(tree, index) => Kind::ScrollBar,
         Kind::Group if node.id.as_deref().is_some_and(is_keyboard_view) => Kind::Keyboard,
+        Kind::Group if node.id.as_deref() == Some("Toolbar") => Kind::Toolbar,
         // The host-side reader gives bars no type, and their labels are translated.
         Kind::Group
             if is_strip
                 && node.label.is_some()
+                && !tree.is_springboard
                 && (frame.bottom() - bounds.height).abs() <= 1.0 =>
         {
-            if node.id.as_deref() == Some("Toolbar") { Kind::Toolbar } else { Kind::TabBar }
+            if node.label.as_deref() == Some("Toolbar") { Kind::Toolbar } else { Kind::TabBar }
         }
         Kind::Group if is_strip && is_titled_bar(tree, index) => Kind::NavigationBar,
         Kind::Group
@@ -140,10 +142,17 @@ fn kind_in_context(
         Kind::Slider | Kind::Stepper if holds(Kind::Button) => Kind::Group,
         Kind::Picker if holds(Kind::Picker) => Kind::Group,
         Kind::Slider if frame.height >= 100.0 && frame.width >= 80.0 => Kind::Picker,
-        Kind::Slider if node.id.as_deref() == Some("Page control") => Kind::PageIndicator,
+        Kind::Slider if is_page_dots(node) => Kind::PageIndicator,
         Kind::Cell if node.label.is_none() && holds_more => Kind::Group,
         kind => kind,
     }
+}
+
+fn is_page_dots(node: &Node) -> bool {
+    let counts_pages = |value: &str| {
+        matches!(value.split(' ').collect::<Vec<_>>()[..], ["Page" | "page", _, "of", _])
+    };
+    node.id.as_deref() == Some("Page control") || node.value.as_deref().is_some_and(counts_pages)
 }
 
 fn is_keyboard_view(id: &str) -> bool {

@@ -147,9 +147,11 @@ fn is_bare_alert(elements: &[Element], bounds: Rect, keyboard: bool) -> bool {
     let span = |test: fn(&&Element) -> bool| {
         elements.iter().filter(test).map(|it| it.frame).reduce(Rect::union)
     };
-    let (Some(buttons), Some(words)) =
-        (span(|it| it.kind == Kind::Button), span(|it| it.kind != Kind::Button))
-    else {
+    // The small buttons on a location prompt's map, or in a field, are not answers.
+    fn is_answer(it: &&Element) -> bool {
+        it.kind == Kind::Button && it.frame.width >= 100.0 && it.frame.height >= 40.0
+    }
+    let (Some(buttons), Some(words)) = (span(is_answer), span(|it| !is_answer(it))) else {
         return false;
     };
     let (whole, middle) = (buttons.union(words), bounds.center());

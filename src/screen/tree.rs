@@ -51,7 +51,7 @@ impl Tree {
             bail!(Limit, "the tree is larger than the limit of 32 MiB");
         }
         let mut tree = Tree::default();
-        let mut reader = serde_json::Deserializer::from_str(json);
+        let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{FEFF}'));
         // Each level costs serde_json two of its 128, so `Nodes` counts levels itself.
         reader.disable_recursion_limit();
         let nodes = Nodes { tree: &mut tree, parent: None, level: 0, in_array: false };
@@ -77,6 +77,11 @@ impl Tree {
 
     pub fn descendants(&self, index: usize) -> &[Node] {
         &self.nodes[index + 1..self.nodes[index].end]
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        let inside = move |child: usize| Some(child).filter(|&child| child < self.nodes[index].end);
+        std::iter::successors(inside(index + 1), move |&child| inside(self.nodes[child].end))
     }
 
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
@@ -242,7 +247,7 @@ impl<'de> Visitor<'de> for Nodes<'_> {
             tree.is_springboard |= node.label.as_deref() == Some(" ");
             tree.pid = tree.pid.or(pid.and_then(|pid| pid.try_into().ok()).filter(|&pid| pid > 0));
         }
-        node.label = node.label.filter(|label| !text::is_blank(label)).or(title);
+        node.label = [node.label, title].into_iter().flatten().find(|it| !text::is_blank(it));
         node.reported_frame = node.frame;
         node.end = tree.nodes.len();
         tree.nodes[index] = node;

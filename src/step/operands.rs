@@ -183,6 +183,7 @@ impl Operands {
 
 pub fn selector(text: &str) -> Selector {
     if text.bytes().all(|byte| byte.is_ascii_digit())
+        && !is_padded(text)
         && let Ok(index) = text.parse()
     {
         Selector::Index(index)
@@ -199,8 +200,15 @@ pub fn selector(text: &str) -> Selector {
 pub fn point(text: &str) -> Option<Point> {
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
     let (x, y) = bare.split_once(',')?;
-    let length = |text: &str| text.trim().parse::<f64>().ok().filter(|length| length.is_finite());
-    Some(Point::rounded(length(x)?, length(y)?))
+    let length = |text: &str| {
+        text.parse::<f64>().ok().filter(|length| length.is_finite() && !is_padded(text))
+    };
+    Some(Point::rounded(length(x.trim())?, length(y.trim())?))
+}
+
+/// No listing pads a number with zeros, so "05" and "1,000" can only be labels.
+fn is_padded(number: &str) -> bool {
+    matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
 pub fn milliseconds(text: &str) -> Result<u64> {

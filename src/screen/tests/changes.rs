@@ -1,0 +1,85 @@
+//! Two reads compared: what counts as a change, and when an index still holds.
+
+use super::app;
+use crate::failure::Code;
+use crate::screen::{Selector, Target};
+
+const PAGE: &str = "
+Heading 0,60,400,30 Inbox
+Switch 0,100,60,30 Unread | value=0
+TextField 0,140,400,30 Search | value=a
+StaticText 0,180,400,30 Ada
+Button 0,220,400,30 Archive
+StaticText 56,22,37,20 9:41
+GenericElement 339,26,27,13 80% battery power
+StatusBar 0,0,402,62
+  Button 10,40,60,20 9:41";
+
+/// Where element `index` of `shown` would be touched once the screen is `now`.
+fn touched(shown: &str, index: usize, now: &str) -> Result<i32, Code> {
+    let target = Target::new(Selector::Index(index));
+    let now = app(now);
+    now.resolve(&target, Some(&app(shown).screen)).map(|it| it.point.y).map_err(|it| it.code)
+}
+
+#[test]
+fn the_status_bar_is_no_change_and_any_state_is() {
+    let cases = [
+        ("9:41", "9:42", true),
+        ("80%", "79%", true),
+        ("0,220,", "0,220.00001,", true),
+        ("value=0", "value=1", false),
+        ("value=a", "value=ab", false),
+        ("value=a", "value=a | traits=IsEditing", false),
+        ("Archive", "Archive | traits=NotEnabled", false),
+        ("Ada", "Grace", false),
+        ("0,220,", "0,221,", false),
+    ];
+    for (old, new, is_same) in cases {
+        assert_eq!(
+            app(PAGE).screen.same_as(&app(&PAGE.replace(old, new)).screen),
+            is_same,
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn an_index_follows_its_element_on_the_same_page() {
+    assert_eq!(touched(PAGE, 4, PAGE), Ok(235));
+    let pushed_down = PAGE.replace("Button 0,220", "Button 0,220,400,30 Reply\nButton 0,300");
+    assert_eq!(touched(PAGE, 4, &pushed_down), Ok(315));
+    let clock = |time| format!("StaticText 0,100,400,30 {time}\nButton 0,200,400,30 Stop");
+    assert_eq!(touched(&clock("0:09"), 1, &clock("0:10")), Ok(215));
+}
+
+#[test]
+fn an_index_is_stale_once_the_app_has_moved_on() {
+    let alert = format!("{PAGE}\nAlert 41,375,320,152\n Button 57,463,288,48 Archive");
+    let twinned = format!("{PAGE}\nButton 0,300,400,30 Archive");
+    for now in [PAGE.replace("Archive", "Delete"), PAGE.replace("Inbox", "Sent"), alert, twinned] {
+        assert_eq!(touched(PAGE, 4, &now), Err(Code::StaleIndex), "{now}");
+    }
+    assert_eq!(touched(PAGE, 5, PAGE), Err(Code::NotFound));
+}
+
+#[test]
+fn one_of_several_equal_buttons_holds_only_while_its_rows_do() {
+    let rows = |first, second| {
+        format!(
+            "StaticText 0,100,200,30 {first}\nButton 300,100,80,30 Delete\nStaticText 0,200,200,30 {second}\nButton 300,200,80,30 Delete"
+        )
+    };
+    assert_eq!(touched(&rows("Ada", "Grace"), 3, &rows("Ada", "Grace")), Ok(215));
+    assert_eq!(touched(&rows("Ada", "Grace"), 3, &rows("Alan", "Ada")), Err(Code::StaleIndex));
+}
+
+#[test]
+fn displacement_is_how_far_the_rows_moved() {
+    let list = |top: i32| {
+        let rows = (0..5).map(|row| format!("Button 0,{},400,44 Row {row}\n", top + 44 * row));
+        app(&format!("Heading 0,60,400,30 List\n{}", rows.collect::<String>()))
+    };
+    assert_eq!(list(200).displacement_from(&list(800)), Some((0.0, -600.0)));
+    assert_eq!(list(200).displacement_from(&list(200)), None);
+}

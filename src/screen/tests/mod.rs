@@ -1,0 +1,94 @@
+//! Trees are written as sketches: one node a line, nested by indentation.
+//!
+//! ```text
+//! Switch 16,100,370,44 Airplane Mode | value=1 | id=airplane | traits=Toggle,Selected
+//! ```
+
+mod captures;
+mod shapes;
+mod controls;
+mod covers;
+mod printing;
+mod targets;
+mod changes;
+mod properties;
+
+use serde_json::{Value, json};
+
+use super::Snapshot;
+use super::render::{self, Status};
+
+const AT_REST: Status = Status { changed: None, settled: true };
+
+/// Asserts the whole listing of an app whose content is `sketch`.
+#[track_caller]
+fn check(sketch: &str, expected: &str) {
+    assert_lists(&app(sketch), expected);
+}
+
+#[track_caller]
+fn assert_lists(snapshot: &Snapshot, expected: &str) {
+    assert_eq!(listing(snapshot), unindented(expected));
+}
+
+/// The full listing, with spaces between its columns.
+fn listing(snapshot: &Snapshot) -> String {
+    render::full(&snapshot.screen, AT_REST).replace('\t', " ")
+}
+
+fn unindented(text: &str) -> String {
+    text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
+}
+
+fn app(sketch: &str) -> Snapshot {
+    app_of(nodes(sketch))
+}
+
+fn app_of(children: Value) -> Snapshot {
+    let mut root = node("Application 0,0,402,874 App");
+    root["children"] = children;
+    read(&json!([root]))
+}
+
+fn read(tree: &Value) -> Snapshot {
+    Snapshot::parse(&tree.to_string(), None).unwrap().expect("the tree shows something")
+}
+
+fn nodes(sketch: &str) -> Value {
+    let lines: Vec<&str> = sketch.lines().filter(|line| !line.trim().is_empty()).collect();
+    siblings(&lines)
+}
+
+fn siblings(mut lines: &[&str]) -> Value {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut all = Vec::new();
+    while let [first, rest @ ..] = lines {
+        let inside = rest.iter().take_while(|line| indent(line) > indent(first)).count();
+        let mut node = node(first);
+        node["children"] = siblings(&rest[..inside]);
+        all.push(node);
+        lines = &rest[inside..];
+    }
+    all.into()
+}
+
+fn node(line: &str) -> Value {
+    let mut parts = line.trim().split(" | ");
+    let mut head = parts.next().unwrap().splitn(3, ' ');
+    let (kind, frame) = (head.next().unwrap(), head.next().unwrap());
+    let lengths: Vec<f64> = frame.split(',').filter_map(|length| length.parse().ok()).collect();
+    let frame = match lengths[..] {
+        [x, y, width, height] => json!({"x": x, "y": y, "width": width, "height": height}),
+        _ => Value::Null,
+    };
+    let mut node = json!({"type": kind, "frame": frame, "AXLabel": head.next()});
+    for part in parts {
+        match part.split_once('=').unwrap() {
+            ("value", value) => node["AXValue"] = value.into(),
+            ("id", id) => node["AXUniqueId"] = id.into(),
+            ("traits", traits) => node["traits"] = traits.split(',').collect(),
+            (key, value) => node[key] = value.into(),
+        }
+    }
+    node
+}

@@ -1,0 +1,145 @@
+//! From a target to an element, and from a point read to a verdict.
+
+use super::{app, node};
+use crate::failure::Code;
+use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target, Tree};
+
+const FORM: &str = "
+Heading 0,60,400,30 Sign In
+Button 0,100,400,30 Sign In
+Button 0,130,400,30 Sign In with Apple
+Button 0,160,400,30 save
+Button 0,190,400,30 Keep | id=save
+Button 0,220,400,30 Don’t\u{a0}Allow
+Button 0,250,400,30 Cafe\u{301}
+SearchField 0,280,400,30 Find | value=red apples
+Button 0,310,400,30 Delete
+Link 0,340,400,30 Delete
+Button 0,370,400,30 Row 12
+Button 0,400,400,30 #general
+Button 0,430,400,30 Privacy Policy
+Button 0,900,400,30 Privacy
+Button 0,-90,400,30 Profile
+Button 500,430,100,30 Next Page";
+
+fn index_of(snapshot: &Snapshot, target: &Target) -> usize {
+    let found = snapshot.resolve(target, None).unwrap();
+    snapshot.screen.elements.iter().position(|it| std::ptr::eq(it, found)).unwrap()
+}
+
+#[test]
+fn the_best_tier_wins_and_in_it_a_control() {
+    let typed = |text, kind| Target { kind: Some(kind), ..Target::text(text) };
+    let cases = [
+        (Target::text("save"), 4),
+        (Target::text("SAVE"), 3),
+        (Target::text("sign in"), 1),
+        (Target::text("sign in w"), 2),
+        (Target::text("with apple"), 2),
+        (Target::text("red app"), 7),
+        (Target::text("don't allow"), 5),
+        (Target::text("CAFÉ"), 6),
+        (typed("Sign In", Kind::Heading), 0),
+        (typed("Find", Kind::TextField), 7),
+        (typed("Delete", Kind::Link), 9),
+        (Target { nth: Some(2), ..Target::text("Delete") }, 9),
+        (Target::new(Selector::Id("save".into())), 4),
+        (Target::new(Selector::Id("general".into())), 11),
+        (Target::new(Selector::Point(Point { x: 9, y: 140 })), 2),
+    ];
+    let form = app(FORM);
+    for (target, index) in cases {
+        assert_eq!(index_of(&form, &target), index, "{target}");
+    }
+}
+
+#[test]
+fn a_refusal_says_what_to_do_instead() {
+    let cases = [
+        (
+            Target::text("Delete"),
+            Code::Ambiguous,
+            "\n  8 Button Delete (200,325)\n  9 Link Delete (200,355)",
+        ),
+        (Target { nth: Some(3), ..Target::text("Delete") }, Code::NotFound, "past the 2 on screen"),
+        (Target::text("Kepe"), Code::NotFound, "did you mean \"Keep\" (Button)?"),
+        (Target::text("Row 1"), Code::NotFound, "did you mean \"Row 12\" (Button)?"),
+        (
+            Target { kind: Some(Kind::Switch), ..Target::text("Keep") },
+            Code::NotFound,
+            "\"Keep\" (Button)",
+        ),
+        (Target::text("Privacy"), Code::OffScreen, "off screen (down)"),
+        (Target::text("Profile"), Code::OffScreen, "off screen (up)"),
+        (Target::text("Next"), Code::OffScreen, "off screen (right)"),
+        (Target::new(Selector::Index(0)), Code::StaleIndex, "no listing has been shown"),
+    ];
+    let form = app(FORM);
+    for (target, code, words) in cases {
+        let failure = form.resolve(&target, None).unwrap_err();
+        assert_eq!(failure.code, code, "{failure}");
+        assert!(failure.message.contains(words), "{failure}");
+    }
+}
+
+#[test]
+fn a_miss_with_nothing_near_suggests_nothing() {
+    let failure = app(FORM).resolve(&Target::text("Bluetooth"), None).unwrap_err();
+    assert_eq!(failure.message, "no element matches \"Bluetooth\"");
+}
+
+#[test]
+fn an_element_under_an_alert_is_covered() {
+    let snapshot = app("Button 0,100,400,30 Send\nAlert 41,375,320,152\n Button 57,463,288,48 OK");
+    assert_eq!(snapshot.resolve(&Target::text("Send"), None).unwrap_err().code, Code::Covered);
+}
+
+#[test]
+fn a_name_copied_with_its_ellipsis_matches() {
+    let label = "word ".repeat(30);
+    let snapshot = app(&format!("Button 0,100,400,30 Other\nButton 0,200,400,30 {label}"));
+    assert_eq!(index_of(&snapshot, &Target::text(&crate::screen::text::clipped(&label))), 1);
+}
+
+#[test]
+fn a_stable_target_finds_its_element_again() {
+    let form = app(FORM);
+    for (index, element) in form.screen.elements.iter().enumerate() {
+        assert_eq!(index_of(&form, &form.stable_target(element)), index, "{element}");
+    }
+}
+
+#[test]
+fn a_point_read_is_judged_against_the_target() {
+    let snapshot = app("
+        Other 0,90,402,300 | id=list
+          Cell 0,100,402,60 Song
+            Image 10,110,40,40 Cover
+            Button 330,110,60,40 Buy
+          Cell 0,160,402,60 Album");
+    let other = |name: &str| Hit::Other(name.into());
+    let cases = [
+        ("Cell 0,100.4,402,60 Song", Hit::Target { disabled: false }),
+        ("Cell 0,100,402,60 Song | traits=NotEnabled", Hit::Target { disabled: true }),
+        ("Image 10,110,40,40 Cover", Hit::Target { disabled: false }),
+        ("StaticText 60,120,200,20 Song", Hit::Target { disabled: false }),
+        ("Other 0,90,402,300 | id=list", Hit::Container),
+        ("Button 330,110,60,40 Buy", other("\"Buy\" (Button)")),
+        ("Cell 0,100,402,60 Album", other("\"Album\" (Cell)")),
+        ("Button 100,110,200,40 Allow", other("\"Allow\" (Button)")),
+        ("Other 0,0,402,874", other("an unnamed view of 402 x 874")),
+        ("Application 0,0,0,0", Hit::Nothing),
+    ];
+    for (hit, verdict) in cases {
+        let point_read = Tree::parse(&node(hit).to_string()).unwrap();
+        assert_eq!(snapshot.judge(&snapshot.screen.elements[0], &point_read), verdict, "{hit}");
+    }
+}
+
+#[test]
+fn a_point_read_in_a_remote_sheet_may_repeat_the_local_frame() {
+    let snapshot = app("Other 0,476,402,398\n 83 0,0,402,398\n  Button 10,100,100,40 OK");
+    let point_read = Tree::parse(&node("Button 10,100,100,40 OK").to_string()).unwrap();
+    let verdict = snapshot.judge(&snapshot.screen.elements[0], &point_read);
+    assert_eq!(verdict, Hit::Target { disabled: false });
+}

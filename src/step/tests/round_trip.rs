@@ -1,0 +1,148 @@
+//! Every step survives printing and parsing, since `history` is replayed as a step file.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use proptest::{collection, option};
+use strum::VariantArray;
+
+use crate::screen::text::{is_blank, is_special};
+use crate::screen::{Direction, Kind, Point, Selector, Target};
+use crate::step::{
+    Action, Answer, Button, Key, Launch, MAX_WAIT_MS, Orientation, Permit, Step, Text, parse_file,
+};
+
+/// Fragments that are syntax somewhere in the grammar.
+const AWKWARD: &str = "a|7|0| | |\"|'|“|”|«|»|\\|\\n|\n|\t|\u{a0}|#|,|=|(|)|-|--|—|--submit|\
+    —submit|--label|--escapes|--settle|--from-env|--type";
+
+fn text() -> impl Strategy<Value = String> {
+    let awkward = select(AWKWARD.split('|').collect::<Vec<_>>()).prop_map(String::from);
+    let fragment = prop_oneof![5 => awkward, 1 => any::<char>().prop_map(String::from)];
+    collection::vec(fragment, 0..6).prop_map(|fragments| fragments.concat())
+}
+
+fn name() -> impl Strategy<Value = String> {
+    text().prop_filter("a name has something to read", |text| !is_blank(text))
+}
+
+fn point() -> impl Strategy<Value = Point> {
+    (-9..2000, -9..2000).prop_map(|(x, y)| Point { x, y })
+}
+
+/// A target that outlasts the present screen.
+fn named() -> impl Strategy<Value = Target> {
+    let selector = prop_oneof![name().prop_map(Selector::Text), name().prop_map(Selector::Id)];
+    let kinds: Vec<Kind> = Kind::VARIANTS.iter().copied().filter(|it| it.is_listed()).collect();
+    (selector, option::of(select(kinds)), option::of(1..9usize))
+        .prop_map(|(selector, kind, nth)| Target { selector, kind, nth })
+}
+
+fn target() -> impl Strategy<Value = Target> {
+    prop_oneof![
+        4 => named(),
+        1 => (0..500usize).prop_map(|index| Target::new(Selector::Index(index))),
+        1 => point().prop_map(|point| Target::new(Selector::Point(point))),
+    ]
+}
+
+fn entry() -> impl Strategy<Value = Text> {
+    let secret = Text { content: String::new(), variable: Some("APP_PASSWORD".into()) };
+    prop_oneof![5 => text().prop_map(Text::literal), 1 => Just(secret)]
+}
+
+fn action_on_element() -> impl Strategy<Value = Action> {
+    let within = name().prop_map(|name| Target::new(crate::step::selector(&name)));
+    prop_oneof![
+        (target(), 1..=100u8, any::<bool>()).prop_map(|(target, count, long)| Action::Tap {
+            target,
+            count,
+            long
+        }),
+        (entry(), any::<bool>()).prop_map(|(text, submit)| Action::Type { text, submit }),
+        (target(), entry(), any::<bool>()).prop_map(|(target, text, submit)| Action::Fill {
+            target,
+            text,
+            submit
+        }),
+        target().prop_map(Action::Clear),
+        (target(), text()).prop_map(|(target, value)| Action::Set { target, value }),
+        (select(Direction::VARIANTS), option::of(named()), option::of(within))
+            .prop_map(|(direction, to, within)| Action::Scroll { direction, to, within }),
+        (named(), any::<bool>(), 0..=MAX_WAIT_MS)
+            .prop_map(|(target, gone, timeout_ms)| Action::Wait { target, gone, timeout_ms }),
+        (target(), option::of(text()), any::<Option<bool>>()).prop_map(
+            |(target, value, enabled)| Action::Assert { target, gone: false, value, enabled }
+        ),
+        named().prop_map(|target| Action::Assert {
+            target,
+            gone: true,
+            value: None,
+            enabled: None
+        }),
+    ]
+}
+
+fn action_on_device() -> impl Strategy<Value = Action> {
+    let bundle = || "com.example.app".to_owned();
+    let env = collection::vec((Just("NAME".to_owned()), text()), 0..3);
+    prop_oneof![
+        (1..=231u8).prop_map(|code| Action::Key(Key(code))),
+        select(Direction::VARIANTS).prop_map(Action::Swipe),
+        point().prop_map(|from| Action::SwipeBetween(from, Point { y: from.y + 1, ..from })),
+        select(Button::VARIANTS).prop_map(Action::Button),
+        select(Answer::VARIANTS).prop_map(Action::Alert),
+        select(Orientation::VARIANTS).prop_map(Action::Rotate),
+        (0..=MAX_WAIT_MS).prop_map(|ms| Action::Pause { ms }),
+        (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
+            move |(restart, env, args)| Action::Launch(Launch {
+                bundle: bundle(),
+                restart,
+                env,
+                args
+            })
+        ),
+        text().prop_map(|rest| Action::Open(format!("app:{rest}"))),
+        name().prop_map(|path| Action::Install { path: path.into(), copy: None }),
+        select(vec![Action::Back, Action::Terminate(bundle()), Action::Uninstall(bundle())]),
+        select(Permit::VARIANTS).prop_map(move |change| Action::Permit {
+            change,
+            service: "photos".into(),
+            bundle: bundle()
+        }),
+    ]
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    let action = prop_oneof![3 => action_on_element(), 1 => action_on_device()];
+    (action, any::<bool>(), any::<bool>(), option::of(0..=MAX_WAIT_MS)).prop_map(
+        |(action, no_see, confirm, settle_ms)| Step { action, no_see, confirm, settle_ms },
+    )
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn every_step_survives_printing_and_parsing(step in step()) {
+        let line = step.to_string();
+        prop_assert!(!line.contains(is_special), "{line:?}");
+        prop_assert_eq!(parse_file(line.as_bytes()), Ok(vec![step]), "{}", line);
+    }
+
+    #[test]
+    fn whatever_parses_prints_as_the_same_step(
+        verb in select(vec!["tap", "type", "fill", "set", "assert", "wait --for", "scroll up --in"]),
+        rest in collection::vec(text(), 1..4),
+    ) {
+        if let Ok(step) = Step::parse(&format!("{verb} {}", rest.join(" "))) {
+            let line = step.to_string();
+            prop_assert_eq!(Step::parse(&line), Ok(step), "{}", line);
+        }
+    }
+}
