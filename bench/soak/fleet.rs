@@ -1,0 +1,119 @@
+//! What the soak's threads share: the simulators, calls with a deadline, and the findings.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread::sleep;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use serde_json::{Value, json};
+
+use crate::support::Rig;
+
+/// Longer than any chain of the product's own deadlines. It tells a hang from a slow host.
+pub const DEADLINE: Duration = Duration::from_secs(180);
+
+pub struct Fleet {
+    pub rig: Rig,
+    size: u32,
+    steps: AtomicU64,
+    violations: Mutex<Vec<String>>,
+    /// Every supervisor that has answered `ps`.
+    pub supervisors: Mutex<BTreeSet<u64>>,
+    /// The simulators whose client is to be killed during its next `do`.
+    pub doomed_clients: Mutex<BTreeSet<u32>>,
+    /// Which simulator, and from when to when.
+    pub reboots: Mutex<Vec<(u32, RangeInclusive<u64>)>>,
+}
+
+impl Fleet {
+    pub fn new(size: u32) -> Fleet {
+        Fleet {
+            rig: Rig::new(size, json!({})),
+            size,
+            steps: AtomicU64::new(0),
+            violations: Mutex::default(),
+            supervisors: Mutex::default(),
+            doomed_clients: Mutex::default(),
+            reboots: Mutex::default(),
+        }
+    }
+
+    pub fn numbers(&self) -> RangeInclusive<u32> {
+        1..=self.size
+    }
+
+    /// The steps that have succeeded.
+    pub fn steps(&self) -> u64 {
+        self.steps.load(Relaxed)
+    }
+
+    pub fn count_step(&self) {
+        self.steps.fetch_add(1, Relaxed);
+    }
+
+    pub fn violation(&self, what: String) {
+        self.violations.lock().unwrap().push(what);
+    }
+
+    pub fn violations(&self) -> Vec<String> {
+        self.violations.lock().unwrap().clone()
+    }
+
+    /// A request that must be answered, if only with an error. Null if it was not.
+    pub fn call(&self, args: &[&str]) -> Value {
+        self.call_or_kill(args, DEADLINE).unwrap_or_else(|| {
+            self.violation(format!("{args:?} had no answer in {DEADLINE:?}"));
+            Value::Null
+        })
+    }
+
+    /// None if the client was still running after `patience`, and so was killed.
+    pub fn call_or_kill(&self, args: &[&str], patience: Duration) -> Option<Value> {
+        // A file, since nobody reads a pipe while we wait.
+        let output = tempfile::NamedTempFile::new_in(self.rig.path("")).unwrap();
+        let mut command = self.rig.command(&[&["--format", "json"], args].concat());
+        let mut client = command.stdout(output.reopen().unwrap()).spawn().unwrap();
+        let began = Instant::now();
+        while client.try_wait().unwrap().is_none() {
+            if began.elapsed() > patience {
+                client.kill().unwrap();
+                client.wait().unwrap();
+                return None;
+            }
+            sleep(Duration::from_millis(10));
+        }
+        let reply: Value = serde_json::from_slice(&fs::read(output).unwrap()).unwrap_or_default();
+        if !reply["ok"].is_boolean() {
+            self.violation(format!("{args:?} gave no answer: {:?}", client.wait_with_output()));
+        }
+        Some(reply)
+    }
+
+    pub fn ps(&self) -> Value {
+        let ps = self.call(&["ps"]);
+        self.supervisors.lock().unwrap().extend(ps["supervisor"]["pid"].as_u64());
+        ps
+    }
+
+    pub fn set_fault(&self, number: u32, fault: &str, is_on: bool) {
+        // The device rewrites its profile under this lock when its bridge is cured.
+        let lock = File::create(self.rig.device(number).join("lock")).unwrap();
+        lock.lock().unwrap();
+        self.rig.set(number, json!({fault: is_on}));
+    }
+
+    pub fn keep_files(self) -> PathBuf {
+        let root = self.rig.path("");
+        std::mem::forget(self.rig);
+        root
+    }
+}
+
+/// Milliseconds on the clock that the devices' records use.
+pub fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as u64
+}

@@ -1,0 +1,103 @@
+//! What the operating system says about the fleet's processes.
+
+use std::process::Command;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+use std::{fmt, fs};
+
+use crate::fleet::Fleet;
+
+/// The allocator keeps some of what a busy moment took.
+const RSS_SLACK_KIB: u64 = 2048;
+const RSS_SLACK_PERCENT: u64 = 10;
+const DESCRIPTOR_SLACK: usize = 2;
+const EXIT_DEADLINE: Duration = Duration::from_secs(20);
+
+pub struct Footprint {
+    supervisor: u64,
+    rss_kib: u64,
+    descriptors: usize,
+    processes: usize,
+}
+
+impl Footprint {
+    /// The least of several samples, since discovery briefly has a child and its pipes.
+    pub fn at_rest(fleet: &Fleet) -> Footprint {
+        let supervisor = fleet.ps()["supervisor"]["pid"].as_u64().expect("a supervisor answers");
+        let (mut descriptors, mut processes) = (usize::MAX, usize::MAX);
+        for _ in 0..5 {
+            sleep(Duration::from_millis(250));
+            descriptors = descriptors.min(count_descriptors(supervisor));
+            processes = processes.min(living(fleet).len());
+        }
+        let rss = output_of("ps", &["-o", "rss=", "-p", &supervisor.to_string()]);
+        Footprint { supervisor, rss_kib: rss.trim().parse().unwrap(), descriptors, processes }
+    }
+
+    pub fn check_growth_since(&self, before: &Footprint, fleet: &Fleet) {
+        let rss_limit =
+            before.rss_kib + RSS_SLACK_KIB.max(before.rss_kib * RSS_SLACK_PERCENT / 100);
+        for (has_happened, what) in [
+            (self.supervisor != before.supervisor, "the supervisor died unprovoked"),
+            (self.rss_kib > rss_limit, "memory grew"),
+            (self.descriptors > before.descriptors + DESCRIPTOR_SLACK, "descriptors leaked"),
+            (self.processes > before.processes, "processes piled up"),
+        ] {
+            if has_happened {
+                fleet.violation(format!("{what}: from {before} to {self}"));
+            }
+        }
+    }
+}
+
+impl fmt::Display for Footprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Footprint { supervisor, rss_kib, descriptors, processes } = self;
+        write!(f, "supervisor {supervisor} with {rss_kib} KiB and {descriptors} descriptors")?;
+        write!(f, ", {processes} processes")
+    }
+}
+
+pub fn stop_and_check_for_orphans(fleet: &Fleet) {
+    // A search that misses the living would miss orphans too.
+    let (found, least) = (living(fleet).len(), fleet.numbers().count() + 1);
+    if found < least {
+        fleet.violation(format!("{found} processes are too few for a supervisor and companions"));
+    }
+    fleet.call(&["stop", "--all"]);
+    let began = Instant::now();
+    while !living(fleet).is_empty() && began.elapsed() < EXIT_DEADLINE {
+        sleep(Duration::from_millis(100));
+    }
+    living(fleet).iter().for_each(|process| fleet.violation(format!("an orphan: {process}")));
+}
+
+/// The supervisors, and whatever names the fleet's folder, as guards, companions and tools do.
+fn living(fleet: &Fleet) -> Vec<String> {
+    let (root, supervisors) = (fleet.rig.path(""), fleet.supervisors.lock().unwrap());
+    let is_ours = |line: &&str| {
+        let mut columns = line.split_whitespace();
+        let pid = columns.next().and_then(|pid| pid.parse().ok());
+        let is_zombie = columns.next().is_some_and(|state| state.starts_with('Z'));
+        let is_supervisor = pid.is_some_and(|pid| supervisors.contains(&pid));
+        !is_zombie
+            && (is_supervisor && line.contains(" serve") || line.contains(root.to_str().unwrap()))
+    };
+    let all = output_of("ps", &["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "command="]);
+    all.lines().filter(is_ours).map(String::from).collect()
+}
+
+/// macOS has no /proc, and always has lsof.
+fn count_descriptors(pid: u64) -> usize {
+    fs::read_dir(format!("/proc/{pid}/fd")).map(Iterator::count).unwrap_or_else(|_| {
+        let fields = output_of("lsof", &["-n", "-F", "f", "-p", &pid.to_string()]);
+        fields.lines().filter_map(|line| line.strip_prefix('f')?.parse::<u32>().ok()).count()
+    })
+}
+
+fn output_of(program: &str, args: &[&str]) -> String {
+    let output = Command::new(program).args(args).output();
+    let output = output.unwrap_or_else(|error| panic!("the soak needs `{program}`: {error}"));
+    assert!(output.status.success(), "{program} {args:?}: {output:?}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
