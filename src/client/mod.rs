@@ -48,12 +48,18 @@ impl Client {
 
     /// Ends a supervisor of any version, and gives its process id if there was one.
     pub async fn stop_supervisor(&self) -> Result<Option<u32>> {
-        let Some((mut connection, greeting)) = self.greet().await? else { return Ok(None) };
-        // An error means that it is on its way out already.
-        _ = connection.write_line(Intent::Stop).await;
+        let pid = match self.greet().await? {
+            Some((mut connection, greeting)) => {
+                // An error means that it is on its way out already.
+                _ = connection.write_line(Intent::Stop).await;
+                Some(greeting.pid)
+            }
+            None => self.signal_unreachable_supervisor().await?,
+        };
+        let Some(pid) = pid else { return Ok(None) };
         let replaced = async {
             // Another client can start a new one before we see the lock free.
-            while self.greet().await?.is_none_or(|(_, now)| now.pid == greeting.pid) {
+            while self.greet().await?.is_none_or(|(_, now)| now.pid == pid) {
                 tokio::time::sleep(Duration::from_millis(100)).await;
             }
             Ok(())
@@ -62,12 +68,8 @@ impl Client {
             tokio::select! { gone = self.supervisor_exit() => gone, gone = replaced => gone }
         };
         match timeout(GREETING_DEADLINE, gone).await {
-            Ok(gone) => gone.map(|()| Some(greeting.pid)),
-            Err(_) => bail!(
-                Supervisor,
-                "the supervisor did not exit; end it with `kill -9 {}`",
-                greeting.pid
-            ),
+            Ok(gone) => gone.map(|()| Some(pid)),
+            Err(_) => bail!(Supervisor, "the supervisor did not exit; end it with `kill -9 {pid}`"),
         }
     }
 
@@ -102,11 +104,12 @@ impl Client {
         };
         match timeout(GREETING_DEADLINE, greeted).await {
             Ok(Ok(greeted)) => Ok(Some(greeted)),
-            // The last two are a supervisor that is exiting. A denial must not be taken for any of them.
+            // The last three are a supervisor that is exiting. A denial must not be taken for any of them.
             Ok(Err(error)) => match error.kind() {
                 ErrorKind::NotFound
                 | ErrorKind::ConnectionRefused
                 | ErrorKind::ConnectionReset
+                | ErrorKind::NotConnected
                 | ErrorKind::UnexpectedEof => Ok(None),
                 _ => Err(self.dir.explain("connect to the supervisor", error)),
             },

@@ -4,6 +4,7 @@ use std::fs::{File, TryLockError};
 use std::process::Stdio;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
@@ -61,6 +62,23 @@ impl Client {
             sleep(LOCK_POLL).await;
         }
         Ok(())
+    }
+
+    /// A retired supervisor has stopped listening, and could be finishing its work for a long time.
+    pub(super) async fn signal_unreachable_supervisor(&self) -> Result<Option<u32>> {
+        let life = self.dir.life_lock()?;
+        if self.try_lock(&life)? {
+            return Ok(None);
+        }
+        // Clients hold the lock for an instant too, when the id in it is a dead supervisor's.
+        sleep(LOCK_POLL * 5).await;
+        if self.try_lock(&life)? {
+            return Ok(None);
+        }
+        let pid = std::io::read_to_string(life).ok().and_then(|text| text.parse::<u32>().ok());
+        let signal =
+            |pid: &u32| kill_process(Pid::from_raw((*pid).try_into().ok()?)?, Signal::TERM).ok();
+        Ok(pid.filter(|pid| signal(pid).is_some()))
     }
 
     fn try_lock(&self, lock: &File) -> Result<bool> {

@@ -7,8 +7,11 @@ use tokio::process::Command;
 
 use super::{Abilities, Fault, Input, TouchSpace, command};
 use crate::screen::Point;
+use crate::step::Key;
 
 const DEADLINE: Duration = Duration::from_secs(45);
+/// What any call takes before it does anything.
+pub const START_UP: Duration = Duration::from_millis(1200);
 /// The most that `key-sequence` takes.
 const MAX_KEYS: usize = 100;
 
@@ -86,6 +89,20 @@ impl Axe {
             }
         };
         self.run(&words, &stdin).await.map(drop)
+    }
+
+    /// Lifts what the input could have left down. AXe has no key-up, so a modifier is pressed anew,
+    /// which types nothing.
+    pub async fn lift(&self, input: &Input) -> Result<(), Fault> {
+        let words = match input {
+            Input::Tap { at, .. } | Input::Swipe { to: at, .. } | Input::Drag { to: at, .. } => {
+                format!("touch -x {} -y {} --up", at.x, at.y)
+            }
+            Input::Text(_) => format!("key {}", Key::SHIFT.0),
+            Input::Chord { modifier, .. } => format!("key {}", modifier.0),
+            _ => return Ok(()),
+        };
+        self.run(&words, "").await.map(drop)
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>, Fault> {

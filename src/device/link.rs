@@ -9,10 +9,10 @@ use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
 use super::axe::{self, Axe};
-use super::companion::{Companion, Gesture};
-use super::{
-    AXE_INSTALL, Abilities, Activity, Apps, COMPANION_INSTALL, Device, Fault, Input, Reader,
-};
+use super::companion::Companion;
+use super::cures::{Cure, Cures};
+use super::launch::{Background, Failed, Launch};
+use super::{AXE_INSTALL, Abilities, Activity, Apps, Device, Fault, Health, Input, Phase, Reader};
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::Point;
 use crate::step::Orientation;
@@ -21,9 +21,10 @@ use crate::step::Orientation;
 const YOUNG: Duration = Duration::from_secs(10);
 const CRASH_LOOP: u32 = 3;
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
-const DOWNLOAD_BACKOFF: Duration = Duration::from_secs(300);
-const CURE_INTERVAL: Duration = Duration::from_secs(60);
-const LIFT_DEADLINE: Duration = Duration::from_millis(300);
+/// How long lifting a finger may hold up a restart, and a release. If it takes longer, it is done
+/// again before the next input.
+const LIFT_AT_START: Duration = Duration::from_secs(3);
+const LIFT_AT_RELEASE: Duration = Duration::from_millis(300);
 
 pub struct Link {
     apps: Apps,
@@ -35,32 +36,12 @@ pub struct Link {
     /// Starts that failed and companions that died young, since one last did some work.
     strikes: u32,
     setback: Option<Setback>,
+    /// Another try for a companion, made while AXe serves.
+    retry: Option<Background>,
     replaced_one: bool,
-    /// Lifts the fingers and keys of a gesture that may have been cut short.
-    unfinished: Option<Gesture>,
-    /// Why the last read gave nothing, if it was an error that did.
-    blank_read: Option<Fault>,
-    cures_tried: [Option<Instant>; 3],
-}
-
-/// What the link tells whoever shows its status.
-#[derive(Clone, Debug, Default)]
-pub struct Health {
-    pub phase: Phase,
-    pub backend: Option<&'static str>,
-    pub companion_pid: Option<u32>,
-    /// What it is doing, why it failed, or why this is not the fastest path.
-    pub note: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Phase {
-    #[default]
-    Cold,
-    Warming,
-    Ready,
-    Restarting,
-    Failed,
+    /// Input that may have been cut short, with a finger or a key still down.
+    unfinished: Option<Input>,
+    cures: Cures,
 }
 
 /// Why there is no companion, and when to try for one again.
@@ -69,11 +50,10 @@ struct Setback {
     retry_at: Instant,
 }
 
-#[derive(Clone, Copy)]
-enum Cure {
-    Wait,
-    NewCompanion,
-    NewBridge,
+impl Setback {
+    fn is_over(&self) -> bool {
+        self.retry_at <= Instant::now()
+    }
 }
 
 enum Backend<'a> {
@@ -81,9 +61,27 @@ enum Backend<'a> {
     Axe(Axe),
 }
 
+impl Backend<'_> {
+    async fn send(&mut self, input: &Input) -> Result<(), Fault> {
+        match self {
+            Backend::Companion(companion) => companion.send(input).await,
+            Backend::Axe(axe) => axe.send(input).await,
+        }
+    }
+
+    async fn lift(&mut self, input: &Input) -> Result<(), Fault> {
+        match self {
+            Backend::Companion(companion) => companion.lift(input).await,
+            Backend::Axe(axe) => axe.lift(input).await,
+        }
+    }
+}
+
 impl Link {
+    /// `booted` is when the simulator came up, if that was seen.
     pub fn new(
         apps: Apps,
+        booted: Option<Instant>,
         socket_folder: PathBuf,
         report: impl Fn(Health) + Send + Sync + 'static,
     ) -> Link {
@@ -95,10 +93,10 @@ impl Link {
             axe_only: false,
             strikes: 0,
             setback: None,
+            retry: None,
             replaced_one: false,
             unfinished: None,
-            blank_read: None,
-            cures_tried: [None; 3],
+            cures: Cures::new(booted),
         }
     }
 
@@ -110,13 +108,15 @@ impl Link {
     pub fn needs_healing(&self) -> impl Future<Output = ()> + use<> {
         let exited = self.companion.as_ref().map(|companion| companion.process().exited());
         let retry_at = self.setback.as_ref().map(|setback| setback.retry_at);
+        let retried = self.retry.as_ref().map(|retry| retry.ended.clone());
         let is_missing = self.replaced_one;
         async move {
-            match (exited, retry_at) {
-                (Some(exited), _) => _ = exited.await,
-                (None, Some(retry_at)) => tokio::time::sleep_until(retry_at).await,
-                (None, None) if is_missing => {}
-                (None, None) => std::future::pending().await,
+            match (exited, retried, retry_at) {
+                (Some(exited), ..) => _ = exited.await,
+                (_, Some(retried), _) => retried.cancelled().await,
+                (.., Some(retry_at)) => tokio::time::sleep_until(retry_at).await,
+                _ if is_missing => {}
+                _ => std::future::pending().await,
             }
         }
     }
@@ -124,26 +124,43 @@ impl Link {
     /// Starts a companion if there is none and no back-off forbids it.
     pub async fn heal(&mut self) {
         self.notice_exit();
+        self.retry_behind_axe().await;
         if self.companion.is_none()
-            && self.setback.as_ref().is_none_or(|it| it.retry_at <= Instant::now())
+            && self.retry.is_none()
+            && self.setback.as_ref().is_none_or(Setback::is_over)
         {
             self.start_companion().await;
         }
     }
 
+    /// Moves the search for a companion along without waiting for it, as one that hangs at its
+    /// start would hold up requests that AXe can serve. Only for between requests, since the two
+    /// differ in what they can do.
+    pub async fn retry_behind_axe(&mut self) {
+        if let Some(retry) = self.retry.take_if(|retry| retry.ended.is_cancelled()) {
+            self.adopt(retry.outcome().await).await;
+        }
+        let is_due = self.retry.is_none() && self.setback.as_ref().is_some_and(Setback::is_over);
+        if is_due && self.axe().is_some() {
+            self.retry = Some(self.launch().in_background());
+        }
+    }
+
     /// Ends the companion. The next use starts another.
     pub async fn release(&mut self) {
-        self.lift_unfinished().await;
+        self.lift_unfinished(LIFT_AT_RELEASE).await;
         (self.companion, self.setback, self.strikes, self.replaced_one) = (None, None, 0, false);
+        self.retry = None;
         (self.report)(Health::default());
     }
 
+    fn axe(&self) -> Option<Axe> {
+        Some(Axe { program: self.apps.simctl.tools.axe()?, udid: self.apps.udid.clone() })
+    }
+
     async fn backend(&mut self) -> Result<Backend<'_>> {
-        let axe = |link: &Link| {
-            Some(Axe { program: link.apps.simctl.tools.axe()?, udid: link.apps.udid.clone() })
-        };
         if self.axe_only {
-            let Some(axe) = axe(self) else {
+            let Some(axe) = self.axe() else {
                 bail!(
                     ToolMissing,
                     "SIMFAST_NO_COMPANION or SIMFAST_NO_SIMGADGET asks for AXe, which is not installed; run `{AXE_INSTALL}`, or unset it"
@@ -160,11 +177,10 @@ impl Link {
         }
         self.notice_exit();
         // During a back-off AXe serves. Without AXe there is nothing to lose by trying again.
-        if self.companion.is_none() && (self.setback.is_none() || axe(self).is_none()) {
+        if self.companion.is_none() && (self.setback.is_none() || self.axe().is_none()) {
             self.start_companion().await;
         }
-        self.lift_unfinished().await;
-        let fallback = if self.companion.is_none() { axe(self) } else { None };
+        let fallback = if self.companion.is_none() { self.axe() } else { None };
         match (&mut self.companion, fallback, &self.setback) {
             (Some(companion), ..) => Ok(Backend::Companion(companion)),
             (None, Some(axe), _) => Ok(Backend::Axe(axe)),
@@ -180,35 +196,31 @@ impl Link {
         if self.setback.is_none() {
             self.publish(phase, None, Some("starting the companion".into()));
         }
-        let tools = self.apps.simctl.tools.clone();
-        let program = match (tools.companion(), &tools.release) {
-            (Ok(Some(program)), _) => program,
-            (Ok(None), Some(release)) if tools.may_download => {
-                match release
-                    .install(tools.cache(), |note| self.publish(phase, None, Some(note)))
-                    .await
-                {
-                    Ok(program) => program,
-                    Err(failure) => return self.set_back(failure, Some(DOWNLOAD_BACKOFF)),
-                }
-            }
-            (Ok(None), _) => {
-                let missing = format!("idb_companion is not installed; run `{COMPANION_INSTALL}`");
-                return self.set_back(Code::ToolMissing.with(missing), None);
-            }
-            (Err(failure), _) => return self.set_back(failure, None),
-        };
-        match Companion::start(&tools, &program, &self.apps.udid, &self.socket_folder).await {
+        self.retry = None;
+        let outcome = self.launch().run(|note| self.publish(phase, None, Some(note))).await;
+        self.adopt(outcome).await;
+    }
+
+    fn launch(&self) -> Launch {
+        Launch {
+            tools: self.apps.simctl.tools.clone(),
+            udid: self.apps.udid.clone(),
+            socket_folder: self.socket_folder.clone(),
+        }
+    }
+
+    async fn adopt(&mut self, outcome: Result<Companion, Failed>) {
+        match outcome {
             Ok(companion) => {
                 info!(pid = companion.process().pid, "companion ready");
                 let note = companion
                     .shortcoming()
-                    .map(|why| format!("{why}; `brew upgrade idb-companion` is faster"));
+                    .map(|why| format!("{why}; `brew reinstall idb-companion` gets a faster one"));
                 (self.companion, self.setback, self.replaced_one) = (Some(companion), None, false);
-                self.lift_unfinished().await;
+                self.lift_unfinished(LIFT_AT_START).await;
                 self.publish(Phase::Ready, Some("companion"), note);
             }
-            Err(failure) => self.set_back(failure, None),
+            Err(Failed { failure, backoff }) => self.set_back(failure, backoff),
         }
     }
 
@@ -246,12 +258,22 @@ impl Link {
         }
     }
 
-    async fn lift_unfinished(&mut self) {
-        if let Some(companion) = &mut self.companion
-            && let Some(release) =
-                self.unfinished.take().filter(|release| !release.events.is_empty())
-        {
-            _ = timeout(LIFT_DEADLINE, companion.perform(release)).await;
+    /// Unlike [`Link::backend`], this starts nothing.
+    fn backend_at_hand(&mut self) -> Option<Backend<'_>> {
+        if self.axe_only || self.companion.is_none() {
+            return self.axe().map(Backend::Axe);
+        }
+        self.companion.as_mut().map(Backend::Companion)
+    }
+
+    async fn lift_unfinished(&mut self, mut deadline: Duration) {
+        let Some(input) = self.unfinished.clone() else { return };
+        let Some(mut backend) = self.backend_at_hand() else { return };
+        if let Backend::Axe(_) = backend {
+            deadline += axe::START_UP;
+        }
+        if let Ok(Ok(())) = timeout(deadline, backend.lift(&input)).await {
+            self.unfinished = None;
         }
     }
 
@@ -291,13 +313,15 @@ impl Device for Link {
     }
 
     async fn read(&mut self, reader: Reader) -> Result<String> {
-        self.blank_read = None;
         match self.fetch(reader, None).await? {
             Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation)) => {
-                self.blank_read = Some(fault);
+                self.cures.note_read(Some(fault));
                 Ok("[]".into())
             }
-            json => Ok(json?),
+            json => {
+                self.cures.note_read(None);
+                Ok(json?)
+            }
         }
     }
 
@@ -311,16 +335,18 @@ impl Device for Link {
     }
 
     async fn send(&mut self, input: &Input) -> Result<()> {
-        let sent = match self.backend().await? {
-            Backend::Axe(axe) => axe.send(input).await,
-            Backend::Companion(_) => {
-                // Set first, as `stop` may drop this future in the middle of the gesture.
-                self.unfinished = Some(Gesture::of(input).release());
-                match &mut self.companion {
-                    Some(companion) => companion.send(input).await,
-                    None => Err(Fault::Lost("there is no companion".into())),
-                }
-            }
+        if let Some(earlier) = self.unfinished.clone()
+            && let Err(Fault::Lost(why)) = self.backend().await?.lift(&earlier).await
+        {
+            self.lose_companion(&why);
+            bail!(Device, "{why} while an earlier gesture was being ended; no new input was sent");
+        }
+        self.backend().await?;
+        // Set first, as `stop` may drop this future in the middle of the gesture.
+        self.unfinished = Some(input.clone());
+        let sent = match self.backend_at_hand() {
+            Some(mut backend) => backend.send(input).await,
+            None => Err(Fault::Refused("the back end went away, and no input was sent".into())),
         };
         match sent {
             Ok(()) => self.unfinished = None,
@@ -331,7 +357,10 @@ impl Device for Link {
                     "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"
                 );
             }
-            Err(fault) => return Err(fault.into()),
+            Err(fault) => {
+                self.lift_unfinished(LIFT_AT_START).await;
+                return Err(fault.into());
+            }
         }
         Ok(())
     }
@@ -344,33 +373,15 @@ impl Device for Link {
     }
 
     async fn revive(&mut self) -> Result<Duration> {
-        let (cures, symptom): (&[Cure], _) = match &self.blank_read {
-            Some(Fault::NotReady(why)) => (&[Cure::Wait], why.as_str()),
-            Some(_) => (&[Cure::NewBridge], "the simulator's accessibility bridge is wedged"),
-            None => (&[Cure::NewCompanion, Cure::NewBridge], "the accessibility tree stays empty"),
-        };
-        let is_due = |cure: &&Cure| {
-            self.cures_tried[**cure as usize].is_none_or(|at| at.elapsed() >= CURE_INTERVAL)
-        };
-        let Some(&cure) = cures.iter().find(is_due) else {
-            bail!(
-                Unreadable,
-                "the screen cannot be read: {symptom}, and the usual cures were tried in the last minute. Relaunch the app, or run `simfast shutdown` and `simfast boot`"
-            );
-        };
-        warn!("{symptom}");
-        self.cures_tried[cure as usize] = Some(Instant::now());
-        Ok(Duration::from_secs(match cure {
-            Cure::Wait => 15,
+        let (cure, patience) = self.cures.next()?;
+        match cure {
+            Cure::Wait => {}
             Cure::NewCompanion => {
-                self.lose_companion("replacing the companion to cure an empty tree");
-                2
+                self.lose_companion("replacing the companion to cure an empty tree")
             }
-            Cure::NewBridge => {
-                self.apps.stop_accessibility_bridge().await?;
-                15
-            }
-        }))
+            Cure::NewBridge => self.apps.stop_accessibility_bridge().await?,
+        }
+        Ok(patience)
     }
 
     async fn screenshot(&mut self) -> Result<Vec<u8>> {
@@ -390,24 +401,5 @@ impl Device for Link {
 
     fn apps(&self) -> &Apps {
         &self.apps
-    }
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Failure {
-        match fault {
-            Fault::NotBooted => {
-                Code::NoSimulator.with("the simulator is not booted; `simfast boot` starts it")
-            }
-            Fault::Unsupported(what) => Code::Unsupported
-                .with(format!("{what} needs a current companion; run `{COMPANION_INSTALL}`")),
-            Fault::NothingAtPoint | Fault::NoTranslation => {
-                Code::NotFound.with("the device found nothing at the point")
-            }
-            Fault::NoGuestReader => Code::Device.with(format!(
-                "the companion lacks its Resources folder; run `{COMPANION_INSTALL}`"
-            )),
-            Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why) => Code::Device.with(why),
-        }
     }
 }

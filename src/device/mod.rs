@@ -1,12 +1,16 @@
 //! A small interface to one simulator, and the tools behind it. It knows no steps or listings.
 
 mod link;
+mod launch;
+mod cures;
 mod companion;
 mod axe;
 mod apps;
 mod simctl;
 mod crash_report;
 
+mod health;
+mod fault;
 mod tools;
 mod download;
 mod command;
@@ -20,7 +24,10 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 pub use self::apps::{App, Apps};
-pub use self::link::{Health, Link, Phase};
+pub use self::companion::is_companion_socket;
+use self::fault::Fault;
+pub use self::health::{Health, Phase};
+pub use self::link::Link;
 pub use self::simctl::{Simctl, Simulator};
 pub use self::tools::{AXE_INSTALL, COMPANION_INSTALL, Tools};
 use crate::failure::Result;
@@ -136,49 +143,4 @@ pub enum Input {
         reader: Reader,
         value: String,
     },
-}
-
-/// Why a call to a back end failed, in the terms that decide what to do next.
-#[derive(Debug)]
-enum Fault {
-    /// The tool died or stopped answering.
-    Lost(String),
-    NotBooted,
-    /// The system or the app is still starting.
-    NotReady(String),
-    /// From a point read, nothing is there. From a screen read, the bridge is wedged.
-    NoTranslation,
-    NothingAtPoint,
-    NoGuestReader,
-    Unsupported(&'static str),
-    Refused(String),
-}
-
-impl Fault {
-    /// idb reports almost everything as INTERNAL with free text, and AXe is built on the same code.
-    fn from_message(message: &str) -> Fault {
-        let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
-        if says(&["is not booted", "Mach port not connected", "No simulator with UDID"]) {
-            Fault::NotBooted
-        } else if says(&["found no element at (", "No accessibility element at ("]) {
-            Fault::NothingAtPoint
-        } else if says(&["No translation object returned"]) {
-            Fault::NoTranslation
-        } else if says(&["guest binary was not found"]) {
-            Fault::NoGuestReader
-        } else if says(&[
-            "SpringBoard is not running",
-            "accessibility server has not started",
-            "could not resolve the frontmost application",
-            "named no frontmost application",
-            "has no application with pid",
-            "no longer has this element",
-            "did not answer in time",
-            "did not respond to an accessibility request",
-        ]) {
-            Fault::NotReady(command::gist(message))
-        } else {
-            Fault::Refused(command::gist(message))
-        }
-    }
 }

@@ -41,8 +41,9 @@ impl Actor for SimulatorActor {
     ) -> Result<State, ActorProcessingErr> {
         let apps = Apps { simctl: slot.simctl.clone(), udid: slot.simulator.udid.clone() };
         let reported_to = slot.clone();
-        let link =
-            Link::new(apps, slot.dir.path().into(), move |health| reported_to.report(health));
+        let link = Link::new(apps, slot.booted, slot.dir.path().into(), move |health| {
+            reported_to.report(health)
+        });
         Ok(State { engine: Engine::new(link, slot.journal.clone()), slot, alarm: None })
     }
 
@@ -78,7 +79,9 @@ impl State {
             (_, Some(deadline)) if deadline <= Instant::now() => self.release("idle").await,
             // A companion starts only for a simulator that somebody is using.
             (Some(settings), _) if !settings.axe_only && self.slot.why_closed().is_none() => {
-                self.slot.interrupt().run_until_cancelled(self.engine.device.heal()).await;
+                if let Some(interrupt) = self.slot.interrupt() {
+                    interrupt.run_until_cancelled(self.engine.device.heal()).await;
+                }
             }
             _ => {}
         }
@@ -87,6 +90,9 @@ impl State {
     async fn run(&mut self, job: &Job) -> Result<Body> {
         let (engine, began) = (&mut self.engine, Instant::now());
         engine.device.use_axe_only(job.settings.axe_only);
+        if !job.settings.axe_only {
+            engine.device.retry_behind_axe().await;
+        }
         engine.begin(job.settings.pace, job.cancel.clone());
         let result = async {
             Ok(match &job.work {
@@ -138,7 +144,7 @@ impl State {
     }
 
     fn idle_deadline(&self) -> Option<Instant> {
-        Some(self.slot.last_used()? + self.slot.in_use()?.idle)
+        self.slot.last_used()?.checked_add(self.slot.in_use()?.idle)
     }
 
     /// Wakes the actor when the idle time is up, or its companion dies or is due another try.

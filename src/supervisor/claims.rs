@@ -14,6 +14,8 @@ use crate::screen::text::one_line;
 pub struct Claims {
     file: PathBuf,
     held: BTreeMap<String, Claim>,
+    /// By simulator and not by claim, since a request can be older than the claim, or outlive it.
+    requests_in_flight: BTreeMap<String, usize>,
     has_unsaved_use: bool,
 }
 
@@ -27,8 +29,6 @@ struct Claim {
     /// False while the simulator is being booted for its holder.
     was_booted: bool,
     booted_at: Option<String>,
-    #[serde(skip)]
-    requests_in_flight: usize,
 }
 
 /// Keeps a claim from expiring during a long request.
@@ -41,7 +41,12 @@ pub struct InUse<'a> {
 impl Claims {
     pub fn load(file: PathBuf) -> Claims {
         let held = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        Claims { file, held: held.unwrap_or_default(), has_unsaved_use: false }
+        Claims {
+            file,
+            held: held.unwrap_or_default(),
+            requests_in_flight: BTreeMap::new(),
+            has_unsaved_use: false,
+        }
     }
 
     pub fn take_first_free(
@@ -69,7 +74,6 @@ impl Claims {
             last_used: SystemTime::now(),
             was_booted: free.is_booted(),
             booted_at: free.last_booted_at.clone(),
-            requests_in_flight: 0,
         };
         self.held.insert(free.udid.clone(), claim);
         self.save().inspect_err(|_| _ = self.held.remove(&free.udid))?;
@@ -102,9 +106,9 @@ impl Claims {
 
     /// Ends the claims that have gone unused, and writes down the use of the others.
     pub fn tidy(&mut self) {
-        self.retain(|_, claim| {
-            claim.requests_in_flight > 0
-                || claim.last_used.elapsed().unwrap_or_default() < claim.ttl
+        let in_use = self.requests_in_flight.clone();
+        self.retain(|udid, claim| {
+            in_use.contains_key(udid) || claim.last_used.elapsed().unwrap_or_default() < claim.ttl
         });
     }
 
@@ -131,8 +135,10 @@ impl Claims {
     }
 
     fn note_use(&mut self, udid: &str, change: isize) {
+        let count = self.requests_in_flight.entry(udid.into()).or_default();
+        *count = count.saturating_add_signed(change);
+        self.requests_in_flight.retain(|_, count| *count > 0);
         if let Some(claim) = self.held.get_mut(udid) {
-            claim.requests_in_flight = claim.requests_in_flight.saturating_add_signed(change);
             (claim.last_used, self.has_unsaved_use) = (SystemTime::now(), true);
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use super::Shared;
 use super::fleet::Fleet;
@@ -14,6 +15,9 @@ use crate::screen::text::one_line;
 use crate::wire::{
     Body, Build, Command, Identity, Reply, Request, Settings, SupervisorStatus, Work,
 };
+
+/// How long a failed request waits for simctl to say whether its simulator is still up.
+const SECOND_OPINION: Duration = Duration::from_secs(5);
 
 type Progress = watch::Sender<String>;
 
@@ -69,17 +73,45 @@ async fn body(
         }
         Command::Work(work) => {
             let _in_use = fleet.hold_claim(udid);
-            let result = slot.submit(work.clone(), settings, progress).await;
-            if result.as_ref().is_err_and(|failure| failure.code == Code::NoSimulator) {
-                // It went away behind our back. If it is up again, a read can go to the new boot.
-                let slot = fleet.find_afresh(Some(udid)).await?;
-                if work.only_reads() {
-                    return slot.submit(work, settings, progress).await;
-                }
-            }
-            result?
+            perform(fleet, &slot, work, settings, progress).await?
         }
     })
+}
+
+/// A simulator that goes away behind our back shows as any kind of trouble with its tools, so the
+/// list is checked before they are blamed.
+async fn perform(
+    fleet: &Fleet,
+    slot: &Slot,
+    work: Work,
+    settings: Settings,
+    progress: &Progress,
+) -> Result<Body> {
+    let mut result = slot.submit(work.clone(), settings, progress).await;
+    let failure = match &mut result {
+        Ok(Body::Report(report)) => report.failure.as_mut(),
+        Ok(_) => None,
+        Err(failure) => Some(failure),
+    };
+    let Some(failure) = failure
+        .filter(|it| matches!(it.code, Code::NoSimulator | Code::Device | Code::OutcomeUnknown))
+    else {
+        return result;
+    };
+    if let Ok(now) = timeout(SECOND_OPINION, fleet.find_afresh(Some(&slot.simulator.udid))).await
+        && let Some(closed) = slot.why_closed().filter(|why| why.code == Code::NoSimulator)
+    {
+        *failure = match now {
+            Ok(rebooted) if work.only_reads() => {
+                return rebooted.submit(work, settings, progress).await;
+            }
+            _ if failure.message.contains(&closed.message) && !work.only_reads() => failure.clone(),
+            _ if failure.code == Code::OutcomeUnknown => failure.clone().prefixed(closed),
+            Ok(_) => Code::NoSimulator.with("the simulator was rebooted; `see` shows its screen"),
+            Err(gone) => gone,
+        };
+    }
+    result
 }
 
 fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {

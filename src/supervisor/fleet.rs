@@ -69,8 +69,12 @@ impl Fleet {
         }
         let began = Instant::now();
         let list = self.simctl.list().await;
-        let error =
-            list.as_ref().map(|simulators| self.follow(simulators)).err().map(ToString::to_string);
+        let booted = listed.is_some().then(Instant::now);
+        let error = list
+            .as_ref()
+            .map(|simulators| self.follow(simulators, booted))
+            .err()
+            .map(ToString::to_string);
         if let Some(error) = error.as_ref().filter(|_| *self.discovery_error.borrow() != error) {
             warn!("{error}");
         }
@@ -78,7 +82,7 @@ impl Fleet {
         listed.insert((began, list)).1.clone()
     }
 
-    fn follow(&self, simulators: &[Simulator]) {
+    fn follow(&self, simulators: &[Simulator], newcomers_booted: Option<Instant>) {
         self.claims().follow(simulators);
         let booted = || simulators.iter().filter(|simulator| simulator.is_booted());
         self.slots.retain(|udid, slot| {
@@ -92,8 +96,12 @@ impl Fleet {
         });
         for simulator in booted().filter(|simulator| !self.slots.contains_key(&simulator.udid)) {
             info!(udid = simulator.udid, "booted");
-            let slot =
-                Arc::new(Slot::new(simulator.clone(), self.simctl.clone(), self.dir.clone()));
+            let slot = Arc::new(Slot::new(
+                simulator.clone(),
+                newcomers_booted,
+                self.simctl.clone(),
+                self.dir.clone(),
+            ));
             self.slots.insert(simulator.udid.clone(), slot.clone());
             _ = self.keeper.cast(StartActor(slot));
         }

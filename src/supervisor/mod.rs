@@ -10,7 +10,8 @@ mod actor;
 mod log;
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::MetadataExt;
+use std::io::Write;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,7 +24,7 @@ use tokio_util::task::TaskTracker;
 use tracing::{info, warn};
 
 use self::fleet::Fleet;
-use crate::device::Tools;
+use crate::device::{self, Tools};
 use crate::failure::{Code, Context, Result, bail};
 use crate::wire::RuntimeDir;
 
@@ -58,7 +59,7 @@ impl Supervisor {
     /// Listens only once simctl has answered, so that one which cannot work is never left running.
     pub async fn start(dir: RuntimeDir, tools: Tools) -> Result<Supervisor> {
         dir.ensure()?;
-        let life = dir.life_lock()?;
+        let mut life = dir.life_lock()?;
         match life.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => bail!(
@@ -68,12 +69,21 @@ impl Supervisor {
             ),
             Err(TryLockError::Error(error)) => return Err(dir.explain("take the lock", error)),
         }
+        (life.set_len(0).and_then(|()| write!(life, "{}", std::process::id())))
+            .map_err(|error| dir.explain("write to the lock", error))?;
         _ = tracing::dispatcher::set_global_default(log::to_file(
             dir.path().join("supervisor.log"),
         ));
         std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
         let fleet = Fleet::start(dir.clone(), tools).await?;
-        // We hold the lock, so whatever is at the path is stale.
+        // We hold the lock and have no companion yet, so our kinds of socket are all stale.
+        for entry in fs::read_dir(dir.path()).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_socket())
+                && device::is_companion_socket(&entry.file_name().to_string_lossy())
+            {
+                _ = fs::remove_file(entry.path());
+            }
+        }
         let socket = dir.socket();
         _ = fs::remove_file(&socket);
         let listener = (socket.as_path().to_fs_name::<GenericFilePath>())

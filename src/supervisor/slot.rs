@@ -23,6 +23,8 @@ const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
 
 pub struct Slot {
     pub simulator: Simulator,
+    /// When it came up, unless that was before the supervisor did.
+    pub booted: Option<Instant>,
     pub simctl: Simctl,
     pub dir: RuntimeDir,
     pub journal: Arc<Mutex<Journal>>,
@@ -60,12 +62,18 @@ struct Inner {
 }
 
 impl Slot {
-    pub fn new(simulator: Simulator, simctl: Simctl, dir: RuntimeDir) -> Slot {
+    pub fn new(
+        simulator: Simulator,
+        booted: Option<Instant>,
+        simctl: Simctl,
+        dir: RuntimeDir,
+    ) -> Slot {
         let prefix: String =
             simulator.udid.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
         let log = log::to_file(dir.path().join(format!("{prefix}.log")));
         Slot {
             simulator,
+            booted,
             simctl,
             dir,
             journal: Arc::default(),
@@ -200,8 +208,10 @@ impl Slot {
         self.inner().in_use
     }
 
-    pub fn interrupt(&self) -> CancellationToken {
-        self.inner().interrupt.clone()
+    /// What cuts short the actor's own errands. `None` if a release is waiting for it already.
+    pub fn interrupt(&self) -> Option<CancellationToken> {
+        let inner = self.inner();
+        inner.awaiting_release.is_empty().then(|| inner.interrupt.clone())
     }
 
     pub fn last_used(&self) -> Option<Instant> {

@@ -56,7 +56,7 @@ impl RuntimeDir {
         self.path.join("supervisor.sock")
     }
 
-    /// Held by the supervisor for its whole life.
+    /// Held by the supervisor for its whole life. It writes its process id there.
     pub fn life_lock(&self) -> Result<File> {
         self.lock_file("supervisor.lock")
     }
@@ -78,7 +78,7 @@ impl RuntimeDir {
     }
 
     fn lock_file(&self, name: &str) -> Result<File> {
-        let file = File::options().create(true).append(true).open(self.path.join(name));
+        let file = File::options().read(true).create(true).append(true).open(self.path.join(name));
         file.map_err(|error| self.explain("open a lock", error))
     }
 

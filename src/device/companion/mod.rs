@@ -12,8 +12,9 @@ use tokio::time::{Instant, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::transport::{Channel, Endpoint};
 
-pub use self::hid::Gesture;
+use self::hid::Gesture;
 use self::process::Process;
+pub use self::process::is_companion_socket;
 use super::{Abilities, Activity, Fault, Input, Reader, Tools, TouchSpace};
 use crate::failure::{Code, Context, Result};
 use crate::idb::accessibility_action_request::{self as action, Action};
@@ -107,7 +108,10 @@ impl Companion {
             (self.has_actions, self.bridge) = (false, Bridge::Absent);
         }
         let first_read = self.read(Reader::Usual, None).await;
-        _ = timeout(QUIESCENCE_START, self.activity.wait_for(Option::is_some)).await;
+        // The quiet signal comes from the guest reader too, so without that none will come.
+        if self.bridge != Bridge::Absent || !self.has_actions {
+            _ = timeout(QUIESCENCE_START, self.activity.wait_for(Option::is_some)).await;
+        }
         first_read.map(drop)
     }
 
@@ -206,7 +210,13 @@ impl Companion {
         self.call(DEADLINE, self.client.clone().accessibility_action(request)).await.map(drop)
     }
 
-    pub async fn perform(&mut self, gesture: Gesture) -> Result<(), Fault> {
+    /// Lifts whatever the input could have left down.
+    pub async fn lift(&mut self, input: &Input) -> Result<(), Fault> {
+        let release = Gesture::of(input).release();
+        if release.events.is_empty() { Ok(()) } else { self.perform(release).await }
+    }
+
+    async fn perform(&mut self, gesture: Gesture) -> Result<(), Fault> {
         let deadline = gesture.duration + if self.has_sent { DEADLINE } else { FIRST_USE_DEADLINE };
         self.call(deadline, self.client.clone().hid(tokio_stream::iter(gesture.events))).await?;
         self.has_sent = true;

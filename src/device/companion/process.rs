@@ -69,7 +69,9 @@ impl Process {
                         let pid = line.strip_prefix(guard::PID_LINE).and_then(|pid| pid.parse().ok());
                         process.pid = pid.unwrap_or(process.pid);
                     }
-                    Ok(Some(line)) = stderr.next_segment() => last_words = command::gist(&String::from_utf8_lossy(&line)),
+                    Ok(Some(line)) = stderr.next_segment() => if !line.trim_ascii().is_empty() {
+                        last_words = command::gist(&String::from_utf8_lossy(&line));
+                    },
                     else => bail!(Device, "{} before it was ready: {last_words}", process.exited().await),
                 }
             }
@@ -101,6 +103,12 @@ impl Process {
             exit.wait_for(Option::is_some).await.ok().and_then(|it| it.clone()).unwrap_or_default()
         }
     }
+}
+
+/// Whether a file has the kind of name that [`Process::start`] gives a socket.
+pub fn is_companion_socket(name: &str) -> bool {
+    let number = name.strip_prefix('c').and_then(|rest| rest.strip_suffix(".sock"));
+    number.is_some_and(|hex| hex.len() == 8 && u32::from_str_radix(hex, 16).is_ok())
 }
 
 async fn reap(mut guard: Child, socket: PathBuf, ended: watch::Sender<Option<String>>) {

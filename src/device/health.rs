@@ -1,0 +1,21 @@
+//! How a simulator's back end is doing.
+
+/// What the link tells whoever shows its status.
+#[derive(Clone, Debug, Default)]
+pub struct Health {
+    pub phase: Phase,
+    pub backend: Option<&'static str>,
+    pub companion_pid: Option<u32>,
+    /// What it is doing, why it failed, or why this is not the fastest path.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    Cold,
+    Warming,
+    Ready,
+    Restarting,
+    Failed,
+}
