@@ -1,0 +1,85 @@
+//! Handing simulators out to agents.
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::processes::{FOREVER, await_exit, signal};
+use crate::support::{Rig, assert_has, eventually, udid};
+
+#[test]
+fn simultaneous_claims_never_share_a_simulator() {
+    let rig = Rig::new(4, json!({}));
+    (3..=4).for_each(|number| rig.set(number, json!({"booted": false})));
+    let holders: Vec<String> = (0..10).map(|number| format!("agent-{number}")).collect();
+    let calls: Vec<_> =
+        holders.iter().map(|it| rig.spawn(&["claim", "--boot", "--holder", it])).collect();
+    let replies = holders.iter().zip(calls.into_iter().map(|call| call.reply()));
+    let (mut won, lost): (Vec<_>, Vec<_>) = replies.partition(|(_, reply)| reply["ok"] == true);
+    won.sort_by_key(|(_, reply)| reply["udid"].to_string());
+    assert_eq!(won.len(), 4, "{won:?} {lost:?}");
+    for (number, (holder, reply)) in (1..).zip(&won) {
+        assert_eq!(reply["udid"], udid(number));
+        assert_eq!(rig.status(number)["holder"], **holder);
+        for (_, refusal) in &lost {
+            assert_eq!(refusal["error"]["code"], "none_free");
+            assert_has(refusal["error"]["message"].as_str().unwrap(), holder);
+        }
+    }
+}
+
+#[test]
+fn a_claim_boots_only_when_asked_and_ends_on_release() {
+    let rig = Rig::new(2, json!({}));
+    rig.set(1, json!({"booted": false}));
+    assert_eq!(rig.ok(&["claim", "--holder", "ada"]), udid(2) + "\n");
+    let message = rig.fails("none_free", &["claim"]);
+    ["--boot", "ada", &udid(2)].iter().for_each(|part| assert_has(&message, part));
+    assert_has(&rig.ok(&["ps"]), "ada");
+    assert_has(&rig.ok(&["release", &udid(2)]), "ada");
+    assert_eq!(rig.ok(&["claim", "--boot"]), udid(2) + "\n");
+    assert_eq!(rig.calls_with("boot"), 0);
+    assert_eq!(rig.ok(&["claim", "--boot"]), udid(1) + "\n");
+    assert_eq!(rig.status(1)["state"], "ready");
+}
+
+#[test]
+fn a_claim_survives_a_killed_supervisor_but_not_a_shutdown() {
+    let rig = Rig::new(2, json!({}));
+    ["ada", "grace"].iter().for_each(|holder| _ = rig.ok(&["claim", "--holder", holder]));
+    let supervisor = rig.supervisor_pid();
+    signal(supervisor, Signal::KILL);
+    await_exit(supervisor);
+    assert_has(&rig.fails("none_free", &["claim"]), "grace");
+
+    rig.ok(&["shutdown", &udid(1)]);
+    assert_eq!(rig.ok(&["claim", "--boot"]), udid(1) + "\n");
+    rig.ok(&["stop", "--all"]);
+    ["shutdown", "boot"].iter().for_each(|change| _ = rig.simctl(&[change, &udid(2)]));
+    assert_eq!(rig.ok(&["claim"]), udid(2) + "\n");
+}
+
+#[test]
+fn a_claim_lapses_with_disuse_but_not_during_a_request() {
+    let rig = Rig::new(2, json!({}));
+    let claim =
+        |number| rig.ok(&["claim", "--udid", &udid(number), "--holder", "ada", "--ttl", "0.01"]);
+    rig.ok(&["warm", "--udid", &udid(1)]);
+    let working = rig.spawn(&["--udid", &udid(1), "do", FOREVER]);
+    rig.await_status(1, "state", "busy");
+    claim(1);
+    claim(2);
+    rig.await_status(2, "holder", Value::Null);
+    assert_eq!(rig.status(1)["holder"], "ada");
+    drop(working);
+    rig.await_status(1, "holder", Value::Null);
+}
+
+#[test]
+fn a_claim_that_its_caller_never_heard_of_is_undone() {
+    let rig = Rig::new(1, json!({"booted": false, "hang_reads": true}));
+    let abandoned = rig.spawn(&["claim", "--boot", "--holder", "ada"]);
+    eventually("it has booted", || rig.status(1)["holder"] == "ada");
+    drop(abandoned);
+    rig.await_status(1, "holder", Value::Null);
+    assert_eq!(rig.ok(&["claim"]), udid(1) + "\n");
+}

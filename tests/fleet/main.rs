@@ -1,0 +1,19 @@
+//! The supervisor and its simulators as real processes, with everything that can go wrong.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod processes;
+
+mod lifecycle;
+mod choosing;
+mod crashes;
+mod hangs;
+mod power;
+mod clients;
+mod versions;
+mod refusals;
+mod claims;
+mod backends;
+mod trees;
+mod download;

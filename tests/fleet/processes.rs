@@ -1,0 +1,132 @@
+//! Watching and signalling the processes of a rig.
+
+use std::io::{BufRead, BufReader};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::{Child, Command};
+
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use serde_json::Value;
+
+use crate::support::{Ran, Rig, eventually};
+
+/// A pause that outlasts any test.
+pub const FOREVER: &str = "wait 600000";
+
+/// A command in the background, which does not outlive a failed test.
+pub struct Running(Option<Child>);
+
+impl Running {
+    pub fn start(mut command: Command) -> Running {
+        Running(Some(command.spawn().unwrap()))
+    }
+
+    pub fn child(&mut self) -> &mut Child {
+        self.0.as_mut().unwrap()
+    }
+
+    pub fn pid(&mut self) -> u32 {
+        self.child().id()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        self.child().try_wait().unwrap().is_none()
+    }
+
+    pub fn finish(mut self) -> Ran {
+        self.0.take().unwrap().wait_with_output().unwrap().into()
+    }
+
+    /// What a command given `--format json` printed.
+    #[track_caller]
+    pub fn reply(self) -> Value {
+        let ran = self.finish();
+        serde_json::from_str(&ran.stdout).unwrap_or_else(|error| panic!("{error}: {ran:?}"))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            _ = child.kill();
+            _ = child.wait();
+        }
+    }
+}
+
+impl Rig {
+    /// Starts a command that answers in JSON.
+    pub fn spawn(&self, args: &[&str]) -> Running {
+        Running::start(self.command(&[&["--format", "json"], args].concat()))
+    }
+
+    /// Runs `serve`, and returns once it listens.
+    pub fn serve(&self) -> Running {
+        let serve = Running::start(self.command(&["serve"]));
+        eventually("it listens", || self.greeting().is_some());
+        serve
+    }
+
+    /// The supervisor's first line. Unlike a command, this starts none.
+    pub fn greeting(&self) -> Option<String> {
+        let stream = UnixStream::connect(self.path("run/supervisor.sock")).ok()?;
+        BufReader::new(stream).lines().next()?.ok()
+    }
+
+    #[track_caller]
+    pub fn supervisor_pid(&self) -> u32 {
+        self.greeting().expect("a supervisor").split(' ').nth(4).unwrap().parse().unwrap()
+    }
+
+    #[track_caller]
+    pub fn companion_pid(&self, number: u32) -> u32 {
+        let status = self.status(number);
+        status["companion_pid"].as_u64().unwrap_or_else(|| panic!("no companion: {status}")) as u32
+    }
+
+    #[track_caller]
+    pub fn await_status(&self, number: u32, field: &str, value: impl Into<Value>) {
+        let value = value.into();
+        eventually(&format!("{field} is {value}"), || self.status(number)[field] == value);
+    }
+
+    /// Waits until a companion other than `old` is ready.
+    #[track_caller]
+    pub fn await_new_companion(&self, number: u32, old: u32) {
+        eventually("a new companion is ready", || {
+            let status = self.status(number);
+            status["state"] == "ready"
+                && status["companion_pid"].as_u64().is_some_and(|pid| pid != u64::from(old))
+        });
+    }
+
+    pub fn count(&self, number: u32, event: &str) -> usize {
+        self.events(number, event).len()
+    }
+
+    pub fn calls_with(&self, words: &str) -> usize {
+        self.tool_calls().iter().filter(|call| call.contains(words)).count()
+    }
+}
+
+pub fn signal(pid: u32, signal: Signal) {
+    kill_process(Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}
+
+/// An orphan that has exited can stay a zombie, in a container whose first process reaps none.
+pub fn is_alive(pid: u32) -> bool {
+    test_kill_process(Pid::from_raw(pid as i32).unwrap()).is_ok() && {
+        let ps = Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output().unwrap();
+        ps.status.success() && !ps.stdout.trim_ascii().starts_with(b"Z")
+    }
+}
+
+#[track_caller]
+pub fn await_exit(pid: u32) {
+    eventually(&format!("process {pid} is gone"), || !is_alive(pid));
+}
+
+/// A file that this process had open for writing could be busy when run, as other tests fork.
+pub fn copy_program(from: &Path, to: &Path) {
+    assert!(Command::new("cp").arg(from).arg(to).status().unwrap().success());
+}

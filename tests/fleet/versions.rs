@@ -1,0 +1,95 @@
+//! Two builds of simfast that share a supervisor's folder.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::processes::{FOREVER, Running, await_exit, copy_program, is_alive};
+use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually};
+
+/// A copy of the program whose stamp says that it was built earlier, from other source.
+fn older_build(rig: &Rig) -> PathBuf {
+    rig.ok(&["ps"]);
+    let stamp = rig.greeting().unwrap().split(' ').collect::<Vec<_>>()[2..4].join(" ");
+    rig.ok(&["stop", "--all"]);
+    let older = stamp.replace(|c| c != ' ', "0");
+    let mut bytes = fs::read(PROGRAM).unwrap();
+    let mut stamps = Vec::new();
+    // Searching text uses the standard library's optimised code, even in a debug build.
+    for chunk in bytes.utf8_chunks().map(|chunk| chunk.valid()).filter(|it| it.len() >= stamp.len())
+    {
+        stamps.extend(
+            chunk.matches(&stamp).map(|found| found.as_ptr().addr() - bytes.as_ptr().addr()),
+        );
+    }
+    assert!(!stamps.is_empty());
+    stamps.into_iter().for_each(|at| bytes[at..at + older.len()].copy_from_slice(older.as_bytes()));
+    let (draft, program) = (rig.path("draft"), rig.path("older"));
+    fs::write(&draft, bytes).unwrap();
+    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
+    copy_program(&draft, &program);
+    if cfg!(target_os = "macos") {
+        assert!(
+            Command::new("codesign")
+                .args(["-f", "-s", "-"])
+                .arg(&program)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    program
+}
+
+#[test]
+fn a_newer_client_retires_an_older_supervisor_and_never_the_reverse() {
+    let rig = Rig::one();
+    let older = older_build(&rig);
+    let old = |args: &[&str]| {
+        Running::start(rig.command_of(&older, &[&["--format", "json"], args].concat()))
+    };
+    assert_eq!(old(&["do", SETTINGS]).reply()["ok"], true);
+    assert_eq!(old(&["claim", "--holder", "ada"]).reply()["ok"], true);
+    let retired = rig.supervisor_pid();
+
+    rig.set(1, json!({"hang_hid": true}));
+    let in_flight = old(&["tap", "General"]);
+    eventually("it is busy", || old(&["ps"]).reply()["simulators"][0]["state"] == "busy");
+    let newer = rig.spawn(&["tap", "About"]);
+    eventually("it takes no more clients", || rig.greeting().is_none());
+    let late = old(&["see"]);
+    assert!(is_alive(retired));
+    rig.set(1, json!({"hang_hid": false}));
+    assert_eq!(in_flight.reply()["ok"], true);
+    assert_eq!(newer.reply()["ok"], true);
+    assert_eq!(rig.touches(1), ["General", "About"]);
+    await_exit(retired);
+
+    let successor = rig.supervisor_pid();
+    for refused in [late.reply(), old(&["see"]).reply()] {
+        assert_eq!(refused["error"]["code"], "version", "{refused}");
+        assert_has(refused["error"]["message"].as_str().unwrap(), "newer");
+    }
+    assert_eq!((rig.supervisor_pid(), &rig.status(1)["holder"]), (successor, &json!("ada")));
+    assert_eq!(old(&["stop", "--all"]).reply()["ok"], true);
+    await_exit(successor);
+}
+
+#[test]
+fn stop_all_ends_a_retired_supervisor_whose_work_drags_on() {
+    let rig = Rig::one();
+    let endless = rig.spawn(&["do", FOREVER]);
+    rig.await_status(1, "state", "busy");
+    let retired = rig.supervisor_pid();
+    let mut newer = UnixStream::connect(rig.path("run/supervisor.sock")).unwrap();
+    newer.write_all(b"retire\n").unwrap();
+    eventually("it takes no more clients", || rig.greeting().is_none());
+    assert_has(&rig.ok(&["stop", "--all"]), &retired.to_string());
+    assert_eq!(endless.reply()["error"]["code"], "outcome_unknown");
+    await_exit(retired);
+}
