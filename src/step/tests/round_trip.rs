@@ -52,7 +52,7 @@ fn entry() -> impl Strategy<Value = Text> {
 }
 
 fn action_on_element() -> impl Strategy<Value = Action> {
-    let within = name().prop_map(|name| Target::new(crate::step::selector(&name)));
+    let within = name().prop_map(|name| Target::new(crate::step::operands::selector(&name)));
     prop_oneof![
         (target(), 1..=100u8, any::<bool>()).prop_map(|(target, count, long)| Action::Tap {
             target,
@@ -103,7 +103,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
             })
         ),
         text().prop_map(|rest| Action::Open(format!("app:{rest}"))),
-        name().prop_map(|path| Action::Install { path: path.into(), copy: None }),
+        name().prop_map(|path| Action::Install { path: path.into() }),
         select(vec![Action::Back, Action::Terminate(bundle()), Action::Uninstall(bundle())]),
         select(Permit::VARIANTS).prop_map(move |change| Action::Permit {
             change,
