@@ -86,6 +86,10 @@ impl Claims {
         Some(claim.holder)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
     pub fn holder(&self, udid: &str) -> Option<String> {
         self.held.get(udid).map(|claim| claim.holder.clone())
     }
@@ -120,7 +124,7 @@ impl Claims {
         }
     }
 
-    fn save_or_log(&mut self) {
+    pub fn save_or_log(&mut self) {
         self.save().unwrap_or_else(|failure| tracing::warn!("{failure}"));
     }
 

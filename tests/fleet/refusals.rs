@@ -10,7 +10,7 @@ use rustix::process::geteuid;
 use serde_json::json;
 
 use crate::processes::{Running, await_exit, copy_program};
-use crate::support::{PROGRAM, Rig, assert_has};
+use crate::support::{PROGRAM, Rig, assert_has, eventually};
 
 const NOBODY: u32 = 65534;
 
@@ -63,13 +63,34 @@ fn a_deleted_runtime_folder_is_made_again_and_strands_nothing() {
     let rig = Rig::one();
     rig.ok(&["warm"]);
     let stranded = [rig.supervisor_pid(), rig.companion_pid(1)];
-    fs::remove_dir_all(rig.path("run")).unwrap();
+    fs::rename(rig.path("run"), rig.path("trash")).unwrap();
+    fs::remove_dir_all(rig.path("trash")).unwrap();
     rig.ok(&["see"]);
     let successor = rig.supervisor_pid();
     stranded.into_iter().for_each(await_exit);
     rig.ok(&["see"]);
     assert_eq!(rig.supervisor_pid(), successor);
     assert_eq!(fs::metadata(rig.path("run")).unwrap().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn a_supervisor_that_would_be_missed_outlives_its_folder() {
+    let (served, claimed) = (Rig::one(), Rig::one());
+    let _serve = served.serve();
+    claimed.ok(&["claim", "--holder", "ada"]);
+    for rig in [&served, &claimed] {
+        rig.ok(&["warm"]);
+        let supervisor = rig.supervisor_pid();
+        // In one step, as the folder could be made again halfway through its deletion.
+        fs::rename(rig.path("run"), rig.path("trash")).unwrap();
+        fs::remove_dir_all(rig.path("trash")).unwrap();
+        eventually("it listens again", || rig.greeting().is_some());
+        rig.ok(&["see"]);
+        assert_eq!(rig.supervisor_pid(), supervisor);
+        rig.fails("supervisor", &["serve"]);
+    }
+    claimed.ok(&["stop", "--all"]);
+    assert_eq!(claimed.status(1)["holder"], "ada");
 }
 
 #[test]
