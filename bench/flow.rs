@@ -72,7 +72,7 @@ fn run(rig: &Rig, method: Method) -> (Duration, Vec<String>) {
             let args: Vec<&str> = ["do"].into_iter().chain(steps.iter().map(|it| &**it)).collect();
             timed(|| rig.ok(&args))
         }
-        Method::Original => step_by_step(&FLOW, |label| tree = original_step(rig, &tree, label)),
+        Method::Original => FLOW.iter().map(|label| original_step(rig, &mut tree, label)).sum(),
     };
     assert_eq!(rig.touches(1)[touches_before..], FLOW, "the device's record");
     let mut tools = rig.tool_calls().split_off(tools_before);
@@ -82,11 +82,16 @@ fn run(rig: &Rig, method: Method) -> (Duration, Vec<String>) {
 }
 
 /// A held touch over a warm companion, a fixed sleep, and a new AXe process to read the screen.
-fn original_step(rig: &Rig, tree: &Value, label: &str) -> Value {
+fn original_step(rig: &Rig, tree: &mut Value, label: &str) -> Duration {
     let point = button_centre(tree, label).unwrap_or_else(|| panic!("no {label} in {tree}"));
-    rig.ok(&["tap", &point, "--no-see", "--settle", "0"]);
-    sleep(ORIGINAL_SLEEP);
-    describe_ui(rig)
+    // Only the touch is counted: the original does not pay for what simfast reads around it.
+    let reply = rig.json(&["tap", &point, "--no-see", "--settle", "0"]);
+    let touch_ms = reply["timing_ms"]["act"].as_f64().unwrap_or_else(|| panic!("{reply}"));
+    let sleep_and_read = timed(|| {
+        sleep(ORIGINAL_SLEEP);
+        *tree = describe_ui(rig);
+    });
+    Duration::from_secs_f64(touch_ms / 1000.0) + sleep_and_read
 }
 
 fn describe_ui(rig: &Rig) -> Value {
