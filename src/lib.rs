@@ -7,6 +7,7 @@
 compile_error!("one actor's panic must not end the supervisor, so panics have to unwind");
 
 mod cli;
+mod mcp;
 mod caller;
 mod present;
 mod client;

@@ -112,6 +112,25 @@ pub enum Command {
     /// Print the steps that succeeded on this simulator, as a step file
     #[command(after_help = "Example:\n  simfast history > login.steps")]
     History,
+    /// Check the set-up, and say how to mend it
+    #[command(
+        after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
+    )]
+    Doctor {
+        /// Also try taps, text and rotation in the named simulator's Settings app
+        #[arg(long)]
+        live: bool,
+    },
+    /// Serve MCP on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add --scope user ios -- simfast mcp")]
+    Mcp,
+    /// Print the agent skill
+    #[command(after_help = "Example:\n  simfast skill --install")]
+    Skill {
+        /// Write it to Claude Code's skills folder instead
+        #[arg(long)]
+        install: bool,
+    },
     /// Run the supervisor in the foreground
     #[command(after_help = "Example:\n  simfast serve")]
     Serve {

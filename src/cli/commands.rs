@@ -79,8 +79,13 @@ pub async fn run(typed: Typed, mut caller: Caller, format: Format) -> Result<Exi
         Typed::Logs { last, lines } => {
             Command::Work(Work::Logs { period: last.map(Duration::from_secs), lines: lines.into() })
         }
-        Typed::Serve { .. } | Typed::Completions { .. } | Typed::Guard { .. } => {
-            bail!(Usage, "this command takes no supervisor")
+        Typed::Serve { .. }
+        | Typed::Completions { .. }
+        | Typed::Guard { .. }
+        | Typed::Skill { .. }
+        | Typed::Doctor { .. }
+        | Typed::Mcp => {
+            bail!(Usage, "this command is not one request")
         }
     };
     let spinner = Spinner::new();

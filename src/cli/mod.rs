@@ -3,6 +3,8 @@
 mod args;
 mod help;
 mod commands;
+mod doctor;
+mod skill;
 mod serve;
 mod terminal;
 
@@ -16,6 +18,7 @@ use self::args::{Args, Command, Globals};
 use crate::caller::{self, Caller};
 use crate::device::guard;
 use crate::failure::{Code, Context, Result, bail};
+use crate::mcp;
 use crate::present::{self, Format, Occasion};
 use crate::screen::text::quoted;
 use crate::step::{Step, Verb};
@@ -36,9 +39,10 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let Ok(words) = words.collect() else { bail!(Usage, "an argument is not UTF-8 text") };
     let mut globals = Globals::default();
     let words = globals.extract(words);
-    if let Some(name) = globals.format.clone().or(caller::variable("SIMFAST_FORMAT")) {
+    let chosen_format = globals.format.clone().or(caller::variable("SIMFAST_FORMAT"));
+    if let Some(name) = &chosen_format {
         *format = name.parse().map_err(|_| {
-            Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(&name)))
+            Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(name)))
         })?;
     }
     let (words, format) = (words?, *format);
@@ -77,13 +81,24 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         Some(Command::Serve { detached: true }) => {
             serve::detached(caller()?.client.dir, provision)?
         }
+        Some(Command::Skill { install: false }) => _ = terminal::print(skill::TEXT),
+        Some(Command::Skill { install: true }) => _ = terminal::print(&skill::install()?),
+        Some(Command::Doctor { live }) => return block_on(doctor::run(&caller()?, live, format)),
+        Some(Command::Mcp) => {
+            let format = if chosen_format.is_some() { format } else { Format::Brief };
+            block_on(mcp::serve(caller()?, format))?;
+        }
         Some(command) => return block_on(commands::run(command, caller()?, format)),
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// One thread, since a client's whole life is a few milliseconds of waiting on a socket.
-fn block_on(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.context(Code::Supervisor, "cannot start")?.block_on(work)
+    let runtime = runtime.context(Code::Supervisor, "cannot start")?;
+    let result = runtime.block_on(work);
+    // A read of standard input cannot be interrupted, and must not keep us.
+    runtime.shutdown_background();
+    result
 }

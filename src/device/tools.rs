@@ -85,6 +85,10 @@ impl Tools {
         }
     }
 
+    pub fn will_download(&self) -> bool {
+        self.may_download && self.release.is_some()
+    }
+
     pub(super) fn cache(&self) -> &Path {
         &self.cache
     }

@@ -65,7 +65,7 @@ fn members(body: &Body, occasion: &Occasion) -> Value {
             "simulators": each(simulators, simulator),
         }),
         Body::Message(message) => json!({"message": message}),
-        Body::Raw(_) | Body::Claimed => json!({}),
+        Body::Raw(_) | Body::Claimed | Body::Tools(_) => json!({}),
     }
 }
 

@@ -32,6 +32,26 @@ pub struct Answer {
     pub failure: Option<Failure>,
 }
 
+impl Answer {
+    /// For a reader that has no standard error: the failure goes before the screen.
+    pub fn into_one_text(self, format: Format) -> String {
+        match self.failure {
+            Some(failure) if format != Format::Json && !self.text.contains(&failure.message) => {
+                let crash = self
+                    .text
+                    .lines()
+                    .next()
+                    .filter(|line| line.starts_with("APP "))
+                    .unwrap_or_default();
+                format!("{crash}\nerror: {failure}\n{}", self.text[crash.len()..].trim_start())
+                    .trim()
+                    .into()
+            }
+            _ => self.text,
+        }
+    }
+}
+
 pub fn answer(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
     let failure = match &reply.body {
         Ok(Body::Report(report)) => report.failure.clone(),

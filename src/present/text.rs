@@ -39,6 +39,7 @@ pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> 
         }
         Body::Fleet { supervisor, simulators } => table(supervisor, simulators),
         Body::Claimed => reply.simulator.iter().map(|simulator| simulator.udid.clone()).collect(),
+        Body::Tools(_) => Vec::new(),
         Body::Message(message) => vec![message.clone()],
     }
 }

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 pub use self::file::{parse_batch, parse_file};
+pub use self::parse::check_size;
 use crate::screen::{Direction, Point, Target};
 
 pub const MAX_STEP_BYTES: usize = 64 << 10;

@@ -88,7 +88,7 @@ impl Step {
     }
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+pub fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_STEP_BYTES {
         bail!(Limit, "the step is {bytes} bytes, over the limit of 64 KiB");
     }

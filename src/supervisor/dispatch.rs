@@ -13,7 +13,7 @@ use crate::device::Simulator;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::one_line;
 use crate::wire::{
-    Body, Build, Command, Identity, Reply, Request, Settings, SupervisorStatus, Work,
+    Body, Build, Command, Identity, Reply, Request, Settings, SupervisorStatus, ToolsInForce, Work,
 };
 
 /// How long a failed request waits for simctl to say whether its simulator is still up.
@@ -40,6 +40,16 @@ async fn body(
     let (fleet, name) = (&shared.fleet, name.as_deref());
     let slot = match &command {
         Command::Ps => return Ok(statuses(shared, &fleet.slots())),
+        Command::Tools => {
+            let tools = &fleet.simctl.tools;
+            let (xcrun, companion, axe) = (tools.xcrun(), tools.companion(), tools.axe());
+            return Ok(Body::Tools(ToolsInForce {
+                xcrun,
+                companion,
+                will_download: tools.will_download(),
+                axe,
+            }));
+        }
         Command::Claim { boot, holder, ttl } => {
             claim(fleet, name, *boot, holder, *ttl, settings, progress).await?
         }
@@ -49,7 +59,7 @@ async fn body(
     let Simulator { udid, name, .. } = subject.insert(slot.simulator.clone());
     let name = one_line(name);
     Ok(match command {
-        Command::Ps | Command::Status => statuses(shared, &[slot]),
+        Command::Ps | Command::Tools | Command::Status => statuses(shared, &[slot]),
         Command::Claim { .. } => Body::Claimed,
         Command::Boot => Body::Message(format!("{name} is booted, and its screen can be read")),
         Command::History => Body::Lines { crash: None, lines: slot.history() },

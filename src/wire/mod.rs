@@ -4,6 +4,7 @@ mod greeting;
 mod frames;
 mod runtime_dir;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +36,7 @@ pub struct Settings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     Ps,
+    Tools,
     Status,
     Stop,
     History,
@@ -86,8 +88,18 @@ pub enum Body {
     Apps(Vec<App>),
     Lines { crash: Option<Crash>, lines: Vec<String> },
     Fleet { supervisor: SupervisorStatus, simulators: Vec<SimulatorStatus> },
+    Tools(ToolsInForce),
     Claimed,
     Message(String),
+}
+
+/// What the supervisor finds, which need not be what the client would.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolsInForce {
+    pub xcrun: Result<PathBuf>,
+    pub companion: Result<Option<PathBuf>>,
+    pub will_download: bool,
+    pub axe: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,3 +9,5 @@ mod targets;
 mod input;
 mod rotation;
 mod apps;
+mod mcp;
+mod setup;

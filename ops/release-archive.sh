@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Links simfast for Apple silicon, on a Mac or on Linux, and packs it in target/dist.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+target=aarch64-apple-darwin
+# Without this, zig's linker would demand macOS 15.
+export MACOSX_DEPLOYMENT_TARGET=13.0
+
+if [ "$(uname)" = Darwin ]; then
+  cargo build --locked --release --target "$target"
+else
+  # shellcheck source=ops/darwin-toolchain.sh
+  source ops/darwin-toolchain.sh
+  if [ ! -x "$darwin/zig/bin/cargo-zigbuild" ]; then
+    python3 -m venv "$darwin/zig"
+    "$darwin/zig/bin/pip" install --quiet ziglang==0.17.1 cargo-zigbuild==0.24.1
+  fi
+  PATH="$darwin/zig/bin:$PATH" cargo zigbuild --locked --release --target "$target"
+fi
+
+package=$(cargo pkgid)
+name="simfast-${package##*[#@]}-$target"
+mkdir -p "target/dist/$name"
+cp "${CARGO_TARGET_DIR:-target}/$target/release/simfast" LICENSE README.md "target/dist/$name"
+cd target/dist
+tar -czf "$name.tar.gz" "$name"
+shasum -a 256 "$name.tar.gz" | tee "$name.tar.gz.sha256"

@@ -1,0 +1,23 @@
+# frozen_string_literal: true
+
+# Builds simfast from the git repository that HOMEBREW_SIMFAST_REPO names.
+class Simfast < Formula
+  desc 'Fast, token-cheap iOS Simulator control for AI agents'
+  license 'MIT'
+  head ENV.fetch('HOMEBREW_SIMFAST_REPO', 'set HOMEBREW_SIMFAST_REPO'), using: :git, branch: 'main'
+
+  depends_on 'rust' => :build
+
+  def install
+    system 'cargo', 'install', *std_cargo_args
+    generate_completions_from_executable(bin / 'simfast', 'completions')
+  end
+
+  test do
+    ENV['SIMFAST_RUNTIME_DIR'] = Dir.mktmpdir('simfast', '/tmp')
+    steps = "'launch com.apple.Preferences' 'tap General'"
+    assert_match "Heading\tGeneral", shell_output("#{bin}/simfast --virtual do #{steps}")
+  ensure
+    system bin / 'simfast', '--virtual', 'stop', '--all'
+  end
+end

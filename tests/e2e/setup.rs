@@ -1,0 +1,59 @@
+//! `doctor`, `skill` and `completions`.
+
+use serde_json::json;
+
+use crate::support::{DEMO, Rig, assert_has, udid};
+
+#[test]
+fn doctor_fails_only_when_simfast_cannot_work_and_gives_the_fix() {
+    let rig = Rig::one();
+    let healthy = rig.ok(&["doctor"]);
+    assert_has(&healthy, "with the warm reader, actions and the quiet signal");
+    rig.ok(&["stop", "--all"]);
+    rig.set(1, json!({"generation": "C"}));
+    assert_has(&rig.ok(&["doctor"]), "no quiet signal");
+    rig.ok(&["stop", "--all"]);
+    rig.uninstall("xcrun");
+    let ran = rig.run(&["doctor"]);
+    assert_eq!(ran.status, Some(1));
+    assert_has(&ran.stdout, "failed  Xcode: xcrun is not on PATH");
+    assert_has(&ran.stdout, "fix: sudo xcode-select");
+}
+
+#[test]
+fn doctor_live_tries_each_assumption_and_puts_things_back() {
+    let rig = Rig::one();
+    rig.fails("usage", &["doctor", "--live"]);
+    let before = rig.json(&["do", DEMO, "tap Twins"]);
+    let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
+    for check in ["launch", "read", "tap", "quiet", "landscape", "text", "restore"] {
+        assert_has(&report, &format!("\nok      {check}: "));
+    }
+    assert_eq!(rig.json(&["see"])["screen"]["elements"], before["screen"]["elements"]);
+}
+
+#[test]
+fn doctor_live_reports_a_touch_that_does_not_land() {
+    let ran =
+        Rig::new(1, json!({"dead_input": true})).run(&["doctor", "--live", "--udid", &udid(1)]);
+    assert_eq!(ran.status, Some(1));
+    assert_has(&ran.stdout, "failed  tap: the touch did not open General");
+}
+
+#[test]
+fn installing_the_skill_keeps_an_edited_copy() {
+    let rig = Rig::one();
+    let installed = rig.path(".claude/skills/simfast/SKILL.md");
+    rig.ok(&["skill", "--install"]);
+    std::fs::write(&installed, "my notes").unwrap();
+    rig.ok(&["skill", "--install"]);
+    assert_eq!(std::fs::read_to_string(&installed).unwrap(), rig.ok(&["skill"]));
+    assert_eq!(std::fs::read_to_string(installed.with_extension("md.1")).unwrap(), "my notes");
+}
+
+#[test]
+fn completions_cover_steps_and_pipes_get_no_colour() {
+    let rig = Rig::one();
+    assert_has(&rig.ok(&["completions", "zsh"]), "'tap:Tap an element");
+    assert!(!rig.run(&["tap"]).stderr.contains('\x1b') && !rig.ok(&["--help"]).contains('\x1b'));
+}
