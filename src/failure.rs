@@ -41,7 +41,6 @@ pub enum Code {
     RuntimeDir,
     Version,
     Supervisor,
-    Remote,
     File,
     Cancelled,
 }

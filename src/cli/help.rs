@@ -15,7 +15,8 @@ A TARGET is an index from the last listing, a label, #identifier or X,Y. Narrow 
 --nth N; --label makes digits a label.
 
 Every step takes --no-see (print no listing), --confirm (also require two equal reads) and
---settle MS (wait a fixed time instead of adaptively).";
+--settle MS (wait a fixed time instead of adaptively). With --escapes, its text may hold \\n, \\t
+and \\uXXXX.";
 
 /// What the step does, its operands, and examples.
 pub fn for_step(verb: Verb) -> (&'static str, &'static str, &'static [&'static str]) {

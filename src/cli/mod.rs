@@ -88,6 +88,11 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             let format = if chosen_format.is_some() { format } else { Format::Brief };
             block_on(mcp::serve(caller()?, format))?;
         }
+        // The variable names the simulator that the caller has already, not the one that it wants.
+        Some(command @ Command::Claim { .. }) => {
+            let caller = Caller { simulator: globals.udid.clone(), ..caller()? };
+            return block_on(commands::run(command, caller, format));
+        }
         Some(command) => return block_on(commands::run(command, caller()?, format)),
     }
     Ok(ExitCode::SUCCESS)

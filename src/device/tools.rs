@@ -37,7 +37,8 @@ impl Tools {
             cache: cache.join("simfast/companion"),
             home,
             release: Release::from_env()?,
-            may_download: variable("SIMFAST_NO_DOWNLOAD").is_none_or(|value| value == "0"),
+            may_download: variable("SIMFAST_NO_DOWNLOAD")
+                .is_none_or(|it| ["0", "false", "no"].iter().any(|no| it.eq_ignore_ascii_case(no))),
             own_program: env::current_exe()
                 .context(Code::Supervisor, "cannot find our own program")?,
         })

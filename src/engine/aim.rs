@@ -62,11 +62,8 @@ impl<D: Device> Engine<D> {
                 return Err(failure);
             }
             self.pause(RETRY).await?;
-            let earlier = std::mem::replace(&mut sight, self.look().await?);
-            if !earlier.screen().same_layout(sight.screen()) {
-                self.come_to_rest(sight).await?;
-                sight = self.ready_screen().await?;
-            }
+            sight = self.steady_look().await?;
+            self.pause_until(self.no_input_before).await?;
         }
     }
 

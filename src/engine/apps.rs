@@ -77,7 +77,6 @@ impl<D: Device> Engine<D> {
                 _ => self.pause(RETRY).await?,
             }
         };
-        self.request.timing.settle += started.elapsed();
         if let Some(ms) = self.request.pace.settle_ms {
             self.pause_until(started + Duration::from_millis(ms)).await?;
         }

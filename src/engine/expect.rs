@@ -9,7 +9,7 @@ use super::sight::RETRY;
 use crate::device::Device;
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::text::{folded, quoted};
-use crate::screen::{Snapshot, Target};
+use crate::screen::{Selector, Snapshot, Target};
 
 impl<D: Device> Engine<D> {
     pub(super) async fn wait(
@@ -18,6 +18,7 @@ impl<D: Device> Engine<D> {
         gone: bool,
         timeout: Duration,
     ) -> Result<String> {
+        self.refuse_secrets(target, None)?;
         let began = Instant::now();
         let condition =
             |now: &Snapshot| if gone { absence(now, target) } else { presence(now, target) };
@@ -59,6 +60,7 @@ impl<D: Device> Engine<D> {
         value: Option<&str>,
         enabled: Option<bool>,
     ) -> Result<String> {
+        self.refuse_secrets(target, value)?;
         let sight = self.ready_screen().await?;
         let (snapshot, shown) = (&sight.snapshot, self.shown_for(target));
         let refuted = |failure: Failure| match failure.code {
@@ -79,8 +81,8 @@ impl<D: Device> Engine<D> {
         if let Some(wanted) = value {
             let held = element.value.as_deref().unwrap_or_default();
             // Typed text has to be exact. A state is a word, however it is written.
-            let is_equal = held == self.journal().masked(wanted)
-                || !element.kind.is_field() && folded(held) == folded(wanted);
+            let is_equal =
+                held == wanted || !element.kind.is_field() && folded(held) == folded(wanted);
             if !is_equal {
                 bail!(
                     AssertionFailed,
@@ -99,6 +101,21 @@ impl<D: Device> Engine<D> {
             Some(_) => Ok(format!("{found}, {state}")),
             None => Ok(found),
         }
+    }
+
+    /// The screen is masked as it is read, so a secret would always seem to be gone.
+    fn refuse_secrets(&self, target: &Target, value: Option<&str>) -> Result<()> {
+        let name = match &target.selector {
+            Selector::Text(text) => Some(text.as_str()),
+            _ => None,
+        };
+        if name.into_iter().chain(value).any(|text| self.journal().holds_secret(text)) {
+            bail!(
+                Unsupported,
+                "the expected text holds a secret, which is masked on screen; check something else"
+            );
+        }
+        Ok(())
     }
 }
 

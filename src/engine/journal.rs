@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::screen::Screen;
-use crate::step::{MAX_STEPS, Step};
+use crate::step::{Action, MAX_STEPS, Step};
 
 pub const BULLET: &str = "•";
 /// A shorter secret is masked only where it stands alone, or it would blot out ordinary words.
@@ -20,7 +20,7 @@ pub struct Journal {
     pub(super) shown: Option<Screen>,
     pub(super) app: Option<LaunchedApp>,
     pub(super) last_action: Option<SystemTime>,
-    history: VecDeque<String>,
+    history: VecDeque<Step>,
     steps_dropped: usize,
     secrets: VecDeque<String>,
     titles: VecDeque<String>,
@@ -42,17 +42,36 @@ impl Journal {
     pub fn history(&self) -> Vec<String> {
         let dropped = (self.steps_dropped > 0)
             .then(|| format!("# {} earlier steps are not kept", self.steps_dropped));
-        dropped.into_iter().chain(self.history.iter().map(|line| self.masked(line))).collect()
+        dropped.into_iter().chain(self.history.iter().map(|step| self.line(step))).collect()
+    }
+
+    /// Text that later turned out to be a secret must still replay, so it too becomes a variable.
+    fn line(&self, step: &Step) -> String {
+        let mut step = step.clone();
+        if let Some(text) = step.action.text_mut().filter(|text| self.holds_secret(&text.content)) {
+            text.variable.get_or_insert("SECRET".into());
+        }
+        match &step.action {
+            // A bundle's identifier is public, even if a password is part of it.
+            Action::Launch(launch) if launch.env.is_empty() && launch.args.is_empty() => {
+                step.to_string()
+            }
+            Action::Terminate(_) | Action::Uninstall(_) | Action::Permit { .. } => step.to_string(),
+            _ => self.masked(&step.to_string()),
+        }
+    }
+
+    pub(super) fn holds_secret(&self, text: &str) -> bool {
+        self.masked(text) != text
     }
 
     pub(super) fn record(&mut self, step: &Step) {
-        self.steps_dropped +=
-            usize::from(push_bounded(&mut self.history, step.to_string(), MAX_STEPS));
+        self.steps_dropped += usize::from(push_bounded(&mut self.history, step.clone(), MAX_STEPS));
     }
 
     pub(super) fn keep_secret(&mut self, secret: &str) {
         if !secret.trim().is_empty()
-            && !secret.contains(BULLET)
+            && !secret.trim_matches(|c| BULLET.contains(c)).is_empty()
             && !self.secrets.iter().any(|known| known == secret)
         {
             push_bounded(&mut self.secrets, secret.into(), MAX_SECRETS);
@@ -93,7 +112,7 @@ impl Journal {
 }
 
 /// Says whether the oldest item had to go.
-fn push_bounded(items: &mut VecDeque<String>, item: String, most: usize) -> bool {
+fn push_bounded<T>(items: &mut VecDeque<T>, item: T, most: usize) -> bool {
     items.push_back(item);
     items.len() > most && items.pop_front().is_some()
 }

@@ -5,6 +5,7 @@ mod aim;
 mod space;
 mod tap;
 mod typing;
+mod entry;
 mod readback;
 mod scroll;
 mod navigate;
@@ -47,6 +48,8 @@ pub struct Engine<D> {
     /// Input whose effect has not been waited for yet.
     pending: Option<Reaction>,
     no_input_before: Instant,
+    /// A caller that pauses expects something to happen, so older reads are void.
+    last_pause_ended: Instant,
     /// Inputs in a row that changed nothing.
     futile_inputs: u32,
     /// The mapping that point reads last needed.
@@ -98,6 +101,7 @@ impl<D: Device> Engine<D> {
             latest: None,
             pending: None,
             no_input_before: Instant::now(),
+            last_pause_ended: Instant::now(),
             futile_inputs: 0,
             read_mapping: Orientation::Portrait,
             last_tapped_field: None,

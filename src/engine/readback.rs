@@ -39,6 +39,14 @@ pub fn judge_secure(before: &str, after: &str, entered: &str) -> Readback {
     if is_right && bullets(after) + 1 >= held { Readback::Exact } else { Readback::Garbled }
 }
 
+/// Whether the field gained the entered text with some of its characters left out, and no others.
+pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
+    insertions(before, after).map(|(_, added, _)| added).chain([after]).any(|added| {
+        let mut rest = entered.chars();
+        added.chars().all(|c| rest.any(|wanted| wanted == c))
+    })
+}
+
 pub fn bullets(value: &str) -> usize {
     value.matches(BULLET).count()
 }
@@ -116,6 +124,12 @@ mod tests {
         assert_eq!(corrected("Name", "zes", 3, "yes").as_deref(), Some("yes"));
         assert_eq!(corrected("teh", "the zes", 4, " yes"), None);
         assert_eq!(corrected("••••", "••••x", 1, "é"), None);
+    }
+
+    #[test]
+    fn a_filter_or_a_length_limit_is_not_garbling() {
+        assert!(only_lacks("", "12", "1a2") && only_lacks("ab", "abcd", "cdef"));
+        assert!(!only_lacks("", "zes", "yes") && !only_lacks("", "a—b", "a--b"));
     }
 
     #[test]

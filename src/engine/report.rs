@@ -50,6 +50,7 @@ pub struct Crash {
 pub struct Timing {
     pub total: Duration,
     pub act: Duration,
+    /// All the waiting: for the companion, for the target, and for the screen to come to rest.
     pub settle: Duration,
     /// The read that is listed.
     pub read: Duration,

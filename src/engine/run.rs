@@ -16,7 +16,7 @@ impl<D: Device> Engine<D> {
     pub async fn see(&mut self) -> Result<Report> {
         let began = Instant::now();
         if self.settle().await?.is_none() {
-            self.look().await?;
+            self.steady_look().await?;
         }
         self.notice_crash().await;
         let listing = self.listing().await?;
@@ -180,7 +180,7 @@ impl<D: Device> Engine<D> {
             Action::Rotate(orientation) => self.rotate(*orientation).await,
             Action::Pause { ms } => {
                 self.pause(Duration::from_millis(*ms)).await?;
-                self.latest = None;
+                self.last_pause_ended = Instant::now();
                 Ok(format!("waited {ms} ms"))
             }
             Action::Wait { target, gone, timeout_ms } => {
@@ -249,8 +249,8 @@ impl<D: Device> Engine<D> {
 
     async fn finish(&mut self, report: Report, began: Instant) -> Report {
         let mut timing = self.request.timing;
-        timing.settle = timing.settle.saturating_sub(timing.read);
         timing.total = began.elapsed();
+        timing.settle = timing.total.saturating_sub(timing.act + timing.read);
         let backend = match report.listing {
             Some(_) => self.device.connect().await.map_or("", |abilities| abilities.backend),
             None => "",

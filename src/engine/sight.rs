@@ -83,28 +83,33 @@ impl<D: Device> Engine<D> {
     pub(super) async fn ready_screen(&mut self) -> Result<Arc<Sight>> {
         self.settle().await?;
         self.pause_until(self.no_input_before).await?;
-        let activity = *self.device.activity().borrow();
-        let cached = self.latest.clone();
-        if let Some(cached) = cached.clone()
-            && cached.ended.elapsed() <= self.policy.freshness()
-            && activity.is_none_or(|activity| activity.since <= cached.began)
-        {
-            return Ok(cached);
-        }
-        let sight = self.look().await?;
-        let activity = *self.device.activity().borrow();
-        let has_moved_on =
-            cached.is_some_and(|cached| !cached.screen().same_layout(sight.screen()));
-        let is_moving = match activity {
-            Some(activity) => !activity.quiet && !settle::is_restless(Some(activity)),
-            None => has_moved_on && !self.look().await?.screen().same_layout(sight.screen()),
-        };
-        if !is_moving {
-            return Ok(sight);
-        }
-        let sight = self.come_to_rest(sight).await?;
+        let sight = self.current_screen().await?;
         self.pause_until(self.no_input_before).await?;
         Ok(sight)
+    }
+
+    /// The cached screen if nothing can have happened since, else a new look.
+    async fn current_screen(&mut self) -> Result<Arc<Sight>> {
+        let activity = *self.device.activity().borrow();
+        let is_current = |cached: &Arc<Sight>| {
+            cached.ended.elapsed() <= self.policy.freshness()
+                && cached.began >= self.last_pause_ended
+                && activity.is_none_or(|activity| activity.since <= cached.began)
+        };
+        match self.latest.clone().filter(is_current) {
+            Some(cached) => Ok(cached),
+            None => self.steady_look().await,
+        }
+    }
+
+    /// A look that waits if the app is in the middle of moving on by itself.
+    pub(super) async fn steady_look(&mut self) -> Result<Arc<Sight>> {
+        let cached = self.latest.clone();
+        let sight = self.look().await?;
+        let activity = *self.device.activity().borrow();
+        let is_busy = activity.is_some_and(|it| !it.quiet) && !settle::is_restless(activity);
+        let has_moved_on = cached.is_some_and(|it| !it.screen().same_layout(sight.screen()));
+        if is_busy || has_moved_on { self.come_to_rest(sight).await } else { Ok(sight) }
     }
 
     /// Sends input once, and leaves its effect to be waited for by [`Engine::settle`].
@@ -140,11 +145,21 @@ impl<D: Device> Engine<D> {
     pub(super) async fn come_to_rest(&mut self, seen: Arc<Sight>) -> Result<Arc<Sight>> {
         let is_restless = settle::is_restless(*self.device.activity().borrow());
         self.pending = Some(Reaction::under_way(seen, self.request.pace, is_restless));
-        self.settled_screen().await
+        self.settle().await?;
+        self.last_read().await
     }
 
     pub(super) async fn settled_screen(&mut self) -> Result<Arc<Sight>> {
+        if self.pending.is_none()
+            && self.latest.as_ref().is_none_or(|it| it.began < self.last_pause_ended)
+        {
+            return self.steady_look().await;
+        }
         self.settle().await?;
+        self.last_read().await
+    }
+
+    async fn last_read(&mut self) -> Result<Arc<Sight>> {
         match self.latest.clone() {
             Some(sight) => Ok(sight),
             None => self.look().await,
@@ -161,7 +176,7 @@ impl<D: Device> Engine<D> {
         let mut sight = self.settled_screen().await?;
         while !effect(&sight.snapshot) && sight.began < deadline {
             self.pause(RETRY).await?;
-            sight = self.look().await?;
+            sight = self.steady_look().await?;
         }
         Ok(sight)
     }
@@ -169,7 +184,6 @@ impl<D: Device> Engine<D> {
     /// Waits for the effect of pending input, and says whether the screen changed.
     pub(super) async fn settle(&mut self) -> Result<Option<bool>> {
         let Some(mut reaction) = self.pending.take() else { return Ok(None) };
-        let began = Instant::now();
         let verdict = match self.await_verdict(&mut reaction).await {
             Ok(verdict) => verdict,
             Err(failure) => {
@@ -178,11 +192,7 @@ impl<D: Device> Engine<D> {
                 return Err(failure);
             }
         };
-        let sight = match self.latest.clone() {
-            Some(sight) => sight,
-            None => self.look().await?,
-        };
-        self.request.timing.settle += began.elapsed();
+        let sight = self.last_read().await?;
         self.request.not_settled = verdict == Some(Verdict::GiveUp);
         self.request.heard_quiet |= verdict == Some(Verdict::Quiet);
         let before = reaction.before.as_ref().map(|before| before.screen());

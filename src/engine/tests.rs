@@ -314,3 +314,15 @@ async fn a_fixed_wait_is_kept_and_confirm_outlasts_it() {
         run(&mut engine, &["tap About --settle 200 --confirm".into()]).await.listing.unwrap();
     assert!(confirmed.screen.same_as(&at_rest(&clocked)));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_page_that_the_app_opens_by_itself_is_not_listed_while_it_slides() {
+    for has_signal in [true, false] {
+        let (mut engine, clocked) = settings_app(Conditions { has_signal, ..USUAL });
+        engine.see().await.unwrap();
+        clocked.with(|phone, now| phone.open_url("app-prefs://general", now));
+        sleep(Duration::from_millis(60)).await;
+        let seen = engine.see().await.unwrap().listing.unwrap().screen;
+        assert!(seen.same_as(&at_rest(&clocked)));
+    }
+}

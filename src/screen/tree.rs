@@ -64,10 +64,10 @@ impl Tree {
 
     pub fn rewrite_text(&mut self, rewrite: impl Fn(&mut String)) {
         for node in &mut self.nodes {
-            [&mut node.label, &mut node.value, &mut node.id]
-                .into_iter()
-                .flatten()
-                .for_each(&rewrite);
+            // An identifier is the app's own word, unless the reader copied it from the text.
+            let id = Some(&mut node.id).filter(|id| **id == node.label || **id == node.value);
+            let texts = [&mut node.label, &mut node.value].into_iter().chain(id);
+            texts.flatten().for_each(&rewrite);
         }
     }
 

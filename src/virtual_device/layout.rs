@@ -206,7 +206,10 @@ fn keys(screen: Rect) -> View {
         for (column, (label, code)) in keys.iter().enumerate() {
             let key =
                 Rect::new(column as f64 * width, frame.y + line as f64 * height, width, height);
-            views.push(View { kind: Kind::Key, ..View::button(label, key, Control::Key(*code)) });
+            // Only the keys that type no letter have identifiers.
+            let id = (label.len() > 1).then(|| label.clone());
+            let key = View::button(label, key, Control::Key(*code));
+            views.push(View { kind: Kind::Key, id, ..key });
         }
     }
     View::container(Kind::Keyboard, frame, views)

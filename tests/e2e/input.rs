@@ -84,7 +84,8 @@ fn a_field_that_formats_or_submits_itself_is_typed_into_once() {
 #[test]
 fn text_that_goes_nowhere_is_a_failure() {
     let rig = form(json!({}));
-    assert_has(&rig.fails("not_verified", &["type", "hello"]), "tap a field first");
+    assert_has(&rig.fails("not_found", &["type", "hello"]), "tap a field first");
+    assert!(rig.events(1, "key").is_empty());
     rig.ok(&["fill", "Name", "Ada"]);
     rig.set(1, json!({"dead_input": true}));
     assert_has(&rig.fails("not_verified", &["type", "hello"]), "still shows \"Ada\"");
@@ -110,7 +111,7 @@ fn secrets_appear_nowhere() {
         {
             seen += &rig.ok(args);
         }
-        assert_has(&seen, "Password =•••••••• ");
+        assert_has(&seen, "Password =••••••••");
         assert_has(
             &seen,
             "fill Name --from-env TOKEN\ntap Password\ntype --from-env SECRET_PASSWORD\n",
@@ -120,6 +121,7 @@ fn secrets_appear_nowhere() {
             seen += &std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
         }
         assert!(!seen.contains("Q7w"), "{seen}");
+        assert_has(&rig.ok(&["see"]), "· keyboard up\n");
     }
 }
 
@@ -151,4 +153,40 @@ fn several_inputs_without_effect_bring_a_warning_and_its_cure() {
     assert_has(&rig.ok(&["tap", "General"]), "input may be dead. `simfast stop`");
     rig.set(1, json!({"dead_input": false}));
     assert!(!rig.ok(&["tap", "General"]).contains("warning"));
+}
+
+#[test]
+fn old_text_that_looks_like_the_new_is_no_evidence() {
+    for (field, old, new) in [("Password", "firstpw1", "other999"), ("Name", "1.5", "15")] {
+        let rig = form(json!({}));
+        for _ in 0..2 {
+            rig.ok(&["fill", field, old]);
+        }
+        rig.set(1, json!({"dead_input": true}));
+        rig.fails("not_verified", &["fill", field, new]);
+    }
+}
+
+#[test]
+fn text_that_the_app_refuses_is_not_forced_on_it() {
+    let rig = form(json!({}));
+    assert_has(&rig.fails("not_verified", &["fill", "Code", "12a345"]), "holds \"12345\"");
+    rig.fails("not_verified", &["type", "é"]);
+    assert!(rig.events(1, "set_value").is_empty());
+    assert_has(&rig.ok(&["see"]), "\tCode =12345 ");
+}
+
+#[test]
+fn masking_a_secret_neither_fools_an_assertion_nor_spoils_the_history() {
+    let rig = form(json!({})).with_env("TOKEN", "pa•ss-word");
+    assert!(
+        !rig.ok(&["do", "fill Name --from-env TOKEN", "fill Password demo"]).contains("ss-word")
+    );
+    rig.fails("unsupported", &["assert", "pa•ss-word", "--gone"]);
+    rig.ok(&["fill", "Email", "demo"]);
+    let history = rig.ok(&["history"]);
+    assert!(
+        history.starts_with(DEMO) && history.ends_with("fill Email --from-env SECRET\n"),
+        "{history}"
+    );
 }
