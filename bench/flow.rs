@@ -4,13 +4,14 @@
 mod support;
 mod timing;
 
+use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
 use clap::Parser;
 use serde_json::{Value, json};
 
-use support::{Rig, udid};
+use support::{PROGRAM, Ran, Rig, udid};
 use timing::{AFTER_LAUNCH, Times, step_by_step, timed};
 
 const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
@@ -23,6 +24,9 @@ const ORIGINAL_SLEEP: Duration = Duration::from_millis(500);
 struct Args {
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Time a real simulator instead, whose language must be English
+    #[arg(long)]
+    udid: Option<String>,
     /// `cargo bench` passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -36,7 +40,10 @@ enum Method {
 }
 
 fn main() {
-    let Args { runs, .. } = Args::parse();
+    let Args { runs, udid, .. } = Args::parse();
+    if let Some(udid) = udid {
+        return on_real_simulator(&udid, runs);
+    }
     let floor = STEP_FLOOR.as_secs_f64() * FLOW.len() as f64;
     timing::print_conditions(runs);
     println!("Flow: {}. Floor: {floor:.2} s.\n", FLOW.join(", "));
@@ -56,6 +63,35 @@ fn main() {
         assert!(method == Method::Original || tools.is_empty(), "the warm path started {tools:?}");
     }
     println!("\nIn every run the device recorded exactly these six touches, and each one hit.");
+}
+
+/// A real device has no known floor and keeps no record, so each step must report a change.
+fn on_real_simulator(udid: &str, runs: u32) {
+    let simfast = |args: &[&str]| {
+        let ran: Ran = Command::new(PROGRAM)
+            .args(["--udid", udid, "--format", "full"])
+            .args(args)
+            .output()
+            .unwrap()
+            .into();
+        assert!(ran.status == Some(0) && !ran.stdout.contains("· no change"), "{args:?}: {ran:?}");
+        assert!(args[0] != "tap" || ran.stdout.contains("screen changed"), "{args:?}: {ran:?}");
+        ran.stdout
+    };
+    let steps = FLOW.map(|label| format!("tap {label}"));
+    let batch: Vec<&str> = ["do"].into_iter().chain(steps.iter().map(|it| &**it)).collect();
+    println!("Simulator {udid}, {runs} runs. Flow: {}.", FLOW.join(", "));
+    for (name, method) in [("one call a step", Method::CallPerStep), ("one `do`", Method::OneDo)] {
+        let run = |_| {
+            simfast(&["launch", "com.apple.Preferences", "--restart"]);
+            sleep(AFTER_LAUNCH);
+            match method {
+                Method::OneDo => timed(|| simfast(&batch)),
+                _ => step_by_step(&FLOW, |label| simfast(&["tap", label])),
+            }
+        };
+        println!("{name:<42}{}", (0..runs).map(run).collect::<Times>());
+    }
 }
 
 /// The flow's time, and the tools that were started during it.

@@ -15,7 +15,7 @@ const HOMEBREW_FOLDERS: &str = "/opt/homebrew/bin:/usr/local/bin";
 #[derive(Clone, Debug)]
 pub struct Tools {
     search_path: OsString,
-    fallback_path: &'static str,
+    fallback_path: OsString,
     chosen_companion: Option<PathBuf>,
     home: PathBuf,
     cache: PathBuf,
@@ -32,7 +32,8 @@ impl Tools {
         let cache = variable("XDG_CACHE_HOME").map_or(home.join("Library/Caches"), PathBuf::from);
         Ok(Tools {
             search_path: variable("PATH").unwrap_or_default(),
-            fallback_path: HOMEBREW_FOLDERS,
+            fallback_path: variable("HOMEBREW_PREFIX")
+                .map_or(HOMEBREW_FOLDERS.into(), |prefix| Path::new(&prefix).join("bin").into()),
             chosen_companion: variable("SIMFAST_COMPANION").map(anchored),
             cache: cache.join("simfast/companion"),
             home,
@@ -49,7 +50,7 @@ impl Tools {
         let search_path = root.join("bin").into();
         Tools {
             search_path,
-            fallback_path: "",
+            fallback_path: OsString::new(),
             chosen_companion: None,
             home: root.into(),
             release: None,

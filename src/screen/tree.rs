@@ -250,7 +250,12 @@ impl<'de> Visitor<'de> for Nodes<'_> {
         node.label = [node.label, title].into_iter().flatten().find(|it| !text::is_blank(it));
         node.reported_frame = node.frame;
         node.end = tree.nodes.len();
-        tree.nodes[index] = node;
+        // It can mean nothing, and 32 MiB of `{}` would take gigabytes to hold.
+        if node.end == index + 1 && node.frame.is_empty() && !node.is_named() {
+            tree.nodes.pop();
+        } else {
+            tree.nodes[index] = node;
+        }
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde_json::json;
 
-use crate::support::{Rig, assert_has, captures};
+use crate::support::{PROGRAM, Ran, Rig, assert_has, captures};
 
 const STUCK: &str = "idb-empty-zero-frame-app.json";
 
@@ -61,4 +61,31 @@ fn a_saved_tree_needs_no_supervisor_and_may_come_from_standard_input() {
         "not an accessibility tree",
     );
     assert_has(&rig.fails("file", &["see", "--from", "missing.json"]), "missing.json");
+}
+
+#[test]
+fn the_limits_on_a_tree_hold_under_a_cap_on_memory_and_time() {
+    let rig = Rig::one();
+    let frame = r#""frame":{"x":0,"y":100,"width":400,"height":800}"#;
+    let button = format!(r#"{{"type":"Button","AXLabel":"Go",{frame}}}"#);
+    let nested = |levels: usize| {
+        format!(
+            "{}{button}{}",
+            format!("{{{frame},\"children\":[").repeat(levels - 1),
+            "]}".repeat(levels - 1)
+        )
+    };
+    for (tree, expected) in [
+        (nested(200), "\tButton\tGo\t"),
+        (nested(201), "limit of 200 levels"),
+        (nested(100_000), "limit of 200 levels"),
+        (format!("[{}{button}]", "{},".repeat(3 << 20)), "\tButton\tGo\t"),
+        (format!("[{}{button}]", " ".repeat(32 << 20)), "limit of 32 MiB"),
+    ] {
+        std::fs::write(rig.path("tree.json"), tree).unwrap();
+        // macOS refuses the cap on memory, and goes on with the one on time.
+        let capped = r#"ulimit -v 400000; ulimit -t 60; "$0" see --from tree.json 2>&1"#;
+        let ran: Ran = rig.command_of("/bin/sh", &["-c", capped, PROGRAM]).output().unwrap().into();
+        assert_has(&ran.stdout, expected);
+    }
 }

@@ -101,6 +101,8 @@ impl Rig {
             .env("PATH", self.path("bin"))
             .env("HOME", self.root.path())
             .env("SIMFAST_RUNTIME_DIR", self.path("run"));
+        // Real tools that are installed on this machine must not be found.
+        command.env("HOMEBREW_PREFIX", self.root.path());
         command.env("SIMFAST_NO_DOWNLOAD", "1").envs(self.env.iter().cloned());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
