@@ -83,3 +83,16 @@ macro_rules! bail {
     };
 }
 pub(crate) use bail;
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    #[test]
+    fn every_code_is_documented() {
+        for code in super::Code::iter() {
+            let row = format!("| {} |", serde_json::json!(code)).replace('"', "`");
+            assert!(include_str!("../docs/output.md").contains(&row), "{row}");
+        }
+    }
+}

@@ -8,7 +8,7 @@ use image::{ImageFormat, ImageReader, ImageResult};
 use serde::{Deserialize, Serialize};
 
 use super::sight::Sight;
-use super::{Engine, Listing};
+use super::{Crash, Engine, Listing};
 use crate::canvas::{self, Canvas, Colour};
 use crate::device::Device;
 use crate::failure::{Code, Context, Result, bail};
@@ -30,6 +30,7 @@ pub struct Shot {
     pub height: u32,
     /// What the marks' numbers mean.
     pub listing: Option<Listing>,
+    pub crash: Option<Crash>,
 }
 
 impl<D: Device> Engine<D> {
@@ -62,13 +63,15 @@ impl<D: Device> Engine<D> {
         } else {
             None
         };
+        self.notice_crash().await;
+        let crash = self.request.crash.take();
         if turn == Orientation::Portrait && !options.points && !options.marks {
-            return Ok(Shot { png, width, height, listing });
+            return Ok(Shot { png, width, height, listing, crash });
         }
         let marked = sight.filter(|_| options.marks);
         let edited = tokio::task::spawn_blocking(move || edit(&png, turn, scale_to, marked)).await;
         let shot = edited.context(Code::Supervisor, "editing the screenshot stopped")?;
-        Ok(Shot { listing, ..shot.context(Code::Device, "cannot edit the screenshot")? })
+        Ok(Shot { listing, crash, ..shot.context(Code::Device, "cannot edit the screenshot")? })
     }
 
     /// Some tools give the display as it is mounted, and some turn it with the interface.
@@ -130,7 +133,7 @@ fn edit(
         mark(&mut canvas, sight.screen());
     }
     let (width, height) = canvas.image.dimensions();
-    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, listing: None })
+    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, listing: None, crash: None })
 }
 
 fn mark(canvas: &mut Canvas, screen: &Screen) {

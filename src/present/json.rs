@@ -47,6 +47,7 @@ fn members(body: &Body, occasion: &Occasion) -> Value {
             "path": if let Occasion::ShotSavedAt(path) = occasion { Some(path.to_string_lossy()) } else { None },
             "width": shot.width,
             "height": shot.height,
+            "crash": shot.crash.as_ref().map(crash),
             "screen": shot.listing.as_ref().map(screen),
         }),
         Body::Apps(apps) => {

@@ -19,7 +19,12 @@ pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> 
                 Occasion::ShotSavedAt(path) => Some(path.display().to_string()),
                 _ => None,
             };
-            path.into_iter().chain(shot.listing.iter().map(|it| listing(it, format))).collect()
+            shot.crash
+                .iter()
+                .map(crash_line)
+                .chain(path)
+                .chain(shot.listing.iter().map(|it| listing(it, format)))
+                .collect()
         }
         Body::Apps(apps) => {
             let origin = |system| if system { "system" } else { "user" };

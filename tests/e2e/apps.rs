@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, assert_has};
+use crate::support::{DEMO, Rig, assert_has, eventually, udid};
 
 #[test]
 fn a_session_replays_from_its_own_history() {
@@ -111,4 +111,55 @@ fn apps_are_installed_ended_and_removed() {
     assert_has(&rig.ok(&["apps"]), "dev.simfast.demo\tDemo\tuser\n");
     assert_eq!(rig.events(1, "privacy").len(), 1);
     assert!(rig.tool_calls().iter().any(|call| call.ends_with("dev.simfast.demo -quiet")));
+}
+
+#[test]
+fn scrolling_a_list_that_makes_only_its_visible_rows_skips_none() {
+    let rig = Rig::one();
+    let mut reply = rig.json(&["do", DEMO, "tap List"]);
+    let mut furthest = 0;
+    for within in ["#List", "Row 12", "#List"] {
+        let rows = reply["screen"]["elements"].as_array().unwrap().iter();
+        let numbers: Vec<u32> = rows
+            .filter_map(|it| it["label"].as_str()?.strip_prefix("Row ")?.parse().ok())
+            .collect();
+        assert!(numbers[0] <= furthest + 1 && numbers[numbers.len() - 1] > furthest, "{numbers:?}");
+        furthest = numbers[numbers.len() - 1];
+        reply = rig.json(&["scroll", "down", "--in", within]);
+    }
+    rig.ok(&["do", "scroll down --to Row 200", "tap Row 200"]);
+    assert_eq!(rig.touches(1), ["List", "Row 200"]);
+}
+
+#[test]
+fn a_death_that_no_step_saw_leads_the_next_answer() {
+    let rig = Rig::one();
+    for next in [&["see"][..], &["shot", "after.png"], &["logs"]] {
+        rig.ok(&["do", DEMO, "tap Crash --no-see"]);
+        eventually("the app has died", || {
+            !rig.simctl(&["spawn", &udid(1), "launchctl", "list"]).stdout.contains("demo")
+        });
+        let reply = rig.json(next);
+        assert_eq!(reply["crash"]["bundle_id"], "dev.simfast.demo", "{next:?}: {reply}");
+        assert!(std::path::Path::new(reply["crash"]["report"].as_str().unwrap()).is_file());
+    }
+    assert_has(&rig.ok(&["logs"]), "Fatal error");
+    let bounded = rig.ok(&["logs", "--last", "600", "--lines", "1"]);
+    assert!(
+        bounded.lines().count() == 2 && bounded.contains("earlier lines are left out"),
+        "{bounded}"
+    );
+}
+
+#[test]
+fn marks_are_drawn_where_the_listing_says_and_a_swipe_goes_between_its_points() {
+    let rig = Rig::one();
+    rig.ok(&["do", DEMO, "tap List"]);
+    assert!(!rig.ok(&["swipe", "200,700", "200,300"]).contains("\tRow 1\t"));
+    let reply = rig.json(&["shot", "--points", "--marks", "marked.png"]);
+    let picture = image::open(rig.path("marked.png")).unwrap().into_rgb8();
+    assert_eq!(picture.dimensions(), (402, 874));
+    let row = &reply["screen"]["elements"][5];
+    let [left, y] = ["left", "y"].map(|member| row[member].as_u64().unwrap() as u32);
+    assert_eq!(picture.get_pixel(left, y).0, [220, 0, 110]);
 }
