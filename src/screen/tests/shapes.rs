@@ -205,7 +205,8 @@ fn deep_trees_are_read_up_to_the_limit() {
 #[test]
 fn deep_nesting_in_a_value_costs_no_stack() {
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
-    let tree = Tree::parse(&format!(r#"{{"AXValue":{deep},"novel":{deep}}}"#)).unwrap();
+    let tree =
+        Tree::parse(&format!(r#"{{"AXValue":{deep},"novel":{deep},"AXLabel":"a"}}"#)).unwrap();
     assert_eq!(tree.nodes[0].value, None);
 }
 
