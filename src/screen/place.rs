@@ -19,15 +19,18 @@ pub fn place(
     candidates: Vec<Candidate>,
 ) -> (Vec<Element>, Vec<Hidden>) {
     let clips = clips(tree, bounds);
+    let parts: Vec<_> = (candidates.iter())
+        .map(|candidate| match candidate.element.node {
+            node if layers.reaches(node) => visible_part(tree, layers, clips[node], candidate),
+            _ => Err(Whereabouts::UnderAlert),
+        })
+        .collect();
     let places: Vec<_> = (0..candidates.len())
         .map(|at| {
-            let node = candidates[at].element.node;
-            if !layers.reaches(node) {
-                return Err(Whereabouts::UnderAlert);
-            }
-            let visible = visible_part(tree, layers, clips[node], &candidates[at])?;
-            let later = candidates[at + 1..].iter().take(NEIGHBOURS);
-            clear_of_neighbours(visible, &candidates[at].element, later)
+            // What has slid under a bar does not sit on the bar's own buttons.
+            let later = candidates.iter().zip(&parts).skip(at + 1).take(NEIGHBOURS);
+            let later = later.filter_map(|(other, part)| Some((other.element.kind, part.ok()?)));
+            clear_of_neighbours(parts[at]?, &candidates[at].element, later)
         })
         .collect();
     let (mut shown, mut hidden) = (Vec::new(), Vec::new());
@@ -77,22 +80,19 @@ fn visible_part(
 }
 
 /// Moves the point off any later control that sits on it.
-fn clear_of_neighbours<'a>(
+fn clear_of_neighbours(
     mut visible: Rect,
     element: &Element,
-    later: impl Iterator<Item = &'a Candidate>,
+    later: impl Iterator<Item = (Kind, Rect)>,
 ) -> Result<Rect, Whereabouts> {
-    for Candidate { element: other, .. } in later {
-        if element.kind.is_plain()
-            || other.kind.is_plain()
-            || !other.frame.contains(visible.center())
-        {
+    for (kind, frame) in later {
+        if element.kind.is_plain() || kind.is_plain() || !frame.contains(visible.center()) {
             continue;
         }
-        let rest = visible.without(other.frame);
+        let rest = visible.without(frame);
         if is_touchable(rest, visible) {
             visible = rest;
-        } else if element.kind.is_field() && other.kind == Kind::Button {
+        } else if element.kind.is_field() && kind == Kind::Button {
             // A form's pinned button. Tree order is not depth order, so other pairs are left to
             // the point read before a touch.
             return Err(Whereabouts::Off(Direction::Down));

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::support::{DEMO, Rig, assert_has, eventually, udid};
 
 #[test]
-fn a_session_replays_from_its_own_history() {
+fn an_exploration_replays_from_its_own_history() {
     let rig = Rig::one();
     rig.ok(&[
         "do",
@@ -47,14 +47,14 @@ fn a_session_replays_from_its_own_history() {
     assert_has(&history, "\nalert dismiss\ntap Form\n");
     let replay = Rig::one().with_env("SECRET_PASSWORD", "hunter22");
     std::fs::write(
-        replay.path("session.steps"),
+        replay.path("crash.steps"),
         format!("\u{FEFF}# saved\n\n{history}").replace('\n', "\r\n"),
     )
     .unwrap();
-    replay.fails("app_crashed", &["do", "--file", "session.steps"]);
+    replay.fails("app_crashed", &["do", "--file", "crash.steps"]);
     assert_eq!(replay.touches(1), rig.touches(1));
     assert_has(
-        &rig.fails("usage", &["do", "--file", replay.path("session.steps").to_str().unwrap()]),
+        &rig.fails("usage", &["do", "--file", replay.path("crash.steps").to_str().unwrap()]),
         "SECRET_PASSWORD",
     );
 }
@@ -118,7 +118,7 @@ fn scrolling_a_list_that_makes_only_its_visible_rows_skips_none() {
     let rig = Rig::one();
     let mut reply = rig.json(&["do", DEMO, "tap List"]);
     let mut furthest = 0;
-    for within in ["#List", "Row 12", "#List"] {
+    for within in ["Row 3", "Row 12", "Row 20"] {
         let rows = reply["screen"]["elements"].as_array().unwrap().iter();
         let numbers: Vec<u32> = rows
             .filter_map(|it| it["label"].as_str()?.strip_prefix("Row ")?.parse().ok())
@@ -126,6 +126,8 @@ fn scrolling_a_list_that_makes_only_its_visible_rows_skips_none() {
         assert!(numbers[0] <= furthest + 1 && numbers[numbers.len() - 1] > furthest, "{numbers:?}");
         furthest = numbers[numbers.len() - 1];
         reply = rig.json(&["scroll", "down", "--in", within]);
+        // A row that has slid under the bar must not push the back button's point aside.
+        assert_eq!(reply["screen"]["elements"][0]["y"], 84);
     }
     rig.ok(&["do", "scroll down --to Row 200", "tap Row 200"]);
     assert_eq!(rig.touches(1), ["List", "Row 200"]);
