@@ -11,10 +11,9 @@ use std::time::Duration;
 use clap::Parser;
 use serde_json::{Value, json};
 
-use support::{PROGRAM, Ran, Rig, udid};
+use support::{FLOW, PROGRAM, Ran, Rig, udid};
 use timing::{AFTER_LAUNCH, Times, step_by_step, timed};
 
-const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
 /// A step's hold, reaction, animation and one read, at the default virtual timings.
 const STEP_FLOOR: Duration = Duration::from_millis(100 + 30 + 350 + 30);
 const ORIGINAL_SLEEP: Duration = Duration::from_millis(500);

@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has, udid};
-
-const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
+use crate::support::{DEMO, FLOW, Rig, SETTINGS, assert_has, udid};
 
 #[test]
 fn the_readme_command_prints_the_general_page() {

@@ -4,9 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has};
-
-const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
+use crate::support::{DEMO, FLOW, Rig, SETTINGS, assert_has};
 
 /// Walks through Settings, and gives the status afterwards.
 #[track_caller]

@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_simfast");
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
+/// Six taps that start and end on the first page of Settings.
+pub const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
 
 pub struct Rig {
     root: tempfile::TempDir,
