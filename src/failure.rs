@@ -41,6 +41,8 @@ pub enum Code {
     RuntimeDir,
     Version,
     Supervisor,
+    Remote,
+    Login,
     File,
     Cancelled,
 }

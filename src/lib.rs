@@ -21,6 +21,7 @@ mod screen;
 mod canvas;
 mod failure;
 mod idb;
+mod variables;
 mod virtual_device;
 
 /// Runs the program with the process's own arguments.

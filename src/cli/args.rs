@@ -20,6 +20,47 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Request(Request),
+    /// Check the set-up, and say how to mend it
+    #[command(
+        after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
+    )]
+    Doctor {
+        /// Also try taps, text and rotation in the named simulator's Settings app
+        #[arg(long)]
+        live: bool,
+    },
+    /// Serve MCP on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add --scope user ios -- simfast mcp")]
+    Mcp,
+    /// Print the agent skill
+    #[command(after_help = "Example:\n  simfast skill --install")]
+    Skill {
+        /// Write it to Claude Code's skills folder instead
+        #[arg(long)]
+        install: bool,
+    },
+    /// Run the supervisor in the foreground
+    #[command(after_help = "Example:\n  simfast serve")]
+    Serve {
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  simfast completions zsh > ~/.zfunc/_simfast")]
+    Completions { shell: clap_complete::Shell },
+    // A supervisor that outlives an upgrade runs the new program with these arguments.
+    #[command(hide = true)]
+    Guard { program: OsString, args: Vec<OsString> },
+    // Other machines, of any version, run this through ssh.
+    #[command(hide = true)]
+    Relay,
+}
+
+/// The commands that come down to one answer from a supervisor.
+#[derive(Subcommand)]
+pub enum Request {
     /// List what is on screen
     #[command(after_help = "Examples:\n  simfast see\n  simfast see --from tree.json")]
     See {
@@ -53,7 +94,7 @@ pub enum Command {
         marks: bool,
     },
     /// Show every booted simulator
-    #[command(after_help = "Example:\n  simfast ps --watch")]
+    #[command(after_help = "Examples:\n  simfast ps --watch\n  simfast ps --host mini1,mini2")]
     Ps {
         /// Refresh every second
         #[arg(long)]
@@ -72,7 +113,7 @@ pub enum Command {
         #[arg(long)]
         all: bool,
     },
-    /// Take a free simulator, and print its UDID
+    /// Take a free simulator, and print its UDID, or HOST/UDID
     #[command(
         after_help = "Example:\n  export SIMFAST_UDID=$(simfast claim --boot --holder checkout-test)"
     )]
@@ -112,43 +153,13 @@ pub enum Command {
     /// Print the steps that succeeded on this simulator, as a step file
     #[command(after_help = "Example:\n  simfast history > login.steps")]
     History,
-    /// Check the set-up, and say how to mend it
-    #[command(
-        after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
-    )]
-    Doctor {
-        /// Also try taps, text and rotation in the named simulator's Settings app
-        #[arg(long)]
-        live: bool,
-    },
-    /// Serve MCP on standard input and output
-    #[command(after_help = "Example:\n  claude mcp add --scope user ios -- simfast mcp")]
-    Mcp,
-    /// Print the agent skill
-    #[command(after_help = "Example:\n  simfast skill --install")]
-    Skill {
-        /// Write it to Claude Code's skills folder instead
-        #[arg(long)]
-        install: bool,
-    },
-    /// Run the supervisor in the foreground
-    #[command(after_help = "Example:\n  simfast serve")]
-    Serve {
-        #[arg(long, hide = true)]
-        detached: bool,
-    },
-    /// Print a shell's completion script
-    #[command(after_help = "Example:\n  simfast completions zsh > ~/.zfunc/_simfast")]
-    Completions { shell: clap_complete::Shell },
-    // A supervisor that outlives an upgrade runs the new program with these arguments.
-    #[command(hide = true)]
-    Guard { program: OsString, args: Vec<OsString> },
 }
 
 /// The flags that are accepted anywhere on the line, even in the middle of a step's text.
 #[derive(Default)]
 pub struct Globals {
     pub udid: Option<String>,
+    pub host: Option<String>,
     pub format: Option<String>,
     pub is_virtual: bool,
 }
@@ -168,6 +179,7 @@ impl Globals {
                     continue;
                 }
                 "--udid" => &mut self.udid,
+                "--host" => &mut self.host,
                 "--format" => &mut self.format,
                 _ => {
                     rest.push(word);
@@ -201,8 +213,12 @@ pub fn grammar() -> clap::Command {
     });
     Args::command()
         .arg(
-            global("udid", "The simulator: a UDID, a prefix of one, or a name [env: SIMFAST_UDID]")
+            global("udid", "The simulator: a UDID, a prefix of one, a name, or HOST/UDID [env: SIMFAST_UDID]")
                 .value_name("UDID"),
+        )
+        .arg(
+            global("host", "Another machine, through ssh; ps and claim take a list with commas [env: SIMFAST_HOST]")
+                .value_name("DEST"),
         )
         .arg(
             global("format", "How to print [env: SIMFAST_FORMAT]")

@@ -6,101 +6,85 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::args::Command as Typed;
+use super::args::Request;
 use super::terminal::{self, Spinner};
-use crate::caller::{self, Caller};
+use crate::caller::Caller;
 use crate::engine::{Listing, Report, ShotOptions, Timing};
 use crate::failure::{Code, Context, Result, bail};
 use crate::present::{self, Format, Occasion};
 use crate::screen::{MAX_TREE_BYTES, Snapshot};
 use crate::step::{self, MAX_STEP_BYTES, MAX_STEPS, Step};
-use crate::wire::{Body, Command, Reply, Work};
+use crate::variables;
+use crate::wire::{Body, Claim, Command, Progress, Reply, Work};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
-pub async fn run(typed: Typed, mut caller: Caller, format: Format) -> Result<ExitCode> {
-    let finish =
-        |reply: Reply, occasion| Ok(terminal::finish(present::answer(&reply, &occasion, format)));
-    let say = |message: String| finish(Ok(Body::Message(message)).into(), Occasion::Plain);
-    if let Typed::Release { simulator }
-    | Typed::Boot { simulator }
-    | Typed::Shutdown { simulator } = &typed
+pub async fn run(request: Request, mut caller: Caller, format: Format) -> Result<ExitCode> {
+    if let Request::Ps { watch: true } = request {
+        return watch(&caller, format).await;
+    }
+    if let Request::Release { simulator: Some(name) }
+    | Request::Boot { simulator: Some(name) }
+    | Request::Shutdown { simulator: Some(name) } = &request
     {
-        if simulator.as_ref().is_some_and(|name| name.trim().is_empty()) {
+        if name.trim().is_empty() {
             bail!(Usage, "the simulator's name is empty");
         }
-        caller.simulator = simulator.clone().or(caller.simulator);
+        caller.route.simulator = Some(name.clone());
     }
-    let command = match typed {
-        Typed::Do { steps: lines, file } => {
-            let batch = match file {
-                Some(file) => step::parse_file(&read(&file, MAX_STEPS * MAX_STEP_BYTES)?)?,
-                None => step::parse_batch(&lines)?,
-            };
-            return steps(&caller, batch, Occasion::Batch, format).await;
-        }
-        Typed::Shot { path, points, marks } => {
-            let spinner = Spinner::new();
-            let shot = spinner
-                .during(caller.shot(ShotOptions { points, marks }, path.as_deref(), &|note| {
-                    spinner.note(note)
-                }))
-                .await;
-            return shot.and_then(|(reply, occasion)| finish(reply, occasion));
-        }
-        Typed::Stop { all: true } => {
-            return say(caller
-                .client
-                .stop_supervisor()
-                .await?
-                .map_or("no supervisor is running".into(), |pid| {
-                    format!("stopped the supervisor (pid {pid})")
-                }));
-        }
-        Typed::Stop { .. } if !caller.client.is_running().await? => {
-            return say("no supervisor is running".into());
-        }
-        Typed::Stop { .. } => Command::Stop,
-        Typed::Ps { watch: true } => return watch(&caller, format).await,
-        Typed::Ps { .. } => Command::Ps,
-        Typed::Status => Command::Status,
-        Typed::History => Command::History,
-        Typed::Claim { boot, holder, ttl } => {
-            let holder =
-                holder.unwrap_or_else(|| format!("pid {}", std::os::unix::process::parent_id()));
-            Command::Claim { boot, holder, ttl: caller::minutes("--ttl", &ttl)? }
-        }
-        Typed::Release { .. } => Command::Release,
-        Typed::Boot { .. } => Command::Boot,
-        Typed::Shutdown { .. } => Command::Shutdown,
-        Typed::See { raw, .. } => Command::Work(if raw { Work::Raw } else { Work::See }),
-        Typed::Warm => Command::Work(Work::Warm),
-        Typed::Apps => Command::Work(Work::Apps),
-        Typed::Logs { last, lines } => {
-            Command::Work(Work::Logs { period: last.map(Duration::from_secs), lines: lines.into() })
-        }
-        Typed::Serve { .. }
-        | Typed::Completions { .. }
-        | Typed::Guard { .. }
-        | Typed::Skill { .. }
-        | Typed::Doctor { .. }
-        | Typed::Mcp => {
-            bail!(Usage, "this command is not one request")
-        }
-    };
     let spinner = Spinner::new();
-    finish(spinner.during(caller.ask(command, &|note| spinner.note(note))).await, Occasion::Plain)
+    let (reply, occasion) =
+        spinner.during(perform(request, &caller, &|note| spinner.note(note))).await?;
+    Ok(terminal::finish(present::answer(&reply, &occasion, format)))
 }
 
-pub async fn steps(
+async fn perform(
+    request: Request,
     caller: &Caller,
-    steps: Vec<Step>,
-    occasion: Occasion,
-    format: Format,
-) -> Result<ExitCode> {
+    progress: Progress<'_>,
+) -> Result<(Reply, Occasion)> {
+    let ask = |command| caller.ask(command, progress);
+    let reply = match request {
+        Request::Do { steps, file } => {
+            let steps = match file {
+                Some(file) => step::parse_file(&read(&file, MAX_STEPS * MAX_STEP_BYTES)?)?,
+                None => step::parse_batch(&steps)?,
+            };
+            return Ok((caller.run(steps, progress).await, Occasion::Batch));
+        }
+        Request::Shot { path, points, marks } => {
+            return caller.shot(ShotOptions { points, marks }, path.as_deref(), progress).await;
+        }
+        Request::Claim { boot, holder, ttl } => {
+            let holder =
+                holder.unwrap_or_else(|| format!("pid {}", std::os::unix::process::parent_id()));
+            let ttl = variables::parse_minutes("--ttl", &ttl)?;
+            caller.claim(Claim { boot, holder, ttl }, progress).await?
+        }
+        Request::Ps { .. } => caller.ps(progress).await?,
+        Request::Stop { all: true } => caller.stop_supervisor(progress).await?,
+        Request::Stop { all: false } => ask(Command::Stop).await,
+        Request::Status => ask(Command::Status).await,
+        Request::History => ask(Command::History).await,
+        Request::Release { .. } => ask(Command::Release).await,
+        Request::Boot { .. } => ask(Command::Boot).await,
+        Request::Shutdown { .. } => ask(Command::Shutdown).await,
+        Request::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
+        Request::See { raw: false, .. } => ask(Command::Work(Work::See)).await,
+        Request::Warm => ask(Command::Work(Work::Warm)).await,
+        Request::Apps => ask(Command::Work(Work::Apps)).await,
+        Request::Logs { last, lines } => {
+            let period = last.map(Duration::from_secs);
+            ask(Command::Work(Work::Logs { period, lines: lines.into() })).await
+        }
+    };
+    Ok((reply, Occasion::Plain))
+}
+
+pub async fn step(caller: &Caller, step: Step, format: Format) -> Result<ExitCode> {
     let spinner = Spinner::new();
-    let reply = spinner.during(caller.run(steps, &|note| spinner.note(note))).await;
-    Ok(terminal::finish(present::answer(&reply, &occasion, format)))
+    let reply = spinner.during(caller.run(vec![step], &|note| spinner.note(note))).await;
+    Ok(terminal::finish(present::answer(&reply, &Occasion::Plain, format)))
 }
 
 pub fn see_saved(file: &Path, format: Format) -> Result<ExitCode> {
@@ -116,7 +100,7 @@ pub fn see_saved(file: &Path, format: Format) -> Result<ExitCode> {
     let timing = Timing { total: began.elapsed(), ..Timing::default() };
     let report = Report { listing: Some(listing), timing, ..Report::default() };
     Ok(terminal::finish(present::answer(
-        &Ok(Body::Report(Box::new(report))).into(),
+        &Body::Report(Box::new(report)).into(),
         &Occasion::SavedTree,
         format,
     )))
@@ -126,8 +110,7 @@ async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
     let home =
         if io::stdout().is_terminal() && format != Format::Json { "\x1b[H\x1b[J" } else { "" };
     loop {
-        let answer =
-            present::answer(&caller.ask(Command::Ps, &|_| {}).await, &Occasion::Plain, format);
+        let answer = present::answer(&caller.ps(&|_| {}).await?, &Occasion::Plain, format);
         if answer.failure.is_some() {
             return Ok(terminal::finish(answer));
         }

@@ -6,6 +6,7 @@ mod commands;
 mod doctor;
 mod skill;
 mod serve;
+mod relay;
 mod terminal;
 
 use std::io;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::FromArgMatches;
 
-use self::args::{Args, Command, Globals};
+use self::args::{Args, Command, Globals, Request};
 use crate::caller::{self, Caller};
 use crate::device::guard;
 use crate::failure::{Code, Context, Result, bail};
@@ -22,6 +23,7 @@ use crate::mcp;
 use crate::present::{self, Format, Occasion};
 use crate::screen::text::quoted;
 use crate::step::{Step, Verb};
+use crate::variables;
 
 /// Lays out that many virtual simulators and their tools in a folder.
 pub type Provision = fn(&Path, u32) -> io::Result<()>;
@@ -29,7 +31,7 @@ pub type Provision = fn(&Path, u32) -> io::Result<()>;
 pub fn main(provision: Provision) -> ExitCode {
     let mut format = Format::Full;
     run(&mut format, provision).unwrap_or_else(|failure| {
-        terminal::finish(present::answer(&Err(failure).into(), &Occasion::Plain, format))
+        terminal::finish(present::answer(&failure.into(), &Occasion::Plain, format))
     })
 }
 
@@ -39,21 +41,22 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let Ok(words) = words.collect() else { bail!(Usage, "an argument is not UTF-8 text") };
     let mut globals = Globals::default();
     let words = globals.extract(words);
-    let chosen_format = globals.format.clone().or(caller::variable("SIMFAST_FORMAT"));
+    let chosen_format = globals.format.clone().or(variables::text("SIMFAST_FORMAT"));
     if let Some(name) = &chosen_format {
         *format = name.parse().map_err(|_| {
             Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(name)))
         })?;
     }
     let (words, format) = (words?, *format);
-    let caller = || Caller::from_env(globals.udid.clone(), globals.is_virtual);
+    let caller =
+        || Caller::from_env(globals.udid.as_deref(), globals.host.as_deref(), globals.is_virtual);
 
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if let Some(verb) =
         words.first().and_then(|word| word.parse::<Verb>().ok()).filter(|_| !asks_for_help)
     {
         let (step, caller) = (Step::from_args(verb, &words[1..])?, caller()?);
-        return block_on(commands::steps(&caller, vec![step], Occasion::Plain, format));
+        return block_on(commands::step(&caller, step, format));
     }
     let mut grammar = args::grammar();
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
@@ -74,12 +77,16 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         Some(Command::Guard { program, args }) => {
             return guard::run(program, args).context(Code::Device, "cannot run the companion");
         }
-        Some(Command::See { from: Some(file), .. }) => return commands::see_saved(&file, format),
-        Some(Command::Serve { detached: false }) => {
-            serve::in_foreground(caller()?.client.dir, provision)?
+        Some(Command::Relay) => block_on(relay::serve())?,
+        Some(Command::Serve { .. }) if globals.host.is_some() => {
+            bail!(
+                Usage,
+                "serve runs where it is started; with --host, any other command starts a supervisor there"
+            )
         }
-        Some(Command::Serve { detached: true }) => {
-            serve::detached(caller()?.client.dir, provision)?
+        Some(Command::Serve { detached }) => {
+            let serve = if detached { serve::detached } else { serve::in_foreground };
+            serve(caller::runtime_dir(globals.is_virtual.into())?, provision)?
         }
         Some(Command::Skill { install: false }) => _ = terminal::print(skill::TEXT),
         Some(Command::Skill { install: true }) => _ = terminal::print(&skill::install()?),
@@ -88,12 +95,17 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             let format = if chosen_format.is_some() { format } else { Format::Brief };
             block_on(mcp::serve(caller()?, format))?;
         }
-        // The variable names the simulator that the caller has already, not the one that it wants.
-        Some(command @ Command::Claim { .. }) => {
-            let caller = Caller { simulator: globals.udid.clone(), ..caller()? };
-            return block_on(commands::run(command, caller, format));
+        Some(Command::Request(Request::See { from: Some(file), .. })) => {
+            return commands::see_saved(&file, format);
         }
-        Some(command) => return block_on(commands::run(command, caller()?, format)),
+        Some(Command::Request(request)) => {
+            let mut caller = caller()?;
+            // The variable names the simulator that the caller has already, not the one that it wants.
+            if let Request::Claim { .. } = request {
+                caller.route.simulator = globals.udid.clone();
+            }
+            return block_on(commands::run(request, caller, format));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
+use crate::client::MAY_PROMPT;
 use crate::failure::Code;
 use crate::present::Answer;
 
@@ -50,6 +51,10 @@ impl Spinner {
         let Some(bar) = &self.0 else { return work.await };
         let spin = async {
             tokio::time::sleep(SLOW).await;
+            // It would draw over ssh's question.
+            while bar.message() == MAY_PROMPT {
+                tokio::time::sleep(SLOW).await;
+            }
             bar.set_draw_target(ProgressDrawTarget::stderr());
             loop {
                 bar.tick();

@@ -9,9 +9,9 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
-use super::{Client, Probe, Progress};
+use super::local::{Local, Probe};
 use crate::failure::{Code, Context, Result, bail};
-use crate::wire::{Connection, Intent};
+use crate::wire::{Connection, Intent, Progress};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
 const LOCK_POLL: Duration = Duration::from_millis(10);
@@ -19,15 +19,12 @@ const LOCK_POLL: Duration = Duration::from_millis(10);
 /// The one line of JSON in which a new supervisor tells its starter how the start went.
 pub type StartReport = Result<()>;
 
-impl Client {
+impl Local {
     /// The start lock is held throughout, so an older client cannot slip its own supervisor in
     /// between the old one's exit and the new one's start.
     pub(super) async fn start_supervisor(&self, progress: Progress<'_>) -> Result<Connection> {
         progress("starting the supervisor");
-        let starting = self.dir.start_lock()?;
-        while !self.try_lock(&starting)? {
-            sleep(LOCK_POLL).await;
-        }
+        let _starting = self.hold(self.dir.start_lock()?).await?;
         let mut last_failure = None;
         // A supervisor that `serve` started takes no start lock, and can come up at any point.
         for _ in 0..3 {
@@ -57,6 +54,12 @@ impl Client {
         )))
     }
 
+    /// Waits until no other claim from this machine is choosing a host, and holds others off.
+    pub async fn claim_turn(&self) -> Result<File> {
+        self.dir.ensure()?;
+        self.hold(self.dir.claim_lock()?).await
+    }
+
     pub(super) async fn supervisor_exit(&self) -> Result<()> {
         while !self.try_lock(&self.dir.life_lock()?)? {
             sleep(LOCK_POLL).await;
@@ -79,6 +82,13 @@ impl Client {
         let signal =
             |pid: &u32| kill_process(Pid::from_raw((*pid).try_into().ok()?)?, Signal::TERM).ok();
         Ok(pid.filter(|pid| signal(pid).is_some()))
+    }
+
+    async fn hold(&self, lock: File) -> Result<File> {
+        while !self.try_lock(&lock)? {
+            sleep(LOCK_POLL).await;
+        }
+        Ok(lock)
     }
 
     fn try_lock(&self, lock: &File) -> Result<bool> {

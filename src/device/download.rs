@@ -11,6 +11,7 @@ use tokio::process::Command;
 use super::command;
 use super::tools::COMPANION_INSTALL;
 use crate::failure::{Code, Context, Result, bail};
+use crate::variables;
 
 const PINNED_URL: &str =
     "https://github.com/facebook/idb/releases/download/v1.7.8/idb-companion.macos-arm64.tar.gz";
@@ -27,15 +28,15 @@ pub struct Release {
 impl Release {
     /// A mirror if one is set, else the pinned release on the only machines that it runs on.
     pub fn from_env() -> Result<Option<Release>> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let sha256 =
-            variable("SIMFAST_COMPANION_SHA256").unwrap_or(PINNED_SHA256.into()).to_lowercase();
+        let sha256 = variables::text("SIMFAST_COMPANION_SHA256")
+            .unwrap_or(PINNED_SHA256.into())
+            .to_lowercase();
         if sha256.len() != 64 || !sha256.chars().all(|c| c.is_ascii_hexdigit()) {
             bail!(Usage, "SIMFAST_COMPANION_SHA256 must be 64 hexadecimal digits");
         }
         let pinned =
             cfg!(all(target_os = "macos", target_arch = "aarch64")).then(|| PINNED_URL.into());
-        Ok(variable("SIMFAST_COMPANION_URL").or(pinned).map(|url| Release { url, sha256 }))
+        Ok(variables::text("SIMFAST_COMPANION_URL").or(pinned).map(|url| Release { url, sha256 }))
     }
 
     pub fn program(&self, cache: &Path) -> PathBuf {

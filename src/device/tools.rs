@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::download::Release;
 use crate::failure::{Code, Context, Result, bail};
+use crate::variables;
 
 pub const COMPANION_INSTALL: &str = "brew install facebook/fb/idb-companion";
 pub const AXE_INSTALL: &str = "brew install cameroncooke/axe/axe";
@@ -38,8 +39,7 @@ impl Tools {
             cache: cache.join("simfast/companion"),
             home,
             release: Release::from_env()?,
-            may_download: variable("SIMFAST_NO_DOWNLOAD")
-                .is_none_or(|it| ["0", "false", "no"].iter().any(|no| it.eq_ignore_ascii_case(no))),
+            may_download: !variables::switch("SIMFAST_NO_DOWNLOAD")?,
             own_program: env::current_exe()
                 .context(Code::Supervisor, "cannot find our own program")?,
         })
@@ -61,7 +61,7 @@ impl Tools {
     pub fn xcrun(&self) -> Result<PathBuf> {
         self.find("xcrun").ok_or_else(|| {
             Code::ToolMissing.with(
-                "xcrun is not on PATH: simulators need a Mac with Xcode. To try simfast without one add --virtual",
+                "xcrun is not on PATH: simulators need a Mac with Xcode. Reach one with --host, or try simfast without one by adding --virtual",
             )
         })
     }

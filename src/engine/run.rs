@@ -191,7 +191,7 @@ impl<D: Device> Engine<D> {
             }
             Action::Launch(launch) => self.launch(launch).await,
             Action::Open(url) => self.open(url).await,
-            Action::Install { path } => self.install(path).await,
+            Action::Install(app) => self.install(app.copy.as_ref().unwrap_or(&app.path)).await,
             Action::Terminate(bundle) => self.terminate(bundle).await,
             Action::Uninstall(bundle) => self.uninstall(bundle).await,
             Action::Permit { change, service, bundle } => {

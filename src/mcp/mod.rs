@@ -66,7 +66,7 @@ impl ServerHandler for Server {
             .await
             .unwrap_or(Err(Code::Cancelled.with("the call was cancelled")));
         let (reply, occasion, inline) =
-            outcome.unwrap_or_else(|failure| (Err(failure).into(), Occasion::Plain, false));
+            outcome.unwrap_or_else(|failure| (failure.into(), Occasion::Plain, false));
         Ok(result(&reply, &occasion, inline, self.format).into())
     }
 }
@@ -88,7 +88,7 @@ async fn perform(
     request: CallToolRequestParams,
 ) -> Result<(Reply, Occasion, bool)> {
     let (simulator, call) = tools::parse(&request.name, request.arguments.unwrap_or_default())?;
-    caller.simulator = simulator.or(caller.simulator);
+    caller.route.simulator = simulator.or(caller.route.simulator);
     let quiet = &|_: &str| {};
     Ok(match call {
         Call::Screen => (caller.ask(Command::Work(Work::See), quiet).await, Occasion::Plain, false),

@@ -4,22 +4,23 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Occasion;
+use super::{Occasion, pin};
 use crate::engine::{Crash, Listing};
 use crate::failure::Failure;
 use crate::screen::Element;
 use crate::screen::text::inert_json;
-use crate::wire::{Body, Reply, SimulatorStatus};
+use crate::wire::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};
 
 pub fn object(reply: &Reply, occasion: &Occasion, failure: Option<&Failure>) -> String {
+    let host = reply.host.as_deref();
     let mut object = reply
         .body
         .as_ref()
-        .map_or(json!({"steps": [], "screen": null}), |body| members(body, occasion));
+        .map_or(json!({"steps": [], "screen": null}), |body| members(body, host, occasion));
     object["ok"] = failure.is_none().into();
-    object["udid"] = reply.simulator.as_ref().map(|simulator| simulator.udid.as_str()).into();
-    object["error"] =
-        failure.map(|failure| json!({"code": failure.code, "message": failure.message})).into();
+    object["udid"] = reply.simulator.as_ref().map(|it| pin(host, &it.udid)).into();
+    object["host"] = host.into();
+    object["error"] = failure.map(error).into();
     let mut text = object.to_string();
     if let Ok(Body::Raw(tree)) = &reply.body {
         // The tree is spliced in as it came, since it can be deeper than `Value` is read to.
@@ -28,7 +29,11 @@ pub fn object(reply: &Reply, occasion: &Occasion, failure: Option<&Failure>) -> 
     inert_json(&text)
 }
 
-fn members(body: &Body, occasion: &Occasion) -> Value {
+pub fn error(failure: &Failure) -> Value {
+    json!({"code": failure.code, "message": failure.message})
+}
+
+fn members(body: &Body, host: Option<&str>, occasion: &Occasion) -> Value {
     match body {
         Body::Report(report) => json!({
             "steps": each(&report.steps, |it| json!({"step": it.step, "ok": it.ok, "message": it.message})),
@@ -56,15 +61,11 @@ fn members(body: &Body, occasion: &Occasion) -> Value {
         Body::Lines { crash: died, lines } => {
             json!({"lines": lines, "crash": died.as_ref().map(crash)})
         }
-        Body::Fleet { supervisor, simulators } => json!({
-            "supervisor": {
-                "pid": supervisor.pid,
-                "version": supervisor.version,
-                "uptime_s": supervisor.uptime.as_secs(),
-                "discovery_error": supervisor.discovery_error,
-            },
-            "simulators": each(simulators, simulator),
+        Body::Fleet(fleet) => json!({
+            "supervisor": supervisor(&fleet.supervisor),
+            "simulators": each(&fleet.simulators, |it| simulator(it, host)),
         }),
+        Body::Hosts(statuses) => hosts(statuses),
         Body::Message(message) => json!({"message": message}),
         Body::Raw(_) | Body::Claimed | Body::Tools(_) => json!({}),
     }
@@ -107,9 +108,34 @@ fn element((index, element): (usize, &Element)) -> Value {
     })
 }
 
-fn simulator(status: &SimulatorStatus) -> Value {
+fn hosts(hosts: &[HostStatus]) -> Value {
+    let simulators = hosts.iter().flat_map(|HostStatus { host, fleet }| {
+        fleet.iter().flat_map(|fleet| &fleet.simulators).map(|it| simulator(it, Some(host)))
+    });
     json!({
-        "udid": status.udid,
+        "supervisor": null,
+        "simulators": simulators.collect::<Value>(),
+        "hosts": each(hosts, |HostStatus { host, fleet }| json!({
+            "host": host,
+            "supervisor": fleet.as_ref().ok().map(|fleet| supervisor(&fleet.supervisor)),
+            "error": fleet.as_ref().err().map(error),
+        })),
+    })
+}
+
+fn supervisor(status: &SupervisorStatus) -> Value {
+    json!({
+        "pid": status.pid,
+        "version": status.version,
+        "uptime_s": status.uptime.as_secs(),
+        "discovery_error": status.discovery_error,
+    })
+}
+
+fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
+    json!({
+        "udid": pin(host, &status.udid),
+        "host": host,
         "name": status.name,
         "runtime": status.runtime,
         "state": status.state.to_string(),

@@ -1,10 +1,12 @@
 //! Turns a reply into what a person or an agent reads.
 
 mod text;
+mod table;
 mod json;
 
 use std::path::PathBuf;
 
+pub use self::json::error as json_error;
 use crate::failure::Failure;
 use crate::wire::{Body, Reply};
 
@@ -62,4 +64,9 @@ pub fn answer(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
         Format::Full | Format::Brief => text::lines(reply, occasion, format).join("\n"),
     };
     Answer { text, failure }
+}
+
+/// What `--udid` takes to reach a simulator from here.
+fn pin(host: Option<&str>, udid: &str) -> String {
+    host.map_or(udid.into(), |host| format!("{host}/{udid}"))
 }

@@ -1,18 +1,22 @@
 //! The full and brief formats.
 
-use super::{Format, Occasion};
+use super::{Format, Occasion, pin, table};
 use crate::engine::{Crash, Listing, Report};
 use crate::screen::render::{self, Status};
 use crate::screen::text::{clipped, counted, inert_json, one_line};
-use crate::wire::{Body, Identity, Reply, SimulatorStatus, SupervisorStatus};
+use crate::wire::{Body, Identity, Reply};
 
 /// A step is repeated in a failure only so that it can be recognised.
 const MAX_STEP_CHARS: usize = 200;
 
 pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> {
     let Ok(body) = &reply.body else { return Vec::new() };
+    let host = reply.host.as_deref();
+    let crash_line = |crash| crash_line(crash, host);
     match body {
-        Body::Report(report) => report_lines(report, reply.simulator.as_ref(), occasion, format),
+        Body::Report(report) => (report.crash.iter().map(crash_line))
+            .chain(report_lines(report, reply.simulator.as_ref(), occasion, format))
+            .collect(),
         Body::Raw(json) => vec![inert_json(json.trim_end())],
         Body::Shot(shot) => {
             let path = match occasion {
@@ -42,8 +46,12 @@ pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> 
         Body::Lines { crash, lines } => {
             crash.iter().map(crash_line).chain(lines.iter().cloned()).collect()
         }
-        Body::Fleet { supervisor, simulators } => table(supervisor, simulators),
-        Body::Claimed => reply.simulator.iter().map(|simulator| simulator.udid.clone()).collect(),
+        Body::Fleet(fleet) => table::lines(&[(host, Ok(fleet))]),
+        Body::Hosts(hosts) => {
+            let fleets = hosts.iter().map(|it| (Some(&*it.host), it.fleet.as_ref()));
+            table::lines(&fleets.collect::<Vec<_>>())
+        }
+        Body::Claimed => reply.simulator.iter().map(|it| pin(host, &it.udid)).collect(),
         Body::Tools(_) => Vec::new(),
         Body::Message(message) => vec![message.clone()],
     }
@@ -55,7 +63,7 @@ fn report_lines(
     occasion: &Occasion,
     format: Format,
 ) -> Vec<String> {
-    let mut lines: Vec<String> = report.crash.iter().map(crash_line).collect();
+    let mut lines: Vec<String> = Vec::new();
     lines.extend((1..).zip(&report.steps).filter_map(|(number, outcome)| {
         match (occasion, outcome.ok) {
             (Occasion::Batch, true) => Some(format!("{number}. {}", outcome.message)),
@@ -97,63 +105,15 @@ fn listing(listing: &Listing, format: Format) -> String {
     }
 }
 
-fn crash_line(Crash { bundle_id, exception, report }: &Crash) -> String {
+fn crash_line(Crash { bundle_id, exception, report }: &Crash, host: Option<&str>) -> String {
     match (exception, report) {
         (Some(exception), Some(report)) => format!(
-            "APP CRASHED: {bundle_id}: {exception}; report: {}",
+            "APP CRASHED: {bundle_id}: {exception}; report: {}{}",
+            host.map(|host| format!("{host}:")).unwrap_or_default(),
             one_line(&report.to_string_lossy())
         ),
         _ => format!(
             "APP DIED: {bundle_id} is no longer running, and left no crash report; `logs` shows its last lines"
         ),
     }
-}
-
-fn table(supervisor: &SupervisorStatus, simulators: &[SimulatorStatus]) -> Vec<String> {
-    let cell = |value: Option<String>| value.unwrap_or("-".into());
-    let header = [
-        "UDID", "NAME", "RUNTIME", "STATE", "BACKEND", "PID", "RESTARTS", "QUEUED", "IDLE",
-        "HOLDER",
-    ];
-    let rows: Vec<[String; 10]> = std::iter::once(header.map(String::from))
-        .chain(simulators.iter().map(|it| {
-            [
-                it.udid.clone(),
-                clipped(&it.name),
-                it.runtime.clone(),
-                it.state.to_string(),
-                cell(it.backend.clone()),
-                cell(it.companion_pid.map(|pid| pid.to_string())),
-                it.restarts.to_string(),
-                it.queued.to_string(),
-                cell(it.idle.map(|idle| format!("{}s", idle.as_secs()))),
-                cell(it.holder.as_deref().map(clipped)),
-            ]
-        }))
-        .collect();
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..header.len()).map(width).collect();
-    let padded = |row: &[String; 10]| {
-        row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect::<String>()
-    };
-    let mut lines: Vec<String> = rows.iter().map(|row| padded(row).trim_end().into()).collect();
-    lines.extend(
-        simulators.iter().filter_map(|it| {
-            Some(format!("{}: {}", clipped(&it.name), one_line(it.note.as_ref()?)))
-        }),
-    );
-    lines.extend(
-        supervisor
-            .discovery_error
-            .iter()
-            .map(|error| format!("this list may be out of date: {error}")),
-    );
-    lines.push(format!(
-        "supervisor {} · pid {} · up {}s",
-        supervisor.version,
-        supervisor.pid,
-        supervisor.uptime.as_secs()
-    ));
-    lines
 }

@@ -52,7 +52,7 @@ pub enum Action {
     Assert { target: Target, gone: bool, value: Option<String>, enabled: Option<bool> },
     Launch(Launch),
     Open(String),
-    Install { path: PathBuf },
+    Install(Bundle),
     Terminate(String),
     Uninstall(String),
     Permit { change: Permit, service: String, bundle: String },
@@ -96,6 +96,15 @@ pub struct Launch {
     pub restart: bool,
     pub env: Vec<(String, String)>,
     pub args: Vec<String>,
+}
+
+/// An app's folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bundle {
+    /// On the caller's machine.
+    pub path: PathBuf,
+    /// On the simulator's, if that is another.
+    pub copy: Option<PathBuf>,
 }
 
 /// A USB HID keyboard usage.
@@ -175,6 +184,12 @@ impl Action {
             Action::Type { text, .. } | Action::Fill { text, .. } => Some(text),
             _ => None,
         }
+    }
+}
+
+impl Bundle {
+    pub fn at(path: impl Into<PathBuf>) -> Bundle {
+        Bundle { path: path.into(), copy: None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::operands::{self, Operands, Takes, choice, joined};
 use super::words::{self, Word};
-use super::{Action, DEFAULT_TIMEOUT_MS, Key, Launch, MAX_STEP_BYTES, Step, Text, Verb};
+use super::{Action, Bundle, DEFAULT_TIMEOUT_MS, Key, Launch, MAX_STEP_BYTES, Step, Text, Verb};
 use crate::failure::{Result, bail};
 use crate::screen::text::quoted;
 use crate::screen::{Selector, Target};
@@ -184,7 +184,7 @@ fn action(verb: Verb, operands: &Operands) -> Result<Action> {
         Verb::Install if phrase.is_empty() => {
             bail!(Usage, "install needs the path of an .app built for the simulator")
         }
-        Verb::Install => Action::Install { path: phrase.into() },
+        Verb::Install => Action::Install(Bundle::at(phrase)),
         Verb::Terminate => Action::Terminate(bundle(&phrase)?),
         Verb::Uninstall => Action::Uninstall(bundle(&phrase)?),
         Verb::Permit => permit(&operands.words)?,

@@ -105,7 +105,7 @@ impl Line {
                 launch.args.iter().fold(self, |line, arg| line.syntax("--arg").word(arg))
             }
             Action::Open(url) => self.syntax("open").word(url),
-            Action::Install { path, .. } => self.syntax("install").word(path.display()),
+            Action::Install(bundle) => self.syntax("install").word(bundle.path.display()),
             Action::Terminate(bundle) => self.syntax(format!("terminate {bundle}")),
             Action::Uninstall(bundle) => self.syntax(format!("uninstall {bundle}")),
             Action::Permit { change, service, bundle } => {

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use interprocess::local_socket::tokio::{Stream, prelude::*};
 use tokio::sync::watch;
@@ -10,10 +9,7 @@ use tokio::time::timeout;
 use tracing::warn;
 
 use super::{Shared, dispatch};
-use crate::wire::{Connection, Frame, Greeting, Intent, Request};
-
-/// For a client to say what it wants, and to take its answer.
-const STALL: Duration = Duration::from_secs(20);
+use crate::wire::{Connection, Greeting, Intent, Request, STALL};
 
 pub(super) async fn serve(stream: Stream, shared: Arc<Shared>) {
     if let Err(error) = converse(stream, &shared).await
@@ -45,18 +41,6 @@ async fn converse(stream: Stream, shared: &Shared) -> io::Result<()> {
 
 async fn answer(mut connection: Connection, shared: &Shared) -> io::Result<()> {
     let request: Request = timeout(STALL, connection.receive()).await??;
-    let (progress, mut news) = watch::channel(String::new());
-    // Dropping this future, as returning early does, is what cancels the work.
-    let mut reply = std::pin::pin!(dispatch::reply_to(request, shared, &progress));
-    loop {
-        let frame = tokio::select! {
-            reply = &mut reply => Frame::Done(Box::new(reply)),
-            Ok(()) = news.changed() => Frame::Progress(news.borrow_and_update().clone()),
-            () = connection.interrupted() => return Ok(()),
-        };
-        timeout(STALL, connection.send(&frame)).await??;
-        if let Frame::Done(_) = frame {
-            return Ok(());
-        }
-    }
+    let (progress, notes) = watch::channel(String::new());
+    connection.answer(dispatch::reply_to(request, shared, &progress), notes).await
 }

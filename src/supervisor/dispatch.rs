@@ -13,7 +13,8 @@ use crate::device::Simulator;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::one_line;
 use crate::wire::{
-    Body, Build, Command, Identity, Reply, Request, Settings, SupervisorStatus, ToolsInForce, Work,
+    Body, Build, Claim, Command, FleetStatus, Identity, Reply, Request, Settings, SupervisorStatus,
+    ToolsInForce, Work,
 };
 
 /// How long a failed request waits for simctl to say whether its simulator is still up.
@@ -27,7 +28,7 @@ pub(super) async fn reply_to(request: Request, shared: &Shared, progress: &Progr
     let body = body(request, shared, progress, &mut subject).await;
     let is_one_of_several = shared.fleet.slots().len() > 1;
     let identity = |Simulator { udid, name, .. }| Identity { udid, name, is_one_of_several };
-    Reply { simulator: subject.map(identity), body }
+    Reply { host: None, simulator: subject.map(identity), body }
 }
 
 async fn body(
@@ -40,19 +41,8 @@ async fn body(
     let (fleet, name) = (&shared.fleet, name.as_deref());
     let slot = match &command {
         Command::Ps => return Ok(statuses(shared, &fleet.slots())),
-        Command::Tools => {
-            let tools = &fleet.simctl.tools;
-            let (xcrun, companion, axe) = (tools.xcrun(), tools.companion(), tools.axe());
-            return Ok(Body::Tools(ToolsInForce {
-                xcrun,
-                companion,
-                will_download: tools.will_download(),
-                axe,
-            }));
-        }
-        Command::Claim { boot, holder, ttl } => {
-            claim(fleet, name, *boot, holder, *ttl, settings, progress).await?
-        }
+        Command::Tools => return Ok(Body::Tools(tools_in_force(fleet))),
+        Command::Claim(terms) => claim(fleet, name, terms, settings, progress).await?,
         Command::Boot => boot(fleet, &fleet.find_any(name).await?, settings, progress).await?,
         _ => fleet.find(name).await?,
     };
@@ -60,7 +50,7 @@ async fn body(
     let name = one_line(name);
     Ok(match command {
         Command::Ps | Command::Tools | Command::Status => statuses(shared, &[slot]),
-        Command::Claim { .. } => Body::Claimed,
+        Command::Claim(_) => Body::Claimed,
         Command::Boot => Body::Message(format!("{name} is booted, and its screen can be read")),
         Command::History => Body::Lines { crash: None, lines: slot.history() },
         Command::Stop => {
@@ -124,6 +114,19 @@ async fn perform(
     result
 }
 
+fn tools_in_force(fleet: &Fleet) -> ToolsInForce {
+    let tools = &fleet.simctl.tools;
+    ToolsInForce {
+        platform: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+        socket: fleet.dir.socket(),
+        are_virtual: fleet.dir.virtual_count.is_some(),
+        xcrun: tools.xcrun(),
+        companion: tools.companion(),
+        will_download: tools.will_download(),
+        axe: tools.axe(),
+    }
+}
+
 fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {
     let supervisor = SupervisorStatus {
         pid: std::process::id(),
@@ -134,7 +137,7 @@ fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {
     let claims = shared.fleet.claims();
     let simulators =
         slots.iter().map(|slot| slot.status(claims.holder(&slot.simulator.udid))).collect();
-    Body::Fleet { supervisor, simulators }
+    Body::Fleet(FleetStatus { supervisor, simulators })
 }
 
 async fn boot(
@@ -153,9 +156,7 @@ async fn boot(
 async fn claim(
     fleet: &Fleet,
     name: Option<&str>,
-    may_boot: bool,
-    holder: &str,
-    ttl: Duration,
+    terms: &Claim,
     settings: Settings,
     progress: &Progress,
 ) -> Result<Arc<Slot>> {
@@ -164,7 +165,7 @@ async fn claim(
         None => fleet.refresh().await?,
     };
     let is_phone = |simulator: &Simulator| name.is_some() || simulator.runtime.starts_with("iOS");
-    candidates.retain(|it| is_phone(it) && (it.is_booted() || may_boot && it.is_shut_down()));
+    candidates.retain(|it| is_phone(it) && (it.is_booted() || terms.boot && it.is_shut_down()));
     // The least recently used is the least likely to be somebody's who never claimed it.
     candidates.sort_by_cached_key(|it| {
         let slot = fleet.slot(&it.udid);
@@ -174,7 +175,7 @@ async fn claim(
             !it.name.contains("iPhone"),
         )
     });
-    let simulator = fleet.claims().take_first_free(&candidates, holder, ttl)?;
+    let simulator = fleet.claims().take_first_free(&candidates, &terms.holder, terms.ttl)?;
     // If the boot fails or the caller goes away, nobody has heard of this claim.
     let unannounced = fleet.hold_claim(&simulator.udid).provisional();
     let slot = match fleet.slot(&simulator.udid) {

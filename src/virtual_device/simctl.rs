@@ -1,6 +1,8 @@
 //! Plays `xcrun simctl`.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::{fs, io};
 
 use serde_json::{Value, json};
 
@@ -141,7 +143,23 @@ fn install(device: &Device, app: &Path) -> Result<(), Exit> {
     let missing = || error(22, "IXErrorDomain", 13, "Missing bundle ID.");
     let bundle = info["CFBundleIdentifier"].as_str().ok_or_else(missing)?;
     let name = info["CFBundleDisplayName"].as_str().or(info["CFBundleName"].as_str());
+    device.record("install", json!({"bundle": bundle, "from": app, "files": contents(app)?}))?;
     Ok(device.update(|state, now| state.phone.install(bundle, name.unwrap_or(bundle), now))?)
+}
+
+/// Each file's mode and size, and each link's target.
+fn contents(folder: &Path) -> io::Result<Value> {
+    let mut files = json!({});
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (path, found) = (entry.path(), entry.metadata()?);
+        files[entry.file_name().to_string_lossy().as_ref()] = match found.file_type() {
+            kind if kind.is_dir() => contents(&path)?,
+            kind if kind.is_symlink() => json!(fs::read_link(path)?),
+            _ => json!(format!("{:o} {}", found.mode() & 0o777, found.len())),
+        };
+    }
+    Ok(files)
 }
 
 /// An old-style property list.

@@ -3,49 +3,71 @@
 use std::io::{self, ErrorKind};
 
 use bincode::config::{self, Config};
-use interprocess::local_socket::tokio::Stream;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 
 /// Room for the largest `do`, and for the largest tree or screenshot.
 const MAX_FRAME_BYTES: usize = 80 << 20;
 const MAX_LINE_BYTES: u64 = 256;
 
-pub struct Connection(BufReader<Stream>);
+/// A socket, or the two pipes of an ssh session.
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for T {}
+
+pub struct Connection(BufReader<Box<dyn Stream>>);
 
 impl Connection {
-    pub fn new(stream: Stream) -> Connection {
-        Connection(BufReader::new(stream))
+    pub fn new(stream: impl Stream) -> Connection {
+        Connection(BufReader::new(Box::new(stream)))
     }
 
     pub async fn write_line(&mut self, line: impl std::fmt::Display) -> io::Result<()> {
-        self.0.write_all(format!("{line}\n").as_bytes()).await
+        self.write(format!("{line}\n").as_bytes()).await
     }
 
+    /// An overlong line comes in pieces.
     pub async fn read_line(&mut self) -> io::Result<String> {
-        let mut line = String::new();
-        (&mut self.0).take(MAX_LINE_BYTES).read_line(&mut line).await?;
-        line.strip_suffix('\n').map(String::from).ok_or(ErrorKind::UnexpectedEof.into())
+        let mut line = Vec::new();
+        match (&mut self.0).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? {
+            0 => Err(ErrorKind::UnexpectedEof.into()),
+            _ => Ok(String::from_utf8_lossy(line.trim_ascii_end()).into()),
+        }
     }
 
     pub async fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         let body = bincode::serde::encode_to_vec(message, encoding()).map_err(io::Error::other)?;
-        let length = checked(body.len())? as u32;
-        self.0.write_all(&[&length.to_be_bytes()[..], &body].concat()).await
+        self.send_bytes(&body).await
     }
 
     pub async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        let length = checked(self.0.read_u32().await? as usize)?;
-        // The buffer grows with what arrives, not with what a stranger announces.
-        let mut body = Vec::new();
-        (&mut self.0).take(length as u64).read_to_end(&mut body).await?;
+        let body = self.receive_bytes().await?;
         Ok(bincode::serde::decode_from_slice(&body, encoding()).map_err(io::Error::other)?.0)
     }
 
-    /// Completes when the peer hangs up, or speaks when it should be listening.
-    pub async fn interrupted(&mut self) {
+    pub async fn send_bytes(&mut self, body: &[u8]) -> io::Result<()> {
+        let length = checked(body.len())? as u32;
+        self.write(&[&length.to_be_bytes()[..], body].concat()).await
+    }
+
+    pub async fn receive_bytes(&mut self) -> io::Result<Vec<u8>> {
+        let length = checked(self.0.read_u32().await? as usize)?;
+        // The buffer grows with what arrives, not with what a stranger announces.
+        let mut body = Vec::new();
+        if (&mut self.0).take(length as u64).read_to_end(&mut body).await? < length {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+        Ok(body)
+    }
+
+    /// Completes when the peer speaks or hangs up.
+    pub async fn stirs(&mut self) {
         _ = self.0.fill_buf().await;
+    }
+
+    async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes).await?;
+        self.0.flush().await
     }
 }
 

@@ -3,7 +3,7 @@
 //!
 //! The supervisor says `simfast VERSION BUILT_AT SOURCE_HASH PID`. The client answers `request`,
 //! `retire` or `stop`, and sends frames only if the two are the same build. Later versions may add
-//! words to the end of either line.
+//! words to the end of either line. A relay greets in the same way, and takes only `request`.
 
 use std::fmt;
 

@@ -1,7 +1,9 @@
-//! What crosses the supervisor's socket. Only the greeting is stable; the rest is private to a build.
+//! What crosses the supervisor's socket, or ssh. Only the greeting is stable; the rest is private to a build.
 
 mod greeting;
 mod frames;
+mod exchange;
+mod parcel;
 mod runtime_dir;
 
 use std::path::PathBuf;
@@ -9,13 +11,31 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::exchange::{Progress, STALL};
 pub use self::frames::Connection;
 pub use self::greeting::{Build, Greeting, Intent};
+pub use self::parcel::Parcel;
 pub use self::runtime_dir::RuntimeDir;
 use crate::device::App;
 use crate::engine::{Crash, Pace, Report, Shot, ShotOptions};
-use crate::failure::Result;
-use crate::step::Step;
+use crate::failure::{Failure, Result};
+use crate::step::{Action, Bundle, Step};
+
+/// What a relay is sent. A [`Parcel`] follows for each of the errand's bundles.
+#[derive(Serialize, Deserialize)]
+pub struct Relayed {
+    pub virtual_count: u32,
+    pub errand: Errand,
+}
+
+/// What a client does on the machine where the supervisor is.
+#[derive(Serialize, Deserialize)]
+pub enum Errand {
+    Ask(Request),
+    /// Starts no supervisor.
+    AskIfRunning(Request),
+    StopSupervisor,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -40,11 +60,18 @@ pub enum Command {
     Status,
     Stop,
     History,
-    Claim { boot: bool, holder: String, ttl: Duration },
+    Claim(Claim),
     Release,
     Boot,
     Shutdown,
     Work(Work),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claim {
+    pub boot: bool,
+    pub holder: String,
+    pub ttl: Duration,
 }
 
 /// What a simulator's actor does, in the order of arrival.
@@ -60,15 +87,10 @@ pub enum Work {
     Logs { period: Option<Duration>, lines: usize },
 }
 
-/// A request is answered by any number of `Progress` frames, then one `Done`.
-#[derive(Serialize, Deserialize)]
-pub enum Frame {
-    Progress(String),
-    Done(Box<Reply>),
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reply {
+    /// The caller's name for the machine that answered, unless that is its own.
+    pub host: Option<String>,
     pub simulator: Option<Identity>,
     pub body: Result<Body>,
 }
@@ -87,7 +109,8 @@ pub enum Body {
     Shot(Box<Shot>),
     Apps(Vec<App>),
     Lines { crash: Option<Crash>, lines: Vec<String> },
-    Fleet { supervisor: SupervisorStatus, simulators: Vec<SimulatorStatus> },
+    Fleet(FleetStatus),
+    Hosts(Vec<HostStatus>),
     Tools(ToolsInForce),
     Claimed,
     Message(String),
@@ -96,10 +119,25 @@ pub enum Body {
 /// What the supervisor finds, which need not be what the client would.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolsInForce {
+    pub platform: String,
+    pub socket: PathBuf,
+    pub are_virtual: bool,
     pub xcrun: Result<PathBuf>,
     pub companion: Result<Option<PathBuf>>,
     pub will_download: bool,
     pub axe: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostStatus {
+    pub host: String,
+    pub fleet: Result<FleetStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FleetStatus {
+    pub supervisor: SupervisorStatus,
+    pub simulators: Vec<SimulatorStatus>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -137,6 +175,22 @@ pub enum State {
     Failed,
 }
 
+impl Errand {
+    /// The apps that it installs.
+    pub fn bundles(&mut self) -> impl Iterator<Item = &mut Bundle> {
+        let steps = match self {
+            Errand::Ask(Request { command: Command::Work(Work::Steps(steps)), .. }) => {
+                &mut steps[..]
+            }
+            _ => &mut [],
+        };
+        steps.iter_mut().filter_map(|step| match &mut step.action {
+            Action::Install(bundle) => Some(bundle),
+            _ => None,
+        })
+    }
+}
+
 impl Work {
     /// Whether doing it twice is the same as doing it once.
     pub fn only_reads(&self) -> bool {
@@ -144,8 +198,14 @@ impl Work {
     }
 }
 
-impl From<Result<Body>> for Reply {
-    fn from(body: Result<Body>) -> Reply {
-        Reply { simulator: None, body }
+impl From<Body> for Reply {
+    fn from(body: Body) -> Reply {
+        Reply { host: None, simulator: None, body: Ok(body) }
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Reply {
+        Reply { host: None, simulator: None, body: Err(failure) }
     }
 }

@@ -9,8 +9,9 @@ use rustix::process::geteuid;
 
 use crate::failure::{Code, Failure, Result, bail};
 
-/// macOS allows a socket's path 103 bytes, and the longest name that we add takes 16.
-const MAX_PATH_BYTES: usize = 103 - 16;
+/// What macOS allows.
+const MAX_SOCKET_BYTES: usize = 103;
+const MAX_PATH_BYTES: usize = MAX_SOCKET_BYTES - "/supervisor.sock".len();
 const ELSEWHERE: &str = "or set SIMFAST_RUNTIME_DIR to another folder";
 
 #[derive(Clone, Debug)]
@@ -64,6 +65,24 @@ impl RuntimeDir {
     /// Held by the one client that is starting or replacing the supervisor.
     pub fn start_lock(&self) -> Result<File> {
         self.lock_file("start.lock")
+    }
+
+    pub fn claim_lock(&self) -> Result<File> {
+        self.lock_file("claim.lock")
+    }
+
+    /// Where ssh keeps a shared connection.
+    pub fn ssh_socket(&self, name: &str) -> Result<PathBuf> {
+        let socket = self.base.join(format!("ssh-{name}"));
+        // ssh binds it under a longer name first.
+        if socket.as_os_str().len() + 17 > MAX_SOCKET_BYTES {
+            bail!(
+                RuntimeDir,
+                "the runtime folder {} is too long a path for ssh's socket; set SIMFAST_RUNTIME_DIR to a shorter one",
+                self.base.display()
+            );
+        }
+        self.ensure_private(&self.base).map(|()| socket)
     }
 
     pub fn explain(&self, attempt: &str, error: io::Error) -> Failure {

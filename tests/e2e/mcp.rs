@@ -1,65 +1,16 @@
 //! The MCP server, spoken to in plain JSON-RPC.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Stdio};
-
 use serde_json::{Value, json};
 
+use crate::support::mcp::Session;
 use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
-
-struct Session {
-    server: Child,
-    replies: Lines<BufReader<ChildStdout>>,
-}
-
-impl Session {
-    fn start(rig: &Rig) -> Session {
-        let mut server = rig.command(&["mcp"]).stdin(Stdio::piped()).spawn().unwrap();
-        let mut session =
-            Session { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
-        let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
-        session.send(json!({"id": 0, "method": "initialize", "params": hello}));
-        assert_eq!(session.receive()["result"]["serverInfo"]["name"], "simfast");
-        session.send(json!({"method": "notifications/initialized"}));
-        session
-    }
-
-    fn send(&mut self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
-    }
-
-    fn receive(&mut self) -> Value {
-        serde_json::from_str(&self.replies.next().unwrap().unwrap()).unwrap()
-    }
-
-    fn begin(&mut self, id: u32, name: &str, arguments: Value) {
-        self.send(json!({"id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}}));
-    }
-
-    /// Whether the call failed, and its text.
-    fn call(&mut self, name: &str, arguments: Value) -> (bool, String) {
-        self.begin(1, name, arguments);
-        let result = &self.receive()["result"];
-        assert!(result.get("structuredContent").is_none());
-        (result["isError"] == true, result["content"][0]["text"].as_str().unwrap().into())
-    }
-}
-
-impl Drop for Session {
-    /// Waiting closes the server's input, which must be enough to end it.
-    fn drop(&mut self) {
-        let status = self.server.wait().unwrap();
-        assert!(status.success() || std::thread::panicking());
-    }
-}
 
 #[test]
 fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
     let rig = Rig::one();
-    let mut session = Session::start(&rig);
+    let mut session = Session::start(rig.command(&["mcp"]));
     session.send(json!({"id": 1, "method": "tools/list"}));
-    let line = session.replies.next().unwrap().unwrap();
+    let line = session.receive_line();
     assert!(line.len() <= 5000, "{} bytes", line.len());
     let tools = serde_json::from_str::<Value>(&line).unwrap()["result"]["tools"]
         .as_array()
@@ -84,7 +35,7 @@ fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
 #[test]
 fn text_stays_text_and_a_failure_carries_the_screen() {
     let rig = Rig::one();
-    let mut session = Session::start(&rig);
+    let mut session = Session::start(rig.command(&["mcp"]));
     assert!(!session.call("batch", json!({"steps": [DEMO, "tap Form"]})).0);
     assert_has(&session.call("tap", json!({"target": 2})).1, "tapped \"Name\"");
     assert_has(
@@ -109,7 +60,7 @@ fn text_stays_text_and_a_failure_carries_the_screen() {
 #[test]
 fn a_slow_batch_holds_up_no_other_simulator_and_can_be_cancelled() {
     let rig = Rig::new(2, json!({}));
-    let mut session = Session::start(&rig);
+    let mut session = Session::start(rig.command(&["mcp"]));
     session.begin(
         7,
         "batch",

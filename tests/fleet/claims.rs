@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::processes::{FOREVER, await_exit, signal};
+use crate::support::processes::{FOREVER, await_exit, signal};
 use crate::support::{Rig, assert_has, eventually, udid};
 
 #[test]

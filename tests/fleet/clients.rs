@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::processes::{FOREVER, Running, signal};
+use crate::support::processes::{FOREVER, Running, signal};
 use crate::support::{Rig, SETTINGS, assert_has, eventually};
 
 #[test]

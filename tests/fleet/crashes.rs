@@ -5,7 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::processes::{FOREVER, await_exit, signal};
+use crate::support::processes::{FOREVER, await_exit, signal};
 use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
 
 #[test]

@@ -4,7 +4,7 @@
 
 use serde_json::json;
 
-use crate::processes::await_exit;
+use crate::support::processes::await_exit;
 use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
 
 #[test]

@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::processes::{Running, await_exit, is_alive, signal};
+use crate::support::processes::{Running, await_exit, is_alive, signal};
 use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually, udid};
 
 #[test]

@@ -3,8 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-mod processes;
-
 mod lifecycle;
 mod choosing;
 mod crashes;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::processes::await_exit;
+use crate::support::processes::await_exit;
 use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
 
 fn behind_our_back(rig: &Rig, subcommand: &str, number: u32) {

@@ -9,7 +9,7 @@ use std::path::Path;
 use rustix::process::geteuid;
 use serde_json::json;
 
-use crate::processes::{Running, await_exit, copy_program};
+use crate::support::processes::{Running, await_exit, copy_program};
 use crate::support::{PROGRAM, Rig, assert_has, eventually};
 
 const NOBODY: u32 = 65534;

@@ -1,50 +1,12 @@
 //! Two builds of simfast that share a supervisor's folder.
 
-use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::json;
 
-use crate::processes::{FOREVER, Running, await_exit, copy_program, is_alive};
-use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually};
-
-/// A copy of the program whose stamp says that it was built earlier, from other source.
-fn older_build(rig: &Rig) -> PathBuf {
-    rig.ok(&["ps"]);
-    let stamp = rig.greeting().unwrap().split(' ').collect::<Vec<_>>()[2..4].join(" ");
-    rig.ok(&["stop", "--all"]);
-    let older = stamp.replace(|c| c != ' ', "0");
-    let mut bytes = fs::read(PROGRAM).unwrap();
-    let mut stamps = Vec::new();
-    // Searching text uses the standard library's optimised code, even in a debug build.
-    for chunk in bytes.utf8_chunks().map(|chunk| chunk.valid()).filter(|it| it.len() >= stamp.len())
-    {
-        stamps.extend(
-            chunk.matches(&stamp).map(|found| found.as_ptr().addr() - bytes.as_ptr().addr()),
-        );
-    }
-    assert!(!stamps.is_empty());
-    stamps.into_iter().for_each(|at| bytes[at..at + older.len()].copy_from_slice(older.as_bytes()));
-    let (draft, program) = (rig.path("draft"), rig.path("older"));
-    fs::write(&draft, bytes).unwrap();
-    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
-    copy_program(&draft, &program);
-    if cfg!(target_os = "macos") {
-        assert!(
-            Command::new("codesign")
-                .args(["-f", "-s", "-"])
-                .arg(&program)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-    program
-}
+use crate::support::processes::{FOREVER, Running, await_exit, is_alive, older_build};
+use crate::support::{Rig, SETTINGS, assert_has, eventually};
 
 #[test]
 fn a_newer_client_retires_an_older_supervisor_and_never_the_reverse() {

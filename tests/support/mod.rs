@@ -4,6 +4,11 @@
 
 #![allow(dead_code, reason = "each test and benchmark uses its own part")]
 
+pub mod mcp;
+pub mod network;
+pub mod processes;
+pub mod sshd;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};

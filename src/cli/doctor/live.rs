@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use super::{Checks, Outcome};
 use crate::caller::Caller;
-use crate::client::Progress;
 use crate::engine::Report;
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Screen};
 use crate::step::parse_batch;
-use crate::wire::{Body, Command, Work};
+use crate::wire::{Body, Command, Progress, Work};
 
 const SETTINGS: &str = "com.apple.Preferences";
 /// The identifier is the same in every language.

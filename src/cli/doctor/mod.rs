@@ -8,12 +8,11 @@ use serde_json::json;
 
 use super::terminal::{self, Spinner};
 use crate::caller::Caller;
-use crate::client::Progress;
 use crate::device::{AXE_INSTALL, COMPANION_INSTALL};
 use crate::failure::{Code, Failure, Result};
-use crate::present::{Answer, Format};
+use crate::present::{Answer, Format, json_error};
 use crate::screen::text::{counted, one_line};
-use crate::wire::{Body, Command, ToolsInForce, Work};
+use crate::wire::{Body, Command, FleetStatus, Progress, Reply, ToolsInForce, Work};
 
 const RESTART: &str = "simfast stop --all";
 const SELECT_XCODE: &str = "sudo xcode-select -s /Applications/Xcode.app";
@@ -39,7 +38,8 @@ enum Outcome {
 struct Checks(Vec<Check>);
 
 pub async fn run(caller: &Caller, live: bool, format: Format) -> Result<ExitCode> {
-    if live && caller.simulator.is_none() {
+    let (_, simulator) = caller.route.to_simulator()?;
+    if live && simulator.is_none() {
         return Err(Code::Usage.with("doctor --live drives Settings, so name its simulator with --udid; `simfast ps` lists them"));
     }
     let (mut checks, spinner) = (Checks::default(), Spinner::new());
@@ -56,31 +56,35 @@ pub async fn run(caller: &Caller, live: bool, format: Format) -> Result<ExitCode
 
 impl Checks {
     async fn set_up(&mut self, caller: &Caller, progress: Progress<'_>) {
-        let platform = format!(
-            "{} on {} {}",
-            env!("CARGO_PKG_VERSION"),
-            std::env::consts::OS,
-            std::env::consts::ARCH
-        );
-        match caller.client.dir.virtual_count {
-            Some(_) => self.add("simfast", Outcome::Warning, format!("{platform}, with VIRTUAL simulators: nothing here says anything about a real one"), None),
-            None => self.ok("simfast", platform),
-        }
-        let (tools, fleet) = (
-            caller.ask(Command::Tools, progress).await.body,
-            caller.ask(Command::Ps, progress).await.body,
-        );
+        let Reply { host, body: tools, .. } = caller.ask(Command::Tools, progress).await;
+        let fleet = match &tools {
+            Ok(_) => caller.ask(Command::Ps, progress).await.body,
+            Err(failure) => Err(failure.clone()),
+        };
         let (tools, supervisor, simulators) = match (tools, fleet) {
-            (Ok(Body::Tools(tools)), Ok(Body::Fleet { supervisor, simulators })) => {
+            (Ok(Body::Tools(tools)), Ok(Body::Fleet(FleetStatus { supervisor, simulators }))) => {
                 (tools, supervisor, simulators)
             }
-            (Err(failure), _) | (_, Err(failure)) => return self.no_supervisor(failure),
+            (Err(failure), _) | (_, Err(failure)) => return self.no_supervisor(failure, host),
             _ => {
-                return self
-                    .no_supervisor(Code::Supervisor.with("it gave the wrong kind of answer"));
+                return self.no_supervisor(
+                    Code::Supervisor.with("it gave the wrong kind of answer"),
+                    host,
+                );
             }
         };
-        self.ok("socket", caller.client.dir.socket().display().to_string());
+        let platform = format!("{} on {}", env!("CARGO_PKG_VERSION"), tools.platform);
+        match tools.are_virtual {
+            true => self.add("simfast", Outcome::Warning, format!("{platform}, with VIRTUAL simulators: nothing here says anything about a real one"), None),
+            false => self.ok("simfast", platform),
+        }
+        if let Some(host) = host {
+            self.ok(
+                "ssh",
+                format!("{host} answers; these checks, and their fixes, are for that machine"),
+            );
+        }
+        self.ok("socket", tools.socket.display().to_string());
         self.ok("supervisor", format!("{}, pid {}", supervisor.version, supervisor.pid));
         match (&tools.xcrun, supervisor.discovery_error) {
             (Ok(xcrun), None) => {
@@ -109,12 +113,16 @@ impl Checks {
         }
         self.back_ends(&tools, caller.settings.axe_only);
         // Reading changes a simulator's automation mode, so among several none is tried unasked.
-        if self.failure().is_none() && (names.len() == 1 || caller.simulator.is_some()) {
+        if self.failure().is_none() && (names.len() == 1 || caller.route.simulator.is_some()) {
             self.path_in_use(caller, progress).await;
         }
     }
 
-    fn no_supervisor(&mut self, failure: Failure) {
+    fn no_supervisor(&mut self, failure: Failure, host: Option<String>) {
+        self.ok("simfast", env!("CARGO_PKG_VERSION").into());
+        if let Some(host) = host {
+            return self.failed("host", failure, &format!("ssh {host} simfast doctor"));
+        }
         match failure.code {
             Code::ToolMissing => self.failed("Xcode", failure, SELECT_XCODE),
             Code::RuntimeDir => self.failed(
@@ -178,7 +186,8 @@ impl Checks {
             };
             return self.failed("path", failure, fix);
         }
-        let Ok(Body::Fleet { simulators, .. }) = caller.ask(Command::Status, progress).await.body
+        let Ok(Body::Fleet(FleetStatus { simulators, .. })) =
+            caller.ask(Command::Status, progress).await.body
         else {
             return;
         };
@@ -233,9 +242,7 @@ impl Checks {
         let object = |it: &Check| json!({"name": it.name, "result": it.result.to_string(), "detail": it.detail, "fix": it.fix});
         let text = match format {
             Format::Json => {
-                let error = failure
-                    .as_ref()
-                    .map(|failure| json!({"code": failure.code, "message": failure.message}));
+                let error = failure.as_ref().map(json_error);
                 json!({"ok": failure.is_none(), "checks": self.0.iter().map(object).collect::<Vec<_>>(), "error": error}).to_string()
             }
             Format::Full | Format::Brief => self.0.iter().map(line).collect::<Vec<_>>().join("\n"),

@@ -103,7 +103,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
             })
         ),
         text().prop_map(|rest| Action::Open(format!("app:{rest}"))),
-        name().prop_map(|path| Action::Install { path: path.into() }),
+        name().prop_map(|path| Action::Install(crate::step::Bundle::at(path))),
         select(vec![Action::Back, Action::Terminate(bundle()), Action::Uninstall(bundle())]),
         select(Permit::VARIANTS).prop_map(move |change| Action::Permit {
             change,

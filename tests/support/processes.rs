@@ -1,14 +1,16 @@
 //! Watching and signalling the processes of a rig.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::Value;
 
-use crate::support::{Ran, Rig, eventually};
+use super::{PROGRAM, Ran, Rig, eventually};
 
 /// A pause that outlasts any test.
 pub const FOREVER: &str = "wait 600000";
@@ -129,4 +131,38 @@ pub fn await_exit(pid: u32) {
 /// A file that this process had open for writing could be busy when run, as other tests fork.
 pub fn copy_program(from: &Path, to: &Path) {
     assert!(Command::new("cp").arg(from).arg(to).status().unwrap().success());
+}
+
+/// A copy of the program whose stamp says that it was built earlier, from other source.
+pub fn older_build(rig: &Rig) -> PathBuf {
+    rig.ok(&["ps"]);
+    let stamp = rig.greeting().unwrap().split(' ').collect::<Vec<_>>()[2..4].join(" ");
+    rig.ok(&["stop", "--all"]);
+    let older = stamp.replace(|c| c != ' ', "0");
+    let mut bytes = fs::read(PROGRAM).unwrap();
+    let mut stamps = Vec::new();
+    // Searching text uses the standard library's optimised code, even in a debug build.
+    for chunk in bytes.utf8_chunks().map(|chunk| chunk.valid()).filter(|it| it.len() >= stamp.len())
+    {
+        stamps.extend(
+            chunk.matches(&stamp).map(|found| found.as_ptr().addr() - bytes.as_ptr().addr()),
+        );
+    }
+    assert!(!stamps.is_empty());
+    stamps.into_iter().for_each(|at| bytes[at..at + older.len()].copy_from_slice(older.as_bytes()));
+    let (draft, program) = (rig.path("draft"), rig.path("older"));
+    fs::write(&draft, bytes).unwrap();
+    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
+    copy_program(&draft, &program);
+    if cfg!(target_os = "macos") {
+        assert!(
+            Command::new("codesign")
+                .args(["-f", "-s", "-"])
+                .arg(&program)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    program
 }

@@ -1,0 +1,127 @@
+//! Reaches another machine's supervisor, through the relay that ssh starts there.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use super::Host;
+use super::ssh::Session;
+use crate::failure::{Code, Context, Result, bail};
+use crate::wire::{
+    Build, Connection, Errand, Greeting, Intent, Parcel, Progress, Relayed, Reply, RuntimeDir,
+    STALL,
+};
+
+/// The progress note under which ssh may be asking the user something.
+pub const MAY_PROMPT: &str = "logging in";
+/// As long as sshd itself waits for a person.
+const LOGIN_WITH_PROMPTS: Duration = Duration::from_secs(120);
+const LOGIN_TRIES: u64 = 4;
+
+pub struct Remote<'a> {
+    pub host: &'a Host,
+    /// This machine's, for ssh's sockets.
+    pub dir: &'a RuntimeDir,
+    pub may_prompt: bool,
+}
+
+impl Remote<'_> {
+    /// `folders` go with the errand. Dropping the future hangs up, which cancels it.
+    pub async fn run(
+        &self,
+        errand: Errand,
+        folders: Vec<PathBuf>,
+        progress: Progress<'_>,
+    ) -> Reply {
+        self.try_run(errand, folders, progress).await.unwrap_or_else(Reply::from)
+    }
+
+    async fn try_run(
+        &self,
+        errand: Errand,
+        folders: Vec<PathBuf>,
+        progress: Progress<'_>,
+    ) -> Result<Reply> {
+        let mut parcels = Vec::new();
+        for folder in folders {
+            let cannot_read = format!("cannot read {}", folder.display());
+            let packed = tokio::task::spawn_blocking(move || Parcel::pack(&folder)).await;
+            parcels
+                .push(packed.map_err(io::Error::other).flatten().context(Code::File, cannot_read)?);
+        }
+        let (_session, mut connection) = self.log_in(progress).await?;
+        let exchange = async {
+            connection.write_line(Intent::Request).await?;
+            connection
+                .send(&Relayed { virtual_count: self.dir.virtual_count.unwrap_or(0), errand })
+                .await?;
+            for parcel in parcels {
+                progress("sending the app");
+                parcel.send(&mut connection).await?;
+            }
+            progress("");
+            connection.await_reply(progress).await
+        };
+        exchange.await.map_err(|error| {
+            Code::OutcomeUnknown.with(format!(
+                "the link dropped during the request ({error}), so its outcome is unknown. Nothing was sent again: check the screen once the host is back"
+            ))
+        })
+    }
+
+    /// Nothing is sent before the greeting, so trying again is safe.
+    async fn log_in(&self, progress: Progress<'_>) -> Result<(Session, Connection)> {
+        let (note, deadline) = match self.may_prompt {
+            true => (MAY_PROMPT, LOGIN_WITH_PROMPTS),
+            false => ("connecting", STALL),
+        };
+        progress(note);
+        let attempts = async {
+            let mut tries = 0;
+            loop {
+                let (session, mut connection) =
+                    Session::start(self.host, self.dir, self.may_prompt).await?;
+                if let Ok(greeting) = await_greeting(&mut connection).await {
+                    return same_build(&greeting.build).map(|()| (session, connection));
+                }
+                let refusal = session.refusal().await;
+                tries += 1;
+                if !refusal.may_pass || tries == LOGIN_TRIES {
+                    return Err(refusal.failure);
+                }
+                sleep(Duration::from_millis(fastrand::u64(200..600) * tries)).await;
+            }
+        };
+        timeout(deadline, attempts).await.unwrap_or_else(|_| {
+            bail!(
+                Remote,
+                "simfast there did not answer in {} s, and nothing was sent. Check that `ssh {} simfast --version` works",
+                deadline.as_secs(),
+                self.host
+            )
+        })
+    }
+}
+
+/// Skips whatever the remote shell's start-up files print.
+async fn await_greeting(connection: &mut Connection) -> io::Result<Greeting> {
+    loop {
+        if let Some(greeting) = Greeting::parse(&connection.read_line().await?) {
+            return Ok(greeting);
+        }
+    }
+}
+
+fn same_build(theirs: &Build) -> Result<()> {
+    let ours = Build::ours();
+    if !ours.speaks_with(theirs) {
+        let older = if ours.is_newer_than(theirs) { "there" } else { "here" };
+        bail!(
+            Version,
+            "simfast is {theirs} there and {ours} here, and both must be built from the same source. Upgrade the one {older}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! The table of `ps` and `status`.
+
+use super::pin;
+use crate::failure::Failure;
+use crate::screen::text::{clipped, one_line};
+use crate::wire::{FleetStatus, SimulatorStatus, SupervisorStatus};
+
+const HEADER: [&str; 10] =
+    ["UDID", "NAME", "RUNTIME", "STATE", "BACKEND", "PID", "RESTARTS", "QUEUED", "IDLE", "HOLDER"];
+const STATE_COLUMN: usize = 3;
+
+type Row = [String; HEADER.len()];
+
+/// Takes each machine's name, if it is not this one, and its answer.
+pub fn lines(machines: &[(Option<&str>, Result<&FleetStatus, &Failure>)]) -> Vec<String> {
+    let (mut rows, mut notes) = (vec![HEADER.map(String::from)], Vec::new());
+    for &(host, fleet) in machines {
+        let said = match fleet {
+            Ok(FleetStatus { supervisor, simulators }) => {
+                rows.extend(simulators.iter().map(|simulator| row(host, simulator)));
+                remarks(supervisor, simulators)
+            }
+            Err(failure) => {
+                let mut row = HEADER.map(|_| "-".to_owned());
+                (row[0], row[STATE_COLUMN]) =
+                    (host.unwrap_or_default().into(), "unreachable".into());
+                rows.push(row);
+                vec![failure.message.clone()]
+            }
+        };
+        let place = host.map(|host| format!("{host}: ")).unwrap_or_default();
+        notes.extend(said.into_iter().map(|note| format!("{place}{note}")));
+    }
+    [aligned(&rows), notes].concat()
+}
+
+fn row(host: Option<&str>, simulator: &SimulatorStatus) -> Row {
+    let cell = |value: Option<String>| value.unwrap_or("-".into());
+    [
+        pin(host, &simulator.udid),
+        clipped(&simulator.name),
+        simulator.runtime.clone(),
+        simulator.state.to_string(),
+        cell(simulator.backend.clone()),
+        cell(simulator.companion_pid.map(|pid| pid.to_string())),
+        simulator.restarts.to_string(),
+        simulator.queued.to_string(),
+        cell(simulator.idle.map(|idle| format!("{}s", idle.as_secs()))),
+        cell(simulator.holder.as_deref().map(clipped)),
+    ]
+}
+
+fn remarks(supervisor: &SupervisorStatus, simulators: &[SimulatorStatus]) -> Vec<String> {
+    let SupervisorStatus { pid, version, uptime, discovery_error } = supervisor;
+    let note = |it: &SimulatorStatus| {
+        Some(format!("{}: {}", clipped(&it.name), one_line(it.note.as_ref()?)))
+    };
+    (simulators.iter().filter_map(note))
+        .chain(discovery_error.iter().map(|error| format!("this list may be out of date: {error}")))
+        .chain([format!("supervisor {version} · pid {pid} · up {}s", uptime.as_secs())])
+        .collect()
+}
+
+fn aligned(rows: &[Row]) -> Vec<String> {
+    let widths: [usize; HEADER.len()] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let padded = |row: &Row| -> String {
+        row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  ")).collect()
+    };
+    rows.iter().map(|row| padded(row).trim_end().into()).collect()
+}

@@ -1,0 +1,92 @@
+//! One table, and claims, across two machines.
+
+use std::thread;
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use crate::network;
+use crate::support::processes::signal;
+use crate::support::{FLOW, SETTINGS, assert_has, eventually, udid};
+
+#[test]
+fn ps_shows_one_table_in_which_an_unreachable_host_is_a_row() {
+    let network = network(2);
+    network.cut_off(&network.a);
+    let table = network.agent.ok(&["ps", "--host", "a, b"]);
+    let first_words = |row: &str| row.split_whitespace().take(4).collect::<Vec<_>>().join(" ");
+    assert_eq!(
+        table.lines().skip(1).take(3).map(first_words).collect::<Vec<_>>(),
+        [
+            "a - - unreachable".into(),
+            format!("b/{} Virtual iPhone 1", udid(1)),
+            format!("b/{} Virtual iPhone 2", udid(2))
+        ]
+    );
+    assert_has(&table, "\na: it cannot be reached");
+
+    let ps = network.agent.json(&["ps", "--host", "a,b"]);
+    assert_eq!((&ps["ok"], &ps["hosts"][0]["error"]["code"]), (&json!(true), &json!("remote")));
+    assert_eq!(ps["hosts"][1]["supervisor"]["pid"], network.b.rig.supervisor_pid());
+    assert_eq!(ps["simulators"][1]["udid"], format!("b/{}", udid(2)));
+}
+
+#[test]
+fn a_claim_goes_to_the_least_busy_host_and_boots_only_as_a_last_resort() {
+    let network = network(3);
+    network.a.rig.set(3, json!({"booted": false}));
+    network.a.rig.ok(&["claim", "--holder", "ada"]);
+    let claim = || network.agent.ok(&["claim", "--boot", "--host", "a,b"]);
+    let pins = [(); 5].map(|()| claim().trim().to_owned());
+    assert_eq!(pins.each_ref().map(|pin| &pin[..2]), ["b/", "b/", "a/", "b/", "a/"]);
+    assert_eq!(pins[4], format!("a/{}", udid(3)));
+
+    let refusal = network.agent.fails("none_free", &["claim", "--host", "a,b"]);
+    ["\na: no simulator is free", "\nb: no simulator is free", ": ada"]
+        .into_iter()
+        .for_each(|part| assert_has(&refusal, part));
+    network.agent.ok(&["release", &pins[1]]);
+    network.cut_off(&network.a);
+    assert_eq!(claim().trim(), pins[1]);
+}
+
+#[test]
+fn agents_spread_over_both_hosts_and_outlast_the_death_of_one() {
+    let network = network(4);
+    let (agent, a, b) = (&network.agent, &network.a.rig, &network.b.rig);
+    let claim = || agent.ok(&["claim", "--host", "a,b"]).trim().to_owned();
+    let mut pins = thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(claim)).map(|claiming| claiming.join().unwrap())
+    });
+    pins.sort();
+    let expected = [("a", 1), ("a", 2), ("b", 1), ("b", 2)];
+    assert_eq!(pins, expected.map(|(host, number)| format!("{host}/{}", udid(number))));
+
+    // The taps on `b` get stuck inside the device, so that it dies in the middle of them.
+    (1..=2).for_each(|number| b.set(number, json!({"hang_hid": true})));
+    pins.iter().for_each(|pin| _ = agent.ok(&["do", SETTINGS, "--udid", pin]));
+    let walk = |pin: &str| -> Option<Value> {
+        let mut replies = FLOW.iter().map(|label| agent.json(&["tap", label, "--udid", pin]));
+        replies.find(|reply| reply["ok"] != true).map(|reply| reply["error"]["code"].clone())
+    };
+    let work = |pin: &str| {
+        let failure = walk(pin)?;
+        let pin = claim();
+        agent.ok(&["do", SETTINGS, "--udid", &pin]);
+        assert_eq!(walk(&pin), None);
+        Some(failure)
+    };
+    let failures = thread::scope(|scope| {
+        let agents = pins.each_ref().map(|pin| scope.spawn(|| work(pin)));
+        eventually("both are in a step", || (1..=2).all(|it| b.status(it)["state"] == "busy"));
+        let supervisor = b.supervisor_pid();
+        network.cut_off(&network.b);
+        signal(supervisor, Signal::KILL);
+        agents.map(|agent| agent.join().unwrap())
+    });
+    let unknown = Some(json!("outcome_unknown"));
+    assert_eq!(failures, [None, None, unknown.clone(), unknown]);
+    for number in 1..=4 {
+        assert_eq!((a.touches(number), b.touches(number)), (FLOW.map(String::from).into(), vec![]));
+    }
+}

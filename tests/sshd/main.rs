@@ -1,0 +1,17 @@
+//! `--host`, over OpenSSH on loopback: `cargo test --test sshd`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[path = "../remote/one_host.rs"]
+mod one_host;
+#[path = "../remote/several_hosts.rs"]
+mod several_hosts;
+mod logins;
+
+use support::Rig;
+use support::network::Network;
+
+fn network(simulators_each: u32) -> Network {
+    Network::over_sshd(|| Rig::new(simulators_each, serde_json::json!({})))
+}

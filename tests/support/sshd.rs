@@ -1,0 +1,105 @@
+//! An sshd of our own on loopback, with throw-away keys.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::network::Host;
+use super::{Rig, eventually};
+
+pub struct Sshd {
+    process: Child,
+    log: PathBuf,
+}
+
+impl Sshd {
+    /// Also adds the host to the agent's ssh configuration and known hosts.
+    pub fn start(host: &Host, agent: &Rig) -> Sshd {
+        let [host_key, user_key, config, log] =
+            ["host_key", "user_key", "sshd_config", "sshd.log"].map(|name| host.rig.path(name));
+        let known_key = make_key(&host_key);
+        make_key(&user_key);
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let settings = [
+            format!("ListenAddress {address}"),
+            format!("HostKey {}", host_key.display()),
+            format!("AuthorizedKeysFile {}.pub", user_key.display()),
+            format!("SetEnv {}", host.variables()),
+            "PidFile none\nStrictModes no\nUsePAM no\nPermitUserRC no\n".into(),
+        ];
+        fs::write(&config, settings.join("\n")).unwrap();
+        let (name, known_hosts) = (host.name, agent.path(&format!("{}.known_hosts", host.name)));
+        fs::write(&known_hosts, format!("{name} {known_key}")).unwrap();
+        let entry = [
+            format!("Host {name}\nHostKeyAlias {name}\nHostName 127.0.0.1"),
+            format!("Port {}", address.port()),
+            format!("IdentityFile {}\nIdentitiesOnly yes", user_key.display()),
+            format!("UserKnownHostsFile {}\n", known_hosts.display()),
+        ];
+        let ssh_config = File::options().create(true).append(true).open(agent.path("ssh_config"));
+        ssh_config.unwrap().write_all(entry.join("\n").as_bytes()).unwrap();
+
+        let mut sshd = Command::new("/usr/sbin/sshd");
+        sshd.args(["-D", "-e", "-f"]).arg(config).stderr(File::create(&log).unwrap());
+        let mut sshd = Sshd { process: sshd.spawn().expect("openssh-server is installed"), log };
+        eventually("sshd listens", || {
+            assert!(sshd.process.try_wait().unwrap().is_none(), "sshd ended: {}", sshd.log());
+            sshd.log().contains("Server listening")
+        });
+        sshd
+    }
+
+    pub fn logins(&self) -> usize {
+        self.log().matches("Accepted publickey").count()
+    }
+
+    /// Kills the listener and the process of each connection, whose commands then lose their pipes.
+    pub fn kill(&self) {
+        let listener = self.process.id() as i32;
+        let signal = |pid, signal| _ = kill_process(Pid::from_raw(pid).unwrap(), signal);
+        signal(listener, Signal::STOP);
+        let ps = Command::new("ps").args(["-A", "-o", "pid=,ppid=,comm="]).output().unwrap();
+        let ps = String::from_utf8_lossy(&ps.stdout);
+        let mut family = vec![listener];
+        let mut next = 0;
+        while let Some(parent) = family.get(next).map(i32::to_string) {
+            family.extend(ps.lines().filter_map(|row| {
+                match row.split_whitespace().collect::<Vec<_>>()[..] {
+                    [pid, of, name] if of == parent && name.contains("sshd") => {
+                        pid.parse::<i32>().ok()
+                    }
+                    _ => None,
+                }
+            }));
+            next += 1;
+        }
+        family.into_iter().for_each(|pid| signal(pid, Signal::KILL));
+    }
+
+    fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+}
+
+impl Drop for Sshd {
+    /// The agent's shared connections end with it.
+    fn drop(&mut self) {
+        if self.process.try_wait().unwrap().is_none() {
+            self.kill();
+        }
+        _ = self.process.wait();
+    }
+}
+
+/// Gives the public half.
+pub fn make_key(path: &Path) -> String {
+    let mut keygen = Command::new("ssh-keygen");
+    assert!(
+        keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path).status().unwrap().success()
+    );
+    fs::read_to_string(path.with_extension("pub")).unwrap()
+}
