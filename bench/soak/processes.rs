@@ -1,11 +1,13 @@
 //! What the operating system says about the fleet's processes.
 
+use std::fmt;
 use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
-use std::{fmt, fs};
 
 use crate::fleet::Fleet;
+use crate::support::Ran;
+use crate::support::processes::Usage;
 
 /// The allocator keeps some of what a busy moment took.
 const RSS_SLACK_KIB: u64 = 2048;
@@ -27,11 +29,11 @@ impl Footprint {
         let (mut descriptors, mut processes) = (usize::MAX, usize::MAX);
         for _ in 0..5 {
             sleep(Duration::from_millis(250));
-            descriptors = descriptors.min(count_descriptors(supervisor));
+            descriptors = descriptors.min(Usage::of(supervisor as u32).descriptors);
             processes = processes.min(living(fleet).len());
         }
-        let rss = output_of("ps", &["-o", "rss=", "-p", &supervisor.to_string()]);
-        Footprint { supervisor, rss_kib: rss.trim().parse().unwrap(), descriptors, processes }
+        let rss_kib = Usage::of(supervisor as u32).resident_bytes >> 10;
+        Footprint { supervisor, rss_kib, descriptors, processes }
     }
 
     pub fn check_growth_since(&self, before: &Footprint, fleet: &Fleet) {
@@ -83,21 +85,9 @@ fn living(fleet: &Fleet) -> Vec<String> {
         !is_zombie
             && (is_supervisor && line.contains(" serve") || line.contains(root.to_str().unwrap()))
     };
-    let all = output_of("ps", &["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "command="]);
+    let ps = Command::new("ps")
+        .args(["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "command="])
+        .output();
+    let all = Ran::from(ps.expect("the soak needs `ps`")).stdout;
     all.lines().filter(is_ours).map(String::from).collect()
-}
-
-/// macOS has no /proc, and always has lsof.
-fn count_descriptors(pid: u64) -> usize {
-    fs::read_dir(format!("/proc/{pid}/fd")).map(Iterator::count).unwrap_or_else(|_| {
-        let fields = output_of("lsof", &["-n", "-F", "f", "-p", &pid.to_string()]);
-        fields.lines().filter_map(|line| line.strip_prefix('f')?.parse::<u32>().ok()).count()
-    })
-}
-
-fn output_of(program: &str, args: &[&str]) -> String {
-    let output = Command::new(program).args(args).output();
-    let output = output.unwrap_or_else(|error| panic!("the soak needs `{program}`: {error}"));
-    assert!(output.status.success(), "{program} {args:?}: {output:?}");
-    String::from_utf8_lossy(&output.stdout).into_owned()
 }

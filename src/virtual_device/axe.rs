@@ -1,8 +1,8 @@
 //! Plays AXe, whose coordinates are upright.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
-use std::{fs, io};
 
 use serde_json::Value;
 
@@ -34,9 +34,7 @@ pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
         "describe-ui" => describe(&device, &arguments),
         "screenshot" => {
             let path: PathBuf = required(&arguments, "--output")?;
-            let png =
-                picture::screenshot(&device.state()?.phone, now()).map_err(io::Error::other)?;
-            fs::write(&path, png)?;
+            picture::save(&device.state()?.phone, now(), &path)?;
             print(&path.to_string_lossy())
         }
         "batch" if arguments.has("--stdin") => {
@@ -69,7 +67,7 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
     let ms = |flag, default: f64| (step.value(flag).unwrap_or(default) * 1000.0) as u64;
     match step.words()[..] {
         ["tap", ..] => {
-            let at = spot(step, "-x", "-y")?;
+            let at = if step.has("-x") { spot(step, "-x", "-y") } else { select(device, step) }?;
             // AXe's tap has no hold of its own, and lands only when the host is slow enough.
             act(device, |phone, now| phone.touch_down(at, now))?;
             if step.value::<String>("--tap-style").is_some_and(|style| style == "physical") {
@@ -119,6 +117,22 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
             Ok(())
         }
         _ => Err(usage("<subcommand>")),
+    }
+}
+
+/// The centre of the one element that a tap names.
+fn select(device: &Device, step: &Arguments) -> Result<Spot, Exit> {
+    let [id, label, kind] = ["--id", "--label", "--element-type"].map(|flag| step.value(flag));
+    let root = device.state()?.phone.shown(now()).1.unwrap_or_default();
+    let mut matches = root.elements();
+    matches.retain(|view| {
+        (id.is_some() && view.id == id || label.is_some() && view.label == label)
+            && kind.as_ref().is_none_or(|kind| view.kind.to_string() == *kind)
+    });
+    match matches[..] {
+        [only] => Ok((only.frame.center().x.into(), only.frame.center().y.into())),
+        [] => Err(failure("No accessibility element matched.".into())),
+        _ => Err(failure(format!("Multiple ({}) accessibility elements matched.", matches.len()))),
     }
 }
 

@@ -1,5 +1,8 @@
 //! Screenshots.
 
+use std::path::Path;
+use std::{fs, io};
+
 use embedded_graphics::mono_font::iso_8859_1::FONT_9X18;
 use image::{ImageResult, Rgb, RgbImage, imageops};
 
@@ -16,6 +19,10 @@ const BLACK: Colour = [0, 0, 0];
 const GREY: Colour = [199, 199, 204];
 const BLUE: Colour = [0, 122, 255];
 const GREEN: Colour = [52, 199, 89];
+
+pub fn save(phone: &Phone, now: u64, path: &Path) -> io::Result<()> {
+    fs::write(path, screenshot(phone, now).map_err(io::Error::other)?)
+}
 
 /// The framebuffer, which stays in portrait however the interface is turned.
 pub fn screenshot(phone: &Phone, now: u64) -> ImageResult<Vec<u8>> {

@@ -44,6 +44,7 @@ pub struct Profile {
     pub layout: KeyLayout,
     pub smart_punctuation: bool,
     pub drops_unheld_keys: bool,
+    pub takes_unheld_touches: bool,
     pub dead_input: bool,
     /// The label of an overlay that point reads hit and the tree lacks.
     pub cover: Option<String>,

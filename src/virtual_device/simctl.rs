@@ -7,10 +7,10 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use super::device::{Device, State, pause};
+use super::device::{Device, State, now, pause};
 use super::phone::Phone;
 use super::profile::Timing;
-use super::{Exit, print};
+use super::{Exit, picture, print};
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
 const SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
@@ -120,6 +120,7 @@ fn run(
         ("uninstall", [bundle]) => {
             Ok(device.update(|state, now| state.phone.uninstall(bundle, now))?)
         }
+        ("io", ["screenshot", path]) => Ok(picture::save(&state.phone, now(), Path::new(path))?),
         ("listapps", []) => print(&apps(&state.phone)),
         ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle @ ..]) => {
             if !SERVICES.split(' ').any(|known| known == *service) {

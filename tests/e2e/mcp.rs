@@ -9,6 +9,7 @@ use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
 fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
     let rig = Rig::one();
     let mut session = Session::start(rig.command(&["mcp"]));
+    assert_eq!(session.name, "simfast");
     session.send(json!({"id": 1, "method": "tools/list"}));
     let line = session.receive_line();
     assert!(line.len() <= 5000, "{} bytes", line.len());

@@ -6,6 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 
 pub struct Session {
+    pub name: Value,
     server: Child,
     replies: Lines<BufReader<ChildStdout>>,
 }
@@ -13,11 +14,11 @@ pub struct Session {
 impl Session {
     pub fn start(mut server: Command) -> Session {
         let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut session =
-            Session { replies: BufReader::new(server.stdout.take().unwrap()).lines(), server };
+        let replies = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut session = Session { name: Value::Null, server, replies };
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
         session.send(json!({"id": 0, "method": "initialize", "params": hello}));
-        assert_eq!(session.receive()["result"]["serverInfo"]["name"], "simfast");
+        session.name = session.receive()["result"]["serverInfo"]["name"].take();
         session.send(json!({"method": "notifications/initialized"}));
         session
     }
@@ -39,10 +40,16 @@ impl Session {
         self.send(json!({"id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}}));
     }
 
+    /// Skips any notifications that come first.
+    pub fn result(&mut self, name: &str, arguments: Value) -> Value {
+        self.begin(1, name, arguments);
+        let mut messages = std::iter::repeat_with(|| self.receive());
+        messages.find(|message| message["id"] == 1).unwrap()["result"].take()
+    }
+
     /// Whether the call failed, and its text.
     pub fn call(&mut self, name: &str, arguments: Value) -> (bool, String) {
-        self.begin(1, name, arguments);
-        let result = &self.receive()["result"];
+        let result = self.result(name, arguments);
         assert!(result.get("structuredContent").is_none());
         (result["isError"] == true, result["content"][0]["text"].as_str().unwrap().into())
     }

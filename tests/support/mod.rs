@@ -8,6 +8,7 @@ pub mod mcp;
 pub mod network;
 pub mod processes;
 pub mod sshd;
+pub mod tokens;
 
 use std::fs;
 use std::os::unix::fs::symlink;

@@ -6,9 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 use serde_json::Value;
+use sysinfo::{ProcessesToUpdate, System};
 
 use super::{PROGRAM, Ran, Rig, eventually};
 
@@ -108,6 +110,26 @@ impl Rig {
 
     pub fn calls_with(&self, words: &str) -> usize {
         self.tool_calls().iter().filter(|call| call.contains(words)).count()
+    }
+}
+
+/// What a process holds, and the processor time that it has used so far.
+pub struct Usage {
+    pub resident_bytes: u64,
+    pub descriptors: usize,
+    pub cpu: Duration,
+}
+
+impl Usage {
+    pub fn of(pid: u32) -> Usage {
+        let (mut system, pid) = (System::new(), sysinfo::Pid::from_u32(pid));
+        system.refresh_processes(ProcessesToUpdate::Some(&[pid]), true);
+        let process = system.process(pid).expect("the process is running");
+        Usage {
+            resident_bytes: process.memory(),
+            descriptors: process.open_files().expect("the process is ours"),
+            cpu: Duration::from_millis(process.accumulated_cpu_time()),
+        }
     }
 }
 

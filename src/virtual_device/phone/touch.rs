@@ -69,7 +69,7 @@ impl Phone {
         let target = view.as_ref().filter(takes_touch);
         let result = match target {
             _ if finger.is_ignored => "ignored",
-            _ if held_ms < SHORTEST_TOUCH_MS => "dropped",
+            _ if held_ms < SHORTEST_TOUCH_MS && !self.profile.takes_unheld_touches => "dropped",
             Some(_) => "hit",
             None => "miss",
         };

@@ -1,0 +1,24 @@
+//! The two cheapest answers: a warm `see`, and a step that changes nothing.
+
+use serde_json::json;
+
+use crate::measure::{Summary, judge, timed};
+use crate::support::{Rig, SETTINGS, assert_has, tokens};
+
+const READ_MS: u32 = 30;
+const CALLS_A_RUN: u32 = 40;
+
+pub fn measure(runs: u32) {
+    let rig = Rig::with_default_timings(1, json!({"read_ms": READ_MS}));
+    rig.ok(&["do", SETTINGS]);
+    let calls = runs * CALLS_A_RUN;
+    let see = Summary::in_milliseconds((0..calls).map(|_| timed(|| rig.ok(&["see"]))));
+    assert!(see.least >= f64::from(READ_MS), "a `see` did not read the screen");
+    println!("A warm `see`, whole process, {calls} times: {see:.1} ms");
+    judge("beyond the device's read", see.median - f64::from(READ_MS), 6.0, " ms");
+
+    let answer = rig.ok(&["tap", "Settings", "--format", "brief"]);
+    assert_has(&answer, "UNCHANGED");
+    println!("\n{}", answer.trim_end());
+    judge("this brief answer", tokens::in_text(&answer) as f64, 30.0, " tokens");
+}
