@@ -1,6 +1,6 @@
 //! Chooses the nodes that deserve a line, and gives each control one name.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::Element;
 use super::geometry::Rect;
@@ -21,7 +21,7 @@ const TOGGLE_INSET: f64 = 31.0;
 pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(tree.nodes.len());
     let mut skip_until = 0;
     for (index, node) in tree.nodes.iter().enumerate() {
         if index < skip_until {
