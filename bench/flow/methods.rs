@@ -148,7 +148,8 @@ fn original(stage: &Stage, meter: &mut Meter) -> Result {
         let mut file = NamedTempFile::new()?;
         file.write_all(tree.as_bytes())?;
         let saved = ["--from", &file.path().to_string_lossy()];
-        meter.read(&stage.simfast("full", &[&["see"], &saved[..]].concat())?);
+        let listing = stage.simfast("full", &[&["see"], &saved[..]].concat())?;
+        meter.read(&format!("tapped \"{label}\" (Button) at ({point})\n{listing}"));
         shown = screen(stage, &saved)?;
         Ok(())
     })

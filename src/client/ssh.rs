@@ -10,8 +10,8 @@ use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
 use super::Host;
-use crate::device::gist;
 use crate::failure::{Code, Context, Failure, Result};
+use crate::screen::text::gist;
 use crate::wire::{Connection, RuntimeDir};
 
 /// All that the other machine's shell ever reads.

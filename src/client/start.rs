@@ -61,10 +61,7 @@ impl Local {
     }
 
     pub(super) async fn supervisor_exit(&self) -> Result<()> {
-        while !self.try_lock(&self.dir.life_lock()?)? {
-            sleep(LOCK_POLL).await;
-        }
-        Ok(())
+        self.hold(self.dir.life_lock()?).await.map(drop)
     }
 
     /// A retired supervisor has stopped listening, and could be finishing its work for a long time.

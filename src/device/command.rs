@@ -8,7 +8,6 @@ use tokio::process::Command;
 
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::MAX_TREE_BYTES;
-use crate::screen::text::one_line;
 
 pub struct Output {
     pub succeeded: bool,
@@ -42,11 +41,6 @@ pub async fn run(
             bail!(Timeout, "{name} gave no answer in {} s and was stopped", deadline.as_secs())
         }
     }
-}
-
-/// A tool's error text, short enough and safe to pass on.
-pub fn gist(message: &str) -> String {
-    one_line(message.trim()).chars().take(400).collect()
 }
 
 fn contents(mut file: File) -> io::Result<String> {

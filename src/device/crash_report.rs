@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use super::command::gist;
+use crate::screen::text::gist;
 
 pub struct CrashReport {
     pub path: PathBuf,

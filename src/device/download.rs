@@ -11,6 +11,7 @@ use tokio::process::Command;
 use super::command;
 use super::tools::COMPANION_INSTALL;
 use crate::failure::{Code, Context, Result, bail};
+use crate::screen::text::gist;
 use crate::variables;
 
 const PINNED_URL: &str =
@@ -97,7 +98,7 @@ impl Release {
             never = report => never,
         };
         if !output.succeeded {
-            bail!(ToolMissing, "{}", command::gist(&output.stderr));
+            bail!(ToolMissing, "{}", gist(&output.stderr));
         }
         Ok(())
     }

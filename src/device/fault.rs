@@ -1,7 +1,8 @@
 //! Sorts the tools' errors by what can be done about them.
 
-use super::{COMPANION_INSTALL, command};
+use super::COMPANION_INSTALL;
 use crate::failure::{Code, Failure};
+use crate::screen::text::gist;
 
 /// Why a call to a back end failed, in the terms that decide what to do next.
 #[derive(Debug)]
@@ -41,9 +42,9 @@ impl Fault {
             "did not answer in time",
             "did not respond to an accessibility request",
         ]) {
-            Fault::NotReady(command::gist(message))
+            Fault::NotReady(gist(message))
         } else {
-            Fault::Refused(command::gist(message))
+            Fault::Refused(gist(message))
         }
     }
 }

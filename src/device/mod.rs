@@ -24,7 +24,6 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 pub use self::apps::{App, Apps};
-pub use self::command::gist;
 pub use self::companion::is_companion_socket;
 use self::fault::Fault;
 pub use self::health::{Health, Phase};

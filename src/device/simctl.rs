@@ -10,6 +10,7 @@ use tokio::process::Command;
 
 use super::{Tools, command};
 use crate::failure::{Code, Context, Failure, Result};
+use crate::screen::text::gist;
 
 const LIST_DEADLINE: Duration = Duration::from_secs(15);
 const BOOT_DEADLINE: Duration = Duration::from_secs(240);
@@ -101,7 +102,7 @@ fn is_denied(stderr: &str) -> bool {
 }
 
 fn explain(name: &str, stderr: &str) -> Failure {
-    let said = command::gist(stderr);
+    let said = gist(stderr);
     if is_denied(stderr) {
         Code::Sandbox.with(format!(
             "simctl cannot reach CoreSimulator, which usually means that a sandbox denies it. Run `simfast serve` outside the sandbox, or allow the com.apple.CoreSimulator.CoreSimulatorService Mach service and writing to ~/Library/Developer/CoreSimulator and ~/Library/Logs/CoreSimulator ({said})"

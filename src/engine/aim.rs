@@ -80,6 +80,12 @@ impl<D: Device> Engine<D> {
         }
     }
 
+    /// The element and its point, for a message. The brief format takes the point out again.
+    pub(super) fn located(&mut self, Aim { element, .. }: &Aim) -> String {
+        self.request.step.aimed_at = Some(element.point);
+        format!("{element} at {}", element.point)
+    }
+
     pub(super) async fn check(&mut self, sight: &Arc<Sight>, element: Element) -> Result<Aim> {
         if element.disabled {
             bail!(Disabled, "{element} is disabled");

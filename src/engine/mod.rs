@@ -1,9 +1,11 @@
 //! Runs steps on one device: resolve, act, verify, settle. It knows no actors, sockets or back ends.
 
 mod run;
+mod perform;
 mod aim;
 mod space;
 mod tap;
+mod set;
 mod typing;
 mod entry;
 mod readback;
@@ -14,6 +16,7 @@ mod apps;
 mod shot;
 
 mod sight;
+mod act;
 mod settle;
 mod journal;
 mod report;
@@ -35,7 +38,7 @@ pub use self::shot::{Shot, ShotOptions};
 use self::sight::Sight;
 use crate::device::Device;
 use crate::failure::{Code, Result};
-use crate::screen::{Element, Target};
+use crate::screen::{Element, Point, Target};
 use crate::step::Orientation;
 
 pub struct Engine<D> {
@@ -88,6 +91,7 @@ struct Request {
 #[derive(Default)]
 struct StepNotes {
     stable_target: Option<Target>,
+    aimed_at: Option<Point>,
     /// The field's name, if the text turned out to be a secret.
     secret_name: Option<String>,
 }

@@ -22,12 +22,8 @@ impl<D: Device> Engine<D> {
             move |label: &str| journal.lock().is_ok_and(|journal| journal.has_seen_title(label));
         let aim = self.aim_at(|snapshot| back_control(snapshot, &is_earlier_title)).await?;
         self.touch(&aim).await?;
-        if self
-            .screen_showing(|now| !now.screen.same_in_substance(aim.sight.screen()))
-            .await?
-            .screen()
-            .same_in_substance(aim.sight.screen())
-        {
+        let has_left = |now: &Snapshot| !now.screen.same_in_substance(aim.sight.screen());
+        if !has_left(&self.screen_showing(has_left).await?.snapshot) {
             bail!(NotVerified, "{} was tapped, but the page stayed", aim.element);
         }
         Ok(format!("went back with {}", aim.element))

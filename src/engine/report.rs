@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
-use crate::screen::Screen;
+use crate::screen::{Point, Screen};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -27,6 +27,8 @@ pub struct StepOutcome {
     pub step: String,
     pub ok: bool,
     pub message: String,
+    /// The point that the message gives for an element.
+    pub aimed_at: Option<Point>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,4 +56,17 @@ pub struct Timing {
     pub settle: Duration,
     /// The read that is listed.
     pub read: Duration,
+}
+
+impl StepOutcome {
+    pub fn message_without_point(&self) -> String {
+        let around = self.aimed_at.and_then(|at| self.message.rsplit_once(&format!(" at {at}")));
+        around.map_or_else(|| self.message.clone(), |(before, after)| [before, after].concat())
+    }
+}
+
+impl Listing {
+    pub fn in_full(self) -> Listing {
+        Listing { previous: None, ..self }
+    }
 }

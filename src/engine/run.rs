@@ -1,16 +1,16 @@
 //! The engine's requests: list the screen, or run steps and report on them.
 
-use std::time::Duration;
-
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Engine, Listing, Pace, Report, StepNotes, StepOutcome};
-use crate::device::{Device, Input, Reader};
-use crate::failure::{Code, Context, Result};
-use crate::step::{Action, Button, Step, Text};
+use super::perform::Position;
+use super::{Engine, Listing, Pace, Report};
+use crate::device::{Device, Reader};
+use crate::failure::{Code, Context, Failure, Result};
+use crate::step::{Action, Step};
 
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
+const DEAD_INPUT_CURES: &str = "`simfast stop` renews the companion; if that does not help, leave Device Hub's Resize Mode, upgrade the companion (1.1.8 has no input on Xcode 27), or run `simfast shutdown` and `simfast boot`";
 
 impl<D: Device> Engine<D> {
     pub async fn see(&mut self) -> Result<Report> {
@@ -19,16 +19,8 @@ impl<D: Device> Engine<D> {
             self.steady_look().await?;
         }
         self.notice_crash().await;
-        let listing = self.listing().await?;
-        Ok(self
-            .finish(
-                Report {
-                    listing: Some(Listing { previous: None, ..listing }),
-                    ..Report::default()
-                },
-                began,
-            )
-            .await)
+        let listing = Some(self.listing().await?.in_full());
+        Ok(self.finish(Report { listing, ..Report::default() }, began).await)
     }
 
     /// The device's own JSON, rewritten only if it holds a secret.
@@ -65,185 +57,50 @@ impl<D: Device> Engine<D> {
     pub async fn run(&mut self, steps: &[Step]) -> Report {
         let (began, usual_pace) = (Instant::now(), self.request.pace);
         let mut report = Report::default();
-        for (position, step) in steps.iter().enumerate() {
+        for (number, step) in (1..).zip(steps) {
             let settle_ms = step.settle_ms.or(usual_pace.settle_ms);
             self.request.pace = Pace { settle_ms, confirm: step.confirm || usual_pace.confirm };
-            let is_last = position + 1 == steps.len();
-            let outcome = self.run_step(step, is_last, steps.len() > 1).await;
-            let written = self.written_form(step, outcome.is_ok());
-            if outcome.is_ok() {
-                self.journal().record(&written);
-            }
+            let position = Position { number, count: steps.len() };
+            let (outcome, failure) = self.run_step(step, position).await;
+            report.steps.push(outcome);
             // A plain pause reads nothing, and after `--no-see` the next answer tells.
-            let crashed_now = self.pending.is_none() && self.notice_crash().await;
-            let message =
-                self.journal().masked(outcome.as_ref().unwrap_or_else(|failure| &failure.message));
-            let step = self.journal().masked(&as_asked(step, written).to_string());
-            report.failure = outcome.as_ref().err().map(|failure| failure.code.with(&message));
-            report.steps.push(StepOutcome { step, ok: outcome.is_ok(), message });
-            if crashed_now && report.failure.is_none() {
-                report.failure =
-                    Some(Code::AppCrashed.with(format!("the app died at step {}", position + 1)));
-            }
+            let has_crashed = self.pending.is_none() && self.notice_crash().await;
+            let crash = || Code::AppCrashed.with(format!("the app died at step {number}"));
+            report.failure = failure.or(has_crashed.then(crash));
             if report.failure.is_some() {
                 break;
             }
         }
-        let is_silent = match steps {
-            [Step { action: Action::Pause { .. }, .. }] => true,
-            _ => steps.last().is_some_and(|step| step.no_see),
-        };
-        let cannot_list = |code| {
-            matches!(
-                code,
-                Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing
-            )
-        };
-        if report.failure.as_ref().map_or(!is_silent, |failure| !cannot_list(failure.code)) {
+        if ends_in_listing(steps, report.failure.as_ref()) {
             match self.listing().await {
-                // After a failure the agent has to find its way again, so it gets every line.
-                Ok(listing) if report.failure.is_some() => {
-                    report.listing = Some(Listing { previous: None, ..listing })
-                }
+                // After a failure the agent has to find its way again.
+                Ok(listing) if report.failure.is_some() => report.listing = Some(listing.in_full()),
                 Ok(listing) => report.listing = Some(listing),
                 Err(failure) => _ = report.failure.get_or_insert(failure),
             }
         }
-        let has_acted = self.request.baseline.is_some();
-        report.warning = (has_acted && self.futile_inputs >= FUTILE_INPUTS_TO_WARN).then(|| {
-            format!(
-                "{} inputs in a row changed nothing, so input may be dead. `simfast stop` renews the companion; if that does not help, leave Device Hub's Resize Mode, upgrade the companion (1.1.8 has no input on Xcode 27), or run `simfast shutdown` and `simfast boot`",
-                self.futile_inputs
-            )
-        });
+        report.warning = self.dead_input_warning();
         self.finish(report, began).await
-    }
-
-    async fn run_step(
-        &mut self,
-        step: &Step,
-        is_last: bool,
-        is_one_of_many: bool,
-    ) -> Result<String> {
-        self.request.step = StepNotes::default();
-        self.pause(Duration::ZERO).await?;
-        let message = self.perform(&step.action).await?;
-        if is_last && step.no_see {
-            return Ok(message);
-        }
-        // One listing speaks for a whole batch, so a step without effect must speak for itself.
-        Ok(
-            match self
-                .settle()
-                .await
-                .map_err(|failure| failure.prefixed(format!("{message}, but then")))?
-            {
-                Some(false) if is_one_of_many => format!("{message} · no change"),
-                _ => message,
-            },
-        )
-    }
-
-    async fn perform(&mut self, action: &Action) -> Result<String> {
-        match action {
-            Action::Tap { target, count, long } => self.tap(target, *count, *long).await,
-            Action::Type { text, submit } => self.type_text(text, *submit).await,
-            Action::Fill { target, text, submit } => self.fill(target, text, *submit).await,
-            Action::Clear(target) => self.clear(target).await,
-            Action::Set { target, value } => self.set(target, value).await,
-            Action::Key(key) => {
-                self.ready_screen().await?;
-                self.send(Input::Key { key: *key, times: 1 }).await?;
-                Ok(format!("key {key}"))
-            }
-            Action::Scroll { direction, to: None, within } => {
-                self.scroll(*direction, within.as_ref()).await
-            }
-            Action::Scroll { direction, to: Some(to), within } => {
-                self.scroll_to(*direction, to, within.as_ref()).await
-            }
-            Action::Swipe(direction) => self.swipe(*direction).await,
-            Action::SwipeBetween(from, to) => self.swipe_between(*from, *to).await,
-            Action::Button(button) => {
-                self.glance_before_acting().await?;
-                self.send(Input::Button(*button)).await?;
-                // iOS waits for a second press of Home, and locking was measured at 1.9 s.
-                self.expect_reaction_within(Duration::from_millis(if *button == Button::Home {
-                    1500
-                } else {
-                    2500
-                }));
-                Ok(format!("pressed {button}"))
-            }
-            Action::Back => self.back().await,
-            Action::Alert(answer) => self.answer_alert(*answer).await,
-            Action::Rotate(orientation) => self.rotate(*orientation).await,
-            Action::Pause { ms } => {
-                self.pause(Duration::from_millis(*ms)).await?;
-                self.last_pause_ended = Instant::now();
-                Ok(format!("waited {ms} ms"))
-            }
-            Action::Wait { target, gone, timeout_ms } => {
-                self.wait(target, *gone, Duration::from_millis(*timeout_ms)).await
-            }
-            Action::Assert { target, gone, value, enabled } => {
-                self.assert(target, *gone, value.as_deref(), *enabled).await
-            }
-            Action::Launch(launch) => self.launch(launch).await,
-            Action::Open(url) => self.open(url).await,
-            Action::Install(app) => self.install(app.copy.as_ref().unwrap_or(&app.path)).await,
-            Action::Terminate(bundle) => self.terminate(bundle).await,
-            Action::Uninstall(bundle) => self.uninstall(bundle).await,
-            Action::Permit { change, service, bundle } => {
-                self.permit(*change, service, bundle).await
-            }
-        }
-    }
-
-    /// For actions that need no element, and that may be the way out of an unreadable screen.
-    pub(super) async fn glance_before_acting(&mut self) -> Result<()> {
-        match self.settle().await {
-            Err(failure) if failure.code != Code::Unreadable => return Err(failure),
-            _ => {}
-        }
-        self.pause_until(self.no_input_before).await?;
-        if self.latest.as_ref().is_none_or(|sight| sight.ended.elapsed() > self.policy.freshness())
-        {
-            self.glance().await?;
-        }
-        Ok(())
-    }
-
-    /// The step as it can be replayed: with a lasting target, and without its secret.
-    fn written_form(&mut self, step: &Step, succeeded: bool) -> Step {
-        let mut written = Step { no_see: false, ..step.clone() };
-        let notes = std::mem::take(&mut self.request.step);
-        if let (Some(target), Some(stable)) = (written.action.target_mut(), notes.stable_target) {
-            *target = stable;
-        }
-        if let Some(text) = written.action.text_mut().filter(|text| text.variable.is_none()) {
-            if let Some(name) = notes.secret_name {
-                *text = Text { content: String::new(), variable: Some(name) };
-            } else if !succeeded {
-                // It may have been meant for a secure field that we never found.
-                *text = Text::literal("…");
-            }
-        }
-        written
     }
 
     pub(super) async fn listing(&mut self) -> Result<Listing> {
         let sight = self.settled_screen().await?;
+        let (screen, baseline) = (sight.screen(), self.request.baseline.as_ref());
         self.request.timing.read = sight.ended - sight.began;
         Ok(Listing {
-            screen: sight.screen().clone(),
-            changed: self
-                .request
-                .baseline
-                .as_ref()
-                .map(|baseline| !baseline.screen().same_as(sight.screen())),
+            screen: screen.clone(),
+            changed: baseline.map(|baseline| !baseline.screen().same_as(screen)),
             settled: !self.request.not_settled,
-            previous: self.journal().shown.replace(sight.screen().clone()),
+            previous: self.journal().shown.replace(screen.clone()),
+        })
+    }
+
+    fn dead_input_warning(&self) -> Option<String> {
+        let (count, has_acted) = (self.futile_inputs, self.request.baseline.is_some());
+        (has_acted && count >= FUTILE_INPUTS_TO_WARN).then(|| {
+            format!(
+                "{count} inputs in a row changed nothing, so input may be dead. {DEAD_INPUT_CURES}"
+            )
         })
     }
 
@@ -260,13 +117,13 @@ impl<D: Device> Engine<D> {
     }
 }
 
-/// The step in the caller's own terms, less any text that must not be repeated.
-fn as_asked(step: &Step, mut written: Step) -> Step {
-    let mut asked = step.clone();
-    if let Some(text) = asked.action.text_mut()
-        && written.action.text_mut() != Some(text)
-    {
-        *text = Text::literal("…");
+fn ends_in_listing(steps: &[Step], failure: Option<&Failure>) -> bool {
+    match (steps, failure.map(|failure| failure.code)) {
+        (_, Some(Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing)) => {
+            false
+        }
+        (_, Some(_)) => true,
+        ([Step { action: Action::Pause { .. }, .. }], None) => false,
+        (_, None) => steps.last().is_none_or(|step| !step.no_see),
     }
-    asked
 }

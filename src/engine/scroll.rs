@@ -50,12 +50,7 @@ impl<D: Device> Engine<D> {
                     return Ok(format!("reached {element} {progress}; it is disabled"));
                 }
                 Ok(element) => match self.check(&sight, element).await {
-                    Ok(aim) => {
-                        return Ok(format!(
-                            "reached {} at {} {progress}",
-                            aim.element, aim.element.point
-                        ));
-                    }
+                    Ok(aim) => return Ok(format!("reached {} {progress}", self.located(&aim))),
                     Err(failure) => failure,
                 },
                 Err(failure) => failure,

@@ -58,11 +58,7 @@ impl<D: Device> Engine<D> {
             ),
             bounds => bounds.filter(|_| options.points),
         };
-        let listing = if options.marks {
-            Some(Listing { previous: None, ..self.listing().await? })
-        } else {
-            None
-        };
+        let listing = if options.marks { Some(self.listing().await?.in_full()) } else { None };
         self.notice_crash().await;
         let crash = self.request.crash.take();
         if turn == Orientation::Portrait && !options.points && !options.marks {

@@ -1,14 +1,14 @@
-//! Reading the screen, sending input, and waiting out what lies between the two.
+//! Reading the screen, and knowing when the last read still serves.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::Engine;
-use super::settle::{self, Reaction, SAFE_WAIT, Verdict};
-use crate::device::{Device, Input, Reader};
-use crate::failure::Result;
+use super::settle::{self, SAFE_WAIT};
+use crate::device::{Device, Reader};
+use crate::failure::{Code, Result};
 use crate::screen::{Screen, Snapshot, Tree};
 
 /// An app gives an empty tree for about a second while it starts.
@@ -88,6 +88,20 @@ impl<D: Device> Engine<D> {
         Ok(sight)
     }
 
+    /// For actions that need no element, and that may be the way out of an unreadable screen.
+    pub(super) async fn glance_before_acting(&mut self) -> Result<()> {
+        match self.settle().await {
+            Err(failure) if failure.code != Code::Unreadable => return Err(failure),
+            _ => {}
+        }
+        self.pause_until(self.no_input_before).await?;
+        if self.latest.as_ref().is_none_or(|sight| sight.ended.elapsed() > self.policy.freshness())
+        {
+            self.glance().await?;
+        }
+        Ok(())
+    }
+
     /// The cached screen if nothing can have happened since, else a new look.
     async fn current_screen(&mut self) -> Result<Arc<Sight>> {
         let activity = *self.device.activity().borrow();
@@ -112,43 +126,7 @@ impl<D: Device> Engine<D> {
         if is_busy || has_moved_on { self.come_to_rest(sight).await } else { Ok(sight) }
     }
 
-    /// Sends input once, and leaves its effect to be waited for by [`Engine::settle`].
-    pub(super) async fn send(&mut self, input: Input) -> Result<()> {
-        self.pause_until(self.no_input_before).await?;
-        let began = self.before_acting();
-        let sent = self.device.send(&input).await;
-        self.after_acting(began);
-        sent
-    }
-
-    pub(super) fn before_acting(&mut self) -> Instant {
-        if self.pending.is_none() {
-            self.journal().last_action = Some(SystemTime::now());
-        }
-        self.request.baseline = self.request.baseline.take().or(self.latest.clone());
-        Instant::now()
-    }
-
-    pub(super) fn after_acting(&mut self, began: Instant) {
-        self.request.timing.act += began.elapsed();
-        let before = self.pending.take().map_or(self.latest.take(), |earlier| earlier.before);
-        let is_restless = settle::is_restless(*self.device.activity().borrow());
-        self.pending = Some(Reaction::to_input(before, self.request.pace, is_restless));
-    }
-
-    /// For input that iOS is known to answer late.
-    pub(super) fn expect_reaction_within(&mut self, patience: Duration) {
-        self.pending.iter_mut().for_each(|reaction| reaction.patience = patience);
-    }
-
-    /// Waits out a change that was not our doing, or whose start has been seen already.
-    pub(super) async fn come_to_rest(&mut self, seen: Arc<Sight>) -> Result<Arc<Sight>> {
-        let is_restless = settle::is_restless(*self.device.activity().borrow());
-        self.pending = Some(Reaction::under_way(seen, self.request.pace, is_restless));
-        self.settle().await?;
-        self.last_read().await
-    }
-
+    /// The screen that the last input left: the one to report on.
     pub(super) async fn settled_screen(&mut self) -> Result<Arc<Sight>> {
         if self.pending.is_none()
             && self.latest.as_ref().is_none_or(|it| it.began < self.last_pause_ended)
@@ -159,7 +137,7 @@ impl<D: Device> Engine<D> {
         self.last_read().await
     }
 
-    async fn last_read(&mut self) -> Result<Arc<Sight>> {
+    pub(super) async fn last_read(&mut self) -> Result<Arc<Sight>> {
         match self.latest.clone() {
             Some(sight) => Ok(sight),
             None => self.look().await,
@@ -179,66 +157,5 @@ impl<D: Device> Engine<D> {
             sight = self.steady_look().await?;
         }
         Ok(sight)
-    }
-
-    /// Waits for the effect of pending input, and says whether the screen changed.
-    pub(super) async fn settle(&mut self) -> Result<Option<bool>> {
-        let Some(mut reaction) = self.pending.take() else { return Ok(None) };
-        let verdict = match self.await_verdict(&mut reaction).await {
-            Ok(verdict) => verdict,
-            Err(failure) => {
-                // The next request must not touch a screen that is still moving.
-                self.pending = Some(reaction);
-                return Err(failure);
-            }
-        };
-        let sight = self.last_read().await?;
-        self.request.not_settled = verdict == Some(Verdict::GiveUp);
-        self.request.heard_quiet |= verdict == Some(Verdict::Quiet);
-        let before = reaction.before.as_ref().map(|before| before.screen());
-        if verdict == Some(Verdict::Still)
-            && before.is_none_or(|before| !before.same_in_substance(sight.screen()))
-        {
-            self.no_input_before = reaction.since + SAFE_WAIT;
-        }
-        let changed = before.map(|before| !before.same_as(sight.screen()));
-        if reaction.counts_as_input {
-            self.futile_inputs = if changed == Some(false) { self.futile_inputs + 1 } else { 0 };
-        }
-        Ok(changed)
-    }
-
-    /// `None` means that the caller's fixed wait took the place of a verdict.
-    async fn await_verdict(&mut self, reaction: &mut Reaction) -> Result<Option<Verdict>> {
-        if let Some(ms) = reaction.pace.settle_ms {
-            self.pause_until(reaction.since + Duration::from_millis(ms)).await?;
-            let mut sight = self.look().await?;
-            for _ in 0..if reaction.pace.confirm { 10 } else { 0 } {
-                self.pause(RETRY * 2).await?;
-                if std::mem::replace(&mut sight, self.look().await?)
-                    .screen()
-                    .same_as(sight.screen())
-                {
-                    return Ok(None);
-                }
-            }
-            return Ok(reaction.pace.confirm.then_some(Verdict::GiveUp));
-        }
-        // After `--no-see`, the time to judge by may have gone by long ago.
-        reaction.since = reaction.since.max(Instant::now() - reaction.patience);
-        loop {
-            let sight = self.glance().await?;
-            let mut activity = self.device.activity();
-            let signal = *activity.borrow_and_update();
-            let at = match reaction.judge(sight, signal, &self.policy) {
-                Verdict::ReadAgainAt(at) => at,
-                verdict => return Ok(Some(verdict)),
-            };
-            tokio::select! {
-                biased;
-                paused = self.pause_until(at) => paused?,
-                Ok(()) = activity.changed() => {}
-            }
-        }
     }
 }

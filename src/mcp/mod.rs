@@ -104,9 +104,9 @@ async fn perform(
 }
 
 fn result(reply: &Reply, occasion: &Occasion, inline: bool, format: Format) -> CallToolResult {
-    let answer = present::answer(reply, occasion, format);
+    let answer = present::answer_in_one_text(reply, occasion, format);
     let is_failure = answer.failure.is_some();
-    let mut content = vec![ContentBlock::text(answer.into_one_text(format))];
+    let mut content = vec![ContentBlock::text(answer.text)];
     if let (Ok(Body::Shot(shot)), true) = (&reply.body, inline) {
         content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
     }

@@ -11,8 +11,8 @@ use crate::screen::Element;
 use crate::screen::text::inert_json;
 use crate::wire::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};
 
-pub fn object(reply: &Reply, occasion: &Occasion, failure: Option<&Failure>) -> String {
-    let host = reply.host.as_deref();
+pub fn object(reply: &Reply, occasion: &Occasion) -> String {
+    let (host, failure) = (reply.host.as_deref(), reply.failure());
     let mut object = reply
         .body
         .as_ref()
@@ -49,7 +49,7 @@ fn members(body: &Body, host: Option<&str>, occasion: &Occasion) -> Value {
             },
         }),
         Body::Shot(shot) => json!({
-            "path": if let Occasion::ShotSavedAt(path) = occasion { Some(path.to_string_lossy()) } else { None },
+            "path": occasion.shot_path().map(|path| path.to_string_lossy()),
             "width": shot.width,
             "height": shot.height,
             "crash": shot.crash.as_ref().map(crash),

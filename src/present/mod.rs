@@ -4,7 +4,7 @@ mod text;
 mod table;
 mod json;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use self::json::error as json_error;
 use crate::failure::Failure;
@@ -34,36 +34,34 @@ pub struct Answer {
     pub failure: Option<Failure>,
 }
 
-impl Answer {
-    /// For a reader that has no standard error: the failure goes before the screen.
-    pub fn into_one_text(self, format: Format) -> String {
-        match self.failure {
-            Some(failure) if format != Format::Json && !self.text.contains(&failure.message) => {
-                let crash = self
-                    .text
-                    .lines()
-                    .next()
-                    .filter(|line| line.starts_with("APP "))
-                    .unwrap_or_default();
-                format!("{crash}\nerror: {failure}\n{}", self.text[crash.len()..].trim_start())
-                    .trim()
-                    .into()
-            }
-            _ => self.text,
-        }
+impl Occasion {
+    fn shot_path(&self) -> Option<&Path> {
+        if let Occasion::ShotSavedAt(path) = self { Some(path) } else { None }
     }
 }
 
 pub fn answer(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
-    let failure = match &reply.body {
-        Ok(Body::Report(report)) => report.failure.clone(),
-        body => body.as_ref().err().cloned(),
-    };
+    compose(reply, occasion, format, None)
+}
+
+/// For a reader that has no standard error: the failure goes before the screen.
+pub fn answer_in_one_text(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
+    // A batch's failed step has said why already.
+    let is_said = *occasion == Occasion::Batch
+        && matches!(&reply.body, Ok(Body::Report(it)) if it.steps.iter().any(|step| !step.ok));
+    let error = reply.failure().filter(|_| !is_said).map(|failure| format!("error: {failure}"));
+    compose(reply, occasion, format, error)
+}
+
+fn compose(reply: &Reply, occasion: &Occasion, format: Format, error: Option<String>) -> Answer {
     let text = match format {
-        Format::Json => json::object(reply, occasion, failure.as_ref()),
-        Format::Full | Format::Brief => text::lines(reply, occasion, format).join("\n"),
+        Format::Json => json::object(reply, occasion),
+        Format::Full | Format::Brief => {
+            let notices = text::crash_notice(reply).into_iter().chain(error);
+            notices.chain(text::lines(reply, occasion, format)).collect::<Vec<_>>().join("\n")
+        }
     };
-    Answer { text, failure }
+    Answer { text, failure: reply.failure().cloned() }
 }
 
 /// What `--udid` takes to reach a simulator from here.

@@ -1,6 +1,7 @@
 //! The full and brief formats.
 
 use super::{Format, Occasion, pin, table};
+use crate::device::App;
 use crate::engine::{Crash, Listing, Report};
 use crate::screen::render::{self, Status};
 use crate::screen::text::{clipped, counted, inert_json, one_line};
@@ -9,43 +10,29 @@ use crate::wire::{Body, Identity, Reply};
 /// A step is repeated in a failure only so that it can be recognised.
 const MAX_STEP_CHARS: usize = 200;
 
+/// The line that comes before all others.
+pub fn crash_notice(reply: &Reply) -> Option<String> {
+    let crash = match reply.body.as_ref().ok()? {
+        Body::Report(report) => &report.crash,
+        Body::Shot(shot) => &shot.crash,
+        Body::Lines { crash, .. } => crash,
+        _ => return None,
+    };
+    crash.as_ref().map(|crash| crash_line(crash, reply.host.as_deref()))
+}
+
 pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> {
     let Ok(body) = &reply.body else { return Vec::new() };
     let host = reply.host.as_deref();
-    let crash_line = |crash| crash_line(crash, host);
     match body {
-        Body::Report(report) => (report.crash.iter().map(crash_line))
-            .chain(report_lines(report, reply.simulator.as_ref(), occasion, format))
-            .collect(),
+        Body::Report(report) => report_lines(report, reply.simulator.as_ref(), occasion, format),
         Body::Raw(json) => vec![inert_json(json.trim_end())],
         Body::Shot(shot) => {
-            let path = match occasion {
-                Occasion::ShotSavedAt(path) => Some(path.display().to_string()),
-                _ => None,
-            };
-            shot.crash
-                .iter()
-                .map(crash_line)
-                .chain(path)
-                .chain(shot.listing.iter().map(|it| listing(it, format)))
-                .collect()
+            let path = occasion.shot_path().map(|path| path.display().to_string());
+            path.into_iter().chain(shot.listing.iter().map(|it| listing(it, format))).collect()
         }
-        Body::Apps(apps) => {
-            let origin = |system| if system { "system" } else { "user" };
-            apps.iter()
-                .map(|app| {
-                    format!(
-                        "{}\t{}\t{}",
-                        one_line(&app.bundle_id),
-                        clipped(&app.name),
-                        origin(app.system)
-                    )
-                })
-                .collect()
-        }
-        Body::Lines { crash, lines } => {
-            crash.iter().map(crash_line).chain(lines.iter().cloned()).collect()
-        }
+        Body::Apps(apps) => apps.iter().map(app_line).collect(),
+        Body::Lines { lines, .. } => lines.clone(),
         Body::Fleet(fleet) => table::lines(&[(host, Ok(fleet))]),
         Body::Hosts(hosts) => {
             let fleets = hosts.iter().map(|it| (Some(&*it.host), it.fleet.as_ref()));
@@ -65,13 +52,17 @@ fn report_lines(
 ) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     lines.extend((1..).zip(&report.steps).filter_map(|(number, outcome)| {
+        let message = match format {
+            Format::Brief if outcome.ok => outcome.message_without_point(),
+            _ => outcome.message.clone(),
+        };
         match (occasion, outcome.ok) {
-            (Occasion::Batch, true) => Some(format!("{number}. {}", outcome.message)),
+            (Occasion::Batch, true) => Some(format!("{number}. {message}")),
             (Occasion::Batch, false) => {
                 let step: String = outcome.step.chars().take(MAX_STEP_CHARS).collect();
-                Some(format!("STEP {number} FAILED ({step}): {}", outcome.message))
+                Some(format!("STEP {number} FAILED ({step}): {message}"))
             }
-            (_, ok) => ok.then(|| outcome.message.clone()),
+            (_, ok) => ok.then_some(message),
         }
     }));
     lines.extend(report.warning.iter().map(|warning| format!("warning: {warning}")));
@@ -103,6 +94,11 @@ fn listing(listing: &Listing, format: Format) -> String {
         Format::Brief => render::brief(&listing.screen, status, listing.previous.as_ref()),
         _ => render::full(&listing.screen, status),
     }
+}
+
+fn app_line(App { bundle_id, name, system }: &App) -> String {
+    let origin = if *system { "system" } else { "user" };
+    format!("{}\t{}\t{origin}", one_line(bundle_id), clipped(name))
 }
 
 fn crash_line(Crash { bundle_id, exception, report }: &Crash, host: Option<&str>) -> String {

@@ -30,6 +30,11 @@ pub fn clipped(text: &str) -> String {
     line.graphemes(true).take_while(fits).chain(["…"]).collect()
 }
 
+/// A tool's error text, short enough and safe to pass on.
+pub fn gist(message: &str) -> String {
+    one_line(message.trim()).chars().take(400).collect()
+}
+
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", clipped(text))
 }

@@ -39,42 +39,34 @@ async fn body(
 ) -> Result<Body> {
     let Request { simulator: name, settings, command } = request;
     let (fleet, name) = (&shared.fleet, name.as_deref());
-    let slot = match &command {
-        Command::Ps => return Ok(statuses(shared, &fleet.slots())),
-        Command::Tools => return Ok(Body::Tools(tools_in_force(fleet))),
-        Command::Claim(terms) => claim(fleet, name, terms, settings, progress).await?,
-        Command::Boot => boot(fleet, &fleet.find_any(name).await?, settings, progress).await?,
-        _ => fleet.find(name).await?,
+    let mut about = |slot: Arc<Slot>| {
+        *subject = Some(slot.simulator.clone());
+        slot
     };
-    let Simulator { udid, name, .. } = subject.insert(slot.simulator.clone());
-    let name = one_line(name);
+    let named = fleet.find(name);
     Ok(match command {
-        Command::Ps | Command::Tools | Command::Status => statuses(shared, &[slot]),
-        Command::Claim(_) => Body::Claimed,
-        Command::Boot => Body::Message(format!("{name} is booted, and its screen can be read")),
-        Command::History => Body::Lines { crash: None, lines: slot.history() },
-        Command::Stop => {
-            slot.release_companion().await;
-            Body::Message(format!("released the companion of {name}"))
-        }
-        Command::Release => Body::Message(match fleet.claims().release(udid) {
-            Some(holder) => format!("released {name} from {}", one_line(&holder)),
-            None => format!("{name} was not claimed"),
-        }),
-        Command::Shutdown => {
-            progress.send_replace(format!("shutting down {name}"));
-            slot.release_companion().await;
-            fleet.simctl.shut_down(udid).await?;
-            fleet.refresh().await?;
-            if fleet.slot(udid).is_some() {
-                bail!(NotVerified, "{name} is still booted");
-            }
-            Body::Message(format!("shut down {name}"))
-        }
+        Command::Ps => statuses(shared, &fleet.slots()),
+        Command::Tools => Body::Tools(tools_in_force(fleet)),
+        Command::Status => statuses(shared, &[about(named.await?)]),
+        Command::History => Body::Lines { crash: None, lines: about(named.await?).history() },
         Command::Work(work) => {
-            let _in_use = fleet.hold_claim(udid);
-            perform(fleet, &slot, work, settings, progress).await?
+            perform(fleet, &about(named.await?), work, settings, progress).await?
         }
+        Command::Claim(terms) => {
+            about(claim(fleet, name, &terms, settings, progress).await?);
+            Body::Claimed
+        }
+        Command::Release => release(fleet, &about(named.await?)),
+        Command::Stop => {
+            let slot = about(named.await?);
+            slot.release_companion().await;
+            Body::Message(format!("released the companion of {}", name_of(&slot)))
+        }
+        Command::Boot => {
+            let slot = about(boot(fleet, &fleet.find_any(name).await?, settings, progress).await?);
+            Body::Message(format!("{} is booted, and its screen can be read", name_of(&slot)))
+        }
+        Command::Shutdown => shut_down(fleet, &about(named.await?), progress).await?,
     })
 }
 
@@ -87,6 +79,7 @@ async fn perform(
     settings: Settings,
     progress: &Progress,
 ) -> Result<Body> {
+    let _in_use = fleet.hold_claim(&slot.simulator.udid);
     let mut result = slot.submit(work.clone(), settings, progress).await;
     let failure = match &mut result {
         Ok(Body::Report(report)) => report.failure.as_mut(),
@@ -153,6 +146,18 @@ async fn boot(
     Ok(slot)
 }
 
+async fn shut_down(fleet: &Fleet, slot: &Slot, progress: &Progress) -> Result<Body> {
+    let (udid, name) = (&slot.simulator.udid, name_of(slot));
+    progress.send_replace(format!("shutting down {name}"));
+    slot.release_companion().await;
+    fleet.simctl.shut_down(udid).await?;
+    fleet.refresh().await?;
+    if fleet.slot(udid).is_some() {
+        bail!(NotVerified, "{name} is still booted");
+    }
+    Ok(Body::Message(format!("shut down {name}")))
+}
+
 async fn claim(
     fleet: &Fleet,
     name: Option<&str>,
@@ -184,4 +189,15 @@ async fn claim(
     };
     unannounced.keep();
     Ok(slot)
+}
+
+fn release(fleet: &Fleet, slot: &Slot) -> Body {
+    Body::Message(match fleet.claims().release(&slot.simulator.udid) {
+        Some(holder) => format!("released {} from {}", name_of(slot), one_line(&holder)),
+        None => format!("{} was not claimed", name_of(slot)),
+    })
+}
+
+fn name_of(slot: &Slot) -> String {
+    one_line(&slot.simulator.name)
 }

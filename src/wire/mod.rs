@@ -198,6 +198,16 @@ impl Work {
     }
 }
 
+impl Reply {
+    /// A report's failure counts too, though it comes with a screen.
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.body {
+            Ok(Body::Report(report)) => report.failure.as_ref(),
+            body => body.as_ref().err(),
+        }
+    }
+}
+
 impl From<Body> for Reply {
     fn from(body: Body) -> Reply {
         Reply { host: None, simulator: None, body: Ok(body) }

@@ -129,20 +129,6 @@ fn each_step_of_the_node_tool_reaches_the_device() {
 }
 
 #[test]
-fn brief_leaves_out_points_timing_and_the_lines_that_stayed() {
-    let rig = Rig::one().with_env("SIMFAST_FORMAT", "brief");
-    assert_has(&rig.ok(&["do", SETTINGS, "tap Camera"]), "\n3\tSwitch\tGrid =off\n");
-    let printed = rig.ok(&["tap", "Grid"]);
-    assert!(
-        printed.ends_with(
-            "[Settings] 6 elements · screen changed\n3\tSwitch\tGrid =on\n5 as before\n"
-        ),
-        "{printed}"
-    );
-    assert_eq!(rig.ok(&["see"]).lines().count(), 7);
-}
-
-#[test]
 fn agents_on_different_simulators_reach_only_their_own() {
     let rig = Rig::new(4, json!({}));
     let rows = ["General", "Camera", "Accessibility", "StandBy"];

@@ -4,6 +4,7 @@
 mod support;
 
 mod agent_loop;
+mod brief;
 mod captures;
 mod targets;
 mod input;

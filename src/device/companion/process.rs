@@ -10,8 +10,9 @@ use tokio::io::{self, AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
 
-use crate::device::{Tools, command, guard};
+use crate::device::{Tools, guard};
 use crate::failure::{Code, Context, Result, bail};
+use crate::screen::text::gist;
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
 
@@ -70,7 +71,7 @@ impl Process {
                         process.pid = pid.unwrap_or(process.pid);
                     }
                     Ok(Some(line)) = stderr.next_segment() => if !line.trim_ascii().is_empty() {
-                        last_words = command::gist(&String::from_utf8_lossy(&line));
+                        last_words = gist(&String::from_utf8_lossy(&line));
                     },
                     else => bail!(Device, "{} before it was ready: {last_words}", process.exited().await),
                 }

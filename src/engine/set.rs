@@ -1,0 +1,112 @@
+//! `set`: brings a switch, a slider or a picker to a value, and reads it back.
+
+use super::Engine;
+use super::aim::Aim;
+use crate::device::Device;
+use crate::failure::{Result, bail};
+use crate::screen::text::{clipped, folded, quoted};
+use crate::screen::{Element, Kind, Target};
+
+/// A wheel is tall, whereas a picker that opens a menu is one row.
+const WHEEL_HEIGHT: f64 = 100.0;
+/// A slider is read back in whole percents.
+const SLIDER_TOLERANCE: f64 = 0.015;
+
+#[derive(Clone, Copy)]
+enum Goal<'a> {
+    State(&'static str),
+    Fraction(f64),
+    Choice(&'a str),
+}
+
+impl<D: Device> Engine<D> {
+    pub(super) async fn set(&mut self, target: &Target, wanted: &str) -> Result<String> {
+        let aim = self.aim(target).await?;
+        let element = &aim.element;
+        let goal = Goal::of(element, wanted)?;
+        let is_met = |element: &Element| goal.is_met_by(element);
+        if is_met(element) {
+            return Ok(format!("{element} is already {}", shown(element)));
+        }
+        self.operate(&aim, goal).await?;
+        let sight = self.screen_showing(|now| now.find_again(element).is_some_and(is_met)).await?;
+        match sight.snapshot.find_again(element) {
+            Some(now) if is_met(now) => {
+                Ok(format!("set {element}: {} → {}", shown(element), shown(now)))
+            }
+            Some(now) => bail!(NotVerified, "{element} is {}, not {}", shown(now), clipped(wanted)),
+            None => {
+                bail!(NotVerified, "{element} left the screen before its value could be read back")
+            }
+        }
+    }
+
+    async fn operate(&mut self, aim: &Aim, goal: Goal<'_>) -> Result<()> {
+        match goal {
+            Goal::State(_) => self.touch(aim).await,
+            Goal::Fraction(fraction) => self.send(aim.set_value(fraction.to_string())).await,
+            Goal::Choice(choice) if aim.element.frame.height >= WHEEL_HEIGHT => {
+                self.send(aim.set_value(choice.into())).await
+            }
+            Goal::Choice(choice) => {
+                self.touch(aim).await?;
+                let choice = Target::text(choice);
+                let option = self.aim_at(|snapshot| snapshot.resolve(&choice, None)).await?;
+                self.touch(&option).await
+            }
+        }
+    }
+}
+
+impl<'a> Goal<'a> {
+    fn of(element: &Element, wanted: &'a str) -> Result<Goal<'a>> {
+        Ok(match element.kind {
+            Kind::Switch | Kind::CheckBox | Kind::RadioButton => Goal::State(switch_state(wanted)?),
+            Kind::Slider => match fraction(wanted) {
+                Some(fraction) => Goal::Fraction(fraction),
+                None => bail!(
+                    Usage,
+                    "a slider takes a percentage or a number from 0 to 1, not {}",
+                    quoted(wanted)
+                ),
+            },
+            Kind::Picker => Goal::Choice(wanted),
+            kind if kind.is_field() => bail!(Unsupported, "{element} holds text; use fill"),
+            _ => bail!(Unsupported, "{element} has no value to set; use tap"),
+        })
+    }
+
+    fn is_met_by(self, element: &Element) -> bool {
+        let value = element.value.as_deref();
+        match self {
+            Goal::State(state) => value == Some(state),
+            Goal::Fraction(goal) => {
+                value.and_then(fraction).is_some_and(|now| (now - goal).abs() < SLIDER_TOLERANCE)
+            }
+            Goal::Choice(goal) => {
+                let label_end = element.label.as_deref().and_then(|it| it.rsplit(", ").next());
+                value.or(label_end).is_some_and(|choice| folded(choice) == folded(goal))
+            }
+        }
+    }
+}
+
+fn shown(element: &Element) -> String {
+    clipped(element.value.as_deref().or(element.label.as_deref()).unwrap_or("nothing"))
+}
+
+fn switch_state(word: &str) -> Result<&'static str> {
+    match word.to_lowercase().as_str() {
+        "on" | "true" | "yes" | "1" => Ok("on"),
+        "off" | "false" | "no" | "0" => Ok("off"),
+        _ => bail!(Usage, "a switch is set on or off, not {}", quoted(word)),
+    }
+}
+
+fn fraction(text: &str) -> Option<f64> {
+    let fraction = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse::<f64>().ok()? / 100.0,
+        None => text.parse().ok()?,
+    };
+    (0.0..=1.0).contains(&fraction).then_some(fraction)
+}
