@@ -17,7 +17,7 @@ struct Panel {
 }
 
 const TIME: Panel =
-    Panel { title: "Tool seconds", left: 250.0, digits: 1, figure: |it| it.tool_seconds.median };
+    Panel { title: "Tool seconds", left: 250.0, digits: 2, figure: |it| it.tool_seconds.median };
 const TOKENS: Panel =
     Panel { title: "Observation tokens", left: 540.0, digits: 0, figure: |it| it.tokens.median };
 

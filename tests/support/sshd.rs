@@ -43,6 +43,8 @@ impl Sshd {
         let ssh_config = File::options().create(true).append(true).open(agent.path("ssh_config"));
         ssh_config.unwrap().write_all(entry.join("\n").as_bytes()).unwrap();
 
+        // Debian's sshd wants this folder when it runs as root, and only its service makes it.
+        _ = fs::create_dir("/run/sshd");
         let mut sshd = Command::new("/usr/sbin/sshd");
         sshd.args(["-D", "-e", "-f"]).arg(config).stderr(File::create(&log).unwrap());
         let mut sshd = Sshd { process: sshd.spawn().expect("openssh-server is installed"), log };
