@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+use super::command::MAX_OUTPUT_BYTES;
 use super::crash_report::CrashReport;
 use super::simctl::{Simctl, USUAL_DEADLINE};
 use crate::failure::{Code, Context, Result, bail};
@@ -159,6 +160,9 @@ impl Apps {
             &predicate,
         ];
         let printed = self.call("spawn", &show).await?;
+        if printed.len() > MAX_OUTPUT_BYTES {
+            bail!(Limit, "the log is over the limit of 32 MiB; ask for less with --last SECONDS");
+        }
         let line = |entry: Entry| {
             let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
             format!(

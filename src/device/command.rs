@@ -9,6 +9,9 @@ use tokio::process::Command;
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::MAX_TREE_BYTES;
 
+/// One byte more is kept, so that a caller can tell that the rest was cut off.
+pub const MAX_OUTPUT_BYTES: usize = MAX_TREE_BYTES;
+
 pub struct Output {
     pub succeeded: bool,
     pub stdout: String,
@@ -46,6 +49,6 @@ pub async fn run(
 fn contents(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
-    file.take(MAX_TREE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    file.take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }

@@ -1,6 +1,6 @@
 //! Sorts the tools' errors by what can be done about them.
 
-use super::COMPANION_INSTALL;
+use super::{COMPANION_INSTALL, Input};
 use crate::failure::{Code, Failure};
 use crate::screen::text::gist;
 
@@ -47,6 +47,16 @@ impl Fault {
             Fault::Refused(gist(message))
         }
     }
+
+    /// The fault's reason, if `input` may have taken effect in spite of it. An accessibility action
+    /// is refused whole, whereas a gesture can fail half way.
+    pub fn doubt_about(&self, input: &Input) -> Option<&str> {
+        match (self, input) {
+            (Fault::Refused(_), Input::Press { .. } | Input::SetValue { .. }) => None,
+            (Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why), _) => Some(why),
+            _ => None,
+        }
+    }
 }
 
 impl From<Fault> for Failure {
@@ -55,8 +65,7 @@ impl From<Fault> for Failure {
             Fault::NotBooted => {
                 Code::NoSimulator.with("the simulator is not booted; `simfast boot` starts it")
             }
-            Fault::Unsupported(what) => Code::Unsupported
-                .with(format!("{what} needs a current companion; run `{COMPANION_INSTALL}`")),
+            Fault::Unsupported(what) => needs_companion(what),
             Fault::NothingAtPoint | Fault::NoTranslation => {
                 Code::NotFound.with("the device found nothing at the point")
             }
@@ -64,6 +73,34 @@ impl From<Fault> for Failure {
                 "the companion lacks its Resources folder; run `{COMPANION_INSTALL}`"
             )),
             Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why) => Code::Device.with(why),
+        }
+    }
+}
+
+pub fn needs_companion(what: &str) -> Failure {
+    Code::Unsupported.with(format!(
+        "{what} needs a current companion; `{COMPANION_INSTALL}` gets one, and `simfast status` says why one is not in use"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Reader;
+    use crate::screen::Point;
+
+    #[test]
+    fn input_is_in_doubt_unless_it_was_refused_whole() {
+        let press = Input::Press { at: Point { x: 1, y: 1 }, reader: Reader::Usual };
+        let keys = Input::Text("abc".into());
+        for (message, input, is_in_doubt) in [
+            ("the app did not answer in time", &press, true),
+            ("the button does not support pressing", &press, false),
+            ("the event could not be sent", &keys, true),
+            ("the device is not booted", &keys, false),
+        ] {
+            let doubt = Fault::from_message(message).doubt_about(input).is_some();
+            assert_eq!(doubt, is_in_doubt, "{message}");
         }
     }
 }

@@ -344,25 +344,25 @@ impl Device for Link {
         self.backend().await?;
         // Set first, as `stop` may drop this future in the middle of the gesture.
         self.unfinished = Some(input.clone());
-        let sent = match self.backend_at_hand() {
-            Some(mut backend) => backend.send(input).await,
-            None => Err(Fault::Refused("the back end went away, and no input was sent".into())),
+        let Some(mut backend) = self.backend_at_hand() else {
+            self.unfinished = None;
+            bail!(Device, "the back end went away, and no input was sent");
         };
-        match sent {
-            Ok(()) => self.unfinished = None,
-            Err(Fault::Lost(why)) => {
-                self.lose_companion(&why);
-                bail!(
-                    OutcomeUnknown,
-                    "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"
-                );
-            }
-            Err(fault) => {
-                self.lift_unfinished(LIFT_AT_START).await;
-                return Err(fault.into());
-            }
+        let Err(fault) = backend.send(input).await else {
+            self.unfinished = None;
+            return Ok(());
+        };
+        match &fault {
+            Fault::Lost(why) => self.lose_companion(why),
+            _ => self.lift_unfinished(LIFT_AT_START).await,
         }
-        Ok(())
+        if let Some(why) = fault.doubt_about(input) {
+            bail!(
+                OutcomeUnknown,
+                "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"
+            );
+        }
+        Err(fault.into())
     }
 
     fn activity(&self) -> watch::Receiver<Option<Activity>> {

@@ -26,6 +26,7 @@ use tokio::time::Instant;
 pub use self::apps::{App, Apps};
 pub use self::companion::is_companion_socket;
 use self::fault::Fault;
+pub use self::fault::needs_companion;
 pub use self::health::{Health, Phase};
 pub use self::link::Link;
 pub use self::simctl::{Simctl, Simulator};

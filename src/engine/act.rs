@@ -20,6 +20,9 @@ impl<D: Device> Engine<D> {
         let began = self.before_acting();
         let sent = self.device.send(&input).await;
         self.after_acting(began);
+        if sent.is_err() {
+            self.pending.iter_mut().for_each(|reaction| reaction.counts_as_input = false);
+        }
         sent
     }
 

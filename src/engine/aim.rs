@@ -35,6 +35,7 @@ impl Aim {
 
 impl<D: Device> Engine<D> {
     pub(super) async fn aim(&mut self, target: &Target) -> Result<Aim> {
+        self.refuse_secrets(target, None)?;
         let shown = self.shown_for(target);
         let aim = self.aim_at(|snapshot| snapshot.resolve(target, shown.as_ref())).await?;
         self.note_target(target, &aim.sight.snapshot, &aim.element);
@@ -65,6 +66,21 @@ impl<D: Device> Engine<D> {
             sight = self.steady_look().await?;
             self.pause_until(self.no_input_before).await?;
         }
+    }
+
+    /// The screen is masked as it is read, so a secret would seem to be gone, or match something else.
+    pub(super) fn refuse_secrets(&self, target: &Target, value: Option<&str>) -> Result<()> {
+        let name = match &target.selector {
+            Selector::Text(text) => Some(text.as_str()),
+            _ => None,
+        };
+        if name.into_iter().chain(value).any(|text| self.journal().secrets.occur_in(text)) {
+            bail!(
+                Unsupported,
+                "the step looks for a secret, which is masked on screen; use an index, an identifier or other words"
+            );
+        }
+        Ok(())
     }
 
     /// The listing that the target's index refers to, if it is an index.

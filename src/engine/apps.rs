@@ -17,6 +17,7 @@ use crate::step::{Launch, Permit};
 const USUAL_LAUNCH: Duration = Duration::from_millis(1500);
 const BLANK_LAUNCH: Duration = Duration::from_secs(8);
 const SLOWEST_LAUNCH: Duration = Duration::from_secs(20);
+const SLOWEST_EXIT: Duration = Duration::from_secs(3);
 /// macOS writes a crash report a moment after the crash.
 const REPORT_DELAY: Duration = Duration::from_millis(1500);
 const MAX_LOG_LINE_CHARS: usize = 300;
@@ -133,6 +134,13 @@ impl<D: Device> Engine<D> {
     pub(super) async fn terminate(&mut self, bundle: &str) -> Result<String> {
         let began = self.before_managing().await?;
         let was_running = self.device.apps().terminate(bundle).await?;
+        let deadline = Instant::now() + SLOWEST_EXIT;
+        while was_running && self.device.apps().running().await?.values().any(|it| it == bundle) {
+            if Instant::now() >= deadline {
+                bail!(NotVerified, "{bundle} was told to end, but is still running");
+            }
+            self.pause(RETRY * 2).await?;
+        }
         self.after_managing(began, bundle).await;
         Ok(if was_running {
             format!("terminated {bundle}")
@@ -171,7 +179,7 @@ impl<D: Device> Engine<D> {
         let left_out = lines.len().saturating_sub(most);
         let journal = self.journal();
         let safe = |line: &String| {
-            one_line(&journal.masked(line)).chars().take(MAX_LOG_LINE_CHARS).collect()
+            one_line(&journal.secrets.masked(line)).chars().take(MAX_LOG_LINE_CHARS).collect()
         };
         let notice = (left_out > 0)
             .then(|| format!("({left_out} earlier lines are left out; --lines shows more)"));
@@ -226,8 +234,9 @@ impl<D: Device> Engine<D> {
                 break report;
             }
         };
-        let (exception, report) =
-            report.map(|report| (self.journal().masked(&report.exception), report.path)).unzip();
+        let (exception, report) = report
+            .map(|report| (self.journal().secrets.masked(&report.exception), report.path))
+            .unzip();
         self.request.crash = Some(Crash { bundle_id: app.bundle.clone(), exception, report });
         self.journal().app = Some(LaunchedApp { is_watched: false, ..app });
     }

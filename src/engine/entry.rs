@@ -1,10 +1,10 @@
 //! Gets one run of text into the focused field, and finds out what became of it.
 
 use super::Engine;
-use super::journal::BULLET;
 use super::readback::{self, Readback};
+use super::secrets::{self, BULLET, Field};
 use super::sight::Sight;
-use crate::device::{COMPANION_INSTALL, Device, Input};
+use crate::device::{Device, Input, needs_companion};
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::{counted, quoted};
 use crate::screen::{Element, Kind, Snapshot};
@@ -42,7 +42,7 @@ impl<D: Device> Engine<D> {
             );
         }
         if entry.is_secret {
-            self.journal().keep_secret(entry.text);
+            self.keep_secret(entry.text, field.as_ref(), &before.snapshot);
         }
         let entered = self.send_and_read_back(&entry, field.as_ref()).await;
         let went_to = entered.as_ref().ok().and_then(|it| it.field.as_ref()).or(field.as_ref());
@@ -50,7 +50,7 @@ impl<D: Device> Engine<D> {
             before.snapshot.everything().filter(|it| it.kind == Kind::SecureTextField);
         if let Some(secure) = secure_fields.find(|it| went_to.is_none_or(|field| field.is(it))) {
             self.request.step.secret_name = Some(variable_name(secure));
-            self.journal().keep_secret(entry.text);
+            self.keep_secret(entry.text, Some(secure), &before.snapshot);
         }
         if entry.is_secret {
             self.hide_what_it_became(&before.snapshot).await;
@@ -58,12 +58,23 @@ impl<D: Device> Engine<D> {
         entered
     }
 
+    /// A password can be a word of the app's own, as "password" is of "Forgot password?". Masking
+    /// that would hide a control and give the password away.
+    fn keep_secret(&self, text: &str, field: Option<&Element>, before: &Snapshot) {
+        let mut names = before.everything().flat_map(|it| [&it.label, &it.id]).flatten();
+        if field.is_none_or(|field| field.kind != Kind::SecureTextField) {
+            self.journal().secrets.keep(text, Field::Plain);
+        } else if !names.any(|name| secrets::occurs(text, name)) {
+            self.journal().secrets.keep(text, Field::Secure);
+        }
+    }
+
     /// A secret that was garbled, formatted or cut short is a secret still.
     async fn hide_what_it_became(&mut self, before: &Snapshot) {
         let Ok(now) = self.settled_screen().await else { return };
         for (_, field) in changed_fields(before, &now.snapshot) {
             if !value(field).contains(BULLET) {
-                self.journal().keep_secret(value(field));
+                self.journal().secrets.keep(value(field), Field::Plain);
                 self.latest = None;
             }
         }
@@ -77,10 +88,7 @@ impl<D: Device> Engine<D> {
         let has_actions = self.device.connect().await?.has_actions;
         let has_keys = entry.text.chars().all(|c| matches!(c, ' '..='~'));
         if !has_keys && !has_actions {
-            bail!(
-                Unsupported,
-                "text beyond ASCII has no keys, and needs a current companion; run `{COMPANION_INSTALL}`"
-            );
+            return Err(needs_companion("text beyond ASCII has no keys, and"));
         }
         // Wrong letters in a secure field could not be seen.
         let is_secure = field.is_some_and(|field| field.kind == Kind::SecureTextField);
@@ -121,7 +129,7 @@ impl<D: Device> Engine<D> {
         after: &Sight,
         may_repair: bool,
     ) -> Result<Entered> {
-        let expected = self.journal().masked(entry.text);
+        let expected = self.journal().secrets.masked(entry.text);
         let judge = |old: &Element, new: &Element| {
             let earlier = if entry.replaces { "" } else { value(old) };
             match new.kind {
@@ -150,10 +158,10 @@ impl<D: Device> Engine<D> {
             (Some((Readback::Exact, new)), _) => done(new, ""),
             (Some((_, new)), _) => done(new, &format!("; it shows {}", holding(new))),
             (None, []) => match (field, remaining) {
-                (_, Some(now)) if after.screen().same_in_substance(before.screen()) => {
+                (_, Some(now)) if after.screen().same_page(before.screen()) => {
                     bail!(
                         NotVerified,
-                        "the text did not arrive: {now} still shows {}",
+                        "the text was not seen to arrive: {now} still shows {}",
                         holding(now)
                     )
                 }

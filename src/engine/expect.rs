@@ -9,7 +9,7 @@ use super::sight::RETRY;
 use crate::device::Device;
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::text::{folded, quoted};
-use crate::screen::{Selector, Snapshot, Target};
+use crate::screen::{Snapshot, Target};
 
 impl<D: Device> Engine<D> {
     pub(super) async fn wait(
@@ -102,21 +102,6 @@ impl<D: Device> Engine<D> {
             None => Ok(found),
         }
     }
-
-    /// The screen is masked as it is read, so a secret would always seem to be gone.
-    fn refuse_secrets(&self, target: &Target, value: Option<&str>) -> Result<()> {
-        let name = match &target.selector {
-            Selector::Text(text) => Some(text.as_str()),
-            _ => None,
-        };
-        if name.into_iter().chain(value).any(|text| self.journal().holds_secret(text)) {
-            bail!(
-                Unsupported,
-                "the expected text holds a secret, which is masked on screen; check something else"
-            );
-        }
-        Ok(())
-    }
 }
 
 fn presence(snapshot: &Snapshot, target: &Target) -> Result<String> {
@@ -127,7 +112,7 @@ fn presence(snapshot: &Snapshot, target: &Target) -> Result<String> {
 fn absence(snapshot: &Snapshot, target: &Target) -> Result<String> {
     match snapshot.find_all(target, None) {
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
-        Err(failure) if failure.code == Code::Covered => Err(failure),
+        Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => Err(failure),
         Err(_) if snapshot.screen.elements.is_empty() || snapshot.screen.truncated => {
             bail!(
                 Unreadable,

@@ -19,6 +19,7 @@ mod sight;
 mod act;
 mod settle;
 mod journal;
+mod secrets;
 mod report;
 
 #[cfg(test)]
@@ -92,7 +93,7 @@ struct Request {
 struct StepNotes {
     stable_target: Option<Target>,
     aimed_at: Option<Point>,
-    /// The field's name, if the text turned out to be a secret.
+    /// A name for its variable, if the text turned out to be a secret.
     secret_name: Option<String>,
 }
 

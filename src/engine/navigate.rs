@@ -6,7 +6,7 @@ use super::Engine;
 use crate::device::{Device, Input};
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::folded;
-use crate::screen::{Element, Kind, Snapshot};
+use crate::screen::{Element, Kind, Screen, Snapshot};
 use crate::step::{Answer, Orientation};
 
 /// The system's own words, in its commonest languages. An app's wording is not guessed at.
@@ -17,13 +17,19 @@ const ROTATION: Duration = Duration::from_millis(1500);
 
 impl<D: Device> Engine<D> {
     pub(super) async fn back(&mut self) -> Result<String> {
-        let journal = self.journal.clone();
-        let is_earlier_title =
-            move |label: &str| journal.lock().is_ok_and(|journal| journal.has_seen_title(label));
+        let titles = self.journal().titles.clone();
+        let is_earlier_title = |label: &str| titles.iter().any(|title| title == label);
         let aim = self.aim_at(|snapshot| back_control(snapshot, &is_earlier_title)).await?;
         self.touch(&aim).await?;
-        let has_left = |now: &Snapshot| !now.screen.same_in_substance(aim.sight.screen());
-        if !has_left(&self.screen_showing(has_left).await?.snapshot) {
+        let before = aim.sight.screen();
+        let is_asking = |now: &Screen| now.alert && !before.alert;
+        let sight = self
+            .screen_showing(|now| is_asking(&now.screen) || has_left(before, &now.screen))
+            .await?;
+        if is_asking(sight.screen()) {
+            bail!(NotVerified, "{} was tapped, but an alert came up; answer it", aim.element);
+        }
+        if !has_left(before, sight.screen()) {
             bail!(NotVerified, "{} was tapped, but the page stayed", aim.element);
         }
         Ok(format!("went back with {}", aim.element))
@@ -32,8 +38,9 @@ impl<D: Device> Engine<D> {
     pub(super) async fn answer_alert(&mut self, answer: Answer) -> Result<String> {
         let aim = self.aim_at(|snapshot| alert_button(snapshot, answer)).await?;
         self.touch(&aim).await?;
-        let has_gone =
-            |now: &Snapshot| !now.screen.alert || !now.screen.same_as(aim.sight.screen());
+        let has_gone = |now: &Snapshot| {
+            !now.screen.alert || !now.screen.same_but_for_digits(aim.sight.screen())
+        };
         if !has_gone(&self.screen_showing(has_gone).await?.snapshot) {
             bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
         }
@@ -42,7 +49,7 @@ impl<D: Device> Engine<D> {
 
     pub(super) async fn rotate(&mut self, to: Orientation) -> Result<String> {
         let is_landscape = matches!(to, Orientation::LandscapeLeft | Orientation::LandscapeRight);
-        self.ready_screen().await?;
+        let was_landscape = self.ready_screen().await?.screen().bounds.is_landscape();
         self.send(Input::Rotate(to)).await?;
         self.expect_reaction_within(ROTATION);
         let sight =
@@ -56,11 +63,21 @@ impl<D: Device> Engine<D> {
         }
         // Without a landmark, a later gesture has only this to go by.
         self.read_mapping = if to == Orientation::UpsideDown { to } else { Orientation::Portrait };
+        let remark =
+            if was_landscape == is_landscape { " as before, so no turn could be seen" } else { "" };
         Ok(format!(
-            "turned the device to {to}; the screen is {:.0} x {:.0}",
+            "turned the device to {to}; the screen is {:.0} x {:.0}{remark}",
             bounds.width, bounds.height
         ))
     }
+}
+
+/// A keyboard that goes down changes the listing too, and proves nothing.
+fn has_left(before: &Screen, now: &Screen) -> bool {
+    let still_holds_all =
+        before.elements.iter().all(|old| now.elements.iter().any(|it| it.is(old)));
+    let only_lost_keyboard = before.keyboard && !now.keyboard && still_holds_all;
+    !now.same_page(before) || !only_lost_keyboard && !now.same_in_substance(before)
 }
 
 /// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.
@@ -125,4 +142,28 @@ fn is_among(words: &str, button: &Element) -> bool {
         .as_deref()
         .map(folded)
         .is_some_and(|label| words.split('|').any(|word| word == label))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::screen::tests::app;
+
+    #[test]
+    fn a_keyboard_that_goes_down_is_not_a_page_that_was_left() {
+        let page = "Button 8,60,80,44 Back\nTextField 16,120,370,44 Name";
+        let typing = Screen { keyboard: true, ..app(page).screen };
+        let uncovered = app(&format!("{page}\nButton 16,700,370,44 Save")).screen;
+        assert!(!has_left(&typing, &uncovered));
+        assert!(has_left(&typing, &app("Button 16,120,370,44 Profile").screen));
+    }
+
+    #[test]
+    fn a_countdown_does_not_make_another_alert() {
+        let alert = |text: &str| {
+            app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK")).screen
+        };
+        assert!(alert("Closing in 10").same_but_for_digits(&alert("Closing in 9")));
+        assert!(!alert("Use the camera?").same_but_for_digits(&alert("Use the microphone?")));
+    }
 }

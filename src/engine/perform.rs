@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::secrets::Secrets;
 use super::{Engine, StepNotes, StepOutcome};
 use crate::device::{Device, Input};
 use crate::failure::{Failure, Result};
@@ -11,7 +12,7 @@ use crate::step::{Action, Button, Key, Step, Text};
 
 /// iOS waits for a second press of Home.
 const HOME_REACTION: Duration = Duration::from_millis(1500);
-/// Locking was measured at 1.9 s.
+/// Others have measured locking at 1.9 s on a real simulator.
 const BUTTON_REACTION: Duration = Duration::from_millis(2500);
 
 /// Where a step stands among those of its request.
@@ -30,14 +31,15 @@ impl<D: Device> Engine<D> {
         let result = self.perform_and_settle(step, position).await;
         let notes = std::mem::take(&mut self.request.step);
         let (ok, aimed_at) = (result.is_ok(), notes.aimed_at);
-        let written = written_form(step, notes, ok);
         let mut journal = self.journal();
+        let written = written_form(step, notes, ok, &mut journal.secrets);
         if ok {
             journal.record(&written);
         }
-        let message = journal.masked(result.as_ref().unwrap_or_else(|failure| &failure.message));
+        let message =
+            journal.secrets.masked(result.as_ref().unwrap_or_else(|failure| &failure.message));
         let failure = result.err().map(|failure| failure.code.with(&message));
-        let step = journal.masked(&as_asked(step, written).to_string());
+        let step = journal.secrets.masked(&as_asked(step, written).to_string());
         (StepOutcome { step, ok, message, aimed_at }, failure)
     }
 
@@ -115,14 +117,15 @@ impl<D: Device> Engine<D> {
 }
 
 /// The step as it can be replayed: with a lasting target, and without its secret.
-fn written_form(step: &Step, notes: StepNotes, succeeded: bool) -> Step {
+fn written_form(step: &Step, notes: StepNotes, succeeded: bool, secrets: &mut Secrets) -> Step {
     let mut written = Step { no_see: false, ..step.clone() };
     if let (Some(target), Some(stable)) = (written.action.target_mut(), notes.stable_target) {
         *target = stable;
     }
     if let Some(text) = written.action.text_mut().filter(|text| text.variable.is_none()) {
         if let Some(name) = notes.secret_name {
-            *text = Text { content: String::new(), variable: Some(name) };
+            let variable = Some(secrets.variable_for(&text.content, &name));
+            *text = Text { content: String::new(), variable };
         } else if !succeeded {
             // It may have been meant for a secure field that we never found.
             *text = Text::literal("…");

@@ -4,7 +4,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::journal::BULLET;
+use super::secrets::BULLET;
 
 /// A shorter run of digits with separators is as likely a decimal number as a phone number.
 const SHORTEST_PHONE_NUMBER: usize = 7;
@@ -45,6 +45,12 @@ pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
         let mut rest = entered.chars();
         added.chars().all(|c| rest.any(|wanted| wanted == c))
     })
+}
+
+/// Whether what an erased field shows could be a remnant of its text, formatted anew.
+pub fn may_be_left_of(old: &str, left: &str) -> bool {
+    let bare = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    !left.is_empty() && bare(old).contains(&bare(left))
 }
 
 pub fn bullets(value: &str) -> usize {
@@ -130,6 +136,12 @@ mod tests {
     fn a_filter_or_a_length_limit_is_not_garbling() {
         assert!(only_lacks("", "12", "1a2") && only_lacks("ab", "abcd", "cdef"));
         assert!(!only_lacks("", "zes", "yes") && !only_lacks("", "a—b", "a--b"));
+    }
+
+    #[test]
+    fn a_remnant_is_told_from_a_placeholder_through_its_formatting() {
+        assert!(may_be_left_of("(555) 123-4567", "555-12") && may_be_left_of("••••", "••"));
+        assert!(!may_be_left_of("(555) 123-4567", "Phone number") && !may_be_left_of("Ada", ""));
     }
 
     #[test]

@@ -29,7 +29,7 @@ impl<D: Device> Engine<D> {
         let json = self.device.read(Reader::Thorough).await?;
         // This refuses what is too deep for the walk below.
         self.masked_tree(&json)?;
-        if !self.journal().has_secrets() {
+        if self.journal().secrets.is_empty() {
             return Ok(json);
         }
         let mut reader = serde_json::Deserializer::from_str(&json);
@@ -39,7 +39,7 @@ impl<D: Device> Engine<D> {
         let mut unvisited = vec![&mut tree];
         while let Some(value) = unvisited.pop() {
             match value {
-                Value::String(text) => self.journal().mask(text),
+                Value::String(text) => self.journal().secrets.mask(text),
                 Value::Array(items) => unvisited.extend(items),
                 Value::Object(members) => unvisited.extend(members.values_mut()),
                 _ => {}
@@ -73,8 +73,10 @@ impl<D: Device> Engine<D> {
         }
         if ends_in_listing(steps, report.failure.as_ref()) {
             match self.listing().await {
-                // After a failure the agent has to find its way again.
-                Ok(listing) if report.failure.is_some() => report.listing = Some(listing.in_full()),
+                // After a failure the agent has to find its way again, and a launch is a fresh start.
+                Ok(listing) if report.failure.is_some() || self.request.has_launched => {
+                    report.listing = Some(listing.in_full())
+                }
                 Ok(listing) => report.listing = Some(listing),
                 Err(failure) => _ = report.failure.get_or_insert(failure),
             }

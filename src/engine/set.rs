@@ -5,7 +5,7 @@ use super::aim::Aim;
 use crate::device::Device;
 use crate::failure::{Result, bail};
 use crate::screen::text::{clipped, folded, quoted};
-use crate::screen::{Element, Kind, Target};
+use crate::screen::{Element, Kind, Snapshot, Target};
 
 /// A wheel is tall, whereas a picker that opens a menu is one row.
 const WHEEL_HEIGHT: f64 = 100.0;
@@ -50,8 +50,7 @@ impl<D: Device> Engine<D> {
             }
             Goal::Choice(choice) => {
                 self.touch(aim).await?;
-                let choice = Target::text(choice);
-                let option = self.aim_at(|snapshot| snapshot.resolve(&choice, None)).await?;
+                let option = self.aim_at(|now| option(&aim.sight.snapshot, now, choice)).await?;
                 self.touch(&option).await
             }
         }
@@ -91,6 +90,22 @@ impl<'a> Goal<'a> {
     }
 }
 
+/// Only what the menu brought up counts, or a menu that never opened would cost a stray tap.
+fn option<'a>(closed: &Snapshot, open: &'a Snapshot, choice: &str) -> Result<&'a Element> {
+    let is_choice = |it: &&Element| it.label.as_deref().map(folded) == Some(folded(choice));
+    let is_new =
+        |it: &&Element| !closed.everything().any(|old| old.is(it) && old.point == it.point);
+    match open.screen.elements.iter().filter(is_choice).filter(is_new).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        [] => bail!(NotFound, "the picker was tapped, but offers no {}", quoted(choice)),
+        _ => bail!(
+            Ambiguous,
+            "the picker offers {} more than once; tap the one you mean",
+            quoted(choice)
+        ),
+    }
+}
+
 fn shown(element: &Element) -> String {
     clipped(element.value.as_deref().or(element.label.as_deref()).unwrap_or("nothing"))
 }
@@ -109,4 +124,21 @@ fn fraction(text: &str) -> Option<f64> {
         None => text.parse().ok()?,
     };
     (0.0..=1.0).contains(&fraction).then_some(fraction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::screen::tests::app;
+
+    #[test]
+    fn a_choice_is_taken_only_from_the_menu_and_by_its_whole_name() {
+        let page = "Button 16,100,370,44 Delete\nButton 16,160,370,44 Archive all";
+        let closed = app(page);
+        let open =
+            app(&format!("{page}\nButton 200,300,180,44 Delete\nButton 200,344,180,44 Archived"));
+        assert_eq!(option(&closed, &open, "delete").unwrap().point.y, 322);
+        assert!(option(&closed, &open, "Archive").is_err());
+        assert!(option(&closed, &closed, "Delete").is_err());
+    }
 }

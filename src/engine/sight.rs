@@ -73,8 +73,8 @@ impl<D: Device> Engine<D> {
     pub(super) fn masked_tree(&self, json: &str) -> Result<Tree> {
         let mut tree = Tree::parse(json)?;
         let journal = self.journal();
-        if journal.has_secrets() {
-            tree.rewrite_text(|text| journal.mask(text));
+        if !journal.secrets.is_empty() {
+            tree.rewrite_text(|text| journal.secrets.mask(text));
         }
         Ok(tree)
     }

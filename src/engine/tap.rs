@@ -16,25 +16,26 @@ const LONG_HOLD: Duration = Duration::from_millis(800);
 impl<D: Device> Engine<D> {
     pub(super) async fn tap(&mut self, target: &Target, count: u8, long: bool) -> Result<String> {
         let hold = if long { LONG_HOLD } else { HOLD };
+        let times = if count > 1 { format!(" {count} times") } else { String::new() };
         if let Selector::Point(point) = target.selector {
             let sight = self.ready_screen().await?;
             let at = self.touch_space(&sight).await?.for_touch(point)?;
             self.last_tapped_field =
                 sight.snapshot.resolve(target, None).ok().filter(|it| it.kind.is_field()).cloned();
             self.send(Input::Tap { at, hold, count }).await?;
-            return Ok(format!("tapped point at {point}"));
+            return Ok(format!("tapped point at {point}{times}"));
         }
         let aim = self.aim(target).await?;
-        let tapped = format!("tapped {}", self.located(&aim));
-        match (count, long) {
-            (1, false) if aim.element.kind.is_toggle() => {
-                Ok(format!("{tapped}: {}", self.flip(&aim).await?))
-            }
-            (1, false) => self.touch(&aim).await.map(|()| tapped),
-            _ => {
-                let at = aim.space.for_touch(aim.element.point)?;
-                self.send(Input::Tap { at, hold, count }).await.map(|()| tapped)
-            }
+        let tapped = format!("tapped {}{times}", self.located(&aim));
+        if (count, long) == (1, false) {
+            self.touch(&aim).await?;
+        } else {
+            let at = aim.space.for_touch(aim.element.point)?;
+            self.send(Input::Tap { at, hold, count }).await?;
+        }
+        match aim.element.kind.is_toggle() && !long {
+            true => Ok(format!("{tapped}: {}", self.watch_flips(&aim, count).await?)),
+            false => Ok(tapped),
         }
     }
 
@@ -52,21 +53,17 @@ impl<D: Device> Engine<D> {
         self.send(input).await
     }
 
-    async fn flip(&mut self, aim: &Aim) -> Result<String> {
+    async fn watch_flips(&mut self, aim: &Aim, count: u8) -> Result<String> {
         let switch = &aim.element;
         let state = |element: &Element| clipped(element.value.as_deref().unwrap_or("unknown"));
-        let has_flipped = |snapshot: &Snapshot| {
-            snapshot.find_again(switch).is_none_or(|now| now.value != switch.value)
-        };
-        self.touch(aim).await?;
-        let sight =
-            self.screen_showing(|snapshot| has_flipped(snapshot) || snapshot.screen.alert).await?;
+        let is_as_expected = |now: &Element| (now.value == switch.value) == count.is_multiple_of(2);
+        let has_flipped = |now: &Snapshot| now.find_again(switch).is_none_or(is_as_expected);
+        let sight = self.screen_showing(|now| has_flipped(now) || now.screen.alert).await?;
         match sight.snapshot.find_again(switch) {
-            Some(now) if now.value != switch.value => {
-                Ok(format!("{} → {}", state(switch), state(now)))
-            }
-            Some(_) if sight.screen().alert == aim.sight.screen().alert => {
-                bail!(NotVerified, "{switch} was tapped but is still {}", state(switch))
+            Some(now) if is_as_expected(now) => Ok(format!("{} → {}", state(switch), state(now))),
+            Some(now) if sight.screen().alert == aim.sight.screen().alert => {
+                let still = if now.value == switch.value { "still " } else { "" };
+                bail!(NotVerified, "{switch} was tapped but is {still}{}", state(now))
             }
             _ => Ok(format!(
                 "it was {}, and the screen moved on before it was seen to flip",

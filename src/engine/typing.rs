@@ -2,6 +2,7 @@
 
 use super::Engine;
 use super::entry::{Entered, Entry, KEYS_AT_ONCE, focused, value};
+use super::readback;
 use crate::device::{Device, Input};
 use crate::failure::{Result, bail};
 use crate::screen::text::{counted, quoted};
@@ -14,7 +15,9 @@ const PROBE: &str = "1";
 impl<D: Device> Engine<D> {
     pub(super) async fn type_text(&mut self, text: &Text, submit: bool) -> Result<String> {
         let entered = self.enter_lines(text, false).await?;
-        let into = entered.field.as_ref().map(|field| format!(" into {field}")).unwrap_or_default();
+        let may_have_moved = text.content.trim_end().contains(['\n', '\t']);
+        let place = if may_have_moved { ", ending in" } else { " into" };
+        let into = entered.field.as_ref().map(|it| format!("{place} {it}")).unwrap_or_default();
         let submitted = self.submit(submit, &entered).await?;
         Ok(format!("typed {}{submitted}{into}{}", self.mention(text), entered.remark))
     }
@@ -40,7 +43,7 @@ impl<D: Device> Engine<D> {
         let old = value(&field);
         self.erase(&field).await?;
         let mut left = self.value_now(&field).await?;
-        if !left.is_empty() && old.contains(&left) {
+        if readback::may_be_left_of(old, &left) {
             // What is left is either text that would not go, or the placeholder.
             self.send(Input::Text(PROBE.into())).await?;
             let probed = self.value_now(&field).await?;
@@ -91,12 +94,15 @@ impl<D: Device> Engine<D> {
         let mut entered = Entered::default();
         for piece in text.content.replace("\r\n", "\n").split_inclusive(['\n', '\t']) {
             let line = piece.trim_end_matches(['\n', '\t']);
+            if entered.has_moved_on {
+                bail!(NotVerified, "the screen moved on after a line, so the rest was not typed");
+            }
             if !line.is_empty() || replaces {
                 entered = self
                     .enter(Entry { text: line, replaces, is_secret: text.variable.is_some() })
                     .await?;
             }
-            if line.len() < piece.len() {
+            if line.len() < piece.len() && !entered.has_moved_on {
                 self.ready_screen().await?;
                 self.send(Input::Key {
                     key: if piece.ends_with('\n') { Key::RETURN } else { Key::TAB },
@@ -147,7 +153,10 @@ impl<D: Device> Engine<D> {
     fn mention(&self, text: &Text) -> String {
         match text.variable.is_some() || self.request.step.secret_name.is_some() {
             true => counted(text.content.chars().count(), "hidden character"),
-            false => quoted(&self.journal().masked(&text.content)),
+            false => {
+                let text = self.journal().secrets.masked(&text.content);
+                quoted(&text.replace("\r\n", "\n").replace('\n', "\\n").replace('\t', "\\t"))
+            }
         }
     }
 }

@@ -26,6 +26,16 @@ impl Screen {
         self.matches(other, Element::same_place)
     }
 
+    /// Whether the two say the same, but for a clock or a countdown.
+    pub fn same_but_for_digits(&self, other: &Screen) -> bool {
+        self.matches(other, |a, b| a.is(b) || a.differs_only_in_digits(b))
+    }
+
+    /// Whether the two are one page, whatever has changed on it.
+    pub fn same_page(&self, other: &Screen) -> bool {
+        (&self.app, self.alert, self.title()) == (&other.app, other.alert, other.title())
+    }
+
     fn matches(&self, other: &Screen, alike: impl Fn(&Element, &Element) -> bool) -> bool {
         (&self.app, self.alert, self.keyboard, self.off_screen)
             == (&other.app, other.alert, other.keyboard, other.off_screen)
@@ -45,21 +55,19 @@ impl Screen {
     /// the element's surroundings must have stayed too.
     pub fn find_shown(&self, shown: &Screen, index: usize) -> Option<&Element> {
         let wanted = shown.elements.get(index)?;
-        if (&self.app, self.alert, self.title()) != (&shown.app, shown.alert, shown.title()) {
+        if !self.same_page(shown) {
             return None;
         }
         let twins = |screen: &Screen| screen.elements.iter().filter(|it| it.is(wanted)).count();
         if twins(self) == 1 && twins(shown) == 1 {
             let stayed = |old: &&Element| self.elements.iter().any(|new| new.is(old));
-            let is_same_page =
+            let has_most_stayed =
                 shown.elements.iter().filter(stayed).count() * 2 > shown.elements.len();
-            let is_clock =
-                |old: &Element, new: &Element| old.is(new) || old.differs_only_in_digits(new);
             return self
                 .elements
                 .iter()
                 .find(|it| it.is(wanted))
-                .filter(|_| is_same_page || self.matches(shown, is_clock));
+                .filter(|_| has_most_stayed || self.same_but_for_digits(shown));
         }
         self.matches(shown, Element::is).then(|| &self.elements[index])
     }

@@ -20,7 +20,7 @@ mod kind;
 pub mod text;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::fmt;
 

@@ -51,7 +51,7 @@ impl Tree {
             bail!(Limit, "the tree is larger than the limit of 32 MiB");
         }
         let mut tree = Tree::default();
-        let mut reader = serde_json::Deserializer::from_str(json.trim_start_matches('\u{FEFF}'));
+        let mut reader = serde_json::Deserializer::from_str(json);
         // Each level costs serde_json two of its 128, so `Nodes` counts levels itself.
         reader.disable_recursion_limit();
         let nodes = Nodes { tree: &mut tree, parent: None, level: 0, in_array: false };

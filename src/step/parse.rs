@@ -98,6 +98,9 @@ pub fn check_size(bytes: usize) -> Result<()> {
 /// Where the step's own flags begin, at the very end of text that is otherwise literal.
 fn start_of_flags(verb: Verb, pieces: &[&str]) -> Result<usize> {
     let is_value = |piece: &str| piece.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // Typing this in place of the secret would look like a wrong password.
+    let is_attached = |piece: &str| piece.strip_prefix("--from-env=").is_some_and(is_value);
+    let has_variable = pieces.iter().any(|&piece| piece == "--from-env" || is_attached(piece));
     let mut start = pieces.len();
     loop {
         let width = match pieces[..start] {
@@ -107,10 +110,11 @@ fn start_of_flags(verb: Verb, pieces: &[&str]) -> Result<usize> {
                 2
             }
             [.., flag] if matches!(verb.flag(flag)?, Some((_, Takes::Nothing))) => 1,
+            [.., flag] if is_attached(flag) => 1,
             _ => return Ok(start),
         };
         // Something has to be typed, so a lone `--submit` is the text.
-        if start == width && !pieces.contains(&"--from-env") {
+        if start == width && !has_variable {
             return Ok(start);
         }
         start -= width;

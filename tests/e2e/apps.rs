@@ -165,3 +165,11 @@ fn marks_are_drawn_where_the_listing_says_and_a_swipe_goes_between_its_points() 
     let [left, y] = ["left", "y"].map(|member| row[member].as_u64().unwrap() as u32);
     assert_eq!(picture.get_pixel(left, y).0, [220, 0, 110]);
 }
+
+#[test]
+fn an_element_that_is_only_out_of_sight_is_not_gone() {
+    let rig = Rig::one();
+    rig.ok(&["launch", "com.apple.Preferences"]);
+    assert_has(&rig.fails("assertion_failed", &["assert", "Developer", "--gone"]), "off screen");
+    rig.fails("timeout", &["wait", "--gone", "Developer", "--timeout", "100"]);
+}

@@ -89,3 +89,11 @@ fn the_limits_on_a_tree_hold_under_a_cap_on_memory_and_time() {
         assert_has(&ran.stdout, expected);
     }
 }
+
+#[test]
+fn a_saved_tree_may_start_with_a_byte_order_mark() {
+    let rig = Rig::one();
+    std::fs::write(rig.path("tree.json"), format!("\u{FEFF}{}", rig.ok(&["see", "--raw"])))
+        .unwrap();
+    assert_has(&rig.ok(&["see", "--from", "tree.json"]), "\tSettings\t");
+}

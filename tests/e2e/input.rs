@@ -114,7 +114,7 @@ fn secrets_appear_nowhere() {
         assert_has(&seen, "Password =••••••••");
         assert_has(
             &seen,
-            "fill Name --from-env TOKEN\ntap Password\ntype --from-env SECRET_PASSWORD\n",
+            "fill Name --from-env TOKEN\ntap Password\ntype --from-env SECRET_PASSWORD\nfill Password --from-env SECRET_PASSWORD_2\n",
         );
         seen += &rig.tool_calls().concat();
         for file in std::fs::read_dir(rig.path("run")).unwrap() {
@@ -186,7 +186,63 @@ fn masking_a_secret_neither_fools_an_assertion_nor_spoils_the_history() {
     rig.ok(&["fill", "Email", "demo"]);
     let history = rig.ok(&["history"]);
     assert!(
-        history.starts_with(DEMO) && history.ends_with("fill Email --from-env SECRET\n"),
+        history.starts_with(DEMO) && history.ends_with("fill Email --from-env SECRET_PASSWORD\n"),
         "{history}"
     );
+}
+
+#[test]
+fn what_is_left_of_a_secret_stays_masked() {
+    let rig = form(json!({})).with_env("TOKEN", "tokenyQ7w");
+    let printed = rig.ok(&["do", "fill Name --from-env=TOKEN", "key backspace"]);
+    assert_has(&printed, "\tName =•••••••• [focused]\t");
+    assert!(!rig.ok(&["see", "--raw"]).contains("tokeny"));
+}
+
+#[test]
+fn a_password_that_is_one_of_the_apps_words_hides_no_control() {
+    let rig = Rig::one();
+    rig.ok(&["do", DEMO, "tap Sign In", "fill Password Submit", "tap Submit"]);
+    assert!(rig.ok(&["history"]).ends_with("--from-env SECRET_PASSWORD\ntap Submit\n"));
+}
+
+#[test]
+fn a_target_that_is_masked_is_refused_with_the_reason() {
+    let rig = form(json!({})).with_env("TOKEN", "Newsletter");
+    rig.ok(&["fill", "Name", "--from-env", "TOKEN"]);
+    assert_has(&rig.fails("unsupported", &["tap", "Newsletter"]), "masked");
+    assert_eq!(rig.touches(1), ["Form", "Name"]);
+}
+
+#[test]
+fn repeated_taps_on_a_switch_are_counted_and_checked() {
+    let rig = form(json!({"react_ms": 0, "animate_ms": 0}));
+    assert_has(&rig.ok(&["tap", "Newsletter", "--count", "3"]), " 3 times: off → on\n");
+    assert_has(&rig.fails("not_verified", &["tap", "Stuck", "--count", "3"]), "still off");
+}
+
+#[test]
+fn text_with_a_tab_says_where_it_ended() {
+    let rig = form(json!({}));
+    rig.ok(&["tap", "Name"]);
+    assert_has(&rig.ok(&["type", "Ada\ta@b.c"]), "typed \"Ada\\ta@b.c\", ending in \"Email\"");
+}
+
+#[test]
+fn no_key_is_sent_to_the_page_that_a_field_moved_on_to() {
+    let rig = form(json!({}));
+    assert_has(&rig.fails("not_verified", &["fill", "Code", "246810\nmore"]), "rest was not typed");
+    let keys = rig.events(1, "key");
+    assert_eq!(keys.last().unwrap()["code"], 39, "the last key is the code's 0");
+}
+
+#[test]
+fn input_that_was_refused_is_not_taken_for_dead_input() {
+    let rig = Rig::one().with_env("SIMFAST_NO_COMPANION", "1");
+    rig.install("axe");
+    for _ in 0..4 {
+        let reply = rig.json(&["rotate", "landscape-left"]);
+        assert_eq!(reply["error"]["code"], "unsupported");
+        assert!(!reply.to_string().contains("may be dead"), "{reply}");
+    }
 }

@@ -40,7 +40,7 @@ fn unindented(text: &str) -> String {
     text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
 }
 
-fn app(sketch: &str) -> Snapshot {
+pub fn app(sketch: &str) -> Snapshot {
     app_of(nodes(sketch))
 }
 

@@ -37,12 +37,6 @@ fn every_format_lists_alike() {
 }
 
 #[test]
-fn a_saved_tree_may_start_with_a_byte_order_mark() {
-    let snapshot = Snapshot::parse(&format!("\u{FEFF}{}", nested(2)), None).unwrap().unwrap();
-    assert_lists(&snapshot, ONE_BUTTON);
-}
-
-#[test]
 fn a_root_in_pixels_is_not_the_screen() {
     let sketch =
         "Application 0,0,1206,2622 App\n Button 10,100,100,40 OK\n Button 10,900,100,40 Far";
