@@ -84,6 +84,7 @@ pub enum Request {
     },
     /// Save a screenshot, and print its path
     #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
+    #[command(alias = "screenshot")]
     Shot {
         path: Option<PathBuf>,
         /// One pixel for each point, so that positions can be tapped as they are
@@ -115,7 +116,7 @@ pub enum Request {
     },
     /// Take a free simulator, and print its UDID, or HOST/UDID
     #[command(
-        after_help = "Example:\n  export SIMFAST_UDID=$(simfast claim --boot --holder checkout-test)"
+        after_help = "Example:\n  SIMFAST_UDID=$(simfast claim --boot --holder checkout-test) && export SIMFAST_UDID"
     )]
     Claim {
         /// Boot one if no booted simulator is free

@@ -114,7 +114,7 @@ async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
         if answer.failure.is_some() {
             return Ok(terminal::finish(answer));
         }
-        if !terminal::print(&format!("{home}{}", answer.text)) {
+        if !terminal::print(&format!("{home}{}", answer.text))? {
             return Ok(ExitCode::SUCCESS);
         }
         tokio::time::sleep(WATCH_INTERVAL).await;

@@ -72,7 +72,7 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut grammar, "simfast", &mut script);
-            terminal::print(&String::from_utf8_lossy(&script));
+            terminal::print(&String::from_utf8_lossy(&script))?;
         }
         Some(Command::Guard { program, args }) => {
             return guard::run(program, args).context(Code::Device, "cannot run the companion");
@@ -88,8 +88,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             let serve = if detached { serve::detached } else { serve::in_foreground };
             serve(caller::runtime_dir(globals.is_virtual.into())?, provision)?
         }
-        Some(Command::Skill { install: false }) => _ = terminal::print(skill::TEXT),
-        Some(Command::Skill { install: true }) => _ = terminal::print(&skill::install()?),
+        Some(Command::Skill { install: false }) => _ = terminal::print(skill::TEXT)?,
+        Some(Command::Skill { install: true }) => _ = terminal::print(&skill::install()?)?,
         Some(Command::Doctor { live }) => return block_on(doctor::run(&caller()?, live, format)),
         Some(Command::Mcp) => {
             let format = if chosen_format.is_some() { format } else { Format::Brief };

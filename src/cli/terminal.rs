@@ -8,21 +8,26 @@ use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::client::MAY_PROMPT;
-use crate::failure::Code;
+use crate::failure::{Code, Context, Result};
 use crate::present::Answer;
 
 /// An ordinary step is over before this, and shows no progress line.
 const SLOW: Duration = Duration::from_secs(1);
 
 /// Says whether anybody is still reading. A closed pipe is no error.
-pub fn print(text: &str) -> bool {
-    text.is_empty()
-        || io::stdout().write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes()).is_ok()
+pub fn print(text: &str) -> Result<bool> {
+    if text.is_empty() {
+        return Ok(true);
+    }
+    match io::stdout().write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true).context(Code::File, "cannot write to standard output"),
+    }
 }
 
 pub fn finish(Answer { text, failure }: Answer) -> ExitCode {
-    print(&text);
-    let Some(failure) = failure else { return ExitCode::SUCCESS };
+    let unwritten = print(&text).err();
+    let Some(failure) = failure.or(unwritten) else { return ExitCode::SUCCESS };
     let red = AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{red}error:{red:#} {failure}");
     ExitCode::from(if failure.code == Code::Usage { 2 } else { 1 })

@@ -1,7 +1,7 @@
 //! Runs the system's `ssh`, and explains why it failed.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Seek};
+use std::io::{self, ErrorKind, Read, Seek};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -76,8 +76,9 @@ impl Session {
     pub async fn refusal(mut self) -> Refusal {
         let status = timeout(EXIT_DEADLINE, self.ssh.wait()).await;
         let status = status.ok().and_then(|status| status.ok()?.code());
-        let stderr = self.stderr.rewind().and_then(|()| io::read_to_string(&self.stderr));
-        explain(&self.host, status, &stderr.unwrap_or_default())
+        let mut stderr = Vec::new();
+        _ = self.stderr.rewind().and_then(|()| self.stderr.read_to_end(&mut stderr));
+        explain(&self.host, status, &String::from_utf8_lossy(&stderr))
     }
 }
 

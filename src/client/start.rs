@@ -28,21 +28,9 @@ impl Local {
         let mut last_failure = None;
         // A supervisor that `serve` started takes no start lock, and can come up at any point.
         for _ in 0..3 {
-            match self.probe().await? {
-                Probe::Ready(connection) => {
-                    progress("");
-                    return Ok(connection);
-                }
-                Probe::Older(mut connection) => {
-                    progress("waiting for an older supervisor to finish its work");
-                    _ = connection.write_line(Intent::Retire).await;
-                }
-                Probe::Absent => {}
-            }
-            while !self.try_lock(&self.dir.life_lock()?)?
-                && !matches!(self.probe().await?, Probe::Ready(_))
-            {
-                sleep(LOCK_POLL).await;
+            if let Some(connection) = self.clear_the_way(progress).await? {
+                progress("");
+                return Ok(connection);
             }
             match self.spawn().await {
                 Err(failure) if failure.code != Code::Supervisor => return Err(failure),
@@ -52,6 +40,22 @@ impl Local {
         Err(last_failure.unwrap_or(Code::Supervisor.with(
             "the supervisor exits as soon as it starts; see supervisor.log in the runtime folder",
         )))
+    }
+
+    /// Waits until there is no supervisor, or one of our version, which it then gives.
+    async fn clear_the_way(&self, progress: Progress<'_>) -> Result<Option<Connection>> {
+        loop {
+            match self.probe().await? {
+                Probe::Ready(connection) => return Ok(Some(connection)),
+                Probe::Older(mut connection) => {
+                    progress("waiting for an older supervisor to finish its work");
+                    _ = connection.write_line(Intent::Retire).await;
+                }
+                Probe::Absent if self.try_lock(&self.dir.life_lock()?)? => return Ok(None),
+                Probe::Absent => {}
+            }
+            sleep(LOCK_POLL).await;
+        }
     }
 
     /// Waits until no other claim from this machine is choosing a host, and holds others off.

@@ -3,6 +3,7 @@
 mod tools;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use dashmap::DashSet;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -23,13 +24,16 @@ const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the ne
 struct Server {
     caller: Caller,
     format: Format,
+    /// The simulators whose screen this session has been given.
+    listed: DashSet<String>,
 }
 
 pub async fn serve(caller: Caller, format: Format) -> Result<()> {
     let warmed = caller.clone();
     // If this fails, so does the first call, and that one can say why.
     tokio::spawn(async move { warmed.ask(Command::Work(Work::Warm), &|_| {}).await });
-    match (Server { caller, format }).serve(rmcp::transport::stdio()).await {
+    match (Server { caller, format, listed: DashSet::new() }).serve(rmcp::transport::stdio()).await
+    {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         session => {
             let session = session.context(Code::Usage, "standard input is not an MCP client")?;
@@ -65,9 +69,22 @@ impl ServerHandler for Server {
             .run_until_cancelled(call)
             .await
             .unwrap_or(Err(Code::Cancelled.with("the call was cancelled")));
-        let (reply, occasion, inline) =
+        let (mut reply, occasion, inline) =
             outcome.unwrap_or_else(|failure| (failure.into(), Occasion::Plain, false));
+        self.list_in_full_at_first(&mut reply);
         Ok(result(&reply, &occasion, inline, self.format).into())
+    }
+}
+
+impl Server {
+    /// The lines that a brief answer leaves out may have been shown only to an earlier session.
+    fn list_in_full_at_first(&self, reply: &mut Reply) {
+        if let (Ok(Body::Report(report)), Some(simulator)) = (&mut reply.body, &reply.simulator)
+            && let Some(listing) = &mut report.listing
+            && self.listed.insert(simulator.udid.clone())
+        {
+            listing.previous = None;
+        }
     }
 }
 

@@ -47,9 +47,13 @@ pub fn answer(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
 /// For a reader that has no standard error: the failure goes before the screen.
 pub fn answer_in_one_text(reply: &Reply, occasion: &Occasion, format: Format) -> Answer {
     // A batch's failed step has said why already.
-    let is_said = *occasion == Occasion::Batch
-        && matches!(&reply.body, Ok(Body::Report(it)) if it.steps.iter().any(|step| !step.ok));
-    let error = reply.failure().filter(|_| !is_said).map(|failure| format!("error: {failure}"));
+    let is_said = |failure: &Failure| match (&reply.body, occasion) {
+        (Ok(Body::Report(report)), Occasion::Batch) => {
+            report.steps.iter().any(|step| !step.ok && step.message == failure.message)
+        }
+        _ => false,
+    };
+    let error = reply.failure().filter(|it| !is_said(it)).map(|it| format!("error: {it}"));
     compose(reply, occasion, format, error)
 }
 
@@ -67,4 +71,30 @@ fn compose(reply: &Reply, occasion: &Occasion, format: Format, error: Option<Str
 /// What `--udid` takes to reach a simulator from here.
 fn pin(host: Option<&str>, udid: &str) -> String {
     host.map_or(udid.into(), |host| format!("{host}/{udid}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Report, StepOutcome};
+    use crate::failure::Code;
+
+    #[test]
+    fn a_batch_gives_each_reason_once() {
+        let text = |reason: &str| {
+            let (step, message) = ("back".into(), "the tool failed".into());
+            let steps = vec![StepOutcome { step, ok: false, message, aimed_at: None }];
+            let report =
+                Report { steps, failure: Some(Code::Device.with(reason)), ..Report::default() };
+            answer_in_one_text(
+                &Body::Report(Box::new(report)).into(),
+                &Occasion::Batch,
+                Format::Brief,
+            )
+            .text
+        };
+        let step_line = "STEP 1 FAILED (back): the tool failed";
+        assert_eq!(text("the tool failed"), step_line);
+        assert_eq!(text("it was shut down"), format!("error: it was shut down\n{step_line}"));
+    }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use crate::device::Simulator;
-use crate::failure::{Code, Context, Result, bail};
+use crate::failure::{Code, Context, Result};
 use crate::screen::text::one_line;
 
 pub struct Claims {
@@ -54,18 +54,10 @@ impl Claims {
         candidates: &[Simulator],
         holder: &str,
         ttl: Duration,
-    ) -> Result<Simulator> {
+    ) -> Result<Option<Simulator>> {
         self.tidy();
         let Some(free) = candidates.iter().find(|it| !self.held.contains_key(&it.udid)) else {
-            let holding = |(udid, claim): (&String, &Claim)| {
-                format!("\n  {udid} {}: {}", one_line(&claim.name), one_line(&claim.holder))
-            };
-            let holders: String = self.held.iter().map(holding).collect();
-            let reason = if holders.is_empty() { "none is booted" } else { "these are held:" };
-            bail!(
-                NoneFree,
-                "no simulator is free (--boot starts one that is shut down); {reason}{holders}"
-            );
+            return Ok(None);
         };
         let claim = Claim {
             holder: holder.into(),
@@ -77,7 +69,20 @@ impl Claims {
         };
         self.held.insert(free.udid.clone(), claim);
         self.save().inspect_err(|_| _ = self.held.remove(&free.udid))?;
-        Ok(free.clone())
+        Ok(Some(free.clone()))
+    }
+
+    /// Who holds what, in words.
+    pub fn holdings(&self) -> String {
+        let holding = |(udid, claim): (&String, &Claim)| {
+            format!("\n  {udid} {}: {}", one_line(&claim.name), one_line(&claim.holder))
+        };
+        match self.held.is_empty() {
+            true => "none is held".into(),
+            false => {
+                format!("these are held:{}", self.held.iter().map(holding).collect::<String>())
+            }
+        }
     }
 
     pub fn release(&mut self, udid: &str) -> Option<String> {

@@ -59,7 +59,13 @@ async fn body(
         Command::Release => release(fleet, &about(named.await?)),
         Command::Stop => {
             let slot = about(named.await?);
-            slot.release_companion().await;
+            if !slot.release_companion().await {
+                bail!(
+                    Timeout,
+                    "{} was told to stop, but has not yet; `simfast stop --all` ends everything",
+                    name_of(&slot)
+                );
+            }
             Body::Message(format!("released the companion of {}", name_of(&slot)))
         }
         Command::Boot => {
@@ -180,7 +186,19 @@ async fn claim(
             !it.name.contains("iPhone"),
         )
     });
-    let simulator = fleet.claims().take_first_free(&candidates, &terms.holder, terms.ttl)?;
+    let lack = match (name, &candidates[..], terms.boot) {
+        (Some(_), [], false) => "that simulator is not booted (--boot starts it)",
+        (Some(_), ..) => "that simulator is not free",
+        (None, _, true) => {
+            "no simulator is free, booted or not (`xcrun simctl create` makes another)"
+        }
+        (None, _, false) => "no simulator is free (--boot starts one that is shut down)",
+    };
+    let simulator = {
+        let mut claims = fleet.claims();
+        let free = claims.take_first_free(&candidates, &terms.holder, terms.ttl)?;
+        free.ok_or_else(|| Code::NoneFree.with(format!("{lack}; {}", claims.holdings())))?
+    };
     // If the boot fails or the caller goes away, nobody has heard of this claim.
     let unannounced = fleet.hold_claim(&simulator.udid).provisional();
     let slot = match fleet.slot(&simulator.udid) {

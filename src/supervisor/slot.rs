@@ -131,7 +131,7 @@ impl Slot {
     }
 
     /// Cuts short whatever the actor is doing, and returns when it has let its companion go.
-    pub async fn release_companion(&self) {
+    pub async fn release_companion(&self) -> bool {
         let (done, released) = oneshot::channel();
         {
             let mut inner = self.inner();
@@ -139,7 +139,7 @@ impl Slot {
             std::mem::take(&mut inner.interrupt).cancel();
             inner.wake();
         }
-        _ = timeout(RELEASE_DEADLINE, released).await;
+        timeout(RELEASE_DEADLINE, released).await.is_ok()
     }
 
     /// Fails the work that is queued, and any that comes later.

@@ -1,5 +1,8 @@
 //! The brief format, and what it saves.
 
+use serde_json::json;
+
+use crate::support::mcp::Session;
 use crate::support::{FLOW, Rig, SETTINGS, assert_has, tokens};
 
 #[test]
@@ -34,4 +37,16 @@ fn an_unchanged_screen_costs_at_most_thirty_tokens() {
         assert_has(&answer, "screen UNCHANGED");
         assert!(tokens::in_text(&answer) <= 30, "{answer}");
     }
+}
+
+#[test]
+fn a_launch_and_a_new_mcp_session_start_with_every_line() {
+    let rig = Rig::one().with_env("SIMFAST_FORMAT", "brief");
+    for _ in 0..2 {
+        assert_has(&rig.ok(&["do", SETTINGS]), "\tGeneral\n");
+    }
+    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut answer = || session.call("key", json!({"key": "escape"})).1;
+    assert_has(&answer(), "\tGeneral\n");
+    assert_has(&answer(), " as before");
 }

@@ -57,3 +57,13 @@ fn completions_cover_steps_and_pipes_get_no_colour() {
     assert_has(&rig.ok(&["completions", "zsh"]), "'tap:Tap an element");
     assert!(!rig.run(&["tap"]).stderr.contains('\x1b') && !rig.ok(&["--help"]).contains('\x1b'));
 }
+
+#[test]
+fn output_that_cannot_be_written_is_a_failure() {
+    let rig = Rig::one();
+    // Unlike a full disk, a socket with no peer refuses writes alike on every system.
+    let nowhere = std::os::fd::OwnedFd::from(std::os::unix::net::UnixDatagram::unbound().unwrap());
+    let ran = rig.command(&["see"]).stdout(nowhere).output().unwrap();
+    assert_eq!(ran.status.code(), Some(1));
+    assert_has(&String::from_utf8_lossy(&ran.stderr), "cannot write to standard output");
+}

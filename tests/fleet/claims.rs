@@ -34,6 +34,10 @@ fn a_claim_boots_only_when_asked_and_ends_on_release() {
     assert_eq!(rig.ok(&["claim", "--holder", "ada"]), udid(2) + "\n");
     let message = rig.fails("none_free", &["claim"]);
     ["--boot", "ada", &udid(2)].iter().for_each(|part| assert_has(&message, part));
+    assert_has(
+        &rig.fails("none_free", &["claim", "--udid", &udid(2)]),
+        "that simulator is not free",
+    );
     assert_has(&rig.ok(&["ps"]), "ada");
     assert_has(&rig.ok(&["release", &udid(2)]), "ada");
     assert_eq!(rig.ok(&["claim", "--boot"]), udid(2) + "\n");
@@ -82,4 +86,11 @@ fn a_claim_that_its_caller_never_heard_of_is_undone() {
     drop(abandoned);
     rig.await_status(1, "holder", Value::Null);
     assert_eq!(rig.ok(&["claim"]), udid(1) + "\n");
+}
+
+#[test]
+fn a_claim_that_may_boot_is_not_told_to() {
+    let rig = Rig::one();
+    rig.ok(&["claim"]);
+    assert_has(&rig.fails("none_free", &["claim", "--boot"]), "booted or not");
 }
