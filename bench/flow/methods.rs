@@ -38,7 +38,7 @@ pub const METHODS: [Method; 8] = [
     other("Screenshots, full size", &["axe"], |stage, meter| screenshots(stage, meter, pixels)),
     other("Screenshots, point size", &["axe"], |stage, meter| screenshots(stage, meter, points)),
     other("XcodeBuildMCP", &["axe", "xcodebuildmcp", "node"], xcodebuildmcp::run),
-    other("The original's method, re-created", &["axe"], original),
+    other("The Node tool's method, re-created", &["axe"], original),
     ours(FULL, |stage, meter| step_by_step(stage, meter, "full")),
     ours(BRIEF, |stage, meter| step_by_step(stage, meter, "brief")),
     ours("simfast over MCP, brief", over_mcp),
@@ -131,12 +131,12 @@ fn points(_: &NamedTempFile, screen: &Value) -> Result<(u32, u32)> {
 }
 
 /// A held touch over a warm companion, a fixed sleep, and a new AXe process to read the screen.
-/// Our full format is the original's, so its tokens are those of that listing of AXe's tree.
+/// Our full format is the Node tool's, so its tokens are those of that listing of AXe's tree.
 fn original(stage: &Stage, meter: &mut Meter) -> Result {
     let mut shown = screen(stage, &[])?;
     FLOW.iter().try_for_each(|label| {
         let point = button(&shown, label)?.join(",");
-        // Only the touch is counted: the original does not pay for what simfast reads before it.
+        // Only the touch is counted: that tool does not pay for what simfast reads before it.
         let reply = stage.simfast("json", &["tap", &point, "--no-see", "--settle", "0"])?;
         let reply: Value = serde_json::from_str(&reply)?;
         let touch_ms: f64 = serde_json::from_value(reply["timing_ms"]["act"].clone())?;
