@@ -74,6 +74,10 @@ pub fn machine() -> String {
     format!("{build} build, {} {}, {cores} cores", std::env::consts::OS, std::env::consts::ARCH)
 }
 
+pub fn print_conditions() {
+    println!("{VIRTUAL}\n{}. Figures are median (least to most).", machine());
+}
+
 /// Prints a figure beside its target, which is an upper limit.
 pub fn judge(what: &str, figure: f64, limit: f64, unit: &str) {
     let verdict = if figure <= limit { "met" } else { "MISSED" };

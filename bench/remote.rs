@@ -22,7 +22,7 @@ struct Args {
 
 fn main() {
     let runs = Args::parse().repetition.runs;
-    println!("{}\n{}. Figures are median (least to most).\n", measure::VIRTUAL, measure::machine());
+    measure::print_conditions();
     let network = Network::over_sshd(|| Rig::with_default_timings(1, json!({})));
     let (agent, host) = (network.agent.with_env("SIMFAST_HOST", "a"), &network.a.rig);
     agent.ok(&["do", SETTINGS]);
@@ -38,6 +38,6 @@ fn main() {
     assert_eq!(network.a.sshd.as_ref().unwrap().logins(), 1, "logins");
 
     let [local, remote] = [local, remote].map(|steps| Summary::in_milliseconds(steps.concat()));
-    println!("A local tap: {local} ms\nThrough ssh: {remote} ms");
+    println!("\nA local tap: {local} ms\nThrough ssh: {remote} ms");
     judge("the difference", remote.median - local.median, 30.0, " ms");
 }

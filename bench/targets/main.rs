@@ -34,7 +34,7 @@ enum Part {
 
 fn main() {
     let Args { parts, repetition: Repetition { runs, .. }, simulators } = Args::parse();
-    println!("{}\n{}. Figures are median (least to most).", measure::VIRTUAL, measure::machine());
+    measure::print_conditions();
     for part in parts {
         println!();
         match part {

@@ -21,7 +21,7 @@ impl<D: Device> Engine<D> {
         let sent = self.device.send(&input).await;
         self.after_acting(began);
         if sent.is_err() {
-            self.pending.iter_mut().for_each(|reaction| reaction.counts_as_input = false);
+            self.excuse_no_change();
         }
         sent
     }
@@ -44,6 +44,11 @@ impl<D: Device> Engine<D> {
     /// For input that iOS is known to answer late.
     pub(super) fn expect_reaction_within(&mut self, patience: Duration) {
         self.pending.iter_mut().for_each(|reaction| reaction.patience = patience);
+    }
+
+    /// For an action that says nothing about dead input if the screen stays as it is.
+    pub(super) fn excuse_no_change(&mut self) {
+        self.pending.iter_mut().for_each(|reaction| reaction.counts_as_input = false);
     }
 
     /// Waits out a change that was not our doing, or whose start has been seen already.

@@ -254,7 +254,7 @@ impl<D: Device> Engine<D> {
     /// Says whether the call ended the launched app, which is then no crash.
     async fn after_managing(&mut self, began: Instant, bundle: &str) -> bool {
         self.after_acting(began);
-        self.pending.iter_mut().for_each(|reaction| reaction.counts_as_input = false);
+        self.excuse_no_change();
         let Some(app) =
             self.journal().app.clone().filter(|app| app.is_watched && app.bundle == bundle)
         else {

@@ -1,5 +1,6 @@
 //! `back`, `alert` and `rotate`.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::Engine;
@@ -18,8 +19,7 @@ const ROTATION: Duration = Duration::from_millis(1500);
 impl<D: Device> Engine<D> {
     pub(super) async fn back(&mut self) -> Result<String> {
         let titles = self.journal().titles.clone();
-        let is_earlier_title = |label: &str| titles.iter().any(|title| title == label);
-        let aim = self.aim_at(|snapshot| back_control(snapshot, &is_earlier_title)).await?;
+        let aim = self.aim_at(|snapshot| back_control(snapshot, &titles)).await?;
         self.touch(&aim).await?;
         let before = aim.sight.screen();
         let is_asking = |now: &Screen| now.alert && !before.alert;
@@ -83,7 +83,7 @@ fn has_left(before: &Screen, now: &Screen) -> bool {
 /// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.
 fn back_control<'a>(
     snapshot: &'a Snapshot,
-    is_earlier_title: &impl Fn(&str) -> bool,
+    earlier_titles: &VecDeque<String>,
 ) -> Result<&'a Element> {
     let marked: Vec<&Element> = snapshot.screen.elements.iter().filter(|it| it.is_back).collect();
     match (&marked[..], snapshot.leading_bar_button()) {
@@ -92,7 +92,8 @@ fn back_control<'a>(
             bail!(Ambiguous, "there are {} back buttons; tap the one you mean", marked.len())
         }
         ([], Some(button))
-            if is_among(BACK, button) || button.label.as_deref().is_some_and(is_earlier_title) =>
+            if is_among(BACK, button)
+                || button.label.as_ref().is_some_and(|label| earlier_titles.contains(label)) =>
         {
             Ok(button)
         }

@@ -92,7 +92,8 @@ impl<'a> Goal<'a> {
 
 /// Only what the menu brought up counts, or a menu that never opened would cost a stray tap.
 fn option<'a>(closed: &Snapshot, open: &'a Snapshot, choice: &str) -> Result<&'a Element> {
-    let is_choice = |it: &&Element| it.label.as_deref().map(folded) == Some(folded(choice));
+    let wanted = Some(folded(choice));
+    let is_choice = |it: &&Element| it.label.as_deref().map(folded) == wanted;
     let is_new =
         |it: &&Element| !closed.everything().any(|old| old.is(it) && old.point == it.point);
     match open.screen.elements.iter().filter(is_choice).filter(is_new).collect::<Vec<_>>()[..] {

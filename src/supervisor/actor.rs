@@ -12,7 +12,7 @@ use super::slot::{Job, Slot, Task};
 use crate::device::{Apps, Device, Link};
 use crate::engine::Engine;
 use crate::failure::{Code, Result};
-use crate::wire::{Body, Work};
+use crate::wire::{Body, Work, failure_in};
 
 pub struct SimulatorActor;
 
@@ -113,11 +113,7 @@ impl State {
         self.panic_if_asked();
         // Messages can quote a field's text, so only codes are logged.
         let (work, ms) = (<&str>::from(&job.work), began.elapsed().as_millis());
-        let failure = match &result {
-            Ok(Body::Report(report)) => report.failure.as_ref(),
-            result => result.as_ref().err(),
-        };
-        match failure {
+        match failure_in(&result) {
             Some(failure) => warn!(work, ms, code = ?failure.code, "failed"),
             None => info!(work, ms, "done"),
         }

@@ -130,7 +130,7 @@ impl Slot {
         Ok(())
     }
 
-    /// Cuts short whatever the actor is doing, and returns when it has let its companion go.
+    /// Cuts short whatever the actor is doing, and says whether it let its companion go in time.
     pub async fn release_companion(&self) -> bool {
         let (done, released) = oneshot::channel();
         {

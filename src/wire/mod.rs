@@ -198,13 +198,17 @@ impl Work {
     }
 }
 
+/// A report's failure counts too, though it comes with a screen.
+pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
+    match body {
+        Ok(Body::Report(report)) => report.failure.as_ref(),
+        body => body.as_ref().err(),
+    }
+}
+
 impl Reply {
-    /// A report's failure counts too, though it comes with a screen.
     pub fn failure(&self) -> Option<&Failure> {
-        match &self.body {
-            Ok(Body::Report(report)) => report.failure.as_ref(),
-            body => body.as_ref().err(),
-        }
+        failure_in(&self.body)
     }
 }
 
