@@ -14,15 +14,20 @@ mod client;
 mod supervisor;
 mod wire;
 mod engine;
+mod ios;
 mod device;
 mod step;
 mod screen;
 
+mod bounded;
 mod canvas;
 mod failure;
 mod idb;
 mod variables;
 mod virtual_device;
+
+#[cfg(test)]
+mod tests;
 
 /// Runs the program with the process's own arguments.
 pub fn main() -> std::process::ExitCode {

@@ -6,11 +6,12 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
-use super::Caller;
+use super::requests::Caller;
 use crate::client::Host;
 use crate::failure::{Code, Failure, Result, bail};
 use crate::wire::{
-    Body, Claim, Command, FleetStatus, HostStatus, Progress, Reply, SimulatorStatus, State,
+    Body, ClaimTerms, Command, FleetStatus, HostStatus, Progress, Reply, SimulatorState,
+    SimulatorStatus,
 };
 
 /// After this a claim stops waiting for its turn, at the risk of an uneven spread.
@@ -20,11 +21,11 @@ impl Caller {
     pub async fn ps(&self, progress: Progress<'_>) -> Result<Reply> {
         match &self.route.to_machines()?[..] {
             hosts @ [_, _, ..] => Ok(Body::Hosts(self.survey(hosts).await).into()),
-            one => Ok(self.deliver(one.first(), self.errand(None, Command::Ps), progress).await),
+            one => Ok(self.deliver(one.first(), self.operation(None, Command::Ps), progress).await),
         }
     }
 
-    pub async fn claim(&self, claim: Claim, progress: Progress<'_>) -> Result<Reply> {
+    pub async fn claim(&self, claim: ClaimTerms, progress: Progress<'_>) -> Result<Reply> {
         if self.route.hosts.len() < 2 || self.route.pin()?.is_some() {
             return Ok(self.ask(Command::Claim(claim), progress).await);
         }
@@ -43,7 +44,7 @@ impl Caller {
         ranked.sort_by_key(|(status, _)| status.fleet.as_ref().map(load).map_err(drop));
         let ranked: Vec<Host> = ranked.into_iter().map(|(_, host)| host).collect();
         let mut claimed =
-            self.claim_first(&ranked, Claim { boot: false, ..claim.clone() }, progress).await;
+            self.claim_first(&ranked, ClaimTerms { boot: false, ..claim.clone() }, progress).await;
         drop(turn);
         if claimed.is_err() && claim.boot {
             claimed = self.claim_first(&ranked, claim, progress).await;
@@ -56,7 +57,7 @@ impl Caller {
         // Several prompts at once could not be answered.
         let caller = Caller { may_prompt: false, ..self.clone() };
         let status = async |host: &Host| {
-            let ps = self.errand(None, Command::Ps);
+            let ps = self.operation(None, Command::Ps);
             let reply = caller.remote(host).run(ps, Vec::new(), &|_| {}).await;
             let fleet = reply.body.and_then(|body| match body {
                 Body::Fleet(fleet) => Ok(fleet),
@@ -70,13 +71,14 @@ impl Caller {
     async fn claim_first(
         &self,
         hosts: &[Host],
-        claim: Claim,
+        claim: ClaimTerms,
         progress: Progress<'_>,
     ) -> Result<Reply, Vec<Failure>> {
         let mut refusals = Vec::new();
         for host in hosts {
-            let errand = self.errand(self.route.simulator.clone(), Command::Claim(claim.clone()));
-            match self.deliver(Some(host), errand, progress).await {
+            let operation =
+                self.operation(self.route.simulator.clone(), Command::Claim(claim.clone()));
+            match self.deliver(Some(host), operation, progress).await {
                 Reply { body: Err(failure), .. } => refusals.push(failure),
                 claimed => return Ok(claimed),
             }
@@ -87,7 +89,7 @@ impl Caller {
 
 /// The simulators that are held or at work, and then the room that is left.
 fn load(fleet: &FleetStatus) -> (usize, Reverse<usize>) {
-    let is_taken = |it: &&SimulatorStatus| it.holder.is_some() || it.state == State::Busy;
+    let is_taken = |it: &&SimulatorStatus| it.holder.is_some() || it.state == SimulatorState::Busy;
     let taken = fleet.simulators.iter().filter(is_taken).count();
     (taken, Reverse(fleet.simulators.len() - taken))
 }

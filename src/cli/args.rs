@@ -8,20 +8,20 @@ use strum::VariantArray;
 
 use super::help;
 use crate::failure::{Result, bail};
-use crate::step::Verb;
+use crate::step::{Verb, VerbSpec};
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]
 #[command(name = "simfast", version, after_help = help::OVERVIEW)]
 pub struct Args {
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     #[command(flatten)]
-    Request(Request),
+    Request(CliRequest),
     /// Check the set-up, and say how to mend it
     #[command(
         after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
@@ -60,7 +60,7 @@ pub enum Command {
 
 /// The commands that come down to one answer from a supervisor.
 #[derive(Subcommand)]
-pub enum Request {
+pub enum CliRequest {
     /// List what is on screen
     #[command(after_help = "Examples:\n  simfast see\n  simfast see --from tree.json")]
     See {
@@ -202,7 +202,7 @@ pub fn grammar() -> clap::Command {
     let global =
         |name: &'static str, help: &'static str| Arg::new(name).long(name).global(true).help(help);
     let steps = Verb::VARIANTS.iter().map(|&verb| {
-        let (about, usage, examples) = help::for_step(verb);
+        let VerbSpec { about, usage, examples, .. } = verb.spec();
         let command = clap::Command::new(verb.to_string())
             .about(about)
             .override_usage(format!("simfast {verb} {usage}"));

@@ -6,26 +6,27 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::args::Request;
+use super::args::CliRequest;
 use super::terminal::{self, Spinner};
 use crate::caller::Caller;
 use crate::engine::{Listing, Report, ShotOptions, Timing};
 use crate::failure::{Code, Context, Result, bail};
-use crate::present::{self, Format, Occasion};
-use crate::screen::{MAX_TREE_BYTES, Snapshot};
+use crate::ios::{MAX_TREE_BYTES, parse_tree};
+use crate::present::{self, Format, ReplyContext};
+use crate::screen::Snapshot;
 use crate::step::{self, MAX_STEP_BYTES, MAX_STEPS, Step};
 use crate::variables;
-use crate::wire::{Body, Claim, Command, Progress, Reply, Work};
+use crate::wire::{Body, ClaimTerms, Command, Progress, Reply, Work};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
-pub async fn run(request: Request, mut caller: Caller, format: Format) -> Result<ExitCode> {
-    if let Request::Ps { watch: true } = request {
+pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Result<ExitCode> {
+    if let CliRequest::Ps { watch: true } = request {
         return watch(&caller, format).await;
     }
-    if let Request::Release { simulator: Some(name) }
-    | Request::Boot { simulator: Some(name) }
-    | Request::Shutdown { simulator: Some(name) } = &request
+    if let CliRequest::Release { simulator: Some(name) }
+    | CliRequest::Boot { simulator: Some(name) }
+    | CliRequest::Shutdown { simulator: Some(name) } = &request
     {
         if name.trim().is_empty() {
             bail!(Usage, "the simulator's name is empty");
@@ -33,75 +34,76 @@ pub async fn run(request: Request, mut caller: Caller, format: Format) -> Result
         caller.route.simulator = Some(name.clone());
     }
     let spinner = Spinner::new();
-    let (reply, occasion) =
+    let (reply, context) =
         spinner.during(perform(request, &caller, &|note| spinner.note(note))).await?;
-    Ok(terminal::finish(present::answer(&reply, &occasion, format)))
+    Ok(terminal::finish(present::answer(&reply, &context, format)))
 }
 
 async fn perform(
-    request: Request,
+    request: CliRequest,
     caller: &Caller,
     progress: Progress<'_>,
-) -> Result<(Reply, Occasion)> {
+) -> Result<(Reply, ReplyContext)> {
     let ask = |command| caller.ask(command, progress);
     let reply = match request {
-        Request::Do { steps, file } => {
+        CliRequest::Do { steps, file } => {
             let steps = match file {
                 Some(file) => step::parse_file(&read(&file, MAX_STEPS * MAX_STEP_BYTES)?)?,
                 None => step::parse_batch(&steps)?,
             };
-            return Ok((caller.run(steps, progress).await, Occasion::Batch));
+            return Ok((caller.run(steps, progress).await, ReplyContext::Batch));
         }
-        Request::Shot { path, points, marks } => {
+        CliRequest::Shot { path, points, marks } => {
             return caller.shot(ShotOptions { points, marks }, path.as_deref(), progress).await;
         }
-        Request::Claim { boot, holder, ttl } => {
+        CliRequest::Claim { boot, holder, ttl } => {
             let holder =
                 holder.unwrap_or_else(|| format!("pid {}", std::os::unix::process::parent_id()));
             let ttl = variables::parse_minutes("--ttl", &ttl)?;
-            caller.claim(Claim { boot, holder, ttl }, progress).await?
+            caller.claim(ClaimTerms { boot, holder, ttl }, progress).await?
         }
-        Request::Ps { .. } => caller.ps(progress).await?,
-        Request::Stop { all: true } => caller.stop_supervisor(progress).await?,
-        Request::Stop { all: false } => ask(Command::Stop).await,
-        Request::Status => ask(Command::Status).await,
-        Request::History => ask(Command::History).await,
-        Request::Release { .. } => ask(Command::Release).await,
-        Request::Boot { .. } => ask(Command::Boot).await,
-        Request::Shutdown { .. } => ask(Command::Shutdown).await,
-        Request::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
-        Request::See { raw: false, .. } => ask(Command::Work(Work::See)).await,
-        Request::Warm => ask(Command::Work(Work::Warm)).await,
-        Request::Apps => ask(Command::Work(Work::Apps)).await,
-        Request::Logs { last, lines } => {
+        CliRequest::Ps { .. } => caller.ps(progress).await?,
+        CliRequest::Stop { all: true } => caller.stop_supervisor(progress).await?,
+        CliRequest::Stop { all: false } => ask(Command::Stop).await,
+        CliRequest::Status => ask(Command::Status).await,
+        CliRequest::History => ask(Command::History).await,
+        CliRequest::Release { .. } => ask(Command::Release).await,
+        CliRequest::Boot { .. } => ask(Command::Boot).await,
+        CliRequest::Shutdown { .. } => ask(Command::Shutdown).await,
+        CliRequest::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
+        CliRequest::See { raw: false, .. } => ask(Command::Work(Work::See)).await,
+        CliRequest::Warm => ask(Command::Work(Work::Warm)).await,
+        CliRequest::Apps => ask(Command::Work(Work::Apps)).await,
+        CliRequest::Logs { last, lines } => {
             let period = last.map(Duration::from_secs);
             ask(Command::Work(Work::Logs { period, lines: lines.into() })).await
         }
     };
-    Ok((reply, Occasion::Plain))
+    Ok((reply, ReplyContext::Plain))
 }
 
 pub async fn step(caller: &Caller, step: Step, format: Format) -> Result<ExitCode> {
     let spinner = Spinner::new();
     let reply = spinner.during(caller.run(vec![step], &|note| spinner.note(note))).await;
-    Ok(terminal::finish(present::answer(&reply, &Occasion::Plain, format)))
+    Ok(terminal::finish(present::answer(&reply, &ReplyContext::Plain, format)))
 }
 
 pub fn see_saved(file: &Path, format: Format) -> Result<ExitCode> {
     let bytes = read(file, MAX_TREE_BYTES)?;
     let began = Instant::now();
-    let Some(snapshot) = Snapshot::parse(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
+    let Some(tree) = parse_tree(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
         bail!(
             Unreadable,
             "the tree is empty or 0 x 0, as it is when an app is starting or the accessibility service is stuck; capture it again"
         );
     };
-    let listing = Listing { screen: snapshot.screen, changed: None, settled: true, previous: None };
+    let listing =
+        Listing { screen: Snapshot::of(tree).screen, changed: None, settled: true, previous: None };
     let timing = Timing { total: began.elapsed(), ..Timing::default() };
     let report = Report { listing: Some(listing), timing, ..Report::default() };
     Ok(terminal::finish(present::answer(
         &Body::Report(Box::new(report)).into(),
-        &Occasion::SavedTree,
+        &ReplyContext::SavedTree,
         format,
     )))
 }
@@ -110,7 +112,7 @@ async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
     let home =
         if io::stdout().is_terminal() && format != Format::Json { "\x1b[H\x1b[J" } else { "" };
     loop {
-        let answer = present::answer(&caller.ps(&|_| {}).await?, &Occasion::Plain, format);
+        let answer = present::answer(&caller.ps(&|_| {}).await?, &ReplyContext::Plain, format);
         if answer.failure.is_some() {
             return Ok(terminal::finish(answer));
         }

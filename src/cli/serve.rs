@@ -1,18 +1,23 @@
 //! Runs the supervisor in this process.
 
 use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 
-use super::Provision;
 use crate::client::StartReport;
-use crate::device::Tools;
+use crate::device::Platform;
 use crate::failure::{Code, Context, Result};
+use crate::ios::{IosPlatform, Mac, Tools};
 use crate::supervisor::{Lifetime, Supervisor};
 use crate::wire::RuntimeDir;
 
 /// The most that macOS allows whatever the hard limit says. Its default of 256 suits about 30 simulators.
 const DESCRIPTORS: u64 = 10_240;
+
+/// Lays out that many virtual simulators and their tools in a folder.
+pub type Provision = fn(&Path, u32) -> io::Result<()>;
 
 pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
     let socket = dir.socket();
@@ -48,10 +53,16 @@ fn serve(
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(4).enable_all().build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
-        let started = async { Supervisor::start(dir.clone(), tools(&dir, provision)?).await }.await;
+        let started =
+            async { Supervisor::start(dir.clone(), platform(&dir, provision)?).await }.await;
         announce(started.as_ref().map(drop).map_err(Clone::clone));
         started?.serve(lifetime).await
     })
+}
+
+fn platform(dir: &RuntimeDir, provision: Provision) -> Result<Arc<dyn Platform>> {
+    let mac = Mac { tools: tools(dir, provision)?, socket_folder: dir.path().into() };
+    Ok(Arc::new(IosPlatform::on(Arc::new(mac))))
 }
 
 fn tools(dir: &RuntimeDir, provision: Provision) -> Result<Tools> {

@@ -33,11 +33,8 @@ pub fn install() -> Result<String> {
 
 #[cfg(test)]
 mod tests {
-    use strum::VariantArray;
-
     use super::TEXT;
     use crate::cli::args::{Globals, grammar};
-    use crate::cli::help;
     use crate::step::{Step, Verb, parse_batch};
 
     fn check(example: &str) {
@@ -73,7 +70,6 @@ mod tests {
 
     #[test]
     fn every_command_has_examples_in_its_help_and_they_parse() {
-        assert!(Verb::VARIANTS.iter().all(|&verb| !help::for_step(verb).2.is_empty()));
         for command in grammar().get_subcommands().filter(|command| !command.is_hide_set()) {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
             let examples = examples(&help);

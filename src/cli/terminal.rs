@@ -9,7 +9,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::client::MAY_PROMPT;
 use crate::failure::{Code, Context, Result};
-use crate::present::Answer;
+use crate::present::Printout;
 
 /// An ordinary step is over before this, and shows no progress line.
 const SLOW: Duration = Duration::from_secs(1);
@@ -25,7 +25,7 @@ pub fn print(text: &str) -> Result<bool> {
     }
 }
 
-pub fn finish(Answer { text, failure }: Answer) -> ExitCode {
+pub fn finish(Printout { text, failure }: Printout) -> ExitCode {
     let unwritten = print(&text).err();
     let Some(failure) = failure.or(unwritten) else { return ExitCode::SUCCESS };
     let red = AnsiColor::Red.on_default().bold();

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use super::Host;
+use super::host::Host;
 use super::ssh::Session;
 use crate::failure::{Code, Context, Result, bail};
 use crate::wire::{
-    Build, Connection, Errand, Greeting, Intent, Parcel, Progress, Relayed, Reply, RuntimeDir,
-    STALL,
+    AppArchive, Build, Connection, Greeting, Intent, Operation, Progress, Relayed, Reply,
+    RuntimeDir, STALL,
 };
 
 /// The progress note under which ssh may be asking the user something.
@@ -28,38 +28,38 @@ pub struct Remote<'a> {
 }
 
 impl Remote<'_> {
-    /// `folders` go with the errand. Dropping the future hangs up, which cancels it.
+    /// `folders` go with the operation. Dropping the future hangs up, which cancels it.
     pub async fn run(
         &self,
-        errand: Errand,
+        operation: Operation,
         folders: Vec<PathBuf>,
         progress: Progress<'_>,
     ) -> Reply {
-        self.try_run(errand, folders, progress).await.unwrap_or_else(Reply::from)
+        self.try_run(operation, folders, progress).await.unwrap_or_else(Reply::from)
     }
 
     async fn try_run(
         &self,
-        errand: Errand,
+        operation: Operation,
         folders: Vec<PathBuf>,
         progress: Progress<'_>,
     ) -> Result<Reply> {
-        let mut parcels = Vec::new();
+        let mut archives = Vec::new();
         for folder in folders {
             let cannot_read = format!("cannot read {}", folder.display());
-            let packed = tokio::task::spawn_blocking(move || Parcel::pack(&folder)).await;
-            parcels
+            let packed = tokio::task::spawn_blocking(move || AppArchive::pack(&folder)).await;
+            archives
                 .push(packed.map_err(io::Error::other).flatten().context(Code::File, cannot_read)?);
         }
         let (_session, mut connection) = self.log_in(progress).await?;
         let exchange = async {
             connection.write_line(Intent::Request).await?;
             connection
-                .send(&Relayed { virtual_count: self.dir.virtual_count.unwrap_or(0), errand })
+                .send(&Relayed { virtual_count: self.dir.virtual_count.unwrap_or(0), operation })
                 .await?;
-            for parcel in parcels {
+            for archive in archives {
                 progress("sending the app");
-                parcel.send(&mut connection).await?;
+                archive.send(&mut connection).await?;
             }
             progress("");
             connection.await_reply(progress).await

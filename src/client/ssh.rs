@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
-use super::Host;
+use super::host::Host;
 use crate::failure::{Code, Context, Failure, Result};
 use crate::screen::text::gist;
 use crate::wire::{Connection, RuntimeDir};

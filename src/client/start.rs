@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tokio::time::{sleep, timeout};
 
-use super::local::{Local, Probe};
+use super::probe::{Local, Probe};
 use crate::failure::{Code, Context, Result, bail};
 use crate::wire::{Connection, Intent, Progress};
 

@@ -1,24 +1,43 @@
-//! One simulator's apps, through simctl: the companion's own calls for this can crash it.
+//! One simulator's apps.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use super::command::MAX_OUTPUT_BYTES;
-use super::crash_report::CrashReport;
-use super::simctl::{Simctl, USUAL_DEADLINE};
-use crate::failure::{Code, Context, Result, bail};
-use crate::screen::text::one_line;
-use crate::step::{Launch, Permit};
+use crate::failure::Result;
+use crate::step::{LaunchOptions, Permit};
 
-const INSTALL_DEADLINE: Duration = Duration::from_secs(180);
+/// None of these needs the screen. Success means that the system took the request.
+#[async_trait]
+pub trait AppControl: Send + Sync {
+    /// Gives the app's process id, even if it dies at once.
+    async fn launch(&self, options: &LaunchOptions) -> Result<u32>;
 
-pub struct Apps {
-    pub simctl: Simctl,
-    pub udid: String,
+    async fn open(&self, url: &str) -> Result<()>;
+
+    /// Gives the bundle's identifier.
+    async fn install(&self, bundle: &Path) -> Result<String>;
+
+    async fn uninstall(&self, bundle: &str) -> Result<()>;
+
+    /// Says whether the app was running.
+    async fn terminate(&self, bundle: &str) -> Result<bool>;
+
+    async fn permit(&self, change: Permit, service: &str, bundle: &str) -> Result<()>;
+
+    /// The user's own apps come first.
+    async fn list(&self) -> Result<Vec<App>>;
+
+    /// The bundle identifier of each running app, by process id.
+    async fn running(&self) -> Result<BTreeMap<u32, String>>;
+
+    /// What a process has logged since `start`, oldest first.
+    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<String>>;
+
+    fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,163 +47,7 @@ pub struct App {
     pub system: bool,
 }
 
-#[derive(Deserialize)]
-struct BundleInfo {
-    #[serde(rename = "CFBundleIdentifier")]
-    id: String,
-    #[serde(rename = "CFBundleDisplayName")]
-    display_name: Option<plist::Value>,
-    #[serde(rename = "CFBundleName")]
-    name: Option<plist::Value>,
-    #[serde(rename = "ApplicationType")]
-    origin: Option<String>,
-}
-
-impl Apps {
-    /// Gives the app's process id. simctl succeeds even if the app dies at once.
-    pub async fn launch(&self, launch: &Launch) -> Result<u32> {
-        // An app that is running would ignore new variables and arguments.
-        let restart = launch.restart || !launch.env.is_empty() || !launch.args.is_empty();
-        let args = ["launch"].into_iter().chain(restart.then_some("--terminate-running-process"));
-        let args =
-            args.chain([&*self.udid, &launch.bundle]).chain(launch.args.iter().map(String::as_str));
-        let env: Vec<_> = launch
-            .env
-            .iter()
-            .map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value.clone()))
-            .collect();
-        let printed = match self.simctl.run(args, &env, USUAL_DEADLINE).await {
-            Err(failure)
-                if failure.message.contains("FBSOpenApplicationServiceErrorDomain, code=4") =>
-            {
-                bail!(App, "{} is not installed; `simfast apps` lists what is", launch.bundle)
-            }
-            printed => printed?,
-        };
-        let pid = printed.trim().rsplit(": ").next().unwrap_or_default();
-        pid.parse().context(
-            Code::Device,
-            format_args!("simctl launch printed {:?}, not a process id", printed.trim()),
-        )
-    }
-
-    pub async fn open(&self, url: &str) -> Result<()> {
-        match self.call("openurl", &[url]).await {
-            Err(failure) if failure.message.contains("-10814") => {
-                bail!(
-                    App,
-                    "no installed app handles {} links",
-                    one_line(url.split(':').next().unwrap_or_default())
-                )
-            }
-            result => result.map(drop),
-        }
-    }
-
-    /// Gives the bundle's identifier.
-    pub async fn install(&self, bundle: &Path) -> Result<String> {
-        let info: BundleInfo = plist::from_file(bundle.join("Info.plist")).context(
-            Code::File,
-            format_args!("{} is not an app built for the simulator", bundle.display()),
-        )?;
-        let args = [OsStr::new("install"), self.udid.as_ref(), bundle.as_ref()];
-        self.simctl.run(args, &[], INSTALL_DEADLINE).await?;
-        Ok(info.id)
-    }
-
-    pub async fn uninstall(&self, bundle: &str) -> Result<()> {
-        self.call("uninstall", &[bundle]).await.map(drop)
-    }
-
-    /// Says whether the app was running.
-    pub async fn terminate(&self, bundle: &str) -> Result<bool> {
-        match self.call("terminate", &[bundle]).await {
-            Err(failure) if failure.message.contains("found nothing to terminate") => Ok(false),
-            result => result.map(|_| true),
-        }
-    }
-
-    pub async fn permit(&self, change: Permit, service: &str, bundle: &str) -> Result<()> {
-        self.call("privacy", &[&change.to_string(), service, bundle]).await.map(drop)
-    }
-
-    /// The user's own apps come first.
-    pub async fn list(&self) -> Result<Vec<App>> {
-        let printed = self.call("listapps", &[]).await?;
-        let infos: BTreeMap<String, BundleInfo> = plist::from_reader_ascii(printed.as_bytes())
-            .context(Code::Device, "cannot read simctl's list of apps")?;
-        let app = |info: BundleInfo| App {
-            name: info
-                .display_name
-                .or(info.name)
-                .and_then(plist::Value::into_string)
-                .unwrap_or(info.id.clone()),
-            bundle_id: info.id,
-            system: info.origin.as_deref() != Some("User"),
-        };
-        let mut apps: Vec<App> = infos.into_values().map(app).collect();
-        apps.sort_by_key(|app| app.system);
-        Ok(apps)
-    }
-
-    /// The bundle identifier of each running app, by process id.
-    pub async fn running(&self) -> Result<BTreeMap<u32, String>> {
-        let jobs = self.call("spawn", &["launchctl", "list"]).await?;
-        let app = |line: &str| {
-            let bundle = line.split_once("UIKitApplication:")?.1.split('[').next()?;
-            Some((line.split_whitespace().next()?.parse().ok()?, bundle.to_owned()))
-        };
-        Ok(jobs.lines().filter_map(app).collect())
-    }
-
-    /// What a process has logged since `start`, oldest first.
-    pub async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<String>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Entry {
-            timestamp: String,
-            message_type: Option<String>,
-            event_message: String,
-        }
-        let start = format!("@{}", start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs());
-        let predicate = format!("processIdentifier == {pid}");
-        let show = [
-            "log",
-            "show",
-            "--style",
-            "ndjson",
-            "--info",
-            "--start",
-            &start,
-            "--predicate",
-            &predicate,
-        ];
-        let printed = self.call("spawn", &show).await?;
-        if printed.len() > MAX_OUTPUT_BYTES {
-            bail!(Limit, "the log is over the limit of 32 MiB; ask for less with --last SECONDS");
-        }
-        let line = |entry: Entry| {
-            let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
-            format!(
-                "{time} {} {}",
-                entry.message_type.as_deref().unwrap_or("Default"),
-                entry.event_message
-            )
-        };
-        // The first line repeats the predicate and the last is a count.
-        Ok(printed.lines().filter_map(|json| serde_json::from_str(json).ok()).map(line).collect())
-    }
-
-    pub fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport> {
-        CrashReport::find(&self.simctl.tools.crash_reports(), pid, since)
-    }
-
-    /// launchd starts the bridge again, which cures a wedged one.
-    pub(super) async fn stop_accessibility_bridge(&self) -> Result<()> {
-        self.call("spawn", &["launchctl", "stop", "com.apple.CoreSimulator.bridge"]).await.map(drop)
-    }
-
-    async fn call(&self, subcommand: &str, operands: &[&str]) -> Result<String> {
-        self.simctl.run([subcommand, &self.udid].iter().chain(operands), &[], USUAL_DEADLINE).await
-    }
+pub struct CrashReport {
+    pub path: PathBuf,
+    pub exception: String,
 }

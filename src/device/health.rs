@@ -1,6 +1,8 @@
 //! How a simulator's back end is doing.
 
-/// What the link tells whoever shows its status.
+/// How a device tells whoever shows its status.
+pub type ReportHealth = Box<dyn Fn(Health) + Send + Sync>;
+
 #[derive(Clone, Debug, Default)]
 pub struct Health {
     pub phase: Phase,

@@ -1,24 +1,34 @@
 //! What is remembered about one boot of a simulator. It lives in memory only.
 
 use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use super::secrets::Secrets;
-use crate::screen::Screen;
+use crate::bounded::push_bounded;
+use crate::screen::{Element, Snapshot};
 use crate::step::{Action, MAX_STEPS, Step};
 
 const MAX_TITLES: usize = 32;
 
+/// It outlives the engine, so that a restart loses no history and forgets no secret.
+#[derive(Clone, Default)]
+pub struct SharedJournal(Arc<Mutex<Journal>>);
+
 #[derive(Default)]
 pub struct Journal {
     /// The listing that an index refers to.
-    pub(super) shown: Option<Screen>,
+    pub(super) shown: Option<Arc<Snapshot>>,
     pub(super) app: Option<LaunchedApp>,
     pub(super) last_action: Option<SystemTime>,
     pub(super) secrets: Secrets,
     history: VecDeque<Step>,
     steps_dropped: usize,
     pub(super) titles: VecDeque<String>,
+    /// Stands in for keyboard focus where the reader does not report it.
+    pub(super) last_tapped_field: Option<Element>,
+    /// Whether keys have produced other letters than their US ones.
+    pub(super) keys_are_remapped: bool,
 }
 
 #[derive(Clone)]
@@ -32,9 +42,19 @@ pub struct LaunchedApp {
     pub is_watched: bool,
 }
 
-impl Journal {
+impl SharedJournal {
     /// The steps that succeeded, as the lines of a step file.
-    pub fn history(&mut self) -> Vec<String> {
+    pub fn history(&self) -> Vec<String> {
+        self.lock().history()
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Journal> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Journal {
+    fn history(&mut self) -> Vec<String> {
         let dropped = (self.steps_dropped > 0)
             .then(|| format!("# {} earlier steps are not kept", self.steps_dropped));
         let lines = self.history.clone().into_iter().map(|step| self.line(step));
@@ -45,7 +65,7 @@ impl Journal {
     fn line(&mut self, mut step: Step) -> String {
         if let Some(text) = step.action.text_mut()
             && text.variable.is_none()
-            && self.secrets.occur_in(&text.content)
+            && self.secrets.is_or_holds_one(&text.content)
         {
             text.variable = Some(self.secrets.variable_for(&text.content, "SECRET"));
         }
@@ -68,10 +88,4 @@ impl Journal {
             push_bounded(&mut self.titles, title.into(), MAX_TITLES);
         }
     }
-}
-
-/// Says whether the oldest item had to go.
-pub(super) fn push_bounded<T>(items: &mut VecDeque<T>, item: T, most: usize) -> bool {
-    items.push_back(item);
-    items.len() > most && items.pop_front().is_some()
 }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::effect::Effect;
 use crate::failure::Failure;
-use crate::screen::{Point, Screen};
+use crate::screen::Screen;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub crash: Option<Crash>,
     /// The steps that were begun. Only the last can have failed.
     pub steps: Vec<StepOutcome>,
+    pub steps_asked: usize,
     pub failure: Option<Failure>,
     pub warning: Option<String>,
     pub listing: Option<Listing>,
@@ -25,10 +27,11 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StepOutcome {
     pub step: String,
-    pub ok: bool,
-    pub message: String,
-    /// The point that the message gives for an element.
-    pub aimed_at: Option<Point>,
+    /// A step can have its effect and then fail, if the screen cannot be read afterwards.
+    pub effect: Option<Effect>,
+    pub failure: Option<Failure>,
+    /// Whether a step that checks no effect of its own left the screen as it was.
+    pub changed_nothing: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -56,13 +59,6 @@ pub struct Timing {
     pub settle: Duration,
     /// The read that is listed.
     pub read: Duration,
-}
-
-impl StepOutcome {
-    pub fn message_without_point(&self) -> String {
-        let around = self.aimed_at.and_then(|at| self.message.rsplit_once(&format!(" at {at}")));
-        around.map_or_else(|| self.message.clone(), |(before, after)| [before, after].concat())
-    }
 }
 
 impl Listing {

@@ -1,86 +1,137 @@
 //! Text that must not be repeated: masking it, and naming the variable that replays it.
+//!
+//! A long secret is masked wherever it occurs. A short one, or a piece of one, is also an ordinary
+//! digit or word, so it is masked only where it was seen to land.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::journal::push_bounded;
+use crate::bounded::push_bounded;
+use crate::device::Mask;
+use crate::screen::{Kind, Node, Tree};
 
 pub const BULLET: &str = "•";
-/// A shorter secret is masked only where it stands alone, or it would blot out ordinary words.
-const SHORTEST_MASKED_INSIDE: usize = 4;
+const SHORTEST_LONG_SECRET: usize = 4;
 const MAX_SECRETS: usize = 256;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Secrets {
-    masked: VecDeque<Secret>,
+    texts: VecDeque<Secret>,
+    places: VecDeque<Place>,
     variables: VecDeque<Variable>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Secret {
     text: String,
-    field: Field,
+    /// Such a field shows the start of its secret after a backspace, or when typing is cut short.
+    is_in_plain_field: bool,
 }
 
-/// The kind of field that a secret went into.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Field {
-    Secure,
-    /// It shows the start of its secret after a backspace, or when typing is cut short.
-    Plain,
+/// A node that was seen to show a secret or a piece of one.
+#[derive(Clone, PartialEq)]
+struct Place {
+    app: Option<String>,
+    kind: Kind,
+    id: Option<String>,
+    /// `None` too if the label is what shows the piece.
+    label: Option<String>,
+    /// Its frame without its top, which a keyboard or a scroll moves.
+    shape: [i64; 3],
+    piece: String,
 }
 
+#[derive(Clone)]
 struct Variable {
     name: String,
     text: String,
 }
 
 impl Secrets {
-    pub fn keep(&mut self, text: &str, field: Field) {
-        let secret = Secret { text: text.into(), field };
-        let is_blank = text.chars().all(|c| c.is_whitespace() || BULLET.contains(c));
-        if !is_blank && !self.masked.contains(&secret) {
-            push_bounded(&mut self.masked, secret, MAX_SECRETS);
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.masked.is_empty()
-    }
-
-    pub fn occur_in(&self, text: &str) -> bool {
-        self.masked(text) != text
-    }
-
-    pub fn mask(&self, text: &mut String) {
-        let is_start_of = |secret: &Secret| {
-            secret.field == Field::Plain
-                && text.len() >= SHORTEST_MASKED_INSIDE
-                && secret.text.starts_with(&**text)
+    /// `page` is the screen before the text is typed.
+    pub fn keep(&mut self, text: &str, is_in_plain_field: bool, page: &Tree) {
+        // A password can be a word of the app's own, as "password" is of "Forgot password?", and a
+        // short code a key of its keypad. Masking that would hide a control and give it away.
+        let mut names = page.nodes.iter().flat_map(|node| [&node.label, &node.id]).flatten();
+        let is_apps_word = match is_long(text) {
+            true => !is_in_plain_field && names.any(|name| name.contains(text)),
+            false => names.any(|name| name == text),
         };
-        if self.masked.iter().any(is_start_of) {
-            *text = bullets_for(text);
+        if !is_apps_word {
+            self.keep_text(text, is_in_plain_field);
         }
-        let secrets = self.masked.iter().map(|secret| &secret.text);
-        let mut found: Vec<&String> = secrets.filter(|secret| occurs(secret, text)).collect();
-        // One secret can be part of another.
-        found.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        for secret in found {
-            *text = text.replace(secret, &bullets_for(secret));
+    }
+
+    /// Notes where typing `secret` made it show, whole, in pieces, formatted or garbled. Both
+    /// trees are masked already. Says whether there is now more to mask.
+    pub fn learn(&mut self, secret: &str, before: &Tree, after: &Tree, is_same_page: bool) -> bool {
+        let mut masked = after.clone();
+        fn key(node: &Node) -> (Kind, &Option<String>, &Option<String>, [i64; 3]) {
+            (node.kind, &node.label, &node.value, shape(node))
         }
+        let old: HashSet<_> = before.nodes.iter().map(key).collect();
+        let new = after.nodes.iter().filter(|node| !old.contains(&key(node)));
+        let (mut rest, mut spelled) = (secret, Vec::new());
+        for node in new.filter(|node| !node.kind.has_state() && node.kind != Kind::Key) {
+            let is_field = node.kind.is_field();
+            let shown = if is_field {
+                node.value.as_ref()
+            } else {
+                node.label.as_ref().or(node.value.as_ref())
+            };
+            let Some(shown) = shown.filter(|_| node.kind != Kind::SecureTextField) else {
+                continue;
+            };
+            if is_field && is_same_page && shown.contains(BULLET) {
+                self.keep_place(after, node, secret);
+            } else if is_field && is_same_page {
+                self.keep_place(after, node, shown);
+                if is_long(shown) && !secret.contains(shown) {
+                    self.keep_text(shown, true);
+                }
+            } else if is_long(&bare(secret)) && bare(shown).contains(&bare(secret)) {
+                self.keep_text(shown, false);
+            } else if let Some(left) = rest.strip_prefix(shown).filter(|_| is_same_page) {
+                spelled.push((node, shown));
+                rest = left;
+            }
+        }
+        // One new label could be a badge or a countdown. Several that spell the secret are its boxes.
+        if spelled.len() > 1 || rest.is_empty() {
+            spelled.into_iter().for_each(|(node, piece)| self.keep_place(after, node, piece));
+        }
+        self.mask_tree(&mut masked);
+        masked
+            .nodes
+            .iter()
+            .zip(&after.nodes)
+            .any(|(a, b)| (&a.label, &a.value) != (&b.label, &b.value))
     }
 
     pub fn masked(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        self.mask(&mut text);
+        self.mask_text(&mut text);
         text
+    }
+
+    /// Whether the text would be masked wherever it stood.
+    pub fn occur_in(&self, text: &str) -> bool {
+        self.masked(text) != text
+    }
+
+    pub fn is_or_holds_one(&self, text: &str) -> bool {
+        self.occur_in(text) || self.texts.iter().any(|secret| secret.text == text)
+    }
+
+    pub fn variable_of(&self, text: &str) -> Option<String> {
+        self.variables.iter().find(|it| it.text == text).map(|it| it.name.clone())
     }
 
     /// The same text always gets the same variable, and different texts never share one.
     pub fn variable_for(&mut self, text: &str, wanted_name: &str) -> String {
-        if let Some(known) = self.variables.iter().find(|it| it.text == text) {
-            return known.name.clone();
+        if let Some(known) = self.variable_of(text) {
+            return known;
         }
         let (mut name, mut number) = (wanted_name.to_owned(), 1);
         while self.variables.iter().any(|it| it.name == name) {
@@ -91,10 +142,116 @@ impl Secrets {
         push_bounded(&mut self.variables, variable, MAX_SECRETS);
         name
     }
+
+    fn keep_text(&mut self, text: &str, is_in_plain_field: bool) {
+        let secret = Secret { text: text.into(), is_in_plain_field };
+        let is_blank = text.chars().all(|c| c.is_whitespace() || BULLET.contains(c));
+        if !is_blank && !self.texts.contains(&secret) {
+            push_bounded(&mut self.texts, secret, MAX_SECRETS);
+        }
+    }
+
+    fn keep_place(&mut self, tree: &Tree, node: &Node, piece: &str) {
+        let place = Place {
+            app: tree.app.clone(),
+            kind: node.kind,
+            id: node.id.clone(),
+            label: node.label.clone().filter(|label| label != piece),
+            shape: shape(node),
+            piece: piece.into(),
+        };
+        if !self.places.contains(&place) {
+            push_bounded(&mut self.places, place, MAX_SECRETS);
+        }
+    }
+
+    /// Whether all of `text`, which is the node's label or value, is a secret or a piece of one.
+    fn is_shown_by(
+        &self,
+        app: &Option<String>,
+        node: &Node,
+        text: &str,
+        is_in_control: bool,
+    ) -> bool {
+        let is_entered = node.kind.is_field() && node.value.as_deref() == Some(text);
+        let is_here = |place: &Place| {
+            let is_named = place.id.is_some() || place.label.is_some();
+            (&place.app, place.kind, &place.id) == (app, node.kind, &node.id)
+                && place.label == node.label.clone().filter(|label| *label != place.piece)
+                && match is_named && is_entered {
+                    true => place.piece.contains(text),
+                    false => place.piece == text && place.shape == shape(node),
+                }
+        };
+        let is_whole = |secret: &Secret| {
+            secret.text == text && text.chars().count() > 1 && (is_entered || !is_in_control)
+        };
+        let is_start = |secret: &Secret| {
+            is_entered && secret.is_in_plain_field && is_long(text) && secret.text.starts_with(text)
+        };
+        self.places.iter().any(is_here) || self.texts.iter().any(|it| is_whole(it) || is_start(it))
+    }
 }
 
-pub fn occurs(secret: &str, text: &str) -> bool {
-    secret == text || secret.len() >= SHORTEST_MASKED_INSIDE && text.contains(secret)
+impl Mask for Secrets {
+    fn is_empty(&self) -> bool {
+        self.texts.is_empty() && self.places.is_empty()
+    }
+
+    fn mask_tree(&self, tree: &mut Tree) {
+        if self.is_empty() {
+            return;
+        }
+        let mut is_in_control = vec![false; tree.nodes.len()];
+        for (index, node) in tree.nodes.iter_mut().enumerate() {
+            is_in_control[index] = !(node.kind.is_plain()
+                || !node.kind.is_listed() && node.kind != Kind::Key)
+                || node.parent.is_some_and(|parent| is_in_control[parent]);
+            let mask =
+                |text: &String| match self.is_shown_by(&tree.app, node, text, is_in_control[index])
+                {
+                    true => bullets_for(text),
+                    false => self.masked(text),
+                };
+            let label = node.label.as_ref().map(mask);
+            let value = if node.kind.has_state() {
+                node.value.clone()
+            } else {
+                node.value.as_ref().map(mask)
+            };
+            // An identifier is the app's own word, unless the reader copied it from the text.
+            if node.id == node.label {
+                node.id = label.clone();
+            } else if node.id == node.value {
+                node.id = value.clone();
+            }
+            (node.label, node.value) = (label, value);
+        }
+    }
+
+    fn mask_text(&self, text: &mut String) {
+        let secrets = self.texts.iter().map(|secret| &secret.text);
+        let mut found: Vec<&String> =
+            secrets.filter(|it| is_long(it) && text.contains(*it)).collect();
+        // One secret can be part of another.
+        found.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        for secret in found {
+            *text = text.replace(secret, &bullets_for(secret));
+        }
+    }
+}
+
+fn is_long(text: &str) -> bool {
+    text.len() >= SHORTEST_LONG_SECRET
+}
+
+fn bare(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric(), "")
+}
+
+fn shape(node: &Node) -> [i64; 3] {
+    let [x, _, width, height] = node.reported_frame.quantized();
+    [x, width, height]
 }
 
 fn bullets_for(text: &str) -> String {

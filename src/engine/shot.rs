@@ -7,13 +7,11 @@ use embedded_graphics::mono_font::ascii::FONT_7X13_BOLD;
 use image::{ImageFormat, ImageReader, ImageResult};
 use serde::{Deserialize, Serialize};
 
-use super::sight::Sight;
-use super::{Crash, Engine, Listing};
+use super::driver::{Driver, Look, Observation};
+use super::report::{Crash, Listing};
 use crate::canvas::{self, Canvas, Colour};
-use crate::device::Device;
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::{Rect, Screen};
-use crate::step::Orientation;
 
 const MARK: Colour = [220, 0, 110];
 
@@ -33,100 +31,50 @@ pub struct Shot {
     pub crash: Option<Crash>,
 }
 
-impl<D: Device> Engine<D> {
-    pub async fn shot(&mut self, options: ShotOptions) -> Result<Shot> {
-        // A picture is wanted most when the tree cannot be read, so only marks insist on one.
-        _ = self.settle().await;
-        let sight = if options.marks {
-            Some(self.look().await?)
-        } else {
-            self.glance().await.ok().flatten()
-        };
-        let png = self.device.screenshot().await?;
-        let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
-        let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
-        let turn = self.turn_needed(sight.as_deref(), width > height).await?;
-        let bounds = match &sight {
-            Some(sight) => Some(sight.screen().bounds),
-            None if width > height => None,
-            None => self.device.connect().await?.display,
-        };
-        let scale_to = match bounds {
-            None if options.points => bail!(
-                Unreadable,
-                "the screen's size in points is unknown while its tree cannot be read; leave out --points"
-            ),
-            bounds => bounds.filter(|_| options.points),
-        };
-        let listing = if options.marks { Some(self.listing().await?.in_full()) } else { None };
-        self.notice_crash().await;
-        let crash = self.request.crash.take();
-        if turn == Orientation::Portrait && !options.points && !options.marks {
-            return Ok(Shot { png, width, height, listing, crash });
-        }
-        let marked = sight.filter(|_| options.marks);
-        let edited = tokio::task::spawn_blocking(move || edit(&png, turn, scale_to, marked)).await;
-        let shot = edited.context(Code::Supervisor, "editing the screenshot stopped")?;
-        Ok(Shot { listing, crash, ..shot.context(Code::Device, "cannot edit the screenshot")? })
+/// Also gives the screen that is marked on it, if one is.
+pub async fn take(
+    driver: &mut Driver,
+    options: ShotOptions,
+) -> Result<(Shot, Option<Arc<Observation>>)> {
+    // A picture is wanted most when the tree cannot be read, so only marks insist on one.
+    let seen = match options.marks {
+        true => Some(driver.observe(Look::Fresh).await?),
+        false => driver.observe_if_readable().await?,
+    };
+    let png = driver.screenshot().await?;
+    let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+    let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
+    if !options.points && !options.marks {
+        return Ok((Shot { png, width, height, listing: None, crash: None }, None));
     }
-
-    /// Some tools give the display as it is mounted, and some turn it with the interface.
-    async fn turn_needed(
-        &mut self,
-        sight: Option<&Sight>,
-        is_landscape_image: bool,
-    ) -> Result<Orientation> {
-        let Some(sight) = sight.filter(|_| !is_landscape_image) else {
-            return Ok(Orientation::Portrait);
-        };
-        let is_landscape = sight.screen().bounds.is_landscape();
-        let found = self
-            .find_read_mapping(sight)
-            .await?
-            .filter(|mapping| *mapping != Orientation::Portrait);
-        // A phone can be upside down while its interface stays as it was.
-        let is_phone = sight.screen().bounds.width < 500.0;
-        let orientation = match found {
-            None if is_landscape || !is_phone => self.device.orientation().await,
-            found => found,
-        };
-        match orientation {
-            Some(turn @ (Orientation::LandscapeLeft | Orientation::LandscapeRight))
-                if is_landscape =>
-            {
-                Ok(turn)
-            }
-            _ if is_landscape => bail!(
-                Unsupported,
-                "the screen is rotated, and nothing shows which way; run `rotate portrait`"
-            ),
-            Some(Orientation::UpsideDown) => Ok(Orientation::UpsideDown),
-            _ => Ok(Orientation::Portrait),
-        }
+    let bounds = match &seen {
+        Some(seen) => Some(seen.screen().bounds),
+        None if width > height => None,
+        None => driver.abilities().await?.display,
+    };
+    if options.points && bounds.is_none() {
+        bail!(
+            Unreadable,
+            "the screen's size in points is unknown while its tree cannot be read; leave out --points"
+        );
     }
+    let (scale_to, marked) = (bounds.filter(|_| options.points), seen.filter(|_| options.marks));
+    let to_mark = marked.clone();
+    let edited = tokio::task::spawn_blocking(move || edit(&png, scale_to, to_mark)).await;
+    let shot = edited.context(Code::Supervisor, "editing the screenshot stopped")?;
+    Ok((shot.context(Code::Device, "cannot edit the screenshot")?, marked))
 }
 
-fn edit(
-    png: &[u8],
-    turn: Orientation,
-    scale_to: Option<Rect>,
-    marked: Option<Arc<Sight>>,
-) -> ImageResult<Shot> {
-    let image = image::load_from_memory_with_format(png, ImageFormat::Png)?;
-    let mut image = match turn {
-        Orientation::Portrait => image,
-        Orientation::LandscapeLeft => image.rotate90(),
-        Orientation::LandscapeRight => image.rotate270(),
-        Orientation::UpsideDown => image.rotate180(),
-    };
+fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Arc<Observation>>) -> ImageResult<Shot> {
+    let mut image = image::load_from_memory_with_format(png, ImageFormat::Png)?;
     if let Some(size) = scale_to {
         image = image.thumbnail_exact(size.width as u32, size.height as u32);
     }
     let mut canvas = Canvas { image: image.into_rgb8(), scale: 1 };
-    if let Some(sight) = marked {
+    if let Some(seen) = marked {
         canvas.scale =
-            (f64::from(canvas.image.width()) / sight.screen().bounds.width).round().max(1.0) as u32;
-        mark(&mut canvas, sight.screen());
+            (f64::from(canvas.image.width()) / seen.screen().bounds.width).round().max(1.0) as u32;
+        mark(&mut canvas, seen.screen());
     }
     let (width, height) = canvas.image.dimensions();
     Ok(Shot { png: canvas::png(&canvas.image)?, width, height, listing: None, crash: None })

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use crate::failure::{Code, Context, Result};
 use crate::step::{self, Action, Step, Verb};
@@ -19,13 +20,13 @@ pub enum Call {
 /// An unknown argument is refused, as a misspelt `udid` would reach another simulator.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Arguments {
+enum ToolArguments {
     Screen {},
-    Tap { target: Word, r#type: Option<String>, count: Option<u32>, long: Option<bool> },
+    Tap { target: TextOrNumber, r#type: Option<String>, count: Option<u32>, long: Option<bool> },
     TypeText { text: String, submit: Option<bool> },
     Scroll { direction: String },
     Swipe { direction: String },
-    Key { key: Word },
+    Key { key: TextOrNumber },
     Button { name: String },
     LaunchApp { bundle_id: String },
     OpenUrl { url: String },
@@ -36,7 +37,7 @@ enum Arguments {
 /// Models send an index or a key code as a number, whatever the schema says.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a string or a whole number")]
-enum Word {
+enum TextOrNumber {
     Text(String),
     Number(u64),
 }
@@ -48,27 +49,22 @@ pub fn list() -> Vec<Tool> {
     let one_of = |words: &[&str]| json!({"type": "string", "enum": words});
     let direction = json!({"direction": one_of(&["up", "down", "left", "right"])});
     let read_only = || ToolAnnotations::new().read_only(true);
+    let steps: Vec<&str> = Verb::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).collect();
+    let batch = format!(
+        "Run steps in order, stop at a failure, and return one screen. Steps: {}. An index works in the first step only.",
+        steps.join("; ")
+    );
     vec![
         tool("screen", "List what is on the simulator's screen, one numbered element a line.", json!({}), &[]).annotate(read_only()),
-        tool(
-            "tap",
-            "Tap, and return the new screen. target: an index from the last listing, a label, #identifier or x,y. type narrows it, e.g. Button.",
-            json!({"target": text, "type": text, "count": {"type": "integer"}, "long": flag}),
-            &["target"],
-        ),
-        tool("type_text", "Type into the focused field and read it back. submit presses Return.", json!({"text": text, "submit": flag}), &["text"]),
-        tool("scroll", "Reveal the content in a direction.", direction.clone(), &["direction"]),
-        tool("swipe", "Flick a finger in a direction.", direction, &["direction"]),
-        tool("key", "Press return, tab, backspace, escape, space, an arrow or a HID code.", json!({"key": text}), &["key"]),
-        tool("button", "Press a hardware button.", json!({"name": one_of(&["home", "lock", "siri", "side-button", "apple-pay"])}), &["name"]),
-        tool("launch_app", "Launch an app and return its first screen.", json!({"bundle_id": text}), &["bundle_id"]),
-        tool("open_url", "Open a URL or deep link.", json!({"url": text}), &["url"]),
-        tool(
-            "batch",
-            "Run steps in order, stop at a failure, and return one screen. Steps: tap T [--nth N]; type TEXT; fill \"T\" TEXT|--from-env VAR; clear T; set \"T\" on|off|VALUE; key K; scroll DIR [--to T] [--in T]; swipe DIR|X,Y X,Y; button B; back; alert accept|dismiss; rotate portrait|landscape; wait MS|--for T|--gone T [--timeout MS]; assert T [--gone|--value V|--enabled|--disabled]; launch ID [--restart] [--env K=V] [--arg A]; open URL; install PATH; terminate ID; uninstall ID; permit grant|revoke|reset SERVICE ID. An index works in the first step only.",
-            json!({"steps": {"type": "array", "items": text}}),
-            &["steps"],
-        ),
+        step_tool(Verb::Tap, json!({"target": text, "type": text, "count": {"type": "integer"}, "long": flag}), "target"),
+        step_tool(Verb::Type, json!({"text": text, "submit": flag}), "text"),
+        step_tool(Verb::Scroll, direction.clone(), "direction"),
+        step_tool(Verb::Swipe, direction, "direction"),
+        step_tool(Verb::Key, json!({"key": text}), "key"),
+        step_tool(Verb::Button, json!({"name": one_of(&["home", "lock", "siri", "side-button", "apple-pay"])}), "name"),
+        step_tool(Verb::Launch, json!({"bundle_id": text}), "bundle_id"),
+        step_tool(Verb::Open, json!({"url": text}), "url"),
+        tool("batch", &batch, json!({"steps": {"type": "array", "items": text}}), &["steps"]),
         tool(
             "screenshot",
             "Save a PNG and return its path. inline also returns the image, at one pixel per point. For when a listing is surprising or incomplete.",
@@ -79,12 +75,12 @@ pub fn list() -> Vec<Tool> {
     ]
 }
 
-fn tool(
-    name: &'static str,
-    description: &'static str,
-    mut properties: Value,
-    required: &[&str],
-) -> Tool {
+fn step_tool(verb: Verb, properties: Value, required: &str) -> Tool {
+    let (name, description) = verb.spec().mcp_tool.expect("the table of verbs names this tool");
+    tool(name, description, properties, &[required])
+}
+
+fn tool(name: &'static str, description: &str, mut properties: Value, required: &[&str]) -> Tool {
     properties["udid"] = json!({"type": "string"});
     let mut schema = JsonObject::from_iter([
         ("type".into(), "object".into()),
@@ -93,7 +89,7 @@ fn tool(
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }
-    Tool::new(name, description, schema)
+    Tool::new(name, description.to_owned(), schema)
 }
 
 /// Gives the simulator that the call names, and what it asks for.
@@ -107,8 +103,8 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
     let call = match serde_json::from_value(json!({name: arguments}))
         .context(Code::Usage, format_args!("cannot call {name}"))?
     {
-        Arguments::Screen {} => Call::Screen,
-        Arguments::Tap { target, r#type, count, long } => {
+        ToolArguments::Screen {} => Call::Screen,
+        ToolArguments::Tap { target, r#type, count, long } => {
             let flags = [
                 r#type.filter(|kind| !kind.is_empty()).map(|kind| format!("--type={kind}")),
                 count.map(|count| format!("--count={count}")),
@@ -116,32 +112,32 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
             ];
             step(Verb::Tap, flags.into_iter().flatten().collect(), target.into())?
         }
-        Arguments::TypeText { text, submit } => {
+        ToolArguments::TypeText { text, submit } => {
             step::check_size(text.len())?;
             Call::Step(
                 Action::Type { text: step::Text::literal(text), submit: submit == Some(true) }
                     .into(),
             )
         }
-        Arguments::Scroll { direction } => step(Verb::Scroll, vec![], direction)?,
-        Arguments::Swipe { direction } => step(Verb::Swipe, vec![], direction)?,
-        Arguments::Key { key } => step(Verb::Key, vec![], key.into())?,
-        Arguments::Button { name } => step(Verb::Button, vec![], name)?,
-        Arguments::LaunchApp { bundle_id } => step(Verb::Launch, vec![], bundle_id)?,
-        Arguments::OpenUrl { url } => step(Verb::Open, vec![], url)?,
-        Arguments::Batch { steps } => Call::Batch(step::parse_batch(&steps)?),
-        Arguments::Screenshot { path, inline } => {
+        ToolArguments::Scroll { direction } => step(Verb::Scroll, vec![], direction)?,
+        ToolArguments::Swipe { direction } => step(Verb::Swipe, vec![], direction)?,
+        ToolArguments::Key { key } => step(Verb::Key, vec![], key.into())?,
+        ToolArguments::Button { name } => step(Verb::Button, vec![], name)?,
+        ToolArguments::LaunchApp { bundle_id } => step(Verb::Launch, vec![], bundle_id)?,
+        ToolArguments::OpenUrl { url } => step(Verb::Open, vec![], url)?,
+        ToolArguments::Batch { steps } => Call::Batch(step::parse_batch(&steps)?),
+        ToolArguments::Screenshot { path, inline } => {
             Call::Screenshot { path, inline: inline == Some(true) }
         }
     };
     Ok((udid.filter(|udid| !udid.trim().is_empty()), call))
 }
 
-impl From<Word> for String {
-    fn from(word: Word) -> String {
+impl From<TextOrNumber> for String {
+    fn from(word: TextOrNumber) -> String {
         match word {
-            Word::Text(text) => text,
-            Word::Number(number) => number.to_string(),
+            TextOrNumber::Text(text) => text,
+            TextOrNumber::Number(number) => number.to_string(),
         }
     }
 }

@@ -4,23 +4,25 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Occasion, pin};
+use super::context::{ReplyContext, pin};
+use super::effect::Points;
+use super::outcome;
 use crate::engine::{Crash, Listing};
 use crate::failure::Failure;
 use crate::screen::Element;
 use crate::screen::text::inert_json;
 use crate::wire::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};
 
-pub fn object(reply: &Reply, occasion: &Occasion) -> String {
-    let (host, failure) = (reply.host.as_deref(), reply.failure());
+pub fn object(reply: &Reply, context: &ReplyContext) -> String {
+    let (host, failure) = (reply.host.as_deref(), outcome::failure(reply));
     let mut object = reply
         .body
         .as_ref()
-        .map_or(json!({"steps": [], "screen": null}), |body| members(body, host, occasion));
+        .map_or(json!({"steps": [], "screen": null}), |body| members(body, host, context));
     object["ok"] = failure.is_none().into();
     object["udid"] = reply.simulator.as_ref().map(|it| pin(host, &it.udid)).into();
     object["host"] = host.into();
-    object["error"] = failure.map(error).into();
+    object["error"] = failure.as_ref().map(error).into();
     let mut text = object.to_string();
     if let Ok(Body::Raw(tree)) = &reply.body {
         // The tree is spliced in as it came, since it can be deeper than `Value` is read to.
@@ -33,10 +35,14 @@ pub fn error(failure: &Failure) -> Value {
     json!({"code": failure.code, "message": failure.message})
 }
 
-fn members(body: &Body, host: Option<&str>, occasion: &Occasion) -> Value {
+fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
     match body {
         Body::Report(report) => json!({
-            "steps": each(&report.steps, |it| json!({"step": it.step, "ok": it.ok, "message": it.message})),
+            "steps": each(&report.steps, |it| json!({
+                "step": it.step,
+                "ok": it.failure.is_none(),
+                "message": outcome::step_message(report, it, Points::Shown),
+            })),
             "screen": report.listing.as_ref().map(screen),
             "crash": report.crash.as_ref().map(crash),
             "warning": report.warning,
@@ -49,7 +55,7 @@ fn members(body: &Body, host: Option<&str>, occasion: &Occasion) -> Value {
             },
         }),
         Body::Shot(shot) => json!({
-            "path": occasion.shot_path().map(|path| path.to_string_lossy()),
+            "path": context.shot_path().map(|path| path.to_string_lossy()),
             "width": shot.width,
             "height": shot.height,
             "crash": shot.crash.as_ref().map(crash),

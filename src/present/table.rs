@@ -1,6 +1,6 @@
 //! The table of `ps` and `status`.
 
-use super::pin;
+use super::context::pin;
 use crate::failure::Failure;
 use crate::screen::text::{clipped, one_line};
 use crate::wire::{FleetStatus, SimulatorStatus, SupervisorStatus};

@@ -1,9 +1,12 @@
 //! The full and brief formats.
 
-use super::{Format, Occasion, pin, table};
+use super::context::{Format, ReplyContext, pin};
+use super::effect::Points;
+use super::outcome::step_message;
+use super::table;
 use crate::device::App;
 use crate::engine::{Crash, Listing, Report};
-use crate::screen::render::{self, Status};
+use crate::screen::render::{self, ScreenStatus};
 use crate::screen::text::{clipped, counted, inert_json, one_line};
 use crate::wire::{Body, Identity, Reply};
 
@@ -21,14 +24,14 @@ pub fn crash_notice(reply: &Reply) -> Option<String> {
     crash.as_ref().map(|crash| crash_line(crash, reply.host.as_deref()))
 }
 
-pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> {
+pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<String> {
     let Ok(body) = &reply.body else { return Vec::new() };
     let host = reply.host.as_deref();
     match body {
-        Body::Report(report) => report_lines(report, reply.simulator.as_ref(), occasion, format),
+        Body::Report(report) => report_lines(report, reply.simulator.as_ref(), context, format),
         Body::Raw(json) => vec![inert_json(json.trim_end())],
         Body::Shot(shot) => {
-            let path = occasion.shot_path().map(|path| path.display().to_string());
+            let path = context.shot_path().map(|path| path.display().to_string());
             path.into_iter().chain(shot.listing.iter().map(|it| listing(it, format))).collect()
         }
         Body::Apps(apps) => apps.iter().map(app_line).collect(),
@@ -47,18 +50,17 @@ pub fn lines(reply: &Reply, occasion: &Occasion, format: Format) -> Vec<String> 
 fn report_lines(
     report: &Report,
     simulator: Option<&Identity>,
-    occasion: &Occasion,
+    context: &ReplyContext,
     format: Format,
 ) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     lines.extend((1..).zip(&report.steps).filter_map(|(number, outcome)| {
-        let message = match format {
-            Format::Brief if outcome.ok => outcome.message_without_point(),
-            _ => outcome.message.clone(),
-        };
-        match (occasion, outcome.ok) {
-            (Occasion::Batch, true) => Some(format!("{number}. {message}")),
-            (Occasion::Batch, false) => {
+        let is_ok = outcome.failure.is_none();
+        let points = if format == Format::Brief && is_ok { Points::LeftOut } else { Points::Shown };
+        let message = step_message(report, outcome, points);
+        match (context, is_ok) {
+            (ReplyContext::Batch, true) => Some(format!("{number}. {message}")),
+            (ReplyContext::Batch, false) => {
                 let step: String = outcome.step.chars().take(MAX_STEP_CHARS).collect();
                 Some(format!("STEP {number} FAILED ({step}): {message}"))
             }
@@ -67,11 +69,11 @@ fn report_lines(
     }));
     lines.extend(report.warning.iter().map(|warning| format!("warning: {warning}")));
     lines.extend(report.listing.iter().map(|it| listing(it, format)));
-    if format == Format::Full && report.listing.is_some() && *occasion != Occasion::SavedTree {
+    if format == Format::Full && report.listing.is_some() && *context != ReplyContext::SavedTree {
         let timing = report.timing;
         let [total, act, settle, read] =
             [timing.total, timing.act, timing.settle, timing.read].map(|it| it.as_secs_f64());
-        let steps = if *occasion == Occasion::Batch {
+        let steps = if *context == ReplyContext::Batch {
             format!(", {},", counted(report.steps.len(), "step"))
         } else {
             String::new()
@@ -89,7 +91,7 @@ fn report_lines(
 }
 
 fn listing(listing: &Listing, format: Format) -> String {
-    let status = Status { changed: listing.changed, settled: listing.settled };
+    let status = ScreenStatus { changed: listing.changed, settled: listing.settled };
     match format {
         Format::Brief => render::brief(&listing.screen, status, listing.previous.as_ref()),
         _ => render::full(&listing.screen, status),

@@ -2,7 +2,7 @@
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::Element;
+use super::element::Element;
 use super::geometry::Rect;
 use super::kind::Kind;
 use super::layers::Layers;
@@ -32,8 +32,7 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
             is_toggle_of(&found[last].element, node).then_some(last)
         });
         owners[index] = owner;
-        let is_key = layers.keyboard.as_ref().is_some_and(|keyboard| keyboard.owns(index, node));
-        if is_key || matches!(node.kind, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard) {
+        if matches!(node.kind, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard | Kind::Key) {
             skip_until = node.end;
             continue;
         }
@@ -100,8 +99,6 @@ impl Candidate {
             kind if kind.is_field() => None,
             _ => label_inside(Kind::is_text).or_else(|| label_inside(|kind| kind == Kind::Image)),
         });
-        let has_back_arrow =
-            inside.iter().any(|inner| inner.id.as_deref() == Some("chevron.backward"));
         let element = Element {
             kind: node.kind,
             has_own_label: node.label.is_some(),
@@ -113,7 +110,7 @@ impl Candidate {
             disabled: node.traits.disabled,
             selected: node.traits.selected,
             focused: node.traits.editing,
-            is_back: node.traits.back || has_back_arrow,
+            is_back: node.traits.back,
             point_is_estimate: node.kind == Kind::Switch && node.frame.width > 100.0,
             node: index,
         };

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::contents::Screen;
+use super::element::Element;
 use super::kind::Kind;
-use super::{Element, Screen, Snapshot};
+use super::snapshot::Snapshot;
 
 impl Screen {
     /// Whether the two would be listed alike, to a fraction of a point.

@@ -55,6 +55,16 @@ impl fmt::Display for Point {
 }
 
 impl Direction {
+    /// The main direction of the way from one point to another.
+    pub fn between(from: Point, to: Point) -> Direction {
+        match (to.x - from.x, to.y - from.y) {
+            (dx, dy) if dx.abs() > dy.abs() && dx < 0 => Direction::Left,
+            (dx, dy) if dx.abs() > dy.abs() => Direction::Right,
+            (_, dy) if dy < 0 => Direction::Up,
+            _ => Direction::Down,
+        }
+    }
+
     pub fn opposite(self) -> Direction {
         match self {
             Direction::Up => Direction::Down,

@@ -1,8 +1,10 @@
 //! Judges a point read: is the thing under the point the element that we mean to touch?
 
+use super::element::Element;
 use super::kind::Kind;
-use super::tree::{Node, Tree};
-use super::{Element, Snapshot, text};
+use super::snapshot::Snapshot;
+use super::text;
+use super::tree::Node;
 
 #[derive(Debug, PartialEq)]
 pub enum Hit {
@@ -17,10 +19,8 @@ pub enum Hit {
 }
 
 impl Snapshot {
-    pub fn judge(&self, target: &Element, point_read: &Tree) -> Hit {
-        let Some(hit) = point_read.nodes.iter().find(|node| !node.frame.is_empty()) else {
-            return Hit::Nothing;
-        };
+    pub fn judge(&self, target: &Element, hit: Option<&Node>) -> Hit {
+        let Some(hit) = hit else { return Hit::Nothing };
         let nodes = &self.tree.nodes;
         let is_hit = |index: usize| is_same(&nodes[index], hit);
         let own = &nodes[target.node];
@@ -33,7 +33,10 @@ impl Snapshot {
         if self.tree.subtree(target.node).any(|part| is_hit(part) && !is_own_control(part)) {
             return Hit::Target { disabled: false };
         }
-        if self.tree.ancestors(target.node).any(is_hit) {
+        if self.may_be_dimming(hit, target) {
+            return Hit::Other(describe(hit));
+        }
+        if self.tree.ancestors(target.node).any(|it| is_hit(it) && nodes[it].class == hit.class) {
             return Hit::Container;
         }
         // Shallow trees leave out parts and nesting, so there only the frames can tell.
@@ -57,6 +60,17 @@ impl Snapshot {
         }
         Hit::Other(describe(hit))
     }
+
+    /// An alert dims the page with a plain view that looks just like the page's own containers.
+    fn may_be_dimming(&self, hit: &Node, target: &Element) -> bool {
+        let fills_screen =
+            hit.kind == Kind::Group && !hit.is_named() && hit.frame.encloses(self.tree.bounds);
+        let mut drawn_later = self.tree.nodes[self.tree.nodes[target.node].end..].iter();
+        hit.kind == Kind::Dimming
+            || fills_screen
+            || hit.frame.encloses(target.frame)
+                && drawn_later.any(|node| is_same(node, hit) && node.class == hit.class)
+    }
 }
 
 /// Types are left out, because a point read has none of the context that refines them.
@@ -67,7 +81,11 @@ fn is_same(node: &Node, hit: &Node) -> bool {
 }
 
 fn describe(node: &Node) -> String {
-    let kind = if node.kind == Kind::Group { "view".into() } else { node.kind.to_string() };
+    let kind = match node.kind {
+        Kind::Group => "view".into(),
+        Kind::Dimming => "dimming view".into(),
+        kind => kind.to_string(),
+    };
     match (&node.label, &node.id) {
         (Some(label), _) => format!("{} ({kind})", text::quoted(label)),
         (None, Some(id)) => format!("#{} ({kind})", text::clipped(id)),

@@ -1,4 +1,4 @@
-//! One vocabulary of element types for both of the companion's readers and for AXe.
+//! One vocabulary of element types, whichever reader named them.
 
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,7 @@ pub enum Kind {
 
     // The rest give a tree its structure and are never listed.
     Application,
+    Window,
     #[default]
     Group,
     ScrollArea,
@@ -54,40 +55,25 @@ pub enum Kind {
     StatusBar,
     ScrollBar,
     Alert,
+    /// The backdrop that a sheet or a popover lays over the page.
+    Dimming,
     Keyboard,
     Key,
     /// The root of a view that another process draws.
     RemoteView,
 }
 
-/// The accessibility traits that we use. Only some readers fill them in.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
-    pub disabled: bool,
-    pub selected: bool,
-    pub editing: bool,
-    pub back: bool,
-    pub web: bool,
-    /// The most specific type that a trait implies.
-    pub implied: Option<Kind>,
-}
-
 impl Kind {
-    /// Reads a reader's `type` or `role`. Their set is open, and unknown names are views' classes.
-    pub fn from_reader(name: &str) -> Option<Kind> {
+    /// One of our names, or the name that another tool has for the same type of element.
+    pub fn from_name(name: &str) -> Option<Kind> {
         Some(match name.strip_prefix("AX").unwrap_or(name) {
-            "Group" | "Other" | "Any" | "Window" => Kind::Group,
             "Icon" | "MenuItem" | "MenuButton" | "DisclosureTriangle" => Kind::Button,
-            "CheckBox" | "Toggle" => Kind::Switch,
+            "Toggle" => Kind::Switch,
             "TabButton" => Kind::Tab,
             "TextArea" => Kind::TextView,
             "PopUpButton" | "PickerWheel" | "DatePicker" | "ComboBox" => Kind::Picker,
             "GenericElement" | "MapItem" => Kind::Other,
-            "ScrollView" | "Table" | "CollectionView" | "Grid" => Kind::ScrollArea,
-            "WebArea" => Kind::WebView,
-            "TabGroup" => Kind::SegmentedControl,
-            "Sheet" | "Dialog" | "Popover" => Kind::Alert,
-            "83" => Kind::RemoteView,
+            "CheckBox" if name != "CheckBox" => Kind::Switch,
             name => return name.parse().ok(),
         })
     }
@@ -117,6 +103,15 @@ impl Kind {
         matches!(self, Kind::Switch | Kind::CheckBox)
     }
 
+    /// Whether its value is a state that the system words, and never text that somebody entered.
+    pub fn has_state(self) -> bool {
+        self.is_toggle()
+            || matches!(
+                self,
+                Kind::RadioButton | Kind::Slider | Kind::PageIndicator | Kind::ProgressIndicator
+            )
+    }
+
     pub fn is_bar(self) -> bool {
         matches!(self, Kind::NavigationBar | Kind::TabBar | Kind::Toolbar)
     }
@@ -132,52 +127,4 @@ impl Kind {
                 _ => false,
             }
     }
-
-    /// Combines a node's type with its subrole and traits, which are more specific.
-    pub fn refined(self, subrole: Option<Kind>, traits: Traits) -> Kind {
-        match (self, subrole, traits.implied) {
-            (_, _, Some(implied @ (Kind::Key | Kind::StatusBar))) => implied,
-            (_, Some(subrole), _) if subrole.is_listed() => subrole,
-            (Kind::TextField, _, Some(implied)) if implied.is_field() => implied,
-            (Kind::Button, _, Some(implied @ (Kind::Tab | Kind::Switch))) => implied,
-            (Kind::StaticText, _, Some(Kind::Heading)) => Kind::Heading,
-            (Kind::Group | Kind::Other, _, Some(implied)) => implied,
-            _ => self,
-        }
-    }
 }
-
-impl Traits {
-    pub fn add(&mut self, name: &str) {
-        match name {
-            "NotEnabled" => self.disabled = true,
-            "Selected" => self.selected = true,
-            "IsEditing" => self.editing = true,
-            "BackButton" => self.back = true,
-            "WebContent" => self.web = true,
-            _ => {}
-        }
-        let rank = |kind| IMPLIED.iter().position(|(_, implied)| *implied == kind);
-        if let Some(&(_, kind)) = IMPLIED.iter().find(|(implying, _)| *implying == name)
-            && self.implied.is_none_or(|known| rank(kind) < rank(known))
-        {
-            self.implied = Some(kind);
-        }
-    }
-}
-
-/// Traits that imply a type, the most specific first.
-const IMPLIED: [(&str, Kind); 12] = [
-    ("KeyboardKey", Kind::Key),
-    ("StatusBarElement", Kind::StatusBar),
-    ("SecureTextField", Kind::SecureTextField),
-    ("SearchField", Kind::SearchField),
-    ("TextEntry", Kind::TextField),
-    ("Toggle", Kind::Switch),
-    ("TabButton", Kind::Tab),
-    ("Link", Kind::Link),
-    ("Button", Kind::Button),
-    ("Header", Kind::Heading),
-    ("StaticText", Kind::StaticText),
-    ("Image", Kind::Image),
-];

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::geometry::{Direction, Rect};
-use super::keyboard::Keyboard;
 use super::kind::Kind;
 use super::tree::{Node, Tree};
 
@@ -15,7 +14,6 @@ pub struct Layers {
     /// The only nodes that can be reached, when something modal is up.
     pub modal: Option<Range<usize>>,
     pub covers: Vec<Cover>,
-    pub keyboard: Option<Keyboard>,
 }
 
 /// Something that content slides under.
@@ -35,11 +33,12 @@ impl Layers {
             .filter_map(|index| Cover::of(tree, index, holds_control[index], bounds))
             .take(MAX_COVERS)
             .collect();
-        let keyboard = Keyboard::find(tree, bounds);
-        if let Some(keyboard) = &keyboard {
-            covers.push(Cover { region: keyboard.region, side: Direction::Down, node: None });
-        }
-        Layers { modal, covers, keyboard }
+        covers.extend(tree.keyboard.map(|region| Cover {
+            region,
+            side: Direction::Down,
+            node: None,
+        }));
+        Layers { modal, covers }
     }
 
     pub fn reaches(&self, index: usize) -> bool {
@@ -112,11 +111,10 @@ fn modal(tree: &Tree, bounds: Rect) -> Option<Range<usize>> {
     let is_flat = |index: usize| tree.nodes[index].parent.is_none();
     let alert = (0..tree.nodes.len()).rev().find_map(|index| {
         let node = &tree.nodes[index];
-        let is_backdrop = node.id.as_deref() == Some("PopoverDismissRegion");
         match node.kind {
             Kind::Alert if on_screen(node) && holds_content[index] => Some(tree.subtree(index)),
             Kind::Alert if on_screen(node) && is_flat(index) => Some(index..tree.nodes.len()),
-            _ if is_backdrop && on_screen(node) => Some(index..tree.nodes.len()),
+            Kind::Dimming if on_screen(node) && node.is_named() => Some(index..tree.nodes.len()),
             _ => None,
         }
     });

@@ -1,11 +1,11 @@
 //! Decides where each candidate can be touched, or why it cannot be.
 
 use super::collect::Candidate;
+use super::element::{Element, Hidden, Whereabouts};
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
 use super::layers::Layers;
 use super::tree::Tree;
-use super::{Element, Hidden, Whereabouts};
 
 /// A thinner sliver of a larger element is too easy to miss.
 const THINNEST_TARGET: f64 = 6.0;

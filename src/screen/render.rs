@@ -2,25 +2,26 @@
 
 use std::collections::HashMap;
 
+use super::contents::{OffScreen, Screen};
+use super::element::Element;
 use super::text::{clipped, counted};
-use super::{Element, OffScreen, Screen};
 
 /// What is known about a screen besides its contents.
 #[derive(Clone, Copy)]
-pub struct Status {
+pub struct ScreenStatus {
     /// `None` when nothing was done that could have changed it.
     pub changed: Option<bool>,
     pub settled: bool,
 }
 
-pub fn full(screen: &Screen, status: Status) -> String {
+pub fn full(screen: &Screen, status: ScreenStatus) -> String {
     let lines =
         screen.elements.iter().enumerate().map(|(index, element)| full_line(index, element));
     assemble(screen, status, lines.collect())
 }
 
 /// Without points, and without the lines that the agent already has from `previous`.
-pub fn brief(screen: &Screen, status: Status, previous: Option<&Screen>) -> String {
+pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -> String {
     let mut lines = brief_lines(screen);
     if let Some(previous) = previous.filter(|previous| previous.app == screen.app) {
         let old = brief_lines(previous);
@@ -66,7 +67,7 @@ fn brief_lines(screen: &Screen) -> Vec<String> {
         .collect()
 }
 
-fn assemble(screen: &Screen, status: Status, lines: Vec<String>) -> String {
+fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>) -> String {
     let mut all = vec![header(screen, status)];
     all.extend(lines);
     all.extend(off_screen(screen.off_screen));
@@ -74,7 +75,7 @@ fn assemble(screen: &Screen, status: Status, lines: Vec<String>) -> String {
     all.join("\n")
 }
 
-fn header(screen: &Screen, status: Status) -> String {
+fn header(screen: &Screen, status: ScreenStatus) -> String {
     let mut header = format!("[{}] {} elements", clipped(&screen.app), screen.elements.len());
     let marks = [
         (screen.alert, "alert"),

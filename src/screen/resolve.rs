@@ -1,31 +1,14 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-use super::kind::Kind;
-use super::text::{folded, quoted};
-use super::{Element, Hidden, Point, Screen, Snapshot, Whereabouts, render};
+use super::contents::Screen;
+use super::element::{Element, Hidden, Whereabouts};
+use super::render;
+use super::snapshot::Snapshot;
+use super::target::{Selector, Target};
+use super::text::folded;
 use crate::failure::{Code, Failure, Result, bail};
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Target {
-    pub selector: Selector,
-    pub kind: Option<Kind>,
-    /// Which of several matches, from 1.
-    pub nth: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Selector {
-    Index(usize),
-    Point(Point),
-    Id(String),
-    Text(String),
-}
 
 /// How well an element matches, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,28 +19,6 @@ enum Tier {
     Alias,
     Prefix,
     Substring,
-}
-
-impl Target {
-    pub fn new(selector: Selector) -> Target {
-        Target { selector, kind: None, nth: None }
-    }
-
-    pub fn text(text: &str) -> Target {
-        Target::new(Selector::Text(text.into()))
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.selector {
-            Selector::Index(index) => write!(f, "element {index}"),
-            Selector::Point(point) => write!(f, "{point}"),
-            Selector::Id(id) => f.write_str(&quoted(&format!("#{id}"))),
-            Selector::Text(text) => f.write_str(&quoted(text)),
-        }?;
-        self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))
-    }
 }
 
 impl Snapshot {

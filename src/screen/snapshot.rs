@@ -1,38 +1,31 @@
 //! One read of the device: the screen to show, and the tree behind it for aiming.
 
+use super::contents::{Gap, OffScreen, Screen};
+use super::element::{Element, Hidden, Whereabouts};
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
 use super::layers::Layers;
 use super::tree::{Node, Tree};
-use super::{Element, Gap, Hidden, OffScreen, Screen, Whereabouts, collect, normalize, place};
-use crate::failure::Result;
-
-const SPRINGBOARD: &str = "SpringBoard";
+use super::{collect, place};
 
 pub struct Snapshot {
     pub screen: Screen,
     pub hidden: Vec<Hidden>,
-    pub(super) tree: Tree,
+    pub tree: Tree,
     layers: Layers,
 }
 
 impl Snapshot {
-    /// `None` means that the device answered but shows nothing: it is starting an app, or stuck.
-    pub fn parse(json: &str, display: Option<Rect>) -> Result<Option<Snapshot>> {
-        Ok(Snapshot::of(Tree::parse(json)?, display))
-    }
-
-    pub fn of(mut tree: Tree, display: Option<Rect>) -> Option<Snapshot> {
-        let bounds = normalize::screen_bounds(&tree, display)?;
-        normalize::normalize(&mut tree, bounds);
+    pub fn of(tree: Tree) -> Snapshot {
+        let bounds = tree.bounds;
         let layers = Layers::find(&tree, bounds);
         let candidates = collect::candidates(&tree, &layers, bounds);
         let (elements, hidden) = place::place(&tree, &layers, bounds, candidates);
-        let keyboard = layers.keyboard.as_ref().is_some_and(|it| it.region.overlaps(bounds));
+        let keyboard = tree.keyboard.is_some_and(|region| region.overlaps(bounds));
         let count =
             |side| hidden.iter().filter(|it| it.whereabouts == Whereabouts::Off(side)).count();
         let screen = Screen {
-            app: app_name(&tree),
+            app: tree.app.clone().unwrap_or("?".into()),
             bounds,
             off_screen: OffScreen {
                 up: count(Direction::Up),
@@ -40,7 +33,7 @@ impl Snapshot {
                 left: count(Direction::Left),
                 right: count(Direction::Right),
             },
-            alert: tree.modal
+            alert: tree.has_alert
                 || layers.modal.is_some()
                 || is_bare_alert(&elements, bounds, keyboard),
             keyboard,
@@ -48,21 +41,7 @@ impl Snapshot {
             gaps: gaps(&tree, &layers, &elements, bounds),
             elements,
         };
-        Some(Snapshot { screen, hidden, tree, layers })
-    }
-
-    /// The front app's process, where the reader tells.
-    pub fn pid(&self) -> Option<u32> {
-        self.tree.pid
-    }
-
-    pub fn is_springboard(&self) -> bool {
-        self.screen.app == SPRINGBOARD
-    }
-
-    /// Whether an element's `focused` can be believed when it is false.
-    pub fn reports_focus(&self) -> bool {
-        self.tree.has_traits
+        Snapshot { screen, hidden, tree, layers }
     }
 
     /// The first button of the navigation bar, if it stands at the bar's leading edge.
@@ -85,11 +64,12 @@ impl Snapshot {
             .map(|(index, _)| self.viewport_of(index))
             .max_by(|a, b| a.area().total_cmp(&b.area()));
         let modal = || self.screen.elements.iter().map(|it| it.frame).reduce(Rect::union);
-        match largest {
+        let viewport = match largest {
             Some(viewport) if viewport.area() >= bounds.area() / 5.0 => viewport,
             _ if self.screen.alert => modal().map_or(bounds, |frame| frame.intersection(bounds)),
             _ => self.uncovered(bounds, None),
-        }
+        };
+        if viewport.is_empty() { bounds } else { viewport }
     }
 
     /// The visible part of the scroll view around an element, if the tree shows one.
@@ -134,12 +114,6 @@ impl Snapshot {
     }
 }
 
-fn app_name(tree: &Tree) -> String {
-    let mut apps = tree.nodes.iter().filter(|node| node.kind == Kind::Application);
-    let fallback = if tree.is_springboard { SPRINGBOARD } else { "?" };
-    apps.find_map(|app| app.label.clone()).unwrap_or_else(|| fallback.into())
-}
-
 /// A shallow read holds an alert alone, with nothing to say that it is one. UIKit's alerts are a
 /// centred column of text above buttons that together have a fixed width.
 fn is_bare_alert(elements: &[Element], bounds: Rect, keyboard: bool) -> bool {
@@ -180,7 +154,7 @@ fn gaps(tree: &Tree, layers: &Layers, elements: &[Element], bounds: Rect) -> Vec
         let is_visible = bounds.contains(middle)
             && !node.frame.is_empty()
             && layers.reaches(index)
-            && !layers.keyboard.as_ref().is_some_and(|keyboard| keyboard.region.contains(middle));
+            && !tree.keyboard.is_some_and(|region| region.contains(middle));
         if is_visible
             && !holds_content[index]
             && !gaps.contains(&gap)

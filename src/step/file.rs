@@ -1,6 +1,7 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
-use super::{MAX_STEPS, Step};
+use super::action::Step;
+use super::limits::MAX_STEPS;
 use crate::failure::{Result, bail};
 use crate::screen::Selector;
 

@@ -6,19 +6,12 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
+use super::limits::MAX_WAIT_MS;
+use super::verb::{Takes, Verb};
 use super::words::Word;
-use super::{MAX_WAIT_MS, Verb};
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::text::{is_blank, quoted};
 use crate::screen::{Kind, Point, Selector, Target};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Takes {
-    Nothing,
-    Word,
-    /// Every word up to the next flag.
-    Phrase,
-}
 
 pub struct Operands {
     pub words: Vec<Word>,
@@ -26,34 +19,6 @@ pub struct Operands {
 }
 
 impl Verb {
-    fn flags(self) -> impl Iterator<Item = (&'static str, Takes)> {
-        use Takes::{Nothing, Phrase, Word};
-        let own: &[_] = match self {
-            Verb::Tap => &[("count", Word), ("long", Nothing)],
-            Verb::Type | Verb::Fill => &[("submit", Nothing), ("from-env", Word)],
-            Verb::Scroll => &[("to", Phrase), ("in", Phrase)],
-            Verb::Wait => &[("for", Phrase), ("gone", Phrase), ("timeout", Word)],
-            Verb::Assert => {
-                &[("gone", Nothing), ("value", Phrase), ("enabled", Nothing), ("disabled", Nothing)]
-            }
-            Verb::Launch => &[("restart", Nothing), ("env", Word), ("arg", Word)],
-            _ => &[],
-        };
-        let targeting: &[_] = match self {
-            Verb::Tap
-            | Verb::Fill
-            | Verb::Clear
-            | Verb::Set
-            | Verb::Scroll
-            | Verb::Wait
-            | Verb::Assert => &[("type", Word), ("nth", Word), ("label", Nothing)],
-            _ => &[],
-        };
-        let common =
-            [("no-see", Nothing), ("confirm", Nothing), ("settle", Word), ("escapes", Nothing)];
-        own.iter().chain(targeting).copied().chain(common)
-    }
-
     /// The flag that this word is, if it is one of the verb's.
     pub(super) fn flag(self, word: &str) -> Result<Option<(&'static str, Takes)>> {
         let named = |name: &str| self.flags().find(|(flag, _)| flag.eq_ignore_ascii_case(name));
@@ -95,7 +60,7 @@ impl Operands {
                 (Takes::Nothing, None) => Some(String::new()),
                 (Takes::Nothing, Some(_)) => bail!(Usage, "--{flag} takes no value"),
                 (_, Some(value)) => Some(value.into()),
-                (Takes::Word, None) => words.next().map(|word| word.text),
+                (Takes::Word | Takes::Words, None) => words.next().map(|word| word.text),
                 (Takes::Phrase, None) => {
                     let phrase: Vec<Word> =
                         std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))).collect();
@@ -107,7 +72,7 @@ impl Operands {
                 }
             };
             let Some(value) = value else { bail!(Usage, "--{flag} needs a value") };
-            if sorted.has(flag) && !matches!(flag, "env" | "arg") {
+            if sorted.has(flag) && takes != Takes::Words {
                 bail!(Usage, "--{flag} is given twice");
             }
             sorted.flags.push((flag, value));
@@ -240,17 +205,9 @@ fn looks_like_flag(word: &Word) -> bool {
 }
 
 fn kind(name: &str) -> Result<Kind> {
-    name.parse()
-        .ok()
-        .or_else(|| Kind::from_reader(name))
-        .filter(|kind: &Kind| kind.is_listed())
-        .ok_or_else(|| {
-            let listed: Vec<String> =
-                Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
-            Code::Usage.with(format!(
-                "--type is one of {}, not {}",
-                listed.join(", "),
-                quoted(name)
-            ))
-        })
+    Kind::from_name(name).filter(|kind: &Kind| kind.is_listed()).ok_or_else(|| {
+        let listed: Vec<String> =
+            Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
+        Code::Usage.with(format!("--type is one of {}, not {}", listed.join(", "), quoted(name)))
+    })
 }

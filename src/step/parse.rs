@@ -1,8 +1,10 @@
 //! From words to a typed step.
 
-use super::operands::{self, Operands, Takes, choice, joined};
+use super::action::{Action, Bundle, Key, LaunchOptions, Step, Text};
+use super::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES};
+use super::operands::{self, Operands, choice, joined};
+use super::verb::{Takes, Verb};
 use super::words::{self, Word};
-use super::{Action, Bundle, DEFAULT_TIMEOUT_MS, Key, Launch, MAX_STEP_BYTES, Step, Text, Verb};
 use crate::failure::{Result, bail};
 use crate::screen::text::quoted;
 use crate::screen::{Selector, Target};
@@ -173,7 +175,7 @@ fn action(verb: Verb, operands: &Operands) -> Result<Action> {
         }
         Verb::Wait => wait(operands, &phrase)?,
         Verb::Assert => assertion(operands, &phrase)?,
-        Verb::Launch => Action::Launch(Launch {
+        Verb::Launch => Action::Launch(LaunchOptions {
             bundle: bundle(&phrase)?,
             restart: operands.has("restart"),
             env: operands.values("env").map(variable).collect::<Result<_>>()?,

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use super::action::{Action, Key, Step, Text};
+use super::limits::DEFAULT_TIMEOUT_MS;
 use super::operands::selector;
-use super::{Action, DEFAULT_TIMEOUT_MS, Key, Step, Text, words};
+use super::words;
 use crate::screen::text::is_special;
 use crate::screen::{Point, Selector, Target};
 

@@ -4,7 +4,7 @@ mod round_trip;
 
 use super::*;
 use crate::failure::Code;
-use crate::screen::Selector;
+use crate::screen::{Point, Selector, Target};
 
 /// The text that a step enters, and whether it submits it.
 fn entered(step: Step) -> (String, bool) {

@@ -1,167 +1,184 @@
-//! One simulator's actor. It owns the engine, and so the companion, the cache and the settle policy.
+//! One simulator's actor. It owns the engine, and so the back end and the cache, and the idle timer.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
-use tracing::{info, warn};
+use tracing::{Instrument, info, info_span, warn};
 
-use super::slot::{Job, Slot, Task};
-use crate::device::{Apps, Device, Link};
-use crate::engine::Engine;
-use crate::failure::{Code, Result};
-use crate::wire::{Body, Work, failure_in};
+use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
+use crate::device::Platform;
+use crate::engine::{Engine, SharedJournal};
+use crate::failure::Result;
+use crate::wire::{Body, Settings, Work, failure_in};
 
 pub struct SimulatorActor;
 
-pub enum Message {
-    /// Look at the queue, the idle timer and the companion. Each says for itself whether anything
-    /// is due, so a stale wake-up does no harm.
-    Wake,
+/// What every actor of one boot of a simulator is started with.
+#[derive(Clone)]
+pub struct ActorSetup {
+    pub platform: Arc<dyn Platform>,
+    pub udid: String,
+    /// When it came up, unless that was before the supervisor did.
+    pub booted: Option<Instant>,
+    pub journal: SharedJournal,
+    pub log: tracing::Dispatch,
+    /// In a debug build, a file here makes the actor panic after its next job.
+    #[cfg_attr(not(debug_assertions), expect(dead_code))]
+    pub panic_marker: PathBuf,
+}
+
+pub struct ActorStart {
+    pub setup: ActorSetup,
+    pub queue: ActorRef<QueueMessage>,
+    pub life: u64,
+    /// Set if the actor before this one crashed while the simulator was in use.
+    pub in_use: Option<Use>,
+}
+
+/// The last job's claim on the back end, which keeps it warm until the idle time is up.
+#[derive(Clone)]
+pub struct Use {
+    pub settings: Settings,
+    pub ended: Instant,
+    pub interrupt: CancellationToken,
 }
 
 /// A panic skips `post_stop`, so everything here cleans up by being dropped.
-pub struct State {
-    slot: Arc<Slot>,
-    engine: Engine<Link>,
-    alarm: Option<AbortOnDropHandle<()>>,
+pub struct ActorState {
+    start: ActorStart,
+    engine: Engine,
+    jobs_run: u64,
+    /// Sends `IdleTimeout` or `Heal`, whichever comes due first.
+    timer: Option<AbortOnDropHandle<()>>,
 }
 
 impl Actor for SimulatorActor {
-    type Msg = Message;
-    type State = State;
-    type Arguments = Arc<Slot>;
+    type Msg = SimulatorMessage;
+    type State = ActorState;
+    type Arguments = ActorStart;
 
     async fn pre_start(
         &self,
-        _: ActorRef<Message>,
-        slot: Arc<Slot>,
-    ) -> Result<State, ActorProcessingErr> {
-        let apps = Apps { simctl: slot.simctl.clone(), udid: slot.simulator.udid.clone() };
-        let reported_to = slot.clone();
-        let link = Link::new(apps, slot.booted, slot.dir.path().into(), move |health| {
-            reported_to.report(health)
-        });
-        Ok(State { engine: Engine::new(link, slot.journal.clone()), slot, alarm: None })
+        myself: ActorRef<SimulatorMessage>,
+        start: ActorStart,
+    ) -> Result<ActorState, ActorProcessingErr> {
+        let (ActorSetup { platform, udid, booted, journal, .. }, life) = (&start.setup, start.life);
+        let queue = start.queue.clone();
+        let report = move |health| {
+            _ = queue
+                .cast(QueueMessage::FromActor { life, event: ActorEvent::HealthChanged(health) })
+        };
+        let mut engine =
+            Engine::new(platform.open(udid, *booted, Box::new(report)), journal.clone());
+        if let Some(Use { settings, .. }) = &start.in_use {
+            engine.begin(settings.settle, settings.fallback_only, CancellationToken::new()).await;
+            _ = myself.cast(SimulatorMessage::Heal);
+        }
+        Ok(ActorState { start, engine, jobs_run: 0, timer: None })
     }
 
     async fn handle(
         &self,
-        myself: ActorRef<Message>,
-        Message::Wake: Message,
-        state: &mut State,
+        myself: ActorRef<SimulatorMessage>,
+        message: SimulatorMessage,
+        state: &mut ActorState,
     ) -> Result<(), ActorProcessingErr> {
-        let log = state.slot.log.clone();
-        state.do_what_is_due().with_subscriber(log).await;
-        state.set_alarm(myself);
+        let log = state.start.setup.log.clone();
+        let handled = async {
+            match message {
+                SimulatorMessage::Run(job, interrupt) => {
+                    let span =
+                        info_span!("request", id = job.request, work = <&str>::from(&job.work));
+                    state.run(job, interrupt).instrument(span).await;
+                    state.heal().await;
+                }
+                SimulatorMessage::Release => state.release("stopped").await,
+                SimulatorMessage::Heal => state.heal().await,
+                SimulatorMessage::IdleTimeout(jobs_run) if jobs_run == state.jobs_run => {
+                    state.release("idle").await
+                }
+                SimulatorMessage::IdleTimeout(_) => {}
+            }
+        };
+        handled.with_subscriber(log).await;
+        state.set_timer(myself);
         Ok(())
     }
 }
 
-impl State {
-    async fn do_what_is_due(&mut self) {
-        while let Some(task) = self.slot.next_task() {
-            match task {
-                Task::Release(waiting) => {
-                    self.release("stopped").await;
-                    waiting.into_iter().for_each(|done| _ = done.send(()));
-                }
-                Task::Run(job, interrupt) => {
-                    let result = interrupt.run_until_cancelled(self.run(&job)).await;
-                    self.slot.finish_job();
-                    _ = job.reply.send(result.unwrap_or_else(|| self.interrupted(&job.work)));
-                }
-            }
-        }
-        match (self.slot.in_use(), self.idle_deadline()) {
-            (_, Some(deadline)) if deadline <= Instant::now() => self.release("idle").await,
-            // A companion starts only for a simulator that somebody is using.
-            (Some(settings), _) if !settings.axe_only && self.slot.why_closed().is_none() => {
-                if let Some(interrupt) = self.slot.interrupt() {
-                    interrupt.run_until_cancelled(self.engine.device.heal()).await;
-                }
-            }
-            _ => {}
-        }
-    }
-
-    async fn run(&mut self, job: &Job) -> Result<Body> {
-        let (engine, began) = (&mut self.engine, Instant::now());
-        engine.device.use_axe_only(job.settings.axe_only);
-        if !job.settings.axe_only {
-            engine.device.retry_behind_axe().await;
-        }
-        engine.begin(job.settings.pace, job.cancel.clone());
-        let result = async {
-            Ok(match &job.work {
-                Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
-                Work::See => Body::Report(Box::new(engine.see().await?)),
-                Work::Raw => Body::Raw(engine.raw().await?),
-                Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
-                Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
-                Work::Apps => Body::Apps(engine.device.apps().list().await?),
-                Work::Logs { period, lines } => {
-                    let lines = engine.logs(*period, *lines).await?;
-                    Body::Lines { crash: engine.check_for_crash().await, lines }
-                }
-            })
-        };
-        let result: Result<Body> = result.await;
+impl ActorState {
+    async fn run(&mut self, job: Job, interrupt: CancellationToken) {
+        let began = Instant::now();
+        let result = interrupt.run_until_cancelled(perform(&mut self.engine, &job)).await;
         #[cfg(debug_assertions)]
-        self.panic_if_asked();
+        assert!(
+            std::fs::remove_file(&self.start.setup.panic_marker).is_err(),
+            "a panic was asked for"
+        );
         // Messages can quote a field's text, so only codes are logged.
-        let (work, ms) = (<&str>::from(&job.work), began.elapsed().as_millis());
-        match failure_in(&result) {
-            Some(failure) => warn!(work, ms, code = ?failure.code, "failed"),
-            None => info!(work, ms, "done"),
+        let ms = began.elapsed().as_millis();
+        match result.as_ref().map(failure_in) {
+            None => warn!(ms, "interrupted"),
+            Some(Some(failure)) => warn!(ms, code = ?failure.code, "failed"),
+            Some(None) => info!(ms, "done"),
         }
-        result
+        self.jobs_run += 1;
+        self.start.in_use = Some(Use { settings: job.settings, ended: Instant::now(), interrupt });
+        self.tell_queue(result.map_or(ActorEvent::Interrupted, ActorEvent::Finished));
     }
 
-    fn interrupted(&self, work: &Work) -> Result<Body> {
-        let why = self
-            .slot
-            .why_closed()
-            .unwrap_or(Code::Cancelled.with("`simfast stop` cancelled the request"));
-        Err(match work.only_reads() {
-            true => why,
-            false => Code::OutcomeUnknown
-                .with(format!("{why} part-way, so the outcome is unknown; `see` shows the screen")),
-        })
+    /// A back end starts only for a simulator that somebody is using.
+    async fn heal(&mut self) {
+        if let Some(Use { interrupt, .. }) = &self.start.in_use {
+            interrupt.run_until_cancelled(self.engine.heal()).await;
+        }
     }
 
     async fn release(&mut self, why: &str) {
-        self.engine.device.release().await;
-        self.engine.forget_screen();
-        self.slot.note_released();
-        info!(why, "released");
+        self.engine.release().await;
+        if self.start.in_use.take().is_some() {
+            info!(why, "released");
+        }
+        self.tell_queue(ActorEvent::Released);
     }
 
-    fn idle_deadline(&self) -> Option<Instant> {
-        self.slot.last_used()?.checked_add(self.slot.in_use()?.idle)
-    }
-
-    /// Wakes the actor when the idle time is up, or its companion dies or is due another try.
-    fn set_alarm(&mut self, myself: ActorRef<Message>) {
-        let heals = self.slot.in_use().is_some_and(|settings| !settings.axe_only);
-        let trouble = self.engine.device.needs_healing();
-        self.alarm = self.idle_deadline().map(|deadline| {
+    fn set_timer(&mut self, myself: ActorRef<SimulatorMessage>) {
+        let (trouble, jobs_run) = (self.engine.needs_healing(), self.jobs_run);
+        let in_use = self.start.in_use.as_ref().filter(|it| !it.interrupt.is_cancelled());
+        let idle_at = in_use.and_then(|it| it.ended.checked_add(it.settings.idle));
+        self.timer = idle_at.map(|idle_at| {
             AbortOnDropHandle::new(tokio::spawn(async move {
-                tokio::select! {
-                    () = sleep_until(deadline) => {}
-                    () = trouble, if heals => {}
-                }
-                _ = myself.cast(Message::Wake);
+                _ = myself.cast(tokio::select! {
+                    biased;
+                    () = sleep_until(idle_at) => SimulatorMessage::IdleTimeout(jobs_run),
+                    () = trouble => SimulatorMessage::Heal,
+                });
             }))
         });
     }
 
-    /// Lets the tests and the soak crash an actor inside a real supervisor.
-    #[cfg(debug_assertions)]
-    fn panic_if_asked(&self) {
-        let marker = self.slot.dir.path().join(format!("{}.panic", self.slot.simulator.udid));
-        assert!(std::fs::remove_file(marker).is_err(), "a panic was asked for");
+    fn tell_queue(&self, event: ActorEvent) {
+        _ = self.start.queue.cast(QueueMessage::FromActor { life: self.start.life, event });
     }
+}
+
+async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
+    engine.begin(job.settings.settle, job.settings.fallback_only, job.cancel.clone()).await;
+    Ok(match &job.work {
+        Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
+        Work::See => Body::Report(Box::new(engine.see().await?)),
+        Work::Raw => Body::Raw(engine.raw().await?),
+        Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
+        Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
+        Work::Apps => Body::Apps(engine.apps().await?),
+        Work::Logs { period, lines } => {
+            let (lines, crash) = engine.logs(*period, *lines).await?;
+            Body::Lines { crash, lines }
+        }
+    })
 }

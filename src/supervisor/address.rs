@@ -2,13 +2,12 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use interprocess::local_socket::tokio::{Listener, prelude::*};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 
-use crate::device;
 use crate::failure::{Result, bail};
 use crate::wire::RuntimeDir;
 
@@ -36,14 +35,6 @@ impl LifeLock {
         }
         (file.set_len(0).and_then(|()| write!(file, "{}", std::process::id())))
             .map_err(|error| dir.explain("write to the lock", error))?;
-        // Whoever holds a new lock has no companion with a socket in this folder yet.
-        for entry in fs::read_dir(dir.path()).into_iter().flatten().flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_socket())
-                && device::is_companion_socket(&entry.file_name().to_string_lossy())
-            {
-                _ = fs::remove_file(entry.path());
-            }
-        }
         Ok(LifeLock(file))
     }
 

@@ -64,8 +64,8 @@ impl Claims {
             name: free.name.clone(),
             ttl,
             last_used: SystemTime::now(),
-            was_booted: free.is_booted(),
-            booted_at: free.last_booted_at.clone(),
+            was_booted: free.is_booted,
+            booted_at: free.boot_id.clone(),
         };
         self.held.insert(free.udid.clone(), claim);
         self.save().inspect_err(|_| _ = self.held.remove(&free.udid))?;
@@ -102,10 +102,10 @@ impl Claims {
     /// A claim lasts for one boot.
     pub fn follow(&mut self, simulators: &[Simulator]) {
         self.retain(|udid, claim| {
-            match simulators.iter().find(|it| it.udid == *udid && it.is_booted()) {
-                Some(booted) if claim.was_booted => claim.booted_at == booted.last_booted_at,
+            match simulators.iter().find(|it| it.udid == *udid && it.is_booted) {
+                Some(booted) if claim.was_booted => claim.booted_at == booted.boot_id,
                 Some(booted) => {
-                    (claim.was_booted, claim.booted_at) = (true, booted.last_booted_at.clone());
+                    (claim.was_booted, claim.booted_at) = (true, booted.boot_id.clone());
                     true
                 }
                 None => !claim.was_booted,

@@ -8,10 +8,11 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tracing::warn;
 
-use super::{Shared, dispatch};
+use super::dispatch;
+use super::state::SupervisorState;
 use crate::wire::{Connection, Greeting, Intent, Request, STALL};
 
-pub(super) async fn serve(stream: Stream, shared: Arc<Shared>) {
+pub(super) async fn serve(stream: Stream, shared: Arc<SupervisorState>) {
     if let Err(error) = converse(stream, &shared).await
         && !matches!(
             error.kind(),
@@ -24,7 +25,7 @@ pub(super) async fn serve(stream: Stream, shared: Arc<Shared>) {
     }
 }
 
-async fn converse(stream: Stream, shared: &Shared) -> io::Result<()> {
+async fn converse(stream: Stream, shared: &SupervisorState) -> io::Result<()> {
     if stream.peer_creds()?.euid() != Some(rustix::process::geteuid().as_raw()) {
         return Err(io::Error::other("it is another user's"));
     }
@@ -39,7 +40,7 @@ async fn converse(stream: Stream, shared: &Shared) -> io::Result<()> {
     Ok(())
 }
 
-async fn answer(mut connection: Connection, shared: &Shared) -> io::Result<()> {
+async fn answer(mut connection: Connection, shared: &SupervisorState) -> io::Result<()> {
     let request: Request = timeout(STALL, connection.receive()).await??;
     let (progress, notes) = watch::channel(String::new());
     connection.answer(dispatch::reply_to(request, shared, &progress), notes).await

@@ -4,75 +4,104 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, debug, info, info_span};
 
-use super::Shared;
 use super::fleet::Fleet;
-use super::slot::Slot;
-use crate::device::Simulator;
+use super::handle::SimulatorHandle;
+use super::messages::Job;
+use super::state::SupervisorState;
+use crate::device::{Phase, Simulator};
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::one_line;
 use crate::wire::{
-    Body, Build, Claim, Command, FleetStatus, Identity, Reply, Request, Settings, SupervisorStatus,
-    ToolsInForce, Work,
+    Body, Build, ClaimTerms, Command, FleetStatus, Identity, Reply, Request, Settings,
+    SupervisorSetup, SupervisorStatus, Work, failure_in,
 };
 
-/// How long a failed request waits for simctl to say whether its simulator is still up.
+/// How long a failed request waits for the platform to say whether its simulator is still up.
 const SECOND_OPINION: Duration = Duration::from_secs(5);
 
-type Progress = watch::Sender<String>;
+/// The request in hand, as far as its jobs need it.
+struct Asker<'a> {
+    request: u64,
+    settings: Settings,
+    progress: &'a watch::Sender<String>,
+}
 
-pub(super) async fn reply_to(request: Request, shared: &Shared, progress: &Progress) -> Reply {
-    let mut subject = None;
+impl Asker<'_> {
+    async fn submit(&self, handle: &SimulatorHandle, work: Work) -> Result<Body> {
+        let job = Job {
+            request: self.request,
+            work,
+            settings: self.settings,
+            cancel: CancellationToken::new(),
+        };
+        handle.submit(job, self.progress).await
+    }
+}
+
+pub async fn reply_to(
+    request: Request,
+    shared: &SupervisorState,
+    progress: &watch::Sender<String>,
+) -> Reply {
+    let (mut subject, began) = (None, Instant::now());
     shared.fleet.note_request(request.settings.idle);
-    let body = body(request, shared, progress, &mut subject).await;
-    let is_one_of_several = shared.fleet.slots().len() > 1;
+    let asker = Asker { request: shared.next_request(), settings: request.settings, progress };
+    let span = info_span!("request", id = asker.request, command = <&str>::from(&request.command));
+    let body = body(request, shared, &asker, &mut subject).instrument(span.clone()).await;
+    let (udid, ms) = (subject.as_ref().map(|it| &it.udid), began.elapsed().as_millis());
+    span.in_scope(|| match failure_in(&body) {
+        Some(failure) => info!(udid, ms, code = ?failure.code, "failed"),
+        None => debug!(udid, ms, "done"),
+    });
+    let is_one_of_several = shared.fleet.handles().len() > 1;
     let identity = |Simulator { udid, name, .. }| Identity { udid, name, is_one_of_several };
     Reply { host: None, simulator: subject.map(identity), body }
 }
 
 async fn body(
     request: Request,
-    shared: &Shared,
-    progress: &Progress,
+    shared: &SupervisorState,
+    asker: &Asker<'_>,
     subject: &mut Option<Simulator>,
 ) -> Result<Body> {
-    let Request { simulator: name, settings, command } = request;
+    let Request { simulator: name, command, .. } = request;
     let (fleet, name) = (&shared.fleet, name.as_deref());
-    let mut about = |slot: Arc<Slot>| {
-        *subject = Some(slot.simulator.clone());
-        slot
+    let mut about = |handle: Arc<SimulatorHandle>| {
+        *subject = Some(handle.simulator.clone());
+        handle
     };
     let named = fleet.find(name);
     Ok(match command {
-        Command::Ps => statuses(shared, &fleet.slots()),
-        Command::Tools => Body::Tools(tools_in_force(fleet)),
+        Command::Ps => statuses(shared, &fleet.handles()),
+        Command::Tools => Body::Tools(setup(fleet)),
         Command::Status => statuses(shared, &[about(named.await?)]),
         Command::History => Body::Lines { crash: None, lines: about(named.await?).history() },
-        Command::Work(work) => {
-            perform(fleet, &about(named.await?), work, settings, progress).await?
-        }
+        Command::Work(work) => perform(fleet, &about(named.await?), work, asker).await?,
         Command::Claim(terms) => {
-            about(claim(fleet, name, &terms, settings, progress).await?);
+            about(claim(fleet, name, &terms, asker).await?);
             Body::Claimed
         }
         Command::Release => release(fleet, &about(named.await?)),
         Command::Stop => {
-            let slot = about(named.await?);
-            if !slot.release_companion().await {
+            let handle = about(named.await?);
+            if !handle.release_backend().await {
                 bail!(
                     Timeout,
                     "{} was told to stop, but has not yet; `simfast stop --all` ends everything",
-                    name_of(&slot)
+                    name_of(&handle)
                 );
             }
-            Body::Message(format!("released the companion of {}", name_of(&slot)))
+            Body::Message(format!("released the companion of {}", name_of(&handle)))
         }
         Command::Boot => {
-            let slot = about(boot(fleet, &fleet.find_any(name).await?, settings, progress).await?);
-            Body::Message(format!("{} is booted, and its screen can be read", name_of(&slot)))
+            let handle = about(boot(fleet, &fleet.find_any(name).await?, asker).await?);
+            Body::Message(format!("{} is booted, and its screen can be read", name_of(&handle)))
         }
-        Command::Shutdown => shut_down(fleet, &about(named.await?), progress).await?,
+        Command::Shutdown => shut_down(fleet, &about(named.await?), asker).await?,
     })
 }
 
@@ -80,13 +109,12 @@ async fn body(
 /// list is checked before they are blamed.
 async fn perform(
     fleet: &Fleet,
-    slot: &Slot,
+    handle: &SimulatorHandle,
     work: Work,
-    settings: Settings,
-    progress: &Progress,
+    asker: &Asker<'_>,
 ) -> Result<Body> {
-    let _in_use = fleet.hold_claim(&slot.simulator.udid);
-    let mut result = slot.submit(work.clone(), settings, progress).await;
+    let _in_use = fleet.hold_claim(&handle.simulator.udid);
+    let mut result = asker.submit(handle, work.clone()).await;
     let failure = match &mut result {
         Ok(Body::Report(report)) => report.failure.as_mut(),
         Ok(_) => None,
@@ -97,14 +125,15 @@ async fn perform(
     else {
         return result;
     };
-    if let Ok(now) = timeout(SECOND_OPINION, fleet.find_afresh(Some(&slot.simulator.udid))).await
-        && let Some(closed) = slot.why_closed().filter(|why| why.code == Code::NoSimulator)
+    if let Ok(now) = timeout(SECOND_OPINION, fleet.find_afresh(Some(&handle.simulator.udid))).await
+        && let Some(closed) = handle.why_closed().filter(|why| why.code == Code::NoSimulator)
     {
         *failure = match now {
-            Ok(rebooted) if work.only_reads() => {
-                return rebooted.submit(work, settings, progress).await;
+            // A step that held on a fresh boot would prove nothing about the one that it was for.
+            Ok(rebooted) if work.may_retry() && !matches!(work, Work::Steps(_)) => {
+                return asker.submit(&rebooted, work).await;
             }
-            _ if failure.message.contains(&closed.message) && !work.only_reads() => failure.clone(),
+            _ if failure.message.contains(&closed.message) && !work.may_retry() => failure.clone(),
             _ if failure.code == Code::OutcomeUnknown => failure.clone().prefixed(closed),
             Ok(_) => Code::NoSimulator.with("the simulator was rebooted; `see` shows its screen"),
             Err(gone) => gone,
@@ -113,20 +142,16 @@ async fn perform(
     result
 }
 
-fn tools_in_force(fleet: &Fleet) -> ToolsInForce {
-    let tools = &fleet.simctl.tools;
-    ToolsInForce {
+fn setup(fleet: &Fleet) -> SupervisorSetup {
+    SupervisorSetup {
         platform: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         socket: fleet.dir.socket(),
         are_virtual: fleet.dir.virtual_count.is_some(),
-        xcrun: tools.xcrun(),
-        companion: tools.companion(),
-        will_download: tools.will_download(),
-        axe: tools.axe(),
+        tools: fleet.platform.tool_paths(),
     }
 }
 
-fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {
+fn statuses(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> Body {
     let supervisor = SupervisorStatus {
         pid: std::process::id(),
         version: Build::ours().version,
@@ -135,30 +160,29 @@ fn statuses(shared: &Shared, slots: &[Arc<Slot>]) -> Body {
     };
     let claims = shared.fleet.claims();
     let simulators =
-        slots.iter().map(|slot| slot.status(claims.holder(&slot.simulator.udid))).collect();
+        handles.iter().map(|handle| handle.status(claims.holder(&handle.simulator.udid))).collect();
     Body::Fleet(FleetStatus { supervisor, simulators })
 }
 
 async fn boot(
     fleet: &Fleet,
     simulator: &Simulator,
-    settings: Settings,
-    progress: &Progress,
-) -> Result<Arc<Slot>> {
-    progress.send_replace(format!("booting {}", one_line(&simulator.name)));
-    fleet.simctl.boot(&simulator.udid).await?;
-    let slot = fleet.find_afresh(Some(&simulator.udid)).await?;
-    slot.submit(Work::Warm, settings, progress).await?;
-    Ok(slot)
+    asker: &Asker<'_>,
+) -> Result<Arc<SimulatorHandle>> {
+    asker.progress.send_replace(format!("booting {}", one_line(&simulator.name)));
+    fleet.platform.boot(&simulator.udid).await?;
+    let handle = fleet.find_afresh(Some(&simulator.udid)).await?;
+    asker.submit(&handle, Work::Warm).await?;
+    Ok(handle)
 }
 
-async fn shut_down(fleet: &Fleet, slot: &Slot, progress: &Progress) -> Result<Body> {
-    let (udid, name) = (&slot.simulator.udid, name_of(slot));
-    progress.send_replace(format!("shutting down {name}"));
-    slot.release_companion().await;
-    fleet.simctl.shut_down(udid).await?;
+async fn shut_down(fleet: &Fleet, handle: &SimulatorHandle, asker: &Asker<'_>) -> Result<Body> {
+    let (udid, name) = (&handle.simulator.udid, name_of(handle));
+    asker.progress.send_replace(format!("shutting down {name}"));
+    handle.release_backend().await;
+    fleet.platform.shut_down(udid).await?;
     fleet.refresh().await?;
-    if fleet.slot(udid).is_some() {
+    if fleet.handle(udid).is_some() {
         bail!(NotVerified, "{name} is still booted");
     }
     Ok(Body::Message(format!("shut down {name}")))
@@ -167,24 +191,22 @@ async fn shut_down(fleet: &Fleet, slot: &Slot, progress: &Progress) -> Result<Bo
 async fn claim(
     fleet: &Fleet,
     name: Option<&str>,
-    terms: &Claim,
-    settings: Settings,
-    progress: &Progress,
-) -> Result<Arc<Slot>> {
+    terms: &ClaimTerms,
+    asker: &Asker<'_>,
+) -> Result<Arc<SimulatorHandle>> {
     let mut candidates = match name {
         Some(_) => vec![fleet.find_any(name).await?],
         None => fleet.refresh().await?,
     };
-    let is_phone = |simulator: &Simulator| name.is_some() || simulator.runtime.starts_with("iOS");
-    candidates.retain(|it| is_phone(it) && (it.is_booted() || terms.boot && it.is_shut_down()));
+    candidates.retain(|it| {
+        (name.is_some() || it.claim_rank.is_some())
+            && (it.is_booted || terms.boot && it.is_shut_down)
+    });
     // The least recently used is the least likely to be somebody's who never claimed it.
     candidates.sort_by_cached_key(|it| {
-        let slot = fleet.slot(&it.udid);
-        (
-            slot.as_ref()
-                .map_or((true, false, None), |slot| (false, slot.has_failed(), slot.last_used())),
-            !it.name.contains("iPhone"),
-        )
+        let status = fleet.handle(&it.udid).map(|handle| handle.queue_status());
+        let has_failed = status.as_ref().is_some_and(|status| status.health.phase == Phase::Failed);
+        (status.is_none(), has_failed, status.and_then(|status| status.last_used), it.claim_rank)
     });
     let lack = match (name, &candidates[..], terms.boot) {
         (Some(_), [], false) => "that simulator is not booted (--boot starts it)",
@@ -201,21 +223,21 @@ async fn claim(
     };
     // If the boot fails or the caller goes away, nobody has heard of this claim.
     let unannounced = fleet.hold_claim(&simulator.udid).provisional();
-    let slot = match fleet.slot(&simulator.udid) {
-        Some(slot) => slot,
-        None => boot(fleet, &simulator, settings, progress).await?,
+    let handle = match fleet.handle(&simulator.udid) {
+        Some(handle) => handle,
+        None => boot(fleet, &simulator, asker).await?,
     };
     unannounced.keep();
-    Ok(slot)
+    Ok(handle)
 }
 
-fn release(fleet: &Fleet, slot: &Slot) -> Body {
-    Body::Message(match fleet.claims().release(&slot.simulator.udid) {
-        Some(holder) => format!("released {} from {}", name_of(slot), one_line(&holder)),
-        None => format!("{} was not claimed", name_of(slot)),
+fn release(fleet: &Fleet, handle: &SimulatorHandle) -> Body {
+    Body::Message(match fleet.claims().release(&handle.simulator.udid) {
+        Some(holder) => format!("released {} from {}", name_of(handle), one_line(&holder)),
+        None => format!("{} was not claimed", name_of(handle)),
     })
 }
 
-fn name_of(slot: &Slot) -> String {
-    one_line(&slot.simulator.name)
+fn name_of(handle: &SimulatorHandle) -> String {
+    one_line(&handle.simulator.name)
 }

@@ -1,20 +1,20 @@
-//! The registry of booted simulators, kept in step with simctl.
+//! The registry of booted simulators, kept in step with the platform.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use dashmap::DashMap;
 use futures_util::future::join_all;
-use ractor::{Actor, ActorRef};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::{info, warn};
 
+use super::actor::ActorSetup;
 use super::claims::{self, Claims, InUse};
-use super::keeper::{Keeper, StartActor};
-use super::slot::Slot;
-use crate::device::{Simctl, Simulator, Tools};
-use crate::failure::{Code, Context, Result, bail};
+use super::handle::SimulatorHandle;
+use super::log::LogFilter;
+use crate::device::{Platform, Simulator};
+use crate::failure::{Code, Result, bail};
 use crate::screen::text::{one_line, quoted};
 use crate::wire::RuntimeDir;
 
@@ -24,10 +24,10 @@ const LINGER: Duration = Duration::from_secs(300);
 
 pub struct Fleet {
     pub dir: RuntimeDir,
-    pub simctl: Simctl,
-    slots: DashMap<String, Arc<Slot>>,
+    pub platform: Arc<dyn Platform>,
+    handles: DashMap<String, Arc<SimulatorHandle>>,
     claims: Mutex<Claims>,
-    keeper: ActorRef<StartActor>,
+    log_filter: LogFilter,
     /// The last list, and when it was asked for. Holding this is what makes a refresh the only one.
     listed: tokio::sync::Mutex<Option<(Instant, Result<Vec<Simulator>>)>>,
     discovery_error: watch::Sender<Option<String>>,
@@ -35,16 +35,17 @@ pub struct Fleet {
 }
 
 impl Fleet {
-    pub async fn start(dir: RuntimeDir, tools: Tools) -> Result<Arc<Fleet>> {
-        let (keeper, _) = Actor::spawn(None, Keeper, ())
-            .await
-            .context(Code::Supervisor, "cannot start the actors")?;
+    pub async fn start(
+        dir: RuntimeDir,
+        platform: Arc<dyn Platform>,
+        log_filter: LogFilter,
+    ) -> Result<Arc<Fleet>> {
         let fleet = Arc::new(Fleet {
             claims: Mutex::new(Claims::load(dir.path().join("claims.json"))),
             dir,
-            simctl: Simctl { tools: Arc::new(tools) },
-            slots: DashMap::new(),
-            keeper,
+            platform,
+            handles: DashMap::new(),
+            log_filter,
             listed: tokio::sync::Mutex::default(),
             discovery_error: watch::Sender::default(),
             needed_until: watch::Sender::new(Instant::now() + LINGER),
@@ -68,13 +69,12 @@ impl Fleet {
             return list.clone();
         }
         let began = Instant::now();
-        let list = self.simctl.list().await;
+        let list = self.platform.list().await;
         let booted = listed.is_some().then(Instant::now);
-        let error = list
-            .as_ref()
-            .map(|simulators| self.follow(simulators, booted))
-            .err()
-            .map(ToString::to_string);
+        if let Ok(simulators) = &list {
+            self.follow(simulators, booted).await;
+        }
+        let error = list.as_ref().err().map(ToString::to_string);
         if let Some(error) = error.as_ref().filter(|_| *self.discovery_error.borrow() != error) {
             warn!("{error}");
         }
@@ -82,40 +82,55 @@ impl Fleet {
         listed.insert((began, list)).1.clone()
     }
 
-    fn follow(&self, simulators: &[Simulator], newcomers_booted: Option<Instant>) {
+    async fn follow(&self, simulators: &[Simulator], newcomers_booted: Option<Instant>) {
         self.claims().follow(simulators);
-        let booted = || simulators.iter().filter(|simulator| simulator.is_booted());
-        self.slots.retain(|udid, slot| {
-            let is_same_boot = booted()
-                .any(|it| it.udid == *udid && it.last_booted_at == slot.simulator.last_booted_at);
+        let booted = || simulators.iter().filter(|simulator| simulator.is_booted);
+        self.handles.retain(|udid, handle| {
+            let is_same_boot =
+                booted().any(|it| it.udid == *udid && it.boot_id == handle.simulator.boot_id);
             if !is_same_boot {
                 info!(udid, "shut down");
-                slot.close(Code::NoSimulator.with("the simulator was shut down"));
+                handle.close(Code::NoSimulator.with("the simulator was shut down"));
             }
-            is_same_boot
+            is_same_boot && !handle.has_stopped()
         });
-        for simulator in booted().filter(|simulator| !self.slots.contains_key(&simulator.udid)) {
-            info!(udid = simulator.udid, "booted");
-            let slot = Arc::new(Slot::new(
+        let newcomers: Vec<_> =
+            booted().filter(|it| !self.handles.contains_key(&it.udid)).collect();
+        for simulator in newcomers {
+            info!(udid = simulator.udid, runtime = simulator.runtime, "booted");
+            match SimulatorHandle::start(
                 simulator.clone(),
-                newcomers_booted,
-                self.simctl.clone(),
-                self.dir.clone(),
-            ));
-            self.slots.insert(simulator.udid.clone(), slot.clone());
-            _ = self.keeper.cast(StartActor(slot));
+                self.actor_setup(&simulator.udid, newcomers_booted),
+            )
+            .await
+            {
+                Ok(handle) => _ = self.handles.insert(simulator.udid.clone(), Arc::new(handle)),
+                Err(failure) => warn!(udid = simulator.udid, "{failure}"),
+            }
         }
     }
 
-    /// The booted simulator that a request means. simctl runs only if the registry has no answer.
-    pub async fn find(&self, name: Option<&str>) -> Result<Arc<Slot>> {
+    fn actor_setup(&self, udid: &str, booted: Option<Instant>) -> ActorSetup {
+        let prefix: String = udid.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
+        ActorSetup {
+            platform: self.platform.clone(),
+            udid: udid.into(),
+            booted,
+            journal: Default::default(),
+            log: self.log_filter.to_file(self.dir.path().join(format!("{prefix}.log"))),
+            panic_marker: self.dir.path().join(format!("{udid}.panic")),
+        }
+    }
+
+    /// The booted simulator that a request means. The platform is asked only if the registry has no answer.
+    pub async fn find(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
         match self.find_known(name) {
-            Ok(slot) => Ok(slot),
+            Ok(handle) => Ok(handle),
             Err(_) => self.find_afresh(name).await,
         }
     }
 
-    pub async fn find_afresh(&self, name: Option<&str>) -> Result<Arc<Slot>> {
+    pub async fn find_afresh(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
         let all = self.refresh().await?;
         match (self.find_known(name), name.and_then(|_| choose(&all, name).ok())) {
             (Err(_), Some(Simulator { name, udid, .. })) => {
@@ -129,25 +144,27 @@ impl Fleet {
     pub async fn find_any(&self, name: Option<&str>) -> Result<Simulator> {
         let all = self.refresh().await?;
         self.find_known(name)
-            .map(|slot| slot.simulator.clone())
+            .map(|handle| handle.simulator.clone())
             .or_else(|_| choose(&all, name).cloned())
     }
 
-    fn find_known(&self, name: Option<&str>) -> Result<Arc<Slot>> {
-        let slots = self.slots();
-        let booted: Vec<Simulator> = slots.iter().map(|slot| slot.simulator.clone()).collect();
+    fn find_known(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
+        let handles = self.handles();
+        let booted: Vec<Simulator> =
+            handles.iter().map(|handle| handle.simulator.clone()).collect();
         let chosen = choose(&booted, name)?;
-        self.slot(&chosen.udid).ok_or_else(|| Code::NoSimulator.with("the simulator was shut down"))
+        self.handle(&chosen.udid)
+            .ok_or_else(|| Code::NoSimulator.with("the simulator was shut down"))
     }
 
-    pub fn slot(&self, udid: &str) -> Option<Arc<Slot>> {
-        self.slots.get(udid).map(|slot| slot.clone())
+    pub fn handle(&self, udid: &str) -> Option<Arc<SimulatorHandle>> {
+        self.handles.get(udid).map(|handle| handle.clone())
     }
 
-    pub fn slots(&self) -> Vec<Arc<Slot>> {
-        let mut slots: Vec<_> = self.slots.iter().map(|slot| slot.clone()).collect();
-        slots.sort_by(|a, b| a.simulator.udid.cmp(&b.simulator.udid));
-        slots
+    pub fn handles(&self) -> Vec<Arc<SimulatorHandle>> {
+        let mut handles: Vec<_> = self.handles.iter().map(|handle| handle.clone()).collect();
+        handles.sort_by(|a, b| a.simulator.udid.cmp(&b.simulator.udid));
+        handles
     }
 
     pub fn claims(&self) -> MutexGuard<'_, Claims> {
@@ -168,15 +185,15 @@ impl Fleet {
 
     pub fn has_nothing_to_do(&self) -> bool {
         *self.needed_until.borrow() <= Instant::now()
-            && self.slots.iter().all(|slot| slot.in_use().is_none())
+            && self.handles.iter().all(|handle| handle.queue_status().in_use.is_none())
     }
 
     pub async fn close(&self) {
-        let slots = self.slots();
-        slots
+        let handles = self.handles();
+        handles
             .iter()
-            .for_each(|slot| slot.turn_away(Code::Cancelled.with("the supervisor was stopped")));
-        join_all(slots.iter().map(|slot| slot.release_companion())).await;
+            .for_each(|handle| handle.close(Code::Cancelled.with("the supervisor was stopped")));
+        join_all(handles.iter().map(|handle| handle.release_backend())).await;
     }
 }
 

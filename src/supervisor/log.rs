@@ -1,31 +1,71 @@
-//! Log files of bounded size.
+//! Log files of bounded size, and how much goes into them.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::sync::Mutex;
 
+use file_rotate::compression::Compression;
+use file_rotate::suffix::AppendCount;
+use file_rotate::{ContentLimit, FileRotate};
 use tracing::{Dispatch, Level};
+use tracing_subscriber::filter::{Targets, filter_fn};
+use tracing_subscriber::layer::SubscriberExt;
+
+use crate::failure::{Result, bail};
+use crate::screen::text::quoted;
+use crate::variables;
 
 /// A full file becomes `.log.1`, replacing the one before.
-const MAX_BYTES: u64 = 512 << 10;
+const MAX_BYTES: usize = 512 << 10;
+const CRATE: &str = env!("CARGO_CRATE_NAME");
 
-pub fn to_file(path: PathBuf) -> Dispatch {
-    let format = tracing_subscriber::fmt()
-        .with_max_level(Level::INFO)
-        .with_target(false)
-        .log_internal_errors(false);
-    Dispatch::new(format.with_writer(move || Appender(path.clone())).finish())
+#[derive(Clone)]
+pub struct LogFilter(Targets);
+
+impl LogFilter {
+    pub fn from_env() -> Result<LogFilter> {
+        LogFilter::parse(&variables::text("SIMFAST_LOG").unwrap_or("info".into()))
+    }
+
+    pub fn parse(text: &str) -> Result<LogFilter> {
+        // A misspelt level would pass for a module's name, and log nothing.
+        let is_ours =
+            |targets: &Targets| targets.iter().all(|(module, _)| module.starts_with(CRATE));
+        let Some(targets) = text.replace(' ', "").parse().ok().filter(is_ours) else {
+            bail!(
+                Usage,
+                "SIMFAST_LOG is a level (off, error, warn, info, debug), or a list such as info,simfast::ios=debug, not {}",
+                quoted(text)
+            );
+        };
+        Ok(LogFilter(match targets.default_level() {
+            Some(_) => targets,
+            None => targets.with_default(Level::INFO),
+        }))
+    }
+
+    pub fn to_file(&self, path: PathBuf) -> Dispatch {
+        let lines = tracing_subscriber::fmt::layer().with_target(false).log_internal_errors(false);
+        // Libraries could log what passes through them, which includes typed text.
+        let only_ours = filter_fn(|metadata| metadata.target().starts_with(CRATE));
+        let file = lines.with_writer(Mutex::new(LogFile(path)));
+        Dispatch::new(
+            tracing_subscriber::registry().with(file).with(self.0.clone()).with(only_ours),
+        )
+    }
 }
 
-/// Opens the file for each line, which is rare, and so holds no descriptor and survives a deletion.
-struct Appender(PathBuf);
+/// Opens the file for each line, and so holds no descriptor and survives a deletion.
+struct LogFile(PathBuf);
 
-impl Write for Appender {
+impl Write for LogFile {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if fs::metadata(&self.0).is_ok_and(|file| file.len() >= MAX_BYTES) {
-            fs::rename(&self.0, self.0.with_extension("log.1"))?;
+        // The library would make a deleted runtime folder anew, and open to others.
+        if !self.0.parent().is_some_and(|folder| folder.is_dir()) {
+            return Err(io::ErrorKind::NotFound.into());
         }
-        File::options().create(true).append(true).open(&self.0)?.write(line)
+        let limit = ContentLimit::BytesSurpassed(MAX_BYTES);
+        FileRotate::new(&self.0, AppendCount::new(1), limit, Compression::None, None).write(line)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -35,6 +75,8 @@ impl Write for Appender {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -42,15 +84,18 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.log");
         let filler = "x".repeat(1000);
-        tracing::dispatcher::with_default(&to_file(path.clone()), || {
-            (0..3000).for_each(|line| tracing::info!(line, filler));
-        });
+        tracing::dispatcher::with_default(
+            &LogFilter::parse("info").unwrap().to_file(path.clone()),
+            || {
+                (0..3000).for_each(|line| tracing::info!(line, filler));
+            },
+        );
         let sizes: Vec<u64> = fs::read_dir(folder.path())
             .unwrap()
             .map(|it| it.unwrap().metadata().unwrap().len())
             .collect();
         assert_eq!(sizes.len(), 2);
-        assert!(sizes.iter().all(|size| *size < MAX_BYTES + 2000), "{sizes:?}");
+        assert!(sizes.iter().all(|size| *size < MAX_BYTES as u64 + 2000), "{sizes:?}");
         assert!(fs::read_to_string(path).unwrap().contains("line=2999"));
     }
 }

@@ -1,17 +1,19 @@
 //! Plays AXe, whose coordinates are upright.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use serde_json::Value;
 
 use super::arguments::Arguments;
-use super::device::{Device, now, pause};
+use super::clock::{now, pause};
+use super::device::VirtualDevice;
+use super::exit::{Exit, Printed};
 use super::orientation::Spot;
 use super::phone::Phone;
-use super::tree::{Query, Reader};
-use super::{Exit, keyboard, picture, print, reading};
+use super::tree::{Query, TreeReader};
+use super::{keyboard, picture, reading};
 use crate::idb::accessibility_info_request::Format;
 use crate::idb::hid_event::HidButtonType;
 
@@ -19,51 +21,62 @@ use crate::idb::hid_event::HidButtonType;
 const KEY_HOLD_MS: u64 = 25;
 const MAX_KEYS: usize = 100;
 
-pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
+pub async fn play(
+    devices: &[VirtualDevice],
+    arguments: Arguments,
+    stdin: impl FnOnce() -> io::Result<String>,
+) -> Printed {
     if arguments.has("--version") {
-        return print("1.8.0");
+        return Ok("1.8.0".into());
     }
     let udid: String = required(&arguments, "--udid")?;
     let unknown = || failure(format!("No simulator with UDID {udid} was found."));
-    let device = Device::find(root, &udid).ok_or_else(unknown)?;
-    pause(device.profile()?.timing.axe_ms);
+    let device = VirtualDevice::find(devices, &udid).ok_or_else(unknown)?;
+    pause(device.profile()?.timing.axe_ms).await;
     if !device.state()?.is_booted() {
         return Err(failure(format!("Simulator with UDID {udid} is not booted.")));
     }
     match arguments.words()[0] {
-        "describe-ui" => describe(&device, &arguments),
+        "describe-ui" => describe(device, &arguments).await,
         "screenshot" => {
             let path: PathBuf = required(&arguments, "--output")?;
             picture::save(&device.state()?.phone, now(), &path)?;
-            print(&path.to_string_lossy())
+            Ok(path.to_string_lossy().into())
         }
         "batch" if arguments.has("--stdin") => {
-            let steps = io::read_to_string(io::stdin())?;
-            steps.lines().filter(|step| !step.is_empty()).zip(1..).try_for_each(|(step, number)| {
-                perform(&device, &Arguments(step.split(' ').map(String::from).collect()))
-                    .map_err(|Exit(_, why)| failure(format!("Step {number} failed: {why}")))
-            })
+            for (step, number) in stdin()?.lines().filter(|step| !step.is_empty()).zip(1..) {
+                let done =
+                    perform(device, &Arguments(step.split(' ').map(String::from).collect())).await;
+                done.map_err(|Exit(_, why)| failure(format!("Step {number} failed: {why}")))?;
+            }
+            Ok(String::new())
         }
-        _ => perform(&device, &arguments),
+        "type" if arguments.has("--stdin") => {
+            device.hang_while(|profile| profile.hang_hid).await;
+            let text = stdin()?;
+            type_text(device, text.strip_suffix('\n').unwrap_or(&text)).map(|()| String::new())
+        }
+        "tap" => perform(device, &arguments).await.map(|()| "✓ Tap completed successfully".into()),
+        _ => perform(device, &arguments).await.map(|()| String::new()),
     }
 }
 
-fn describe(device: &Device, arguments: &Arguments) -> Result<(), Exit> {
-    device.hang_while(|profile| profile.hang_reads);
+async fn describe(device: &VirtualDevice, arguments: &Arguments) -> Printed {
+    device.hang_while(|profile| profile.hang_reads).await;
     let at = match arguments.has("--point").then(|| numbers(arguments, "--point")).transpose()? {
         Some(at) => Some(<[f64; 2]>::try_from(at).map_err(|_| usage("--point"))?.into()),
         None => None,
     };
-    let (state, query) = (device.state()?, Query::new(Reader::Axe, Format::Nested));
+    let (state, query) = (device.state()?, Query::new(TreeReader::Axe, Format::Nested));
     let json = reading::read(&state, &query, at, now()).map_err(failure)?;
     match serde_json::from_str::<Value>(&json) {
-        Ok(tree) if state.phone.profile.capture.is_none() => print(&format!("{tree:#}")),
-        _ => print(&json),
+        Ok(tree) if state.phone.profile.capture.is_none() => Ok(format!("{tree:#}")),
+        _ => Ok(json),
     }
 }
 
-fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
-    device.hang_while(|profile| profile.hang_hid);
+async fn perform(device: &VirtualDevice, step: &Arguments) -> Result<(), Exit> {
+    device.hang_while(|profile| profile.hang_hid).await;
     let ms = |flag, default: f64| (step.value(flag).unwrap_or(default) * 1000.0) as u64;
     match step.words()[..] {
         ["tap", ..] => {
@@ -71,16 +84,15 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
             // AXe's tap has no hold of its own, and lands only when the host is slow enough.
             act(device, |phone, now| phone.touch_down(at, now))?;
             if step.value::<String>("--tap-style").is_some_and(|style| style == "physical") {
-                pause(100);
+                pause(100).await;
             }
-            act(device, Phone::touch_up)?;
-            print(&format!("✓ Tap at ({}, {}) completed successfully", at.0, at.1))
+            act(device, Phone::touch_up)
         }
         ["touch", ..] => {
             let at = spot(step, "-x", "-y")?;
             if step.has("--down") {
                 act(device, |phone, now| phone.touch_down(at, now))?;
-                pause(if step.has("--up") { ms("--delay", 0.1) } else { 0 });
+                pause(if step.has("--up") { ms("--delay", 0.1) } else { 0 }).await;
             }
             if step.has("--up") { act(device, Phone::touch_up) } else { Ok(()) }
         }
@@ -91,12 +103,8 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
                 return Err(Exit(64, "Error: Start and end points must be different.".into()));
             }
             act(device, |phone, now| phone.swipe(from, to, ms("--duration", 1.0), now))?;
-            pause(ms("--duration", 1.0));
+            pause(ms("--duration", 1.0)).await;
             Ok(())
-        }
-        ["type", "--stdin", ..] => {
-            let text = io::read_to_string(io::stdin())?;
-            type_text(device, text.strip_suffix('\n').unwrap_or(&text))
         }
         ["type", text, ..] => type_text(device, text),
         ["key", ..] => strike(device, &[], required(step, "key")?),
@@ -113,7 +121,7 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
             act(device, |phone, now| phone.button(button, now))
         }
         ["sleep", ..] => {
-            pause(ms("sleep", 0.0));
+            pause(ms("sleep", 0.0)).await;
             Ok(())
         }
         _ => Err(usage("<subcommand>")),
@@ -121,7 +129,7 @@ fn perform(device: &Device, step: &Arguments) -> Result<(), Exit> {
 }
 
 /// The centre of the one element that a tap names.
-fn select(device: &Device, step: &Arguments) -> Result<Spot, Exit> {
+fn select(device: &VirtualDevice, step: &Arguments) -> Result<Spot, Exit> {
     let [id, label, kind] = ["--id", "--label", "--element-type"].map(|flag| step.value(flag));
     let root = device.state()?.phone.shown(now()).1.unwrap_or_default();
     let mut matches = root.elements();
@@ -136,7 +144,7 @@ fn select(device: &Device, step: &Arguments) -> Result<Spot, Exit> {
     }
 }
 
-fn type_text(device: &Device, text: &str) -> Result<(), Exit> {
+fn type_text(device: &VirtualDevice, text: &str) -> Result<(), Exit> {
     let keys: Option<Vec<_>> = text.chars().map(keyboard::position).collect();
     let keys = keys.ok_or(failure("Unsupported characters found in the text.".into()))?;
     keys.into_iter().try_for_each(|(code, shifted)| {
@@ -144,14 +152,14 @@ fn type_text(device: &Device, text: &str) -> Result<(), Exit> {
     })
 }
 
-fn strike(device: &Device, modifiers: &[u64], code: u64) -> Result<(), Exit> {
+fn strike(device: &VirtualDevice, modifiers: &[u64], code: u64) -> Result<(), Exit> {
     act(device, |phone, now| {
         modifiers.iter().chain([&code]).for_each(|key| phone.key_down(*key, now - KEY_HOLD_MS));
         [&code].into_iter().chain(modifiers).for_each(|key| phone.key_up(*key, now));
     })
 }
 
-fn act(device: &Device, input: impl FnOnce(&mut Phone, u64)) -> Result<(), Exit> {
+fn act(device: &VirtualDevice, input: impl FnOnce(&mut Phone, u64)) -> Result<(), Exit> {
     Ok(device.update(|state, now| input(&mut state.phone, now))?)
 }
 

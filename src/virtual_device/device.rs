@@ -1,51 +1,59 @@
-//! A device's folder, through which separate processes share one phone.
+//! One device's state, which separate processes share through the files in its folder.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::thread;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::clock::{POLL, now};
+use super::files::{append, replace};
 use super::phone::Phone;
 use super::profile::Profile;
-use super::{append, replace};
-
-/// How often a process looks for what another has changed.
-pub const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
-pub struct Device {
+pub struct VirtualDevice {
     pub udid: String,
     pub folder: PathBuf,
+    /// The home folder, which gets crash reports.
     root: PathBuf,
+    /// In place of the folder's files, when all the tools are in one process.
+    memory: Option<Arc<Mutex<Memory>>>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct State {
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct DeviceState {
     /// The profile decides until this is set.
     pub powered: Option<bool>,
     pub booted_at: Option<u64>,
     pub phone: Phone,
 }
 
-impl State {
+#[derive(Default)]
+struct Memory {
+    profile: Map<String, Value>,
+    state: DeviceState,
+    record: Vec<Value>,
+}
+
+impl DeviceState {
     pub fn is_booted(&self) -> bool {
         self.powered.or(self.phone.profile.booted).unwrap_or(true)
     }
 }
 
-impl Device {
-    pub fn all(root: &Path) -> Vec<Device> {
+impl VirtualDevice {
+    pub fn all(root: &Path) -> Vec<VirtualDevice> {
         let entries = fs::read_dir(root.join("devices")).into_iter().flatten().flatten();
-        let mut devices: Vec<Device> = entries
-            .map(|entry| Device {
+        let mut devices: Vec<VirtualDevice> = entries
+            .map(|entry| VirtualDevice {
                 udid: entry.file_name().to_string_lossy().into_owned(),
                 folder: entry.path(),
                 root: root.into(),
+                memory: None,
             })
             .filter(|device| device.folder.join("profile.json").exists())
             .collect();
@@ -53,17 +61,28 @@ impl Device {
         devices
     }
 
-    pub fn find(root: &Path, udid: &str) -> Option<Device> {
-        Device::all(root).into_iter().find(|device| device.udid.eq_ignore_ascii_case(udid))
+    #[cfg(test)]
+    pub fn in_memory(root: &Path, udid: String) -> VirtualDevice {
+        VirtualDevice { udid, folder: root.into(), root: root.into(), memory: Some(Arc::default()) }
     }
 
-    pub fn profile(&self) -> io::Result<Profile> {
-        self.read_profile()
+    pub fn find<'a>(devices: &'a [VirtualDevice], udid: &str) -> Option<&'a VirtualDevice> {
+        devices.iter().find(|device| device.udid.eq_ignore_ascii_case(udid))
     }
 
-    pub fn state(&self) -> io::Result<State> {
-        let mut state: State = match fs::read(self.folder.join("state.json")) {
-            Err(error) if error.kind() == ErrorKind::NotFound => State::default(),
+    pub fn profile(&self) -> io::Result<Arc<Profile>> {
+        match self.memory() {
+            Some(memory) => Ok(memory.state.phone.profile.clone()),
+            None => Ok(Arc::new(Profile::deserialize(self.read_profile()?)?)),
+        }
+    }
+
+    pub fn state(&self) -> io::Result<DeviceState> {
+        if let Some(memory) = self.memory() {
+            return Ok(memory.state.clone());
+        }
+        let mut state: DeviceState = match fs::read(self.folder.join("state.json")) {
+            Err(error) if error.kind() == ErrorKind::NotFound => DeviceState::default(),
             json => serde_json::from_slice(&json?)?,
         };
         state.phone.profile = self.profile()?;
@@ -71,18 +90,21 @@ impl Device {
     }
 
     /// `change` is given the time, and has the device to itself.
-    pub fn update<T>(&self, change: impl FnOnce(&mut State, u64) -> T) -> io::Result<T> {
+    pub fn update<T>(&self, change: impl FnOnce(&mut DeviceState, u64) -> T) -> io::Result<T> {
+        if let Some(mut memory) = self.memory() {
+            let outcome = change(&mut memory.state, now());
+            let events = self.drain_events(&mut memory.state)?;
+            memory.record.extend(events);
+            return Ok(outcome);
+        }
         let _lock = self.lock()?;
         let mut state = self.state()?;
         let before = serde_json::to_string(&state)?;
         let outcome = change(&mut state, now());
         let after = serde_json::to_string(&state)?;
         // The record comes first, so that whoever sees the effect can find its cause.
-        for event in state.phone.drain_events() {
+        for event in self.drain_events(&mut state)? {
             append(&self.folder.join("record.jsonl"), &format!("{event}\n"))?;
-            if event["event"] == "crash" {
-                self.report_crash(&event)?;
-            }
         }
         if after != before {
             replace(&self.folder.join("state.json"), &after)?;
@@ -94,11 +116,25 @@ impl Device {
         self.update(|state, now| state.phone.record(event, details, now))
     }
 
+    #[cfg(test)]
+    pub fn recorded(&self) -> Vec<Value> {
+        self.memory().map(|memory| memory.record.clone()).unwrap_or_default()
+    }
+
     /// Takes faults out of the profile.
     pub fn cure(&self, faults: &[&str]) -> io::Result<()> {
+        self.edit_profile(|fields| fields.retain(|field, _| !faults.contains(&field.as_str())))
+    }
+
+    pub fn edit_profile(&self, edit: impl FnOnce(&mut Map<String, Value>)) -> io::Result<()> {
+        if let Some(mut memory) = self.memory() {
+            edit(&mut memory.profile);
+            memory.state.phone.profile = Arc::new(Profile::deserialize(&memory.profile)?);
+            return Ok(());
+        }
         let _lock = self.lock()?;
-        let mut fields: Map<String, Value> = self.read_profile()?;
-        fields.retain(|field, _| !faults.contains(&field.as_str()));
+        let mut fields = self.read_profile()?;
+        edit(&mut fields);
         replace(&self.folder.join("profile.json"), &serde_json::to_string(&fields)?)
     }
 
@@ -106,10 +142,14 @@ impl Device {
         self.profile().is_ok_and(|profile| fault(&profile))
     }
 
-    pub fn hang_while(&self, fault: fn(&Profile) -> bool) {
+    pub async fn hang_while(&self, fault: fn(&Profile) -> bool) {
         while self.has(fault) {
-            thread::sleep(POLL);
+            tokio::time::sleep(POLL).await;
         }
+    }
+
+    fn memory(&self) -> Option<MutexGuard<'_, Memory>> {
+        Some(self.memory.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn lock(&self) -> io::Result<File> {
@@ -119,14 +159,23 @@ impl Device {
     }
 
     /// Whoever edits the profile takes no lock, so it can be caught half written.
-    fn read_profile<T: DeserializeOwned>(&self) -> io::Result<T> {
+    fn read_profile(&self) -> io::Result<Map<String, Value>> {
         let mut retries = 0..20;
         loop {
             match serde_json::from_slice(&fs::read(self.folder.join("profile.json"))?) {
-                Err(error) if error.is_eof() && retries.next().is_some() => pause(10),
+                Err(error) if error.is_eof() && retries.next().is_some() => {
+                    std::thread::sleep(Duration::from_millis(10))
+                }
                 profile => return Ok(profile?),
             }
         }
+    }
+
+    fn drain_events(&self, state: &mut DeviceState) -> io::Result<Vec<Value>> {
+        let events = state.phone.drain_events();
+        let mut crashes = events.iter().filter(|event| event["event"] == "crash");
+        crashes.try_for_each(|crash| self.report_crash(crash))?;
+        Ok(events)
     }
 
     fn report_crash(&self, crash: &Value) -> io::Result<()> {
@@ -143,12 +192,4 @@ impl Device {
         let name = format!("{}-{}.ips", crash["name"].as_str().unwrap_or_default(), crash["at"]);
         replace(&folder.join(name), &format!("{summary}\n{report:#}\n"))
     }
-}
-
-pub fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64
-}
-
-pub fn pause(ms: u64) {
-    thread::sleep(Duration::from_millis(ms));
 }

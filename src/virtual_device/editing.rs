@@ -1,13 +1,13 @@
 //! Text fields: the caret, masks and smart punctuation.
 
-use super::catalogue::Row;
+use super::catalogue::{Catalogue, PageRow};
 use super::keyboard::{self, A, BACKSPACE, COMMAND, DOWN, LEFT, RETURN, RIGHT, SHIFT, TAB, UP};
 use super::profile::Profile;
-use super::scene::{App, Focus};
+use super::scene::{Focus, RunningApp};
 
-impl App {
+impl RunningApp {
     /// Puts the caret at `caret`, or at the end if the text is shorter.
-    pub fn focus(&mut self, index: usize, row: &Row, caret: usize) {
+    pub fn focus(&mut self, index: usize, row: &PageRow, caret: usize) {
         let caret = caret.min(self.value(row).chars().count());
         self.page.focus = Some(Focus { row: index, caret, selects_all: false });
     }
@@ -30,20 +30,20 @@ impl App {
             UP | LEFT if command || code == UP => self.focus(focus.row, row, 0),
             RIGHT => self.focus(focus.row, row, focus.caret + 1),
             LEFT => self.focus(focus.row, row, focus.caret.saturating_sub(1)),
-            BACKSPACE => self.edit(focus, row, |before| _ = before.pop()),
+            BACKSPACE => self.edit(focus, row, profile, |before| _ = before.pop()),
             _ if command => {}
             _ => match keyboard::character(code, modifiers.contains(&SHIFT), profile.layout) {
                 Some(typed) if profile.smart_punctuation => {
-                    self.edit(focus, row, |before| push_smartly(before, typed));
+                    self.edit(focus, row, profile, |before| push_smartly(before, typed));
                 }
-                Some(typed) => self.edit(focus, row, |before| before.push(typed)),
+                Some(typed) => self.edit(focus, row, profile, |before| before.push(typed)),
                 None => {}
             },
         }
     }
 
     /// Replaces a field's text, and leaves its caret at the end.
-    pub fn fill(&mut self, index: usize, row: &Row, text: &str) {
+    pub fn fill(&mut self, index: usize, row: &PageRow, text: &str, catalogue: &Catalogue) {
         let text = row.mask.as_ref().map_or(text.into(), |mask| masked(text, mask));
         let is_full = row.mask.as_ref().is_some_and(|mask| mask.len() == text.len());
         self.store(row, text);
@@ -51,18 +51,24 @@ impl App {
             self.focus(index, row, usize::MAX);
         }
         if let (true, Some(page)) = (is_full, &row.when_full) {
-            self.open(page);
+            self.open(page, catalogue);
         }
     }
 
     /// `change` is given the text before the caret.
-    fn edit(&mut self, focus: Focus, row: &Row, change: impl FnOnce(&mut String)) {
+    fn edit(
+        &mut self,
+        focus: Focus,
+        row: &PageRow,
+        profile: &Profile,
+        change: impl FnOnce(&mut String),
+    ) {
         let text = if focus.selects_all { String::new() } else { self.value(row) };
         let mut edited: String = text.chars().take(focus.caret).collect();
         change(&mut edited);
         let caret = edited.chars().count();
         edited.extend(text.chars().skip(focus.caret));
-        self.fill(focus.row, row, &edited);
+        self.fill(focus.row, row, &edited, &profile.screens);
         if row.mask.is_none() {
             self.focus(focus.row, row, caret);
         }

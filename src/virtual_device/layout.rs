@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::catalogue::{CATALOGUE, Kind, Row};
+use super::catalogue::{Alert, PageRow, ViewKind};
 use super::keyboard;
 use super::orientation::{Spot, is_inside};
-use super::scene::{App, Scene};
+use super::scene::{RunningApp, Scene};
 use crate::screen::Rect;
 
 const ROW_HEIGHT: f64 = 52.0;
@@ -13,7 +13,7 @@ const MARGIN: f64 = 16.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct View {
-    pub kind: Kind,
+    pub kind: ViewKind,
     pub label: Option<String>,
     pub id: Option<String>,
     pub value: Value,
@@ -27,38 +27,38 @@ pub struct View {
 pub enum Control {
     Icon(String),
     Back,
-    Row(usize, Box<Row>),
+    Row(usize, Box<PageRow>),
     Answer,
     Key(u64),
 }
 
 impl View {
-    pub fn new(kind: Kind, label: &str, frame: Rect) -> View {
+    pub fn new(kind: ViewKind, label: &str, frame: Rect) -> View {
         View { kind, label: Some(label.into()), frame, ..View::default() }
     }
 
-    fn container(kind: Kind, frame: Rect, children: Vec<View>) -> View {
+    fn container(kind: ViewKind, frame: Rect, children: Vec<View>) -> View {
         View { kind, frame, children, ..View::default() }
     }
 
     fn button(label: &str, frame: Rect, control: Control) -> View {
-        View { control: Some(control), ..View::new(Kind::Button, label, frame) }
+        View { control: Some(control), ..View::new(ViewKind::Button, label, frame) }
     }
 
     /// Whether VoiceOver would stop here, rather than look inside.
     pub fn is_element(&self) -> bool {
-        self.control.is_some() || matches!(self.kind, Kind::Heading | Kind::StaticText)
+        self.control.is_some() || matches!(self.kind, ViewKind::Heading | ViewKind::StaticText)
     }
 
     /// The elements that VoiceOver would visit, which an alert has to itself.
     pub fn elements(&self) -> Vec<&View> {
-        match self.find(Kind::Alert).unwrap_or(self) {
+        match self.find(ViewKind::Alert).unwrap_or(self) {
             view if view.is_element() => vec![view],
             view => view.children.iter().flat_map(View::elements).collect(),
         }
     }
 
-    pub fn find(&self, kind: Kind) -> Option<&View> {
+    pub fn find(&self, kind: ViewKind) -> Option<&View> {
         if self.kind == kind {
             return Some(self);
         }
@@ -68,10 +68,20 @@ impl View {
     /// Alerts take every touch, and bars hide the rows that scroll under them.
     pub fn hit(&self, at: Spot) -> Option<&View> {
         let bar = |kind| self.find(kind).filter(|bar| is_inside(at, bar.frame));
-        let top = self.find(Kind::Alert).or(bar(Kind::Keyboard)).or(bar(Kind::NavigationBar));
+        let top =
+            self.find(ViewKind::Alert).or(bar(ViewKind::Keyboard)).or(bar(ViewKind::NavigationBar));
         let mut elements = top.unwrap_or(self).elements().into_iter();
         let element = elements.rfind(|view| is_inside(at, view.frame));
-        element.or(top.filter(|top| is_inside(at, top.frame))).filter(|_| is_inside(at, self.frame))
+        let dimming = || self.presenting_alert()?.children.first();
+        let behind = top.filter(|top| is_inside(at, top.frame)).or_else(dimming);
+        element.or(behind).filter(|_| is_inside(at, self.frame))
+    }
+
+    fn presenting_alert(&self) -> Option<&View> {
+        match self.children.last() {
+            Some(last) if last.kind == ViewKind::Alert => Some(self),
+            _ => self.children.iter().find_map(View::presenting_alert),
+        }
     }
 
     pub fn shift(&mut self, dx: f64) {
@@ -86,27 +96,26 @@ pub fn lay_out(scene: &Scene) -> View {
     let windows = match (scene.app(), &scene.prompt) {
         (Some(app), _) => {
             let keys = app.page.focus.map(|_| vec![keys(screen)]);
-            let alert = app.alert.as_ref().map(|name| vec![alert(name, screen)]);
-            [Some(vec![bar(app, screen), list(app, screen)]), keys, alert]
-                .into_iter()
-                .flatten()
-                .collect()
+            let page = vec![bar(app, screen), list(app, screen)];
+            let page = View::container(ViewKind::Presentation, screen, page);
+            let layers = [page].into_iter().chain(app.alert.as_ref().map(|it| alert(it, screen)));
+            [layers.collect()].into_iter().chain(keys).collect()
         }
         _ if scene.is_locked => {
             let frame = Rect::new(MARGIN, screen.height - 80.0, screen.width - 2.0 * MARGIN, 24.0);
-            vec![vec![View::new(Kind::StaticText, "Swipe up to open", frame)]]
+            vec![vec![View::new(ViewKind::StaticText, "Swipe up to open", frame)]]
         }
-        (None, Some(name)) => vec![vec![alert(name, screen)]],
+        (None, Some(prompt)) => vec![vec![alert(prompt, screen)]],
         (None, None) => vec![icons(scene)],
     };
-    let window = |views| View::container(Kind::Window, screen, views);
+    let window = |views| View::container(ViewKind::Window, screen, views);
     View {
         children: windows.into_iter().map(window).collect(),
-        ..View::new(Kind::Application, scene.app().map_or(" ", App::name), screen)
+        ..View::new(ViewKind::Application, scene.app().map_or(" ", RunningApp::name), screen)
     }
 }
 
-pub fn max_scroll(app: &App, screen: Rect) -> f64 {
+pub fn max_scroll(app: &RunningApp, screen: Rect) -> f64 {
     let content = (app.rows().len() + usize::from(app.page.status.is_some())) as f64 * ROW_HEIGHT;
     let inset = if app.page.focus.is_some() { keyboard_frame(screen).height } else { 34.0 };
     (first_row_top(screen) + content + inset - screen.height).max(0.0)
@@ -135,7 +144,7 @@ fn icons(scene: &Scene) -> Vec<View> {
     scene.installed.iter().enumerate().map(icon).collect()
 }
 
-fn bar(app: &App, screen: Rect) -> View {
+fn bar(app: &RunningApp, screen: Rect) -> View {
     let frame = bar_frame(screen);
     let back = app.behind.last().map(|previous| View {
         id: Some("BackButton".into()),
@@ -143,42 +152,53 @@ fn bar(app: &App, screen: Rect) -> View {
         ..View::button(&previous.title, Rect::new(MARGIN, frame.y, 96.0, 44.0), Control::Back)
     });
     let title = Rect::new(screen.width / 2.0 - 80.0, frame.y + 11.0, 160.0, 22.0);
-    let heading = View::new(Kind::Heading, &app.page.title, title);
+    let heading = View::new(ViewKind::Heading, &app.page.title, title);
     let views = back.into_iter().chain([heading]).collect();
-    View { id: Some(app.page.title.clone()), ..View::container(Kind::NavigationBar, frame, views) }
+    View {
+        id: Some(app.page.title.clone()),
+        ..View::container(ViewKind::NavigationBar, frame, views)
+    }
 }
 
-fn list(app: &App, screen: Rect) -> View {
+fn list(app: &RunningApp, screen: Rect) -> View {
     let mut rows = app.rows();
-    rows.extend(app.page.status.clone().map(|label| Row { label, ..Row::default() }));
+    rows.extend(app.page.status.clone().map(|label| PageRow { label, ..PageRow::default() }));
     let top = first_row_top(screen) - app.page.scroll;
     let nearby = Rect::between(0.0, -ROW_HEIGHT, screen.width, screen.height + ROW_HEIGHT);
     let decoration = Rect::new(-MARGIN, top - 1696.0, screen.width + 2.0 * MARGIN, 1856.0);
-    let mut views = vec![View::container(Kind::Decoration, decoration, Vec::new())];
+    let mut views = vec![View::container(ViewKind::Decoration, decoration, Vec::new())];
     for (index, row) in rows.into_iter().enumerate() {
         let y = top + index as f64 * ROW_HEIGHT;
         let frame = Rect::new(MARGIN, y, screen.width - 2.0 * MARGIN, ROW_HEIGHT);
         if row.repeat.is_none() || frame.overlaps(nearby) {
-            views.push(row_view(app, index, row, frame));
+            let depth = row.depth;
+            let view = match row.boxes {
+                Some(count) => code_boxes(app, index, row, count, frame),
+                None => row_view(app, index, row, frame),
+            };
+            views.push(
+                (0..depth)
+                    .fold(view, |view, _| View::container(ViewKind::Plain, frame, vec![view])),
+            );
         }
     }
-    View::container(Kind::CollectionView, screen, views)
+    View::container(ViewKind::CollectionView, screen, views)
 }
 
-fn row_view(app: &App, index: usize, row: Row, frame: Rect) -> View {
+fn row_view(app: &RunningApp, index: usize, row: PageRow, frame: Rect) -> View {
     let text = app.value(&row);
     let value = match row.kind {
         _ if text.is_empty() => row.placeholder.clone().into(),
-        Kind::SecureTextField => "•".repeat(text.chars().count()).into(),
-        Kind::Slider => text.parse::<f64>().ok().into(),
+        ViewKind::SecureTextField => "•".repeat(text.chars().count()).into(),
+        ViewKind::Slider => text.parse::<f64>().ok().into(),
         _ => text.into(),
     };
     let is_editing = app.page.focus.is_some_and(|focus| focus.row == index);
     let traits = [(row.disabled, "NotEnabled"), (is_editing, "IsEditing")];
     let width = (row.label.chars().count() as f64 * 9.0).min(frame.width - 100.0);
     let caption = Rect::new(frame.x + MARGIN, frame.y + 16.0, width, 20.0);
-    let has_caption = matches!(row.kind, Kind::Button | Kind::Switch);
-    let caption = has_caption.then(|| View::new(Kind::StaticText, &row.label, caption));
+    let has_caption = matches!(row.kind, ViewKind::Button | ViewKind::Switch);
+    let caption = has_caption.then(|| View::new(ViewKind::StaticText, &row.label, caption));
     View {
         kind: row.kind,
         label: Some(row.label.clone()),
@@ -187,8 +207,26 @@ fn row_view(app: &App, index: usize, row: Row, frame: Rect) -> View {
         frame,
         traits: traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect(),
         children: caption.into_iter().collect(),
-        control: (row.kind != Kind::StaticText).then(|| Control::Row(index, Box::new(row))),
+        control: (row.kind != ViewKind::StaticText).then(|| Control::Row(index, Box::new(row))),
     }
+}
+
+fn code_boxes(app: &RunningApp, index: usize, row: PageRow, count: usize, frame: Rect) -> View {
+    let characters: Vec<char> = app.value(&row).chars().collect();
+    let has_focus = app.page.focus.is_some_and(|focus| focus.row == index);
+    let width = (frame.width / count as f64).floor();
+    let field = |at: usize| View {
+        kind: row.kind,
+        value: characters.get(at).map(char::to_string).into(),
+        frame: Rect { x: frame.x + at as f64 * width, width: width - 8.0, ..frame },
+        traits: (has_focus && at == characters.len().min(count - 1))
+            .then_some("IsEditing")
+            .into_iter()
+            .collect(),
+        control: Some(Control::Row(index, Box::new(row.clone()))),
+        ..View::default()
+    };
+    View::container(ViewKind::Plain, frame, (0..count).map(field).collect())
 }
 
 fn keys(screen: Rect) -> View {
@@ -209,22 +247,25 @@ fn keys(screen: Rect) -> View {
             // Only the keys that type no letter have identifiers.
             let id = (label.len() > 1).then(|| label.clone());
             let key = View::button(label, key, Control::Key(*code));
-            views.push(View { kind: Kind::Key, id, ..key });
+            views.push(View { kind: ViewKind::Key, id, ..key });
         }
     }
-    View::container(Kind::Keyboard, frame, views)
+    View::container(ViewKind::Keyboard, frame, views)
 }
 
-fn alert(name: &str, screen: Rect) -> View {
-    let alert = &CATALOGUE.alerts[name];
+/// As UIKit presents one: two views that dim the page, then the alert, with each button twice.
+fn alert(alert: &Alert, screen: Rect) -> View {
     let height = 72.0 + 48.0 * alert.buttons.len() as f64;
     let frame =
         Rect::new(screen.width / 2.0 - 160.0, (screen.height - height) / 2.0, 320.0, height);
     let line = |top, height| Rect::new(frame.x + MARGIN, frame.y + top, 288.0, height);
-    let title = View::new(Kind::StaticText, &alert.title, line(20.0, 24.0));
+    let title = View::new(ViewKind::StaticText, &alert.title, line(20.0, 24.0));
     let buttons = alert.buttons.iter().enumerate().map(|(index, label)| {
-        View::button(label, line(64.0 + 48.0 * index as f64, 44.0), Control::Answer)
+        let button = View::button(label, line(64.0 + 48.0 * index as f64, 44.0), Control::Answer);
+        View { children: vec![button.clone()], ..button }
     });
     let children = [title].into_iter().chain(buttons).collect();
-    View { children, ..View::new(Kind::Alert, &alert.title, frame) }
+    let alert = View { children, ..View::new(ViewKind::Alert, &alert.title, frame) };
+    let dimming = View::container(ViewKind::Plain, screen, Vec::new());
+    View::container(ViewKind::Presentation, screen, vec![dimming.clone(), dimming, alert])
 }

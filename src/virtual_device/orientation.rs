@@ -11,7 +11,7 @@ pub const SCALE: f64 = 3.0;
 pub type Spot = (f64, f64);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Orientation {
+pub enum Turn {
     #[default]
     Portrait,
     UpsideDown,
@@ -19,10 +19,10 @@ pub enum Orientation {
     LandscapeRight,
 }
 
-impl Orientation {
+impl Turn {
     pub fn screen(self) -> Rect {
         match self {
-            Orientation::Portrait | Orientation::UpsideDown => PORTRAIT,
+            Turn::Portrait | Turn::UpsideDown => PORTRAIT,
             _ => Rect::sized(PORTRAIT.height, PORTRAIT.width),
         }
     }
@@ -31,10 +31,10 @@ impl Orientation {
     pub fn upright(self, (x, y): Spot) -> Spot {
         let Rect { width, height, .. } = self.screen();
         match self {
-            Orientation::Portrait => (x, y),
-            Orientation::UpsideDown => (width - x, height - y),
-            Orientation::LandscapeLeft => (width - y, x),
-            Orientation::LandscapeRight => (y, height - x),
+            Turn::Portrait => (x, y),
+            Turn::UpsideDown => (width - x, height - y),
+            Turn::LandscapeLeft => (width - y, x),
+            Turn::LandscapeRight => (y, height - x),
         }
     }
 }

@@ -6,9 +6,9 @@ use std::{fs, io};
 use embedded_graphics::mono_font::iso_8859_1::FONT_9X18;
 use image::{ImageResult, Rgb, RgbImage, imageops};
 
-use super::catalogue::Kind;
+use super::catalogue::ViewKind;
 use super::layout::View;
-use super::orientation::{Orientation, SCALE};
+use super::orientation::{SCALE, Turn};
 use super::phone::Phone;
 use crate::canvas::{self, Canvas, Colour};
 use crate::screen::Rect;
@@ -34,10 +34,10 @@ pub fn screenshot(phone: &Phone, now: u64) -> ImageResult<Vec<u8>> {
     let mut canvas = Canvas { image, scale };
     root.iter().for_each(|root| draw(&mut canvas, root));
     canvas::png(&match scene.orientation {
-        Orientation::Portrait => canvas.image,
-        Orientation::UpsideDown => imageops::rotate180(&canvas.image),
-        Orientation::LandscapeLeft => imageops::rotate270(&canvas.image),
-        Orientation::LandscapeRight => imageops::rotate90(&canvas.image),
+        Turn::Portrait => canvas.image,
+        Turn::UpsideDown => imageops::rotate180(&canvas.image),
+        Turn::LandscapeLeft => imageops::rotate270(&canvas.image),
+        Turn::LandscapeRight => imageops::rotate90(&canvas.image),
     })
 }
 
@@ -45,15 +45,17 @@ fn draw(canvas: &mut Canvas, view: &View) {
     let frame = view.frame;
     match view.kind {
         _ if view.is_element() => return draw_element(canvas, view),
-        Kind::NavigationBar => {
+        ViewKind::NavigationBar => {
             canvas.fill(Rect::new(frame.x, 0.0, frame.width, frame.bottom()), 0, WHITE)
         }
-        Kind::Keyboard | Kind::Alert => canvas.fill(frame, 12, GREY),
+        ViewKind::Keyboard | ViewKind::Alert => canvas.fill(frame, 12, GREY),
         _ => {}
     }
     // A bar comes before the list that scrolls under it.
     match view.kind {
-        Kind::Window => view.children.iter().rev().for_each(|child| draw(canvas, child)),
+        ViewKind::Presentation if view.find(ViewKind::Alert).is_none() => {
+            view.children.iter().rev().for_each(|child| draw(canvas, child))
+        }
         _ => view.children.iter().for_each(|child| draw(canvas, child)),
     }
 }
@@ -66,7 +68,7 @@ fn draw_element(canvas: &mut Canvas, view: &View) {
     }
     let ink = match view.kind {
         _ if view.traits.contains(&"NotEnabled") => GREY,
-        Kind::Button => BLUE,
+        ViewKind::Button => BLUE,
         _ => BLACK,
     };
     let label = view.label.as_deref().unwrap_or_default();
@@ -75,7 +77,7 @@ fn draw_element(canvas: &mut Canvas, view: &View) {
         Rect::new(frame.right() - 12.0 - width, middle - height / 2.0, width, height)
     };
     match (view.kind, view.value.as_str(), view.value.as_f64()) {
-        (Kind::Switch, value, _) => {
+        (ViewKind::Switch, value, _) => {
             canvas.fill(trailing(51.0, 30.0), 15, if value == Some("1") { GREEN } else { GREY });
         }
         (_, Some(text), _) => {

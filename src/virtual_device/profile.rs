@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::catalogue::Catalogue;
+
 /// The families of idb_companion builds, oldest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize)]
 pub enum Generation {
@@ -33,10 +35,16 @@ pub struct Profile {
     /// Holds until the first boot or shutdown.
     pub booted: Option<bool>,
     pub generation: Generation,
+    /// Pages and alerts of its own.
+    pub screens: Catalogue,
+    /// The in-simulator reader calls an app, a window and an alert by those names.
+    pub true_type_names: bool,
+    /// A touch makes the app busy for a moment before it reacts.
+    pub highlights: bool,
     pub rotates: Option<bool>,
     pub hides_displays: bool,
     #[serde(flatten)]
-    pub timing: Timing,
+    pub timing: Latencies,
     /// The tree shows the final layout while the animation still runs.
     pub jump: bool,
     /// A JSON file that stands in for the screen.
@@ -52,6 +60,10 @@ pub struct Profile {
     pub no_resources: bool,
     pub crash_on_start: bool,
     pub crash_on_hid: bool,
+    pub panic_on_hid: bool,
+    pub exit_after_point_read: bool,
+    /// The calls that show what a companion can do fail, as they may just after a boot.
+    pub fails_probes: bool,
     pub hang_reads: bool,
     pub hang_hid: bool,
     pub hang_simctl: bool,
@@ -64,10 +76,12 @@ pub struct Profile {
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
-pub struct Timing {
+pub struct Latencies {
     pub react_ms: u64,
     pub animate_ms: u64,
     pub read_ms: u64,
+    /// How far into a read its tree is taken, in percent.
+    pub read_taken_at: u64,
     pub point_ms: u64,
     pub axe_ms: u64,
     pub simctl_ms: u64,
@@ -75,12 +89,13 @@ pub struct Timing {
     pub boot_ms: u64,
 }
 
-impl Default for Timing {
-    fn default() -> Timing {
-        Timing {
+impl Default for Latencies {
+    fn default() -> Latencies {
+        Latencies {
             react_ms: 30,
             animate_ms: 350,
             read_ms: 30,
+            read_taken_at: 0,
             point_ms: 10,
             axe_ms: 900,
             simctl_ms: 150,

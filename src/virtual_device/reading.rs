@@ -3,21 +3,21 @@
 use std::fs;
 
 use super::capture;
-use super::device::State;
+use super::device::DeviceState;
 use super::orientation::Spot;
-use super::tree::{Query, Reader};
+use super::tree::{Query, TreeReader};
 
 const NO_TRANSLATION: &str = "No translation object returned for simulator. This means you have likely specified a point onscreen that is invalid or invisible due to a fullscreen dialog";
 
 /// Fails with idb's words if this reader cannot be used.
-pub fn check(state: &State, reader: Reader) -> Result<(), String> {
+pub fn check(state: &DeviceState, reader: TreeReader) -> Result<(), String> {
     let profile = &state.phone.profile;
     if !state.is_booted() {
         Err(format!(
             "Cannot run accessibility commands against {} as it is not booted",
             profile.name()
         ))
-    } else if reader == Reader::Bridge && profile.no_resources {
+    } else if reader == TreeReader::Bridge && profile.no_resources {
         Err("The accessibility bridge's guest binary was not found in Resources".into())
     } else if profile.wedged {
         Err(NO_TRANSLATION.into())
@@ -27,7 +27,12 @@ pub fn check(state: &State, reader: Reader) -> Result<(), String> {
 }
 
 /// The whole screen, or what is at an upright spot.
-pub fn read(state: &State, query: &Query, at: Option<Spot>, now: u64) -> Result<String, String> {
+pub fn read(
+    state: &DeviceState,
+    query: &Query,
+    at: Option<Spot>,
+    now: u64,
+) -> Result<String, String> {
     check(state, query.reader)?;
     let phone = &state.phone;
     let load = |path| fs::read_to_string(path).map_err(|error| format!("no capture: {error}"));
@@ -38,9 +43,9 @@ pub fn read(state: &State, query: &Query, at: Option<Spot>, now: u64) -> Result<
         _ => phone.point(query, at, now),
     };
     element.ok_or_else(|| match query.reader {
-        Reader::Bridge => {
+        TreeReader::Bridge => {
             format!("The accessibility bridge found no element at ({}, {})", at.0, at.1)
         }
-        Reader::Host | Reader::Axe => NO_TRANSLATION.into(),
+        TreeReader::Host | TreeReader::Axe => NO_TRANSLATION.into(),
     })
 }

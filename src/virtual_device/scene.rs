@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::{self, CATALOGUE, Row};
-use super::orientation::Orientation;
+use super::catalogue::{self, Alert, Catalogue, PageRow};
+use super::orientation::Turn;
 
 const SPRINGBOARD_PID: u32 = 4242;
 
@@ -13,22 +13,23 @@ const SPRINGBOARD_PID: u32 = 4242;
 pub struct Scene {
     /// Names by bundle identifier.
     pub installed: BTreeMap<String, String>,
-    pub running: BTreeMap<String, App>,
+    pub running: BTreeMap<String, RunningApp>,
     /// SpringBoard if there is none.
     pub front: Option<String>,
     /// SpringBoard's alert, which outlasts the app that asked for it.
-    pub prompt: Option<String>,
+    pub prompt: Option<Alert>,
     pub is_locked: bool,
-    pub orientation: Orientation,
+    pub orientation: Turn,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct App {
+pub struct RunningApp {
     pub pid: u32,
     pub page: Page,
     /// The pages to go back to, the first page first.
     pub behind: Vec<Page>,
-    pub alert: Option<String>,
+    pub alert: Option<Alert>,
+    pub dies_at: Option<u64>,
     /// By page title and row label.
     values: BTreeMap<String, String>,
 }
@@ -36,6 +37,7 @@ pub struct App {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub title: String,
+    rows: Vec<PageRow>,
     pub scroll: f64,
     pub focus: Option<Focus>,
     /// A line of text under the rows.
@@ -54,21 +56,21 @@ pub struct Focus {
 impl Scene {
     pub fn new() -> Scene {
         Scene {
-            installed: CATALOGUE.apps.clone(),
+            installed: catalogue::built_in_apps(),
             running: BTreeMap::new(),
             front: None,
             prompt: None,
             is_locked: false,
-            orientation: Orientation::Portrait,
+            orientation: Turn::Portrait,
         }
     }
 
     /// The app that has the screen, unless SpringBoard does.
-    pub fn app(&self) -> Option<&App> {
+    pub fn app(&self) -> Option<&RunningApp> {
         self.running.get(self.front.as_ref()?).filter(|_| !self.is_locked && self.prompt.is_none())
     }
 
-    pub fn app_mut(&mut self) -> Option<&mut App> {
+    pub fn app_mut(&mut self) -> Option<&mut RunningApp> {
         self.app()?;
         self.running.get_mut(self.front.as_ref()?)
     }
@@ -84,24 +86,36 @@ impl Scene {
     }
 }
 
-impl App {
-    pub fn new(pid: u32, name: &str) -> App {
-        let page = Page { title: name.into(), ..Page::default() };
-        App { pid, page, behind: Vec::new(), alert: None, values: BTreeMap::new() }
+impl Page {
+    fn named(title: &str, catalogue: &Catalogue) -> Page {
+        Page { title: title.into(), rows: catalogue.rows(title), ..Page::default() }
+    }
+}
+
+impl RunningApp {
+    pub fn new(pid: u32, name: &str, catalogue: &Catalogue) -> RunningApp {
+        let page = Page::named(name, catalogue);
+        RunningApp {
+            pid,
+            page,
+            behind: Vec::new(),
+            alert: None,
+            dies_at: None,
+            values: BTreeMap::new(),
+        }
     }
 
     pub fn name(&self) -> &str {
         &self.behind.first().unwrap_or(&self.page).title
     }
 
-    pub fn rows(&self) -> Vec<Row> {
-        catalogue::rows(&self.page.title)
+    pub fn rows(&self) -> Vec<PageRow> {
+        self.page.rows.iter().flat_map(PageRow::expanded).collect()
     }
 
-    pub fn open(&mut self, title: &str) {
-        let left =
-            std::mem::replace(&mut self.page, Page { title: title.into(), ..Page::default() });
-        self.behind.push(Page { title: left.title, scroll: left.scroll, ..Page::default() });
+    pub fn open(&mut self, title: &str, catalogue: &Catalogue) {
+        let left = std::mem::replace(&mut self.page, Page::named(title, catalogue));
+        self.behind.push(Page { focus: None, status: None, loading: None, ..left });
     }
 
     pub fn go_back(&mut self) {
@@ -110,15 +124,15 @@ impl App {
         }
     }
 
-    pub fn value(&self, row: &Row) -> String {
+    pub fn value(&self, row: &PageRow) -> String {
         self.values.get(&self.key(row)).or(row.value.as_ref()).cloned().unwrap_or_default()
     }
 
-    pub fn store(&mut self, row: &Row, value: String) {
+    pub fn store(&mut self, row: &PageRow, value: String) {
         self.values.insert(self.key(row), value);
     }
 
-    fn key(&self, row: &Row) -> String {
+    fn key(&self, row: &PageRow) -> String {
         format!("{}/{}", self.page.title, row.label)
     }
 }

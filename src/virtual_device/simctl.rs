@@ -7,32 +7,33 @@ use std::{fs, io};
 use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use super::device::{Device, State, now, pause};
+use super::clock::{now, pause};
+use super::device::{DeviceState, VirtualDevice};
+use super::exit::{Exit, Printed};
 use super::phone::Phone;
-use super::profile::Timing;
-use super::{Exit, picture, print};
+use super::picture;
+use super::profile::Latencies;
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
 const SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
 /// For a device that has been booted from the start.
 const FIRST_BOOT: u64 = 1_767_225_600_000;
 
-pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
+pub async fn play(devices: &[VirtualDevice], arguments: Arguments) -> Printed {
     let mut words = arguments.words();
     words.retain(|word| *word != "--terminate-running-process");
-    let devices = Device::all(root);
     if devices.iter().any(|device| device.has(|profile| profile.sandboxed)) {
         return Err(Exit(1, SANDBOXED.into()));
     }
     match words[..] {
-        ["simctl", "list", ..] => list(&devices),
+        ["simctl", "list", ..] => list(devices).await,
         ["simctl", subcommand, udid, ref operands @ ..] => {
             let noun = if subcommand == "boot" { "device or device pair" } else { "device" };
-            let device =
-                Device::find(root, udid).ok_or(Exit(148, format!("Invalid {noun}: {udid}")))?;
-            device.hang_while(|profile| profile.hang_simctl);
-            pause(device.profile()?.timing.simctl_ms);
-            run(&device, subcommand, operands, &arguments)
+            let device = VirtualDevice::find(devices, udid)
+                .ok_or(Exit(148, format!("Invalid {noun}: {udid}")))?;
+            device.hang_while(|profile| profile.hang_simctl).await;
+            pause(device.profile()?.timing.simctl_ms).await;
+            run(device, subcommand, operands, &arguments).await
         }
         ["simctl", ..] => Err(Exit(1, "usage: simctl <subcommand> ...".into())),
         _ => {
@@ -47,10 +48,13 @@ pub fn play(root: &Path, arguments: Arguments) -> Result<(), Exit> {
     }
 }
 
-fn list(devices: &[Device]) -> Result<(), Exit> {
-    devices.iter().for_each(|device| device.hang_while(|profile| profile.hang_simctl));
+async fn list(devices: &[VirtualDevice]) -> Printed {
+    for device in devices {
+        device.hang_while(|profile| profile.hang_simctl).await;
+    }
     let timings = devices.iter().filter_map(|device| device.profile().ok()).map(|it| it.timing);
-    pause(timings.map(|timing| timing.simctl_ms).max().unwrap_or(Timing::default().simctl_ms));
+    pause(timings.map(|timing| timing.simctl_ms).max().unwrap_or(Latencies::default().simctl_ms))
+        .await;
     let mut entries = Vec::new();
     for device in devices {
         let state = device.state()?;
@@ -67,37 +71,43 @@ fn list(devices: &[Device]) -> Result<(), Exit> {
         }
         entries.push(entry);
     }
-    print(&format!(
+    Ok(format!(
         "{:#}",
         json!({"devices": {"com.apple.CoreSimulator.SimRuntime.iOS-26-0": entries}})
     ))
 }
 
-fn run(
-    device: &Device,
+async fn run(
+    device: &VirtualDevice,
     subcommand: &str,
     operands: &[&str],
     arguments: &Arguments,
-) -> Result<(), Exit> {
+) -> Printed {
+    device.update(|state, now| state.phone.advance(now))?;
     let state = device.state()?;
     match (subcommand, operands) {
         ("boot", _) if state.is_booted() => Err(wrong_state("boot device", "Booted")),
-        ("bootstatus", _) if state.is_booted() => print("Device already booted, nothing to do."),
+        ("bootstatus", _) if state.is_booted() => {
+            Ok("Device already booted, nothing to do.".into())
+        }
         ("boot", _) | ("bootstatus", ["-b"]) => {
-            pause(state.phone.profile.timing.boot_ms);
-            Ok(device
-                .update(|state, now| (state.powered, state.booted_at) = (Some(true), Some(now)))?)
+            pause(state.phone.profile.timing.boot_ms).await;
+            silent(
+                device.update(|state, now| {
+                    (state.powered, state.booted_at) = (Some(true), Some(now))
+                }),
+            )
         }
         ("shutdown", _) if !state.is_booted() => Err(wrong_state("shutdown device", "Shutdown")),
         _ if !state.is_booted() => Err(wrong_state("lookup", "Shutdown")),
-        ("shutdown", _) => Ok(device.update(|state, _| {
+        ("shutdown", _) => silent(device.update(|state, _| {
             state.powered = Some(false);
             state.phone.power_off();
-        })?),
+        })),
         ("launch", [bundle, ..]) => {
             let restart = arguments.has("--terminate-running-process");
             match device.update(|state, now| state.phone.launch(bundle, restart, now))? {
-                Some(pid) => print(&format!("{bundle}: {pid}")),
+                Some(pid) => Ok(format!("{bundle}: {pid}")),
                 None => {
                     let why = format!("Simulator device failed to launch {bundle}.");
                     Err(error(4, "FBSOpenApplicationServiceErrorDomain", 4, &why))
@@ -109,19 +119,19 @@ fn run(
                 "Simulator device failed to terminate {bundle}.\nfound nothing to terminate"
             );
             let was_running = device.update(|state, now| state.phone.terminate(bundle, now))?;
-            was_running.then_some(()).ok_or(error(3, "NSPOSIXErrorDomain", 3, &why))
+            was_running.then(String::new).ok_or(error(3, "NSPOSIXErrorDomain", 3, &why))
         }
         ("openurl", [url]) => {
             let why = format!("Simulator device failed to open {url}.");
             let is_handled = device.update(|state, now| state.phone.open_url(url, now))?;
-            is_handled.then_some(()).ok_or(error(194, "NSOSStatusErrorDomain", -10814, &why))
+            is_handled.then(String::new).ok_or(error(194, "NSOSStatusErrorDomain", -10814, &why))
         }
         ("install", [path]) => install(device, Path::new(path)),
         ("uninstall", [bundle]) => {
-            Ok(device.update(|state, now| state.phone.uninstall(bundle, now))?)
+            silent(device.update(|state, now| state.phone.uninstall(bundle, now)))
         }
-        ("io", ["screenshot", path]) => Ok(picture::save(&state.phone, now(), Path::new(path))?),
-        ("listapps", []) => print(&apps(&state.phone)),
+        ("io", ["screenshot", path]) => silent(picture::save(&state.phone, now(), Path::new(path))),
+        ("listapps", []) => Ok(apps(&state.phone)),
         ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle @ ..]) => {
             if !SERVICES.split(' ').any(|known| known == *service) {
                 return Err(error(
@@ -132,20 +142,20 @@ fn run(
                 ));
             }
             let details = json!({"change": change, "service": service, "bundle": bundle.first()});
-            Ok(device.record("privacy", details)?)
+            silent(device.record("privacy", details))
         }
         ("spawn", _) => spawn(device, &state, operands, arguments),
         _ => Err(Exit(1, format!("Unrecognized subcommand: {subcommand}"))),
     }
 }
 
-fn install(device: &Device, app: &Path) -> Result<(), Exit> {
+fn install(device: &VirtualDevice, app: &Path) -> Printed {
     let info: Value = plist::from_file(app.join("Info.plist")).unwrap_or_default();
     let missing = || error(22, "IXErrorDomain", 13, "Missing bundle ID.");
     let bundle = info["CFBundleIdentifier"].as_str().ok_or_else(missing)?;
     let name = info["CFBundleDisplayName"].as_str().or(info["CFBundleName"].as_str());
     device.record("install", json!({"bundle": bundle, "from": app, "files": contents(app)?}))?;
-    Ok(device.update(|state, now| state.phone.install(bundle, name.unwrap_or(bundle), now))?)
+    silent(device.update(|state, now| state.phone.install(bundle, name.unwrap_or(bundle), now)))
 }
 
 /// Each file's mode and size, and each link's target.
@@ -189,56 +199,60 @@ fn apps(phone: &Phone) -> String {
 }
 
 fn spawn(
-    device: &Device,
-    state: &State,
+    device: &VirtualDevice,
+    state: &DeviceState,
     command: &[&str],
     arguments: &Arguments,
-) -> Result<(), Exit> {
+) -> Printed {
     match command {
         ["launchctl", "list"] => {
-            print("PID\tStatus\tLabel\n4242\t0\tcom.apple.SpringBoard")?;
-            state.phone.running().try_for_each(|(bundle, pid)| {
-                print(&format!("{pid}\t0\tUIKitApplication:{bundle}[{pid:04x}][rb-legacy]"))
-            })
+            let job = |(bundle, pid)| {
+                format!("\n{pid}\t0\tUIKitApplication:{bundle}[{pid:04x}][rb-legacy]")
+            };
+            let jobs: String = state.phone.running().map(job).collect();
+            Ok(format!("PID\tStatus\tLabel\n4242\t0\tcom.apple.SpringBoard{jobs}"))
         }
         ["launchctl", "stop", "com.apple.CoreSimulator.bridge"] => {
             if !state.phone.profile.incurable {
                 device.cure(&["wedged", "zero_root"])?;
             }
-            Ok(device.record("bridge_stopped", json!({}))?)
+            silent(device.record("bridge_stopped", json!({})))
         }
         ["log", "show", ..] => show_log(&state.phone, arguments),
         _ => Err(error(2, "NSPOSIXErrorDomain", 2, "No such file or directory")),
     }
 }
 
-fn show_log(phone: &Phone, arguments: &Arguments) -> Result<(), Exit> {
+fn show_log(phone: &Phone, arguments: &Arguments) -> Printed {
     let predicate: String = arguments.value("--predicate").unwrap_or_default();
     let pid =
         predicate.strip_prefix("processIdentifier == ").and_then(|pid| pid.parse::<u32>().ok());
     let start: String = arguments.value("--start").unwrap_or_default();
     let start: u64 = start.trim_start_matches('@').parse().unwrap_or(0);
-    print(&format!("Filtering the log data using \"{predicate}\""))?;
-    let mut count = 0;
+    let mut lines = vec![format!("Filtering the log data using \"{predicate}\"")];
     for line in phone.log() {
         if line.at / 1000 >= start && pid.is_none_or(|pid| pid == line.pid) {
-            count += 1;
             let entry = json!({
                 "timestamp": format!("{}000+0000", timestamp(line.at)),
                 "messageType": line.level,
                 "processID": line.pid,
                 "eventMessage": line.message,
             });
-            print(&entry.to_string())?;
+            lines.push(entry.to_string());
         }
     }
-    print(&json!({"count": count, "finished": 1}).to_string())
+    lines.push(json!({"count": lines.len() - 1, "finished": 1}).to_string());
+    Ok(lines.join("\n"))
 }
 
 /// As in `2026-01-01 00:00:00.000`.
 fn timestamp(ms: u64) -> String {
     let date = plist::Date::from(std::time::UNIX_EPOCH + std::time::Duration::from_secs(ms / 1000));
     format!("{}.{:03}", date.to_xml_format().replace('T', " ").trim_end_matches('Z'), ms % 1000)
+}
+
+fn silent(done: io::Result<()>) -> Printed {
+    Ok(done.map(|()| String::new())?)
 }
 
 fn wrong_state(action: &str, state: &str) -> Exit {

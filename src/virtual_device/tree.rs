@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::catalogue::Kind;
+use super::catalogue::ViewKind;
 use super::layout::View;
 use super::orientation::SCALE;
 use super::profile::Generation;
@@ -14,7 +14,7 @@ pub const RENAMED: [(&str, &str); 3] =
     [("AXLabel", "label"), ("AXUniqueId", "identifier"), ("AXValue", "value")];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reader {
+pub enum TreeReader {
     /// Runs inside the simulator, and sees containers too.
     Bridge,
     /// Runs on the Mac, and sees what VoiceOver does.
@@ -25,14 +25,14 @@ pub enum Reader {
 
 #[derive(Clone, Debug)]
 pub struct Query {
-    pub reader: Reader,
+    pub reader: TreeReader,
     pub format: Format,
     /// Empty for the usual ones.
     pub keys: Vec<String>,
 }
 
 impl Query {
-    pub fn new(reader: Reader, format: Format) -> Query {
+    pub fn new(reader: TreeReader, format: Format) -> Query {
         Query { reader, format, keys: Vec::new() }
     }
 }
@@ -40,6 +40,7 @@ impl Query {
 pub(super) struct Writer<'a> {
     pub query: &'a Query,
     pub generation: Generation,
+    pub has_true_names: bool,
     pub screen: Rect,
     pub pid: u32,
     pub is_springboard: bool,
@@ -54,7 +55,9 @@ impl Writer<'_> {
             None => {}
         }
         match self.query.format {
-            Format::Complete => self.document(nodes, root.and_then(|root| root.find(Kind::Alert))),
+            Format::Complete => {
+                self.document(nodes, root.and_then(|root| root.find(ViewKind::Alert)))
+            }
             _ => nodes.into(),
         }
     }
@@ -69,13 +72,13 @@ impl Writer<'_> {
 
     fn document(&self, elements: Vec<Value>, alert: Option<&View>) -> Value {
         let backend = match (self.query.reader, self.generation) {
-            (Reader::Bridge, Generation::B) => "axbridge-persistent",
-            (Reader::Bridge, _) => "axbridge-exclusive",
+            (TreeReader::Bridge, Generation::B) => "axbridge-persistent",
+            (TreeReader::Bridge, _) => "axbridge-exclusive",
             _ => "ax",
         };
-        let modal = alert.filter(|_| self.query.reader == Reader::Bridge).map(|alert| {
+        let modal = alert.filter(|_| self.query.reader == TreeReader::Bridge).map(|alert| {
             let kind = if self.is_springboard { "system" } else { "app" };
-            json!({"kind": kind, "element_type": "Alert", "label": alert.label})
+            json!({"kind": kind, "element_type": "_UIAlertControllerPhoneTVMacView", "label": alert.label})
         });
         let Rect { width, height, .. } = self.screen;
         json!({
@@ -89,8 +92,8 @@ impl Writer<'_> {
 
     fn children<'v>(&self, view: &'v View) -> Vec<&'v View> {
         match (self.query.reader, view.kind) {
-            (Reader::Bridge, _) => view.children.iter().collect(),
-            (_, Kind::Application) => view.elements(),
+            (TreeReader::Bridge, _) => view.children.iter().collect(),
+            (_, ViewKind::Application) => view.elements(),
             _ => Vec::new(),
         }
     }
@@ -109,18 +112,26 @@ impl Writer<'_> {
 
     fn node(&self, view: &View) -> Map<String, Value> {
         let Query { reader, format, keys } = self.query;
-        let on_host = *reader != Reader::Bridge;
+        let on_host = *reader != TreeReader::Bridge;
         let (host_type, subrole, description, own_trait) = vocabulary(view.kind);
-        let kind = if on_host { host_type.into() } else { view.kind.to_string() };
+        // The reader names the runtime's type numbers from a table that disagrees with them.
+        let kind = match view.kind {
+            _ if on_host => host_type.into(),
+            kind if self.has_true_names => kind.to_string(),
+            ViewKind::Application => "Other".into(),
+            ViewKind::Window => "Application".into(),
+            ViewKind::Alert => "Group".into(),
+            kind => kind.to_string(),
+        };
         let frame = match view.kind {
-            Kind::Application if !on_host => {
+            ViewKind::Application if !on_host => {
                 Rect::sized(view.frame.width * SCALE, view.frame.height * SCALE)
             }
             _ => view.frame,
         };
         let traits = match (reader, self.generation) {
-            (Reader::Axe, _) => json!([]),
-            (Reader::Bridge, Generation::B) => Value::Null,
+            (TreeReader::Axe, _) => json!([]),
+            (TreeReader::Bridge, Generation::B) => Value::Null,
             _ => [own_trait].iter().chain(&view.traits).copied().collect(),
         };
         let Rect { x, y, width, height } = frame;
@@ -142,7 +153,7 @@ impl Writer<'_> {
             ("custom_actions", json!([])),
             ("content_required", json!(false)),
         ];
-        let is_oldest = self.generation == Generation::A && *reader != Reader::Axe;
+        let is_oldest = self.generation == Generation::A && *reader != TreeReader::Axe;
         let name = |key: &'static str| match key {
             "traits" | "pid" if is_oldest => None,
             _ if !keys.is_empty() && !keys.iter().any(|wanted| wanted == key) => None,
@@ -155,17 +166,17 @@ impl Writer<'_> {
 }
 
 /// The host's type, subrole and role description, and the trait that comes with the kind.
-fn vocabulary(kind: Kind) -> (&'static str, Option<&'static str>, &'static str, &'static str) {
+fn vocabulary(kind: ViewKind) -> (&'static str, Option<&'static str>, &'static str, &'static str) {
     match kind {
-        Kind::Application => ("Application", None, "application", "None"),
-        Kind::Heading => ("Heading", None, "heading", "Header"),
-        Kind::StaticText => ("StaticText", None, "text", "StaticText"),
-        Kind::Button => ("Button", None, "button", "Button"),
-        Kind::Key => ("Button", None, "button", "KeyboardKey"),
-        Kind::Switch => ("CheckBox", Some("AXSwitch"), "switch", "Toggle"),
-        Kind::Slider => ("Slider", None, "slider", "Adjustable"),
-        Kind::TextField => ("TextField", None, "text field", "TextEntry"),
-        Kind::SecureTextField => {
+        ViewKind::Application => ("Application", None, "application", "None"),
+        ViewKind::Heading => ("Heading", None, "heading", "Header"),
+        ViewKind::StaticText => ("StaticText", None, "text", "StaticText"),
+        ViewKind::Button => ("Button", None, "button", "Button"),
+        ViewKind::Key => ("Button", None, "button", "KeyboardKey"),
+        ViewKind::Switch => ("CheckBox", Some("AXSwitch"), "switch", "Toggle"),
+        ViewKind::Slider => ("Slider", None, "slider", "Adjustable"),
+        ViewKind::TextField => ("TextField", None, "text field", "TextEntry"),
+        ViewKind::SecureTextField => {
             ("TextField", Some("AXSecureTextField"), "secure text field", "SecureTextField")
         }
         _ => ("Group", None, "group", "None"),

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::{Connection, Reply};
+use super::frames::Connection;
+use super::reply::Reply;
 
 /// A peer that takes this long to speak or to listen is given up.
 pub const STALL: Duration = Duration::from_secs(20);
@@ -36,7 +37,7 @@ impl Connection {
                 reply = &mut work => Frame::Done(Box::new(reply)),
                 Ok(()) = notes.changed() => Frame::Progress(notes.borrow_and_update().clone()),
                 () = sleep(HEARTBEAT) => Frame::Progress(notes.borrow().clone()),
-                () = self.stirs() => return Ok(()),
+                () = self.readable() => return Ok(()),
             };
             timeout(STALL, self.send(&frame)).await??;
             if let Frame::Done(_) = frame {
@@ -48,7 +49,7 @@ impl Connection {
     pub async fn await_reply(&mut self, progress: Progress<'_>) -> io::Result<Reply> {
         loop {
             // Only silence is timed, since a screenshot can take long over a slow link.
-            timeout(STALL, self.stirs()).await.map_err(|_| {
+            timeout(STALL, self.readable()).await.map_err(|_| {
                 io::Error::other(format!("nothing was heard for {} s", STALL.as_secs()))
             })?;
             match self.receive().await? {

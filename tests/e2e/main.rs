@@ -5,10 +5,12 @@ mod support;
 
 mod agent_loop;
 mod brief;
-mod captures;
+mod saved_trees;
 mod targets;
 mod input;
 mod rotation;
 mod apps;
 mod mcp;
 mod setup;
+mod step_files;
+mod logging;

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::Duration;
@@ -61,7 +62,16 @@ impl Drop for Running {
 impl Rig {
     /// Starts a command that answers in JSON.
     pub fn spawn(&self, args: &[&str]) -> Running {
-        Running::start(self.command(&[&["--format", "json"], args].concat()))
+        let mut command = self.command(&[&["--format", "json"], args].concat());
+        // A script's background job ignores SIGINT, and its children would inherit that.
+        let take_interrupts = || {
+            // SAFETY: `signal` may be called between fork and exec.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: the closure allocates nothing and takes no lock.
+        unsafe { command.pre_exec(take_interrupts) };
+        Running::start(command)
     }
 
     /// Runs `serve`, and returns once it listens.

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use super::{Checks, Outcome};
+use super::checks::{Checks, Outcome};
 use crate::caller::Caller;
 use crate::engine::Report;
 use crate::failure::{Code, Result, bail};
+use crate::present::{Points, effect_words};
 use crate::screen::{Element, Screen};
 use crate::step::parse_batch;
 use crate::wire::{Body, Command, Progress, Work};
@@ -23,7 +24,7 @@ struct Trial<'a> {
 pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progress<'_>) {
     // A fixed wait would hide whether the quiet signal works.
     let mut trial = Trial { caller: caller.clone(), progress };
-    trial.caller.settings.pace = Default::default();
+    trial.caller.settings.settle = Default::default();
     let found = match trial.see().await.and_then(screen) {
         Ok(found) => found,
         Err(failure) => return checks.record("read", Err(failure)),
@@ -137,9 +138,9 @@ impl Trial<'_> {
         let keys = self.steps(&[&format!("fill {index} zy-9 it's")]).await?;
         let unicode = match self.steps(&["type é日"]).await {
             Err(failure) if failure.code == Code::Unsupported => failure.message,
-            typed => typed?.steps[0].message.clone(),
+            typed => first_effect(&typed?),
         };
-        Ok(Some(format!("{}; {unicode}", keys.steps[0].message)))
+        Ok(Some(format!("{}; {unicode}", first_effect(&keys))))
     }
 
     async fn restore(&self, found: &Screen) -> Result<Option<String>> {
@@ -198,6 +199,11 @@ fn report(body: Body) -> Result<Report> {
 
 fn screen(report: Report) -> Result<Screen> {
     report.listing.map(|listing| listing.screen).ok_or(Code::Unreadable.with("there is no listing"))
+}
+
+fn first_effect(report: &Report) -> String {
+    let effect = report.steps.first().and_then(|step| step.effect.as_ref());
+    effect.map(|effect| effect_words(effect, Points::Shown)).unwrap_or_default()
 }
 
 fn millis(duration: Duration) -> String {

@@ -4,7 +4,6 @@
 //! Switch 16,100,370,44 Airplane Mode | value=1 | id=airplane | traits=Toggle,Selected
 //! ```
 
-mod captures;
 mod shapes;
 mod controls;
 mod covers;
@@ -15,10 +14,12 @@ mod properties;
 
 use serde_json::{Value, json};
 
-use super::Snapshot;
-use super::render::{self, Status};
+use super::render::{self, ScreenStatus};
+use super::{Rect, Snapshot};
+use crate::failure::Result;
+use crate::ios::parse_tree;
 
-const AT_REST: Status = Status { changed: None, settled: true };
+const AT_REST: ScreenStatus = ScreenStatus { changed: None, settled: true };
 
 /// Asserts the whole listing of an app whose content is `sketch`.
 #[track_caller]
@@ -50,8 +51,12 @@ fn app_of(children: Value) -> Snapshot {
     read(&json!([root]))
 }
 
+fn parse(json: &str, display: Option<Rect>) -> Result<Option<Snapshot>> {
+    Ok(parse_tree(json, display)?.map(Snapshot::of))
+}
+
 fn read(tree: &Value) -> Snapshot {
-    Snapshot::parse(&tree.to_string(), None).unwrap().expect("the tree shows something")
+    parse(&tree.to_string(), None).unwrap().expect("the tree shows something")
 }
 
 fn nodes(sketch: &str) -> Value {

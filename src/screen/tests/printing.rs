@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{AT_REST, app, app_of, node};
-use crate::screen::render::{self, Status};
+use crate::screen::render::{self, ScreenStatus};
 use crate::screen::{Screen, text};
 
-const CHANGED: Status = Status { changed: Some(true), settled: true };
+const CHANGED: ScreenStatus = ScreenStatus { changed: Some(true), settled: true };
 
 fn rows(labels: &str) -> Screen {
     let rows = labels.split(' ').zip((100..).step_by(50));
@@ -59,7 +59,7 @@ fn json_is_made_inert_without_changing_its_meaning() {
 #[test]
 fn the_header_is_one_line_that_ends_in_the_change() {
     let screen = Screen { app: "Two\nLines".into(), keyboard: true, ..rows("A B") };
-    let listing = render::full(&screen, Status { changed: Some(false), settled: false });
+    let listing = render::full(&screen, ScreenStatus { changed: Some(false), settled: false });
     assert_eq!(
         listing.lines().next(),
         Some("[Two Lines] 2 elements · keyboard up · not settled · screen UNCHANGED")

@@ -5,8 +5,8 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use super::{AT_REST, node};
-use crate::screen::{Snapshot, Tree, render, text};
+use super::{AT_REST, node, parse};
+use crate::screen::{Snapshot, render, text};
 
 const TYPES: &str = "Application Window Other Group GenericElement Button Button Cell Switch \
     Switch StaticText Heading Image TextField Slider PopUpButton Stepper ScrollView WebView \
@@ -77,7 +77,7 @@ proptest! {
 
     #[test]
     fn every_listed_point_is_on_screen_and_inside_its_element(tree in tree()) {
-        if let Some(Snapshot { screen, .. }) = Snapshot::parse(&tree.to_string(), None).unwrap() {
+        if let Some(Snapshot { screen, .. }) = parse(&tree.to_string(), None).unwrap() {
             for element in &screen.elements {
                 prop_assert!(screen.bounds.contains(element.point), "{element:?}");
                 prop_assert!(element.frame.contains(element.point), "{element:?}");
@@ -88,7 +88,7 @@ proptest! {
     #[test]
     fn every_tree_lists_one_line_an_element_and_can_be_aimed_at(tree in tree()) {
         let json = tree.to_string();
-        if let Some(snapshot) = Snapshot::parse(&json, None).unwrap() {
+        if let Some(snapshot) = parse(&json, None).unwrap() {
             let screen = &snapshot.screen;
             let listing = render::full(screen, AT_REST);
             let rows = listing.lines().filter(|line| line.split('\t').count() == 4);
@@ -108,6 +108,6 @@ proptest! {
     fn a_tree_cut_short_is_an_error(tree in tree(), share in 0.0..1.0) {
         let json: Vec<char> = tree.to_string().chars().collect();
         let start = String::from_iter(&json[..(json.len() as f64 * share) as usize]);
-        prop_assert!(Tree::parse(&start).is_err());
+        prop_assert!(parse(&start, None).is_err());
     }
 }

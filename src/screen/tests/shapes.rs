@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{app_of, assert_lists, check, node, nodes, read};
+use super::{app_of, assert_lists, check, node, nodes, parse, read};
 use crate::failure::Code;
-use crate::screen::{MAX_TREE_BYTES, Rect, Snapshot, Tree};
+use crate::ios::{MAX_TREE_BYTES, parse_node};
+use crate::screen::Rect;
 
 const ONE_BUTTON: &str = "[App] 1 elements\n0 Button OK (60,120)";
 const PHONE: Rect = Rect::sized(402.0, 874.0);
@@ -44,7 +45,7 @@ fn a_root_in_pixels_is_not_the_screen() {
     let cases =
         [(document(sketch), None), (nodes(sketch), Some(PHONE)), (nodes(&with_window), None)];
     for (tree, display) in cases {
-        let snapshot = Snapshot::parse(&tree.to_string(), display).unwrap().unwrap();
+        let snapshot = parse(&tree.to_string(), display).unwrap().unwrap();
         assert_lists(&snapshot, &format!("{ONE_BUTTON}\noff-screen: 1 down (swipe to reveal)"));
     }
 }
@@ -52,7 +53,7 @@ fn a_root_in_pixels_is_not_the_screen() {
 #[test]
 fn a_landscape_root_in_pixels_turns_the_display() {
     let tree = nodes("Application 0,0,2622,1206 App\n Button 700,100,100,40 OK").to_string();
-    let snapshot = Snapshot::parse(&tree, Some(PHONE)).unwrap().unwrap();
+    let snapshot = parse(&tree, Some(PHONE)).unwrap().unwrap();
     assert_eq!(snapshot.screen.bounds, Rect::sized(874.0, 402.0));
 }
 
@@ -77,7 +78,7 @@ fn a_starting_or_stuck_app_shows_nothing() {
         json!([{"type": null, "role": null}]),
     ];
     for tree in trees {
-        assert!(Snapshot::parse(&tree.to_string(), Some(PHONE)).unwrap().is_none(), "{tree}");
+        assert!(parse(&tree.to_string(), Some(PHONE)).unwrap().is_none(), "{tree}");
     }
 }
 
@@ -136,6 +137,7 @@ fn frames_in_another_processes_sheet_are_moved_only_when_it_fills_its_host() {
         )
     };
     check(&sheet(398), "[App] 1 elements\n0 Button OK (60,596)");
+    check(&sheet(398).replace("83", "RemoteElement"), "[App] 1 elements\n0 Button OK (60,596)");
     check(&sheet(874), ONE_BUTTON);
 }
 
@@ -187,10 +189,10 @@ fn an_empty_bar_or_web_view_says_so() {
 #[test]
 fn deep_trees_are_read_up_to_the_limit() {
     for levels in [150, 200] {
-        assert_lists(&Snapshot::parse(&nested(levels), None).unwrap().unwrap(), ONE_BUTTON);
+        assert_lists(&parse(&nested(levels), None).unwrap().unwrap(), ONE_BUTTON);
     }
     for levels in [201, 100_000] {
-        let failure = Tree::parse(&nested(levels)).unwrap_err();
+        let failure = parse_node(&nested(levels)).unwrap_err();
         assert_eq!(failure.code, Code::Limit);
         assert!(failure.message.contains("200 levels"), "{failure}");
     }
@@ -199,14 +201,14 @@ fn deep_trees_are_read_up_to_the_limit() {
 #[test]
 fn deep_nesting_in_a_value_costs_no_stack() {
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
-    let tree =
-        Tree::parse(&format!(r#"{{"AXValue":{deep},"novel":{deep},"AXLabel":"a"}}"#)).unwrap();
-    assert_eq!(tree.nodes[0].value, None);
+    let frame = r#""frame":{"x":0,"y":0,"width":9,"height":9}"#;
+    let node = parse_node(&format!(r#"{{"AXValue":{deep},"novel":{deep},{frame}}}"#)).unwrap();
+    assert_eq!(node.unwrap().value, None);
 }
 
 #[test]
 fn a_tree_over_32_mib_is_refused() {
-    let failure = Tree::parse(&format!("[]{}", " ".repeat(MAX_TREE_BYTES - 1))).unwrap_err();
+    let failure = parse_node(&format!("[]{}", " ".repeat(MAX_TREE_BYTES - 1))).unwrap_err();
     assert_eq!(failure.code, Code::Limit);
     assert!(failure.message.contains("32 MiB"), "{failure}");
 }
@@ -214,6 +216,47 @@ fn a_tree_over_32_mib_is_refused() {
 #[test]
 fn what_is_no_tree_is_unreadable() {
     for json in ["", "error: no device", "[{\"type\":", "7", "[[[]]]", "[] []"] {
-        assert_eq!(Tree::parse(json).unwrap_err().code, Code::Unreadable, "{json}");
+        assert_eq!(parse_node(json).unwrap_err().code, Code::Unreadable, "{json}");
     }
+}
+
+#[test]
+fn the_app_and_its_alert_are_found_by_either_set_of_names() {
+    for (app, window, alert, label) in [
+        ("Other", "Application", "Group", Some("Sure?")),
+        ("Other", "Application", "Drawer", Some("Sure?")),
+        ("Other", "Application", "Group", None),
+        ("Other", "Application", "UIView", Some("Sure?")),
+        ("Application", "Window", "Alert", Some("Sure?")),
+    ] {
+        let mut tree = document(&format!(
+            "{app} 0,0,402,874 Mail\n {window} 0,0,402,874\n  Button 16,200,370,44 Compose\n {window} 0,0,402,874\n  {alert} 41,375,320,152 Sure?\n   Button 57,463,288,48 OK"
+        ));
+        tree["elements"][0]["pid"] = 77.into();
+        tree["modal"] = json!({"kind": "app", "label": label});
+        let snapshot = read(&tree);
+        assert_lists(&snapshot, "[Mail] 1 elements · alert\n0 Button OK (201,487)");
+        assert_eq!(snapshot.tree.pid, Some(77));
+    }
+}
+
+#[test]
+fn under_the_wrong_names_a_sheet_is_a_group_and_a_trait_marks_an_alert() {
+    let screen = |inner: &str| {
+        let page =
+            "Other 0,0,402,874 Mail\n Application 0,0,402,874\n  Button 16,200,370,44 Compose";
+        read(&document(&format!("{page}\n  {inner}\n   Button 57,463,200,48 OK"))).screen
+    };
+    let (group, alert) =
+        (screen("Sheet 41,375,320,152"), screen("Group 41,375,320,152 | traits=Alert"));
+    assert_eq!((group.alert, group.elements.len()), (false, 2));
+    assert_eq!((alert.alert, alert.elements.len()), (true, 1));
+}
+
+#[test]
+fn springboard_is_known_by_its_blank_name_under_the_wrong_names_too() {
+    let mut tree = document("Other 0,0,402,874\n Application 0,0,402,874\n  Icon 28,88,68,90 Maps");
+    tree["elements"][0]["AXLabel"] = " ".into();
+    let snapshot = read(&tree);
+    assert_eq!((snapshot.screen.app.as_str(), snapshot.tree.is_system), ("SpringBoard", true));
 }

@@ -2,7 +2,8 @@
 
 use super::{app, node};
 use crate::failure::Code;
-use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target, Tree};
+use crate::ios::parse_node;
+use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target};
 
 const FORM: &str = "
 Heading 0,60,400,30 Sign In
@@ -131,15 +132,34 @@ fn a_point_read_is_judged_against_the_target() {
         ("Application 0,0,0,0", Hit::Nothing),
     ];
     for (hit, verdict) in cases {
-        let point_read = Tree::parse(&node(hit).to_string()).unwrap();
-        assert_eq!(snapshot.judge(&snapshot.screen.elements[0], &point_read), verdict, "{hit}");
+        let point_read = parse_node(&node(hit).to_string()).unwrap();
+        assert_eq!(
+            snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref()),
+            verdict,
+            "{hit}"
+        );
     }
 }
 
 #[test]
 fn a_point_read_in_a_remote_sheet_may_repeat_the_local_frame() {
     let snapshot = app("Other 0,476,402,398\n 83 0,0,402,398\n  Button 10,100,100,40 OK");
-    let point_read = Tree::parse(&node("Button 10,100,100,40 OK").to_string()).unwrap();
-    let verdict = snapshot.judge(&snapshot.screen.elements[0], &point_read);
+    let point_read = parse_node(&node("Button 10,100,100,40 OK").to_string()).unwrap();
+    let verdict = snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref());
     assert_eq!(verdict, Hit::Target { disabled: false });
+}
+
+#[test]
+fn a_point_read_that_finds_a_dimming_view_is_no_hit() {
+    let page = "UIView 0,0,402,874\n UIView 0,100,402,400\n  Button 16,200,370,44 Compose";
+    for (later, hit) in [
+        ("", "UIView 0,0,402,874"),
+        ("", "UIDimmingView -402,-874,1206,2622"),
+        ("UIView 0,100,402,400", "UIView 0,100,402,400"),
+    ] {
+        let snapshot = app(&format!("{page}\n{later}"));
+        let found = parse_node(&node(hit).to_string()).unwrap();
+        let verdict = snapshot.judge(&snapshot.screen.elements[0], found.as_ref());
+        assert!(matches!(verdict, Hit::Other(_)), "{hit}: {verdict:?}");
+    }
 }

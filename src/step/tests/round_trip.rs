@@ -9,7 +9,8 @@ use strum::VariantArray;
 use crate::screen::text::{is_blank, is_special};
 use crate::screen::{Direction, Kind, Point, Selector, Target};
 use crate::step::{
-    Action, Answer, Button, Key, Launch, MAX_WAIT_MS, Orientation, Permit, Step, Text, parse_file,
+    Action, AlertAnswer, Button, Key, LaunchOptions, MAX_WAIT_MS, Orientation, Permit, Step, Text,
+    parse_file,
 };
 
 /// Fragments that are syntax somewhere in the grammar.
@@ -91,11 +92,11 @@ fn action_on_device() -> impl Strategy<Value = Action> {
         select(Direction::VARIANTS).prop_map(Action::Swipe),
         point().prop_map(|from| Action::SwipeBetween(from, Point { y: from.y + 1, ..from })),
         select(Button::VARIANTS).prop_map(Action::Button),
-        select(Answer::VARIANTS).prop_map(Action::Alert),
+        select(AlertAnswer::VARIANTS).prop_map(Action::Alert),
         select(Orientation::VARIANTS).prop_map(Action::Rotate),
         (0..=MAX_WAIT_MS).prop_map(|ms| Action::Pause { ms }),
         (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
-            move |(restart, env, args)| Action::Launch(Launch {
+            move |(restart, env, args)| Action::Launch(LaunchOptions {
                 bundle: bundle(),
                 restart,
                 env,

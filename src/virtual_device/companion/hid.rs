@@ -2,27 +2,32 @@
 
 use std::time::Duration;
 
+use futures_util::{Stream, StreamExt};
 use tokio::time::sleep;
-use tonic::{Status, Streaming};
+use tonic::Status;
 
-use super::{crash, hang_while};
+use super::hooks::ProcessHooks;
 use crate::idb::hid_event::hid_press_action::Action;
 use crate::idb::hid_event::{Event, HidDirection, HidOrientationType, HidPress};
 use crate::idb::{HidEvent, Point};
-use crate::virtual_device::device::Device;
-use crate::virtual_device::orientation::{Orientation, Spot};
+use crate::virtual_device::device::VirtualDevice;
+use crate::virtual_device::orientation::{Spot, Turn};
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::profile::Generation;
 
-pub async fn perform(device: &Device, mut events: Streaming<HidEvent>) -> Result<(), Status> {
-    hang_while(device, |profile| profile.hang_hid).await;
+pub async fn perform(
+    device: &VirtualDevice,
+    hooks: &ProcessHooks,
+    mut events: impl Stream<Item = Result<HidEvent, Status>> + Unpin,
+) -> Result<(), Status> {
+    device.hang_while(|profile| profile.hang_hid).await;
     let state = device.state()?;
     if !state.is_booted() {
         return Err(Status::internal("Mach port not connected, device may not be ready yet"));
     }
     let profile = state.phone.profile;
-    let _lift = (profile.generation == Generation::D).then(|| Lift(device));
-    while let Some(HidEvent { event }) = events.message().await? {
+    let lift = (profile.generation == Generation::D).then(|| Lift(device));
+    while let Some(HidEvent { event }) = events.next().await.transpose()? {
         let mut has_pressed = false;
         match event {
             Some(Event::Press(event)) => {
@@ -49,14 +54,20 @@ pub async fn perform(device: &Device, mut events: Streaming<HidEvent>) -> Result
         }
         if has_pressed && profile.crash_on_hid {
             device.cure(&["crash_on_hid"])?;
-            crash();
+            std::mem::forget(lift);
+            match hooks.crash().await {}
+        }
+        // In a test's own process, this unwinds whoever sent the gesture.
+        if has_pressed && profile.panic_on_hid {
+            device.cure(&["panic_on_hid"])?;
+            panic!("a panic in mid-gesture was asked for");
         }
     }
     Ok(())
 }
 
 /// Newer builds lift a finger that is still down, however its stream ends.
-struct Lift<'a>(&'a Device);
+struct Lift<'a>(&'a VirtualDevice);
 
 impl Drop for Lift<'_> {
     fn drop(&mut self) {
@@ -77,7 +88,7 @@ fn press(phone: &mut Phone, press: HidPress, now: u64) {
     }
 }
 
-fn act(device: &Device, input: impl FnOnce(&mut Phone, u64)) -> Result<(), Status> {
+fn act(device: &VirtualDevice, input: impl FnOnce(&mut Phone, u64)) -> Result<(), Status> {
     Ok(device.update(|state, now| input(&mut state.phone, now))?)
 }
 
@@ -91,11 +102,11 @@ fn seconds(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or_default()
 }
 
-fn orientation(orientation: HidOrientationType) -> Orientation {
+fn orientation(orientation: HidOrientationType) -> Turn {
     match orientation {
-        HidOrientationType::Portrait => Orientation::Portrait,
-        HidOrientationType::PortraitUpsideDown => Orientation::UpsideDown,
-        HidOrientationType::LandscapeLeft => Orientation::LandscapeLeft,
-        HidOrientationType::LandscapeRight => Orientation::LandscapeRight,
+        HidOrientationType::Portrait => Turn::Portrait,
+        HidOrientationType::PortraitUpsideDown => Turn::UpsideDown,
+        HidOrientationType::LandscapeLeft => Turn::LandscapeLeft,
+        HidOrientationType::LandscapeRight => Turn::LandscapeRight,
     }
 }

@@ -10,14 +10,15 @@ use tonic::Status;
 use crate::idb::accessibility_quiescence_request::QuietWindow;
 use crate::idb::accessibility_quiescence_response::{Event, State, StateChanged, TargetChanged};
 use crate::idb::{AccessibilityQuiescenceRequest, AccessibilityQuiescenceResponse};
-use crate::virtual_device::device::{Device, POLL, now};
+use crate::virtual_device::clock::{POLL, now};
+use crate::virtual_device::device::VirtualDevice;
 
 const DEFAULT_WINDOW_MS: u32 = 250;
 
-type Report = Result<AccessibilityQuiescenceResponse, Status>;
-pub type Reports = UnboundedReceiverStream<Report>;
+type QuietReport = Result<AccessibilityQuiescenceResponse, Status>;
+pub type QuietReports = UnboundedReceiverStream<QuietReport>;
 
-pub fn follow(device: Device, request: AccessibilityQuiescenceRequest) -> Reports {
+pub fn follow(device: VirtualDevice, request: AccessibilityQuiescenceRequest) -> QuietReports {
     let window =
         request.quiet_window.map_or(DEFAULT_WINDOW_MS, |QuietWindow::QuietWindowMs(ms)| ms);
     let (reports, stream) = mpsc::unbounded_channel();
@@ -26,14 +27,14 @@ pub fn follow(device: Device, request: AccessibilityQuiescenceRequest) -> Report
             _ = reports.send(Err(status));
         }
     });
-    Reports::new(stream)
+    QuietReports::new(stream)
 }
 
 /// Work is noticed only at the next asking, but a pending question is answered as the work ends.
 async fn watch(
-    device: &Device,
+    device: &VirtualDevice,
     window: u64,
-    reports: &mpsc::UnboundedSender<Report>,
+    reports: &mpsc::UnboundedSender<QuietReport>,
 ) -> Result<(), Status> {
     let (mut reported, mut followed, mut quiet_at) = (State::Unspecified, None, 0);
     while !reports.is_closed() {

@@ -1,44 +1,67 @@
 //! The companion's gRPC methods.
 
-use std::io::{self, Write};
+use std::fmt::Debug;
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::Stream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{crash, hang_while, hid, quiescence};
+use super::hooks::ProcessHooks;
+use super::{hid, quiescence};
 use crate::idb::accessibility_action_request::{Action, Target};
 use crate::idb::accessibility_info_request::{Backend, Format};
 use crate::idb::companion_service_server::CompanionService;
 use crate::idb::{self, get_orientation_response};
-use crate::virtual_device::device::{Device, now};
-use crate::virtual_device::orientation::{Orientation, PORTRAIT, SCALE};
+use crate::virtual_device::clock::{now, pause};
+use crate::virtual_device::device::VirtualDevice;
+use crate::virtual_device::orientation::{PORTRAIT, SCALE, Turn};
 use crate::virtual_device::profile::{Generation, Profile};
-use crate::virtual_device::tree::{Query, Reader};
+use crate::virtual_device::tree::{Query, TreeReader};
 use crate::virtual_device::{picture, reading};
 
 /// What a bridge read costs when the reader has to be started for it.
 const COLD_READ_MS: u64 = 300;
 
-type Reply<T> = Result<Response<T>, Status>;
+type RpcReply<T> = Result<Response<T>, Status>;
 
 pub struct Service {
-    device: Device,
+    device: VirtualDevice,
+    hooks: ProcessHooks,
     reading: Mutex<()>,
     touching: Mutex<()>,
 }
 
 impl Service {
-    pub fn new(device: Device) -> Service {
-        Service { device, reading: Mutex::new(()), touching: Mutex::new(()) }
+    pub fn new(device: VirtualDevice, hooks: ProcessHooks) -> Service {
+        Service { device, hooks, reading: Mutex::new(()), touching: Mutex::new(()) }
     }
 
-    /// Logs the call, as a client that does not drain stderr must be made to suffer for it.
-    fn begin(&self, method: &str, since: Generation) -> Result<Profile, Status> {
-        _ = io::stderr()
-            .write_all(format!("{} {method} called on {}\n", now(), self.device.udid).as_bytes());
+    pub async fn play_events(
+        &self,
+        events: impl Stream<Item = Result<idb::HidEvent, Status>> + Unpin,
+    ) -> Result<(), Status> {
+        self.begin("hid", &(), Generation::A)?;
+        let _turn = self.touching.lock().await;
+        hid::perform(&self.device, &self.hooks, events).await
+    }
+
+    /// Logs the call with its arguments, users' text included, as the real one does.
+    fn begin(
+        &self,
+        method: &str,
+        request: &dyn Debug,
+        since: Generation,
+    ) -> Result<Arc<Profile>, Status> {
+        let arguments = format!("{request:?}").replace("value:", "\n  value:");
+        (self.hooks.write_stderr)(&format!("{method} called with: [{arguments}]\n"));
         let profile = self.device.profile()?;
+        if profile.fails_probes && matches!(method, "describe" | "accessibility_action") {
+            return Err(Status::internal("The simulator did not report its displays"));
+        }
         if profile.generation < since {
             return Err(Status::unimplemented(format!("unknown method {method}")));
         }
@@ -52,16 +75,16 @@ impl Service {
 
 #[tonic::async_trait]
 impl CompanionService for Service {
-    async fn connect(&self, _: Request<idb::ConnectRequest>) -> Reply<idb::ConnectResponse> {
-        self.begin("connect", Generation::A)?;
+    async fn connect(&self, _: Request<idb::ConnectRequest>) -> RpcReply<idb::ConnectResponse> {
+        self.begin("connect", &(), Generation::A)?;
         Ok(Response::new(idb::ConnectResponse { companion: self.info() }))
     }
 
     async fn describe(
         &self,
         _: Request<idb::TargetDescriptionRequest>,
-    ) -> Reply<idb::TargetDescriptionResponse> {
-        let profile = self.begin("describe", Generation::A)?;
+    ) -> RpcReply<idb::TargetDescriptionResponse> {
+        let profile = self.begin("describe", &(), Generation::A)?;
         let has_displays = profile.rotates() && !profile.hides_displays;
         let target = idb::TargetDescription {
             udid: self.device.udid.clone(),
@@ -87,41 +110,47 @@ impl CompanionService for Service {
     async fn accessibility_info(
         &self,
         request: Request<idb::AccessibilityInfoRequest>,
-    ) -> Reply<idb::AccessibilityInfoResponse> {
-        let Profile { generation, timing, .. } = self.begin("accessibility_info", Generation::A)?;
+    ) -> RpcReply<idb::AccessibilityInfoResponse> {
+        let Profile { generation, timing, exit_after_point_read, .. } =
+            *self.begin("accessibility_info", request.get_ref(), Generation::A)?;
         if generation == Generation::B && self.reading.try_lock().is_err() {
-            crash();
+            match self.hooks.crash().await {}
         }
         let _turn = self.reading.lock().await;
-        hang_while(&self.device, |profile| profile.hang_reads).await;
+        self.device.hang_while(|profile| profile.hang_reads).await;
         let (started, request) = (Instant::now(), request.into_inner());
         let query = match (generation, request.format()) {
-            (Generation::A, Format::Complete) => Query::new(Reader::Host, Format::Legacy),
-            (Generation::A, format) => Query::new(Reader::Host, format),
+            (Generation::A, Format::Complete) => Query::new(TreeReader::Host, Format::Legacy),
+            (Generation::A, format) => Query::new(TreeReader::Host, format),
             (_, format) => {
                 Query { reader: reader(request.backend()), format, keys: request.keys.clone() }
             }
         };
         let is_cold = generation == Generation::B || request.backend() == Backend::Axbridge;
         let latency = match request.point {
-            _ if query.reader == Reader::Bridge && is_cold => COLD_READ_MS,
+            _ if query.reader == TreeReader::Bridge && is_cold => COLD_READ_MS,
             Some(_) => timing.point_ms,
             None => timing.read_ms,
         };
-        // The tree is taken first, so it is already old when it arrives and its cost is hidden.
+        // The tree is already old when it arrives, and the cost of making it is hidden.
+        pause(latency * timing.read_taken_at / 100).await;
         let state = self.device.state()?;
         let at = request.point.map(|at| state.phone.upright((at.x, at.y)));
         let json = reading::read(&state, &query, at, now());
         // The timer rounds up to the next millisecond.
         sleep_until(started + Duration::from_millis(latency.saturating_sub(1))).await;
+        if exit_after_point_read && at.is_some() {
+            self.device.cure(&["exit_after_point_read"])?;
+            (self.hooks.exit)(0);
+        }
         Ok(Response::new(idb::AccessibilityInfoResponse { json: json.map_err(Status::internal)? }))
     }
 
     async fn accessibility_action(
         &self,
         request: Request<idb::AccessibilityActionRequest>,
-    ) -> Reply<idb::AccessibilityActionResponse> {
-        self.begin("accessibility_action", Generation::B)?;
+    ) -> RpcReply<idb::AccessibilityActionResponse> {
+        self.begin("accessibility_action", request.get_ref(), Generation::B)?;
         let reader = reader(request.get_ref().backend());
         let request = request.into_inner();
         let (Some(Target::Point(at)), Some(action)) = (request.target, request.action) else {
@@ -130,7 +159,7 @@ impl CompanionService for Service {
             ));
         };
         let _turn = self.reading.lock().await;
-        hang_while(&self.device, |profile| profile.hang_reads).await;
+        self.device.hang_while(|profile| profile.hang_reads).await;
         let outcome = self.device.update(|state, now| {
             reading::check(state, reader)?;
             let at = state.phone.upright((at.x, at.y));
@@ -143,30 +172,28 @@ impl CompanionService for Service {
         Ok(Response::new(idb::AccessibilityActionResponse {}))
     }
 
-    type accessibility_quiescenceStream = quiescence::Reports;
+    type accessibility_quiescenceStream = quiescence::QuietReports;
 
     async fn accessibility_quiescence(
         &self,
         request: Request<idb::AccessibilityQuiescenceRequest>,
-    ) -> Reply<quiescence::Reports> {
-        if self.begin("accessibility_quiescence", Generation::D)?.no_resources {
-            reading::check(&self.device.state()?, Reader::Bridge).map_err(Status::internal)?;
+    ) -> RpcReply<quiescence::QuietReports> {
+        if self.begin("accessibility_quiescence", &(), Generation::D)?.no_resources {
+            reading::check(&self.device.state()?, TreeReader::Bridge).map_err(Status::internal)?;
         }
         Ok(Response::new(quiescence::follow(self.device.clone(), request.into_inner())))
     }
 
-    async fn hid(&self, request: Request<Streaming<idb::HidEvent>>) -> Reply<idb::HidResponse> {
-        self.begin("hid", Generation::A)?;
-        let _turn = self.touching.lock().await;
-        hid::perform(&self.device, request.into_inner()).await?;
+    async fn hid(&self, request: Request<Streaming<idb::HidEvent>>) -> RpcReply<idb::HidResponse> {
+        self.play_events(request.into_inner()).await?;
         Ok(Response::new(idb::HidResponse {}))
     }
 
     async fn screenshot(
         &self,
         _: Request<idb::ScreenshotRequest>,
-    ) -> Reply<idb::ScreenshotResponse> {
-        self.begin("screenshot", Generation::A)?;
+    ) -> RpcReply<idb::ScreenshotResponse> {
+        self.begin("screenshot", &(), Generation::A)?;
         let state = self.device.state()?;
         if !state.is_booted() {
             return Err(Status::internal(
@@ -181,23 +208,23 @@ impl CompanionService for Service {
     async fn get_orientation(
         &self,
         _: Request<idb::GetOrientationRequest>,
-    ) -> Reply<idb::GetOrientationResponse> {
+    ) -> RpcReply<idb::GetOrientationResponse> {
         use get_orientation_response::Orientation as Held;
         // Only the last build of generation C has it.
-        self.begin("get_orientation", Generation::D)?;
+        self.begin("get_orientation", &(), Generation::D)?;
         let held = match self.device.state()?.phone.orientation() {
-            Orientation::Portrait => Held::Portrait,
-            Orientation::UpsideDown => Held::PortraitUpsideDown,
-            Orientation::LandscapeLeft => Held::LandscapeRight,
-            Orientation::LandscapeRight => Held::LandscapeLeft,
+            Turn::Portrait => Held::Portrait,
+            Turn::UpsideDown => Held::PortraitUpsideDown,
+            Turn::LandscapeLeft => Held::LandscapeRight,
+            Turn::LandscapeRight => Held::LandscapeLeft,
         };
         Ok(Response::new(idb::GetOrientationResponse { orientation: held.into() }))
     }
 }
 
-fn reader(backend: Backend) -> Reader {
+fn reader(backend: Backend) -> TreeReader {
     match backend {
-        Backend::Axbridge | Backend::AxbridgePersistent => Reader::Bridge,
-        Backend::Unspecified | Backend::Ax => Reader::Host,
+        Backend::Axbridge | Backend::AxbridgePersistent => TreeReader::Bridge,
+        Backend::Unspecified | Backend::Ax => TreeReader::Host,
     }
 }

@@ -1,13 +1,12 @@
 //! The finger, and the accessibility actions that stand in for it. Spots are upright.
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Motion, Phone, Transition};
-use crate::virtual_device::catalogue::{Effect, Kind, Row};
+use super::model::{Finger, Motion, Phone, Transition};
+use crate::virtual_device::catalogue::{Behaviour, PageRow, ViewKind};
 use crate::virtual_device::layout::{Control, View, lay_out, max_scroll};
 use crate::virtual_device::orientation::Spot;
-use crate::virtual_device::scene::App;
+use crate::virtual_device::scene::RunningApp;
 
 const SHORTEST_TOUCH_MS: u64 = 50;
 /// How far a finger can stray and still be tapping.
@@ -18,15 +17,6 @@ const CHARACTER_WIDTH: f64 = 9.0;
 /// Points a millisecond. A slower swipe leaves no momentum.
 const FLING_SPEED: f64 = 0.4;
 const COASTING_MS: f64 = 200.0;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Finger {
-    start: Spot,
-    last: Spot,
-    down_at: u64,
-    is_ignored: bool,
-    is_dragging: bool,
-}
 
 impl Phone {
     /// Moves the finger if it is already down.
@@ -55,6 +45,7 @@ impl Phone {
         let Some(finger) = self.finger.take() else { return };
         self.advance(now);
         self.record("up", json!({}), now);
+        self.lifted_at = now;
         if finger.is_dragging {
             let details =
                 json!({"from": finger.start, "to": finger.last, "ignored": finger.is_ignored});
@@ -64,7 +55,8 @@ impl Phone {
         let held_ms = now.saturating_sub(finger.down_at);
         let view = self.view_at(finger.start);
         let takes_touch = |view: &&View| {
-            is_enabled(view) && (view.kind != Kind::Switch || x >= view.frame.right() - KNOB_WIDTH)
+            is_enabled(view)
+                && (view.kind != ViewKind::Switch || x >= view.frame.right() - KNOB_WIDTH)
         };
         let target = view.as_ref().filter(takes_touch);
         let result = match target {
@@ -105,7 +97,7 @@ impl Phone {
     /// The `tap` action, which presses whatever is on top.
     pub fn press(&mut self, at: Spot, now: u64) -> Result<(), String> {
         let view = self.target(at, now)?;
-        if view.control.is_none() && view.kind != Kind::Button {
+        if view.control.is_none() && view.kind != ViewKind::Button {
             return Err(format!("The {} does not support pressing", view.kind));
         }
         self.record("press", json!({"label": view.label}), now);
@@ -121,22 +113,20 @@ impl Phone {
         let number = value.parse::<f64>().ok().filter(|number| number.is_finite());
         match (&view.control, self.scene.app_mut(), number) {
             (Some(Control::Row(index, row)), Some(app), _) if row.kind.is_field() => {
-                app.fill(*index, row, value);
+                app.fill(*index, row, value, &self.profile.screens);
                 if from.app().is_some_and(|old| old.page.title != app.page.title) {
                     self.start_transition(from, now);
                 }
             }
-            (Some(Control::Row(_, row)), Some(app), Some(number)) if row.kind == Kind::Slider => {
+            (Some(Control::Row(_, row)), Some(app), Some(number))
+                if row.kind == ViewKind::Slider =>
+            {
                 slide(app, row, number);
             }
             _ => return Err(format!("The {} refused the value; nothing was written", view.kind)),
         }
         self.record("set_value", json!({"label": view.label, "value": value}), now);
         Ok(())
-    }
-
-    pub(super) fn is_dragging(&self) -> bool {
-        self.finger.as_ref().is_some_and(|finger| finger.is_dragging && !finger.is_ignored)
     }
 
     fn target(&mut self, at: Spot, now: u64) -> Result<View, String> {
@@ -156,9 +146,12 @@ impl Phone {
         self.scene.is_locked &= scroll <= 0.0;
         let Some(app) = self.scene.app_mut().filter(|app| app.alert.is_none()) else { return };
         match view {
-            Some(View { kind: Kind::Key | Kind::Keyboard, .. }) => {}
+            Some(View { kind: ViewKind::Key | ViewKind::Keyboard, .. }) => {}
             Some(View {
-                kind: Kind::Slider, control: Some(Control::Row(_, row)), frame, ..
+                kind: ViewKind::Slider,
+                control: Some(Control::Row(_, row)),
+                frame,
+                ..
             }) if is_sideways => {
                 slide(app, &row, (at.0 - frame.x) / frame.width);
             }
@@ -172,7 +165,7 @@ impl Phone {
             Control::Icon(bundle) => _ = self.launch(bundle, false, now),
             Control::Key(code) => self.type_key(*code, now),
             Control::Back => {
-                self.animate(now, |scene| scene.app_mut().into_iter().for_each(App::go_back))
+                self.animate(now, |scene| scene.app_mut().into_iter().for_each(RunningApp::go_back))
             }
             Control::Answer => self.animate(now, |scene| match scene.app_mut() {
                 Some(app) => app.alert = None,
@@ -182,34 +175,36 @@ impl Phone {
         }
     }
 
-    fn use_row(&mut self, index: usize, row: &Row, caret: usize, now: u64) {
-        let from = self.scene.clone();
+    fn use_row(&mut self, index: usize, row: &PageRow, caret: usize, now: u64) {
+        let (from, catalogue) = (self.scene.clone(), &self.profile.screens);
         let Some(app) = self.scene.app_mut() else { return };
         match (&row.does, row.kind) {
-            (Effect::Crash, _) => return self.crash(now),
-            (Effect::Prompt(name), _) => self.scene.prompt = Some(name.clone()),
-            (Effect::Alert(name), _) => app.alert = Some(name.clone()),
-            (Effect::Say(text), _) => app.page.status = Some(text.clone()),
-            (Effect::Load { saying, ms, page }, _) => {
+            (Behaviour::Crash, _) => return self.crash(now),
+            (Behaviour::Prompt(name), _) => self.scene.prompt = catalogue.alert(name),
+            (Behaviour::Alert(name), _) => app.alert = catalogue.alert(name),
+            (Behaviour::CrashAfter(ms), _) => app.dies_at = Some(now + ms),
+            (Behaviour::Say(text), _) => app.page.status = Some(text.clone()),
+            (Behaviour::Load { saying, ms, page }, _) => {
                 app.page.focus = None;
                 app.page.status = Some(saying.clone());
                 app.page.loading = Some((now + ms, page.clone()));
             }
-            (Effect::Usual, Kind::Button) => app.open(&row.label),
-            (Effect::Usual, Kind::Switch) => {
+            (Behaviour::Usual, ViewKind::Button) => app.open(&row.label, catalogue),
+            (Behaviour::Usual, ViewKind::Switch) => {
                 app.store(row, if app.value(row) == "1" { "0" } else { "1" }.into());
             }
-            (Effect::Usual, kind) if kind.is_field() => app.focus(index, row, caret),
-            (Effect::Usual | Effect::Nothing, _) => {}
+            (Behaviour::Usual, kind) if kind.is_field() => app.focus(index, row, caret),
+            (Behaviour::Usual | Behaviour::Nothing, _) => {}
         }
         self.start_transition(from, now);
     }
 }
 
 fn is_enabled(view: &View) -> bool {
-    (view.control.is_some() || view.kind == Kind::Button) && !view.traits.contains(&"NotEnabled")
+    (view.control.is_some() || view.kind == ViewKind::Button)
+        && !view.traits.contains(&"NotEnabled")
 }
 
-fn slide(app: &mut App, slider: &Row, fraction: f64) {
+fn slide(app: &mut RunningApp, slider: &PageRow, fraction: f64) {
     app.store(slider, format!("{:.2}", fraction.clamp(0.0, 1.0)));
 }

@@ -1,0 +1,58 @@
+//! A kind of simulator: finding them, turning them on and off, and opening one for use.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::health::ReportHealth;
+use super::session::Device;
+use crate::failure::Result;
+
+/// Every call has a deadline.
+#[async_trait]
+pub trait Platform: Send + Sync {
+    async fn list(&self) -> Result<Vec<Simulator>>;
+
+    /// Returns when the system is up, which can be some seconds before its screen can be read.
+    async fn boot(&self, udid: &str) -> Result<()>;
+
+    async fn shut_down(&self, udid: &str) -> Result<()>;
+
+    /// Starts nothing until the device is used. `booted` is when it came up, if that was seen.
+    ///
+    /// If an earlier device of this simulator was dropped in mid-gesture, this one ends the gesture.
+    fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device>;
+
+    fn tool_paths(&self) -> ToolPaths;
+
+    /// Removes what a supervisor that was killed left in the runtime folder.
+    fn remove_stale_files(&self);
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Simulator {
+    pub udid: String,
+    pub name: String,
+    /// As in `iOS 26.0`.
+    pub runtime: String,
+    pub is_booted: bool,
+    /// While it boots or shuts down, neither this nor `is_booted` holds.
+    pub is_shut_down: bool,
+    /// Tells one boot from the next, where the platform can.
+    pub boot_id: Option<String>,
+    /// How well it suits a claim that names none, from 0 for the best. `None` if it does not.
+    pub claim_rank: Option<u8>,
+}
+
+/// What the supervisor finds, which need not be what a client would.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ToolPaths {
+    /// The tool that lists and boots simulators.
+    pub manager: Result<PathBuf>,
+    pub fast_backend: Result<Option<PathBuf>>,
+    /// Whether the fast back end is fetched on first use, if it is missing.
+    pub will_download: bool,
+    pub fallback_backend: Option<PathBuf>,
+}

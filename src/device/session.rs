@@ -1,0 +1,111 @@
+//! One booted simulator's screen and input. Points are upright, and trees are normalised.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::apps::AppControl;
+use super::input::Input;
+use crate::failure::Result;
+use crate::screen::{Node, Point, Rect, Tree};
+
+/// How long the app must stay idle before it is reported quiet. The read that follows lengthens
+/// this past the 50 ms at which a companion asks again.
+pub const QUIET_WINDOW: Duration = Duration::from_millis(25);
+
+/// Every call has a deadline. Reads may be repeated inside a call; input never is.
+#[async_trait]
+pub trait Device: Send {
+    /// Makes the device ready for use, and says what it can do.
+    async fn connect(&mut self) -> Result<Abilities>;
+
+    /// The back end that is serving now.
+    fn connection(&self) -> ConnectionId;
+
+    /// `None` while the screen shows nothing, as when an app is starting.
+    async fn read(&mut self, detail: Detail) -> Result<Option<Tree>>;
+
+    /// What is on top at a point of the screen that was read last.
+    async fn read_point(&mut self, at: Point) -> Result<Option<Node>>;
+
+    /// The screen in the reader's own format.
+    async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String>;
+
+    /// Success means only that the device took the input. Any failure but `OutcomeUnknown` means
+    /// that nothing was sent, which is so if the back end is no longer `checked_on`.
+    async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()>;
+
+    /// Whether the front app is busy. The value is `None` whenever the device cannot tell.
+    fn activity(&self) -> watch::Receiver<Option<Activity>>;
+
+    /// Tries the next remedy for a screen that stays empty, and says how long it may take.
+    async fn recover(&mut self) -> Result<Duration>;
+
+    /// An upright PNG.
+    async fn screenshot(&mut self) -> Result<Vec<u8>>;
+
+    fn apps(&self) -> Arc<dyn AppControl>;
+
+    /// What the user can do about it, on this platform.
+    fn advice(&self, trouble: Trouble) -> String;
+
+    /// Chooses the back end for the next request.
+    async fn begin_request(&mut self, fallback_only: bool);
+
+    /// Completes when [`Device::heal`] has something to do.
+    fn needs_healing(&self) -> BoxFuture<'static, ()>;
+
+    /// Replaces a back end that has died, so that the next request finds it warm.
+    async fn heal(&mut self);
+
+    /// Ends the back end. The next use starts another.
+    async fn release(&mut self);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Abilities {
+    /// The back end's name, as answers give it.
+    pub backend: &'static str,
+    /// The screen in points, in portrait.
+    pub display: Option<Rect>,
+    /// Whether it takes [`Input::Press`] and [`Input::SetValue`].
+    pub has_actions: bool,
+    /// Whether [`Detail::Thorough`] sees more than the usual read.
+    pub has_thorough_read: bool,
+}
+
+/// Differs whenever the back end has been replaced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ConnectionId(pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detail {
+    Usual,
+    Thorough,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Activity {
+    pub quiet: bool,
+    pub since: Instant,
+}
+
+#[derive(Clone, Copy)]
+pub enum Trouble {
+    /// Several inputs in a row changed nothing.
+    DeadInput,
+    /// A step needs accessibility actions, and this back end has none.
+    NoActions,
+}
+
+/// Hides secrets.
+pub trait Mask: Sync {
+    fn is_empty(&self) -> bool;
+    fn mask_tree(&self, tree: &mut Tree);
+    /// For text whose place on screen is not known.
+    fn mask_text(&self, text: &mut String);
+}

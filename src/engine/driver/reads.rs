@@ -1,0 +1,104 @@
+//! Reads the device, and knows when the last read still serves.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::observation::Observation;
+use super::settle::{self, SettleLimits};
+use crate::device::{Detail, Device};
+use crate::engine::journal::SharedJournal;
+use crate::failure::Result;
+
+/// The pause between two tries at something that may soon hold.
+pub const RETRY: Duration = Duration::from_millis(50);
+
+/// The snapshot cache. It holds the last read, and nothing if that one failed or was empty.
+pub struct Reads {
+    latest: Option<Arc<Observation>>,
+    was_empty: bool,
+    /// Whether the last read may have caught the screen in the middle of a change.
+    is_moving: bool,
+    /// Reads that began before this say nothing about the present.
+    void_before: Instant,
+    limits: SettleLimits,
+}
+
+impl Reads {
+    pub fn new() -> Reads {
+        Reads {
+            latest: None,
+            was_empty: false,
+            is_moving: false,
+            void_before: Instant::now(),
+            limits: SettleLimits::default(),
+        }
+    }
+
+    /// One read, which is `None` if the tree is empty.
+    pub async fn read(
+        &mut self,
+        device: &mut dyn Device,
+        journal: &SharedJournal,
+    ) -> Result<Option<Arc<Observation>>> {
+        // Taken first, so that it is gone even if this fails or is cancelled.
+        let previous = self.latest.take();
+        let has_thorough_read = device.connect().await?.has_thorough_read;
+        let (began, mut detail) = (Instant::now(), Detail::Usual);
+        let seen = loop {
+            let tree = device.read(detail).await?;
+            let connection = device.connection();
+            let seen =
+                tree.map(|tree| Observation::new(tree, &journal.lock().secrets, began, connection));
+            let has_gaps = seen.as_ref().is_none_or(|it| !it.screen().gaps.is_empty());
+            if !(has_gaps && has_thorough_read && detail == Detail::Usual) {
+                break seen;
+            }
+            detail = Detail::Thorough;
+        };
+        let was_empty = std::mem::replace(&mut self.was_empty, seen.is_none());
+        let Some(seen) = seen.map(Arc::new) else { return Ok(None) };
+        self.limits.note_read(began.elapsed());
+        seen.screen().title().inspect(|title| journal.lock().note_title(title));
+        let activity = *device.activity().borrow();
+        self.is_moving = was_empty
+            || activity.is_some_and(|it| !it.quiet) && !settle::is_restless(activity)
+            || previous.is_some_and(|it| !it.screen().same_layout(seen.screen()));
+        self.latest = Some(seen.clone());
+        Ok(Some(seen))
+    }
+
+    pub fn latest(&self) -> Option<&Arc<Observation>> {
+        self.latest.as_ref()
+    }
+
+    /// The last read, if nothing can have happened since.
+    pub fn current(&self, device: &dyn Device) -> Option<Arc<Observation>> {
+        let activity = *device.activity().borrow();
+        self.latest.clone().filter(|cached| {
+            cached.ended.elapsed() <= self.limits.freshness()
+                && cached.began >= self.void_before
+                && cached.connection == device.connection()
+                && activity.is_none_or(|activity| activity.since <= cached.began)
+        })
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.is_moving
+    }
+
+    pub fn note_settled(&mut self) {
+        self.is_moving = false;
+    }
+
+    pub fn void(&mut self) {
+        // The clock can stand still between a read and this.
+        let after_latest = self.latest.as_ref().map(|it| it.began + Duration::from_nanos(1));
+        self.void_before = after_latest.unwrap_or_else(Instant::now);
+    }
+
+    pub fn limits(&self) -> &SettleLimits {
+        &self.limits
+    }
+}

@@ -1,0 +1,184 @@
+//! What can be asked of the engine.
+
+use std::time::{Duration, SystemTime};
+
+use futures_util::future::BoxFuture;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::batch;
+use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions};
+use super::journal::SharedJournal;
+use super::report::{Crash, Listing, Report};
+use super::shot::{self, Shot, ShotOptions};
+use crate::device::{App, Device, Trouble};
+use crate::failure::{Code, Failure, Result, bail};
+use crate::screen::text::one_line;
+use crate::step::{Action, Step};
+
+const FUTILE_INPUTS_TO_WARN: u32 = 3;
+const MAX_LOG_LINE_CHARS: usize = 300;
+
+pub struct Engine {
+    driver: Driver,
+}
+
+impl Engine {
+    pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Engine {
+        Engine { driver: Driver::new(device, journal) }
+    }
+
+    /// Starts a request. Cancelling takes effect between gestures, never inside one.
+    pub async fn begin(
+        &mut self,
+        options: SettleOptions,
+        fallback_only: bool,
+        cancel: CancellationToken,
+    ) {
+        self.driver.begin_request(options, fallback_only, cancel).await;
+    }
+
+    pub async fn see(&mut self) -> Result<Report> {
+        let began = Instant::now();
+        let seen = self.driver.observe(Look::Fresh).await?;
+        Ok(self.finish(Report::default(), Some(&seen), true, began).await)
+    }
+
+    /// The device's own JSON, rewritten only if there are secrets.
+    pub async fn raw(&mut self) -> Result<String> {
+        self.driver.read_raw().await
+    }
+
+    /// Returns once the screen can be read.
+    pub async fn warm(&mut self) -> Result<()> {
+        self.driver.await_readable().await
+    }
+
+    /// Runs steps until one fails, and lists the screen where that leaves it.
+    pub async fn run(&mut self, steps: &[Step]) -> Report {
+        let began = Instant::now();
+        let mut report = batch::run(&mut self.driver, steps).await;
+        let mut seen = None;
+        while seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
+            match self.driver.observe(Look::Settled).await {
+                Ok(settled) => seen = Some(settled),
+                // The watch has ended now, so the next read lists what the app left.
+                Err(death) if death.code == Code::AppCrashed => report.failure = Some(death),
+                Err(failure) => {
+                    report.failure.get_or_insert(failure);
+                    break;
+                }
+            }
+        }
+        // After a failure the agent has to find its way again.
+        let in_full = report.failure.is_some();
+        self.finish(report, seen.as_deref(), in_full, began).await
+    }
+
+    pub async fn shot(&mut self, options: ShotOptions) -> Result<Shot> {
+        let (shot, marked) = shot::take(&mut self.driver, options).await?;
+        let summary = self.driver.end_request();
+        let listing = marked.map(|seen| self.listing(&seen, &summary).in_full());
+        Ok(Shot { listing, crash: summary.crash, ..shot })
+    }
+
+    pub async fn apps(&mut self) -> Result<Vec<App>> {
+        self.driver.apps().list().await
+    }
+
+    /// The last `most` lines that the launched app logged since the last action, or within `period`.
+    pub async fn logs(
+        &mut self,
+        period: Option<Duration>,
+        most: usize,
+    ) -> Result<(Vec<String>, Option<Crash>)> {
+        let journal = self.driver.journal().clone();
+        let Some(app) = journal.lock().app.clone() else {
+            bail!(
+                App,
+                "no app has been launched through simfast on this simulator; run `launch` first"
+            );
+        };
+        let since = period
+            .map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
+        let lines = self.driver.apps().log(app.pid, since.unwrap_or(app.launched_at)).await?;
+        self.driver.check_app().await;
+        let left_out = lines.len().saturating_sub(most);
+        let safe = |line: &String| {
+            one_line(&journal.lock().secrets.masked(line))
+                .chars()
+                .take(MAX_LOG_LINE_CHARS)
+                .collect()
+        };
+        let notice = (left_out > 0)
+            .then(|| format!("({left_out} earlier lines are left out; --lines shows more)"));
+        let lines = notice.into_iter().chain(lines[left_out..].iter().map(safe)).collect();
+        Ok((lines, self.driver.end_request().crash))
+    }
+
+    /// Completes when [`Engine::heal`] has something to do.
+    pub fn needs_healing(&self) -> BoxFuture<'static, ()> {
+        self.driver.needs_healing()
+    }
+
+    pub async fn heal(&mut self) {
+        self.driver.heal().await;
+    }
+
+    pub async fn release(&mut self) {
+        self.driver.release().await;
+    }
+
+    async fn finish(
+        &mut self,
+        mut report: Report,
+        seen: Option<&Observation>,
+        in_full: bool,
+        began: Instant,
+    ) -> Report {
+        let summary = self.driver.end_request();
+        report.timing = summary.timing;
+        if let Some(seen) = seen {
+            let listing = self.listing(seen, &summary);
+            report.listing =
+                Some(if in_full || summary.has_launched { listing.in_full() } else { listing });
+            report.timing.read = seen.ended - seen.began;
+            report.backend = self.driver.abilities().await.map_or("", |it| it.backend).into();
+        }
+        let count = summary.futile_inputs;
+        if summary.baseline.is_some() && count >= FUTILE_INPUTS_TO_WARN {
+            let advice = self.driver.advice(Trouble::DeadInput);
+            report.warning = Some(format!(
+                "{count} inputs in a row changed nothing, so input may be dead. {advice}"
+            ));
+        }
+        let timing = &mut report.timing;
+        timing.total = began.elapsed();
+        timing.settle = timing.total.saturating_sub(timing.act + timing.read);
+        Report { crash: summary.crash, heard_quiet: summary.heard_quiet, ..report }
+    }
+
+    fn listing(&self, seen: &Observation, summary: &RequestSummary) -> Listing {
+        let previous = self.driver.journal().lock().shown.replace(seen.snapshot.clone());
+        Listing {
+            screen: seen.screen().clone(),
+            changed: summary
+                .baseline
+                .as_ref()
+                .map(|baseline| !baseline.screen().same_as(seen.screen())),
+            settled: !summary.not_settled,
+            previous: previous.map(|shown| shown.screen.clone()),
+        }
+    }
+}
+
+fn ends_in_listing(steps: &[Step], failure: Option<&Failure>) -> bool {
+    match (steps, failure.map(|failure| failure.code)) {
+        (_, Some(Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing)) => {
+            false
+        }
+        (_, Some(_)) => true,
+        ([Step { action: Action::Pause { .. }, .. }], None) => false,
+        (_, None) => steps.last().is_none_or(|step| !step.no_see),
+    }
+}

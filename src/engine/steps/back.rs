@@ -1,0 +1,76 @@
+//! `back`.
+
+use std::collections::VecDeque;
+
+use super::system_words::{BACK, is_among};
+use crate::engine::aim;
+use crate::engine::driver::Driver;
+use crate::engine::effect::Effect;
+use crate::failure::{Result, bail};
+use crate::screen::{Element, Screen, Snapshot};
+
+pub async fn run(driver: &mut Driver) -> Result<Effect> {
+    let titles = driver.journal().lock().titles.clone();
+    let aim = aim::at(driver, |snapshot| back_control(snapshot, &titles)).await?;
+    let (before, tap) = (aim.seen.screen(), aim.tap(driver).await?);
+    let is_asking = |now: &Screen| now.alert && !before.alert;
+    let seen =
+        driver.act([tap], |now| is_asking(now.screen()) || has_left(before, now.screen())).await?;
+    if is_asking(seen.screen()) {
+        bail!(NotVerified, "{} was tapped, but an alert came up; answer it", aim.element);
+    }
+    if !has_left(before, seen.screen()) {
+        bail!(NotVerified, "{} was tapped, but the page stayed", aim.element);
+    }
+    Ok(Effect::WentBack(aim.element))
+}
+
+/// A keyboard that goes down changes the listing too, and proves nothing.
+fn has_left(before: &Screen, now: &Screen) -> bool {
+    let still_holds_all =
+        before.elements.iter().all(|old| now.elements.iter().any(|it| it.is(old)));
+    let only_lost_keyboard = before.keyboard && !now.keyboard && still_holds_all;
+    !now.same_page(before) || !only_lost_keyboard && !now.same_in_substance(before)
+}
+
+/// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.
+fn back_control<'a>(
+    snapshot: &'a Snapshot,
+    earlier_titles: &VecDeque<String>,
+) -> Result<&'a Element> {
+    let marked: Vec<&Element> = snapshot.screen.elements.iter().filter(|it| it.is_back).collect();
+    match (&marked[..], snapshot.leading_bar_button()) {
+        ([only], _) => Ok(only),
+        ([_, _, ..], _) => {
+            bail!(Ambiguous, "there are {} back buttons; tap the one you mean", marked.len())
+        }
+        ([], Some(button))
+            if is_among(BACK, button)
+                || button.label.as_ref().is_some_and(|label| earlier_titles.contains(label)) =>
+        {
+            Ok(button)
+        }
+        ([], Some(button)) => {
+            bail!(NotFound, "the navigation bar has no back control; its first button is {button}")
+        }
+        ([], None) if snapshot.screen.alert => {
+            bail!(Covered, "an alert or sheet is up, and it has no back control")
+        }
+        ([], None) => bail!(NotFound, "the screen has no back control"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::screen::tests::app;
+
+    #[test]
+    fn a_keyboard_that_goes_down_is_not_a_page_that_was_left() {
+        let page = "Button 8,60,80,44 Back\nTextField 16,120,370,44 Name";
+        let typing = Screen { keyboard: true, ..app(page).screen };
+        let uncovered = app(&format!("{page}\nButton 16,700,370,44 Save")).screen;
+        assert!(!has_left(&typing, &uncovered));
+        assert!(has_left(&typing, &app("Button 16,120,370,44 Profile").screen));
+    }
+}

@@ -1,0 +1,58 @@
+//! `launch`.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::device::LaunchOptions;
+use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::effect::Effect;
+use crate::failure::{Code, Result, bail};
+use crate::screen::text::clipped;
+
+/// An app is readable about 1.2 s after its launch. Past this we start to doubt.
+pub const USUAL_LAUNCH: Duration = Duration::from_millis(1500);
+const BLANK_LAUNCH: Duration = Duration::from_secs(8);
+const SLOWEST_LAUNCH: Duration = Duration::from_secs(20);
+
+pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
+    let bundle = options.bundle.clone();
+    let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
+    let pid = driver.launch(options).await?;
+    let started = Instant::now();
+    let is_first_screen = |seen: &Observation| {
+        let (screen, waited) = (seen.screen(), seen.ended.saturating_duration_since(started));
+        let is_in_doubt = waited >= USUAL_LAUNCH;
+        let is_app = match seen.tree().pid {
+            Some(front) => front == pid,
+            None => {
+                !seen.tree().is_system
+                    && (is_in_doubt || front_before.as_ref() != Some(&screen.app))
+            }
+        };
+        // A prompt of the system's can come before the app has shown anything.
+        let is_prompt = screen.alert && is_in_doubt;
+        is_prompt || is_app && (!screen.elements.is_empty() || waited >= BLANK_LAUNCH)
+    };
+    let seen = match driver.until(is_first_screen, started + SLOWEST_LAUNCH).await {
+        Err(death) if death.code == Code::AppCrashed => {
+            bail!(AppCrashed, "{bundle} died as it started")
+        }
+        Ok(None) => driver.observe(Look::Settled).await?,
+        Ok(Some(seen)) => seen,
+        Err(failure) => return Err(failure),
+    };
+    if !is_first_screen(&seen) {
+        bail!(
+            NotVerified,
+            "{bundle} is running, but {} is still in front",
+            clipped(&seen.screen().app)
+        );
+    }
+    let name = Some(seen.screen().app.clone()).filter(|_| !seen.tree().is_system);
+    driver.journal().lock().app.iter_mut().for_each(|app| app.name = name.clone());
+    if let Some(ms) = driver.options().settle_ms {
+        driver.pause_until(started + Duration::from_millis(ms)).await?;
+    }
+    Ok(Effect::Launched { bundle })
+}

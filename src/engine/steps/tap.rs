@@ -1,0 +1,53 @@
+//! `tap`.
+
+use std::time::Duration;
+
+use super::bounds;
+use crate::device::Input;
+use crate::engine::aim::{self, Aim, HOLD};
+use crate::engine::driver::{Driver, Observation};
+use crate::engine::effect::{Effect, Flip};
+use crate::failure::{Result, bail};
+use crate::screen::text::clipped;
+use crate::screen::{Element, Point, Selector, Target};
+
+const LONG_HOLD: Duration = Duration::from_millis(800);
+
+pub async fn run(driver: &mut Driver, target: &Target, count: u8, long: bool) -> Result<Effect> {
+    let hold = if long { LONG_HOLD } else { HOLD };
+    let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
+    if let Selector::Point(at) = target.selector {
+        let seen = driver.observe_if_readable().await?;
+        bounds::refuse_outside(bounds::of_screen(driver, seen.as_deref()).await?, at)?;
+        let under = seen.as_ref().and_then(|seen| seen.snapshot.resolve(target, None).ok());
+        driver.journal().lock().last_tapped_field = under.filter(|it| it.kind.is_field()).cloned();
+        driver.send(touch(at)).await?;
+        return Ok(Effect::TappedPoint { at, count });
+    }
+    let aim = aim::at_target(driver, target).await?;
+    let input =
+        if (count, long) == (1, false) { aim.tap(driver).await? } else { touch(aim.element.point) };
+    let flip = match aim.element.kind.is_toggle() && !long {
+        true => Some(flip(driver, &aim, input, count).await?),
+        false => driver.send(input).await.map(|()| None)?,
+    };
+    Ok(Effect::Tapped { element: aim.element, count, flip })
+}
+
+async fn flip(driver: &mut Driver, aim: &Aim, input: Input, count: u8) -> Result<Flip> {
+    let switch = &aim.element;
+    let is_as_expected = |now: &Element| (now.value == switch.value) == count.is_multiple_of(2);
+    let has_reacted = |now: &Observation| {
+        now.snapshot.find_again(switch).is_none_or(is_as_expected) || now.screen().alert
+    };
+    let seen = driver.act([input], has_reacted).await?;
+    match seen.snapshot.find_again(switch) {
+        Some(now) if is_as_expected(now) => Ok(Flip::To(now.value.clone())),
+        Some(now) if seen.screen().alert == aim.seen.screen().alert => {
+            let still = if now.value == switch.value { "still " } else { "" };
+            let state = clipped(now.value.as_deref().unwrap_or("unknown"));
+            bail!(NotVerified, "{switch} was tapped but is {still}{state}")
+        }
+        _ => Ok(Flip::ScreenMovedOn),
+    }
+}

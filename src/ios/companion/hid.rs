@@ -1,0 +1,157 @@
+//! Spells gestures out as HID events.
+
+use std::time::Duration;
+
+use crate::device::{Button, Input, Key, Orientation};
+use crate::idb::hid_event::hid_press_action::Action;
+use crate::idb::hid_event::{
+    self as event, Event, HidButtonType, HidDirection, HidOrientationType,
+};
+use crate::idb::{self, HidEvent};
+use crate::ios::keys;
+use crate::screen::Point;
+
+/// iOS 27 loses keys that are not held.
+const KEY_HOLD: f64 = 0.02;
+const BETWEEN_TAPS: f64 = 0.06;
+const SWIPE_SECONDS: f64 = 0.25;
+const DRAG_MOVES: i32 = 12;
+const DRAG_FRAME: f64 = 0.016;
+/// Long enough for UIKit to take the finger's speed as zero.
+const DRAG_REST: f64 = 0.15;
+
+#[derive(Default)]
+pub struct Gesture {
+    pub events: Vec<HidEvent>,
+    pub duration: Duration,
+}
+
+impl Gesture {
+    /// Accessibility actions are not HID input, and give an empty gesture.
+    pub fn of(input: &Input) -> Gesture {
+        let mut gesture = Gesture::default();
+        match *input {
+            Input::Tap { at, hold, count, .. } => {
+                for tap in 0..count {
+                    gesture
+                        .pause(if tap == 0 { 0.0 } else { BETWEEN_TAPS })
+                        .hold(touch(at), hold.as_secs_f64());
+                }
+            }
+            Input::Swipe { from, to } => {
+                // The oldest companions compute NaN if the distance is shorter than one step.
+                let delta = f64::from(to.x - from.x).hypot(f64::from(to.y - from.y)).min(10.0);
+                let (start, end) = (Some(point(from)), Some(point(to)));
+                gesture.push(Event::Swipe(event::HidSwipe {
+                    start,
+                    end,
+                    delta,
+                    duration: SWIPE_SECONDS,
+                }));
+            }
+            Input::Drag { from, to } => {
+                for step in 0..=DRAG_MOVES {
+                    let along = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;
+                    let at = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
+                    gesture.press(touch(at), HidDirection::Down).pause(DRAG_FRAME);
+                }
+                gesture.pause(DRAG_REST).hold(touch(to), DRAG_FRAME);
+            }
+            Input::Text(ref text) => {
+                for (code, shifted) in text.chars().filter_map(keys::for_char) {
+                    gesture.chord(shifted.then_some(Key::SHIFT), code);
+                }
+            }
+            Input::Key { key, times } => (0..times).for_each(|_| gesture.chord(None, key)),
+            Input::CaretToEnd => gesture.chord(Some(Key::COMMAND), Key::DOWN),
+            Input::Button(name) => _ = gesture.hold(button(name), 0.05),
+            Input::Rotate(to) => _ = gesture.push(rotation(to)),
+            Input::Press { .. } | Input::SetValue { .. } => {}
+        }
+        gesture
+    }
+
+    /// Lifts whatever this gesture could have left down, had it been cut short.
+    pub fn release(&self) -> Gesture {
+        let mut release = Gesture::default();
+        for event in &self.events {
+            match &event.event {
+                Some(Event::Press(press))
+                    if press.direction() == HidDirection::Up && !release.events.contains(event) =>
+                {
+                    release.events.push(*event);
+                }
+                Some(Event::Swipe(swipe)) => {
+                    release.press(
+                        Action::Touch(event::HidTouch { point: swipe.end }),
+                        HidDirection::Up,
+                    );
+                }
+                _ => {}
+            }
+        }
+        release
+    }
+
+    fn chord(&mut self, modifier: Option<Key>, code: Key) {
+        modifier.map(|modifier| self.press(key(modifier), HidDirection::Down));
+        self.hold(key(code), KEY_HOLD);
+        modifier.map(|modifier| self.press(key(modifier), HidDirection::Up));
+    }
+
+    fn hold(&mut self, action: Action, seconds: f64) -> &mut Gesture {
+        self.press(action, HidDirection::Down).pause(seconds).press(action, HidDirection::Up)
+    }
+
+    fn press(&mut self, action: Action, direction: HidDirection) -> &mut Gesture {
+        let action = Some(event::HidPressAction { action: Some(action) });
+        self.push(Event::Press(event::HidPress { action, direction: direction.into() }))
+    }
+
+    fn pause(&mut self, seconds: f64) -> &mut Gesture {
+        self.duration += Duration::from_secs_f64(seconds);
+        if seconds > 0.0 {
+            self.push(Event::Delay(event::HidDelay { duration: seconds }))
+        } else {
+            self
+        }
+    }
+
+    fn push(&mut self, event: Event) -> &mut Gesture {
+        self.events.push(HidEvent { event: Some(event) });
+        self
+    }
+}
+
+pub fn point(at: Point) -> idb::Point {
+    idb::Point { x: at.x.into(), y: at.y.into() }
+}
+
+fn touch(at: Point) -> Action {
+    Action::Touch(event::HidTouch { point: Some(point(at)) })
+}
+
+fn key(key: Key) -> Action {
+    Action::Key(event::HidKey { keycode: key.0.into() })
+}
+
+fn button(button: Button) -> Action {
+    let button = match button {
+        Button::Home => HidButtonType::Home,
+        Button::Lock => HidButtonType::Lock,
+        Button::Siri => HidButtonType::Siri,
+        Button::Side => HidButtonType::SideButton,
+        Button::ApplePay => HidButtonType::ApplePay,
+    };
+    Action::Button(event::HidButton { button: button.into() })
+}
+
+fn rotation(to: Orientation) -> Event {
+    let orientation = match to {
+        Orientation::Portrait => HidOrientationType::Portrait,
+        Orientation::UpsideDown => HidOrientationType::PortraitUpsideDown,
+        Orientation::LandscapeLeft => HidOrientationType::LandscapeLeft,
+        Orientation::LandscapeRight => HidOrientationType::LandscapeRight,
+    };
+    Event::Orientation(event::HidOrientation { orientation: orientation.into() })
+}

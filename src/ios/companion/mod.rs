@@ -1,0 +1,9 @@
+//! The fast back end: a long-lived `idb_companion`.
+
+mod starter;
+mod client;
+mod quiescence;
+mod hid;
+
+pub use self::client::Companion;
+pub use self::starter::{BackgroundStart, CompanionStarter};

@@ -1,0 +1,47 @@
+//! Keeps one quiescence stream open, since each new one starts a process in the simulator.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::device::{Activity, QUIET_WINDOW};
+use crate::idb::AccessibilityQuiescenceRequest as Request;
+use crate::idb::accessibility_quiescence_request::QuietWindow;
+use crate::idb::accessibility_quiescence_response::{Event, State};
+use crate::ios::machine::CompanionProcess;
+
+const REOPEN_AFTER: Duration = Duration::from_secs(1);
+
+/// Returns, and so closes `activity`, only if this companion has no such stream.
+pub async fn follow(
+    companion: Arc<dyn CompanionProcess>,
+    activity: watch::Sender<Option<Activity>>,
+) {
+    loop {
+        let quiet_window = Some(QuietWindow::QuietWindowMs(QUIET_WINDOW.as_millis() as u32));
+        let ending = async {
+            let mut stream = companion.accessibility_quiescence(Request { quiet_window }).await?;
+            while let Some(message) = stream.next().await.transpose()? {
+                let quiet = match message.event {
+                    Some(Event::State(change)) => Some(change.state() == State::Quiet),
+                    Some(Event::TargetChanged(_) | Event::TargetExited(_)) => None,
+                    _ => continue,
+                };
+                if activity.borrow().map(|known| known.quiet) != quiet {
+                    tracing::debug!(?quiet, "quiet signal");
+                    activity
+                        .send_replace(quiet.map(|quiet| Activity { quiet, since: Instant::now() }));
+                }
+            }
+            Ok::<(), tonic::Status>(())
+        };
+        if ending.await.is_err_and(|status| status.code() == tonic::Code::Unimplemented) {
+            return;
+        }
+        activity.send_replace(None);
+        tokio::time::sleep(REOPEN_AFTER).await;
+    }
+}

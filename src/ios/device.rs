@@ -1,0 +1,267 @@
+//! The [`Device`] for one simulator. It turns the tools' JSON and coordinates into plain ones.
+
+use std::io::Cursor;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use image::{ImageFormat, ImageReader};
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tracing::warn;
+
+use super::advice;
+use super::apps::Apps;
+use super::failover::Failover;
+use super::fault::Fault;
+use super::recovery::{Recovery, Remedy};
+use super::rotation::{CoordinateMap, TouchCoordinates};
+use super::tree::{masked_json, parse_node, parse_tree};
+use crate::canvas;
+use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
+use crate::device::{
+    Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, Trouble,
+};
+use crate::failure::{Code, Context, Result, bail};
+use crate::screen::{Node, Point, Tree};
+
+const WIDEST_PHONE: f64 = 500.0;
+
+pub struct IosDevice {
+    backends: Failover,
+    apps: Arc<Apps>,
+    recovery: Recovery,
+    map: CoordinateMap,
+    /// The back end that `map` was confirmed with.
+    mapped_on: ConnectionId,
+    /// That of the last read, as points and actions must go to the same reader.
+    detail: Detail,
+}
+
+impl IosDevice {
+    pub fn new(backends: Failover, apps: Apps, booted: Option<Instant>) -> IosDevice {
+        IosDevice {
+            mapped_on: backends.connection(),
+            backends,
+            apps: Arc::new(apps),
+            recovery: Recovery::new(booted),
+            map: CoordinateMap::default(),
+            detail: Detail::Usual,
+        }
+    }
+
+    /// `None` while the system or the app is starting, or the bridge is wedged.
+    async fn read_json(&mut self, detail: Detail) -> Result<Option<String>> {
+        match self.backends.read(detail, None).await? {
+            Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation)) => {
+                self.recovery.note_read(Some(fault));
+                Ok(None)
+            }
+            json => {
+                self.recovery.note_read(None);
+                Ok(Some(json?))
+            }
+        }
+    }
+
+    async fn read_mapped_point(&mut self, mapping: Orientation, at: Point) -> Result<Option<Node>> {
+        match self.backends.read(self.detail, Some(self.map.apply(mapping, at))).await? {
+            Err(Fault::NothingAtPoint | Fault::NoTranslation | Fault::NotReady(_)) => Ok(None),
+            json => parse_node(&json?),
+        }
+    }
+
+    /// The mapping for point reads, if it is known or a landmark shows it.
+    async fn find_mapping(&mut self) -> Result<Option<Orientation>> {
+        self.doubt_map_of_another_backend();
+        if let Some(mapping) = self.map.confirmed() {
+            return Ok(Some(mapping));
+        }
+        for (mapping, at) in self.map.trials() {
+            let hit = self.read_mapped_point(mapping, at).await?;
+            if self.map.learn(mapping, at, hit.as_ref()) {
+                return Ok(Some(mapping));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn mapping_for_reads(&mut self) -> Result<Orientation> {
+        self.find_mapping().await?.map_or_else(|| self.map.assume_upright(), Ok)
+    }
+
+    async fn mapping_for_touches(&mut self) -> Result<Orientation> {
+        let tool = self.backends.touch_coordinates().await?;
+        if tool == TouchCoordinates::Upright {
+            return Ok(Portrait);
+        }
+        let reads = self.mapping_for_reads().await?;
+        self.map.for_touches(reads, tool)
+    }
+
+    fn doubt_map_of_another_backend(&mut self) {
+        let connection = self.backends.connection();
+        if std::mem::replace(&mut self.mapped_on, connection) != connection {
+            self.map.doubt();
+        }
+    }
+
+    async fn in_tool_coordinates(&mut self, mut input: Input) -> Result<Input> {
+        if let Input::Tap { at, may_press: true, .. } = input
+            && self.mapping_for_touches().await.is_err_and(|why| why.code == Code::Unsupported)
+            && self.backends.abilities().await?.has_actions
+        {
+            input = Input::Press { at };
+        }
+        let (mapping, points) = match &mut input {
+            Input::Tap { at, .. } => (self.mapping_for_touches().await?, vec![at]),
+            Input::Swipe { from, to } | Input::Drag { from, to } => {
+                (self.mapping_for_touches().await?, vec![from, to])
+            }
+            Input::Press { at } | Input::SetValue { at, .. } => {
+                (self.mapping_for_reads().await?, vec![at])
+            }
+            Input::Text(_)
+            | Input::Key { .. }
+            | Input::CaretToEnd
+            | Input::Button(_)
+            | Input::Rotate(_) => (Portrait, Vec::new()),
+        };
+        points.into_iter().for_each(|point| *point = self.map.apply(mapping, *point));
+        Ok(input)
+    }
+
+    /// How the interface is turned on a picture of the display as it is mounted.
+    async fn turn_of_interface(&mut self) -> Result<Orientation> {
+        let bounds = self.map.bounds();
+        let found = self.find_mapping().await?.filter(|mapping| *mapping != Portrait);
+        // A phone can be upside down while its interface stays as it was.
+        let orientation = match found {
+            None if bounds.width >= WIDEST_PHONE => self.backends.orientation().await,
+            found => found,
+        };
+        match (orientation, bounds.is_landscape()) {
+            (Some(turn @ (LandscapeLeft | LandscapeRight)), true) => Ok(turn),
+            (_, true) => bail!(
+                Unsupported,
+                "the screen is rotated, and nothing shows which way; run `rotate portrait`"
+            ),
+            (Some(UpsideDown), false) => Ok(UpsideDown),
+            (_, false) => Ok(Portrait),
+        }
+    }
+}
+
+#[async_trait]
+impl Device for IosDevice {
+    async fn connect(&mut self) -> Result<Abilities> {
+        self.backends.abilities().await
+    }
+
+    fn connection(&self) -> ConnectionId {
+        self.backends.connection()
+    }
+
+    async fn read(&mut self, detail: Detail) -> Result<Option<Tree>> {
+        self.map.note_read(None);
+        let Some(json) = self.read_json(detail).await? else { return Ok(None) };
+        let tree = parse_tree(&json, self.backends.display()).inspect_err(|failure| {
+            warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
+        })?;
+        self.detail = detail;
+        self.map.note_read(tree.as_ref());
+        Ok(tree)
+    }
+
+    async fn read_point(&mut self, at: Point) -> Result<Option<Node>> {
+        self.doubt_map_of_another_backend();
+        // Nearly always the guess is right, and what it finds proves that.
+        let guess = self.map.likeliest();
+        let hit = self.read_mapped_point(guess, at).await?;
+        self.doubt_map_of_another_backend();
+        self.map.learn(guess, at, hit.as_ref());
+        let found_on = self.connection();
+        match self.mapping_for_reads().await? {
+            mapping if mapping == guess && found_on == self.connection() => Ok(hit),
+            mapping => self.read_mapped_point(mapping, at).await,
+        }
+    }
+
+    async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String> {
+        let json = self.read_json(Detail::Thorough).await?;
+        // This is how the readers themselves say that there is nothing.
+        masked_json(json.unwrap_or("[]".into()), self.backends.display(), mask)
+    }
+
+    async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()> {
+        let mapped = self.in_tool_coordinates(input.clone()).await?;
+        self.backends.send(&mapped, self.detail, checked_on).await?;
+        if let Input::Rotate(to) = input {
+            self.map.note_turn(*to);
+        }
+        Ok(())
+    }
+
+    fn activity(&self) -> watch::Receiver<Option<Activity>> {
+        self.backends.activity()
+    }
+
+    async fn recover(&mut self) -> Result<Duration> {
+        let (remedy, patience) = self.recovery.next()?;
+        match remedy {
+            Remedy::Wait => {}
+            Remedy::NewCompanion => {
+                self.backends.lose_companion("replacing the companion to cure an empty tree")
+            }
+            Remedy::NewBridge => self.apps.stop_accessibility_bridge().await?,
+        }
+        Ok(patience)
+    }
+
+    /// Some tools give the display as it is mounted, and some turn it with the interface.
+    async fn screenshot(&mut self) -> Result<Vec<u8>> {
+        let png = self.backends.screenshot().await?;
+        let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+        let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
+        let turn = if width > height { Portrait } else { self.turn_of_interface().await? };
+        let turned = move || {
+            let image = || image::load_from_memory_with_format(&png, ImageFormat::Png);
+            let upright = match turn {
+                Portrait => return Ok(png),
+                LandscapeLeft => image()?.rotate90(),
+                LandscapeRight => image()?.rotate270(),
+                UpsideDown => image()?.rotate180(),
+            };
+            canvas::png(&upright.into_rgb8())
+        };
+        let turned = tokio::task::spawn_blocking(turned).await;
+        turned
+            .context(Code::Supervisor, "turning the screenshot stopped")?
+            .context(Code::Device, "cannot turn the screenshot")
+    }
+
+    fn apps(&self) -> Arc<dyn AppControl> {
+        self.apps.clone()
+    }
+
+    fn advice(&self, trouble: Trouble) -> String {
+        advice::on(trouble)
+    }
+
+    async fn begin_request(&mut self, fallback_only: bool) {
+        self.backends.begin_request(fallback_only).await;
+    }
+
+    fn needs_healing(&self) -> BoxFuture<'static, ()> {
+        Box::pin(self.backends.needs_healing())
+    }
+
+    async fn heal(&mut self) {
+        self.backends.heal().await;
+    }
+
+    async fn release(&mut self) {
+        self.backends.release().await;
+    }
+}

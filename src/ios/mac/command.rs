@@ -1,0 +1,37 @@
+//! Runs a short-lived tool.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+
+use tokio::process::Command;
+
+use crate::failure::{Code, Context, Result};
+use crate::ios::machine::ToolOutput;
+use crate::ios::tree::MAX_TREE_BYTES;
+
+/// Files stand in for pipes, which a process that the tool starts in the simulator can hold open.
+pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {
+    let cannot_run = format!("cannot run {}", command.as_std().get_program().display());
+    let attempt = async {
+        let (mut input, stdout, stderr) =
+            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(stdin.as_bytes())?;
+        input.rewind()?;
+        command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let status = command.kill_on_drop(true).status().await?;
+        io::Result::Ok(ToolOutput {
+            succeeded: status.success(),
+            stdout: contents(stdout)?,
+            stderr: contents(stderr)?,
+        })
+    };
+    attempt.await.context(Code::Device, cannot_run)
+}
+
+/// One byte past the limit is kept, so that a caller can tell that the rest was cut off.
+fn contents(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_TREE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}

@@ -1,0 +1,60 @@
+//! The [`Platform`] of iOS Simulators.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use dashmap::DashMap;
+use tokio::time::Instant;
+
+use super::apps::Apps;
+use super::device::IosDevice;
+use super::failover::{Failover, UnfinishedInput};
+use super::machine::Machine;
+use super::redactor::Redactor;
+use super::simctl::Simctl;
+use crate::device::{Device, Platform, ReportHealth, Simulator, ToolPaths};
+use crate::failure::Result;
+
+pub struct IosPlatform {
+    simctl: Simctl,
+    /// By UDID. It is kept here so that it outlives a device whose actor panics.
+    unfinished: DashMap<String, UnfinishedInput>,
+}
+
+impl IosPlatform {
+    pub fn on(machine: Arc<dyn Machine>) -> IosPlatform {
+        let simctl = Simctl { machine, redactor: Redactor::default() };
+        IosPlatform { simctl, unfinished: DashMap::new() }
+    }
+}
+
+#[async_trait]
+impl Platform for IosPlatform {
+    async fn list(&self) -> Result<Vec<Simulator>> {
+        self.simctl.list().await
+    }
+
+    async fn boot(&self, udid: &str) -> Result<()> {
+        self.simctl.boot(udid).await
+    }
+
+    async fn shut_down(&self, udid: &str) -> Result<()> {
+        self.simctl.shut_down(udid).await
+    }
+
+    fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device> {
+        let (machine, redactor) = (self.simctl.machine.clone(), Redactor::default());
+        let unfinished = self.unfinished.entry(udid.into()).or_default().clone();
+        let backends = Failover::new(machine.clone(), udid, redactor.clone(), unfinished, report);
+        let apps = Apps { simctl: Simctl { machine, redactor }, udid: udid.into() };
+        Box::new(IosDevice::new(backends, apps, booted))
+    }
+
+    fn tool_paths(&self) -> ToolPaths {
+        self.simctl.machine.tool_paths()
+    }
+
+    fn remove_stale_files(&self) {
+        self.simctl.machine.remove_stale_sockets();
+    }
+}

@@ -1,0 +1,220 @@
+//! Removes the differences between readers from a tree: its units, frames, nesting and types.
+
+use crate::screen::{Kind, Node, Rect, Tree};
+
+/// The screen in points, or `None` if the tree shows nothing at all.
+///
+/// `stated` is the size that the read gives, and `display` the device's size in portrait.
+pub fn screen_bounds(tree: &Tree, stated: Option<Rect>, display: Option<Rect>) -> Option<Rect> {
+    let mut framed = tree.nodes.iter().filter(|node| !node.frame.is_empty());
+    let everything = framed.clone().map(|node| node.frame).reduce(Rect::union)?;
+    if stated.is_some() {
+        return stated;
+    }
+    let at_origin = |node: &&Node| node.frame.x == 0.0 && node.frame.y == 0.0;
+    let root = framed.clone().find(|node| node.kind == Kind::Application);
+    let Some(root) = root.or(framed.clone().find(at_origin)).map(|node| node.frame) else {
+        return display.or(Some(Rect::sized(everything.right(), everything.bottom())));
+    };
+    // The root's frame can be in pixels while everything under it is in points.
+    let in_points = |size: Rect| {
+        [2.0, 3.0]
+            .iter()
+            .any(|scale| size.same_size(Rect::sized(root.width / scale, root.height / scale)))
+    };
+    let turned = |size: Rect| match root.is_landscape() {
+        true => Rect::sized(size.height, size.width),
+        false => size,
+    };
+    let points = match display {
+        Some(display) => Some(turned(display)).filter(|&size| in_points(size)),
+        None => framed.find(|node| at_origin(node) && in_points(node.frame)).map(|node| node.frame),
+    };
+    // A window that is not at the origin, as on an iPad, still has the screen's coordinates.
+    Some(points.unwrap_or(Rect::sized(root.right(), root.bottom())))
+}
+
+pub fn normalize(tree: &mut Tree, bounds: Rect) {
+    nest_flat_controls(tree);
+    move_local_frames(tree);
+    let holds_control = tree.holds(|node| node.kind.is_control());
+    let holds_labelled_group = tree.holds(|node| node.kind == Kind::Group && node.label.is_some());
+    let mut region = vec![Kind::Group; tree.nodes.len()];
+    for index in 0..tree.nodes.len() {
+        let within = tree.nodes[index].parent.map_or(Kind::Group, |parent| region[parent]);
+        let holds_more = holds_control[index] || holds_labelled_group[index];
+        let kind = kind_in_context(tree, index, within, holds_more, bounds);
+        region[index] = if kind.is_bar() || kind == Kind::SegmentedControl { kind } else { within };
+        tree.nodes[index].kind = kind;
+        let is_arrow = |part: &Node| part.id.as_deref() == Some("chevron.backward");
+        let has_arrow = kind.is_listed() && tree.descendants(index).iter().any(is_arrow);
+        tree.nodes[index].traits.back |= has_arrow;
+        normalize_state(&mut tree.nodes[index]);
+    }
+}
+
+/// A flat read lists a control's parts after it. Make them its children, as in a nested read.
+fn nest_flat_controls(tree: &mut Tree) {
+    if tree.nodes.iter().any(|node| node.parent.is_some()) {
+        return;
+    }
+    let mut owner: Option<usize> = None;
+    for index in 0..tree.nodes.len() {
+        let Node { frame, kind, .. } = tree.nodes[index];
+        owner = owner.filter(|&owner| tree.nodes[owner].frame.encloses(frame));
+        match owner {
+            Some(owner) => {
+                tree.nodes[index].parent = Some(owner);
+                tree.nodes[owner].end = index + 1;
+            }
+            None => owner = kind.is_control().then_some(index),
+        }
+    }
+}
+
+/// Another process's sheet, an iframe and an off-screen row each give frames of their own origin.
+fn move_local_frames(tree: &mut Tree) {
+    let mut shift = vec![(0.0, 0.0); tree.nodes.len()];
+    let mut row: Vec<Option<Rect>> = vec![None; tree.nodes.len()];
+    for index in 0..tree.nodes.len() {
+        let node = &tree.nodes[index];
+        let Some(parent) = node.parent else { continue };
+        let (host, own) = (&tree.nodes[parent], node.frame);
+        shift[index] = shift[parent];
+        row[index] = match host.kind {
+            Kind::ScrollArea => None,
+            Kind::Cell | Kind::Button if !host.frame.is_empty() => Some(host.frame),
+            _ => row[parent],
+        };
+        if own.is_empty() {
+            continue;
+        }
+        let starts_document = node.traits.web && own.x == 0.0 && own.y == 0.0;
+        if (node.kind == Kind::RemoteView || starts_document) && own.same_size(host.frame) {
+            shift[index] = (host.frame.x - own.x, host.frame.y - own.y);
+        } else if let Some(row) = row[index]
+            && !row.overlaps(own.shifted(shift[index].0, shift[index].1))
+            && row.encloses(own.shifted(row.x, row.y))
+        {
+            tree.nodes[index].frame = own.shifted(row.x, row.y);
+            continue;
+        }
+        tree.nodes[index].frame = own.shifted(shift[index].0, shift[index].1);
+    }
+}
+
+fn kind_in_context(
+    tree: &Tree,
+    index: usize,
+    within: Kind,
+    holds_more: bool,
+    bounds: Rect,
+) -> Kind {
+    let node = &tree.nodes[index];
+    let frame = node.frame;
+    let is_strip = frame.width >= bounds.width - 1.0 && (30.0..=160.0).contains(&frame.height);
+    let holds = |kind| tree.descendants(index).iter().any(|inner| inner.kind == kind);
+    match node.kind {
+        _ if node.id.as_deref() == Some("PopoverDismissRegion") => Kind::Dimming,
+        Kind::Group | Kind::Other | Kind::Slider if is_scroll_bar(tree, index) => Kind::ScrollBar,
+        Kind::Group if node.id.as_deref().is_some_and(is_keyboard_view) => Kind::Keyboard,
+        Kind::Group if node.id.as_deref() == Some("Toolbar") => Kind::Toolbar,
+        // The host-side reader gives bars no type, and their labels are translated.
+        Kind::Group
+            if is_strip
+                && node.label.is_some()
+                && !tree.is_system
+                && (frame.bottom() - bounds.height).abs() <= 1.0 =>
+        {
+            if node.label.as_deref() == Some("Toolbar") { Kind::Toolbar } else { Kind::TabBar }
+        }
+        Kind::Group if is_strip && is_titled_bar(tree, index) => Kind::NavigationBar,
+        Kind::Group
+            if node.label.is_some() && !holds_more && frame.area() < bounds.area() / 2.0 =>
+        {
+            role_in_prose(node).unwrap_or(Kind::Other)
+        }
+        Kind::Other if holds_more && !node.is_named() => Kind::Group,
+        Kind::Other | Kind::Button => match within {
+            Kind::TabBar | Kind::SegmentedControl if node.kind == Kind::Button => Kind::Tab,
+            _ => role_in_prose(node).unwrap_or(node.kind),
+        },
+        Kind::StaticText if within == Kind::NavigationBar => Kind::Heading,
+        // The parts of a stepper or a picker operate it; its own centre does nothing.
+        Kind::Slider | Kind::Stepper if holds(Kind::Button) => Kind::Group,
+        Kind::Picker if holds(Kind::Picker) => Kind::Group,
+        Kind::Slider if frame.height >= 100.0 && frame.width >= 80.0 => Kind::Picker,
+        Kind::Slider if is_page_dots(node) => Kind::PageIndicator,
+        Kind::Cell if node.label.is_none() && holds_more => Kind::Group,
+        kind => kind,
+    }
+}
+
+fn is_page_dots(node: &Node) -> bool {
+    let counts_pages = |value: &str| {
+        matches!(value.split(' ').collect::<Vec<_>>()[..], ["Page" | "page", _, "of", _])
+    };
+    node.id.as_deref() == Some("Page control") || node.value.as_deref().is_some_and(counts_pages)
+}
+
+fn is_keyboard_view(id: &str) -> bool {
+    id.starts_with("UIKeyboardLayout") || id == "SystemInputAssistantView"
+}
+
+/// A navigation bar's identifier is its title, which it also shows unless it hides its children.
+fn is_titled_bar(tree: &Tree, index: usize) -> bool {
+    let (bar, inside) = (&tree.nodes[index], tree.descendants(index));
+    bar.id.is_some()
+        && bar.label.is_none()
+        && (0.0..=100.0).contains(&bar.frame.y)
+        && (inside.is_empty() || inside.iter().any(|node| node.label == bar.id))
+}
+
+/// The label is translated, so the shape counts too: a 30-point track with a 3-point thumb.
+fn is_scroll_bar(tree: &Tree, index: usize) -> bool {
+    let node = &tree.nodes[index];
+    let thickness = |frame: Rect| frame.width.min(frame.height).round();
+    let in_percent = node.value.as_deref().is_some_and(|value| value.contains('%'));
+    node.label.as_deref().is_some_and(|label| label.contains(" scroll bar, "))
+        || in_percent
+            && thickness(node.frame) == 30.0
+            && (!node.frame.is_landscape()
+                || tree.descendants(index).first().is_some_and(|thumb| {
+                    thickness(thumb.frame) == 3.0 && thumb.kind == Kind::Group
+                }))
+}
+
+/// React Native says what a control is in its value: "checkbox, unchecked".
+fn role_in_prose(node: &Node) -> Option<Kind> {
+    match node.value.as_deref()?.split(", ").next()? {
+        "checkbox" => Some(Kind::CheckBox),
+        "radio button" => Some(Kind::RadioButton),
+        "switch" => Some(Kind::Switch),
+        "combo box" => Some(Kind::Picker),
+        _ => None,
+    }
+}
+
+fn normalize_state(node: &mut Node) {
+    node.traits.back |= node.id.as_deref() == Some("BackButton");
+    let Some(value) = node.value.as_deref() else { return };
+    node.value = match node.kind {
+        Kind::Switch | Kind::CheckBox | Kind::RadioButton => match value.rsplit(", ").next() {
+            Some("1" | "checked" | "on") => Some("on".into()),
+            Some("0" | "unchecked" | "off") => Some("off".into()),
+            Some("2" | "mixed") => Some("mixed".into()),
+            _ => return,
+        },
+        Kind::Tab if matches!(value, "0" | "1") => {
+            node.traits.selected |= value == "1";
+            None
+        }
+        Kind::Slider | Kind::ProgressIndicator => match value.parse::<f64>() {
+            Ok(number) if number.is_nan() => None,
+            Ok(number @ 0.0..=1.0) => Some(format!("{:.0}%", number * 100.0)),
+            _ => return,
+        },
+        Kind::Other | Kind::Stepper if value == "nan" => None,
+        _ => return,
+    };
+}

@@ -1,0 +1,30 @@
+//! From a reader's JSON to the plain tree, or the single node, that a device gives.
+
+use super::json::Document;
+use super::{keyboard, normalize, outline};
+use crate::failure::Result;
+use crate::screen::{Node, Rect, Tree};
+
+/// `None` means that the reader answered but shows nothing: an app is starting, or it is stuck.
+///
+/// `display` is the device's size in portrait, where that is known.
+pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
+    let mut document = Document::parse(json)?;
+    outline::mark(&mut document);
+    let Document { mut tree, screen, .. } = document;
+    let Some(bounds) = normalize::screen_bounds(&tree, screen, display) else { return Ok(None) };
+    tree.bounds = bounds;
+    normalize::normalize(&mut tree, bounds);
+    keyboard::mark(&mut tree);
+    Ok(Some(tree))
+}
+
+/// What a point read found. Its frame is as the reader gave it.
+pub fn parse_node(json: &str) -> Result<Option<Node>> {
+    Ok(Document::parse(json)?.tree.nodes.into_iter().find(|node| !node.frame.is_empty()))
+}
+
+/// Whether a read holds nothing but its root.
+pub fn is_childless(json: &str) -> bool {
+    json.len() < 2000 && Document::parse(json).is_ok_and(|document| document.tree.nodes.len() <= 2)
+}

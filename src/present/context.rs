@@ -1,0 +1,32 @@
+//! What a reply is presented for.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
+pub enum Format {
+    Full,
+    Brief,
+    Json,
+}
+
+/// What the reply answers, where that changes how it reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ReplyContext {
+    Plain,
+    Batch,
+    /// A tree from a file, which involved no device.
+    SavedTree,
+    ShotSavedAt(PathBuf),
+}
+
+impl ReplyContext {
+    pub fn shot_path(&self) -> Option<&Path> {
+        if let ReplyContext::ShotSavedAt(path) = self { Some(path) } else { None }
+    }
+}
+
+/// What `--udid` takes to reach a simulator from here.
+pub fn pin(host: Option<&str>, udid: &str) -> String {
+    host.map_or(udid.into(), |host| format!("{host}/{udid}"))
+}

@@ -1,0 +1,155 @@
+//! Words for what a step did.
+
+use crate::engine::{Effect, Flip, Submit, TextMention, TextResult, Travel, Typed, UrlTaker};
+use crate::screen::Element;
+use crate::screen::text::{clipped, counted, one_line, quoted};
+
+/// Whether a line gives the point at which an element was found.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Points {
+    Shown,
+    LeftOut,
+}
+
+pub fn words(effect: &Effect, points: Points) -> String {
+    let located = |element: &Element| match points {
+        Points::Shown => format!("{element} at {}", element.point),
+        Points::LeftOut => element.to_string(),
+    };
+    let times = |count: &u8| if *count > 1 { format!(" {count} times") } else { String::new() };
+    match effect {
+        Effect::Tapped { element, count, flip } => {
+            let flip = flip.as_ref().map(|flip| flipped(element, flip)).unwrap_or_default();
+            format!("tapped {}{}{flip}", located(element), times(count))
+        }
+        Effect::TappedPoint { at, count } => format!("tapped point at {at}{}", times(count)),
+        Effect::Typed(Typed { text, field, may_have_moved, result, submit }) => {
+            let place = if *may_have_moved { ", ending in" } else { " into" };
+            let into = field.as_ref().map(|it| format!("{place} {it}")).unwrap_or_default();
+            format!("typed {}{}{into}{}", mention(text), submitted(*submit), remark(result))
+        }
+        Effect::Filled { field, typed: Typed { text, result, submit, .. } } => {
+            format!("filled {field} with {}{}{}", mention(text), submitted(*submit), remark(result))
+        }
+        Effect::Cleared { field, submit } => format!("cleared {field}{}", submitted(*submit)),
+        Effect::AlreadySet(element) => format!("{element} is already {}", element.setting()),
+        Effect::Set { before, after } => {
+            format!("set {before}: {} → {}", before.setting(), after.setting())
+        }
+        Effect::PressedKey(key) => format!("key {key}"),
+        Effect::PressedButton(button) => format!("pressed {button}"),
+        Effect::Scrolled { direction, travel } => match travel {
+            Travel::Points(points) => format!("scroll {direction}: moved {points:.0} pt"),
+            Travel::Nowhere => format!("scroll {direction}: the content did not move"),
+            Travel::Unmeasured => format!(
+                "scroll {direction}: the content changed, by a distance that its elements do not show"
+            ),
+        },
+        Effect::Reached { element, direction, scrolls } => {
+            let progress = format!("after {} {direction}", counted(*scrolls, "scroll"));
+            match element.disabled {
+                true => format!("reached {element} {progress}; it is disabled"),
+                false => format!("reached {} {progress}", located(element)),
+            }
+        }
+        Effect::Swiped(finger) => format!("swipe {finger}"),
+        Effect::SwipedBetween(from, to) => format!("swipe from {from} to {to}"),
+        Effect::WentBack(control) => format!("went back with {control}"),
+        Effect::AnsweredAlert(button) => format!("answered the alert with {button}"),
+        Effect::Rotated { to, bounds, was_seen } => {
+            let remark = if *was_seen { "" } else { " as before, so no turn could be seen" };
+            format!(
+                "turned the device to {to}; the screen is {:.0} x {:.0}{remark}",
+                bounds.width, bounds.height
+            )
+        }
+        Effect::Paused { ms } => format!("waited {ms} ms"),
+        Effect::Found { element, after } => {
+            format!("found {element} after {:.1} s", after.as_secs_f64())
+        }
+        Effect::Gone { target, after: None } => format!("{target} is gone"),
+        Effect::Gone { target, after: Some(after) } => {
+            format!("{target} is gone after {:.1} s", after.as_secs_f64())
+        }
+        Effect::Asserted { element, checked_value, checked_enabled } => {
+            let held = quoted(element.value.as_deref().unwrap_or_default());
+            let value =
+                if *checked_value { format!(", with the value {held}") } else { String::new() };
+            let state = match (checked_enabled, element.disabled) {
+                (false, _) => "",
+                (true, true) => ", disabled",
+                (true, false) => ", enabled",
+            };
+            format!("{element} is on screen{value}{state}")
+        }
+        Effect::Launched { bundle } => format!("launched {bundle}"),
+        Effect::Opened { url, taker } => {
+            let url = one_line(url);
+            match taker {
+                UrlTaker::App(app) => format!("opened {url} in {}", clipped(app)),
+                UrlTaker::Prompt => {
+                    format!("opened {url}; the system asks before an app may take it")
+                }
+                UrlTaker::NoneSeen => {
+                    format!("opened {url}, but nothing changed, so no app was seen to take it")
+                }
+            }
+        }
+        Effect::Installed { bundle } => format!("installed {}", one_line(bundle)),
+        Effect::Uninstalled { bundle, was_installed: true } => format!("uninstalled {bundle}"),
+        Effect::Uninstalled { bundle, was_installed: false } => {
+            format!("{bundle} was not installed")
+        }
+        Effect::Terminated { bundle, was_running: true } => format!("terminated {bundle}"),
+        Effect::Terminated { bundle, was_running: false } => format!("{bundle} was not running"),
+        Effect::Permitted { change, service, bundle, ended_app } => {
+            let remark = if *ended_app { "; that ended the app" } else { "" };
+            format!("simctl accepted: {change} {service} for {bundle}{remark}")
+        }
+    }
+}
+
+fn flipped(switch: &Element, flip: &Flip) -> String {
+    let state = |value: &Option<String>| clipped(value.as_deref().unwrap_or("unknown"));
+    match flip {
+        Flip::To(value) => format!(": {} → {}", state(&switch.value), state(value)),
+        Flip::ScreenMovedOn => {
+            format!(
+                ": it was {}, and the screen moved on before it was seen to flip",
+                state(&switch.value)
+            )
+        }
+    }
+}
+
+fn mention(text: &TextMention) -> String {
+    match text {
+        TextMention::Hidden { characters } => counted(*characters, "hidden character"),
+        TextMention::Plain(text) => {
+            quoted(&text.replace("\r\n", "\n").replace('\n', "\\n").replace('\t', "\\t"))
+        }
+    }
+}
+
+fn submitted(submit: Submit) -> &'static str {
+    match submit {
+        Submit::NotAsked => "",
+        Submit::Pressed => " + return",
+        Submit::Withheld => ", without return,",
+    }
+}
+
+fn remark(result: &TextResult) -> String {
+    match result {
+        TextResult::Exact => String::new(),
+        TextResult::LengthOnly => "; checked by length only".into(),
+        TextResult::Formatted(TextMention::Plain(held)) => format!("; it shows {}", quoted(held)),
+        TextResult::Formatted(TextMention::Hidden { characters }) => {
+            format!("; it shows {}", counted(*characters, "character"))
+        }
+        TextResult::SetDirectly => {
+            "; the keys gave other text, so the value was set directly".into()
+        }
+        TextResult::ScreenMovedOn => "; the screen moved on, so it could not be read back".into(),
+    }
+}

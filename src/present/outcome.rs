@@ -1,0 +1,29 @@
+//! Words for how a step, and so its request, turned out.
+
+use super::effect::{Points, words};
+use crate::engine::{Report, StepOutcome};
+use crate::failure::Failure;
+use crate::wire::{Body, Reply};
+
+pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
+    let did = step.effect.as_ref().map(|effect| words(effect, points));
+    match (did, &step.failure) {
+        (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
+        (None, Some(failure)) => failure.message.clone(),
+        // One listing speaks for a whole batch, so a step without effect must speak for itself.
+        (Some(did), None) if step.changed_nothing && report.steps_asked > 1 => {
+            format!("{did} · no change")
+        }
+        (did, None) => did.unwrap_or_default(),
+    }
+}
+
+/// The reply's failure, with what its step had done by then.
+pub fn failure(reply: &Reply) -> Option<Failure> {
+    let failure = reply.failure()?;
+    let Ok(Body::Report(report)) = &reply.body else { return Some(failure.clone()) };
+    Some(match report.steps.last().filter(|step| step.failure.as_ref() == Some(failure)) {
+        Some(step) => failure.code.with(step_message(report, step, Points::Shown)),
+        None => failure.clone(),
+    })
+}

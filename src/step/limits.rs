@@ -1,0 +1,6 @@
+//! The limits on steps, and their default wait.
+
+pub const MAX_STEP_BYTES: usize = 64 << 10;
+pub const MAX_STEPS: usize = 1000;
+pub const MAX_WAIT_MS: u64 = 10 * 60 * 1000;
+pub const DEFAULT_TIMEOUT_MS: u64 = 10_000;

@@ -1,0 +1,286 @@
+//! The one table of verbs: each one's flags, help, MCP text, and whether it may be retried.
+
+use strum::{Display, EnumString, VariantArray};
+
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Verb {
+    Tap,
+    Type,
+    Fill,
+    Clear,
+    Set,
+    Key,
+    Scroll,
+    Swipe,
+    Button,
+    Back,
+    Alert,
+    Rotate,
+    Wait,
+    Assert,
+    Launch,
+    Open,
+    Install,
+    Terminate,
+    Uninstall,
+    Permit,
+}
+
+pub struct VerbSpec {
+    pub about: &'static str,
+    /// Its operands and its own flags, for `--help`.
+    pub usage: &'static str,
+    pub examples: &'static [&'static str],
+    /// The whole step in as few bytes as will do, for the description of MCP's `batch`.
+    pub mcp_usage: &'static str,
+    /// The name and description of its own MCP tool.
+    pub mcp_tool: Option<(&'static str, &'static str)>,
+    pub flags: &'static [(&'static str, Takes)],
+    pub has_target: bool,
+    /// Whether it is run again if its simulator's actor crashes under it.
+    pub may_retry: bool,
+}
+
+/// What follows a flag.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Nothing,
+    Word,
+    /// A word, and the flag can be repeated.
+    Words,
+    /// Every word up to the next flag.
+    Phrase,
+}
+
+const PLAIN: VerbSpec = VerbSpec {
+    about: "",
+    usage: "",
+    examples: &[],
+    mcp_usage: "",
+    mcp_tool: None,
+    flags: &[],
+    has_target: false,
+    may_retry: false,
+};
+const TARGET_FLAGS: &[(&str, Takes)] =
+    &[("type", Takes::Word), ("nth", Takes::Word), ("label", Takes::Nothing)];
+const COMMON_FLAGS: &[(&str, Takes)] = &[
+    ("no-see", Takes::Nothing),
+    ("confirm", Takes::Nothing),
+    ("settle", Takes::Word),
+    ("escapes", Takes::Nothing),
+];
+
+impl Verb {
+    pub fn spec(self) -> VerbSpec {
+        match self {
+            Verb::Tap => VerbSpec {
+                about: "Tap an element or a point",
+                usage: "TARGET [--count N] [--long]",
+                examples: &["simfast tap Sign In", "simfast tap Delete --nth 2"],
+                mcp_usage: "tap T [--nth N]",
+                mcp_tool: Some((
+                    "tap",
+                    "Tap, and return the new screen. target: an index from the last listing, a label, #identifier or x,y. type narrows it, e.g. Button.",
+                )),
+                flags: &[("count", Takes::Word), ("long", Takes::Nothing)],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Type => VerbSpec {
+                about: "Type into the focused field, and read it back",
+                usage: "TEXT [--submit] | --from-env VAR",
+                examples: &["simfast type hello --submit"],
+                mcp_usage: "type TEXT",
+                mcp_tool: Some((
+                    "type_text",
+                    "Type into the focused field and read it back. submit presses Return.",
+                )),
+                flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],
+                ..PLAIN
+            },
+            Verb::Fill => VerbSpec {
+                about: "Replace a field's text, and read it back",
+                usage: "TARGET TEXT [--submit] | TARGET --from-env VAR",
+                examples: &[
+                    "simfast fill Email a@example.com",
+                    "simfast fill Password --from-env PASSWORD",
+                ],
+                mcp_usage: "fill \"T\" TEXT|--from-env VAR",
+                flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Clear => VerbSpec {
+                about: "Empty a field",
+                usage: "TARGET",
+                examples: &["simfast clear Email"],
+                mcp_usage: "clear T",
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Set => VerbSpec {
+                about: "Give a switch, slider or picker a value",
+                usage: "TARGET VALUE",
+                examples: &["simfast set Newsletter on", "simfast set Volume 30%"],
+                mcp_usage: "set \"T\" on|off|VALUE",
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Key => VerbSpec {
+                about: "Press a key",
+                usage: "return|tab|backspace|escape|space|up|down|left|right|CODE",
+                examples: &["simfast key return"],
+                mcp_usage: "key K",
+                mcp_tool: Some((
+                    "key",
+                    "Press return, tab, backspace, escape, space, an arrow or a HID code.",
+                )),
+                ..PLAIN
+            },
+            Verb::Scroll => VerbSpec {
+                about: "Reveal the content in a direction",
+                usage: "up|down|left|right [--to TARGET] [--in TARGET]",
+                examples: &["simfast scroll down", "simfast scroll down --to Row 150"],
+                mcp_usage: "scroll DIR [--to T] [--in T]",
+                mcp_tool: Some(("scroll", "Reveal the content in a direction.")),
+                flags: &[("to", Takes::Phrase), ("in", Takes::Phrase)],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Swipe => VerbSpec {
+                about: "Flick a finger in a direction, or between two points",
+                usage: "up|down|left|right | X,Y X,Y",
+                examples: &["simfast swipe left", "simfast swipe 200,600 200,300"],
+                mcp_usage: "swipe DIR|X,Y X,Y",
+                mcp_tool: Some(("swipe", "Flick a finger in a direction.")),
+                ..PLAIN
+            },
+            Verb::Button => VerbSpec {
+                about: "Press a hardware button",
+                usage: "home|lock|siri|side-button|apple-pay",
+                examples: &["simfast button home"],
+                mcp_usage: "button B",
+                mcp_tool: Some(("button", "Press a hardware button.")),
+                ..PLAIN
+            },
+            Verb::Back => VerbSpec {
+                about: "Tap the navigation bar's back control",
+                usage: "",
+                examples: &["simfast back"],
+                mcp_usage: "back",
+                ..PLAIN
+            },
+            Verb::Alert => VerbSpec {
+                about: "Answer the alert that is up",
+                usage: "accept|dismiss",
+                examples: &["simfast alert dismiss"],
+                mcp_usage: "alert accept|dismiss",
+                ..PLAIN
+            },
+            Verb::Rotate => VerbSpec {
+                about: "Turn the device",
+                usage: "portrait|landscape-left|landscape-right|upside-down",
+                examples: &["simfast rotate landscape-left"],
+                mcp_usage: "rotate portrait|landscape",
+                ..PLAIN
+            },
+            Verb::Wait => VerbSpec {
+                about: "Pause, or wait for an element to come or go",
+                usage: "MS | --for TARGET | --gone TARGET [--timeout MS]",
+                examples: &[
+                    "simfast wait --for Welcome",
+                    "simfast wait --gone Loading --timeout 30000",
+                ],
+                mcp_usage: "wait MS|--for T|--gone T [--timeout MS]",
+                flags: &[("for", Takes::Phrase), ("gone", Takes::Phrase), ("timeout", Takes::Word)],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Assert => VerbSpec {
+                about: "Fail unless an element is as expected",
+                usage: "TARGET [--gone] [--value V] [--enabled] [--disabled]",
+                examples: &["simfast assert Newsletter --value on"],
+                mcp_usage: "assert T [--gone|--value V|--enabled|--disabled]",
+                flags: &[
+                    ("gone", Takes::Nothing),
+                    ("value", Takes::Phrase),
+                    ("enabled", Takes::Nothing),
+                    ("disabled", Takes::Nothing),
+                ],
+                has_target: true,
+                may_retry: true,
+                ..PLAIN
+            },
+            Verb::Launch => VerbSpec {
+                about: "Launch an app, and wait for its first screen",
+                usage: "BUNDLE [--restart] [--env K=V]... [--arg A]...",
+                examples: &["simfast launch com.apple.Preferences"],
+                mcp_usage: "launch ID [--restart] [--env K=V] [--arg A]",
+                mcp_tool: Some(("launch_app", "Launch an app and return its first screen.")),
+                flags: &[("restart", Takes::Nothing), ("env", Takes::Words), ("arg", Takes::Words)],
+                ..PLAIN
+            },
+            Verb::Open => VerbSpec {
+                about: "Open a URL",
+                usage: "URL",
+                examples: &["simfast open https://example.com"],
+                mcp_usage: "open URL",
+                mcp_tool: Some(("open_url", "Open a URL or deep link.")),
+                ..PLAIN
+            },
+            Verb::Install => VerbSpec {
+                about: "Install an app that was built for the simulator",
+                usage: "PATH",
+                examples: &["simfast install build/Demo.app"],
+                mcp_usage: "install PATH",
+                ..PLAIN
+            },
+            Verb::Terminate => VerbSpec {
+                about: "End an app",
+                usage: "BUNDLE",
+                examples: &["simfast terminate com.example.app"],
+                mcp_usage: "terminate ID",
+                ..PLAIN
+            },
+            Verb::Uninstall => VerbSpec {
+                about: "Remove an app and its data",
+                usage: "BUNDLE",
+                examples: &["simfast uninstall com.example.app"],
+                mcp_usage: "uninstall ID",
+                ..PLAIN
+            },
+            Verb::Permit => VerbSpec {
+                about: "Change an app's permission",
+                usage: "grant|revoke|reset SERVICE BUNDLE",
+                examples: &["simfast permit grant photos com.example.app"],
+                mcp_usage: "permit grant|revoke|reset SERVICE ID",
+                ..PLAIN
+            },
+        }
+    }
+
+    /// Its own flags, then those that it shares with other verbs.
+    pub fn flags(self) -> impl Iterator<Item = (&'static str, Takes)> {
+        let VerbSpec { flags, has_target, .. } = self.spec();
+        flags.iter().chain(if has_target { TARGET_FLAGS } else { &[] }).chain(COMMON_FLAGS).copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_verb_describes_itself_and_each_of_its_flags() {
+        for verb in Verb::VARIANTS {
+            let spec = verb.spec();
+            assert!(!spec.about.is_empty() && !spec.examples.is_empty(), "{verb}");
+            assert!(spec.mcp_usage.starts_with(&verb.to_string()), "{verb}");
+            for (flag, _) in spec.flags {
+                assert!(spec.usage.contains(&format!("--{flag}")), "{verb} --{flag}");
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The supervisor and the engine on a fake platform, under a paused clock, so that a deadline of
+//! any length passes at once.
+
+mod rig;
+
+mod settling;
+mod secrets;
+mod deaths;
+mod unreadable;
+mod backends;
+mod hangs;
+mod actors;
+mod logging;
+mod structure;

@@ -1,0 +1,125 @@
+//! Settling, under seeded timings.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::rig::{Rig, SETTINGS};
+use crate::failure::Code;
+use crate::wire::{Body, Work};
+
+const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
+const TAPS: [&str; 6] =
+    ["tap General", "tap About", "tap General", "tap Settings", "tap Camera", "tap Settings"];
+/// The newest companion has the quiet signal, and the one before it has not.
+const GENERATIONS: [&str; 2] = ["D", "C"];
+
+async fn settings_app(generation: &str, profile: Value) -> Rig {
+    let rig =
+        Rig::one(json!({"generation": generation, "highlights": true, "read_taken_at": 50})).await;
+    rig.ok(&[SETTINGS, "wait 1000"]).await;
+    rig.set(1, profile);
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
+    for seed in 0..32 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (generation, jump) = (GENERATIONS[seed as usize % 2], seed % 4 >= 2);
+        let react_ms = random.u64(0..=400);
+        // Without the signal, nothing shows when an animation that has jumped is over.
+        let longest_animation = if jump && generation == "C" { 499 - react_ms } else { 1000 };
+        let profile = json!({
+            "react_ms": react_ms,
+            "animate_ms": random.u64(0..=longest_animation),
+            "read_ms": random.u64(10..=200),
+            "read_taken_at": random.u64(0..=100),
+            "jump": jump,
+            "highlights": random.bool(),
+        });
+        let rig = settings_app(generation, profile.clone()).await;
+        for request in TAPS.chunks(1).chain([&TAPS[..]]) {
+            let report = rig.report(request).await;
+            assert_eq!(report.failure, None, "{generation} {profile}");
+            let listing = report.listing.unwrap();
+            assert!(
+                listing.settled && listing.screen.same_as(&rig.screen_at_rest(1)),
+                "{request:?} under {generation} {profile}"
+            );
+            assert_eq!(listing.changed, Some(request.len() == 1), "{request:?} under {profile}");
+        }
+        assert_eq!(rig.touches(1), [FLOW, FLOW].concat(), "{generation} {profile}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn unchanged_is_said_only_after_half_a_second() {
+    for generation in GENERATIONS {
+        let rig = settings_app(generation, json!({})).await;
+        let report = rig.report(&["tap Settings --type Heading"]).await;
+        assert_eq!(report.listing.unwrap().changed, Some(false));
+        let touched_at = rig.events(1, "up")[0]["at"].as_u64().unwrap();
+        assert!((500..600).contains(&(rig.with_phone(1, |_, now| now) - touched_at)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_that_never_goes_quiet_settles_by_its_layout() {
+    let rig = settings_app("D", json!({"restless": true})).await;
+    assert!(rig.report(&TAPS).await.listing.unwrap().settled);
+    assert_eq!(rig.touches(1), FLOW);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_screen_that_keeps_moving_is_returned_at_the_cap_as_not_settled() {
+    let rig = settings_app("D", json!({"animate_ms": 12_000})).await;
+    let report = rig.report(&["tap General"]).await;
+    assert!(!report.listing.unwrap().settled);
+    assert!(report.timing.total < Duration::from_secs(5));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_after_no_see_still_waits_for_the_screen() {
+    for generation in GENERATIONS {
+        let rig = settings_app(generation, json!({"jump": true})).await;
+        assert!(rig.report(&["tap General --no-see"]).await.listing.is_none());
+        rig.ok(&["tap About"]).await;
+        assert_eq!(rig.touches(1), ["General", "About"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_label_is_awaited_for_about_a_second_and_no_longer() {
+    let rig = settings_app("D", json!({})).await;
+    let tap = rig.spawn(&["tap Software Update"]);
+    sleep(Duration::from_millis(800)).await;
+    rig.with_phone(1, |phone, now| phone.open_url("app-prefs://general", now));
+    assert_eq!(tap.await.unwrap().failure(), None);
+    let began = Instant::now();
+    rig.fails(Code::NotFound, &["tap Nowhere"]).await;
+    assert!((1200..1400).contains(&began.elapsed().as_millis()));
+    assert_eq!(rig.touches(1), ["Software Update"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fixed_wait_is_kept_and_confirm_outlasts_it() {
+    let rig = settings_app("D", json!({"animate_ms": 600})).await;
+    let hasty = rig.report(&["tap General --settle 200"]).await.listing.unwrap();
+    assert!(!hasty.screen.same_as(&rig.screen_at_rest(1)));
+    sleep(Duration::from_secs(1)).await;
+    let confirmed = rig.report(&["tap About --settle 200 --confirm"]).await.listing.unwrap();
+    assert!(confirmed.screen.same_as(&rig.screen_at_rest(1)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_page_that_the_app_opens_by_itself_is_not_listed_while_it_slides() {
+    for generation in GENERATIONS {
+        let rig = settings_app(generation, json!({})).await;
+        rig.with_phone(1, |phone, now| phone.open_url("app-prefs://general", now));
+        sleep(Duration::from_millis(60)).await;
+        let Ok(Body::Report(report)) = rig.work(Work::See).await.body else { panic!() };
+        assert!(report.listing.unwrap().screen.same_as(&rig.screen_at_rest(1)));
+    }
+}

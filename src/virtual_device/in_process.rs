@@ -1,0 +1,213 @@
+//! A fake platform for tests on a paused clock: virtual devices and their tools, with no process,
+//! socket or state file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use async_trait::async_trait;
+use futures_util::stream::{self, BoxStream};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tonic::{Request, Status};
+
+use super::arguments::Arguments;
+use super::clock::{now, pause};
+use super::companion::{ProcessHooks, Service};
+use super::device::VirtualDevice;
+use super::exit::Exit;
+use super::phone::Phone;
+use super::tree::{Query, TreeReader};
+use super::{axe, simctl};
+use crate::device::{Platform, ToolPaths};
+use crate::failure::{Code, Result};
+use crate::idb;
+use crate::idb::accessibility_info_request::Format;
+use crate::idb::companion_service_server::CompanionService;
+use crate::ios::{
+    CompanionProcess, IosPlatform, Machine, Redactor, StartFailure, StartProgress, Tool, ToolCall,
+    ToolOutput, parse_tree,
+};
+use crate::screen::{Screen, Snapshot};
+
+const LONG_AFTER_MS: u64 = 60_000;
+
+/// Simulators are numbered from 1.
+pub struct InProcess {
+    devices: Vec<VirtualDevice>,
+    root: tempfile::TempDir,
+    has_axe: AtomicBool,
+    next_pid: AtomicU32,
+}
+
+struct InProcessCompanion {
+    service: Service,
+    pid: u32,
+    exit: watch::Receiver<Option<String>>,
+}
+
+impl InProcess {
+    /// AXe is not installed.
+    pub fn new(count: usize, profile: Value) -> Arc<InProcess> {
+        let root = tempfile::tempdir().unwrap();
+        let device = |number| VirtualDevice::in_memory(root.path(), InProcess::udid(number));
+        let devices = (1..=count).map(device).collect();
+        let machine = InProcess { devices, root, has_axe: false.into(), next_pid: 1.into() };
+        (1..=count).for_each(|number| machine.set(number, profile.clone()));
+        Arc::new(machine)
+    }
+
+    pub fn udid(number: usize) -> String {
+        format!("{number:08X}-5117-4FA5-8000-{number:012X}")
+    }
+
+    pub fn platform(self: &Arc<Self>) -> Arc<dyn Platform> {
+        Arc::new(IosPlatform::on(self.clone()))
+    }
+
+    pub fn install_axe(&self) {
+        self.has_axe.store(true, Ordering::Relaxed);
+    }
+
+    /// Changes a simulator's timings or faults while it runs.
+    pub fn set(&self, number: usize, changes: Value) {
+        let changes = changes.as_object().unwrap().clone();
+        self.devices[number - 1].edit_profile(|profile| profile.extend(changes)).unwrap();
+    }
+
+    /// Does something to a phone behind simfast's back. `act` is given the time.
+    pub fn with_phone<T>(&self, number: usize, act: impl FnOnce(&mut Phone, u64) -> T) -> T {
+        self.devices[number - 1].update(|state, now| act(&mut state.phone, now)).unwrap()
+    }
+
+    /// The events of one kind that a simulator has received.
+    pub fn events(&self, number: usize, kind: &str) -> Vec<Value> {
+        self.devices[number - 1].recorded().into_iter().filter(|it| it["event"] == kind).collect()
+    }
+
+    /// The label under each touch, or else what became of the touch.
+    pub fn touches(&self, number: usize) -> Vec<String> {
+        let name = |touch: &Value| {
+            let member = if touch["result"] == "hit" { "label" } else { "result" };
+            touch[member].as_str().unwrap_or("?").to_owned()
+        };
+        self.events(number, "touch").iter().map(name).collect()
+    }
+
+    /// The screen as it will be once nothing moves.
+    pub fn screen_at_rest(&self, number: usize) -> Screen {
+        let query = Query::new(TreeReader::Bridge, Format::Complete);
+        let json = self.with_phone(number, |phone, _| phone.tree(&query, now() + LONG_AFTER_MS));
+        Snapshot::of(parse_tree(&json, None).unwrap().unwrap()).screen
+    }
+}
+
+#[async_trait]
+impl Machine for InProcess {
+    async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
+        let words = Arguments(call.args.iter().map(|arg| arg.to_string_lossy().into()).collect());
+        let printed = match call.tool {
+            Tool::Xcrun => simctl::play(&self.devices, words).await,
+            Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
+        };
+        Ok(match printed {
+            Ok(stdout) => ToolOutput { succeeded: true, stdout, stderr: String::new() },
+            Err(Exit(_, stderr)) => ToolOutput { succeeded: false, stdout: String::new(), stderr },
+        })
+    }
+
+    async fn start_companion(
+        &self,
+        udid: &str,
+        _: Redactor,
+        _: StartProgress<'_>,
+    ) -> Result<Arc<dyn CompanionProcess>, StartFailure> {
+        let device = VirtualDevice::find(&self.devices, udid).unwrap().clone();
+        let profile = device.profile().unwrap();
+        if profile.crash_on_start {
+            return Err(Code::Device.with("the companion exited before it was ready").into());
+        }
+        pause(profile.timing.start_ms).await;
+        let (pid, (ended, exit)) =
+            (self.next_pid.fetch_add(1, Ordering::Relaxed), watch::channel(None));
+        device.record("companion_started", json!({"pid": pid})).unwrap();
+        let end = move |status| {
+            _ = ended.send(Some(format!("the companion exited with status {status}")))
+        };
+        let service =
+            Service::new(device, ProcessHooks { write_stderr: |_| {}, exit: Box::new(end) });
+        Ok(Arc::new(InProcessCompanion { service, pid, exit }))
+    }
+
+    fn has_axe(&self) -> bool {
+        self.has_axe.load(Ordering::Relaxed)
+    }
+
+    fn tool_paths(&self) -> ToolPaths {
+        let here = || PathBuf::from(self.root.path());
+        let fallback_backend = self.has_axe().then(here);
+        ToolPaths {
+            manager: Ok(here()),
+            fast_backend: Ok(Some(here())),
+            will_download: false,
+            fallback_backend,
+        }
+    }
+
+    fn crash_report_folder(&self) -> PathBuf {
+        self.root.path().join("Library/Logs/DiagnosticReports")
+    }
+
+    fn remove_stale_sockets(&self) {}
+}
+
+#[async_trait]
+impl CompanionProcess for InProcessCompanion {
+    fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    fn exit(&self) -> watch::Receiver<Option<String>> {
+        self.exit.clone()
+    }
+
+    async fn describe(&self) -> Result<idb::TargetDescriptionResponse, Status> {
+        Ok(self.service.describe(Request::new(Default::default())).await?.into_inner())
+    }
+
+    async fn accessibility_info(
+        &self,
+        request: idb::AccessibilityInfoRequest,
+    ) -> Result<String, Status> {
+        Ok(self.service.accessibility_info(Request::new(request)).await?.into_inner().json)
+    }
+
+    async fn accessibility_action(
+        &self,
+        request: idb::AccessibilityActionRequest,
+    ) -> Result<(), Status> {
+        self.service.accessibility_action(Request::new(request)).await.map(drop)
+    }
+
+    async fn accessibility_quiescence(
+        &self,
+        request: idb::AccessibilityQuiescenceRequest,
+    ) -> Result<BoxStream<'static, Result<idb::AccessibilityQuiescenceResponse, Status>>, Status>
+    {
+        Ok(Box::pin(
+            self.service.accessibility_quiescence(Request::new(request)).await?.into_inner(),
+        ))
+    }
+
+    async fn hid(&self, events: Vec<idb::HidEvent>) -> Result<(), Status> {
+        self.service.play_events(stream::iter(events.into_iter().map(Ok))).await
+    }
+
+    async fn screenshot(&self) -> Result<Vec<u8>, Status> {
+        Ok(self.service.screenshot(Request::new(Default::default())).await?.into_inner().image_data)
+    }
+
+    async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status> {
+        Ok(self.service.get_orientation(Request::new(Default::default())).await?.into_inner())
+    }
+}

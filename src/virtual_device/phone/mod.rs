@@ -1,0 +1,7 @@
+//! The phone itself, with no I/O. Callers pass the time in, in milliseconds.
+
+mod touch;
+mod apps;
+mod model;
+
+pub use self::model::Phone;

@@ -1,0 +1,120 @@
+//! What a supervisor answers.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::{App, ToolPaths};
+use crate::engine::{Crash, Report, Shot};
+use crate::failure::{Failure, Result};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    /// The caller's name for the machine that answered, unless that is its own.
+    pub host: Option<String>,
+    pub simulator: Option<Identity>,
+    pub body: Result<Body>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Identity {
+    pub udid: String,
+    pub name: String,
+    pub is_one_of_several: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Body {
+    Report(Box<Report>),
+    Raw(String),
+    Shot(Box<Shot>),
+    Apps(Vec<App>),
+    Lines { crash: Option<Crash>, lines: Vec<String> },
+    Fleet(FleetStatus),
+    Hosts(Vec<HostStatus>),
+    Tools(SupervisorSetup),
+    Claimed,
+    Message(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SupervisorSetup {
+    pub platform: String,
+    pub socket: PathBuf,
+    pub are_virtual: bool,
+    pub tools: ToolPaths,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostStatus {
+    pub host: String,
+    pub fleet: Result<FleetStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FleetStatus {
+    pub supervisor: SupervisorStatus,
+    pub simulators: Vec<SimulatorStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SupervisorStatus {
+    pub pid: u32,
+    pub version: String,
+    pub uptime: Duration,
+    /// Why the list may be out of date.
+    pub discovery_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SimulatorStatus {
+    pub udid: String,
+    pub name: String,
+    pub runtime: String,
+    pub state: SimulatorState,
+    pub backend: Option<String>,
+    pub companion_pid: Option<u32>,
+    pub restarts: u32,
+    pub queued: usize,
+    pub idle: Option<Duration>,
+    pub holder: Option<String>,
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum SimulatorState {
+    Cold,
+    Warming,
+    Ready,
+    Busy,
+    Restarting,
+    Failed,
+}
+
+/// A report's failure counts too, though it comes with a screen.
+pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
+    match body {
+        Ok(Body::Report(report)) => report.failure.as_ref(),
+        body => body.as_ref().err(),
+    }
+}
+
+impl Reply {
+    pub fn failure(&self) -> Option<&Failure> {
+        failure_in(&self.body)
+    }
+}
+
+impl From<Body> for Reply {
+    fn from(body: Body) -> Reply {
+        Reply { host: None, simulator: None, body: Ok(body) }
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Reply {
+        Reply { host: None, simulator: None, body: Err(failure) }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a client asks.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{SettleOptions, ShotOptions};
+use crate::step::{Action, Bundle, Step};
+
+/// What a relay is sent. An [`super::AppArchive`] follows for each of the operation's bundles.
+#[derive(Serialize, Deserialize)]
+pub struct Relayed {
+    pub virtual_count: u32,
+    pub operation: Operation,
+}
+
+/// What a client does on the machine where the supervisor is.
+#[derive(Serialize, Deserialize)]
+pub enum Operation {
+    Ask(Request),
+    /// Starts no supervisor.
+    AskIfRunning(Request),
+    StopSupervisor,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// A UDID, a prefix of one, or a name.
+    pub simulator: Option<String>,
+    pub settings: Settings,
+    pub command: Command,
+}
+
+/// The client's own settings, since one supervisor serves many agents.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub settle: SettleOptions,
+    pub idle: Duration,
+    pub fallback_only: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Command {
+    Ps,
+    Tools,
+    Status,
+    Stop,
+    History,
+    Claim(ClaimTerms),
+    Release,
+    Boot,
+    Shutdown,
+    Work(Work),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClaimTerms {
+    pub boot: bool,
+    pub holder: String,
+    pub ttl: Duration,
+}
+
+/// What a simulator's actor does, in the order of arrival.
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Work {
+    Warm,
+    See,
+    Raw,
+    Steps(Vec<Step>),
+    Shot(ShotOptions),
+    Apps,
+    Logs { period: Option<Duration>, lines: usize },
+}
+
+impl Operation {
+    /// The apps that it installs.
+    pub fn bundles(&mut self) -> impl Iterator<Item = &mut Bundle> {
+        let steps = match self {
+            Operation::Ask(Request { command: Command::Work(Work::Steps(steps)), .. }) => {
+                &mut steps[..]
+            }
+            _ => &mut [],
+        };
+        steps.iter_mut().filter_map(|step| match &mut step.action {
+            Action::Install(bundle) => Some(bundle),
+            _ => None,
+        })
+    }
+}
+
+impl Work {
+    /// Whether doing it twice is the same as doing it once.
+    pub fn may_retry(&self) -> bool {
+        match self {
+            Work::Warm | Work::See | Work::Raw | Work::Shot(_) | Work::Apps | Work::Logs { .. } => {
+                true
+            }
+            Work::Steps(steps) => steps.iter().all(|step| step.action.verb().spec().may_retry),
+        }
+    }
+}
