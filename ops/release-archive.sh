@@ -15,6 +15,7 @@ else
     python3 -m venv "$darwin/zig"
     "$darwin/zig/bin/pip" install --quiet ziglang==0.17.1 cargo-zigbuild==0.24.1
   fi
+  export CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS="-L framework=$PWD/ops/frameworks"
   PATH="$darwin/zig/bin:$PATH" cargo zigbuild --locked --release --target "$target"
 fi
 
