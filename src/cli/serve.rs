@@ -17,6 +17,9 @@ use crate::wire::RuntimeDir;
 const DESCRIPTORS: u64 = 10_240;
 
 /// Lays out that many virtual simulators and their tools in a folder.
+/// A debug build needs more than the usual 2 MiB to parse a tree of 200 levels.
+const STACK_BYTES: usize = 8 << 20;
+
 pub type Provision = fn(&Path, u32) -> io::Result<()>;
 
 pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
@@ -50,8 +53,11 @@ fn serve(
         .current
         .map(|current| current.max(limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS)));
     _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(4).enable_all().build();
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(4)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
         let started =
             async { Supervisor::start(dir.clone(), platform(&dir, provision)?).await }.await;

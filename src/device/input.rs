@@ -21,16 +21,17 @@ pub enum Input {
         from: Point,
         to: Point,
     },
-    /// A drag that rests before it lifts, so that the content stops with it.
+    /// A drag that brakes before it lifts, so that the content stops with it.
     Drag {
         from: Point,
         to: Point,
     },
     /// Printable ASCII.
-    Text(String),
+    Text(String, Pace),
     Key {
         key: Key,
         times: usize,
+        pace: Pace,
     },
     /// Moves the caret to the end of the focused field.
     CaretToEnd,
@@ -46,7 +47,31 @@ pub enum Input {
     },
 }
 
+/// How quickly keys follow one another.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Pace {
+    Quick,
+    /// Others have measured no loss at this pace, even where the app owns the field's value.
+    Careful,
+    Slow,
+}
+
+impl Pace {
+    /// From one key's press to the next one's.
+    pub fn interval(self) -> Duration {
+        Duration::from_millis(match self {
+            Pace::Quick => 20,
+            Pace::Careful => 65,
+            Pace::Slow => 150,
+        })
+    }
+}
+
 impl Input {
+    pub fn key(key: Key) -> Input {
+        Input::Key { key, times: 1, pace: Pace::Quick }
+    }
+
     /// Whether it is right only for the screen that was last read.
     pub fn rests_on_a_read(&self) -> bool {
         !matches!(self, Input::Button(_) | Input::Rotate(_))

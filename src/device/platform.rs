@@ -46,6 +46,13 @@ pub struct Simulator {
     pub claim_rank: Option<u8>,
 }
 
+impl Simulator {
+    /// Two boots count as one unless both are known.
+    pub fn may_be_boot(&self, other: &Option<String>) -> bool {
+        self.boot_id.is_none() || other.is_none() || self.boot_id == *other
+    }
+}
+
 /// What the supervisor finds, which need not be what a client would.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ToolPaths {

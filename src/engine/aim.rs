@@ -7,11 +7,14 @@ use tokio::time::Instant;
 
 use super::driver::{Driver, Look, Observation, RETRY};
 use crate::device::Input;
-use crate::failure::{Code, Result, bail};
+use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::{Element, Hit, Selector, Snapshot, Target};
 
 /// Fewer than half of the touches that are not held land.
 pub const HOLD: Duration = Duration::from_millis(100);
+
+/// How many other parts of an element are tried, when its point is covered.
+const PARTS_TRIED: usize = 3;
 
 pub struct Aim {
     pub element: Element,
@@ -23,10 +26,18 @@ impl Aim {
     pub async fn tap(&self, driver: &mut Driver) -> Result<Input> {
         let Aim { element, .. } = self;
         driver.journal().lock().last_tapped_field =
-            Some(element.clone()).filter(|it| it.kind.is_field());
-        Ok(match element.point_is_estimate && driver.abilities().await?.has_actions {
-            true => Input::Press { at: element.point },
-            false => Input::Tap { at: element.point, hold: HOLD, count: 1, may_press: true },
+            Some(element.clone()).filter(|it| it.kind.may_take_text());
+        let is_on_indicator = self.seen.snapshot.is_on_home_indicator(element);
+        Ok(match element.point_is_estimate || is_on_indicator {
+            true if driver.abilities().await?.has_actions => Input::Press { at: element.point },
+            true if is_on_indicator => {
+                let words = self.seen.snapshot.stable_target(element).in_shell_words();
+                bail!(
+                    OffScreen,
+                    "{element} shows only under the home indicator; `scroll down --to {words}` reaches it"
+                )
+            }
+            _ => Input::Tap { at: element.point, hold: HOLD, count: 1, may_press: true },
         })
     }
 
@@ -44,41 +55,72 @@ pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
 /// Waits a little for what `choose` wants to appear, be enabled and be uncovered.
 pub async fn at(
     driver: &mut Driver,
-    choose: impl Fn(&Snapshot) -> Result<&Element> + Send,
+    choose: impl Fn(&Snapshot) -> Result<&Element> + Send + Sync,
 ) -> Result<Aim> {
-    let mut seen = driver.observe(Look::Ready).await?;
-    let deadline = Instant::now() + driver.target_wait();
+    let mut deadline = None;
     loop {
-        let chosen = choose(&seen.snapshot).cloned();
-        let failure = match async { check(driver, &seen, chosen?).await }.await {
+        let seen = driver.observe(Look::Ready).await?;
+        let deadline = *deadline.get_or_insert(Instant::now() + driver.target_wait());
+        let failure = match on_screen(driver, seen, &choose).await {
+            Ok(aim) if aim.element.disabled => {
+                Code::Disabled.with(format!("{} is disabled", aim.element))
+            }
             Ok(aim) => return Ok(aim),
             Err(failure) => failure,
         };
-        let may_pass = matches!(
-            failure.code,
-            Code::NotFound | Code::OffScreen | Code::Covered | Code::Disabled
-        );
-        if !may_pass || Instant::now() >= deadline {
+        if !may_pass(&failure) || Instant::now() >= deadline {
             return Err(failure);
         }
         driver.pause_until(Instant::now() + RETRY).await?;
-        seen = driver.observe(Look::Ready).await?;
     }
 }
 
-pub async fn check(driver: &mut Driver, seen: &Arc<Observation>, element: Element) -> Result<Aim> {
-    if element.disabled {
-        bail!(Disabled, "{element} is disabled");
+/// Gives a closure the lifetimes that [`at`] and [`on_screen`] need.
+pub fn chooser<F: Fn(&Snapshot) -> Result<&Element>>(choose: F) -> F {
+    choose
+}
+
+/// Whether waiting may cure it.
+pub fn may_pass(failure: &Failure) -> bool {
+    matches!(failure.code, Code::NotFound | Code::OffScreen | Code::Covered | Code::Disabled)
+}
+
+/// What `choose` wants, if a touch could reach it now, enabled or not. Every step that says that
+/// an element is on screen has this evidence.
+pub async fn on_screen(
+    driver: &mut Driver,
+    mut seen: Arc<Observation>,
+    choose: &(impl Fn(&Snapshot) -> Result<&Element> + Sync),
+) -> Result<Aim> {
+    // A refusal must not rest on a presumption, or on an answer from some time ago.
+    let is_doubtful = |why: &Failure| {
+        why.code == Code::Covered
+            || seen.snapshot.question.is_some() && why.code != Code::StaleIndex
+    };
+    if choose(&seen.snapshot).is_err_and(|why| is_doubtful(&why)) {
+        seen = driver.observe(Look::Closer).await?;
     }
-    match driver.hit_test(seen, &element).await? {
-        Hit::Target { disabled: true } => bail!(Disabled, "{element} is disabled"),
-        Hit::Target { .. } | Hit::Container => Ok(Aim { element, seen: seen.clone() }),
-        Hit::Other(cover) => bail!(Covered, "{element} is covered by {cover} at {}", element.point),
-        Hit::Nothing => bail!(
-            Covered,
-            "{element} is listed, but a check found nothing at {}; `shot` shows what is there",
-            element.point
-        ),
+    let mut element = choose(&seen.snapshot)?.clone();
+    let (whole, mut tries) = (element.visible, 1..=PARTS_TRIED);
+    loop {
+        let obstacle = match driver.hit_test(&seen, &element).await? {
+            Hit::Target { disabled } => {
+                element.disabled |= disabled;
+                return Ok(Aim { element, seen });
+            }
+            Hit::Container => return Ok(Aim { element, seen }),
+            Hit::Other(obstacle) => obstacle,
+            Hit::Nothing => bail!(
+                Covered,
+                "{element} is listed, but a check found nothing at {}; `shot` shows what is there",
+                element.point
+            ),
+        };
+        let free = element.visible.without(obstacle.frame);
+        if free == element.visible || !free.is_touchable_part_of(whole) || tries.next().is_none() {
+            bail!(Covered, "{element} is covered by {} at {}", obstacle.name, element.point);
+        }
+        element = element.touched_in(free);
     }
 }
 

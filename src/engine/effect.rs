@@ -130,6 +130,8 @@ pub enum TextResult {
     Formatted(TextMention),
     /// The keys gave other text, so the value was set.
     SetDirectly,
+    /// The field is hidden, and nothing on screen shows its text.
+    Unverified,
     ScreenMovedOn,
 }
 

@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use super::known_apps::KnownApps;
+use super::placeholders::Placeholders;
 use super::secrets::Secrets;
 use crate::bounded::push_bounded;
 use crate::screen::{Element, Snapshot};
@@ -19,7 +21,7 @@ pub struct SharedJournal(Arc<Mutex<Journal>>);
 pub struct Journal {
     /// The listing that an index refers to.
     pub(super) shown: Option<Arc<Snapshot>>,
-    pub(super) app: Option<LaunchedApp>,
+    pub(super) apps: KnownApps,
     pub(super) last_action: Option<SystemTime>,
     pub(super) secrets: Secrets,
     history: VecDeque<Step>,
@@ -29,17 +31,9 @@ pub struct Journal {
     pub(super) last_tapped_field: Option<Element>,
     /// Whether keys have produced other letters than their US ones.
     pub(super) keys_are_remapped: bool,
-}
-
-#[derive(Clone)]
-pub struct LaunchedApp {
-    pub bundle: String,
-    pub pid: u32,
-    /// Its name on screen, for readers that give no process id.
-    pub name: Option<String>,
-    pub launched_at: SystemTime,
-    /// False once its end was asked for or reported.
-    pub is_watched: bool,
+    /// The app that has been seen to lose hurried keys.
+    pub(super) loses_keys: Option<String>,
+    pub(super) placeholders: Placeholders,
 }
 
 impl SharedJournal {

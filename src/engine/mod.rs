@@ -9,6 +9,8 @@ mod shot;
 mod driver;
 
 mod journal;
+mod known_apps;
+mod placeholders;
 mod secrets;
 mod effect;
 mod report;

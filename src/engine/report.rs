@@ -47,8 +47,11 @@ pub struct Listing {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Crash {
     pub bundle_id: String,
+    /// These two are `None` while the crash report is pending.
     pub exception: Option<String>,
     pub report: Option<PathBuf>,
+    /// The death was told in an earlier answer, and only its report is new.
+    pub is_earlier: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::batch;
-use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions};
+use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions, identified};
 use super::journal::SharedJournal;
 use super::report::{Crash, Listing, Report};
 use super::shot::{self, Shot, ShotOptions};
@@ -17,6 +17,8 @@ use crate::screen::text::one_line;
 use crate::step::{Action, Step};
 
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
+/// How far back `logs` goes when nothing has been done yet.
+const EARLIER_LOG: Duration = Duration::from_secs(60);
 const MAX_LOG_LINE_CHARS: usize = 300;
 
 pub struct Engine {
@@ -86,23 +88,24 @@ impl Engine {
         self.driver.apps().list().await
     }
 
-    /// The last `most` lines that the launched app logged since the last action, or within `period`.
+    /// The last `most` lines that the front app logged since the last action, or within `period`.
     pub async fn logs(
         &mut self,
         period: Option<Duration>,
         most: usize,
     ) -> Result<(Vec<String>, Option<Crash>)> {
         let journal = self.driver.journal().clone();
-        let Some(app) = journal.lock().app.clone() else {
-            bail!(
-                App,
-                "no app has been launched through simfast on this simulator; run `launch` first"
-            );
+        self.driver.observe_if_readable().await?;
+        let (apps, mut app) = (self.driver.apps(), journal.lock().apps.latest().cloned());
+        if let Some(known) = app.take_if(|app| app.pid.is_none()) {
+            app = Some(identified(&known, &apps.running().await?, &*apps).await);
+        }
+        let Some((pid, known_since)) = app.and_then(|app| Some((app.pid?, app.known_since))) else {
+            bail!(App, "no app has been in front on this simulator; run `launch` first");
         };
         let since = period
             .map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
-        let lines = self.driver.apps().log(app.pid, since.unwrap_or(app.launched_at)).await?;
-        self.driver.check_app().await;
+        let lines = apps.log(pid, since.unwrap_or(known_since - EARLIER_LOG)).await?;
         let left_out = lines.len().saturating_sub(most);
         let safe = |line: &String| {
             one_line(&journal.lock().secrets.masked(line))
@@ -145,7 +148,7 @@ impl Engine {
             report.timing.read = seen.ended - seen.began;
             report.backend = self.driver.abilities().await.map_or("", |it| it.backend).into();
         }
-        let count = summary.futile_inputs;
+        let count = summary.waits.futile_inputs;
         if summary.baseline.is_some() && count >= FUTILE_INPUTS_TO_WARN {
             let advice = self.driver.advice(Trouble::DeadInput);
             report.warning = Some(format!(
@@ -155,7 +158,7 @@ impl Engine {
         let timing = &mut report.timing;
         timing.total = began.elapsed();
         timing.settle = timing.total.saturating_sub(timing.act + timing.read);
-        Report { crash: summary.crash, heard_quiet: summary.heard_quiet, ..report }
+        Report { crash: summary.crash, heard_quiet: summary.waits.heard_quiet, ..report }
     }
 
     fn listing(&self, seen: &Observation, summary: &RequestSummary) -> Listing {
@@ -166,7 +169,7 @@ impl Engine {
                 .baseline
                 .as_ref()
                 .map(|baseline| !baseline.screen().same_as(seen.screen())),
-            settled: !summary.not_settled,
+            settled: !summary.waits.not_settled,
             previous: previous.map(|shown| shown.screen.clone()),
         }
     }

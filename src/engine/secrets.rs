@@ -13,6 +13,8 @@ use crate::screen::{Kind, Node, Tree};
 
 pub const BULLET: &str = "•";
 const SHORTEST_LONG_SECRET: usize = 4;
+/// A secret of this length is in no word by chance.
+const SHORTEST_RARE_SECRET: usize = 8;
 const MAX_SECRETS: usize = 256;
 
 #[derive(Clone, Default)]
@@ -39,6 +41,8 @@ struct Place {
     label: Option<String>,
     /// Its frame without its top, which a keyboard or a scroll moves.
     shape: [i64; 3],
+    /// Turning the device changes every shape.
+    is_landscape: bool,
     piece: String,
 }
 
@@ -117,11 +121,27 @@ impl Secrets {
 
     /// Whether the text would be masked wherever it stood.
     pub fn occur_in(&self, text: &str) -> bool {
-        self.masked(text) != text
+        self.masked_in_label(text) != text
+    }
+
+    /// A password such as "test" is part of other words by chance, as it is of "Latest".
+    fn masked_in_label(&self, label: &str) -> String {
+        let is_apart = |secret: &str, at: usize| {
+            let is_joined =
+                |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
+            !is_joined(label[..at].chars().next_back())
+                && !is_joined(label[at + secret.len()..].chars().next())
+        };
+        let shows = |Secret { text, .. }: &Secret| {
+            label
+                .match_indices(text)
+                .any(|(at, _)| text.len() >= SHORTEST_RARE_SECRET || is_apart(text, at))
+        };
+        if self.texts.iter().any(shows) { self.masked(label) } else { label.into() }
     }
 
     pub fn is_or_holds_one(&self, text: &str) -> bool {
-        self.occur_in(text) || self.texts.iter().any(|secret| secret.text == text)
+        self.masked(text) != text || self.texts.iter().any(|secret| secret.text == text)
     }
 
     pub fn variable_of(&self, text: &str) -> Option<String> {
@@ -158,6 +178,7 @@ impl Secrets {
             id: node.id.clone(),
             label: node.label.clone().filter(|label| label != piece),
             shape: shape(node),
+            is_landscape: tree.bounds.is_landscape(),
             piece: piece.into(),
         };
         if !self.places.contains(&place) {
@@ -168,7 +189,7 @@ impl Secrets {
     /// Whether all of `text`, which is the node's label or value, is a secret or a piece of one.
     fn is_shown_by(
         &self,
-        app: &Option<String>,
+        (app, is_landscape): (&Option<String>, bool),
         node: &Node,
         text: &str,
         is_in_control: bool,
@@ -180,6 +201,9 @@ impl Secrets {
                 && place.label == node.label.clone().filter(|label| *label != place.piece)
                 && match is_named && is_entered {
                     true => place.piece.contains(text),
+                    false if place.is_landscape != is_landscape => {
+                        place.piece == text && (is_entered || !is_in_control)
+                    }
                     false => place.piece == text && place.shape == shape(node),
                 }
         };
@@ -207,12 +231,16 @@ impl Mask for Secrets {
             is_in_control[index] = !(node.kind.is_plain()
                 || !node.kind.is_listed() && node.kind != Kind::Key)
                 || node.parent.is_some_and(|parent| is_in_control[parent]);
-            let mask =
-                |text: &String| match self.is_shown_by(&tree.app, node, text, is_in_control[index])
-                {
-                    true => bullets_for(text),
-                    false => self.masked(text),
-                };
+            let mask = |text: &String| match self.is_shown_by(
+                (&tree.app, tree.bounds.is_landscape()),
+                node,
+                text,
+                is_in_control[index],
+            ) {
+                true => bullets_for(text),
+                false if node.kind.is_field() => self.masked(text),
+                false => self.masked_in_label(text),
+            };
             let label = node.label.as_ref().map(mask);
             let value = if node.kind.has_state() {
                 node.value.clone()

@@ -32,6 +32,17 @@ struct BundleInfo {
     name: Option<plist::Value>,
     #[serde(rename = "ApplicationType")]
     origin: Option<String>,
+    #[serde(rename = "SBAppTags")]
+    tags: Option<plist::Value>,
+}
+
+impl BundleInfo {
+    /// The system has dozens of apps that have no icon.
+    fn is_hidden(&self) -> bool {
+        let tags = self.tags.iter().filter_map(plist::Value::as_array).flatten();
+        self.origin.as_deref() == Some("Hidden")
+            || tags.filter_map(plist::Value::as_string).any(|it| it == "hidden")
+    }
 }
 
 impl Apps {
@@ -78,7 +89,11 @@ impl AppControl for Apps {
     async fn open(&self, url: &str) -> Result<()> {
         self.simctl.redactor.expect(url);
         match self.call("openurl", &[url]).await {
-            Err(failure) if failure.message.contains("-10814") => {
+            Err(failure)
+                if ["-10814", "LSApplicationWorkspaceErrorDomain, code=115"]
+                    .iter()
+                    .any(|it| failure.message.contains(it)) =>
+            {
                 bail!(
                     App,
                     "no installed app handles {} links",
@@ -127,7 +142,8 @@ impl AppControl for Apps {
             bundle_id: info.id,
             system: info.origin.as_deref() != Some("User"),
         };
-        let mut apps: Vec<App> = infos.into_values().map(app).collect();
+        let mut apps: Vec<App> =
+            infos.into_values().filter(|it| !it.is_hidden()).map(app).collect();
         apps.sort_by_key(|app| app.system);
         Ok(apps)
     }
@@ -146,7 +162,8 @@ impl AppControl for Apps {
         #[serde(rename_all = "camelCase")]
         struct LogEntry {
             timestamp: String,
-            message_type: Option<String>,
+            /// An activity event has none, and so is left out.
+            message_type: String,
             event_message: String,
         }
         let start = format!("@{}", start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs());
@@ -168,11 +185,7 @@ impl AppControl for Apps {
         }
         let line = |entry: LogEntry| {
             let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
-            format!(
-                "{time} {} {}",
-                entry.message_type.as_deref().unwrap_or("Default"),
-                entry.event_message
-            )
+            format!("{time} {} {}", entry.message_type, entry.event_message)
         };
         // The first line repeats the predicate and the last is a count.
         Ok(printed.lines().filter_map(|json| serde_json::from_str(json).ok()).map(line).collect())

@@ -7,9 +7,10 @@ use std::time::Duration;
 use tracing::warn;
 
 use super::fault::Fault;
+use super::keys;
 use super::machine::{Machine, Tool, ToolCall, run_within};
 use super::redactor::Redactor;
-use crate::device::{Abilities, Input, Key};
+use crate::device::{Abilities, Input, Key, Pace};
 use crate::screen::Point;
 
 const DEADLINE: Duration = Duration::from_secs(45);
@@ -60,18 +61,29 @@ impl Axe {
             Input::Swipe { from, to } => {
                 (swipe(from, to, "--duration 0.25 --delta 10"), String::new())
             }
-            // AXe cannot rest a finger, so it goes slowly enough to leave little momentum.
+            // AXe cannot brake a finger, so it goes slowly enough to leave little momentum.
             Input::Drag { from, to } => {
                 (swipe(from, to, "--duration 1.5 --delta 5"), String::new())
             }
-            Input::Text(text) => ("type --stdin".into(), text.clone()),
-            Input::Key { key, times: 1 } => {
+            Input::Text(text, Pace::Quick) => ("type --stdin".into(), text.clone()),
+            Input::Text(text, pace) => {
+                let step = |(code, is_shifted): (Key, bool)| match is_shifted {
+                    true => format!("key-combo --modifiers {} --key {}", Key::SHIFT.0, code.0),
+                    false => format!("key {} --duration 0.02", code.0),
+                };
+                let steps: Vec<String> =
+                    text.chars().filter_map(keys::for_char).map(step).collect();
+                let pause = format!("\nsleep {}\n", pace.interval().as_secs_f64());
+                ("batch --stdin".into(), steps.join(&pause))
+            }
+            Input::Key { key, times: 1, .. } => {
                 (format!("key {} --duration 0.02", key.0), String::new())
             }
-            Input::Key { key, times } => {
+            Input::Key { key, times, pace } => {
                 let codes = vec![key.0.to_string(); *times];
                 let sequence = |codes: &[String]| {
-                    format!("key-sequence --keycodes {} --delay 0.02", codes.join(","))
+                    let delay = pace.interval().as_secs_f64();
+                    format!("key-sequence --keycodes {} --delay {delay}", codes.join(","))
                 };
                 (
                     "batch --stdin".into(),
@@ -98,7 +110,7 @@ impl Axe {
             Input::Tap { at, .. } | Input::Swipe { to: at, .. } | Input::Drag { to: at, .. } => {
                 format!("touch -x {} -y {} --up", at.x, at.y)
             }
-            Input::Text(_) => format!("key {}", Key::SHIFT.0),
+            Input::Text(..) => format!("key {}", Key::SHIFT.0),
             Input::CaretToEnd => format!("key {}", Key::COMMAND.0),
             _ => return Ok(()),
         };

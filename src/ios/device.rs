@@ -24,7 +24,7 @@ use crate::device::{
     Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, Trouble,
 };
 use crate::failure::{Code, Context, Result, bail};
-use crate::screen::{Node, Point, Tree};
+use crate::screen::{Node, Point, Rect, Tree};
 
 const WIDEST_PHONE: f64 = 500.0;
 
@@ -37,6 +37,8 @@ pub struct IosDevice {
     mapped_on: ConnectionId,
     /// That of the last read, as points and actions must go to the same reader.
     detail: Detail,
+    /// The last read's frames that were turned upright, as they came and as they became.
+    turned_frames: Vec<(Rect, Rect)>,
 }
 
 impl IosDevice {
@@ -48,6 +50,7 @@ impl IosDevice {
             recovery: Recovery::new(booted),
             map: CoordinateMap::default(),
             detail: Detail::Usual,
+            turned_frames: Vec::new(),
         }
     }
 
@@ -68,7 +71,10 @@ impl IosDevice {
     async fn read_mapped_point(&mut self, mapping: Orientation, at: Point) -> Result<Option<Node>> {
         match self.backends.read(self.detail, Some(self.map.apply(mapping, at))).await? {
             Err(Fault::NothingAtPoint | Fault::NoTranslation | Fault::NotReady(_)) => Ok(None),
-            json => parse_node(&json?),
+            json => Ok(parse_node(&json?)?.map(|hit| {
+                let turned = self.turned_frames.iter().find(|it| it.0.coincides(hit.frame));
+                Node { frame: turned.map_or(hit.frame, |it| it.1), ..hit }
+            })),
         }
     }
 
@@ -122,7 +128,7 @@ impl IosDevice {
             Input::Press { at } | Input::SetValue { at, .. } => {
                 (self.mapping_for_reads().await?, vec![at])
             }
-            Input::Text(_)
+            Input::Text(..)
             | Input::Key { .. }
             | Input::CaretToEnd
             | Input::Button(_)
@@ -170,6 +176,9 @@ impl Device for IosDevice {
             warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
         })?;
         self.detail = detail;
+        let nodes = tree.iter().flat_map(|tree| &tree.nodes);
+        let turned = nodes.filter(|node| !node.frame.same_size(node.reported_frame));
+        self.turned_frames = turned.map(|node| (node.reported_frame, node.frame)).collect();
         self.map.note_read(tree.as_ref());
         Ok(tree)
     }

@@ -172,7 +172,7 @@ impl Failover {
                 "the back end was replaced after the screen was checked, so the input was not sent; check the screen, and try again"
             );
         }
-        if let Input::Text(text) | Input::SetValue { value: text, .. } = input {
+        if let Input::Text(text, _) | Input::SetValue { value: text, .. } = input {
             self.starter.redactor.expect(text);
         }
         // Set first, as `stop` or a panic may drop this future in the middle of the gesture.
@@ -193,7 +193,7 @@ impl Failover {
             Fault::Lost(why) => self.lose_companion(why),
             _ => self.lift_unfinished(LIFT_AT_START).await,
         }
-        if let Some(why) = fault.doubt_about(input) {
+        if let Some(why) = fault.doubt() {
             bail!(
                 OutcomeUnknown,
                 "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"

@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use tonic::Status;
+use tonic_types::StatusExt;
+
 use super::advice::{self, COMPANION_INSTALL};
-use crate::device::{Input, Trouble};
+use crate::device::Trouble;
 use crate::failure::{Code, Failure};
 use crate::screen::text::gist;
 
@@ -15,6 +18,15 @@ pub enum Fault {
     NotBooted,
     /// The system or the app is still starting.
     NotReady(String),
+    /// The app does not answer the tool, which is itself well.
+    AppHung,
+    /// The tool says that it wrote nothing, and whether the same call may work a moment later.
+    NothingWritten {
+        why: String,
+        may_retry: bool,
+    },
+    /// The tool says that its write may have landed.
+    Unconfirmed(String),
     /// From a point read, nothing is there. From a screen read, the bridge is wedged.
     NoTranslation,
     NothingAtPoint,
@@ -36,18 +48,56 @@ impl Fault {
         } else if says(&["guest binary was not found"]) {
             Fault::NoGuestReader
         } else if says(&[
+            "did not answer in time",
+            "did not respond to an accessibility request",
+            "accessibility service did not answer",
+            "guest did not answer within",
+        ]) {
+            Fault::AppHung
+        } else if says(&[
+            "does not support pressing",
+            "before tapping",
+            "nothing was written",
+            "off-screen",
+        ]) {
+            Fault::NothingWritten { why: gist(message), may_retry: false }
+        } else if says(&[
             "SpringBoard is not running",
             "accessibility server has not started",
             "could not resolve the frontmost application",
             "named no frontmost application",
             "has no application with pid",
             "no longer has this element",
-            "did not answer in time",
-            "did not respond to an accessibility request",
+            "display changed during the operation",
+            "display is still changing",
+            "did not report its displays",
+            "no active integrated display",
+            "SpringBoard restarted",
         ]) {
             Fault::NotReady(gist(message))
         } else {
             Fault::Refused(gist(message))
+        }
+    }
+
+    /// Newer companions say whether a call may be repeated, which outranks a guess from its text.
+    pub fn from_status(status: &Status, is_write: bool) -> Fault {
+        let (guess, why) = (Fault::from_message(status.message()), gist(status.message()));
+        let Some(verdict) = status.get_details_error_info().filter(|it| it.domain == "idb") else {
+            return guess;
+        };
+        let said = |key: &str| verdict.metadata.get(key).map_or("", String::as_str);
+        match (said("retry"), said("retry_reason"), guess) {
+            ("", _, guess) | (.., guess @ (Fault::NotBooted | Fault::NoGuestReader)) => guess,
+            (retry, "nothing_written" | "will_not_change", _) if is_write => {
+                Fault::NothingWritten { why, may_retry: retry == "safe" }
+            }
+            _ if is_write => Fault::Unconfirmed(why),
+            ("unsafe", _, Fault::NotReady(_)) => Fault::Refused(why),
+            ("safe" | "safe_after_reread", _, Fault::Refused(_) | Fault::NothingWritten { .. }) => {
+                Fault::NotReady(why)
+            }
+            (.., guess) => guess,
         }
     }
 
@@ -62,12 +112,15 @@ impl Fault {
         )
     }
 
-    /// The fault's reason, if `input` may have taken effect in spite of it. An accessibility action
-    /// is refused whole, whereas a gesture can fail half way.
-    pub fn doubt_about(&self, input: &Input) -> Option<&str> {
-        match (self, input) {
-            (Fault::Refused(_), Input::Press { .. } | Input::SetValue { .. }) => None,
-            (Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why), _) => Some(why),
+    /// The fault's reason, if input may have taken effect in spite of it. Only a refusal that
+    /// is known to come before the write leaves no doubt.
+    pub fn doubt(&self) -> Option<&str> {
+        match self {
+            Fault::AppHung => Some("the app stopped answering"),
+            Fault::Lost(why)
+            | Fault::NotReady(why)
+            | Fault::Refused(why)
+            | Fault::Unconfirmed(why) => Some(why),
             _ => None,
         }
     }
@@ -88,7 +141,10 @@ impl From<Fault> for Failure {
             Fault::NoGuestReader => Code::Device.with(format!(
                 "the companion lacks its Resources folder; run `{COMPANION_INSTALL}`"
             )),
-            Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why) => Code::Device.with(why),
+            Fault::AppHung => Code::Unreadable.with(
+                "the app is hung or paused in a debugger, and does not answer; try again, or `launch --restart` it",
+            ),
+            Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why) | Fault::Unconfirmed(why) | Fault::NothingWritten { why, .. } => Code::Device.with(why),
         }
     }
 }
@@ -102,20 +158,16 @@ impl fmt::Display for Fault {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::screen::Point;
 
     #[test]
     fn input_is_in_doubt_unless_it_was_refused_whole() {
-        let press = Input::Press { at: Point { x: 1, y: 1 } };
-        let keys = Input::Text("abc".into());
-        for (message, input, is_in_doubt) in [
-            ("the app did not answer in time", &press, true),
-            ("the button does not support pressing", &press, false),
-            ("the event could not be sent", &keys, true),
-            ("the device is not booted", &keys, false),
+        for (message, is_in_doubt) in [
+            ("the app did not answer in time", true),
+            ("the button does not support pressing", false),
+            ("the event could not be sent", true),
+            ("the device is not booted", false),
         ] {
-            let doubt = Fault::from_message(message).doubt_about(input).is_some();
-            assert_eq!(doubt, is_in_doubt, "{message}");
+            assert_eq!(Fault::from_message(message).doubt().is_some(), is_in_doubt, "{message}");
         }
     }
 }

@@ -78,6 +78,7 @@ pub trait CompanionProcess: Send + Sync {
 pub enum Tool {
     Xcrun,
     Axe,
+    Ps,
 }
 
 pub struct ToolCall {

@@ -8,6 +8,7 @@ mod failover;
 mod companion;
 mod axe;
 mod apps;
+mod boots;
 mod simctl;
 mod crash_report;
 mod tree;

@@ -7,6 +7,7 @@ use dashmap::DashMap;
 use tokio::time::Instant;
 
 use super::apps::Apps;
+use super::boots::Boots;
 use super::device::IosDevice;
 use super::failover::{Failover, UnfinishedInput};
 use super::machine::Machine;
@@ -17,6 +18,7 @@ use crate::failure::Result;
 
 pub struct IosPlatform {
     simctl: Simctl,
+    boots: Boots,
     /// By UDID. It is kept here so that it outlives a device whose actor panics.
     unfinished: DashMap<String, UnfinishedInput>,
 }
@@ -24,14 +26,16 @@ pub struct IosPlatform {
 impl IosPlatform {
     pub fn on(machine: Arc<dyn Machine>) -> IosPlatform {
         let simctl = Simctl { machine, redactor: Redactor::default() };
-        IosPlatform { simctl, unfinished: DashMap::new() }
+        IosPlatform { simctl, boots: Boots::default(), unfinished: DashMap::new() }
     }
 }
 
 #[async_trait]
 impl Platform for IosPlatform {
     async fn list(&self) -> Result<Vec<Simulator>> {
-        self.simctl.list().await
+        let mut simulators = self.simctl.list().await?;
+        self.boots.identify(&mut simulators, &self.simctl).await;
+        Ok(simulators)
     }
 
     async fn boot(&self, udid: &str) -> Result<()> {

@@ -48,6 +48,9 @@ impl Simctl {
         for (runtime, devices) in list.devices {
             let runtime = runtime.rsplit('.').next().unwrap_or_default();
             let runtime = runtime.replacen('-', " ", 1).replace('-', ".");
+            if ["watchOS", "tvOS"].iter().any(|other| runtime.starts_with(other)) {
+                continue;
+            }
             for device in devices.into_iter().filter(|it| it.is_available != Some(false)) {
                 simulators.push(Simulator {
                     claim_rank: runtime

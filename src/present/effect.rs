@@ -150,6 +150,9 @@ fn remark(result: &TextResult) -> String {
         TextResult::SetDirectly => {
             "; the keys gave other text, so the value was set directly".into()
         }
+        TextResult::Unverified => {
+            "; typed, not verified, as the app does not show this field's text".into()
+        }
         TextResult::ScreenMovedOn => "; the screen moved on, so it could not be read back".into(),
     }
 }

@@ -157,7 +157,7 @@ fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
 
 fn crash(crash: &Crash) -> Value {
     let report = crash.report.as_ref().map(|path| path.to_string_lossy());
-    json!({"bundle_id": crash.bundle_id, "exception": crash.exception, "report": report})
+    json!({"bundle_id": crash.bundle_id, "exception": crash.exception, "report": report, "pending": report.is_none(), "earlier": crash.is_earlier})
 }
 
 fn each<T>(items: &[T], to_json: impl Fn(&T) -> Value) -> Value {

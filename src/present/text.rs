@@ -103,15 +103,18 @@ fn app_line(App { bundle_id, name, system }: &App) -> String {
     format!("{}\t{}\t{origin}", one_line(bundle_id), clipped(name))
 }
 
-fn crash_line(Crash { bundle_id, exception, report }: &Crash, host: Option<&str>) -> String {
+fn crash_line(crash: &Crash, host: Option<&str>) -> String {
+    let Crash { bundle_id, exception, report, is_earlier } = crash;
+    let heading =
+        if *is_earlier { "CRASH REPORT for the earlier death of" } else { "APP CRASHED:" };
     match (exception, report) {
         (Some(exception), Some(report)) => format!(
-            "APP CRASHED: {bundle_id}: {exception}; report: {}{}",
+            "{heading} {bundle_id}: {exception}; report: {}{}",
             host.map(|host| format!("{host}:")).unwrap_or_default(),
             one_line(&report.to_string_lossy())
         ),
         _ => format!(
-            "APP DIED: {bundle_id} is no longer running, and left no crash report; `logs` shows its last lines"
+            "APP DIED: {bundle_id} is no longer running. If it crashed, its report is pending and a later answer will give it; `logs` shows its last lines"
         ),
     }
 }

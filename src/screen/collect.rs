@@ -5,7 +5,8 @@ use foldhash::{HashSet, HashSetExt};
 use super::element::Element;
 use super::geometry::Rect;
 use super::kind::Kind;
-use super::layers::Layers;
+use super::layers::{Layers, status_bar};
+use super::text::is_right_to_left;
 use super::tree::{Node, Tree};
 
 /// An element before it is known to be on screen.
@@ -18,11 +19,11 @@ pub struct Candidate {
 /// AXe's figure for where the toggle of a row-wide switch is, from the row's trailing edge.
 const TOGGLE_INSET: f64 = 31.0;
 
-pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree, layers: &Layers) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
     let mut seen = HashSet::with_capacity(tree.nodes.len());
-    let mut skip_until = 0;
+    let (mut skip_until, mut edit_menu) = (0, None::<&Node>);
     for (index, node) in tree.nodes.iter().enumerate() {
         if index < skip_until {
             continue;
@@ -36,7 +37,11 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
             skip_until = node.end;
             continue;
         }
-        if !deserves_line(node) || owner.is_none() && is_in_status_bar(node, bounds) {
+        edit_menu = edit_menu.filter(|it| index < it.end).or(Some(node).filter(is_edit_menu));
+        // Its arrows wait beyond its ends until it has more pages.
+        let is_put_away = edit_menu.is_some_and(|menu| !menu.frame.contains(node.frame.center()));
+        let has_line = deserves_line(node) || owner.is_none() && is_touchable(tree, index);
+        if !has_line || is_put_away || owner.is_none() && is_status_item(tree, index) {
             continue;
         }
         // A sheet's button can stand exactly over its namesake on the page behind.
@@ -59,6 +64,47 @@ pub fn candidates(tree: &Tree, layers: &Layers, bounds: Rect) -> Vec<Candidate> 
     found
 }
 
+/// The nodes that have an identifier and no line, which only `#id` finds.
+pub fn unlisted(tree: &Tree, listed: &[Candidate]) -> Vec<Candidate> {
+    let taken: HashSet<&str> = listed.iter().filter_map(|it| it.element.id.as_deref()).collect();
+    let is_wanted = |node: &Node| {
+        node.id.as_deref().is_some_and(|id| !taken.contains(id)) && !node.frame.is_empty()
+    };
+    let nodes = (0..tree.nodes.len()).filter(|&index| is_wanted(&tree.nodes[index]));
+    nodes.map(|index| Candidate::of(tree, index)).collect()
+}
+
+fn is_edit_menu(node: &&Node) -> bool {
+    node.kind == Kind::EditMenu
+}
+
+/// React Native's touchables have no type. One with no label shows as a small view that has an
+/// identifier or an icon, or that the reader calls an element.
+fn is_touchable(tree: &Tree, index: usize) -> bool {
+    /// A view that React Native has flattened is followed at once by what it held.
+    const FOLLOWERS: usize = 4;
+    let (node, inside) = (&tree.nodes[index], tree.descendants(index));
+    let fits = |most: f64| {
+        (20.0..=100.0).contains(&node.frame.height) && (20.0..=most).contains(&node.frame.width)
+    };
+    let is_icon = |part: &Node| part.traits.icon;
+    let is_shaped_so = match node.kind {
+        Kind::Other => fits(100.0),
+        Kind::Group if node.id.is_some() => fits(tree.bounds.width - 2.0),
+        Kind::Group if fits(72.0) => {
+            is_icon(node) || tree.children(index).any(|it| is_icon(&tree.nodes[it]))
+        }
+        _ => false,
+    };
+    let mut followers = tree.nodes[node.end..].iter().take(FOLLOWERS);
+    let is_content =
+        |part: &Node| deserves_line(part) || part.kind == Kind::Group && part.id.is_some();
+    is_shaped_so
+        && (node.kind == Kind::Other || !tree.is_system)
+        && !inside.iter().any(is_content)
+        && !followers.any(|later| deserves_line(later) && node.frame.encloses(later.frame))
+}
+
 /// A shallow read puts a row's toggle after the row instead of inside it.
 fn is_toggle_of(row: &Element, node: &Node) -> bool {
     row.point_is_estimate && node.kind == Kind::Switch && row.frame.encloses(node.frame)
@@ -76,15 +122,26 @@ fn deserves_line(node: &Node) -> bool {
 }
 
 /// Most readers give the status bar's items no container, so they are known by their place.
-fn is_in_status_bar(node: &Node, bounds: Rect) -> bool {
-    let is_phone = bounds.width.min(bounds.height) < 500.0;
-    let height = match (is_phone, bounds.is_landscape()) {
-        (true, true) => return false,
-        (true, false) if bounds.height >= 812.0 => 54.0,
-        (true, false) => 21.0,
-        (false, _) => 32.0,
+fn is_status_item(tree: &Tree, index: usize) -> bool {
+    let node = &tree.nodes[index];
+    !node.kind.is_control()
+        && node.frame.y >= 0.0
+        && node.frame.bottom() <= status_bar(tree.bounds).bottom()
+        && node.frame.width < tree.bounds.width / 2.0
+        && (tree.is_system || tree.scroll_area(index).is_none())
+}
+
+/// An app in Arabic or Hebrew is mirrored, but one name in such a script proves nothing.
+fn is_mirrored(tree: &Tree, node: &Node) -> bool {
+    let labels = || {
+        tree.nodes
+            .iter()
+            .filter(|it| it.kind.is_listed())
+            .filter_map(|it| it.label.as_deref())
+            .take(50)
     };
-    !node.kind.is_control() && node.frame.y >= 0.0 && node.frame.bottom() <= height
+    node.label.as_deref().is_some_and(is_right_to_left)
+        && labels().filter(|label| is_right_to_left(label)).count() * 2 >= labels().count()
 }
 
 impl Candidate {
@@ -96,16 +153,18 @@ impl Candidate {
         };
         let label = node.label.clone().or_else(|| match node.kind {
             kind if kind.is_text() => node.value.clone(),
-            kind if kind.is_field() => None,
+            kind if kind.is_field() || !kind.is_listed() => None,
             _ => label_inside(Kind::is_text).or_else(|| label_inside(|kind| kind == Kind::Image)),
         });
         let element = Element {
-            kind: node.kind,
+            kind: if node.kind.is_listed() { node.kind } else { Kind::Other },
             has_own_label: node.label.is_some(),
             label,
             value: node.value.clone(),
             id: node.id.clone(),
+            placeholder: node.placeholder.clone(),
             point: node.frame.center(),
+            visible: node.frame,
             frame: node.frame,
             disabled: node.traits.disabled,
             selected: node.traits.selected,
@@ -115,6 +174,7 @@ impl Candidate {
             node: index,
         };
         let active = match element.point_is_estimate {
+            true if is_mirrored(tree, node) => Rect { width: 2.0 * TOGGLE_INSET, ..node.frame },
             true => Rect {
                 x: node.frame.right() - 2.0 * TOGGLE_INSET,
                 width: 2.0 * TOGGLE_INSET,

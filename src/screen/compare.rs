@@ -1,7 +1,5 @@
 //! Compares two reads of the screen.
 
-use std::collections::HashMap;
-
 use super::contents::Screen;
 use super::element::Element;
 use super::kind::Kind;
@@ -31,6 +29,18 @@ impl Screen {
     /// Whether the two say the same, but for a clock or a countdown.
     pub fn same_but_for_digits(&self, other: &Screen) -> bool {
         self.matches(other, |a, b| a.is(b) || a.differs_only_in_digits(b))
+    }
+
+    /// Whether elements of one page are in other places, as they are after a scroll.
+    pub fn has_slid_from(&self, earlier: &Screen) -> bool {
+        const ENOUGH: usize = 200;
+        let is_elsewhere = |new: &&Element| {
+            let mut olds =
+                earlier.elements.iter().take(ENOUGH).filter(|old| old.is(new)).peekable();
+            olds.peek().is_some() && olds.all(|old| old.frame.quantized() != new.frame.quantized())
+        };
+        self.same_page(earlier)
+            && self.elements.iter().take(ENOUGH).filter(is_elsewhere).nth(1).is_some()
     }
 
     /// Whether the two are one page, whatever has changed on it.
@@ -109,26 +119,6 @@ impl Element {
 }
 
 impl Snapshot {
-    /// How far the content has moved since `before`, judged by the elements that both reads hold.
-    /// `None` if none of them moved.
-    pub fn displacement_from(&self, before: &Snapshot) -> Option<(f64, f64)> {
-        let mut origins = HashMap::new();
-        for old in before.everything() {
-            // Twins cannot be told apart, so they are no evidence.
-            let key = (old.kind, &old.label, &old.id);
-            origins.entry(key).and_modify(|frame| *frame = None).or_insert(Some(old.frame));
-        }
-        let mut moves: Vec<(f64, f64)> = (self.everything())
-            .filter_map(|new| {
-                let old = (*origins.get(&(new.kind, &new.label, &new.id))?)?;
-                Some((new.frame.x - old.x, new.frame.y - old.y))
-            })
-            .filter(|(dx, dy)| dx.abs() + dy.abs() >= 1.0)
-            .collect();
-        moves.sort_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
-        moves.get(moves.len() / 2).copied()
-    }
-
     /// Finds a control again after acting on it, when its value or its label may have changed.
     pub fn find_again(&self, old: &Element) -> Option<&Element> {
         let same_type = || self.everything().filter(|it| it.kind == old.kind && it.id == old.id);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::element::Element;
 use super::geometry::{Direction, Rect};
+use super::kind::Kind;
 
 /// What an agent is shown: the elements that can be reached, in the app's own order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub struct OffScreen {
     pub right: usize,
 }
 
-/// A container whose contents the reader left out.
+/// A part of the screen whose contents the reader left out.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
 pub enum Gap {
     #[strum(to_string = "tab bar")]
@@ -39,6 +40,29 @@ pub enum Gap {
     SegmentedControl,
     #[strum(to_string = "web view or scroll area")]
     WebView,
+    #[strum(to_string = "sheet")]
+    Sheet,
+    /// Most of the screen has no node at all.
+    #[strum(to_string = "main area")]
+    MainArea,
+}
+
+impl Screen {
+    /// Whether it shows at most pictures and spinners, as an app does while it starts.
+    pub fn is_splash(&self) -> bool {
+        let is_nameless = |it: &Element| it.label.is_none() && it.id.is_none();
+        self.elements.len() <= 2
+            && self.elements.iter().all(|it| {
+                it.kind.is_plain() && !it.kind.is_text()
+                    || it.kind == Kind::Other && is_nameless(it)
+            })
+    }
+}
+
+impl Gap {
+    pub fn is_bar(self) -> bool {
+        !matches!(self, Gap::WebView | Gap::Sheet | Gap::MainArea)
+    }
 }
 
 impl OffScreen {

@@ -16,11 +16,14 @@ pub struct Element {
     pub has_own_label: bool,
     pub value: Option<String>,
     pub id: Option<String>,
+    pub placeholder: Option<String>,
     /// Where a touch operates it.
     pub point: Point,
     /// True of a row-wide switch whose toggle is not in the tree.
     pub point_is_estimate: bool,
     pub frame: Rect,
+    /// The part that shows and responds, around `point`.
+    pub visible: Rect,
     pub disabled: bool,
     pub selected: bool,
     pub focused: bool,
@@ -35,13 +38,32 @@ pub struct Hidden {
     pub whereabouts: Whereabouts,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Whereabouts {
-    Off(Direction),
-    UnderAlert,
+    /// Scrolling would bring it out. It may be `under` something, which is named.
+    Off {
+        side: Direction,
+        under: Option<String>,
+    },
+    /// Under what is named, and scrolling would not help.
+    Covered(String),
+    UnderModal,
+}
+
+impl Whereabouts {
+    pub fn side(&self) -> Option<Direction> {
+        match self {
+            Whereabouts::Off { side, .. } => Some(*side),
+            Whereabouts::Covered(_) | Whereabouts::UnderModal => None,
+        }
+    }
 }
 
 impl Element {
+    pub fn touched_in(self, visible: Rect) -> Element {
+        Element { point: visible.center(), visible, ..self }
+    }
+
     /// What a switch, slider or picker is set to.
     pub fn setting(&self) -> String {
         text::clipped(self.value.as_deref().or(self.label.as_deref()).unwrap_or("nothing"))
@@ -55,7 +77,7 @@ impl Element {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.label, &self.id, &self.value) {
+        match (&self.label, &self.id, self.placeholder.as_ref().or(self.value.as_ref())) {
             (Some(name), ..) | (None, None, Some(name)) => {
                 write!(f, "{} ({})", text::quoted(name), self.kind)
             }

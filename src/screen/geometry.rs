@@ -41,8 +41,14 @@ pub enum Direction {
 
 /// Readers print one frame slightly differently from read to read.
 const TOLERANCE: f64 = 1.0;
+/// A thinner sliver of a larger element is too easy to miss.
+const THINNEST_TARGET: f64 = 6.0;
 
 impl Point {
+    pub fn distance_to(self, other: Point) -> f64 {
+        (f64::from(other.x) - f64::from(self.x)).hypot(f64::from(other.y) - f64::from(self.y))
+    }
+
     pub fn rounded(x: f64, y: f64) -> Point {
         Point { x: x.round() as i32, y: y.round() as i32 }
     }
@@ -72,6 +78,10 @@ impl Direction {
             Direction::Left => Direction::Right,
             Direction::Right => Direction::Left,
         }
+    }
+
+    pub fn is_vertical(self) -> bool {
+        matches!(self, Direction::Up | Direction::Down)
     }
 
     pub fn unit(self) -> (f64, f64) {
@@ -181,6 +191,39 @@ impl Rect {
         ]
         .into_iter()
         .fold(Rect::default(), |best, part| if part.area() > best.area() { part } else { best })
+    }
+
+    /// Whether enough of `whole` is left in this part of it to be sure of a touch.
+    pub fn is_touchable_part_of(self, whole: Rect) -> bool {
+        let enough = |length: f64| (length - 0.01).clamp(1.5, THINNEST_TARGET);
+        self.width >= enough(whole.width) && self.height >= enough(whole.height)
+    }
+
+    /// On which side of `window` this lies, if too little of it is inside.
+    pub fn side_of(self, window: Rect) -> Direction {
+        if self.y > window.bottom() - THINNEST_TARGET {
+            Direction::Down
+        } else if self.bottom() < window.y + THINNEST_TARGET {
+            Direction::Up
+        } else if self.x > window.right() - THINNEST_TARGET {
+            Direction::Right
+        } else {
+            Direction::Left
+        }
+    }
+
+    pub fn length_towards(self, side: Direction) -> f64 {
+        if side.is_vertical() { self.height } else { self.width }
+    }
+
+    /// How far this sticks out of `window` on one side. It is negative if it stops short.
+    pub fn overhang(self, window: Rect, side: Direction) -> f64 {
+        match side {
+            Direction::Up => window.y - self.y,
+            Direction::Down => self.bottom() - window.bottom(),
+            Direction::Left => window.x - self.x,
+            Direction::Right => self.right() - window.right(),
+        }
     }
 
     /// The frame in quarter points, for hashing: fine enough to see the tail of an animation.

@@ -57,6 +57,10 @@ pub enum Kind {
     Alert,
     /// The backdrop that a sheet or a popover lays over the page.
     Dimming,
+    /// A context menu or a button's menu, which is modal.
+    Menu,
+    /// The strip of Copy and Paste, which is not.
+    EditMenu,
     Keyboard,
     Key,
     /// The root of a view that another process draws.
@@ -99,6 +103,11 @@ impl Kind {
         matches!(self, Kind::TextField | Kind::SecureTextField | Kind::SearchField | Kind::TextView)
     }
 
+    /// An accessible view can hide a field inside it.
+    pub fn may_take_text(self) -> bool {
+        self.is_field() || self == Kind::Other
+    }
+
     pub fn is_toggle(self) -> bool {
         matches!(self, Kind::Switch | Kind::CheckBox)
     }
@@ -110,6 +119,10 @@ impl Kind {
                 self,
                 Kind::RadioButton | Kind::Slider | Kind::PageIndicator | Kind::ProgressIndicator
             )
+    }
+
+    pub fn scrolls(self) -> bool {
+        matches!(self, Kind::ScrollArea | Kind::WebView)
     }
 
     pub fn is_bar(self) -> bool {

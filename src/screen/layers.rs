@@ -1,98 +1,146 @@
-//! Works out what lies on top of what: modals, bars, panels and the keyboard.
+//! What the tree itself says is on top: a modal, the bars and the keyboard.
 
 use std::ops::Range;
 
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
-use super::tree::{Node, Tree};
+use super::tree::Tree;
 
 /// No real screen has more, and each one is tried against every element.
-const MAX_COVERS: usize = 16;
-const TALLEST_BAR: f64 = 200.0;
+const MAX_BARS: usize = 16;
+pub const TALLEST_BAR: f64 = 200.0;
 
 pub struct Layers {
     /// The only nodes that can be reached, when something modal is up.
     pub modal: Option<Range<usize>>,
-    pub covers: Vec<Cover>,
+    pub bars: Vec<Bar>,
+    /// Whether the reader gives containers, so that what is in no scroll view does not scroll.
+    pub shows_containers: bool,
 }
 
-/// Something that content slides under.
-pub struct Cover {
+/// A navigation bar, tab bar or toolbar, which content slides under.
+pub struct Bar {
+    pub node: usize,
     pub region: Rect,
     /// Where content that is under it has gone.
     pub side: Direction,
-    /// `None` for the keyboard, which has no single node.
-    node: Option<usize>,
+    /// The page that it belongs to. What comes after that is drawn over it.
+    pub page: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Under,
+    Over,
+    /// A small control in no scroll view, which may float over the bar.
+    InDoubt,
 }
 
 impl Layers {
-    pub fn find(tree: &Tree, bounds: Rect) -> Layers {
-        let modal = modal(tree, bounds);
-        let holds_control = tree.holds(|node| node.kind.is_control());
-        let mut covers: Vec<Cover> = (modal.clone().unwrap_or(0..tree.nodes.len()))
-            .filter_map(|index| Cover::of(tree, index, holds_control[index], bounds))
-            .take(MAX_COVERS)
-            .collect();
-        covers.extend(tree.keyboard.map(|region| Cover {
-            region,
-            side: Direction::Down,
-            node: None,
-        }));
-        Layers { modal, covers }
+    pub fn find(tree: &Tree, modal: Option<Range<usize>>) -> Layers {
+        let nodes = modal.clone().unwrap_or(0..tree.nodes.len());
+        let bars = nodes.filter_map(|index| Bar::of(tree, index)).take(MAX_BARS).collect();
+        let shows_containers = tree.nodes.iter().any(|node| node.kind == Kind::Window);
+        Layers { modal, bars, shows_containers }
     }
 
     pub fn reaches(&self, index: usize) -> bool {
         self.modal.as_ref().is_none_or(|modal| modal.contains(&index))
     }
+
+    /// False if the tree shows that scrolling leaves the node where it is.
+    pub fn may_scroll(&self, tree: &Tree, index: usize) -> bool {
+        tree.scroll_area(index).is_some()
+            || !self.shows_containers
+                && tree.nodes[index].kind != Kind::Tab
+                && !tree.is_inside(index, Kind::is_bar)
+    }
 }
 
-impl Cover {
-    fn of(tree: &Tree, index: usize, holds_control: bool, bounds: Rect) -> Option<Cover> {
-        let node = &tree.nodes[index];
+impl Bar {
+    fn of(tree: &Tree, index: usize) -> Option<Bar> {
+        let (node, bounds) = (&tree.nodes[index], tree.bounds);
         let frame = match node.kind {
             Kind::Toolbar if node.frame.height > TALLEST_BAR => {
                 floating_strip(tree, index, bounds)?
             }
-            _ => node.frame,
+            kind if kind.is_bar() => node.frame,
+            _ => return None,
         };
-        let is_bar = node.kind.is_bar() && frame.height <= TALLEST_BAR;
-        // React Native's sheets are only this: a group of controls that rises from the bottom.
-        let is_panel = node.kind == Kind::Group
-            && holds_control
-            && frame.width >= bounds.width - 1.0
-            && frame.y >= bounds.height / 4.0
-            && (frame.bottom() - bounds.height).abs() <= 1.0;
-        if !(is_bar || is_panel) || !frame.overlaps(bounds) {
+        if frame.height > TALLEST_BAR || !frame.overlaps(bounds) {
             return None;
         }
-        let (region, side) =
-            if node.kind == Kind::NavigationBar || is_bar && frame.y < bounds.height / 4.0 {
-                (Rect::between(frame.x, 0.0, frame.right(), frame.bottom()), Direction::Up)
-            } else {
-                (frame, Direction::Down)
-            };
-        Some(Cover { region, side, node: Some(index) })
+        let (region, side) = if node.kind == Kind::NavigationBar || frame.y < bounds.height / 4.0 {
+            (Rect::between(frame.x, 0.0, frame.right(), frame.bottom()), Direction::Up)
+        } else {
+            (frame, Direction::Down)
+        };
+        let holds_more = |&above: &usize| {
+            let mut others = (above + 1..index).chain(node.end..tree.nodes[above].end);
+            others
+                .any(|other| tree.nodes[other].kind.is_listed() || tree.nodes[other].kind.scrolls())
+        };
+        let page = tree.ancestors(index).find(holds_more);
+        let page = page.map_or(0..tree.nodes.len(), |page| tree.subtree(page));
+        Some(Bar { node: index, region, side, page })
     }
 
-    pub fn lies_over(&self, tree: &Tree, index: usize) -> bool {
-        let Some(own) = self.node else { return true };
-        let (cover, node) = (&tree.nodes[own], &tree.nodes[index]);
-        if tree.subtree(own).contains(&index) {
-            return false;
+    pub fn standing_of(&self, tree: &Tree, index: usize) -> Standing {
+        let (bar, node) = (&tree.nodes[self.node], &tree.nodes[index]);
+        if index >= self.page.end
+            || tree.subtree(self.node).contains(&index)
+            || node.kind == Kind::Tab && tree.scroll_area(index).is_none()
+            || tree.is_inside(index, Kind::is_bar)
+        {
+            return Standing::Over;
         }
-        if !cover.kind.is_bar() {
-            return index < own;
-        }
+        let is_small = node.frame.width < bar.frame.width * 0.6;
         // Some readers put a bar's items after it instead of inside it.
-        let is_item = index > own
-            && cover.frame.encloses(node.frame)
+        let is_item = index > self.node
+            && bar.frame.encloses(node.frame)
             && (self.side == Direction::Down
-                || tree.descendants(own).is_empty()
-                    && (node.kind.is_field() || node.frame.width < cover.frame.width * 0.6));
-        let is_title = node.kind.is_text() && node.label.is_some() && node.label == cover.id;
-        let is_other_bars = || tree.ancestors(index).any(|above| tree.nodes[above].kind.is_bar());
-        !(is_item || is_title || is_other_bars())
+                || tree.descendants(self.node).is_empty() && (node.kind.is_field() || is_small));
+        let is_title = node.kind.is_text() && node.label.is_some() && node.label == bar.id;
+        let may_float = is_small
+            && node.kind.is_listed()
+            && !node.kind.is_plain()
+            && tree.scroll_area(index).is_none();
+        match (is_item || is_title, may_float) {
+            (true, _) => Standing::Over,
+            (false, true) => Standing::InDoubt,
+            (false, false) => Standing::Under,
+        }
     }
+
+    pub fn name(&self, tree: &Tree) -> &'static str {
+        match tree.nodes[self.node].kind {
+            Kind::NavigationBar => "the navigation bar",
+            Kind::TabBar => "the tab bar",
+            _ => "the toolbar",
+        }
+    }
+}
+
+/// Most readers give the status bar no node, so it is known by the screen's shape.
+pub fn status_bar(bounds: Rect) -> Rect {
+    let height = match (bounds.width.min(bounds.height) < 500.0, bounds.is_landscape()) {
+        (true, true) => 0.0,
+        (true, false) if bounds.height >= 812.0 => 54.0,
+        (true, false) => 21.0,
+        (false, _) => 32.0,
+    };
+    Rect::sized(bounds.width, height)
+}
+
+/// The strip of the home indicator, which apps keep their controls out of.
+pub fn home_strip(bounds: Rect) -> Rect {
+    let (short, long) = (bounds.width.min(bounds.height), bounds.width.max(bounds.height));
+    let height = match (short < 500.0, bounds.is_landscape()) {
+        _ if long < 812.0 => 0.0,
+        (true, false) => 34.0,
+        _ => 21.0,
+    };
+    Rect::new(0.0, bounds.height - height, bounds.width, height)
 }
 
 /// A floating toolbar's frame can be the whole screen. It hides only the strip that its items are in.
@@ -103,69 +151,4 @@ fn floating_strip(tree: &Tree, toolbar: usize, bounds: Rect) -> Option<Rect> {
     let top = items.map(|node| node.frame.y).reduce(f64::min)?;
     let frame = tree.nodes[toolbar].frame;
     Some(Rect::between(frame.x, top, frame.right(), frame.bottom()))
-}
-
-fn modal(tree: &Tree, bounds: Rect) -> Option<Range<usize>> {
-    let on_screen = |node: &Node| node.frame.overlaps(bounds);
-    let holds_content = tree.holds(|node| node.kind.is_listed());
-    let is_flat = |index: usize| tree.nodes[index].parent.is_none();
-    let alert = (0..tree.nodes.len()).rev().find_map(|index| {
-        let node = &tree.nodes[index];
-        match node.kind {
-            Kind::Alert if on_screen(node) && holds_content[index] => Some(tree.subtree(index)),
-            Kind::Alert if on_screen(node) && is_flat(index) => Some(index..tree.nodes.len()),
-            Kind::Dimming if on_screen(node) && node.is_named() => Some(index..tree.nodes.len()),
-            _ => None,
-        }
-    });
-    let holds_something = |range: &Range<usize>| {
-        tree.nodes[range.start + 1..range.end].iter().any(|node| node.kind.is_listed())
-    };
-    alert
-        .filter(holds_something)
-        .or_else(|| dimmed_sheet(tree, &holds_content, bounds))
-        .or_else(|| page_sheet(tree, bounds))
-}
-
-/// UIKit presents a sheet in a new child of the window, which holds a dimming view and then the
-/// sheet, and leaves the page that it covers in an earlier child.
-fn dimmed_sheet(tree: &Tree, holds_content: &[bool], bounds: Rect) -> Option<Range<usize>> {
-    let has_content = |index: usize| holds_content[index] || tree.nodes[index].kind.is_listed();
-    let is_presentation = |layer: usize| {
-        let Some(sheet) = tree.children(layer).find(|&child| has_content(child)) else {
-            return false;
-        };
-        let frame = tree.nodes[sheet].frame;
-        let is_dimming = |child: usize| child < sheet && tree.nodes[child].frame.encloses(bounds);
-        let rises = frame.width >= bounds.width * 0.9 && frame.bottom() >= bounds.height - 20.0;
-        let floats = (frame.center().x - bounds.center().x).abs() <= 2
-            && (frame.center().y - bounds.center().y).abs() <= 50;
-        tree.children(layer).any(is_dimming)
-            && tree.children(layer).all(|child| child == sheet || !has_content(child))
-            && holds_content[sheet]
-            && frame.y > 0.0
-            && frame.intersection(bounds).height >= bounds.height / 5.0
-            && (rises || floats)
-    };
-    let apps = (0..tree.nodes.len()).filter(|&index| tree.nodes[index].kind == Kind::Application);
-    let layers = apps
-        .flat_map(|app| tree.children(app))
-        .flat_map(|window| tree.children(window).filter(|&layer| holds_content[layer]).skip(1));
-    let top = layers.filter(|&layer| is_presentation(layer)).last()?;
-    Some(tree.subtree(top))
-}
-
-/// A page sheet has no type of its own. It shows as a second navigation stack over the first.
-fn page_sheet(tree: &Tree, bounds: Rect) -> Option<Range<usize>> {
-    let mut bars = tree.nodes.iter().enumerate().filter(|(_, node)| {
-        node.kind == Kind::NavigationBar && bounds.encloses(node.frame) && !node.frame.is_empty()
-    });
-    let (lower, lower_bar) = bars.next()?;
-    let (upper, upper_bar) = bars.next_back()?;
-    let sheet = tree.ancestors(upper).take_while(|&above| above > lower).last()?;
-    let column = Rect { y: 0.0, height: bounds.height, ..upper_bar.frame };
-    let is_same_bar = upper_bar.id == lower_bar.id && upper_bar.frame.coincides(lower_bar.frame);
-    let is_page = tree.nodes[sheet].frame.height > upper_bar.frame.height * 2.0;
-    (is_page && !is_same_bar && column.contains(lower_bar.frame.center()))
-        .then(|| tree.subtree(sheet))
 }

@@ -4,13 +4,22 @@
 //! first modules in order.
 
 mod tree;
+mod bar_items;
+mod modal;
 mod layers;
 mod collect;
+mod showing;
+mod lids;
+mod depth;
 mod place;
+mod gaps;
 mod snapshot;
 
+mod viewport;
+mod findings;
 mod compare;
 mod hit;
+mod obstacle;
 pub mod render;
 mod resolve;
 
@@ -26,9 +35,11 @@ pub mod tests;
 
 pub use self::contents::Screen;
 pub use self::element::Element;
+pub use self::findings::{Findings, Question};
 pub use self::geometry::{Direction, Point, Rect};
 pub use self::hit::Hit;
 pub use self::kind::Kind;
 pub use self::snapshot::Snapshot;
 pub use self::target::{Selector, Target};
 pub use self::tree::{Node, Traits, Tree};
+pub use self::viewport::{Shift, Viewport};

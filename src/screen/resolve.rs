@@ -55,8 +55,11 @@ impl Snapshot {
             Selector::Id(id) if self.everything().any(|it| it.id.as_ref() == Some(id)) => {
                 self.best(target, |it| (it.id.as_ref() == Some(id)).then_some(Tier::Id))?
             }
-            // A hashtag or a channel's name is a label that looks like an identifier.
-            Selector::Id(id) => self.by_text(target, &format!("#{id}"))?,
+            Selector::Id(id) => match self.by_unlisted_id(id, target) {
+                Some(found) => found?,
+                // A hashtag or a channel's name is a label that looks like an identifier.
+                None => self.by_text(target, &format!("#{id}"))?,
+            },
             Selector::Text(text) => self.by_text(target, text)?,
         };
         let Some(nth) = target.nth else { return Ok(matches) };
@@ -109,6 +112,36 @@ impl Snapshot {
         })
     }
 
+    /// The element that `target` means, if it is in the tree and out of reach.
+    pub fn hidden_match(&self, target: &Target) -> Option<&Hidden> {
+        let (text, is_id) = match &target.selector {
+            Selector::Id(id) => (id, true),
+            Selector::Text(text) => (text, false),
+            Selector::Index(_) | Selector::Point(_) => return None,
+        };
+        let hidden = || self.hidden.iter().filter(|it| target.admits(it.element.kind));
+        let by_id = hidden()
+            .chain(&self.unlisted.hidden)
+            .find(|it| is_id && it.element.id.as_ref() == Some(text));
+        let text = if is_id { format!("#{text}") } else { text.clone() };
+        let wanted = folded(&text);
+        by_id.or_else(|| Some(best_hidden(hidden(), |it| tier(it, &text, &wanted))?.1))
+    }
+
+    fn by_unlisted_id(&self, id: &str, target: &Target) -> Option<Result<Vec<&Element>>> {
+        let has_id = |it: &Element| it.id.as_deref() == Some(id) && target.admits(it.kind);
+        let mut shown: Vec<&Element> = self.unlisted.shown.iter().filter(|it| has_id(it)).collect();
+        // A view and the one inside it often share their identifier.
+        shown.dedup_by(|inner, outer| outer.frame.encloses(inner.frame));
+        match shown.is_empty() {
+            false => Some(Ok(shown)),
+            true => Some(Err(out_of_reach(
+                self.unlisted.hidden.iter().find(|it| has_id(&it.element))?,
+                target,
+            ))),
+        }
+    }
+
     fn by_text(&self, target: &Target, text: &str) -> Result<Vec<&Element>> {
         let wanted = folded(text);
         self.best(target, |element| tier(element, text, &wanted))
@@ -120,23 +153,28 @@ impl Snapshot {
         target: &Target,
         tier: impl Fn(&Element) -> Option<Tier>,
     ) -> Result<Vec<&Element>> {
-        let tier = |it: &Element| {
-            tier(it).filter(|_| target.kind.is_none_or(|kind| it.kind.satisfies(kind)))
-        };
+        let tier = |it: &Element| tier(it).filter(|_| target.admits(it.kind));
         let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
         let best = self.screen.elements.iter().filter_map(rank).min();
-        let hidden = self
-            .hidden
-            .iter()
-            .filter_map(|it| Some((tier(&it.element)?, it)))
-            .min_by_key(|(tier, _)| *tier);
-        match (best, hidden) {
+        let matches = || self.screen.elements.iter().filter(|it| rank(it) == best);
+        let empty_bar = self.screen.gaps.iter().find(|gap| gap.is_bar());
+        match (best, best_hidden(self.hidden.iter(), tier)) {
             (_, Some((tier, hidden)))
                 if best.is_none_or(|(best, _)| tier < best && best >= Tier::Prefix) =>
             {
-                Err(out_of_reach(hidden))
+                Err(out_of_reach(hidden, target))
             }
-            (Some(_), _) => Ok(self.screen.elements.iter().filter(|it| rank(it) == best).collect()),
+            (Some((tier, _)), _) => match (empty_bar, matches().next()) {
+                (Some(bar), Some(partial))
+                    if tier >= Tier::Prefix && !is_its_name(partial, target) =>
+                {
+                    bail!(
+                        NotFound,
+                        "{target} is only a part of {partial}, and may be an item of the {bar}, which lists nothing; give the whole label, or tap a point"
+                    )
+                }
+                _ => Ok(matches().collect()),
+            },
             (None, _) => Err(self.miss(target)),
         }
     }
@@ -172,9 +210,28 @@ impl Snapshot {
     }
 }
 
+/// Of equally good matches, one that scrolling can reach.
+fn best_hidden<'a>(
+    hidden: impl Iterator<Item = &'a Hidden>,
+    tier: impl Fn(&Element) -> Option<Tier>,
+) -> Option<(Tier, &'a Hidden)> {
+    let ranked = hidden.filter_map(|it| Some((tier(&it.element)?, it)));
+    ranked.min_by_key(|(tier, it)| (*tier, it.whereabouts.side().is_none()))
+}
+
+/// A row's label is its name, and then its details after a comma. A listing cuts a long one.
+fn is_its_name(element: &Element, target: &Target) -> bool {
+    let (Selector::Text(text), Some(label)) = (&target.selector, &element.label) else {
+        return false;
+    };
+    let (label, wanted) = (folded(label), folded(text));
+    label.split(", ").next() == Some(&wanted) || is_clipped_from(&label, &wanted)
+}
+
 fn tier(element: &Element, exact: &str, wanted: &str) -> Option<Tier> {
-    let [label, value, id] =
-        [&element.label, &element.value, &element.id].map(|it| it.as_deref().map(folded));
+    let [label, value, id, placeholder] =
+        [&element.label, &element.value, &element.id, &element.placeholder]
+            .map(|it| it.as_deref().map(folded));
     // An identifier that only repeats the label must not lift a heading above a button.
     if element.id.as_deref() == Some(exact) && element.id != element.label {
         Some(Tier::Id)
@@ -182,14 +239,16 @@ fn tier(element: &Element, exact: &str, wanted: &str) -> Option<Tier> {
         None
     } else if label.as_deref() == Some(wanted) {
         Some(Tier::Label)
-    } else if id.as_deref() == Some(wanted) || label.is_none() && value.as_deref() == Some(wanted) {
+    } else if [&id, &placeholder].iter().any(|it| it.as_deref() == Some(wanted))
+        || label.is_none() && value.as_deref() == Some(wanted)
+    {
         Some(Tier::Alias)
     } else if label.as_deref().is_some_and(|label| {
         occurrences(label, wanted).next() == Some(0) || is_clipped_from(label, wanted)
     }) {
         Some(Tier::Prefix)
     } else {
-        [label, value]
+        [label, value, placeholder]
             .iter()
             .flatten()
             .any(|name| occurrences(name, wanted).next().is_some())
@@ -212,11 +271,17 @@ fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
     })
 }
 
-fn out_of_reach(Hidden { element, whereabouts }: &Hidden) -> Failure {
+fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Failure {
     match whereabouts {
-        Whereabouts::Off(side) => Code::OffScreen
-            .with(format!("{element} is off screen ({side}); `scroll {side} --to` reaches it")),
-        Whereabouts::UnderAlert => Code::Covered
+        Whereabouts::Off { side, under } => {
+            let under = under.as_ref().map(|it| format!(", under {it}")).unwrap_or_default();
+            let words = target.in_shell_words();
+            Code::OffScreen.with(format!(
+                "{element} is off screen ({side}){under}; `scroll {side} --to {words}` reaches it"
+            ))
+        }
+        Whereabouts::Covered(by) => Code::Covered.with(format!("{element} is covered by {by}")),
+        Whereabouts::UnderModal => Code::Covered
             .with(format!("{element} is covered by an alert or sheet; deal with that first")),
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::Point;
 use super::kind::Kind;
-use super::text::quoted;
+use super::text::{one_line, quoted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -27,6 +27,29 @@ pub enum Selector {
 impl Target {
     pub fn new(selector: Selector) -> Target {
         Target { selector, kind: None, nth: None }
+    }
+
+    pub fn admits(&self, kind: Kind) -> bool {
+        self.kind.is_none_or(|wanted| kind.satisfies(wanted))
+    }
+
+    /// As it can be given to a shell, or written in a step.
+    pub fn in_shell_words(&self) -> String {
+        let (word, is_text) = match &self.selector {
+            Selector::Index(index) => (index.to_string(), false),
+            Selector::Point(Point { x, y }) => (format!("{x},{y}"), false),
+            Selector::Id(id) => (format!("#{id}"), false),
+            Selector::Text(text) => (text.clone(), true),
+        };
+        let looks_otherwise = word.starts_with('#') || !word.contains(char::is_alphabetic);
+        let word = one_line(&word);
+        let mut words = match word.contains(['$', '`', '\\', '"', '!']) {
+            true => format!("'{}'", word.replace('\'', r"'\''")),
+            false => format!("\"{word}\""),
+        };
+        words.extend((is_text && looks_otherwise).then_some(" --label"));
+        words.extend(self.kind.map(|kind| format!(" --type {kind}")));
+        words
     }
 
     pub fn text(text: &str) -> Target {

@@ -57,10 +57,25 @@ pub fn is_special(c: char) -> bool {
     c.is_control() || is_direction_mark(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
-/// Whether there is nothing to read: only spaces, marks, or an icon font's private characters.
+/// Whether there is nothing to read: only spaces and marks.
 pub fn is_blank(text: &str) -> bool {
-    text.chars()
-        .all(|c| c.is_whitespace() || is_direction_mark(c) || matches!(c, '\u{E000}'..='\u{F8FF}'))
+    text.chars().all(|c| c.is_whitespace() || is_direction_mark(c))
+}
+
+/// The label without an icon font's private characters, if it has any.
+pub fn without_icons(label: &str) -> Option<String> {
+    // U+F8FF is Apple's logo, which labels use as a word.
+    let is_icon = |c: char| matches!(c, '\u{E000}'..='\u{F8FE}' | '\u{F0000}'..);
+    (!label.is_ascii() && label.contains(is_icon)).then(|| {
+        // React Native joins the texts inside a touchable with commas.
+        let parts = label.split(", ").map(|part| part.replace(is_icon, "").trim().to_owned());
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+    })
+}
+
+/// Whether its first letter is of Hebrew, Arabic or a script near them.
+pub fn is_right_to_left(text: &str) -> bool {
+    text.chars().find(|c| c.is_alphabetic()).is_some_and(|c| matches!(c, '\u{590}'..='\u{8FF}'))
 }
 
 /// The form in which targets and names are compared.

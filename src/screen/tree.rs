@@ -1,6 +1,9 @@
 //! What a device says is on its screen, as one flat list of nodes in upright points.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
+
+use foldhash::fast::FixedState;
 
 use super::geometry::Rect;
 use super::kind::Kind;
@@ -32,6 +35,8 @@ pub struct Node {
     pub label: Option<String>,
     pub value: Option<String>,
     pub id: Option<String>,
+    /// What a field showed while it was empty, if that is known.
+    pub placeholder: Option<String>,
     pub frame: Rect,
     /// The frame before it was moved to screen coordinates. Point reads repeat this one.
     pub reported_frame: Rect,
@@ -49,6 +54,10 @@ pub struct Traits {
     pub editing: bool,
     pub back: bool,
     pub web: bool,
+    /// Its label had a character of an icon font, which is left out.
+    pub icon: bool,
+    /// It stands for a whole sheet, whose contents the reader left out.
+    pub sheet: bool,
 }
 
 impl Tree {
@@ -69,6 +78,41 @@ impl Tree {
         std::iter::successors(self.nodes[index].parent, |&above| self.nodes[above].parent)
     }
 
+    pub fn is_inside(&self, index: usize, test: impl Fn(Kind) -> bool) -> bool {
+        self.ancestors(index).any(|above| test(self.nodes[above].kind))
+    }
+
+    /// The nearest scroll view around a node.
+    pub fn scroll_area(&self, index: usize) -> Option<usize> {
+        self.ancestors(index).find(|&above| self.nodes[above].kind.scrolls())
+    }
+
+    /// Equal for trees that differ only in values, states, digits and the width of text.
+    pub fn layout_key(&self) -> u64 {
+        let mut hasher = FixedState::default().build_hasher();
+        for node in &self.nodes {
+            let [x, y, width, height] = node.frame.quantized();
+            let across = (!node.kind.is_text()).then_some((x, width));
+            (node.kind, node.end, &node.id, y, height, across).hash(&mut hasher);
+            let words = node.label.iter().flat_map(|label| label.split(char::is_numeric));
+            words.filter(|words| !words.is_empty()).for_each(|words| words.hash(&mut hasher));
+        }
+        hasher.finish()
+    }
+
+    /// Makes `child` the last child of `parent`.
+    pub fn adopt(&mut self, parent: usize, child: Node) {
+        let at = self.nodes[parent].end;
+        for above in self.ancestors(parent).chain([parent]).collect::<Vec<_>>() {
+            self.nodes[above].end += 1;
+        }
+        for later in &mut self.nodes[at..] {
+            later.end += 1;
+            later.parent = later.parent.map(|above| above + usize::from(above >= at));
+        }
+        self.nodes.insert(at, Node { parent: Some(parent), end: at + 1, ..child });
+    }
+
     /// For each node, whether any of its descendants passes `test`.
     pub fn holds(&self, test: impl Fn(&Node) -> bool) -> Vec<bool> {
         let mut holds = vec![false; self.nodes.len()];
@@ -82,7 +126,21 @@ impl Tree {
 }
 
 impl Node {
+    /// Whether a point read found this node. Types are left out, because a point read has none of
+    /// the context that refines them.
+    pub fn is_found_as(&self, hit: &Node) -> bool {
+        (self.frame.coincides(hit.frame) || self.reported_frame.coincides(hit.frame))
+            && self.id == hit.id
+            && without_digits(&self.label).eq(without_digits(&hit.label))
+            && (self.label == hit.label || self.kind.is_text())
+    }
+
     pub fn is_named(&self) -> bool {
         self.label.is_some() || self.value.is_some() || self.id.is_some()
     }
+}
+
+/// A clock can tick between two reads.
+fn without_digits(label: &Option<String>) -> impl Iterator<Item = char> {
+    label.iter().flat_map(|label| label.chars()).filter(|c| !c.is_numeric())
 }

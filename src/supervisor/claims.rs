@@ -103,7 +103,9 @@ impl Claims {
     pub fn follow(&mut self, simulators: &[Simulator]) {
         self.retain(|udid, claim| {
             match simulators.iter().find(|it| it.udid == *udid && it.is_booted) {
-                Some(booted) if claim.was_booted => claim.booted_at == booted.boot_id,
+                Some(booted) if claim.was_booted && claim.booted_at.is_some() => {
+                    booted.may_be_boot(&claim.booted_at)
+                }
                 Some(booted) => {
                     (claim.was_booted, claim.booted_at) = (true, booted.boot_id.clone());
                     true

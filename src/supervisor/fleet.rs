@@ -87,7 +87,7 @@ impl Fleet {
         let booted = || simulators.iter().filter(|simulator| simulator.is_booted);
         self.handles.retain(|udid, handle| {
             let is_same_boot =
-                booted().any(|it| it.udid == *udid && it.boot_id == handle.simulator.boot_id);
+                booted().any(|it| it.udid == *udid && it.may_be_boot(&handle.simulator.boot_id));
             if !is_same_boot {
                 info!(udid, "shut down");
                 handle.close(Code::NoSimulator.with("the simulator was shut down"));

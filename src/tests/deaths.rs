@@ -5,16 +5,16 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::rig::{DEMO, Rig, assert_has, assert_lacks};
+use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
 use crate::failure::Code;
 
 async fn shop() -> Rig {
-    Rig::with_page(json!([
+    let rows = json!([
         {"kind": "Button", "label": "Pay", "does": {"crash_after": 1500}},
         {"kind": "Button", "label": "Crash", "does": "crash"},
         {"kind": "StaticText", "label": "Processing"},
-    ]))
-    .await
+    ]);
+    Rig::with_app(json!({"first_report_ms": 0, "screens": {"pages": {"Demo": rows}}})).await
 }
 
 #[tokio::test(start_paused = true)]
@@ -72,4 +72,36 @@ async fn the_step_that_killed_the_app_is_in_the_history() {
             .await;
     rig.fails(Code::AppCrashed, &["set Sync on"]).await;
     assert_eq!(rig.history().await, format!("{DEMO}\nset Sync on"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_is_watched_however_it_came_to_the_front() {
+    for generation in ["D", "B"] {
+        for way_in in
+            [&["tap Demo"][..], &["open demo://demo"], &[DEMO, SETTINGS, "button home", "tap Demo"]]
+        {
+            let rig = Rig::one(json!({"generation": generation, "first_report_ms": 0})).await;
+            rig.ok(way_in).await;
+            assert_has(
+                &rig.fails(Code::AppCrashed, &["tap Crash"]).await,
+                "APP CRASHED: dev.simfast.demo",
+            );
+            let log = rig.app_log().await;
+            assert_has(&log, "Fatal error");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_death_that_has_been_told_still_proves_nothing_gone() {
+    let rig = shop().await;
+    rig.fails(Code::AppCrashed, &["tap Crash"]).await;
+    rig.fails(Code::AppCrashed, &["assert Processing --gone"]).await;
+    rig.ok(&[DEMO, "assert Receipt --gone"]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reader_that_gives_no_process_id_still_shows_a_death() {
+    let rig = Rig::one(json!({"generation": "A"})).await;
+    assert_has(&rig.fails(Code::AppCrashed, &["tap Demo", "tap Crash"]).await, "dev.simfast.demo");
 }

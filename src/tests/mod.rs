@@ -4,6 +4,10 @@
 mod rig;
 
 mod settling;
+mod scrolling;
+mod typing;
+mod layers;
+mod tools;
 mod secrets;
 mod deaths;
 mod unreadable;

@@ -130,6 +130,12 @@ impl Rig {
         printed(&self.work(Work::See).await)
     }
 
+    /// All of it, as the paused clock is not the system's.
+    pub async fn app_log(&self) -> String {
+        let period = std::time::UNIX_EPOCH.elapsed().ok();
+        printed(&self.work(Work::Logs { period, lines: 50 }).await)
+    }
+
     pub async fn history(&self) -> String {
         printed(&self.ask(Command::History).await)
     }
@@ -147,6 +153,16 @@ impl Rig {
             assert!(Instant::now() < deadline, "{:?}", self.status().await);
             sleep(Duration::from_millis(5)).await;
         }
+    }
+
+    /// What the app holds in the row with this label or identifier.
+    pub fn text_of(&self, name: &str) -> String {
+        self.with_phone(self.number, |phone, _| phone.text_of(name)).unwrap()
+    }
+
+    /// How many calls of one kind the companion has had. The log must be at debug level.
+    pub fn calls(&self, call: &str) -> usize {
+        self.log().matches(&format!("call=\"{call}\"")).count()
     }
 
     pub fn count(&self, event: &str) -> usize {

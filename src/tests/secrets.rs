@@ -72,3 +72,20 @@ async fn a_secret_that_a_field_formats_is_checked_and_stays_masked() {
     assert_lacks(&seen, "4242");
     assert_lacks(&seen, "987");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_code_in_boxes_stays_masked_when_the_device_is_turned() {
+    let rig =
+        keypad_page(json!({"kind": "TextField", "label": "Code", "boxes": 6}), "804729").await;
+    rig.ok(&["fill 1 --from-env CODE"]).await;
+    assert_eq!(rig.ok(&["rotate landscape-left"]).await.matches("\tTextField\t=•").count(), 6);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_short_password_is_not_masked_inside_the_apps_own_words() {
+    let mut rig =
+        Rig::with_app(json!({"screens": {"pages": {"Welcome": [{"label": "Latest news"}]}}})).await;
+    rig.secret = "test".into();
+    let steps = ["tap Sign In", "fill Password --from-env PIN", "tap Submit", "wait --for Welcome"];
+    assert_has(&rig.ok(&steps).await, "\tLatest news\t");
+}

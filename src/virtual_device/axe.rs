@@ -102,15 +102,19 @@ async fn perform(device: &VirtualDevice, step: &Arguments) -> Result<(), Exit> {
             if from == to {
                 return Err(Exit(64, "Error: Start and end points must be different.".into()));
             }
-            act(device, |phone, now| phone.swipe(from, to, ms("--duration", 1.0), now))?;
-            pause(ms("--duration", 1.0)).await;
-            Ok(())
+            Ok(device.swipe(from, to, ms("--duration", 1.0)).await?)
         }
         ["type", text, ..] => type_text(device, text),
         ["key", ..] => strike(device, &[], required(step, "key")?),
         ["key-sequence", ..] => match numbers(step, "--keycodes")? {
             codes if codes.len() > MAX_KEYS => Err(usage("--keycodes")),
-            codes => codes.into_iter().try_for_each(|code| strike(device, &[], code)),
+            codes => {
+                for code in codes {
+                    strike(device, &[], code)?;
+                    pause(ms("--delay", 0.1)).await;
+                }
+                Ok(())
+            }
         },
         ["key-combo", ..] => {
             strike(device, &numbers(step, "--modifiers")?, required(step, "--key")?)

@@ -25,6 +25,44 @@ struct BuiltIn {
 pub struct Catalogue {
     alerts: BTreeMap<String, Alert>,
     pages: BTreeMap<String, Vec<PageRow>>,
+    layers: BTreeMap<String, Layer>,
+}
+
+/// Something that an app lays over its page, which stays in the tree.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layer {
+    pub style: LayerStyle,
+    /// x, y, width and height. The whole screen if there is none.
+    pub frame: Option<[f64; 4]>,
+    /// Touches beside its rows, or on its dimming view, reach the page.
+    pub lets_touches_through: bool,
+    pub rows: Vec<PageRow>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LayerStyle {
+    /// A plain view that holds its rows.
+    #[default]
+    View,
+    /// As React Native flattens one: an empty view, and then its rows.
+    Flattened,
+    /// A list after a dimming view.
+    Sheet,
+    /// A tall list in a small view, which any touch outside dismisses.
+    Menu,
+}
+
+/// Where a field's text can be read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TextShows {
+    #[default]
+    InValue,
+    /// The field is hidden in an accessible view, as with the next.
+    InLabel,
+    Nowhere,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +96,13 @@ pub enum ViewKind {
     Slider,
     TextField,
     SecureTextField,
+    Image,
+    ActivityIndicator,
+    #[strum(to_string = "UIDimmingView")]
+    Dimming,
+    /// An accessible view with no traits, as React Native's touchables are.
+    #[strum(to_string = "RCTViewComponentView")]
+    Touchable,
 }
 
 impl ViewKind {
@@ -86,6 +131,37 @@ pub struct PageRow {
     pub does: Behaviour,
     /// Stands for this many numbered rows, which exist only near the screen.
     pub repeat: Option<usize>,
+    /// The heights that the rows take in turn. 52 if there are none.
+    pub heights: Vec<f64>,
+    /// At the end of the list, a spinner shows and then more rows come.
+    pub more: Option<MoreRows>,
+    /// Stands for a carousel of this many numbered cards.
+    pub cards: Option<usize>,
+    pub selected: bool,
+    /// The label of a button at the row's end, which takes over `does`.
+    pub button: Option<String>,
+    /// Each `{}` in the label counts up at this interval, in milliseconds.
+    pub ticks: Option<u64>,
+    /// It slides sideways for ever.
+    pub is_marquee: bool,
+    /// The percentage of hurried keys that the field loses or swaps.
+    pub loses_keys: u64,
+    /// For how long after the keyboard's slide the field still takes no keys.
+    pub deaf_ms: u64,
+    pub text_shows: TextShows,
+    /// What the app puts into the field whenever it is emptied.
+    pub when_empty: Option<String>,
+    /// The layer that shows while the field holds text.
+    pub suggests: Option<String>,
+    /// What happens when the row's page opens.
+    pub on_open: Option<Behaviour>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MoreRows {
+    pub rows: usize,
+    pub ms: u64,
+    pub times: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -107,6 +183,16 @@ pub enum Behaviour {
     Crash,
     /// The app dies this many milliseconds later.
     CrashAfter(u64),
+    Open(String),
+    /// The page takes another page's rows, and keeps its title.
+    Become(String),
+    Present(String),
+    Dismiss,
+    After {
+        ms: u64,
+        does: Box<Behaviour>,
+    },
+    All(Vec<Behaviour>),
 }
 
 pub fn built_in_apps() -> BTreeMap<String, String> {
@@ -130,17 +216,13 @@ impl Catalogue {
         self.alerts.get(name).or(BUILT_IN.screens.alerts.get(name)).cloned()
     }
 
+    pub fn layer(&self, name: &str) -> Option<Layer> {
+        self.layers.get(name).or(BUILT_IN.screens.layers.get(name)).cloned()
+    }
+
     /// A link names a page by its title, in lower case and with dashes for spaces.
     pub fn title_in_link(&self, name: &str) -> Option<String> {
         let mut titles = self.pages.keys().chain(BUILT_IN.screens.pages.keys());
         titles.find(|title| title.to_lowercase().replace(' ', "-") == name).cloned()
-    }
-}
-
-impl PageRow {
-    /// The rows that this one stands for.
-    pub fn expanded(&self) -> Vec<PageRow> {
-        let numbered = |n| PageRow { label: format!("{} {n}", self.label), ..self.clone() };
-        self.repeat.map_or_else(|| vec![self.clone()], |count| (1..=count).map(numbered).collect())
     }
 }

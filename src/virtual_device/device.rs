@@ -9,8 +9,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::clock::{POLL, now};
+use super::clock::{POLL, now, pause};
 use super::files::{append, replace};
+use super::orientation::Spot;
 use super::phone::Phone;
 use super::profile::Profile;
 
@@ -30,6 +31,9 @@ pub struct DeviceState {
     pub powered: Option<bool>,
     pub booted_at: Option<u64>,
     pub phone: Phone,
+    pub has_crashed: bool,
+    /// Each crash whose report is still to be written, and when it will be.
+    unreported: Vec<(u64, Value)>,
 }
 
 #[derive(Default)]
@@ -101,11 +105,11 @@ impl VirtualDevice {
         let mut state = self.state()?;
         let before = serde_json::to_string(&state)?;
         let outcome = change(&mut state, now());
-        let after = serde_json::to_string(&state)?;
         // The record comes first, so that whoever sees the effect can find its cause.
         for event in self.drain_events(&mut state)? {
             append(&self.folder.join("record.jsonl"), &format!("{event}\n"))?;
         }
+        let after = serde_json::to_string(&state)?;
         if after != before {
             replace(&self.folder.join("state.json"), &after)?;
         }
@@ -142,6 +146,18 @@ impl VirtualDevice {
         self.profile().is_ok_and(|profile| fault(&profile))
     }
 
+    /// A whole swipe, between upright spots. One of no duration scrolls nothing.
+    pub async fn swipe(&self, from: Spot, to: Spot, duration_ms: u64) -> io::Result<()> {
+        let moves = if duration_ms > 0 { 6 } else { 0 };
+        for step in 0..=moves {
+            let along = |from: f64, to: f64| from + (to - from) * step as f64 / moves.max(1) as f64;
+            pause(if step > 0 { duration_ms / moves } else { 0 }).await;
+            let at = (along(from.0, to.0), along(from.1, to.1));
+            self.update(|state, now| state.phone.touch_down(at, now))?;
+        }
+        self.update(|state, now| state.phone.touch_up(now))
+    }
+
     pub async fn hang_while(&self, fault: fn(&Profile) -> bool) {
         while self.has(fault) {
             tokio::time::sleep(POLL).await;
@@ -173,8 +189,13 @@ impl VirtualDevice {
 
     fn drain_events(&self, state: &mut DeviceState) -> io::Result<Vec<Value>> {
         let events = state.phone.drain_events();
-        let mut crashes = events.iter().filter(|event| event["event"] == "crash");
-        crashes.try_for_each(|crash| self.report_crash(crash))?;
+        for crash in events.iter().filter(|event| event["event"] == "crash") {
+            let is_first = !std::mem::replace(&mut state.has_crashed, true);
+            let delay = if is_first { state.phone.profile.timing.first_report_ms } else { 0 };
+            state.unreported.push((crash["at"].as_u64().unwrap_or(0) + delay, crash.clone()));
+        }
+        let mut due = state.unreported.extract_if(.., |(at, _)| *at <= now());
+        due.try_for_each(|(_, crash)| self.report_crash(&crash))?;
         Ok(events)
     }
 

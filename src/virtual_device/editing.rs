@@ -12,9 +12,24 @@ impl RunningApp {
         self.page.focus = Some(Focus { row: index, caret, selects_all: false });
     }
 
+    pub fn focused_row(&self) -> Option<&PageRow> {
+        self.page.rows.get(self.page.focus?.row)
+    }
+
+    /// The last key arrives before the one that was pressed before it.
+    pub fn swap_last_keys(&mut self, profile: &Profile) {
+        let (Some(focus), Some(row)) = (self.page.focus, self.focused_row().cloned()) else {
+            return;
+        };
+        self.edit(focus, &row, profile, |before| {
+            let last_two = [before.pop(), before.pop()];
+            before.extend(last_two.into_iter().flatten());
+        });
+    }
+
     pub fn type_key(&mut self, code: u64, modifiers: &[u64], profile: &Profile) {
         let Some(focus) = self.page.focus.filter(|_| self.alert.is_none()) else { return };
-        let rows = self.rows();
+        let rows = self.page.rows.clone();
         let row = &rows[focus.row];
         let command = modifiers.contains(&COMMAND);
         match code {
@@ -46,6 +61,10 @@ impl RunningApp {
     pub fn fill(&mut self, index: usize, row: &PageRow, text: &str, catalogue: &Catalogue) {
         let text = row.mask.as_ref().map_or(text.into(), |mask| masked(text, mask));
         let is_full = row.mask.as_ref().is_some_and(|mask| mask.len() == text.len());
+        let text = row.when_empty.clone().filter(|_| text.is_empty()).unwrap_or(text);
+        if let Some(name) = &row.suggests {
+            self.page.layer = catalogue.layer(name).filter(|_| !text.is_empty());
+        }
         self.store(row, text);
         if self.page.focus.is_some_and(|focus| focus.row == index) {
             self.focus(index, row, usize::MAX);
@@ -69,7 +88,7 @@ impl RunningApp {
         let caret = edited.chars().count();
         edited.extend(text.chars().skip(focus.caret));
         self.fill(focus.row, row, &edited, &profile.screens);
-        if row.mask.is_none() {
+        if row.mask.is_none() && row.when_empty.is_none() {
             self.focus(focus.row, row, caret);
         }
     }

@@ -14,7 +14,7 @@ use tonic::{Request, Status};
 use super::arguments::Arguments;
 use super::clock::{now, pause};
 use super::companion::{ProcessHooks, Service};
-use super::device::VirtualDevice;
+use super::device::{DeviceState, VirtualDevice};
 use super::exit::Exit;
 use super::phone::Phone;
 use super::tree::{Query, TreeReader};
@@ -80,6 +80,15 @@ impl InProcess {
         self.devices[number - 1].update(|state, now| act(&mut state.phone, now)).unwrap()
     }
 
+    /// A shutdown and a boot, with no moment between them at which they could be seen.
+    pub fn reboot_at_once(&self, number: usize) {
+        let reboot = |state: &mut DeviceState, now| {
+            state.phone.power_off();
+            state.booted_at = Some(now);
+        };
+        self.devices[number - 1].update(reboot).unwrap();
+    }
+
     /// The events of one kind that a simulator has received.
     pub fn events(&self, number: usize, kind: &str) -> Vec<Value> {
         self.devices[number - 1].recorded().into_iter().filter(|it| it["event"] == kind).collect()
@@ -109,6 +118,7 @@ impl Machine for InProcess {
         let printed = match call.tool {
             Tool::Xcrun => simctl::play(&self.devices, words).await,
             Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
+            Tool::Ps => simctl::processes(&self.devices),
         };
         Ok(match printed {
             Ok(stdout) => ToolOutput { succeeded: true, stdout, stderr: String::new() },

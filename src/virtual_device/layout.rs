@@ -1,104 +1,25 @@
-//! Lays a scene out as views, and finds the one under a finger.
+//! Lays a scene out as views.
 
-use serde_json::Value;
-
-use super::catalogue::{Alert, PageRow, ViewKind};
+use super::catalogue::{Alert, Layer, LayerStyle, PageRow, ViewKind};
 use super::keyboard;
-use super::orientation::{Spot, is_inside};
+use super::rows::{self, MARGIN, PAGE_LIST, RowList};
 use super::scene::{RunningApp, Scene};
+use super::view::{Control, View};
 use crate::screen::Rect;
 
-const ROW_HEIGHT: f64 = 52.0;
-const MARGIN: f64 = 16.0;
-
-#[derive(Clone, Debug, Default)]
-pub struct View {
-    pub kind: ViewKind,
-    pub label: Option<String>,
-    pub id: Option<String>,
-    pub value: Value,
-    pub frame: Rect,
-    pub traits: Vec<&'static str>,
-    pub control: Option<Control>,
-    pub children: Vec<View>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Control {
-    Icon(String),
-    Back,
-    Row(usize, Box<PageRow>),
-    Answer,
-    Key(u64),
-}
-
-impl View {
-    pub fn new(kind: ViewKind, label: &str, frame: Rect) -> View {
-        View { kind, label: Some(label.into()), frame, ..View::default() }
-    }
-
-    fn container(kind: ViewKind, frame: Rect, children: Vec<View>) -> View {
-        View { kind, frame, children, ..View::default() }
-    }
-
-    fn button(label: &str, frame: Rect, control: Control) -> View {
-        View { control: Some(control), ..View::new(ViewKind::Button, label, frame) }
-    }
-
-    /// Whether VoiceOver would stop here, rather than look inside.
-    pub fn is_element(&self) -> bool {
-        self.control.is_some() || matches!(self.kind, ViewKind::Heading | ViewKind::StaticText)
-    }
-
-    /// The elements that VoiceOver would visit, which an alert has to itself.
-    pub fn elements(&self) -> Vec<&View> {
-        match self.find(ViewKind::Alert).unwrap_or(self) {
-            view if view.is_element() => vec![view],
-            view => view.children.iter().flat_map(View::elements).collect(),
-        }
-    }
-
-    pub fn find(&self, kind: ViewKind) -> Option<&View> {
-        if self.kind == kind {
-            return Some(self);
-        }
-        self.children.iter().find_map(|child| child.find(kind))
-    }
-
-    /// Alerts take every touch, and bars hide the rows that scroll under them.
-    pub fn hit(&self, at: Spot) -> Option<&View> {
-        let bar = |kind| self.find(kind).filter(|bar| is_inside(at, bar.frame));
-        let top =
-            self.find(ViewKind::Alert).or(bar(ViewKind::Keyboard)).or(bar(ViewKind::NavigationBar));
-        let mut elements = top.unwrap_or(self).elements().into_iter();
-        let element = elements.rfind(|view| is_inside(at, view.frame));
-        let dimming = || self.presenting_alert()?.children.first();
-        let behind = top.filter(|top| is_inside(at, top.frame)).or_else(dimming);
-        element.or(behind).filter(|_| is_inside(at, self.frame))
-    }
-
-    fn presenting_alert(&self) -> Option<&View> {
-        match self.children.last() {
-            Some(last) if last.kind == ViewKind::Alert => Some(self),
-            _ => self.children.iter().find_map(View::presenting_alert),
-        }
-    }
-
-    pub fn shift(&mut self, dx: f64) {
-        self.frame = self.frame.shifted(dx, 0.0);
-        self.children.iter_mut().for_each(|child| child.shift(dx));
-    }
-}
-
 /// The Application, whose children are windows.
-pub fn lay_out(scene: &Scene) -> View {
+pub fn lay_out(scene: &Scene, now: u64) -> View {
     let screen = scene.orientation.screen();
     let windows = match (scene.app(), &scene.prompt) {
         (Some(app), _) => {
             let keys = app.page.focus.map(|_| vec![keys(screen)]);
-            let page = vec![bar(app, screen), list(app, screen)];
+            let page = vec![bar(app, screen), list(app, screen, now)];
             let page = View::container(ViewKind::Presentation, screen, page);
-            let layers = [page].into_iter().chain(app.alert.as_ref().map(|it| alert(it, screen)));
+            let over = app.page.layer.iter().flat_map(|it| layer(app, it, screen, now));
+            let layers = [page]
+                .into_iter()
+                .chain(over)
+                .chain(app.alert.as_ref().map(|it| alert(it, screen)));
             [layers.collect()].into_iter().chain(keys).collect()
         }
         _ if scene.is_locked => {
@@ -113,12 +34,6 @@ pub fn lay_out(scene: &Scene) -> View {
         children: windows.into_iter().map(window).collect(),
         ..View::new(ViewKind::Application, scene.app().map_or(" ", RunningApp::name), screen)
     }
-}
-
-pub fn max_scroll(app: &RunningApp, screen: Rect) -> f64 {
-    let content = (app.rows().len() + usize::from(app.page.status.is_some())) as f64 * ROW_HEIGHT;
-    let inset = if app.page.focus.is_some() { keyboard_frame(screen).height } else { 34.0 };
-    (first_row_top(screen) + content + inset - screen.height).max(0.0)
 }
 
 /// The bar's background reaches the top of the screen, but its frame does not.
@@ -156,77 +71,80 @@ fn bar(app: &RunningApp, screen: Rect) -> View {
     let views = back.into_iter().chain([heading]).collect();
     View {
         id: Some(app.page.title.clone()),
-        ..View::container(ViewKind::NavigationBar, frame, views)
+        ..View::container(ViewKind::NavigationBar, frame, views).solid()
     }
 }
 
-fn list(app: &RunningApp, screen: Rect) -> View {
-    let mut rows = app.rows();
-    rows.extend(app.page.status.clone().map(|label| PageRow { label, ..PageRow::default() }));
-    let top = first_row_top(screen) - app.page.scroll;
-    let nearby = Rect::between(0.0, -ROW_HEIGHT, screen.width, screen.height + ROW_HEIGHT);
+/// What an app shows while it starts: one picture, which usually has no label.
+pub fn splash(scene: &Scene, label: Option<String>) -> View {
+    let screen = scene.orientation.screen();
+    let picture = View { label, ..View::container(ViewKind::Image, screen, Vec::new()) };
+    View {
+        children: vec![View::container(ViewKind::Window, screen, vec![picture])],
+        ..lay_out(scene, 0)
+    }
+}
+
+fn list(app: &RunningApp, screen: Rect, now: u64) -> View {
+    let status = app.page.status.clone().map(|label| PageRow { label, ..PageRow::default() });
+    let spinner = app.page.more_at.map(|_| PageRow {
+        kind: ViewKind::ActivityIndicator,
+        label: "In progress".into(),
+        ..PageRow::default()
+    });
+    let footer =
+        app.page.layer.iter().map(|it| frame_of(it, screen)).find(|it| it.y > screen.height * 0.75);
+    let bottom = match footer {
+        _ if app.page.focus.is_some() => keyboard_frame(screen).height,
+        Some(footer) => screen.height - footer.y,
+        None => 34.0,
+    };
+    let all = [app.page.rows.clone(), status.into_iter().chain(spinner).collect()].concat();
+    let list = RowList {
+        app,
+        key: PAGE_LIST,
+        rows: &all,
+        frame: screen,
+        insets: (first_row_top(screen), bottom),
+        now,
+    };
+    let mut view = rows::scroll_view(&list);
+    let top = first_row_top(screen) - list.offset();
     let decoration = Rect::new(-MARGIN, top - 1696.0, screen.width + 2.0 * MARGIN, 1856.0);
-    let mut views = vec![View::container(ViewKind::Decoration, decoration, Vec::new())];
-    for (index, row) in rows.into_iter().enumerate() {
-        let y = top + index as f64 * ROW_HEIGHT;
-        let frame = Rect::new(MARGIN, y, screen.width - 2.0 * MARGIN, ROW_HEIGHT);
-        if row.repeat.is_none() || frame.overlaps(nearby) {
-            let depth = row.depth;
-            let view = match row.boxes {
-                Some(count) => code_boxes(app, index, row, count, frame),
-                None => row_view(app, index, row, frame),
-            };
-            views.push(
-                (0..depth)
-                    .fold(view, |view, _| View::container(ViewKind::Plain, frame, vec![view])),
-            );
+    view.children.insert(0, View::container(ViewKind::Decoration, decoration, Vec::new()));
+    view
+}
+
+fn frame_of(layer: &Layer, screen: Rect) -> Rect {
+    layer.frame.map_or(screen, |[x, y, width, height]| Rect::new(x, y, width, height))
+}
+
+fn layer(app: &RunningApp, layer: &Layer, screen: Rect, now: u64) -> Vec<View> {
+    let frame = frame_of(layer, screen);
+    let insets = (if frame.y < 62.0 { 62.0 - frame.y } else { 0.0 }, 0.0);
+    let list =
+        rows::scroll_view(&RowList { app, key: "layer", rows: &layer.rows, frame, insets, now });
+    let is_solid = !layer.lets_touches_through;
+    let plain = |children| View { is_solid, ..View::container(ViewKind::Plain, frame, children) };
+    let around = |kind, frame| View {
+        is_solid,
+        control: Some(Control::Dismiss).filter(|_| is_solid),
+        ..View::container(kind, frame, Vec::new())
+    };
+    let presented = |views| vec![View::container(ViewKind::Presentation, screen, views)];
+    match layer.style {
+        LayerStyle::View => vec![plain(list.children)],
+        LayerStyle::Flattened => [vec![plain(Vec::new())], list.children].concat(),
+        LayerStyle::Sheet => {
+            let wide =
+                Rect::new(-screen.width, -screen.height, screen.width * 3.0, screen.height * 3.0);
+            presented(vec![around(ViewKind::Dimming, wide), plain(vec![list]).solid()])
+        }
+        LayerStyle::Menu => {
+            let tall = View { frame: Rect { height: screen.height, ..frame }, ..list };
+            presented(vec![around(ViewKind::Plain, screen), plain(vec![tall])])
         }
     }
-    View::container(ViewKind::CollectionView, screen, views)
-}
-
-fn row_view(app: &RunningApp, index: usize, row: PageRow, frame: Rect) -> View {
-    let text = app.value(&row);
-    let value = match row.kind {
-        _ if text.is_empty() => row.placeholder.clone().into(),
-        ViewKind::SecureTextField => "•".repeat(text.chars().count()).into(),
-        ViewKind::Slider => text.parse::<f64>().ok().into(),
-        _ => text.into(),
-    };
-    let is_editing = app.page.focus.is_some_and(|focus| focus.row == index);
-    let traits = [(row.disabled, "NotEnabled"), (is_editing, "IsEditing")];
-    let width = (row.label.chars().count() as f64 * 9.0).min(frame.width - 100.0);
-    let caption = Rect::new(frame.x + MARGIN, frame.y + 16.0, width, 20.0);
-    let has_caption = matches!(row.kind, ViewKind::Button | ViewKind::Switch);
-    let caption = has_caption.then(|| View::new(ViewKind::StaticText, &row.label, caption));
-    View {
-        kind: row.kind,
-        label: Some(row.label.clone()),
-        id: row.id.clone(),
-        value,
-        frame,
-        traits: traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect(),
-        children: caption.into_iter().collect(),
-        control: (row.kind != ViewKind::StaticText).then(|| Control::Row(index, Box::new(row))),
-    }
-}
-
-fn code_boxes(app: &RunningApp, index: usize, row: PageRow, count: usize, frame: Rect) -> View {
-    let characters: Vec<char> = app.value(&row).chars().collect();
-    let has_focus = app.page.focus.is_some_and(|focus| focus.row == index);
-    let width = (frame.width / count as f64).floor();
-    let field = |at: usize| View {
-        kind: row.kind,
-        value: characters.get(at).map(char::to_string).into(),
-        frame: Rect { x: frame.x + at as f64 * width, width: width - 8.0, ..frame },
-        traits: (has_focus && at == characters.len().min(count - 1))
-            .then_some("IsEditing")
-            .into_iter()
-            .collect(),
-        control: Some(Control::Row(index, Box::new(row.clone()))),
-        ..View::default()
-    };
-    View::container(ViewKind::Plain, frame, (0..count).map(field).collect())
 }
 
 fn keys(screen: Rect) -> View {
@@ -250,7 +168,7 @@ fn keys(screen: Rect) -> View {
             views.push(View { kind: ViewKind::Key, id, ..key });
         }
     }
-    View::container(ViewKind::Keyboard, frame, views)
+    View::container(ViewKind::Keyboard, frame, views).solid()
 }
 
 /// As UIKit presents one: two views that dim the page, then the alert, with each button twice.
@@ -265,7 +183,7 @@ fn alert(alert: &Alert, screen: Rect) -> View {
         View { children: vec![button.clone()], ..button }
     });
     let children = [title].into_iter().chain(buttons).collect();
-    let alert = View { children, ..View::new(ViewKind::Alert, &alert.title, frame) };
-    let dimming = View::container(ViewKind::Plain, screen, Vec::new());
+    let alert = View { children, ..View::new(ViewKind::Alert, &alert.title, frame).solid() };
+    let dimming = View::container(ViewKind::Plain, screen, Vec::new()).solid();
     View::container(ViewKind::Presentation, screen, vec![dimming.clone(), dimming, alert])
 }

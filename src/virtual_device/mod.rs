@@ -17,6 +17,8 @@ mod picture;
 mod phone;
 mod tree;
 mod layout;
+mod rows;
+mod view;
 mod editing;
 mod scene;
 mod catalogue;

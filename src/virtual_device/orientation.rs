@@ -37,6 +37,16 @@ impl Turn {
             Turn::LandscapeRight => (y, height - x),
         }
     }
+
+    /// Where a frame of the interface lies on the portrait display, if that is sideways.
+    pub fn sideways(self, frame: Rect) -> Rect {
+        let (x, y) = match self {
+            Turn::LandscapeLeft => (frame.y, PORTRAIT.height - frame.right()),
+            Turn::LandscapeRight => (PORTRAIT.width - frame.bottom(), frame.x),
+            Turn::Portrait | Turn::UpsideDown => return frame,
+        };
+        Rect::new(x, y, frame.height, frame.width)
+    }
 }
 
 pub fn is_inside((x, y): Spot, frame: Rect) -> bool {

@@ -7,9 +7,9 @@ use embedded_graphics::mono_font::iso_8859_1::FONT_9X18;
 use image::{ImageResult, Rgb, RgbImage, imageops};
 
 use super::catalogue::ViewKind;
-use super::layout::View;
 use super::orientation::{SCALE, Turn};
 use super::phone::Phone;
+use super::view::View;
 use crate::canvas::{self, Canvas, Colour};
 use crate::screen::Rect;
 
@@ -49,11 +49,14 @@ fn draw(canvas: &mut Canvas, view: &View) {
             canvas.fill(Rect::new(frame.x, 0.0, frame.width, frame.bottom()), 0, WHITE)
         }
         ViewKind::Keyboard | ViewKind::Alert => canvas.fill(frame, 12, GREY),
+        ViewKind::Plain if view.is_solid && view.control.is_none() && !view.children.is_empty() => {
+            canvas.fill(frame, 0, WHITE)
+        }
         _ => {}
     }
     // A bar comes before the list that scrolls under it.
     match view.kind {
-        ViewKind::Presentation if view.find(ViewKind::Alert).is_none() => {
+        ViewKind::Presentation if view.find(ViewKind::NavigationBar).is_some() => {
             view.children.iter().rev().for_each(|child| draw(canvas, child))
         }
         _ => view.children.iter().for_each(|child| draw(canvas, child)),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::catalogue::Catalogue;
 
@@ -49,6 +50,22 @@ pub struct Profile {
     pub jump: bool,
     /// A JSON file that stands in for the screen.
     pub capture: Option<PathBuf>,
+    /// What point reads find on the capture.
+    pub capture_hits: CaptureHits,
+    pub splash_label: Option<String>,
+    /// For whatever happens by chance.
+    pub seed: u64,
+    /// Scales the speed with which lists coast.
+    pub momentum: Option<f64>,
+    pub brake_fails_one_in: Option<u64>,
+    /// As in `watchOS-26-0`.
+    pub runtime: Option<String>,
+    /// simctl gives `lastUsedAt` in place of `lastBootedAt`.
+    pub is_xcode_27: bool,
+    pub app_hangs: bool,
+    /// How the next accessibility action fails, and how the next read does.
+    pub action_error: Option<CallError>,
+    pub read_error: Option<CallError>,
     pub layout: KeyLayout,
     pub smart_punctuation: bool,
     pub drops_unheld_keys: bool,
@@ -74,11 +91,34 @@ pub struct Profile {
     pub sandboxed: bool,
 }
 
+/// Nodes are named by label, identifier or type.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct CaptureHits {
+    /// What is on top of everything else, the topmost first.
+    pub in_front: Vec<String>,
+    /// Views that let touches through.
+    pub see_through: Vec<String>,
+    /// Nodes that point reads find and the tree lacks.
+    pub unlisted: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct CallError {
+    pub message: String,
+    /// idb's verdict: `retry`, and `retry_reason`.
+    pub verdict: Option<(String, String)>,
+    /// The action takes effect all the same.
+    pub lands: bool,
+}
+
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default)]
 pub struct Latencies {
     pub react_ms: u64,
     pub animate_ms: u64,
+    /// For a tree of up to 160 nodes. A larger one takes longer in proportion to the measured ones.
     pub read_ms: u64,
     /// How far into a read its tree is taken, in percent.
     pub read_taken_at: u64,
@@ -87,6 +127,9 @@ pub struct Latencies {
     pub simctl_ms: u64,
     pub start_ms: u64,
     pub boot_ms: u64,
+    pub launch_ms: u64,
+    /// How long the first crash report takes to be written.
+    pub first_report_ms: u64,
 }
 
 impl Default for Latencies {
@@ -100,8 +143,24 @@ impl Default for Latencies {
             axe_ms: 900,
             simctl_ms: 150,
             start_ms: 350,
-            boot_ms: 500,
+            boot_ms: 12_000,
+            launch_ms: 1500,
+            first_report_ms: 23_000,
         }
+    }
+}
+
+impl Latencies {
+    pub fn read_ms_for(&self, nodes: usize) -> u64 {
+        /// Nodes and milliseconds, as others measured them. Beyond the last, it grows in step.
+        const MEASURED: [(f64, f64); 5] =
+            [(160.0, 30.0), (227.0, 51.0), (244.0, 79.0), (484.0, 218.0), (711.0, 600.0)];
+        let nodes = (nodes as f64).max(MEASURED[0].0);
+        let ms = match MEASURED.windows(2).find(|pair| nodes <= pair[1].0) {
+            Some(&[(a, from), (b, to)]) => from + (to - from) * (nodes - a) / (b - a),
+            _ => nodes * MEASURED[4].1 / MEASURED[4].0,
+        };
+        (self.read_ms as f64 * ms / MEASURED[0].1) as u64
     }
 }
 

@@ -39,7 +39,9 @@ pub fn read(
     let capture = phone.profile.capture.as_ref().map(load).transpose()?;
     let Some(at) = at else { return Ok(capture.unwrap_or_else(|| phone.tree(query, now))) };
     let element = match capture {
-        Some(capture) if phone.profile.cover.is_none() => capture::point(&capture, at),
+        Some(capture) if phone.profile.cover.is_none() => {
+            capture::point(&capture, at, &phone.profile.capture_hits)
+        }
         _ => phone.point(query, at, now),
     };
     element.ok_or_else(|| match query.reader {

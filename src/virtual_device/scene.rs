@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::{self, Alert, Catalogue, PageRow};
+use super::catalogue::{self, Alert, Behaviour, Catalogue, Layer, PageRow};
 use super::orientation::Turn;
 
 const SPRINGBOARD_PID: u32 = 4242;
@@ -37,13 +37,27 @@ pub struct RunningApp {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub title: String,
-    rows: Vec<PageRow>,
-    pub scroll: f64,
+    pub rows: Vec<PageRow>,
+    /// How far each scroll view has scrolled, by its key.
+    pub offsets: BTreeMap<String, f64>,
+    pub layer: Option<Layer>,
+    /// What the page will do by itself, and when.
+    pub plans: Vec<Plan>,
+    /// Whether the rows' `on_open` have been planned.
+    pub has_opened: bool,
+    /// When the spinner at the end of the list will give way to more rows.
+    pub more_at: Option<u64>,
     pub focus: Option<Focus>,
     /// A line of text under the rows.
     pub status: Option<String>,
-    /// When this page will open another, and which.
-    pub loading: Option<(u64, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub at: u64,
+    pub does: Behaviour,
+    /// The row whose behaviour it is, and its place.
+    pub row: (usize, PageRow),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,13 +123,9 @@ impl RunningApp {
         &self.behind.first().unwrap_or(&self.page).title
     }
 
-    pub fn rows(&self) -> Vec<PageRow> {
-        self.page.rows.iter().flat_map(PageRow::expanded).collect()
-    }
-
     pub fn open(&mut self, title: &str, catalogue: &Catalogue) {
         let left = std::mem::replace(&mut self.page, Page::named(title, catalogue));
-        self.behind.push(Page { focus: None, status: None, loading: None, ..left });
+        self.behind.push(Page { focus: None, status: None, plans: Vec::new(), ..left });
     }
 
     pub fn go_back(&mut self) {
@@ -133,6 +143,11 @@ impl RunningApp {
     }
 
     fn key(&self, row: &PageRow) -> String {
-        format!("{}/{}", self.page.title, row.label)
+        let name = [Some(&row.label), row.id.as_ref(), row.placeholder.as_ref()];
+        format!(
+            "{}/{}",
+            self.page.title,
+            name.into_iter().flatten().find(|it| !it.is_empty()).map_or("", String::as_str)
+        )
     }
 }

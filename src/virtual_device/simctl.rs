@@ -1,5 +1,6 @@
 //! Plays `xcrun simctl`.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::{fs, io};
@@ -16,6 +17,14 @@ use super::profile::Latencies;
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
 const SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
+const HIDDEN_APP: &str = r#"
+    "com.apple.PreviewShell" =     {
+        ApplicationType = System;
+        CFBundleIdentifier = "com.apple.PreviewShell";
+        SBAppTags =         (
+            hidden
+        );
+    };"#;
 /// For a device that has been booted from the start.
 const FIRST_BOOT: u64 = 1_767_225_600_000;
 
@@ -55,8 +64,10 @@ async fn list(devices: &[VirtualDevice]) -> Printed {
     let timings = devices.iter().filter_map(|device| device.profile().ok()).map(|it| it.timing);
     pause(timings.map(|timing| timing.simctl_ms).max().unwrap_or(Latencies::default().simctl_ms))
         .await;
-    let mut entries = Vec::new();
+    let mut runtimes = BTreeMap::<String, Vec<Value>>::new();
     for device in devices {
+        // Crash reports get written with nobody asking.
+        device.update(|_, _| ())?;
         let state = device.state()?;
         let mut entry = json!({
             "udid": device.udid,
@@ -67,14 +78,16 @@ async fn list(devices: &[VirtualDevice]) -> Printed {
             "dataPath": device.folder.to_string_lossy(),
         });
         if let Some(at) = state.booted_at.or(state.is_booted().then_some(FIRST_BOOT)) {
-            entry["lastBootedAt"] = format!("{}Z", &timestamp(at).replace(' ', "T")[..19]).into();
+            entry[if state.phone.profile.is_xcode_27 { "lastUsedAt" } else { "lastBootedAt" }] =
+                format!("{}Z", &timestamp(at).replace(' ', "T")[..19]).into();
         }
-        entries.push(entry);
+        let runtime = state.phone.profile.runtime.as_deref().unwrap_or("iOS-26-0");
+        runtimes
+            .entry(format!("com.apple.CoreSimulator.SimRuntime.{runtime}"))
+            .or_default()
+            .push(entry);
     }
-    Ok(format!(
-        "{:#}",
-        json!({"devices": {"com.apple.CoreSimulator.SimRuntime.iOS-26-0": entries}})
-    ))
+    Ok(format!("{:#}", json!({"devices": runtimes})))
 }
 
 async fn run(
@@ -124,7 +137,12 @@ async fn run(
         ("openurl", [url]) => {
             let why = format!("Simulator device failed to open {url}.");
             let is_handled = device.update(|state, now| state.phone.open_url(url, now))?;
-            is_handled.then(String::new).ok_or(error(194, "NSOSStatusErrorDomain", -10814, &why))
+            is_handled.then(String::new).ok_or(error(
+                115,
+                "LSApplicationWorkspaceErrorDomain",
+                115,
+                &why,
+            ))
         }
         ("install", [path]) => install(device, Path::new(path)),
         ("uninstall", [bundle]) => {
@@ -195,7 +213,7 @@ fn apps(phone: &Phone) -> String {
             "    };".into(),
         ]);
     }
-    lines.join("\n") + "\n}"
+    lines.join("\n") + HIDDEN_APP + "\n}"
 }
 
 fn spawn(
@@ -212,6 +230,7 @@ fn spawn(
             let jobs: String = state.phone.running().map(job).collect();
             Ok(format!("PID\tStatus\tLabel\n4242\t0\tcom.apple.SpringBoard{jobs}"))
         }
+        ["launchctl", "managerpid"] => Ok(launchd_pid(state).to_string()),
         ["launchctl", "stop", "com.apple.CoreSimulator.bridge"] => {
             if !state.phone.profile.incurable {
                 device.cure(&["wedged", "zero_root"])?;
@@ -221,6 +240,23 @@ fn spawn(
         ["log", "show", ..] => show_log(&state.phone, arguments),
         _ => Err(error(2, "NSPOSIXErrorDomain", 2, "No such file or directory")),
     }
+}
+
+fn launchd_pid(state: &DeviceState) -> u64 {
+    1000 + state.booted_at.unwrap_or(FIRST_BOOT) % 90_000
+}
+
+/// What `ps` prints of the simulators.
+#[cfg(test)]
+pub fn processes(devices: &[VirtualDevice]) -> Printed {
+    let line = |device: &VirtualDevice| {
+        let pid = launchd_pid(&device.state().ok().filter(DeviceState::is_booted)?);
+        Some(format!(
+            "{pid:>6} launchd_sim /Devices/{}/data/var/run/launchd_bootstrap.plist\n",
+            device.udid
+        ))
+    };
+    Ok(devices.iter().filter_map(line).collect())
 }
 
 fn show_log(phone: &Phone, arguments: &Arguments) -> Printed {
@@ -238,7 +274,8 @@ fn show_log(phone: &Phone, arguments: &Arguments) -> Printed {
                 "processID": line.pid,
                 "eventMessage": line.message,
             });
-            lines.push(entry.to_string());
+            let activity = json!({"timestamp": entry["timestamp"], "eventType": "activityCreateEvent", "eventMessage": "Loading Preferences"});
+            lines.extend([activity.to_string(), entry.to_string()]);
         }
     }
     lines.push(json!({"count": lines.len() - 1, "finished": 1}).to_string());

@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::catalogue::ViewKind;
-use super::layout::View;
 use super::orientation::SCALE;
 use super::profile::Generation;
+use super::view::View;
 use crate::idb::accessibility_info_request::Format;
 use crate::screen::Rect;
 
@@ -174,6 +174,10 @@ fn vocabulary(kind: ViewKind) -> (&'static str, Option<&'static str>, &'static s
         ViewKind::Button => ("Button", None, "button", "Button"),
         ViewKind::Key => ("Button", None, "button", "KeyboardKey"),
         ViewKind::Switch => ("CheckBox", Some("AXSwitch"), "switch", "Toggle"),
+        ViewKind::Image => ("Image", None, "image", "Image"),
+        ViewKind::Touchable | ViewKind::ActivityIndicator => {
+            ("GenericElement", None, "element", "None")
+        }
         ViewKind::Slider => ("Slider", None, "slider", "Adjustable"),
         ViewKind::TextField => ("TextField", None, "text field", "TextEntry"),
         ViewKind::SecureTextField => {

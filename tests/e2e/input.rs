@@ -32,8 +32,11 @@ fn a_slider_takes_a_percentage() {
 #[test]
 fn fill_replaces_type_appends_and_clear_empties() {
     let rig = form(json!({"drops_unheld_keys": true}));
-    let ascii: String = (' '..='~').rev().collect();
-    assert_eq!(rig.json(&["fill", "Name", &ascii])["screen"]["elements"][2]["value"], ascii);
+    let ascii: Vec<char> = (' '..='~').rev().collect();
+    // Longer text is not typed key by key.
+    for keys in ascii.chunks(32).map(String::from_iter) {
+        assert_eq!(rig.json(&["fill", "Name", &keys])["screen"]["elements"][2]["value"], keys);
+    }
     let printed = rig.ok(&["do", "fill Name Ada", "type \" Love\""]);
     assert_has(&printed, "\tName =Ada Love [focused]\t");
     assert_has(&printed, "· keyboard up ·");

@@ -26,9 +26,12 @@ fn doctor_live_tries_each_assumption_and_puts_things_back() {
     rig.fails("usage", &["doctor", "--live"]);
     let before = rig.json(&["do", DEMO, "tap Twins"]);
     let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
-    for check in ["launch", "read", "tap", "quiet", "landscape", "text", "restore"] {
+    for check in
+        "launch read vocabulary momentum tap quiet landscape text layers restore".split(' ')
+    {
         assert_has(&report, &format!("\nok      {check}: "));
     }
+    assert_has(&report, "is typed Other, and its first child Application");
     assert_eq!(rig.json(&["see"])["screen"]["elements"], before["screen"]["elements"]);
 }
 

@@ -15,7 +15,7 @@ from typing import Any
 UDID = "00000001-5117-4FA5-8000-000000000001"
 DEADLINE_S = 60
 # With no animation, a screen that can be read also takes touches.
-PROFILE = {"react_ms": 0, "animate_ms": 0, "start_ms": 0, "simctl_ms": 0}
+PROFILE = {"react_ms": 0, "animate_ms": 0, "launch_ms": 0, "start_ms": 0, "simctl_ms": 0}
 TEXT = "Hi 5"
 # The USB HID usages of h, i, space and 5.
 TEXT_KEYS = [11, 12, 44, 34]

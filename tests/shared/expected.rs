@@ -9,12 +9,29 @@ pub struct Expected {
     pub elements: &'static [&'static str],
     /// Text that is in the capture and must not be in the listing.
     pub absent: &'static [&'static str],
+    pub above: usize,
     pub below: usize,
     pub gaps: &'static [&'static str],
+    /// What point reads find, as a profile's `capture_hits`, where the tree's order does not say.
+    pub hits: &'static str,
+    /// Set if `see --from`, which has no point reads, cannot give this listing.
+    pub takes_point_reads: bool,
+    /// Steps, each with a part of its JSON answer: its message or its error code.
+    pub steps: &'static [(&'static str, &'static str)],
 }
 
-const NOTHING: Expected =
-    Expected { capture: "", header: None, elements: &[], absent: &[], below: 0, gaps: &[] };
+pub const NOTHING: Expected = Expected {
+    capture: "",
+    header: None,
+    elements: &[],
+    absent: &[],
+    above: 0,
+    below: 0,
+    gaps: &[],
+    hits: "{}",
+    takes_point_reads: false,
+    steps: &[],
+};
 
 const JAPANESE_SEARCH: Expected = Expected {
     header: Some("[LINE Dev] 11 elements · keyboard up"),
@@ -137,6 +154,7 @@ pub const CAPTURES: &[Expected] = &[
         absent: &["Screen Time"],
         below: 1,
         gaps: &["toolbar"],
+        ..NOTHING
     },
     Expected {
         capture: "trees/springboard-home-page-2",
@@ -238,28 +256,7 @@ pub const CAPTURES: &[Expected] = &[
         ],
         absent: &["the-table"],
         gaps: &["segmented control", "tab bar"],
-        ..NOTHING
-    },
-    Expected {
-        capture: "trees/in-simulator/alert",
-        header: Some("[FixtureSwiftUI] 3 elements · alert"),
-        elements: &[
-            "StaticText In-app alert",
-            "StaticText This alert is presented",
-            "Button OK (201,487)",
-        ],
-        ..NOTHING
-    },
-    Expected {
-        capture: "trees/in-simulator/bluesky-sheet",
-        header: Some("[Bluesky] 2 elements · alert"),
-        elements: &["Other Automatic", "Button Done"],
-        ..NOTHING
-    },
-    Expected {
-        capture: "cases/remote-sheet",
-        header: Some("[Demo] 1 elements"),
-        elements: &["Button Fill Strong Password (201,737)"],
+        hits: r#"{"in_front": ["Progress", "Decrement", "Increment"]}"#,
         ..NOTHING
     },
 ];

@@ -5,27 +5,48 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::expected::{CAPTURES, Expected};
+use crate::expected::Expected;
 use crate::support::{Rig, assert_has};
 
-pub fn every_capture_has_an_expectation(shared: &Path) {
-    for entry in fs::read_dir(shared.join("trees")).unwrap() {
-        let file = entry.unwrap().file_name().into_string().unwrap();
-        if let Some(name) = file.strip_suffix(".json") {
-            assert!(CAPTURES.iter().any(|it| it.capture == format!("trees/{name}")), "{name}");
+pub fn every_capture_has_an_expectation(shared: &Path, all: &[&Expected]) {
+    for folder in ["trees", "trees/in-simulator", "trees/layered", "cases"] {
+        for entry in fs::read_dir(shared.join(folder)).unwrap() {
+            let file = entry.unwrap().file_name().into_string().unwrap();
+            if let Some(name) = file.strip_suffix(".json") {
+                assert!(all.iter().any(|it| it.capture == format!("{folder}/{name}")), "{name}");
+            }
         }
     }
 }
 
 pub fn check(shared: &Path, expected: &Expected) {
     let path = shared.join(format!("{}.json", expected.capture));
-    let (rig, saved) =
-        (Rig::new(1, json!({"capture": path})), ["see", "--from", path.to_str().unwrap()]);
-    let Some(header) = expected.header else {
+    let hits: Value = serde_json::from_str(expected.hits).unwrap();
+    let rig = Rig::new(1, json!({"capture": path, "capture_hits": hits}));
+    let saved = ["see", "--from", path.to_str().unwrap()];
+    if expected.header.is_none() {
         return assert_has(&rig.fails("unreadable", &saved), "0 x 0");
-    };
-    let text = rig.ok(&saved).replace('\t', " ");
-    assert_eq!(text.lines().next(), Some(header), "{text}");
+    }
+    let see = if expected.takes_point_reads { &saved[..1] } else { &saved };
+    check_text(&rig.ok(see).replace('\t', " "), expected);
+    let screen = &rig.json(see)["screen"];
+    assert_eq!(
+        screen["off_screen"],
+        json!({"up": expected.above, "down": expected.below, "left": 0, "right": 0})
+    );
+    assert_eq!(screen["incomplete"], json!(expected.gaps));
+    screen["elements"].as_array().unwrap().iter().for_each(assert_point_is_inside);
+    let live = &rig.json(&["see"])["screen"];
+    for member in ["app", "alert", "elements"] {
+        assert_eq!(live[member], screen[member]);
+    }
+    for (step, answer) in expected.steps {
+        assert_has(&rig.json(&["do", step]).to_string(), answer);
+    }
+}
+
+fn check_text(text: &str, expected: &Expected) {
+    assert_eq!(text.lines().next(), expected.header, "{text}");
     let mut lines = text.lines().filter_map(|line| line.split_once(' ')).map(|(_, rest)| rest);
     for element in expected.elements {
         assert!(lines.any(|line| line.starts_with(element)), "it lacks {element}:\n{text}");
@@ -33,22 +54,7 @@ pub fn check(shared: &Path, expected: &Expected) {
     for absent in expected.absent {
         assert!(!text.contains(absent), "it lists {absent}:\n{text}");
     }
-    let screen = &rig.json(&saved)["screen"];
-    assert_eq!(
-        screen["off_screen"],
-        json!({"up": 0, "down": expected.below, "left": 0, "right": 0})
-    );
-    assert_eq!(screen["incomplete"], json!(expected.gaps));
-    screen["elements"].as_array().unwrap().iter().for_each(assert_point_is_inside);
-    assert_eq!(rig.json(&["see"])["screen"]["elements"], screen["elements"]);
-}
-
-pub fn check_app(shared: &Path, capture: &str, app: &str) {
-    let path = shared.join(format!("{capture}.json"));
-    let rig = Rig::new(1, json!({"capture": path}));
-    let (saved, live) = (rig.json(&["see", "--from", path.to_str().unwrap()]), rig.json(&["see"]));
-    assert_eq!([&saved["screen"]["app"], &live["screen"]["app"]], [app, app]);
-    assert_eq!(saved["screen"]["elements"], live["screen"]["elements"]);
+    assert!(!text.contains(|c| ('\u{E000}'..'\u{F8FF}').contains(&c)), "it has an icon:\n{text}");
 }
 
 fn assert_point_is_inside(element: &Value) {

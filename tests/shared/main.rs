@@ -6,7 +6,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod cases;
 mod expected;
+mod gestures;
+mod layered;
 mod listings;
 
 use std::path::{Path, PathBuf};
@@ -15,32 +18,26 @@ use libtest_mimic::{Arguments, Completion, Trial};
 
 use support::{Rig, assert_has};
 
-const IN_SIMULATOR_APPS: [(&str, &str); 9] = [
-    ("alert", "FixtureSwiftUI"),
-    ("bluesky-sheet", "Bluesky"),
-    ("bluesky-typeahead", "Bluesky"),
-    ("context-menu", "Placeholder"),
-    ("edit-menu", "FixtureSwiftUI"),
-    ("floating-toolbar", "Placeholder"),
-    ("search-sheet", "Placeholder"),
-    ("signin-hidden-fields", "RnSmoke"),
-    ("sticky-feed", "Placeholder"),
-];
-
 fn main() -> std::process::ExitCode {
+    let all: Vec<_> =
+        [expected::CAPTURES, layered::CAPTURES, cases::CAPTURES].into_iter().flatten().collect();
     let mut trials = vec![
-        trial("every_capture_has_an_expectation", listings::every_capture_has_an_expectation),
         trial("the_released_step_file_of_format_1_runs", the_released_step_file_of_format_1_runs),
+        trial("a_menu_is_scrolled_inside_itself", gestures::a_menu_is_scrolled_inside_itself),
+        trial(
+            "a_sliver_is_brought_clear",
+            gestures::a_sliver_is_brought_clear_of_the_home_indicator,
+        ),
+        trial("a_code_is_read_back_from_its_label", gestures::a_code_is_read_back_from_its_label),
     ];
-    for expected in expected::CAPTURES {
-        trials.push(trial(expected.capture, |shared| listings::check(shared, expected)));
+    for &expected in &all {
+        let way = if expected.takes_point_reads { " by point reads" } else { "" };
+        let name = format!("{}{way}", expected.capture);
+        trials.push(trial(&name, |shared| listings::check(shared, expected)));
     }
-    for (name, app) in IN_SIMULATOR_APPS {
-        let capture = format!("trees/in-simulator/{name}");
-        trials.push(trial(&format!("{capture} names its app"), move |shared| {
-            listings::check_app(shared, &capture, app)
-        }));
-    }
+    trials.push(trial("every_capture_has_an_expectation", move |shared| {
+        listings::every_capture_has_an_expectation(shared, &all)
+    }));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

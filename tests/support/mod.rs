@@ -44,7 +44,7 @@ pub fn udid(number: u32) -> String {
 impl Rig {
     /// Simulators that are quicker than the default ones, with `profile` on top. AXe is not installed.
     pub fn new(count: u32, profile: Value) -> Rig {
-        let quick = json!({"animate_ms": 120, "read_ms": 10, "point_ms": 2, "axe_ms": 20, "simctl_ms": 5, "start_ms": 20, "boot_ms": 100});
+        let quick = json!({"animate_ms": 120, "read_ms": 10, "point_ms": 2, "axe_ms": 20, "simctl_ms": 5, "start_ms": 20, "boot_ms": 100, "launch_ms": 240, "first_report_ms": 0});
         Rig::with_default_timings(count, merged(quick, profile))
     }
 

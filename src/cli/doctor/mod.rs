@@ -3,6 +3,8 @@
 mod command;
 mod set_up;
 mod live;
+mod screens;
+mod trial;
 mod checks;
 
 pub use self::command::run;

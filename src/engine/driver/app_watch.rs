@@ -1,5 +1,6 @@
-//! Notices the death of the app that was launched. That costs nothing while the app is in front.
+//! Notices the death of a watched app. That costs nothing while the app is in front.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep};
@@ -7,45 +8,38 @@ use tracing::warn;
 
 use super::observation::Observation;
 use super::reads::RETRY;
-use crate::device::AppControl;
-use crate::engine::journal::{LaunchedApp, SharedJournal};
+use crate::device::{AppControl, CrashReport};
+use crate::engine::journal::SharedJournal;
+use crate::engine::known_apps::KnownApp;
 use crate::engine::report::Crash;
 use crate::failure::Result;
 
 /// How often the system is asked, while the app is out of sight and nothing is done to it.
 const ASK_EVERY: Duration = Duration::from_millis(1500);
-/// macOS writes a crash report a moment after the crash.
+/// macOS writes most crash reports within a second.
 const REPORT_DELAY: Duration = Duration::from_millis(1500);
+/// Others have measured 23 s for the first report after a boot.
+const LATEST_REPORT: Duration = Duration::from_secs(3600);
 
-/// What one request has learned about the app.
-#[derive(Default)]
+/// What one request has learned about the apps.
 pub struct AppWatch {
-    was_alive: bool,
+    began: Instant,
     was_in_front: bool,
-    /// When the system last said that it runs, unless something may have ended it since.
+    /// When the system last said what runs, unless something may have ended an app since.
     vouched_at: Option<Instant>,
     crash: Option<Crash>,
-    has_died: bool,
+}
+
+impl Default for AppWatch {
+    fn default() -> AppWatch {
+        AppWatch { began: Instant::now(), was_in_front: false, vouched_at: None, crash: None }
+    }
 }
 
 impl AppWatch {
-    pub fn note_launch(
-        &mut self,
-        bundle: &str,
-        pid: u32,
-        launched_at: SystemTime,
-        journal: &SharedJournal,
-    ) {
-        let bundle = bundle.into();
-        journal.lock().app =
-            Some(LaunchedApp { bundle, pid, name: None, launched_at, is_watched: true });
-        (self.was_alive, self.has_died, self.vouched_at) = (true, false, Some(Instant::now()));
-    }
-
-    pub fn note_read(&mut self, seen: &Observation, journal: &SharedJournal) {
-        if watched(journal).is_some_and(|app| shows(seen, &app)) {
-            (self.was_alive, self.was_in_front, self.vouched_at) = (true, true, None);
-        }
+    pub fn note_launch(&mut self, bundle: &str, pid: u32, at: SystemTime, journal: &SharedJournal) {
+        journal.lock().apps.note_launch(bundle, pid, at);
+        self.vouched_at = Some(Instant::now());
     }
 
     /// After an action or a wait, an earlier answer no longer holds.
@@ -53,92 +47,139 @@ impl AppWatch {
         self.vouched_at = None;
     }
 
-    /// Says whether the app is found dead now, having been alive earlier in this request.
+    /// Says whether an app is found dead now, having been alive earlier in this request.
     pub async fn check(
         &mut self,
         latest: Option<&Observation>,
         apps: &dyn AppControl,
         journal: &SharedJournal,
     ) -> Result<bool> {
-        let Some(app) = watched(journal) else { return Ok(false) };
-        if let Some(seen) = latest.filter(|seen| shows(seen, &app)) {
-            // It may come from the cache, and so from an earlier request.
-            self.note_read(seen, journal);
-            return Ok(false);
+        let watched: Vec<KnownApp> = journal.lock().apps.watched().cloned().collect();
+        let (shown, unseen): (Vec<_>, Vec<_>) =
+            watched.into_iter().partition(|app| latest.is_some_and(|seen| app.is_in(seen.tree())));
+        for app in shown {
+            // The read may come from the cache, and so from an earlier request.
+            journal
+                .lock()
+                .apps
+                .update(&app, KnownApp { alive_at: Some(Instant::now()), ..app.clone() });
+            self.was_in_front = true;
+            self.vouched_at.take_if(|_| unseen.is_empty());
         }
-        if self.vouched_at.is_some_and(|at| at.elapsed() < ASK_EVERY) {
+        if unseen.is_empty() || self.vouched_at.is_some_and(|at| at.elapsed() < ASK_EVERY) {
             return Ok(false);
         }
         let running = match apps.running().await {
-            Err(failure) if self.was_in_front => {
+            Err(failure) if self.was_in_front && unseen.iter().any(|app| app.was_launched) => {
                 return Err(failure.prefixed("the app left the screen, and may have died"));
             }
             Err(_) => return Ok(false),
             Ok(running) => running,
         };
-        if running.contains_key(&app.pid) {
-            (self.was_alive, self.vouched_at) = (true, Some(Instant::now()));
-            return Ok(false);
+        self.vouched_at = Some(Instant::now());
+        let mut has_died = false;
+        for app in unseen {
+            let was_alive = app.alive_at.is_some_and(|at| at >= self.began);
+            has_died |= self.finds_dead(&app, &running, apps, journal).await && was_alive;
         }
-        let crash = find_crash(&app, apps, journal).await;
-        let successor = running.into_iter().find(|(_, bundle)| *bundle == app.bundle);
-        journal.lock().app = Some(match &successor {
-            &Some((pid, _)) => LaunchedApp { pid, launched_at: SystemTime::now(), ..app },
-            None => LaunchedApp { is_watched: false, ..app },
-        });
-        // Xcode, or a link, started it again. Without a report, that was no crash.
-        if successor.is_some() && crash.report.is_none() {
-            return Ok(false);
-        }
-        warn!(app = crash.bundle_id, has_report = crash.report.is_some(), "the app died");
-        (self.crash, self.has_died) = (Some(crash), true);
-        Ok(self.was_alive)
+        Ok(has_died)
     }
 
-    /// After a call that may end `bundle` on purpose. Says whether it ended the launched app.
-    pub async fn excuse_exit(
-        &mut self,
-        bundle: &str,
-        apps: &dyn AppControl,
-        journal: &SharedJournal,
-    ) -> bool {
-        let Some(app) = watched(journal).filter(|app| app.bundle == bundle) else { return false };
-        let has_ended = apps.running().await.is_ok_and(|running| !running.contains_key(&app.pid));
-        journal.lock().app = Some(LaunchedApp { is_watched: !has_ended, ..app });
+    /// After a call that may end `bundle` on purpose. Says whether it ended a watched app.
+    pub async fn excuse_exit(bundle: &str, apps: &dyn AppControl, journal: &SharedJournal) -> bool {
+        let may_be_it = |app: &&KnownApp| app.bundle.as_deref().is_none_or(|known| known == bundle);
+        let watched: Vec<KnownApp> =
+            journal.lock().apps.watched().filter(may_be_it).cloned().collect();
+        if watched.is_empty() {
+            return false;
+        }
+        let Ok(running) = apps.running().await else { return false };
+        let mut has_ended = false;
+        for old in watched {
+            let app = identified(&old, &running, apps).await;
+            let runs = app.pid.is_some_and(|pid| running.contains_key(&pid));
+            if !runs && app.bundle.as_deref().is_none_or(|known| known == bundle) {
+                journal.lock().apps.update(&old, KnownApp { alive_at: None, ..app });
+                has_ended = true;
+            }
+        }
         has_ended
     }
 
-    /// Whether this request found the app dead, whenever it died, and has launched none since.
-    pub fn has_died(&self) -> bool {
-        self.has_died
+    /// This request's crash, or else the report of an earlier one that has now been written.
+    pub fn take_crash(&mut self, apps: &dyn AppControl, journal: &SharedJournal) -> Option<Crash> {
+        self.crash.take().or_else(|| {
+            let is_overdue =
+                |app: &mut KnownApp| app.alive_at.is_none_or(|at| at.elapsed() > LATEST_REPORT);
+            journal.lock().apps.awaited.take_if(is_overdue);
+            let app = journal.lock().apps.awaited.clone()?;
+            let report = apps.crash_report(app.pid?, app.known_since)?;
+            journal.lock().apps.awaited = None;
+            Some(Crash { is_earlier: true, ..crash(app.bundle?, Some(report), journal) })
+        })
     }
 
-    pub fn take_crash(&mut self) -> Option<Crash> {
-        self.crash.take()
-    }
-}
-
-pub fn watched(journal: &SharedJournal) -> Option<LaunchedApp> {
-    journal.lock().app.clone().filter(|app| app.is_watched)
-}
-
-fn shows(seen: &Observation, app: &LaunchedApp) -> bool {
-    match seen.tree().pid {
-        Some(pid) => pid == app.pid,
-        None => app.name.as_ref() == Some(&seen.screen().app),
-    }
-}
-
-async fn find_crash(app: &LaunchedApp, apps: &dyn AppControl, journal: &SharedJournal) -> Crash {
-    let deadline = Instant::now() + REPORT_DELAY;
-    let report = loop {
-        match apps.crash_report(app.pid, app.launched_at) {
-            None if Instant::now() < deadline => sleep(RETRY * 2).await,
-            report => break report,
+    async fn finds_dead(
+        &mut self,
+        old: &KnownApp,
+        running: &BTreeMap<u32, String>,
+        apps: &dyn AppControl,
+        journal: &SharedJournal,
+    ) -> bool {
+        let (app, now) = (identified(old, running, apps).await, Some(Instant::now()));
+        let update = |new| journal.lock().apps.update(old, new);
+        if app.pid.is_some_and(|pid| running.contains_key(&pid)) {
+            update(KnownApp { alive_at: now, ..app });
+            return false;
         }
-    };
-    let (exception, report) = report
-        .map(|report| (journal.lock().secrets.masked(&report.exception), report.path))
-        .unzip();
-    Crash { bundle_id: app.bundle.clone(), exception, report }
+        update(KnownApp { alive_at: None, ..app.clone() });
+        // What is no installed app is one of the system's own processes, which come and go.
+        let Some(bundle) = app.bundle.clone() else { return false };
+        let report = await_report(&app, apps).await;
+        // Xcode, or a link, started it again. Without a report, that was no crash.
+        let has_successor = running.values().any(|it| *it == bundle);
+        if has_successor && report.is_none() {
+            return false;
+        }
+        warn!(app = bundle, has_report = report.is_some(), "the app died");
+        {
+            let known = &mut journal.lock().apps;
+            known.is_death_on_screen = !has_successor && known.watched().next().is_none();
+            known.awaited = report.is_none().then_some(KnownApp { alive_at: now, ..app });
+        }
+        self.crash = Some(crash(bundle, report, journal));
+        true
+    }
+}
+
+/// The app with its bundle and its process, as far as the system can tell them.
+pub async fn identified(
+    app: &KnownApp,
+    running: &BTreeMap<u32, String>,
+    apps: &dyn AppControl,
+) -> KnownApp {
+    let mut bundle = app.bundle.clone().or_else(|| running.get(&app.pid?).cloned());
+    if bundle.is_none() {
+        let mut installed = apps.list().await.unwrap_or_default().into_iter();
+        bundle = installed.find(|it| Some(&it.name) == app.name.as_ref()).map(|it| it.bundle_id);
+    }
+    let process = || running.iter().find(|(_, it)| Some(*it) == bundle.as_ref()).map(|it| *it.0);
+    KnownApp { pid: app.pid.or_else(process), bundle, ..app.clone() }
+}
+
+async fn await_report(app: &KnownApp, apps: &dyn AppControl) -> Option<CrashReport> {
+    let deadline = Instant::now() + REPORT_DELAY;
+    loop {
+        match apps.crash_report(app.pid?, app.known_since) {
+            None if Instant::now() < deadline => sleep(RETRY * 2).await,
+            report => return report,
+        }
+    }
+}
+
+fn crash(bundle_id: String, report: Option<CrashReport>, journal: &SharedJournal) -> Crash {
+    let masked =
+        |report: CrashReport| (journal.lock().secrets.masked(&report.exception), report.path);
+    let (exception, report) = report.map(masked).unzip();
+    Crash { bundle_id, exception, report, is_earlier: false }
 }

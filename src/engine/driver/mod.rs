@@ -1,12 +1,16 @@
 //! Observing and acting: the only code that talks to the device, and the only owner of the cache.
 
 mod control;
+mod observer;
+mod survey;
 mod reads;
 mod settle;
 mod app_watch;
 mod observation;
 
-pub use self::control::{Driver, Look, RequestSummary};
+pub use self::app_watch::identified;
+pub use self::control::{Driver, RequestSummary};
 pub use self::observation::Observation;
+pub use self::observer::Look;
 pub use self::reads::RETRY;
 pub use self::settle::SettleOptions;

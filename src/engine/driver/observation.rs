@@ -7,13 +7,16 @@ use tokio::time::Instant;
 use crate::device::{ConnectionId, Mask};
 use crate::screen::{Element, Node, Screen, Snapshot, Tree};
 
+#[derive(Clone)]
 pub struct Observation {
     pub snapshot: Arc<Snapshot>,
     pub began: Instant,
     pub ended: Instant,
     pub connection: ConnectionId,
-    /// The nodes that show a secret, as they really are, by their place in the tree.
-    unmasked: Vec<(usize, Node)>,
+    /// Whether point reads have had their say on what is on top.
+    pub is_surveyed: bool,
+    /// The nodes that show a secret: as they are masked, and as they really are.
+    unmasked: Vec<(Node, Node)>,
 }
 
 impl Observation {
@@ -23,21 +26,27 @@ impl Observation {
         mask: &dyn Mask,
         began: Instant,
         connection: ConnectionId,
+        snapshot_of: impl FnOnce(Tree) -> Snapshot,
     ) -> Observation {
         let real = if mask.is_empty() { Vec::new() } else { tree.nodes.clone() };
         mask.mask_tree(&mut tree);
-        let is_masked = |(index, node): &(usize, Node)| {
-            let shown = &tree.nodes[*index];
-            (&shown.label, &shown.value) != (&node.label, &node.value)
+        let is_masked = |(shown, real): &(&Node, Node)| {
+            (&shown.label, &shown.value) != (&real.label, &real.value)
         };
-        let unmasked = real.into_iter().enumerate().filter(is_masked).collect();
+        let masked = tree.nodes.iter().zip(real).filter(is_masked);
+        let unmasked = masked.map(|(shown, real)| (shown.clone(), real)).collect();
         Observation {
-            snapshot: Arc::new(Snapshot::of(tree)),
+            snapshot: Arc::new(snapshot_of(tree)),
             began,
             ended: Instant::now(),
             connection,
+            is_surveyed: false,
             unmasked,
         }
+    }
+
+    pub fn surveyed_as(&self, snapshot: Arc<Snapshot>) -> Observation {
+        Observation { snapshot, is_surveyed: true, ..self.clone() }
     }
 
     pub fn screen(&self) -> &Screen {
@@ -50,10 +59,18 @@ impl Observation {
 
     /// What a field really holds. It is for comparing, and must never be shown.
     pub fn real_value<'a>(&'a self, field: &'a Element) -> &'a str {
-        let parts = self.tree().subtree(field.node);
-        let mut masked_parts = self.unmasked.iter().filter(|(index, _)| parts.contains(index));
-        let source = masked_parts.find(|(index, _)| self.tree().nodes[*index].value == field.value);
-        source.map_or(&field.value, |(_, node)| &node.value).as_deref().unwrap_or_default()
+        let mut parts = self.unmasked.iter().filter(|(shown, _)| field.frame.encloses(shown.frame));
+        let source = parts.find(|(shown, _)| shown.value == field.value);
+        source.map_or(&field.value, |(_, real)| &real.value).as_deref().unwrap_or_default()
+    }
+
+    /// An element's label and value as they really are, which must never be shown.
+    pub fn real_texts<'a>(&'a self, element: &'a Element) -> [&'a str; 2] {
+        let is_it =
+            |shown: &Node| element.frame.encloses(shown.frame) && shown.label == element.label;
+        let source = self.unmasked.iter().find(|(shown, _)| is_it(shown));
+        let label = source.map_or(&element.label, |(_, real)| &real.label);
+        [label.as_deref().unwrap_or_default(), self.real_value(element)]
     }
 
     /// Whether masking has taken this very text off the screen.

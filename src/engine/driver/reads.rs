@@ -7,9 +7,10 @@ use tokio::time::Instant;
 
 use super::observation::Observation;
 use super::settle::{self, SettleLimits};
+use super::survey::{Effort, QUICK_READ, Surveys};
 use crate::device::{Detail, Device};
 use crate::engine::journal::SharedJournal;
-use crate::failure::Result;
+use crate::failure::{Code, Result};
 
 /// The pause between two tries at something that may soon hold.
 pub const RETRY: Duration = Duration::from_millis(50);
@@ -23,6 +24,7 @@ pub struct Reads {
     /// Reads that began before this say nothing about the present.
     void_before: Instant,
     limits: SettleLimits,
+    pub surveys: Surveys,
 }
 
 impl Reads {
@@ -33,6 +35,7 @@ impl Reads {
             is_moving: false,
             void_before: Instant::now(),
             limits: SettleLimits::default(),
+            surveys: Surveys::default(),
         }
     }
 
@@ -49,8 +52,12 @@ impl Reads {
         let seen = loop {
             let tree = device.read(detail).await?;
             let connection = device.connection();
-            let seen =
-                tree.map(|tree| Observation::new(tree, &journal.lock().secrets, began, connection));
+            let seen = tree.map(|mut tree| {
+                let journal = journal.lock();
+                journal.placeholders.restore(&mut tree);
+                let snapshot_of = |tree| self.surveys.snapshot_of(tree);
+                Observation::new(tree, &journal.secrets, began, connection, snapshot_of)
+            });
             let has_gaps = seen.as_ref().is_none_or(|it| !it.screen().gaps.is_empty());
             if !(has_gaps && has_thorough_read && detail == Detail::Usual) {
                 break seen;
@@ -60,13 +67,27 @@ impl Reads {
         let was_empty = std::mem::replace(&mut self.was_empty, seen.is_none());
         let Some(seen) = seen.map(Arc::new) else { return Ok(None) };
         self.limits.note_read(began.elapsed());
+        journal.lock().apps.note_front(seen.tree());
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
         let activity = *device.activity().borrow();
         self.is_moving = was_empty
             || activity.is_some_and(|it| !it.quiet) && !settle::is_restless(activity)
-            || previous.is_some_and(|it| !it.screen().same_layout(seen.screen()));
+            // No signal tells of coasting, so only a second read can, where one is cheap.
+            || previous.map_or(began.elapsed() < QUICK_READ, |it| !it.screen().same_layout(seen.screen()));
         self.latest = Some(seen.clone());
         Ok(Some(seen))
+    }
+
+    /// Settles the doubts about what is on top in the last read.
+    pub async fn survey(
+        &mut self,
+        effort: Effort,
+        device: &mut dyn Device,
+        journal: &SharedJournal,
+    ) -> Result<Arc<Observation>> {
+        let seen = self.latest.take().ok_or(Code::Unreadable.with("the screen cannot be read"))?;
+        let seen = self.surveys.survey(seen, effort, device, journal).await?;
+        Ok(self.latest.insert(seen).clone())
     }
 
     pub fn latest(&self) -> Option<&Arc<Observation>> {
@@ -88,8 +109,8 @@ impl Reads {
         self.is_moving
     }
 
-    pub fn note_settled(&mut self) {
-        self.is_moving = false;
+    pub fn note_motion(&mut self, is_moving: bool) {
+        self.is_moving = is_moving;
     }
 
     pub fn void(&mut self) {

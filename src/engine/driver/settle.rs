@@ -23,6 +23,10 @@ const ENDLESS_AFTER: Duration = Duration::from_millis(1300);
 const LATE_REACTION: Duration = Duration::from_millis(1500);
 /// Others have measured locking at 1.9 s on a real simulator.
 const BUTTON_REACTION: Duration = Duration::from_millis(2500);
+/// At the end of its coasting, a list moves about a point in this time.
+const COAST_SPAN: Duration = Duration::from_millis(100);
+/// Others have measured 2.9 s from a flick until the list is at rest.
+const LONGEST_COAST: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(20);
 /// Once only the signal is awaited, a read in flight would just delay the one that counts.
 const BUSY_POLL: Duration = Duration::from_millis(400);
@@ -53,6 +57,8 @@ pub struct Reaction {
     pub is_restless: bool,
     /// Whether a lack of effect is a sign of dead input.
     pub counts_as_input: bool,
+    /// Whether content may have been set sliding, which no signal tells of.
+    pub may_coast: bool,
     first_change: Option<Instant>,
     last: Option<Streak>,
 }
@@ -93,7 +99,8 @@ impl SettleLimits {
         self.read().max(Duration::from_millis(1200))
     }
 
-    fn cap(&self) -> Duration {
+    /// How long a screen may take to come to rest, and a read to answer.
+    pub fn cap(&self) -> Duration {
         (self.read() * 5).max(Duration::from_secs(3))
     }
 
@@ -120,6 +127,7 @@ impl Reaction {
             options,
             is_restless,
             counts_as_input: true,
+            may_coast: false,
             first_change: None,
             last: None,
         }
@@ -136,6 +144,7 @@ impl Reaction {
         Reaction {
             patience: Duration::ZERO,
             counts_as_input: false,
+            may_coast: true,
             first_change: Some(seen.ended),
             last: Some(last),
             ..Reaction::to_input(None, SettleOptions { settle_ms: None, ..options }, is_restless)
@@ -144,6 +153,7 @@ impl Reaction {
 
     /// Allows for input that is answered late, or that may rightly change nothing.
     pub fn expect_answer_to(&mut self, input: &Input) {
+        self.may_coast = matches!(input, Input::Swipe { .. } | Input::Drag { .. });
         match input {
             Input::Button(Button::Home) | Input::Rotate(_) => self.patience = LATE_REACTION,
             Input::Button(_) => self.patience = BUTTON_REACTION,
@@ -166,7 +176,9 @@ impl Reaction {
         limits: &SettleLimits,
     ) -> Verdict {
         let now = Instant::now();
-        let again = |at, why| match now >= self.since + self.patience + limits.cap() {
+        let cap = limits.cap() + if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
+        let cap = self.since + self.patience + cap;
+        let again = |at, why| match now >= cap {
             true => Verdict::GiveUp(why),
             false => Verdict::ReadAgain(at, why),
         };
@@ -185,6 +197,13 @@ impl Reaction {
             };
         }
 
+        let is_starting =
+            before.is_some_and(|before| before.app != screen.app) && screen.is_splash();
+        if is_starting {
+            return again(now + POLL, "the app shows only its splash");
+        }
+        self.may_coast |= before.is_some_and(|before| screen.has_slid_from(before));
+
         let held = |test: fn(&_, &_) -> bool| {
             previous.as_ref().filter(|it| test(&it.seen.snapshot.screen, screen))
         };
@@ -201,6 +220,9 @@ impl Reaction {
         let is_unmoved = !has_reacted && self.first_change.is_none();
         let verdict = match activity {
             _ if !(has_reacted || waited_out) => Err("nothing has changed yet"),
+            _ if self.may_coast && !is_unmoved && seen.began < layout_since + COAST_SPAN => {
+                Err("the content may be coasting")
+            }
             Some(Activity { quiet: true, since }) if since <= seen.began => {
                 // A quiet signal from before the reaction means nothing.
                 if self.first_change.is_some_and(|change| change + QUIET_WINDOW <= since) {

@@ -1,7 +1,7 @@
 //! `assert`.
 
 use super::presence::{absence, refuse_dead_app};
-use crate::engine::aim::{refuse_secret_text, refuse_secrets, shown_listing};
+use crate::engine::aim::{self, Aim, refuse_secret_text, refuse_secrets, shown_listing};
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Failure, Result, bail};
@@ -9,7 +9,10 @@ use crate::screen::Target;
 use crate::screen::text::{folded, quoted};
 
 pub async fn gone(driver: &mut Driver, target: &Target) -> Result<Effect> {
-    let seen = driver.observe(Look::Ready).await?;
+    let mut seen = driver.observe(Look::Ready).await?;
+    if seen.snapshot.question.is_some() {
+        seen = driver.observe(Look::Closer).await?;
+    }
     refuse_secrets(driver, target, Some(&seen))?;
     absence(&seen.snapshot, target).map_err(refuted)?;
     refuse_dead_app(driver, target)?;
@@ -25,17 +28,18 @@ pub async fn present(
     refuse_secrets(driver, target, None)?;
     let (seen, shown) = (driver.observe(Look::Ready).await?, shown_listing(driver));
     let shown = shown.as_ref().map(|it| &it.screen);
-    let element = match (value, enabled) {
-        (None, None) => seen.snapshot.find_all(target, shown).map_err(refuted)?[0],
-        _ => seen.snapshot.resolve(target, shown).map_err(refuted)?,
-    };
+    let choose = aim::chooser(|now| match (value, enabled) {
+        (None, None) => Ok(now.find_all(target, shown)?[0]),
+        _ => now.resolve(target, shown),
+    });
+    let Aim { element, seen } = &aim::on_screen(driver, seen, &choose).await.map_err(refuted)?;
     if let Some(wanted) = value {
         let held = element.value.as_deref().unwrap_or_default();
         if !element.kind.has_state() {
             refuse_secret_text(
                 driver,
                 wanted,
-                Some(&*seen).filter(|it| it.real_value(element) != held),
+                Some(&**seen).filter(|it| it.real_value(element) != held),
             )?;
         }
         // Typed text has to be exact. A state is a word, however it is written.

@@ -7,7 +7,8 @@ use crate::engine::aim;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::failure::{Result, bail};
-use crate::screen::{Element, Screen, Snapshot};
+use crate::screen::text::folded;
+use crate::screen::{Element, Kind, Rect, Screen, Snapshot};
 
 pub async fn run(driver: &mut Driver) -> Result<Effect> {
     let titles = driver.journal().lock().titles.clone();
@@ -39,6 +40,11 @@ fn back_control<'a>(
     earlier_titles: &VecDeque<String>,
 ) -> Result<&'a Element> {
     let marked: Vec<&Element> = snapshot.screen.elements.iter().filter(|it| it.is_back).collect();
+    if let Some(drawn) =
+        drawn_back_control(&snapshot.screen, earlier_titles).filter(|_| marked.is_empty())
+    {
+        return Ok(drawn);
+    }
     match (&marked[..], snapshot.leading_bar_button()) {
         ([only], _) => Ok(only),
         ([_, _, ..], _) => {
@@ -58,6 +64,41 @@ fn back_control<'a>(
         }
         ([], None) => bail!(NotFound, "the screen has no back control"),
     }
+}
+
+/// A button that the app drew itself in a top corner, and that says or shows that it goes back.
+fn drawn_back_control<'a>(
+    screen: &'a Screen,
+    earlier_titles: &VecDeque<String>,
+) -> Option<&'a Element> {
+    let is_in_corner = |it: &&Element| {
+        let Rect { x, y, width, .. } = it.frame;
+        let margin = x.min(screen.bounds.width - it.frame.right());
+        matches!(it.kind, Kind::Button | Kind::Link | Kind::Other)
+            && margin <= 64.0
+            && y <= 110.0
+            && width <= 200.0
+    };
+    let says_back = |it: &&Element| {
+        let label = it.label.as_deref().map(folded).unwrap_or_default();
+        let id = it.id.as_deref().unwrap_or_default().to_lowercase();
+        let is_back =
+            |words: &str| BACK.split('|').chain(["go back", "navigate back"]).any(|it| it == words);
+        let is_leading = it.frame.x <= 64.0;
+        let id_words = id.replace("button", "-").replace("btn", "-");
+        label.split(", ").any(is_back)
+            || label.starts_with("back to ")
+            || id_words
+                .split(|c: char| !c.is_alphabetic())
+                .any(|it| matches!(it, "back" | "goback"))
+            || is_leading && label.starts_with(['‹', '←', '<', '❮'])
+            || is_leading
+                && it
+                    .label
+                    .as_ref()
+                    .is_some_and(|it| earlier_titles.contains(it) && screen.title() != Some(it))
+    };
+    screen.elements.iter().filter(is_in_corner).find(says_back)
 }
 
 #[cfg(test)]

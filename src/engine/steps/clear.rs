@@ -1,6 +1,6 @@
 //! `clear`.
 
-use crate::device::{Input, Key};
+use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::text::{self, readback};
 use crate::failure::{Result, bail};
@@ -13,14 +13,20 @@ const PROBE: &str = "1";
 /// Gives the field that it emptied.
 pub async fn run(driver: &mut Driver, target: &Target) -> Result<Element> {
     let (field, before) = text::focus(driver, target).await?;
-    text::erase(driver, &before, &field).await?;
-    let (left, _) = value_now(driver, &field).await?;
-    if readback::may_be_left_of(before.real_value(&field), &left) {
+    if !field.kind.is_field() {
+        bail!(
+            Unsupported,
+            "{field} does not show its text, so it cannot be seen to be empty; `fill` replaces the text"
+        );
+    }
+    text::erase(driver, &before, &field, Pace::Quick).await?;
+    let (old, (left, _)) = (before.real_value(&field), value_now(driver, &field).await?);
+    if readback::may_be_left_of(old, &left) {
         // What is left is either text that would not go, or the placeholder.
-        driver.send(Input::Text(PROBE.into())).await?;
+        driver.send(Input::Text(PROBE.into(), Pace::Quick)).await?;
         let (probed, _) = value_now(driver, &field).await?;
         if probed != left {
-            driver.send(Input::Key { key: Key::BACKSPACE, times: 1 }).await?;
+            driver.send(Input::key(Key::BACKSPACE)).await?;
         }
         let (at_last, shown) = value_now(driver, &field).await?;
         if probed.contains(&left) || at_last == probed {

@@ -7,6 +7,6 @@ use crate::failure::Result;
 
 pub async fn run(driver: &mut Driver, key: Key) -> Result<Effect> {
     driver.observe_if_readable().await?;
-    driver.send(Input::Key { key, times: 1 }).await?;
+    driver.send(Input::key(key)).await?;
     Ok(Effect::PressedKey(key))
 }

@@ -9,9 +9,10 @@ use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::clipped;
+use crate::screen::{Kind, Screen};
 
-/// An app is readable about 1.2 s after its launch. Past this we start to doubt.
-pub const USUAL_LAUNCH: Duration = Duration::from_millis(1500);
+/// Others have measured 1.5 to 2 s from a launch to its first screen. Past this we start to doubt.
+pub const USUAL_LAUNCH: Duration = Duration::from_millis(2000);
 const BLANK_LAUNCH: Duration = Duration::from_secs(8);
 const SLOWEST_LAUNCH: Duration = Duration::from_secs(20);
 
@@ -32,7 +33,7 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
         };
         // A prompt of the system's can come before the app has shown anything.
         let is_prompt = screen.alert && is_in_doubt;
-        is_prompt || is_app && (!screen.elements.is_empty() || waited >= BLANK_LAUNCH)
+        is_prompt || is_app && waited >= splash_time(screen)
     };
     let seen = match driver.until(is_first_screen, started + SLOWEST_LAUNCH).await {
         Err(death) if death.code == Code::AppCrashed => {
@@ -40,7 +41,7 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
         }
         Ok(None) => driver.observe(Look::Settled).await?,
         Ok(Some(seen)) => seen,
-        Err(failure) => return Err(failure),
+        Err(failure) => return Err(failure.prefixed(format!("launched {bundle}, but then"))),
     };
     if !is_first_screen(&seen) {
         bail!(
@@ -49,10 +50,22 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
             clipped(&seen.screen().app)
         );
     }
-    let name = Some(seen.screen().app.clone()).filter(|_| !seen.tree().is_system);
-    driver.journal().lock().app.iter_mut().for_each(|app| app.name = name.clone());
+    if !seen.tree().is_system {
+        driver.journal().lock().apps.name_launched(&seen.screen().app);
+    }
     if let Some(ms) = driver.options().settle_ms {
         driver.pause_until(started + Duration::from_millis(ms)).await?;
     }
     Ok(Effect::Launched { bundle })
+}
+
+/// For how long after a launch such a screen is taken for the splash.
+fn splash_time(screen: &Screen) -> Duration {
+    let is_for_show =
+        screen.elements.iter().all(|it| it.kind.is_plain() && it.kind != Kind::Heading);
+    match screen.elements.len() {
+        _ if screen.is_splash() => BLANK_LAUNCH,
+        ..=3 if is_for_show => USUAL_LAUNCH * 2,
+        _ => Duration::ZERO,
+    }
 }

@@ -9,6 +9,7 @@ mod clear;
 mod set;
 mod key;
 mod scroll;
+mod scroll_to;
 mod swipe;
 mod button;
 mod back;

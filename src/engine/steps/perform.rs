@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     alert, assert, back, button, clear, fill, install, key, launch, open, permit, rotate, scroll,
-    set, swipe, tap, terminate, r#type, uninstall, wait,
+    scroll_to, set, swipe, tap, terminate, r#type, uninstall, wait,
 };
 use crate::engine::driver::Driver;
 use crate::engine::effect::{Effect, Submit};
@@ -26,7 +26,7 @@ pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
             scroll::once(driver, *direction, within.as_ref()).await
         }
         Action::Scroll { direction, to: Some(to), within } => {
-            scroll::to(driver, *direction, to, within.as_ref()).await
+            scroll_to::run(driver, *direction, to, within.as_ref()).await
         }
         Action::Swipe(direction) => swipe::towards(driver, *direction).await,
         Action::SwipeBetween(from, to) => swipe::between(driver, *from, *to).await,

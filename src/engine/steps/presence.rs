@@ -15,7 +15,13 @@ pub fn absence(snapshot: &Snapshot, target: &Target) -> Result<()> {
                 "the tree is empty or cut short, so it cannot show that {target} is gone"
             )
         }
-        Err(_) => Ok(()),
+        Err(_) => match snapshot.screen.gaps.first() {
+            Some(gap) => bail!(
+                AssertionFailed,
+                "the {gap} lists nothing, so the screen cannot show that {target} is gone; `shot` shows what is there"
+            ),
+            None => Ok(()),
+        },
     }
 }
 

@@ -1,25 +1,40 @@
 //! Where a finger goes to scroll or swipe.
 
-use crate::screen::{Direction, Element, Kind, Point, Rect};
+use crate::screen::{Direction, Element, Kind, Point, Snapshot, Viewport};
 
 /// The share of a viewport that one gesture crosses. What is left over overlaps, so no row is skipped.
-const STRIDE: f64 = 0.6;
+pub const STRIDE: f64 = 0.6;
+/// A finger that moves no further than this is tapping.
+pub const SLOP: f64 = 10.0;
+const SHORTEST: f64 = 24.0;
 
-/// A stroke across the middle of the viewport, or along its side if the middle holds a control
-/// that would take the drag for itself.
-pub fn across(viewport: Rect, finger: Direction, elements: &[Element]) -> (Point, Point) {
-    let (dx, dy) = finger.unit();
+/// A stroke of `length` through the middle of the viewport, or along its side if the middle holds
+/// something that would take the drag for itself.
+pub fn across(
+    seen: Option<&Snapshot>,
+    viewport: Viewport,
+    finger: Direction,
+    length: f64,
+) -> (Point, Point) {
+    let (area, (dx, dy), length) = (viewport.area, finger.unit(), length.max(SHORTEST));
+    let back = length.min(area.length_towards(finger) * 0.9) / 2.0;
     let at = |along: f64, aside: f64| {
-        let (x, y) = (0.5 + dx * along + dy.abs() * aside, 0.5 + dy * along + dx.abs() * aside);
-        Point::rounded(viewport.x + viewport.width * x, viewport.y + viewport.height * y)
+        let (x, y) = (0.5 + dy.abs() * aside, 0.5 + dx.abs() * aside);
+        Point::rounded(area.x + area.width * x + dx * along, area.y + area.height * y + dy * along)
     };
-    let takes_drags = |point| {
-        elements
-            .iter()
-            .filter(|it| matches!(it.kind, Kind::Slider | Kind::Picker | Kind::TextView))
-            .any(|it| it.frame.contains(point) && it.frame.area() < viewport.area() / 2.0)
+    let is_taken = |point| {
+        seen.is_some_and(|seen| {
+            let mut there = seen.screen.elements.iter().filter(|it| it.frame.contains(point));
+            there.any(|it| takes_drags(seen, it, viewport))
+        })
     };
-    let aside =
-        [0.0, -0.25, 0.25, -0.48].into_iter().find(|&aside| !takes_drags(at(-STRIDE / 2.0, aside)));
-    (at(-STRIDE / 2.0, aside.unwrap_or(0.0)), at(STRIDE / 2.0, aside.unwrap_or(0.0)))
+    let aside = [0.0, -0.25, 0.25, -0.48].into_iter().find(|&aside| !is_taken(at(-back, aside)));
+    (at(-back, aside.unwrap_or(0.0)), at(length - back, aside.unwrap_or(0.0)))
+}
+
+/// A control that is worked by dragging, or anything that floats over the container.
+fn takes_drags(seen: &Snapshot, element: &Element, Viewport { area, node }: Viewport) -> bool {
+    let is_dragged = matches!(element.kind, Kind::Slider | Kind::Picker | Kind::TextView);
+    let floats = node.is_some_and(|node| !seen.tree.subtree(node).contains(&element.node));
+    (is_dragged || floats) && element.frame.area() < area.area() / 2.0
 }

@@ -20,7 +20,8 @@ pub async fn run(driver: &mut Driver, target: &Target, count: u8, long: bool) ->
         let seen = driver.observe_if_readable().await?;
         bounds::refuse_outside(bounds::of_screen(driver, seen.as_deref()).await?, at)?;
         let under = seen.as_ref().and_then(|seen| seen.snapshot.resolve(target, None).ok());
-        driver.journal().lock().last_tapped_field = under.filter(|it| it.kind.is_field()).cloned();
+        driver.journal().lock().last_tapped_field =
+            under.filter(|it| it.kind.may_take_text()).cloned();
         driver.send(touch(at)).await?;
         return Ok(Effect::TappedPoint { at, count });
     }

@@ -1,46 +1,54 @@
 //! Gets one run of text into the focused field, and finds out what became of it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::fields::{FieldChange, KEYS_AT_ONCE, changed_fields, erase, focused, set_value};
+use tokio::time::Instant;
+use tracing::debug;
+
+use super::fields::{
+    FieldChange, LONGEST_BY_KEYS, backspace, changed_fields, erase, focused, keys,
+};
 use super::readback::{self, Readback};
-use crate::device::{Input, Key, Trouble};
+use super::run::{Entered, Entry, Placement, mask_what_it_became};
+use super::{by_value, hidden};
+use crate::device::{Pace, Trouble};
 use crate::engine::driver::{Driver, Look, Observation};
-use crate::engine::effect::{TextMention, TextResult};
-use crate::failure::{Result, bail};
-use crate::screen::text::{counted, quoted};
+use crate::engine::effect::TextResult;
+use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind};
 
-/// Not a digit, which could complete a one-time code.
-const PROBE: &str = "x";
+/// An app that owns a field's value shows the last keys this much later.
+const LATE_KEYS: Duration = Duration::from_millis(200);
+/// A code can submit itself when it is whole, before a swap could be repaired.
+const LONGEST_CODE: usize = 8;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Placement {
-    /// The field is to hold the text and nothing else.
-    Replace,
-    AtCaret,
+/// How a try at entering the text is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum TextRoute {
+    Keys(Pace),
+    Value,
 }
 
-#[derive(Clone, Copy)]
-pub struct Entry<'a> {
-    pub text: &'a str,
-    pub placement: Placement,
-    pub is_secret: bool,
-}
-
-#[derive(Default)]
-pub struct Entered {
-    pub field: Option<Element>,
-    pub result: TextResult,
-    /// The secure field that the text went into, or may have.
-    pub secure_field: Option<Element>,
+/// What a read shows of one try.
+enum Arrival {
+    Done(Entered),
+    /// One field holds other text than it should.
+    Wrong {
+        field: Element,
+        was: String,
+        is: String,
+    },
+    /// The field is as it was.
+    Nothing(Element),
 }
 
 pub async fn enter(driver: &mut Driver, entry: Entry<'_>) -> Result<Entered> {
     let before = driver.observe(Look::Ready).await?;
     let tapped = driver.journal().lock().last_tapped_field.clone();
     let field = focused(&before).or(tapped.and_then(|it| before.snapshot.find_again(&it)));
-    if field.is_none() && before.tree().reports_focus && !before.screen().keyboard {
+    let has_keyboard = before.screen().keyboard;
+    if field.is_none() && before.tree().reports_focus && !has_keyboard {
         bail!(
             NotFound,
             "no field has the keyboard focus, so nothing was typed; tap a field first, or use fill"
@@ -50,7 +58,11 @@ pub async fn enter(driver: &mut Driver, entry: Entry<'_>) -> Result<Entered> {
         let is_plain = field.is_none_or(|field| field.kind != Kind::SecureTextField);
         driver.journal().lock().secrets.keep(entry.text, is_plain, before.tree());
     }
-    let entered = send_and_read_back(driver, entry, &before, field).await;
+    let is_hidden = field.map_or(before.tree().reports_focus, |field| !field.kind.is_field());
+    let entered = match is_hidden {
+        true => hidden::enter(driver, entry, &before, field).await,
+        false => enter_and_repair(driver, entry, &before, field).await,
+    };
     let went_to = entered.as_ref().ok().and_then(|it| it.field.as_ref()).or(field);
     let mut secure_fields =
         before.snapshot.everything().filter(|it| it.kind == Kind::SecureTextField);
@@ -67,82 +79,171 @@ pub async fn enter(driver: &mut Driver, entry: Entry<'_>) -> Result<Entered> {
     entered.map(|entered| Entered { secure_field, ..entered })
 }
 
-async fn send_and_read_back(
+/// Each repair follows a read that shows what the try before it left.
+async fn enter_and_repair(
     driver: &mut Driver,
     entry: Entry<'_>,
     seen: &Arc<Observation>,
     field: Option<&Element>,
 ) -> Result<Entered> {
     let has_actions = driver.abilities().await?.has_actions;
-    let has_keys = entry.text.chars().all(|c| matches!(c, ' '..='~'));
-    if !has_keys && !has_actions {
-        bail!(
+    let mut route = first_route(driver, entry, seen, field, has_actions)?;
+    let (mut seen, mut field) = (seen.clone(), field.cloned());
+    let (mut earlier_result, mut is_retyped) = (None, false);
+    loop {
+        let (arrival, after) = try_route(driver, entry, &seen, field.as_ref(), route).await?;
+        let slower = match route {
+            TextRoute::Value if entry.has_keys() => Some(Pace::Careful),
+            TextRoute::Keys(Pace::Quick) => Some(Pace::Careful),
+            TextRoute::Keys(Pace::Careful) => Some(Pace::Slow),
+            TextRoute::Value | TextRoute::Keys(Pace::Slow) => None,
+        };
+        let (now, was, is) = match arrival {
+            Arrival::Done(entered) if is_retyped => {
+                driver.journal().lock().loses_keys = Some(after.screen().app.clone());
+                return Ok(entered);
+            }
+            Arrival::Done(entered) => return Ok(entered),
+            // All of a short text can be lost while the keyboard slides in.
+            Arrival::Nothing(now) => match slower {
+                Some(pace)
+                    if !is_retyped && (now.focused || entry.placement == Placement::Replace) =>
+                {
+                    (route, seen, field, is_retyped) =
+                        (TextRoute::Keys(pace), after, Some(now), true);
+                    continue;
+                }
+                _ => bail!(
+                    NotVerified,
+                    "the text was not seen to arrive: {now} still shows {}",
+                    entry.holding(&now)
+                ),
+            },
+            Arrival::Wrong { field, was, is } => (field, was, is),
+        };
+        let change = FieldChange { field: &now, was: &was, is: &is };
+        // A filter, a length limit or a layout does the same every time. A loss does not.
+        let is_repeated = earlier_result.replace(is.clone()).as_ref() == Some(&is);
+        let strays = entry.strays(change);
+        if let (Some(pace), Some(count), false) = (slower, strays, is_repeated) {
+            debug!(?route, "keys were lost or swapped, so the text is typed again");
+            seen = after;
+            if entry.placement == Placement::AtCaret {
+                backspace(driver, count, Pace::Slow).await?;
+                seen = driver.observe(Look::Ready).await?;
+            }
+            field = seen.snapshot.find_again(&now).cloned();
+            (route, is_retyped) = (TextRoute::Keys(pace), true);
+            continue;
+        }
+        let is_refused = is_repeated && entry.only_lacks(change);
+        if !has_actions || route == TextRoute::Value || is_refused {
+            bail!(NotVerified, "{now} holds {}, not what was entered", entry.holding(&now));
+        }
+        driver.journal().lock().keys_are_remapped |=
+            (is_repeated || strays.is_none()) && is_remapped(&is, entry.text);
+        let field = by_value::repair(driver, entry, change).await?;
+        return Ok(Entered::of(&field, TextResult::SetDirectly));
+    }
+}
+
+fn first_route(
+    driver: &Driver,
+    entry: Entry<'_>,
+    seen: &Observation,
+    field: Option<&Element>,
+    has_actions: bool,
+) -> Result<TextRoute> {
+    let is_secure = field.is_some_and(|field| field.kind == Kind::SecureTextField);
+    let is_code =
+        entry.text.len() <= LONGEST_CODE && entry.text.bytes().all(|it| it.is_ascii_digit());
+    let is_appended_unseen = is_secure && entry.placement == Placement::AtCaret;
+    let is_long = entry.text.len() > LONGEST_BY_KEYS && field.is_some() && !is_appended_unseen;
+    let journal = driver.journal().lock();
+    Ok(match has_actions {
+        false if !entry.has_keys() => bail!(
             Unsupported,
             "text beyond ASCII has no keys, and {}",
             driver.advice(Trouble::NoActions)
-        );
-    }
-    // Wrong letters in a secure field could not be seen.
-    let is_secure = field.is_some_and(|field| field.kind == Kind::SecureTextField);
-    let uses_keys =
-        has_keys && !(is_secure && has_actions && driver.journal().lock().keys_are_remapped);
-    let replaces = entry.placement == Placement::Replace;
+        ),
+        // Wrong letters in a secure field could not be seen.
+        true if !entry.has_keys() || is_long || is_secure && journal.keys_are_remapped => {
+            TextRoute::Value
+        }
+        // Nor could swapped ones.
+        _ if is_secure || is_code || journal.loses_keys.as_ref() == Some(&seen.screen().app) => {
+            TextRoute::Keys(Pace::Careful)
+        }
+        _ => TextRoute::Keys(Pace::Quick),
+    })
+}
+
+async fn try_route(
+    driver: &mut Driver,
+    entry: Entry<'_>,
+    seen: &Arc<Observation>,
+    field: Option<&Element>,
+    route: TextRoute,
+) -> Result<(Arrival, Arc<Observation>)> {
+    let holds_text = |field: &&Element| field.value.is_some() && field.value != field.placeholder;
     // Only a change from the erased field is evidence, as the old text may look like the new.
-    let before = match field.filter(|field| replaces && field.value.is_some()) {
-        Some(field) => {
-            erase(driver, seen, field).await?;
-            driver.observe(Look::Now).await?
-        }
-        None => seen.clone(),
-    };
-    let inputs = match field {
-        _ if uses_keys => {
-            let keys = entry.text.as_bytes().chunks(KEYS_AT_ONCE);
-            keys.map(|keys| Input::Text(String::from_utf8_lossy(keys).into())).collect()
-        }
-        Some(field) if replaces || field.value.is_none() => {
-            vec![set_value(driver, field, entry.text.into()).await?]
-        }
-        _ => vec![insertion_by_value(driver, entry.text, &before).await?],
+    let before =
+        match field.filter(|field| entry.placement == Placement::Replace && holds_text(field)) {
+            Some(field) => {
+                let is_bare = field.kind == Kind::SecureTextField
+                    && readback::bullets(seen.real_value(field)) == 0;
+                let pace = match route {
+                    TextRoute::Keys(pace) if !is_bare => pace,
+                    _ => Pace::Quick,
+                };
+                erase(driver, seen, field, pace).await?
+            }
+            None => seen.clone(),
+        };
+    let inputs = match route {
+        TextRoute::Keys(pace) => keys(entry.text, pace),
+        TextRoute::Value => match by_value::enter(driver, entry, field, &before).await {
+            // The field refused the value whole, so keys are left.
+            Err(refusal)
+                if refusal.code == Code::Device
+                    && entry.has_keys()
+                    && entry.placement == Placement::Replace =>
+            {
+                keys(entry.text, Pace::Quick)
+            }
+            inputs => inputs?,
+        },
     };
     let has_reacted = |now: &Observation| {
         !changed_fields(&before, now).is_empty() || !now.screen().same_layout(before.screen())
     };
-    let after = driver.act(inputs, has_reacted).await?;
-    let after = mask_what_it_became(driver, entry, &before, after).await?;
-    read_back(driver, entry, field, &before, &after, uses_keys && has_actions).await
+    let mut after = driver.act(inputs, has_reacted).await?;
+    loop {
+        after = mask_what_it_became(driver, entry, &before, after).await?;
+        let arrival = read_back(driver, entry, field, &before, &after)?;
+        if let Arrival::Wrong { .. } = arrival {
+            let has_more = |now: &Observation| !changed_fields(&after, now).is_empty();
+            if let Some(later) =
+                driver.until(has_more, Instant::now() + LATE_KEYS).await?.filter(|it| has_more(it))
+            {
+                after = later;
+                continue;
+            }
+        }
+        return Ok((arrival, after));
+    }
 }
 
-/// A secret that was garbled, formatted, cut short or spread over boxes is a secret still.
-async fn mask_what_it_became(
-    driver: &mut Driver,
-    entry: Entry<'_>,
-    before: &Observation,
-    after: Arc<Observation>,
-) -> Result<Arc<Observation>> {
-    let is_same_page = after.screen().same_page(before.screen());
-    let masks_more = entry.is_secret
-        && driver.journal().lock().secrets.learn(
-            entry.text,
-            before.tree(),
-            after.tree(),
-            is_same_page,
-        );
-    if masks_more { driver.observe(Look::Fresh).await } else { Ok(after) }
-}
-
-async fn read_back(
-    driver: &mut Driver,
+fn read_back(
+    driver: &Driver,
     entry: Entry<'_>,
     field: Option<&Element>,
     before: &Observation,
     after: &Observation,
-    may_repair: bool,
-) -> Result<Entered> {
-    let done = |field: &Element, result| {
-        Ok(Entered { field: Some(field.clone()), result, secure_field: None })
-    };
+) -> Result<Arrival> {
+    let done = |field: &Element, result| Ok(Arrival::Done(Entered::of(field, result)));
     let changed = changed_fields(before, after);
+    changed.iter().for_each(|&change| note_placeholder(driver, after, change));
     let remaining = field.and_then(|field| after.snapshot.find_again(field));
     let mut verdicts = changed.iter().map(|&change| (entry.judge(change), change.field));
     match (verdicts.find(|(verdict, _)| *verdict != Readback::Garbled), &changed[..]) {
@@ -157,18 +258,15 @@ async fn read_back(
         (Some((Readback::Exact, new)), _) => done(new, TextResult::Exact),
         (Some((_, new)), _) => done(new, TextResult::Formatted(entry.held_by(new))),
         (None, []) => match (field, remaining) {
+            // The field behind a code's boxes can keep its value to itself.
+            (Some(field), _) if hidden::shows_anew(before, after, entry.text) => {
+                done(field, TextResult::Exact)
+            }
             (_, Some(now)) if after.screen().same_page(before.screen()) => {
-                bail!(
-                    NotVerified,
-                    "the text was not seen to arrive: {now} still shows {}",
-                    entry.holding(now)
-                )
+                Ok(Arrival::Nothing(now.clone()))
             }
             (Some(field), _) => done(field, TextResult::ScreenMovedOn),
-            (None, _) => bail!(
-                NotVerified,
-                "the keys were sent, but no field shows them; tap a field first, or use fill"
-            ),
+            (None, _) => hidden::verdict(entry, None, before, after).map(Arrival::Done),
         },
         // A code can be spread over one box for each character.
         (None, [first, _, ..])
@@ -176,14 +274,10 @@ async fn read_back(
         {
             done(first.field, TextResult::Exact)
         }
-        // Characters that are only missing were refused by the app, or are still on their way.
-        (None, &[garbled])
-            if may_repair && !readback::only_lacks(garbled.was, garbled.is, entry.text) =>
+        (None, &[FieldChange { field: wrong, was, is }])
+            if remaining.is_none_or(|it| it.is(wrong)) =>
         {
-            driver.journal().lock().keys_are_remapped |= is_remapped(garbled.is, entry.text);
-            repair(driver, entry, garbled)
-                .await
-                .and_then(|field| done(&field, TextResult::SetDirectly))
+            Ok(Arrival::Wrong { field: wrong.clone(), was: was.into(), is: is.into() })
         }
         (None, [FieldChange { field, .. }, ..]) => {
             bail!(NotVerified, "{field} holds {}, not what was entered", entry.holding(field))
@@ -191,86 +285,18 @@ async fn read_back(
     }
 }
 
-/// Sets the value that the keys should have given, unless the field's earlier text would be lost.
-async fn repair(
-    driver: &mut Driver,
-    entry: Entry<'_>,
-    garbled: FieldChange<'_>,
-) -> Result<Element> {
-    let FieldChange { field, was, is } = garbled;
-    let whole = match field.kind {
-        _ if entry.placement == Placement::Replace => Some(entry.text.into()),
-        Kind::SecureTextField => (readback::bullets(was) == 0).then(|| entry.text.into()),
-        _ => readback::corrected(was, is, entry.text.len(), entry.text),
-    };
-    let mut left = field.clone();
-    if let Some(whole) = whole {
-        let has_changed = |now: &Observation| {
-            now.snapshot.find_again(field).is_none_or(|it| now.real_value(it) != is)
-        };
-        let setting = set_value(driver, field, whole).await?;
-        let seen = driver.act([setting], has_changed).await?;
-        if let Some(now) = seen.snapshot.find_again(field) {
-            if entry.judge(FieldChange { field: now, was, is: seen.real_value(now) })
-                != Readback::Garbled
-            {
-                return Ok(now.clone());
-            }
-            left = now.clone();
-        }
-    }
-    bail!(NotVerified, "{field} holds {}, not what was entered", entry.holding(&left))
-}
-
-/// Setting a value replaces all of it. One typed key shows which field has the focus, where its
-/// caret is, and whether its value was only a placeholder.
-async fn insertion_by_value(
-    driver: &mut Driver,
-    text: &str,
-    before: &Observation,
-) -> Result<Input> {
-    let probed = driver
-        .act([Input::Text(PROBE.into())], |now| !changed_fields(before, now).is_empty())
-        .await?;
-    let [FieldChange { field, was, is }] = changed_fields(before, &probed)[..] else {
-        bail!(
-            NotVerified,
-            "no field showed the trial key \"{PROBE}\" that finds the caret; use fill"
-        );
-    };
-    let Some(whole) = readback::corrected(was, is, PROBE.len(), text) else {
-        driver.send(Input::Key { key: Key::BACKSPACE, times: 1 }).await?;
-        bail!(
-            Unsupported,
-            "{field} hides its text, which setting its value would lose, and keys cannot type this; use fill"
-        );
-    };
-    set_value(driver, field, whole).await
-}
-
-impl Entry<'_> {
-    fn judge(&self, FieldChange { field, was, is }: FieldChange) -> Readback {
-        let earlier = if self.placement == Placement::Replace { "" } else { was };
-        match field.kind {
-            Kind::SecureTextField => readback::judge_secure(earlier, is, self.text),
-            _ => readback::judge(earlier, is, self.text),
-        }
-    }
-
-    fn held_by(&self, field: &Element) -> TextMention {
-        let value = field.value.as_deref().unwrap_or_default();
-        match field.kind {
-            Kind::SecureTextField => TextMention::Hidden { characters: readback::bullets(value) },
-            _ if self.is_secret => TextMention::Hidden { characters: value.chars().count() },
-            _ => TextMention::Plain(value.into()),
-        }
-    }
-
-    fn holding(&self, field: &Element) -> String {
-        match self.held_by(field) {
-            TextMention::Hidden { characters } => counted(characters, "character"),
-            TextMention::Plain(value) => quoted(&value),
-        }
+/// What a field showed was its placeholder if typing made it vanish.
+fn note_placeholder(
+    driver: &Driver,
+    after: &Observation,
+    FieldChange { field, was, is }: FieldChange,
+) {
+    let has_vanished =
+        !was.is_empty() && readback::bullets(was) == 0 && readback::added(was, is).is_none();
+    let mut journal = driver.journal().lock();
+    let is_showable = has_vanished && field.label.is_none() && journal.secrets.masked(was) == was;
+    if let Some(placeholder) = field.placeholder.as_deref().or(is_showable.then_some(was)) {
+        journal.placeholders.note(after.tree(), field.node, placeholder, is);
     }
 }
 

@@ -2,24 +2,40 @@
 
 use std::sync::Arc;
 
-use crate::device::{Input, Key};
-use crate::engine::aim;
-use crate::engine::driver::{Driver, Observation};
+use super::readback;
+use crate::device::{Input, Key, Pace};
+use crate::engine::aim::{self, Aim};
+use crate::engine::driver::{Driver, Look, Observation};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Kind, Target};
+use crate::screen::{Element, Kind, Screen, Snapshot, Target};
 
 /// Keys sent as one gesture. A caller that goes away is noticed between gestures.
-pub const KEYS_AT_ONCE: usize = 100;
+const KEYS_AT_ONCE: usize = 100;
+
+/// Longer text is set and erased through accessibility, where the back end can.
+pub const LONGEST_BY_KEYS: usize = 40;
 
 /// Taps a field, and makes sure that keys would not go to another.
 pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
     let as_field = Target { kind: target.kind.or(Some(Kind::TextField)), ..target.clone() };
-    let aim = aim::at_target(driver, &as_field).await?;
+    aim::refuse_secrets(driver, target, None)?;
+    let shown = aim::shown_listing(driver);
+    let shown = shown.as_ref().map(|it| &it.screen);
+    let aim = aim::at(driver, |now| match now.resolve(&as_field, shown) {
+        Err(missing) if missing.code == Code::NotFound && target.kind.is_none() => {
+            wrapper(now, target, shown).ok_or(missing)
+        }
+        found => found,
+    });
+    let aim = aim.await?;
     let field = &aim.element;
-    if !field.kind.is_field() {
+    if !field.kind.may_take_text() {
         bail!(Unsupported, "{field} is not a text field");
     }
     let tap = aim.tap(driver).await?;
+    if !field.kind.is_field() {
+        return focus_wrapper(driver, &aim, tap).await;
+    }
     if field.focused {
         return Ok((aim.element, aim.seen));
     }
@@ -35,22 +51,101 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     Ok((field.clone(), seen))
 }
 
+/// The field inside the view that the target names, or else that view, which may hide one.
+fn wrapper<'a>(now: &'a Snapshot, target: &Target, shown: Option<&Screen>) -> Option<&'a Element> {
+    let view = now.resolve(&Target { kind: Some(Kind::Other), ..target.clone() }, shown).ok()?;
+    let is_inside = |it: &&Element| it.kind.is_field() && view.frame.encloses(it.frame);
+    Some(now.screen.elements.iter().find(is_inside).unwrap_or(view))
+}
+
+async fn focus_wrapper(
+    driver: &mut Driver,
+    aim: &Aim,
+    tap: Input,
+) -> Result<(Element, Arc<Observation>)> {
+    let view = &aim.element;
+    driver.send(tap).await?;
+    let seen = driver.observe(Look::Ready).await?;
+    let now = seen.snapshot.find_again(view);
+    match focused(&seen) {
+        Some(field) if now.is_none_or(|now| now.frame.overlaps(field.frame)) => {
+            Ok((field.clone(), seen))
+        }
+        Some(other) => bail!(
+            NotVerified,
+            "{view} was tapped, but {other} has the keyboard focus, so nothing was typed"
+        ),
+        None if seen.screen().same_page(aim.seen.screen()) => {
+            Ok((now.unwrap_or(view).clone(), seen))
+        }
+        None => bail!(
+            NotVerified,
+            "{view} was tapped and another page came up, so it is no field and nothing was typed"
+        ),
+    }
+}
+
+/// Gives a read that shows what is left: nothing, the placeholder, or what the app insists on.
+pub async fn erase(
+    driver: &mut Driver,
+    seen: &Observation,
+    field: &Element,
+    pace: Pace,
+) -> Result<Arc<Observation>> {
+    let old = seen.real_value(field);
+    // A placeholder stays too, but it has words.
+    let remnant = |now: &Observation| {
+        let left = now.snapshot.find_again(field).map_or("", |it| now.real_value(it));
+        let is_remnant = readback::only_lacks("", left, old)
+            && (left != old || !old.contains(char::is_alphanumeric));
+        if is_remnant { left.chars().count() } else { 0 }
+    };
+    send_erasure(driver, field, old.chars().count(), pace).await?;
+    let mut now = driver.observe(Look::Now).await?;
+    if remnant(&now) > 0 {
+        // The app may still be catching up.
+        now = driver.observe(Look::Settled).await?;
+    }
+    // Hurried backspaces get lost as other keys do.
+    for pace in [Pace::Careful, Pace::Slow] {
+        if remnant(&now) > 0 {
+            send_erasure(driver, field, remnant(&now), pace).await?;
+            now = driver.observe(Look::Settled).await?;
+        }
+    }
+    Ok(now)
+}
+
 /// Selecting all would be shorter, but Command-A is Command-Q on a French keyboard.
-pub async fn erase(driver: &mut Driver, seen: &Observation, field: &Element) -> Result<()> {
-    let mut length = seen.real_value(field).chars().count();
-    if length > KEYS_AT_ONCE && driver.abilities().await?.has_actions {
+async fn send_erasure(
+    driver: &mut Driver,
+    field: &Element,
+    length: usize,
+    pace: Pace,
+) -> Result<()> {
+    if length > LONGEST_BY_KEYS && driver.abilities().await?.has_actions {
         let emptying = set_value(driver, field, String::new()).await?;
         return driver.send(emptying).await;
     }
     if length > 0 {
         driver.send(Input::CaretToEnd).await?;
     }
-    while length > 0 {
-        let times = length.min(KEYS_AT_ONCE);
-        driver.send(Input::Key { key: Key::BACKSPACE, times }).await?;
-        length -= times;
+    backspace(driver, length, pace).await
+}
+
+pub async fn backspace(driver: &mut Driver, mut count: usize, pace: Pace) -> Result<()> {
+    while count > 0 {
+        let times = count.min(KEYS_AT_ONCE);
+        driver.send(Input::Key { key: Key::BACKSPACE, times, pace }).await?;
+        count -= times;
     }
     Ok(())
+}
+
+/// The inputs that type printable ASCII.
+pub fn keys(text: &str, pace: Pace) -> Vec<Input> {
+    let runs = text.as_bytes().chunks(KEYS_AT_ONCE);
+    runs.map(|keys| Input::Text(String::from_utf8_lossy(keys).into(), pace)).collect()
 }
 
 /// The input that sets the field's value, at a point that has just been checked.

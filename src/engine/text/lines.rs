@@ -1,7 +1,8 @@
 //! A step's whole text. Return and Tab can submit or move the focus, so the text between them is
 //! entered and read back a piece at a time.
 
-use super::entry::{self, Entered, Entry, Placement};
+use super::entry;
+use super::run::{Entered, Entry, Placement};
 use crate::device::{Input, Key};
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Submit, TextMention, TextResult, Typed};
@@ -64,7 +65,7 @@ pub async fn submit(driver: &mut Driver, is_asked_for: bool) -> Result<Submit> {
 
 async fn press(driver: &mut Driver, key: Key) -> Result<()> {
     driver.observe(Look::Ready).await?;
-    driver.send(Input::Key { key, times: 1 }).await
+    driver.send(Input::key(key)).await
 }
 
 /// The variable that a replay reads this field's secret from.

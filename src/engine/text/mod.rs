@@ -2,9 +2,12 @@
 
 mod lines;
 mod entry;
+mod hidden;
+mod by_value;
+mod run;
 mod fields;
 pub mod readback;
 
-pub use self::entry::Placement;
 pub use self::fields::{erase, focus};
 pub use self::lines::{enter_lines, submit};
+pub use self::run::Placement;

@@ -47,6 +47,22 @@ pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
     })
 }
 
+/// What was put into `before` to give `after`, if `before` is still there.
+pub fn added<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
+    insertions(before, after).next().map(|(_, added, _)| added)
+}
+
+/// Whether every letter and digit of `held` is one of those entered, in any order. A mask adds
+/// separators of its own to digits.
+pub fn is_drawn_from(held: &str, entered: &str) -> bool {
+    let is_number = !entered.contains(char::is_alphabetic);
+    let mut left: Vec<char> = entered.chars().collect();
+    held.chars().all(|c| match left.iter().position(|it| *it == c) {
+        Some(at) => left.swap_remove(at) == c,
+        None => is_number && " -()./".contains(c),
+    })
+}
+
 /// Whether what an erased field shows could be a remnant of its text, formatted anew.
 pub fn may_be_left_of(old: &str, left: &str) -> bool {
     let bare = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");

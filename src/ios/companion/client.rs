@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 use tracing::{debug, info, warn};
@@ -23,7 +23,9 @@ use crate::ios::rotation::TouchCoordinates;
 use crate::ios::tree::is_childless;
 use crate::screen::{Point, Rect};
 
-const DEADLINE: Duration = Duration::from_secs(10);
+/// The companion takes 10 s to say that an app is hung, and must get the chance.
+const DEADLINE: Duration = Duration::from_secs(15);
+const BEFORE_RETRY: Duration = Duration::from_millis(100);
 /// The first read starts a process in the simulator, and the first gesture waits for its HID daemon.
 const FIRST_USE_DEADLINE: Duration = Duration::from_secs(45);
 const QUIESCENCE_START: Duration = Duration::from_secs(2);
@@ -45,6 +47,9 @@ pub struct Companion {
     has_read: bool,
     has_sent: bool,
 }
+
+trait Rpc<T>: Future<Output = Result<T, tonic::Status>> {}
+impl<T, F: Future<Output = Result<T, tonic::Status>>> Rpc<T> for F {}
 
 #[derive(Clone, Copy, Debug)]
 struct Description {
@@ -238,7 +243,16 @@ impl Companion {
             action: Some(action),
             backend: self.backend(detail).into(),
         };
-        self.call(input.into(), DEADLINE, self.process.accessibility_action(request)).await
+        let write = || {
+            self.write(input.into(), DEADLINE, self.process.accessibility_action(request.clone()))
+        };
+        match write().await {
+            Err(Fault::NothingWritten { may_retry: true, .. }) => {
+                sleep(BEFORE_RETRY).await;
+                write().await
+            }
+            written => written,
+        }
     }
 
     /// Lifts whatever the input could have left down.
@@ -249,7 +263,7 @@ impl Companion {
 
     async fn perform(&mut self, name: &str, gesture: Gesture) -> Result<(), Fault> {
         let deadline = gesture.duration + if self.has_sent { DEADLINE } else { FIRST_USE_DEADLINE };
-        self.call(name, deadline, self.process.hid(gesture.events)).await?;
+        self.write(name, deadline, self.process.hid(gesture.events)).await?;
         self.has_sent = true;
         Ok(())
     }
@@ -310,14 +324,21 @@ impl Companion {
         }
     }
 
-    async fn call<T>(
+    async fn call<T>(&self, name: &str, deadline: Duration, call: impl Rpc<T>) -> Result<T, Fault> {
+        self.logged(name, self.await_answer(deadline, call, false)).await
+    }
+
+    async fn write(&self, name: &str, deadline: Duration, call: impl Rpc<()>) -> Result<(), Fault> {
+        self.logged(name, self.await_answer(deadline, call, true)).await
+    }
+
+    async fn logged<T>(
         &self,
         name: &str,
-        deadline: Duration,
-        call: impl Future<Output = Result<T, tonic::Status>>,
+        answer: impl Future<Output = Result<T, Fault>>,
     ) -> Result<T, Fault> {
         let began = Instant::now();
-        let answer = self.await_answer(deadline, call).await;
+        let answer = answer.await;
         let ms = began.elapsed().as_millis();
         match answer.as_ref().map_err(|fault| (fault.is_routine(), format!("{fault}"))) {
             Ok(_) => debug!(call = name, ms, ok = true, "device call"),
@@ -335,7 +356,8 @@ impl Companion {
     async fn await_answer<T>(
         &self,
         deadline: Duration,
-        call: impl Future<Output = Result<T, tonic::Status>>,
+        call: impl Rpc<T>,
+        is_write: bool,
     ) -> Result<T, Fault> {
         let status = tokio::select! {
             biased;
@@ -356,7 +378,7 @@ impl Companion {
                 let ending = timeout(Duration::from_millis(100), self.exited()).await;
                 Fault::Lost(ending.unwrap_or("the connection to the companion broke".into()))
             }
-            _ => Fault::from_message(status.message()),
+            _ => Fault::from_status(&status, is_write),
         })
     }
 }

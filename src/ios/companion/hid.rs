@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::device::{Button, Input, Key, Orientation};
+use crate::device::{Button, Input, Key, Orientation, Pace};
 use crate::idb::hid_event::hid_press_action::Action;
 use crate::idb::hid_event::{
     self as event, Event, HidButtonType, HidDirection, HidOrientationType,
@@ -17,8 +17,10 @@ const BETWEEN_TAPS: f64 = 0.06;
 const SWIPE_SECONDS: f64 = 0.25;
 const DRAG_MOVES: i32 = 12;
 const DRAG_FRAME: f64 = 0.016;
-/// Long enough for UIKit to take the finger's speed as zero.
-const DRAG_REST: f64 = 0.15;
+/// A finger that only rests keeps the list's momentum in full. After this rest, three moves of one
+/// point give it a speed of nearly nothing.
+const DRAG_REST: f64 = 0.06;
+const BRAKING_MOVES: i32 = 3;
 
 #[derive(Default)]
 pub struct Gesture {
@@ -55,15 +57,24 @@ impl Gesture {
                     let at = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
                     gesture.press(touch(at), HidDirection::Down).pause(DRAG_FRAME);
                 }
-                gesture.pause(DRAG_REST).hold(touch(to), DRAG_FRAME);
+                gesture.pause(DRAG_REST - DRAG_FRAME);
+                let (dx, dy) = ((to.x - from.x).signum(), (to.y - from.y).signum());
+                let past = |by: i32| touch(Point { x: to.x + dx * by, y: to.y + dy * by });
+                for by in 1..=BRAKING_MOVES {
+                    gesture.press(past(by), HidDirection::Down).pause(DRAG_FRAME);
+                }
+                gesture.press(past(BRAKING_MOVES), HidDirection::Up);
             }
-            Input::Text(ref text) => {
+            Input::Text(ref text, pace) => {
                 for (code, shifted) in text.chars().filter_map(keys::for_char) {
-                    gesture.chord(shifted.then_some(Key::SHIFT), code);
+                    gesture.chord(shifted.then_some(Key::SHIFT), code, pace);
                 }
             }
-            Input::Key { key, times } => (0..times).for_each(|_| gesture.chord(None, key)),
-            Input::CaretToEnd => gesture.chord(Some(Key::COMMAND), Key::DOWN),
+            Input::Key { key, times, pace } => {
+                (0..times).for_each(|_| gesture.chord(None, key, pace))
+            }
+            // The pause spares the key that follows.
+            Input::CaretToEnd => gesture.chord(Some(Key::COMMAND), Key::DOWN, Pace::Careful),
             Input::Button(name) => _ = gesture.hold(button(name), 0.05),
             Input::Rotate(to) => _ = gesture.push(rotation(to)),
             Input::Press { .. } | Input::SetValue { .. } => {}
@@ -93,10 +104,11 @@ impl Gesture {
         release
     }
 
-    fn chord(&mut self, modifier: Option<Key>, code: Key) {
+    fn chord(&mut self, modifier: Option<Key>, code: Key, pace: Pace) {
         modifier.map(|modifier| self.press(key(modifier), HidDirection::Down));
         self.hold(key(code), KEY_HOLD);
         modifier.map(|modifier| self.press(key(modifier), HidDirection::Up));
+        self.pause((pace.interval().as_secs_f64() - KEY_HOLD).max(0.0));
     }
 
     fn hold(&mut self, action: Action, seconds: f64) -> &mut Gesture {

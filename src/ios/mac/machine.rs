@@ -33,6 +33,7 @@ impl Machine for Mac {
         let program = match call.tool {
             Tool::Xcrun => self.tools.xcrun()?,
             Tool::Axe => self.tools.axe().ok_or(Code::ToolMissing.with("axe is not installed"))?,
+            Tool::Ps => self.tools.find("ps").ok_or(Code::ToolMissing.with("ps is not on PATH"))?,
         };
         let mut tool = Command::new(program);
         tool.args(call.args).envs(call.env);

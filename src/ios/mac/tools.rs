@@ -97,7 +97,7 @@ impl Tools {
         self.home.join("Library/Logs/DiagnosticReports")
     }
 
-    fn find(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
+    pub(super) fn find(&self, name: impl AsRef<Path>) -> Option<PathBuf> {
         let within =
             |folders: &std::ffi::OsStr| which::which_in(name.as_ref(), Some(folders), "/").ok();
         within(&self.search_path).or_else(|| within(self.fallback_path.as_ref()))

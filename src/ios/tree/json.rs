@@ -19,7 +19,7 @@ const TOO_DEEP: &str = "the tree is deeper than the limit of 200 levels";
 pub struct Document {
     pub tree: Tree,
     pub screen: Option<Rect>,
-    pub modal: Option<Modal>,
+    pub modal: Option<StatedModal>,
     /// The nodes that are named with a single space, as SpringBoard is.
     pub named_by_a_space: Vec<usize>,
     /// The process of each node near the top. The app is one of them.
@@ -27,7 +27,7 @@ pub struct Document {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Modal {
+pub struct StatedModal {
     pub label: Option<String>,
 }
 
@@ -67,6 +67,7 @@ enum Member {
     #[serde(alias = "AXUniqueId")]
     Identifier,
     Title,
+    Placeholder,
     Type,
     Role,
     Subrole,
@@ -140,6 +141,7 @@ impl<'de> Visitor<'de> for Nodes<'_> {
                 Member::Value => node.value = map.next_value::<Scalar>()?.owned(),
                 Member::Identifier => node.id = map.next_value::<Scalar>()?.owned(),
                 Member::Title => title = map.next_value::<Scalar>()?.owned(),
+                Member::Placeholder => node.placeholder = map.next_value::<Scalar>()?.owned(),
                 Member::Type => {
                     let name: Scalar = map.next_value()?;
                     node.class = vocabulary::class(name.0.as_deref().unwrap_or_default());
@@ -189,7 +191,15 @@ impl<'de> Visitor<'de> for Nodes<'_> {
         node.kind = traits.refine(kind.or(role).unwrap_or_default(), subrole);
         node.traits = traits.traits;
         let is_named_by_a_space = node.label.as_deref() == Some(" ");
-        node.label = [node.label, title].into_iter().flatten().find(|it| !text::is_blank(it));
+        let mut names = [node.label.take(), title].into_iter().flatten().map(|name| {
+            text::without_icons(&name).inspect(|_| node.traits.icon = true).unwrap_or(name)
+        });
+        node.label = names.find(|it| !text::is_blank(it));
+        if node.kind.is_text()
+            && let Some(words) = node.value.as_deref().and_then(text::without_icons)
+        {
+            node.value = Some(words).filter(|words| !words.is_empty());
+        }
         node.reported_frame = node.frame;
         node.end = document.tree.nodes.len();
         // It can mean nothing, and 32 MiB of `{}` would take gigabytes to hold.

@@ -3,6 +3,7 @@
 mod read;
 mod json;
 mod outline;
+mod upright;
 mod normalize;
 mod keyboard;
 

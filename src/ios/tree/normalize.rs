@@ -44,7 +44,10 @@ pub fn normalize(tree: &mut Tree, bounds: Rect) {
         let within = tree.nodes[index].parent.map_or(Kind::Group, |parent| region[parent]);
         let holds_more = holds_control[index] || holds_labelled_group[index];
         let kind = kind_in_context(tree, index, within, holds_more, bounds);
-        region[index] = if kind.is_bar() || kind == Kind::SegmentedControl { kind } else { within };
+        let is_region = kind.is_bar() || matches!(kind, Kind::SegmentedControl | Kind::Menu);
+        region[index] = if is_region { kind } else { within };
+        tree.nodes[index].traits.sheet = is_childless_sheet(tree, index, bounds);
+        tree.nodes[index].traits.selected |= within == Kind::Menu && is_ticked(tree, index);
         tree.nodes[index].kind = kind;
         let is_arrow = |part: &Node| part.id.as_deref() == Some("chevron.backward");
         let has_arrow = kind.is_listed() && tree.descendants(index).iter().any(is_arrow);
@@ -116,7 +119,12 @@ fn kind_in_context(
     let holds = |kind| tree.descendants(index).iter().any(|inner| inner.kind == kind);
     match node.kind {
         _ if node.id.as_deref() == Some("PopoverDismissRegion") => Kind::Dimming,
+        _ if node.label.as_deref() == Some("Dismiss context menu") => Kind::Dimming,
+        Kind::Menu if frame.height <= 60.0 => Kind::EditMenu,
+        Kind::Group if is_menu(tree, index, bounds) => Kind::Menu,
+        _ if is_childless_sheet(tree, index, bounds) => Kind::Other,
         Kind::Group | Kind::Other | Kind::Slider if is_scroll_bar(tree, index) => Kind::ScrollBar,
+        Kind::Group if has_scroll_bar(tree, index) => Kind::ScrollArea,
         Kind::Group if node.id.as_deref().is_some_and(is_keyboard_view) => Kind::Keyboard,
         Kind::Group if node.id.as_deref() == Some("Toolbar") => Kind::Toolbar,
         // The host-side reader gives bars no type, and their labels are translated.
@@ -148,6 +156,62 @@ fn kind_in_context(
         Kind::Cell if node.label.is_none() && holds_more => Kind::Group,
         kind => kind,
     }
+}
+
+/// Without its class, a menu is a narrow view around a list that is laid out much taller.
+fn is_menu(tree: &Tree, index: usize, bounds: Rect) -> bool {
+    let frame = tree.nodes[index].frame;
+    let is_its_list = |list: &Node| {
+        list.kind == Kind::ScrollArea
+            && (list.frame.width - frame.width).abs() <= 1.0
+            && list.frame.height >= bounds.height - 1.0
+    };
+    (150.0..=320.0).contains(&frame.width)
+        && frame.height < bounds.height * 0.8
+        && tree.children(index).any(|child| is_its_list(&tree.nodes[child]))
+}
+
+/// Whether a menu's item has the tick of the current choice, inside it or beside it in its cell.
+fn is_ticked(tree: &Tree, index: usize) -> bool {
+    let node = &tree.nodes[index];
+    let cell = node.parent.filter(|&parent| tree.nodes[parent].frame.coincides(node.frame));
+    let is_tick = |part: &Node| {
+        part.kind == Kind::Image
+            && [&part.id, &part.label].iter().any(|it| it.as_deref() == Some("checkmark"))
+    };
+    node.kind.is_control() && tree.descendants(cell.unwrap_or(index)).iter().any(is_tick)
+}
+
+/// React Native's usual bottom sheet makes itself one adjustable element, which hides its contents.
+/// Another process's sheet can come as an empty view after a dimming view.
+fn is_childless_sheet(tree: &Tree, index: usize, bounds: Rect) -> bool {
+    let node = &tree.nodes[index];
+    let has_shape = node.frame.width >= bounds.width * 0.9
+        && node.frame.bottom() >= bounds.height - 20.0
+        && (1.0..=bounds.height * 0.85).contains(&node.frame.y);
+    let says_so = || node.label.as_ref().is_some_and(|it| it.to_lowercase().ends_with(" sheet"));
+    let follows_dimming = || {
+        let mut earlier = node.parent.into_iter().flat_map(|parent| tree.children(parent).take(2));
+        let dims = earlier.any(|it| it < index && tree.nodes[it].kind == Kind::Dimming);
+        dims && node
+            .parent
+            .is_some_and(|it| tree.descendants(it).iter().all(|it| !it.kind.is_listed()))
+    };
+    has_shape
+        && match node.kind {
+            Kind::Slider => node.value.is_none() && node.frame.height >= 100.0 || says_so(),
+            Kind::Other => says_so(),
+            Kind::Group => says_so() || follows_dimming(),
+            _ => false,
+        }
+        && tree.descendants(index).iter().all(|part| !part.kind.is_listed())
+}
+
+/// The host-side reader gives a list no type, but in a deep tree it keeps the list's scroll bars.
+fn has_scroll_bar(tree: &Tree, index: usize) -> bool {
+    let may_be_one =
+        |&child: &usize| tree.nodes[child].is_named() && !tree.nodes[child].kind.is_text();
+    tree.children(index).filter(may_be_one).any(|child| is_scroll_bar(tree, child))
 }
 
 fn is_page_dots(node: &Node) -> bool {
@@ -195,7 +259,7 @@ fn role_in_prose(node: &Node) -> Option<Kind> {
     }
 }
 
-fn normalize_state(node: &mut Node) {
+pub fn normalize_state(node: &mut Node) {
     node.traits.back |= node.id.as_deref() == Some("BackButton");
     let Some(value) = node.value.as_deref() else { return };
     node.value = match node.kind {

@@ -1,7 +1,7 @@
 //! From a reader's JSON to the plain tree, or the single node, that a device gives.
 
 use super::json::Document;
-use super::{keyboard, normalize, outline};
+use super::{keyboard, normalize, outline, upright};
 use crate::failure::Result;
 use crate::screen::{Node, Rect, Tree};
 
@@ -14,6 +14,8 @@ pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
     let Document { mut tree, screen, .. } = document;
     let Some(bounds) = normalize::screen_bounds(&tree, screen, display) else { return Ok(None) };
     tree.bounds = bounds;
+    upright::turn(&mut tree);
+    let bounds = tree.bounds;
     normalize::normalize(&mut tree, bounds);
     keyboard::mark(&mut tree);
     Ok(Some(tree))
@@ -21,7 +23,9 @@ pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
 
 /// What a point read found. Its frame is as the reader gave it.
 pub fn parse_node(json: &str) -> Result<Option<Node>> {
-    Ok(Document::parse(json)?.tree.nodes.into_iter().find(|node| !node.frame.is_empty()))
+    let mut found = Document::parse(json)?.tree.nodes.into_iter().find(|it| !it.frame.is_empty());
+    found.iter_mut().for_each(normalize::normalize_state);
+    Ok(found)
 }
 
 /// Whether a read holds nothing but its root.

@@ -34,6 +34,11 @@ pub fn kind(name: &str) -> Option<Kind> {
         "Sheet" | "Dialog" | "Popover" => Kind::Alert,
         "UIDimmingView" => Kind::Dimming,
         "83" | "RemoteElement" => Kind::RemoteView,
+        "_UIContextMenuListView" => Kind::Menu,
+        "_UIEditMenuListView" => Kind::EditMenu,
+        name if name.ends_with("ScrollView") || name == "RCTScrollViewComponentView" => {
+            Kind::ScrollArea
+        }
         name => return Kind::from_name(name),
     })
 }

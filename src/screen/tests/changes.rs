@@ -2,7 +2,7 @@
 
 use super::app;
 use crate::failure::Code;
-use crate::screen::{Selector, Target};
+use crate::screen::{Direction, Rect, Selector, Shift, Target};
 
 const PAGE: &str = "
 Heading 0,60,400,30 Inbox
@@ -80,6 +80,8 @@ fn displacement_is_how_far_the_rows_moved() {
         let rows = (0..5).map(|row| format!("Button 0,{},400,44 Row {row}\n", top + 44 * row));
         app(&format!("Heading 0,60,400,30 List\n{}", rows.collect::<String>()))
     };
-    assert_eq!(list(200).displacement_from(&list(800)), Some((0.0, -600.0)));
-    assert_eq!(list(200).displacement_from(&list(200)), None);
+    let shift = |from, to| {
+        list(to).shift_from(&list(from), Rect::new(0.0, 100.0, 402.0, 740.0), Direction::Down)
+    };
+    assert_eq!((shift(800, 200), shift(200, 200)), (Shift::By(600.0), Shift::Stayed));
 }

@@ -123,8 +123,8 @@ fn a_keyboard_is_a_flag_and_hides_what_is_under_it() {
 fn a_parked_keyboard_is_nothing() {
     for keyboard in keyboards(874) {
         check(
-            &format!("GenericElement 16,830,100,40 Send\n{keyboard}"),
-            "[App] 1 elements\n0 Other Send (66,850)",
+            &format!("Heading 16,64,100,40 Chat\nGenericElement 16,830,100,40 Send\n{keyboard}"),
+            "[App] 2 elements\n0 Heading Chat (66,84)\n1 Other Send (66,850)",
         );
     }
 }
@@ -164,11 +164,12 @@ fn a_floating_toolbar_hides_only_the_strip_of_its_items() {
     for toolbar in ["Toolbar 0,0,402,874", "Group 0,0,402,874 Symbolleiste | id=Toolbar"] {
         check(
             &format!(
-                "Cell 16,744,370,52 Clear\nCell 16,831,370,52 Under\n{toolbar}\n SearchField 33,803,336,38 Search"
+                "Heading 16,64,100,40 List\nCell 16,744,370,52 Clear\nCell 16,831,370,52 Under\n{toolbar}\n SearchField 33,803,336,38 Search"
             ),
-            "[App] 2 elements
-            0 Cell Clear (201,770)
-            1 SearchField Search (201,822)
+            "[App] 3 elements
+            0 Heading List (66,84)
+            1 Cell Clear (201,770)
+            2 SearchField Search (201,822)
             off-screen: 1 down (swipe to reveal)",
         );
     }
@@ -194,7 +195,6 @@ fn a_panel_hides_only_what_it_lies_over() {
         "Button 10,100,100,40 Open\nButton 10,700,100,40 Behind\nGroup 0,520,402,354\n Button 10,600,100,40 Apply",
         "[App] 2 elements
         0 Button Open (60,120)
-        1 Button Apply (60,620)
-        off-screen: 1 down (swipe to reveal)",
+        1 Button Apply (60,620)",
     );
 }

@@ -95,7 +95,7 @@ proptest! {
             prop_assert_eq!(rows.count(), screen.elements.len());
             prop_assert!(!listing.replace(['\n', '\t'], "").contains(text::is_special));
             prop_assert!(screen.same_as(screen));
-            let viewport = snapshot.main_viewport();
+            let viewport = snapshot.main_viewport().area;
             prop_assert!(viewport.is_empty() || screen.bounds.encloses(viewport));
             for (index, element) in screen.elements.iter().enumerate() {
                 prop_assert_eq!(screen.find_shown(screen, index).map(|it| it.node), Some(element.node));

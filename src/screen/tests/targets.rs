@@ -3,7 +3,8 @@
 use super::{app, node};
 use crate::failure::Code;
 use crate::ios::parse_node;
-use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target};
+use crate::screen::obstacle::Obstacle;
+use crate::screen::{Hit, Kind, Point, Rect, Selector, Snapshot, Target};
 
 const FORM: &str = "
 Heading 0,60,400,30 Sign In
@@ -118,7 +119,8 @@ fn a_point_read_is_judged_against_the_target() {
             Image 10,110,40,40 Cover
             Button 330,110,60,40 Buy
           Cell 0,160,402,60 Album");
-    let other = |name: &str| Hit::Other(name.into());
+    let other =
+        |name: &str| Hit::Other(Obstacle { name: name.into(), frame: Rect::default(), node: None });
     let cases = [
         ("Cell 0,100.4,402,60 Song", Hit::Target { disabled: false }),
         ("Cell 0,100,402,60 Song | traits=NotEnabled", Hit::Target { disabled: true }),
@@ -133,11 +135,11 @@ fn a_point_read_is_judged_against_the_target() {
     ];
     for (hit, verdict) in cases {
         let point_read = parse_node(&node(hit).to_string()).unwrap();
-        assert_eq!(
-            snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref()),
-            verdict,
-            "{hit}"
-        );
+        let found = match snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref()) {
+            Hit::Other(obstacle) => other(&obstacle.name),
+            found => found,
+        };
+        assert_eq!(found, verdict, "{hit}");
     }
 }
 

@@ -39,12 +39,9 @@ pub async fn perform(
                 act(device, |phone, now| phone.touch_down(spot(phone, swipe.start), now))?;
             }
             Some(Event::Swipe(swipe)) => {
-                let duration = seconds(swipe.duration);
-                act(device, |phone, now| {
-                    let (from, to) = (spot(phone, swipe.start), spot(phone, swipe.end));
-                    phone.swipe(from, to, duration.as_millis() as u64, now);
-                })?;
-                sleep(duration).await;
+                let phone = device.state()?.phone;
+                let (from, to) = (spot(&phone, swipe.start), spot(&phone, swipe.end));
+                device.swipe(from, to, seconds(swipe.duration).as_millis() as u64).await?;
             }
             Some(Event::Delay(delay)) => sleep(seconds(delay.duration)).await,
             Some(Event::Orientation(turn)) if profile.generation > Generation::A => {

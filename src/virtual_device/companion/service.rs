@@ -9,6 +9,7 @@ use futures_util::Stream;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tonic::{Request, Response, Status, Streaming};
+use tonic_types::{ErrorDetails, StatusExt};
 
 use super::hooks::ProcessHooks;
 use super::{hid, quiescence};
@@ -19,12 +20,14 @@ use crate::idb::{self, get_orientation_response};
 use crate::virtual_device::clock::{now, pause};
 use crate::virtual_device::device::VirtualDevice;
 use crate::virtual_device::orientation::{PORTRAIT, SCALE, Turn};
-use crate::virtual_device::profile::{Generation, Profile};
+use crate::virtual_device::profile::{CallError, Generation, Profile};
 use crate::virtual_device::tree::{Query, TreeReader};
 use crate::virtual_device::{picture, reading};
 
 /// What a bridge read costs when the reader has to be started for it.
 const COLD_READ_MS: u64 = 300;
+/// How long the companion waits for an app before it says that the app is hung.
+const HUNG_APP_MS: u64 = 10_050;
 
 type RpcReply<T> = Result<Response<T>, Status>;
 
@@ -111,13 +114,21 @@ impl CompanionService for Service {
         &self,
         request: Request<idb::AccessibilityInfoRequest>,
     ) -> RpcReply<idb::AccessibilityInfoResponse> {
-        let Profile { generation, timing, exit_after_point_read, .. } =
-            *self.begin("accessibility_info", request.get_ref(), Generation::A)?;
+        let profile = self.begin("accessibility_info", request.get_ref(), Generation::A)?;
+        let Profile { generation, timing, exit_after_point_read, .. } = *profile;
         if generation == Generation::B && self.reading.try_lock().is_err() {
             match self.hooks.crash().await {}
         }
         let _turn = self.reading.lock().await;
         self.device.hang_while(|profile| profile.hang_reads).await;
+        if profile.app_hangs {
+            pause(HUNG_APP_MS).await;
+            return Err(Status::internal("The application did not answer in time"));
+        }
+        if let Some(error) = &profile.read_error {
+            self.device.cure(&["read_error"])?;
+            return Err(status(error));
+        }
         let (started, request) = (Instant::now(), request.into_inner());
         let query = match (generation, request.format()) {
             (Generation::A, Format::Complete) => Query::new(TreeReader::Host, Format::Legacy),
@@ -130,7 +141,7 @@ impl CompanionService for Service {
         let latency = match request.point {
             _ if query.reader == TreeReader::Bridge && is_cold => COLD_READ_MS,
             Some(_) => timing.point_ms,
-            None => timing.read_ms,
+            None => timing.read_ms_for(self.device.state()?.phone.view_count(now())),
         };
         // The tree is already old when it arrives, and the cost of making it is hidden.
         pause(latency * timing.read_taken_at / 100).await;
@@ -150,7 +161,10 @@ impl CompanionService for Service {
         &self,
         request: Request<idb::AccessibilityActionRequest>,
     ) -> RpcReply<idb::AccessibilityActionResponse> {
-        self.begin("accessibility_action", request.get_ref(), Generation::B)?;
+        let error = self
+            .begin("accessibility_action", request.get_ref(), Generation::B)?
+            .action_error
+            .clone();
         let reader = reader(request.get_ref().backend());
         let request = request.into_inner();
         let (Some(Target::Point(at)), Some(action)) = (request.target, request.action) else {
@@ -160,6 +174,10 @@ impl CompanionService for Service {
         };
         let _turn = self.reading.lock().await;
         self.device.hang_while(|profile| profile.hang_reads).await;
+        if let Some(error) = &error {
+            self.device.cure(&["action_error"])?;
+            error.lands.then_some(()).ok_or_else(|| status(error))?;
+        }
         let outcome = self.device.update(|state, now| {
             reading::check(state, reader)?;
             let at = state.phone.upright((at.x, at.y));
@@ -169,7 +187,7 @@ impl CompanionService for Service {
             }
         });
         outcome?.map_err(Status::internal)?;
-        Ok(Response::new(idb::AccessibilityActionResponse {}))
+        error.map_or(Ok(Response::new(idb::AccessibilityActionResponse {})), |it| Err(status(&it)))
     }
 
     type accessibility_quiescenceStream = quiescence::QuietReports;
@@ -220,6 +238,15 @@ impl CompanionService for Service {
         };
         Ok(Response::new(idb::GetOrientationResponse { orientation: held.into() }))
     }
+}
+
+fn status(error: &CallError) -> Status {
+    let Some((retry, reason)) = error.verdict.clone() else {
+        return Status::internal(&error.message);
+    };
+    let verdict = [("retry".into(), retry), ("retry_reason".into(), reason)];
+    let details = ErrorDetails::with_error_info("UI_AUTOMATION_FAILURE", "idb", verdict);
+    Status::with_error_details(tonic::Code::Internal, &error.message, details)
 }
 
 fn reader(backend: Backend) -> TreeReader {

@@ -1,6 +1,9 @@
 //! The phone itself, with no I/O. Callers pass the time in, in milliseconds.
 
 mod touch;
+mod scrolling;
+mod keys;
+mod behaviours;
 mod apps;
 mod model;
 

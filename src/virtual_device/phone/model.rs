@@ -3,24 +3,25 @@
 //! Input works out the next scene at once. A transition then decides when that scene shows.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::idb::hid_event::HidButtonType;
 use crate::screen::Rect;
-use crate::virtual_device::catalogue::ViewKind;
-use crate::virtual_device::keyboard::MODIFIERS;
-use crate::virtual_device::layout::{View, lay_out};
+use crate::virtual_device::catalogue::{PageRow, ViewKind};
+use crate::virtual_device::layout::{lay_out, splash};
 use crate::virtual_device::orientation::{Spot, Turn};
 use crate::virtual_device::profile::Profile;
 use crate::virtual_device::scene::Scene;
-use crate::virtual_device::tree::{Query, Writer};
+use crate::virtual_device::tree::{Query, TreeReader, Writer};
+use crate::virtual_device::view::{Scroller, View};
 
 const LOG_LINES_KEPT: usize = 40;
 const HIGHLIGHT_MS: u64 = 80;
-const SHORTEST_KEY_MS: u64 = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Phone {
@@ -29,7 +30,12 @@ pub struct Phone {
     pub(super) scene: Scene,
     pub(super) transition: Option<Transition>,
     pub(super) finger: Option<Finger>,
+    pub(super) coast: Option<Coast>,
     pub(super) lifted_at: u64,
+    pub(super) keyboard_rose_at: u64,
+    pub(super) last_key_at: u64,
+    /// How many chance events have been drawn.
+    pub(super) draws: u64,
     /// When each key went down.
     pub(super) held_keys: BTreeMap<u64, u64>,
     pub(super) log: Vec<LogLine>,
@@ -49,8 +55,7 @@ pub(super) struct Transition {
 pub(super) enum Motion {
     Push,
     Pop,
-    Scroll,
-    /// The app has no tree until it ends.
+    /// The app has no tree at first, and then only its splash.
     Launch,
     /// Frames do not move.
     Fade,
@@ -62,7 +67,22 @@ pub(super) struct Finger {
     pub last: Spot,
     pub down_at: u64,
     pub is_ignored: bool,
+    /// A touch that stops a coasting list is no tap.
+    pub stopped_a_list: bool,
     pub is_dragging: bool,
+    pub moved_at: u64,
+    /// The speeds of its last moves, in points a millisecond.
+    pub speeds: Vec<f64>,
+    pub scroller: Option<Scroller>,
+}
+
+/// A list that slides on after the finger has left it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Coast {
+    pub scroller: Scroller,
+    pub from: f64,
+    pub speed: f64,
+    pub since: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,7 +106,11 @@ impl Phone {
             scene: Scene::new(),
             transition: None,
             finger: None,
+            coast: None,
             lifted_at: 0,
+            keyboard_rose_at: 0,
+            last_key_at: 0,
+            draws: 0,
             held_keys: BTreeMap::new(),
             log: Vec::new(),
             events: Vec::new(),
@@ -98,31 +122,55 @@ impl Phone {
         if self.profile.zero_root {
             root = Some(View { kind: ViewKind::Application, ..View::default() });
         }
-        self.writer(query, &scene).screen(root.as_ref()).to_string()
+        let mut writer = self.writer(query, &scene);
+        if let Some(root) = &mut root {
+            let sideways = |frame| scene.orientation.sideways(frame);
+            if scene.prompt.is_some() {
+                root.move_by(&sideways);
+                writer.screen = root.frame;
+            }
+            let is_keyboards = |it: &&mut View| {
+                it.find(ViewKind::Keyboard).is_some() && query.reader == TreeReader::Bridge
+            };
+            root.children.iter_mut().filter(is_keyboards).for_each(|it| it.move_by(&sideways));
+        }
+        writer.screen(root.as_ref()).to_string()
     }
 
     /// The element at an upright spot, if there is one.
     pub fn point(&self, query: &Query, at: Spot, now: u64) -> Option<String> {
         let (scene, root) = self.shown(now);
-        let view = match self.cover() {
+        let mut view = match self.cover() {
             Some(cover) => cover,
             None => root?.hit(at)?.clone(),
         };
+        if scene.prompt.is_some() {
+            view.move_by(&|frame| scene.orientation.sideways(frame));
+        }
         Some(self.writer(query, &scene).point(&view).to_string())
     }
 
     pub fn is_busy(&self, now: u64) -> bool {
         let is_highlighting = self.profile.highlights && now < self.lifted_at + HIGHLIGHT_MS;
+        let phone = self.at(now);
+        let is_spinning = |row: &PageRow| row.is_marquee || row.kind == ViewKind::ActivityIndicator;
+        let page = phone.scene.app().map(|app| &app.page);
+        // Scrolling is no animation to the signal.
         self.profile.restless
             || is_highlighting
-            || self.is_dragging()
-            || self.animation_end(now).is_some()
+            || page.is_some_and(|page| page.more_at.is_some() || page.rows.iter().any(is_spinning))
+            || phone.animation_end(now).is_some()
     }
 
     /// When the animation that is running will end.
     pub fn animation_end(&self, now: u64) -> Option<u64> {
         let transition = self.at(now).transition?;
         (now >= transition.starts_at).then_some(transition.ends_at)
+    }
+
+    /// How many views a read has to walk.
+    pub fn view_count(&self, now: u64) -> usize {
+        self.shown(now).1.map_or(0, |root| root.count())
     }
 
     pub fn front_pid(&self, now: u64) -> u32 {
@@ -136,21 +184,6 @@ impl Phone {
     /// Where a spot given to the companion lies in the interface.
     pub fn upright(&self, at: Spot) -> Spot {
         if self.profile.rotates() { at } else { self.orientation().upright(at) }
-    }
-
-    pub fn key_down(&mut self, code: u64, now: u64) {
-        if !self.profile.dead_input {
-            self.held_keys.insert(code, now);
-        }
-    }
-
-    pub fn key_up(&mut self, code: u64, now: u64) {
-        let Some(down_at) = self.held_keys.remove(&code) else { return };
-        let is_lost = self.profile.drops_unheld_keys && now < down_at + SHORTEST_KEY_MS;
-        if !is_lost && !MODIFIERS.contains(&code) {
-            self.record("key", json!({"code": code}), now);
-            self.type_key(code, now);
-        }
     }
 
     pub fn button(&mut self, button: HidButtonType, now: u64) {
@@ -188,31 +221,28 @@ impl Phone {
         let mut slide = 0.0;
         match transition {
             Some(transition) if now < transition.starts_at => scene = transition.from,
-            Some(Transition { motion: Motion::Launch, .. }) => return (scene, None),
-            Some(Transition { from, motion, starts_at, ends_at }) if !self.profile.jump => {
+            Some(Transition { motion: Motion::Launch, starts_at, ends_at, .. }) => {
+                let has_window = (now - starts_at) * 3 >= ends_at - starts_at;
+                let root = has_window.then(|| splash(&scene, self.profile.splash_label.clone()));
+                return (scene, root);
+            }
+            Some(Transition { motion, starts_at, ends_at, .. }) if !self.profile.jump => {
                 let left = (ends_at - now) as f64 / (ends_at - starts_at) as f64;
                 let width = scene.orientation.screen().width;
-                match (motion, from.app(), scene.app_mut()) {
-                    (Motion::Push, ..) => slide = width * left,
-                    (Motion::Pop, ..) => slide = -width * left,
-                    (Motion::Scroll, Some(old), Some(new)) => {
-                        new.page.scroll += (old.page.scroll - new.page.scroll) * left;
-                    }
-                    _ => {}
+                match motion {
+                    Motion::Push => slide = width * left,
+                    Motion::Pop => slide = -width * left,
+                    Motion::Launch | Motion::Fade => {}
                 }
             }
             _ => {}
         }
-        let mut root = lay_out(&scene);
+        let mut root = lay_out(&scene, now);
         root.children
             .iter_mut()
             .flat_map(|window| &mut window.children)
-            .for_each(|it| it.shift(slide));
+            .for_each(|it| it.move_by(&|frame| frame.shifted(slide, 0.0)));
         (scene, Some(root))
-    }
-
-    pub(super) fn is_dragging(&self) -> bool {
-        self.finger.as_ref().is_some_and(|finger| finger.is_dragging && !finger.is_ignored)
     }
 
     /// Says whether the app was running.
@@ -223,9 +253,12 @@ impl Phone {
     }
 
     pub(super) fn crash(&mut self, now: u64) {
-        let (Some(bundle), Some(app)) = (self.scene.front.clone(), self.scene.app()) else {
-            return;
-        };
+        let Some(bundle) = self.scene.front.clone() else { return };
+        self.crash_app(bundle, now);
+    }
+
+    pub(super) fn crash_app(&mut self, bundle: String, now: u64) {
+        let Some(app) = self.scene.running.get(&bundle) else { return };
         let (pid, name) = (app.pid, app.name().to_owned());
         self.write_log(pid, "Fault", "Fatal error: the Crash button was pressed".into(), now);
         self.record("crash", json!({"bundle": bundle, "name": name, "pid": pid}), now);
@@ -255,16 +288,10 @@ impl Phone {
         }
     }
 
-    /// Text shows at once. Only a new page or a leaving keyboard takes time.
-    pub(super) fn type_key(&mut self, code: u64, now: u64) {
-        self.advance(now);
-        let from = self.scene.clone();
-        let modifiers: Vec<u64> = self.held_keys.keys().copied().collect();
-        let Some(app) = self.scene.app_mut() else { return };
-        app.type_key(code, &modifiers, &self.profile);
-        if app.page.focus.is_none() {
-            self.start_transition(from, now);
-        }
+    /// The next of a seeded sequence of numbers below `bound`.
+    pub(super) fn draw(&mut self, bound: u64) -> u64 {
+        self.draws += 1;
+        FixedState::with_seed(self.profile.seed).hash_one(self.draws) % bound
     }
 
     fn at(&self, now: u64) -> Phone {
@@ -275,18 +302,8 @@ impl Phone {
 
     /// Catches up with what happens by itself.
     pub fn advance(&mut self, now: u64) {
-        let is_due = |loading: &mut (u64, String)| loading.0 <= now;
-        let due = self.scene.app_mut().and_then(|app| app.page.loading.take_if(is_due));
-        if let Some((at, title)) = due {
-            let profile = self.profile.clone();
-            self.animate(at, |scene| {
-                scene.app_mut().into_iter().for_each(|app| app.open(&title, &profile.screens))
-            });
-        }
-        if let Some(at) = self.scene.app_mut().and_then(|app| app.dies_at.take_if(|at| *at <= now))
-        {
-            self.crash(at);
-        }
+        self.coast_until(now);
+        self.carry_out_plans(now);
         self.transition.take_if(|transition| transition.ends_at <= now);
     }
 
@@ -313,7 +330,14 @@ impl Phone {
             self.write_log(app.pid, "Default", format!("Showing {}", app.page.title), now);
         }
         let starts_at = now + self.profile.timing.react_ms;
-        let lasts = self.profile.timing.animate_ms * if motion == Motion::Launch { 2 } else { 1 };
+        let timing = self.profile.timing;
+        let lasts = if motion == Motion::Launch { timing.launch_ms } else { timing.animate_ms };
+        let has_keyboard = |scene: &Scene| scene.app().is_some_and(|app| app.page.focus.is_some());
+        if has_keyboard(&self.scene) && !has_keyboard(&from) {
+            self.keyboard_rose_at = starts_at + lasts;
+        }
+        self.coast.take_if(|_| motion != Motion::Fade);
+        self.plan_opening(starts_at + lasts);
         self.transition = Some(Transition { from, motion, starts_at, ends_at: starts_at + lasts });
     }
 }

@@ -2,11 +2,12 @@
 
 use serde_json::json;
 
-use super::model::{Finger, Motion, Phone, Transition};
+use super::model::{Finger, Phone};
 use crate::virtual_device::catalogue::{Behaviour, PageRow, ViewKind};
-use crate::virtual_device::layout::{Control, View, lay_out, max_scroll};
+use crate::virtual_device::layout::lay_out;
 use crate::virtual_device::orientation::Spot;
 use crate::virtual_device::scene::RunningApp;
+use crate::virtual_device::view::{Control, View};
 
 const SHORTEST_TOUCH_MS: u64 = 50;
 /// How far a finger can stray and still be tapping.
@@ -14,9 +15,8 @@ const SLOP: f64 = 10.0;
 /// A switch's frame spans its row, but only this much of its trailing end takes touches.
 const KNOB_WIDTH: f64 = 70.0;
 const CHARACTER_WIDTH: f64 = 9.0;
-/// Points a millisecond. A slower swipe leaves no momentum.
-const FLING_SPEED: f64 = 0.4;
-const COASTING_MS: f64 = 200.0;
+/// The system keeps the touches on this much of the bottom of the screen.
+const HOME_INDICATOR: f64 = 20.0;
 
 impl Phone {
     /// Moves the finger if it is already down.
@@ -25,20 +25,30 @@ impl Phone {
             return;
         }
         self.advance(now);
-        let Some(finger) = &mut self.finger else {
+        let Some(mut finger) = self.finger.take() else {
             self.record("down", json!({"x": at.0, "y": at.1}), now);
-            let is_ignored = self.transition.is_some();
-            self.finger =
-                Some(Finger { start: at, last: at, down_at: now, is_ignored, is_dragging: false });
+            let is_on_indicator = at.1 >= self.orientation().screen().height - HOME_INDICATOR;
+            self.finger = Some(Finger {
+                start: at,
+                last: at,
+                down_at: now,
+                is_ignored: self.transition.is_some() || is_on_indicator && !self.scene.is_locked,
+                stopped_a_list: self.coast.take().is_some(),
+                is_dragging: false,
+                moved_at: now,
+                speeds: Vec::new(),
+                scroller: None,
+            });
             return;
         };
         finger.is_dragging |= (at.0 - finger.start.0).hypot(at.1 - finger.start.1) > SLOP;
-        if finger.is_dragging {
-            let (start, last) = (finger.start, std::mem::replace(&mut finger.last, at));
+        if finger.is_dragging && at != finger.last {
             if !finger.is_ignored {
-                self.drag(start, at, last.1 - at.1);
+                finger = self.drag(finger, at, now);
             }
+            (finger.last, finger.moved_at) = (at, now);
         }
+        self.finger = Some(finger);
     }
 
     pub fn touch_up(&mut self, now: u64) {
@@ -49,48 +59,33 @@ impl Phone {
         if finger.is_dragging {
             let details =
                 json!({"from": finger.start, "to": finger.last, "ignored": finger.is_ignored});
+            finger.scroller.into_iter().for_each(|it| self.let_go(it, &finger.speeds, now));
             return self.record("drag", details, now);
         }
         let (x, y) = finger.start;
         let held_ms = now.saturating_sub(finger.down_at);
-        let view = self.view_at(finger.start);
+        let view = self.view_at(finger.start, now);
         let takes_touch = |view: &&View| {
             is_enabled(view)
                 && (view.kind != ViewKind::Switch || x >= view.frame.right() - KNOB_WIDTH)
         };
         let target = view.as_ref().filter(takes_touch);
         let result = match target {
-            _ if finger.is_ignored => "ignored",
+            _ if finger.is_ignored || finger.stopped_a_list => "ignored",
             _ if held_ms < SHORTEST_TOUCH_MS && !self.profile.takes_unheld_touches => "dropped",
             Some(_) => "hit",
             None => "miss",
         };
         let label = view.as_ref().and_then(|view| view.label.as_ref());
-        let details = json!({"x": x, "y": y, "held_ms": held_ms, "result": result, "label": label});
+        let row = view.as_ref().and_then(|view| match &view.control {
+            Some(Control::Row(_, row)) => Some(&row.label),
+            _ => None,
+        });
+        let page = self.scene.app().map(|app| &app.page.title);
+        let details = json!({"x": x, "y": y, "held_ms": held_ms, "result": result, "label": label, "row": row, "page": page});
         self.record("touch", details, now);
         if let ("hit", Some(view)) = (result, target) {
             self.activate(view, ((x - view.frame.x) / CHARACTER_WIDTH) as usize, now);
-        }
-    }
-
-    /// A whole swipe that starts now. One of no duration scrolls nothing.
-    pub fn swipe(&mut self, from: Spot, to: Spot, duration_ms: u64, now: u64) {
-        self.touch_down(from, now);
-        let before = self.scene.clone();
-        if duration_ms > 0 {
-            self.touch_down(to, now);
-        }
-        if self.is_dragging() {
-            let speed = (from.1 - to.1) / duration_ms.max(1) as f64;
-            let momentum = (speed.abs() - FLING_SPEED).max(0.0).copysign(speed) * COASTING_MS;
-            self.drag(from, to, momentum.round());
-        }
-        let has_moved = self.scene != before;
-        self.touch_up(if self.is_dragging() { now } else { now + duration_ms });
-        if has_moved {
-            let ends_at = now + duration_ms + self.profile.timing.animate_ms;
-            self.transition =
-                Some(Transition { from: before, motion: Motion::Scroll, starts_at: now, ends_at });
         }
     }
 
@@ -112,7 +107,9 @@ impl Phone {
         let from = self.scene.clone();
         let number = value.parse::<f64>().ok().filter(|number| number.is_finite());
         match (&view.control, self.scene.app_mut(), number) {
-            (Some(Control::Row(index, row)), Some(app), _) if row.kind.is_field() => {
+            (Some(Control::Row(index, row)), Some(app), _)
+                if row.kind.is_field() && view.kind.is_field() =>
+            {
                 app.fill(*index, row, value, &self.profile.screens);
                 if from.app().is_some_and(|old| old.page.title != app.page.title) {
                     self.start_transition(from, now);
@@ -131,32 +128,45 @@ impl Phone {
 
     fn target(&mut self, at: Spot, now: u64) -> Result<View, String> {
         self.advance(now);
-        self.view_at(at).ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
+        self.view_at(at, now).ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
     }
 
     /// A capture is only a picture of a screen, so nothing on it responds.
-    fn view_at(&self, at: Spot) -> Option<View> {
+    fn view_at(&self, at: Spot, now: u64) -> Option<View> {
         let is_live = self.profile.capture.is_none();
-        self.cover().or_else(|| lay_out(&self.scene).hit(at).filter(|_| is_live).cloned())
+        self.cover().or_else(|| lay_out(&self.scene, now).hit(at).filter(|_| is_live).cloned())
     }
 
-    fn drag(&mut self, start: Spot, at: Spot, scroll: f64) {
-        let (view, screen) = (self.view_at(start), self.orientation().screen());
-        let is_sideways = (at.0 - start.0).abs() > (at.1 - start.1).abs();
-        self.scene.is_locked &= scroll <= 0.0;
-        let Some(app) = self.scene.app_mut().filter(|app| app.alert.is_none()) else { return };
-        match view {
-            Some(View { kind: ViewKind::Key | ViewKind::Keyboard, .. }) => {}
-            Some(View {
-                kind: ViewKind::Slider,
-                control: Some(Control::Row(_, row)),
-                frame,
-                ..
-            }) if is_sideways => {
+    fn drag(&mut self, mut finger: Finger, at: Spot, now: u64) -> Finger {
+        let is_sideways = (at.0 - finger.start.0).abs() > (at.1 - finger.start.1).abs();
+        let along = |spot: Spot| if is_sideways { spot.0 } else { spot.1 };
+        let (view, mut by) = (self.view_at(finger.start, now), along(finger.last) - along(at));
+        if finger.speeds.is_empty() {
+            let is_live = self.profile.capture.is_none();
+            let root = lay_out(&self.scene, now);
+            finger.scroller =
+                root.scroller_at(finger.start, is_sideways).filter(|_| is_live).cloned();
+            by -= SLOP.copysign(by);
+        }
+        finger.speeds.push(by / now.saturating_sub(finger.moved_at).max(1) as f64);
+        self.scene.is_locked &= is_sideways || by <= 0.0;
+        match (view, self.scene.app_mut(), &finger.scroller) {
+            (
+                Some(View {
+                    kind: ViewKind::Slider,
+                    control: Some(Control::Row(_, row)),
+                    frame,
+                    ..
+                }),
+                Some(app),
+                _,
+            ) if is_sideways => {
                 slide(app, &row, (at.0 - frame.x) / frame.width);
             }
-            _ => app.page.scroll = (app.page.scroll + scroll).clamp(0.0, max_scroll(app, screen)),
+            (.., Some(scroller)) => self.scroll_by(scroller, by, now),
+            _ => {}
         }
+        finger
     }
 
     fn activate(&mut self, view: &View, caret: usize, now: u64) {
@@ -171,32 +181,16 @@ impl Phone {
                 Some(app) => app.alert = None,
                 None => scene.prompt = None,
             }),
-            Control::Row(index, row) => self.use_row(*index, row, caret, now),
-        }
-    }
-
-    fn use_row(&mut self, index: usize, row: &PageRow, caret: usize, now: u64) {
-        let (from, catalogue) = (self.scene.clone(), &self.profile.screens);
-        let Some(app) = self.scene.app_mut() else { return };
-        match (&row.does, row.kind) {
-            (Behaviour::Crash, _) => return self.crash(now),
-            (Behaviour::Prompt(name), _) => self.scene.prompt = catalogue.alert(name),
-            (Behaviour::Alert(name), _) => app.alert = catalogue.alert(name),
-            (Behaviour::CrashAfter(ms), _) => app.dies_at = Some(now + ms),
-            (Behaviour::Say(text), _) => app.page.status = Some(text.clone()),
-            (Behaviour::Load { saying, ms, page }, _) => {
-                app.page.focus = None;
-                app.page.status = Some(saying.clone());
-                app.page.loading = Some((now + ms, page.clone()));
+            Control::Row(index, row) => self.use_row(*index, row, &row.does, caret, now),
+            Control::LayerRow(row)
+                if (&row.does, row.kind) != (&Behaviour::Usual, ViewKind::Button) =>
+            {
+                self.use_row(usize::MAX, row, &row.does, caret, now)
             }
-            (Behaviour::Usual, ViewKind::Button) => app.open(&row.label, catalogue),
-            (Behaviour::Usual, ViewKind::Switch) => {
-                app.store(row, if app.value(row) == "1" { "0" } else { "1" }.into());
+            Control::LayerRow(_) | Control::Dismiss => {
+                self.use_row(usize::MAX, &PageRow::default(), &Behaviour::Dismiss, caret, now)
             }
-            (Behaviour::Usual, kind) if kind.is_field() => app.focus(index, row, caret),
-            (Behaviour::Usual | Behaviour::Nothing, _) => {}
         }
-        self.start_transition(from, now);
     }
 }
 

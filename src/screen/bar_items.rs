@@ -1,0 +1,73 @@
+//! Finds the items of a bar that the reader gives no children, by point reads along it.
+
+use super::findings::{BarRead, Findings};
+use super::geometry::{Point, Rect};
+use super::kind::Kind;
+use super::tree::{Node, Tree};
+
+/// A bar's smallest button is wider than this.
+const STEP: f64 = 34.0;
+/// A taller navigation bar has a large title or a search field under its buttons.
+const TALLEST_SINGLE_ROW: f64 = 95.0;
+
+/// Where to read next, until the bar has been read from end to end.
+pub fn next_point(bar: Rect, findings: &Findings) -> Option<Point> {
+    let reads = || findings.bar_reads.iter().filter(|read| read.bar == bar);
+    let row = Point::rounded(bar.x + 30.0, bar.y + (bar.height / 2.0).min(24.0));
+    let past = |read: &BarRead| {
+        let x = f64::from(read.at.x);
+        read.item.as_ref().map_or(x + STEP, |item| item.frame.right().max(x) + STEP / 2.0)
+    };
+    let x = reads().filter(|read| read.at.y == row.y).map(past).fold(row.x.into(), f64::max);
+    if x < bar.right() - 8.0 {
+        return Some(Point { x: x as i32, ..row });
+    }
+    let lower = Point::rounded(bar.x + 50.0, bar.bottom() - 30.0);
+    (bar.height > TALLEST_SINGLE_ROW && reads().all(|read| read.at != lower)).then_some(lower)
+}
+
+pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut Findings) {
+    let earlier = findings.bar_reads.iter().position(|read| (read.bar, read.at) == (bar, at));
+    let is_in_tree = |hit: &Node| tree.nodes.iter().any(|node| node.is_found_as(hit));
+    let item = hit.filter(|hit| {
+        (hit.kind.is_listed() || hit.label.is_some())
+            && bar.contains(hit.frame.center())
+            && hit.frame.height <= bar.height
+            && hit.frame.width < bar.width - 1.0
+            && !is_in_tree(hit)
+    });
+    let is_in_place = |read: &BarRead| match (&read.item, &item) {
+        (Some(old), Some(new)) => old.frame.coincides(new.frame),
+        _ => false,
+    };
+    match earlier {
+        Some(earlier) if is_in_place(&findings.bar_reads[earlier]) => {
+            return findings.bar_reads[earlier].item = item;
+        }
+        Some(_) => findings.bar_reads.retain(|read| read.bar != bar),
+        None => findings.bar_reads.push(BarRead { bar, at, item }),
+    }
+    // They name nodes by their places, which the items shift.
+    findings.depths.clear();
+}
+
+/// The tree with the items of each bar that has been read from end to end, if there are any.
+pub fn added_to(tree: &Tree, findings: &Findings) -> Option<Tree> {
+    let mut fuller: Option<Tree> = None;
+    for BarRead { bar, item, .. } in &findings.bar_reads {
+        let Some(item) = item.clone().filter(|_| next_point(*bar, findings).is_none()) else {
+            continue;
+        };
+        let tree = fuller.get_or_insert_with(|| tree.clone());
+        let holds_items = |kind: Kind| kind.is_bar() || kind == Kind::SegmentedControl;
+        let parent = tree.nodes.iter().rposition(|it| holds_items(it.kind) && it.frame == *bar)?;
+        let kind = match (tree.nodes[parent].kind, item.kind) {
+            (Kind::TabBar | Kind::SegmentedControl, Kind::Button) => Kind::Tab,
+            (Kind::NavigationBar, Kind::StaticText) => Kind::Heading,
+            (_, kind) if kind.is_listed() => kind,
+            _ => Kind::Other,
+        };
+        tree.adopt(parent, Node { kind, ..item });
+    }
+    fuller
+}

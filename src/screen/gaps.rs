@@ -1,0 +1,66 @@
+//! Finds the parts of the screen that are certainly drawn with something in them, but whose
+//! contents we were not given.
+
+use super::contents::Gap;
+use super::element::Element;
+use super::geometry::Rect;
+use super::kind::Kind;
+use super::tree::{Node, Tree};
+
+/// Each gap with its frame. `is_on_top` says whether a node is clear of modals and lids.
+pub fn find(
+    tree: &Tree,
+    holds_content: &[bool],
+    elements: &[Element],
+    is_on_top: impl Fn(usize) -> bool,
+) -> Vec<(Gap, Rect)> {
+    let mut gaps = Vec::new();
+    for (index, node) in tree.nodes.iter().enumerate() {
+        let is_large = node.frame.area() > tree.bounds.area() / 3.0;
+        let gap = match node.kind {
+            Kind::TabBar => Gap::TabBar,
+            // iOS 26 gives every page a full-screen view for floating toolbars, even an empty one.
+            Kind::Toolbar if is_large && !tree.descendants(index).is_empty() => continue,
+            Kind::Toolbar => Gap::Toolbar,
+            Kind::NavigationBar if node.id.is_some() => Gap::NavigationBar,
+            Kind::SegmentedControl => Gap::SegmentedControl,
+            Kind::WebView => Gap::WebView,
+            Kind::ScrollArea if is_large => Gap::WebView,
+            Kind::Alert => Gap::Sheet,
+            Kind::RemoteView if node.frame.area() > tree.bounds.area() / 5.0 => Gap::Sheet,
+            _ if node.traits.sheet => Gap::Sheet,
+            _ => continue,
+        };
+        let middle = node.frame.center();
+        let is_inside =
+            |it: &Element| node.frame.contains(it.point) && (gap != Gap::Sheet || it.node > index);
+        // A button can float over a bar, where the bar's own items come after it.
+        let is_item = |it: &&Element| !gap.is_bar() || it.node > index || it.kind == Kind::Tab;
+        let is_gap = !holds_content[index]
+            && tree.bounds.contains(middle)
+            && !node.frame.is_empty()
+            && is_on_top(index)
+            && !tree.keyboard.is_some_and(|region| region.contains(middle))
+            && !elements.iter().filter(is_item).any(is_inside);
+        gaps.extend(is_gap.then_some((gap, node.frame)));
+    }
+    gaps
+}
+
+/// A browser's page can be missing without a trace. Pages begin at the top and have some text, so
+/// a sparse one is not taken for that.
+pub fn has_blank_main_area(tree: &Tree, elements: &[Element]) -> bool {
+    let bounds = tree.bounds;
+    let is_drawn = |node: &&Node| node.frame.overlaps(bounds) && !node.frame.encloses(bounds);
+    let mut spans: Vec<Rect> = tree.nodes.iter().filter(is_drawn).map(|node| node.frame).collect();
+    spans.extend(elements.iter().map(|it| it.frame));
+    spans.sort_by(|a, b| a.y.total_cmp(&b.y));
+    let has_only_controls = elements.len() >= 3 && elements.iter().all(|it| it.kind.is_control());
+    let mut reached = 0.0;
+    spans.iter().any(|span| {
+        let is_blank =
+            (reached == 0.0 || has_only_controls) && span.y - reached >= bounds.height * 0.7;
+        reached = span.bottom().max(reached);
+        is_blank
+    })
+}
