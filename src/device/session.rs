@@ -32,6 +32,9 @@ pub trait Device: Send {
     /// What is on top at a point of the screen that was read last.
     async fn read_point(&mut self, at: Point) -> Result<Option<Node>>;
 
+    /// The placeholder of the field at a point, if any of the device's readers gives it.
+    async fn read_placeholder(&mut self, at: Point) -> Result<Option<String>>;
+
     /// The screen in the reader's own format.
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String>;
 
@@ -86,6 +89,8 @@ pub struct ConnectionId(pub u64);
 pub enum Detail {
     Usual,
     Thorough,
+    /// By the reader that gives placeholders.
+    Placeholders,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

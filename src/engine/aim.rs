@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::driver::{Driver, Look, Observation, RETRY};
+use super::driver::{Driver, Look, Observation, RETRY, TICK};
 use crate::device::Input;
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::{Element, Hit, Selector, Snapshot, Target};
@@ -15,6 +15,9 @@ pub const HOLD: Duration = Duration::from_millis(100);
 
 /// How many other parts of an element are tried, when its point is covered.
 const PARTS_TRIED: usize = 3;
+
+/// How often a read is repeated because it was too slow to aim by.
+const REREADS: usize = 2;
 
 pub struct Aim {
     pub element: Element,
@@ -49,7 +52,11 @@ impl Aim {
 pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
     refuse_secrets(driver, target, None)?;
     let shown = shown_listing(driver);
-    at(driver, |snapshot| snapshot.resolve(target, shown.as_ref().map(|it| &it.screen))).await
+    // A point read cannot tell one row's button from another's, so only a new read will do.
+    if matches!(target.selector, Selector::Index(_)) || target.nth.is_some() {
+        driver.pause_until(Instant::now()).await?;
+    }
+    at(driver, |snapshot| snapshot.resolve(target, shown.as_deref())).await
 }
 
 /// Waits a little for what `choose` wants to appear, be enabled and be uncovered.
@@ -57,21 +64,38 @@ pub async fn at(
     driver: &mut Driver,
     choose: impl Fn(&Snapshot) -> Result<&Element> + Send + Sync,
 ) -> Result<Aim> {
-    let mut deadline = None;
+    let (mut deadline, mut rereads) = (None, 0..REREADS);
     loop {
         let seen = driver.observe(Look::Ready).await?;
-        let deadline = *deadline.get_or_insert(Instant::now() + driver.target_wait());
-        let failure = match on_screen(driver, seen, &choose).await {
+        let deadline = *deadline.get_or_insert(driver.target_deadline());
+        let failure = match on_screen(driver, seen.clone(), &choose).await {
             Ok(aim) if aim.element.disabled => {
                 Code::Disabled.with(format!("{} is disabled", aim.element))
             }
+            Ok(aim) if driver.await_sequel(&aim.seen, &aim.element).await? => continue,
+            Ok(aim) if driver.is_too_old(&aim.seen) && rereads.next().is_some() => continue,
             Ok(aim) => return Ok(aim),
             Err(failure) => failure,
         };
-        if !may_pass(&failure) || Instant::now() >= deadline {
+        if !is_worth_waiting(driver, &failure, &seen, deadline) {
             return Err(failure);
         }
         driver.pause_until(Instant::now() + RETRY).await?;
+    }
+}
+
+/// An index is stale for good, unless what has changed turns out to be a clock.
+pub fn is_worth_waiting(
+    driver: &Driver,
+    failure: &Failure,
+    seen: &Observation,
+    deadline: Instant,
+) -> bool {
+    match (failure.code, shown_listing(driver)) {
+        (Code::StaleIndex, Some(shown)) => {
+            Instant::now() < deadline + TICK && seen.screen().may_have_ticked(&shown.screen)
+        }
+        _ => may_pass(failure) && Instant::now() < deadline,
     }
 }
 

@@ -5,12 +5,13 @@ use tracing::{debug, info};
 
 use super::aim::shown_listing;
 use super::driver::{Driver, SettleOptions};
+use super::effect::Effect;
+use super::last_screen::LastScreen;
+use super::replay;
 use super::report::{Report, StepOutcome};
-use super::secrets::Secrets;
 use super::steps;
 use crate::failure::Code;
-use crate::screen::{Selector, Snapshot, Target};
-use crate::step::{Action, Step, Text};
+use crate::step::{Step, Text};
 
 /// Stops at the first step that fails, or during which the app dies.
 pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
@@ -21,7 +22,7 @@ pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
             settle_ms: step.settle_ms.or(usual.settle_ms),
             confirm: step.confirm || usual.confirm,
         };
-        let mut outcome = run_step(driver, step, options, number == steps.len()).await;
+        let mut outcome = run_step(driver, step, options, number, steps.len()).await;
         report.failure = outcome.failure.clone();
         // The step did what it says, and the death is the request's failure.
         let has_effect = outcome.effect.is_some();
@@ -40,14 +41,19 @@ async fn run_step(
     driver: &mut Driver,
     step: &Step,
     options: SettleOptions,
-    is_last: bool,
+    number: usize,
+    steps: usize,
 ) -> StepOutcome {
     let (began, mut effect) = (Instant::now(), None);
     let result = async {
         driver.begin_step(options).await?;
         effect = Some(steps::perform(driver, &step.action).await?);
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
-        if step.no_see && is_last { Ok(None) } else { driver.await_step().await }
+        match steps {
+            _ if step.no_see && number == steps => Ok(None),
+            1 => driver.await_step().await,
+            _ => driver.await_step_of_batch().await,
+        }
     };
     let result = result.await;
     let has_acted = driver.step_has_acted();
@@ -61,40 +67,32 @@ async fn run_step(
     let mut journal = driver.journal().lock();
     let has_killed_app = has_acted && result.as_ref().is_err_and(|it| it.code == Code::AppCrashed);
     let is_kept = result.is_ok() || has_killed_app;
-    let written = written_form(step, shown.as_deref(), is_kept, &journal.secrets);
+    let element = effect.as_ref().and_then(Effect::element);
+    let mut written = replay::written_form(step, shown.as_deref(), is_kept, &journal.secrets);
+    let asked = as_asked(step, written.clone());
     if is_kept {
+        let now = driver.latest();
+        if let Some((element, now)) = element.zip(now.as_ref()) {
+            replay::complete_assertion(&mut written, element, &now.snapshot);
+        }
+        // Within a request, a replay waits just as this run did.
+        let left = journal.last_screen.clone().filter(|_| number == 1);
+        if let Some((left, found)) = left.zip(driver.first_screen()) {
+            left.wait_before(&mut written, &found.snapshot, found.ended)
+                .inspect(|wait| journal.record(wait));
+        }
         journal.record(&written);
+        journal.last_screen =
+            LastScreen::after(step, now.map(|it| it.snapshot.clone()), journal.last_screen.take());
     }
+    let subject = step.action.subject();
     StepOutcome {
-        step: journal.secrets.masked(&as_asked(step, written).to_string()),
+        step: journal.secrets.masked(&asked.to_string()),
+        is_partial_match: subject.zip(element).is_some_and(|(target, it)| target.is_part_of(it)),
         effect,
         changed_nothing: result == Ok(Some(false)),
         failure: result.err().map(|it| it.code.with(journal.secrets.masked(&it.message))),
     }
-}
-
-/// The step as it can be replayed: with a lasting target, and without its secret.
-fn written_form(step: &Step, shown: Option<&Snapshot>, is_kept: bool, secrets: &Secrets) -> Step {
-    let mut written = Step { no_see: false, ..step.clone() };
-    // `scroll --in` takes no narrowing flags, so only a plain name or the point can be written.
-    let may_narrow = !matches!(step.action, Action::Scroll { .. });
-    if let Some(target) = written.action.target_mut()
-        && let (Selector::Index(index), Some(shown)) = (&target.selector, shown)
-        && let Some(element) = shown.screen.elements.get(*index)
-    {
-        *target = Some(shown.stable_target(element))
-            .filter(|it| may_narrow || it.kind.is_none() && it.nth.is_none())
-            .unwrap_or(Target::new(Selector::Point(element.point)));
-    }
-    if let Some(text) = written.action.text_mut().filter(|text| text.variable.is_none()) {
-        if let variable @ Some(_) = secrets.variable_of(&text.content) {
-            *text = Text { content: String::new(), variable };
-        } else if !is_kept {
-            // It may have been meant for a secure field that we never found.
-            *text = Text::literal("…");
-        }
-    }
-    written
 }
 
 /// The step in the caller's own terms, less any text that must not be repeated.

@@ -68,7 +68,13 @@ pub enum Effect {
     Asserted {
         element: Element,
         checked_value: bool,
+        checked_empty: bool,
         checked_enabled: bool,
+    },
+    Counted {
+        target: Target,
+        count: usize,
+        first: Element,
     },
     Launched {
         bundle: String,
@@ -94,6 +100,24 @@ pub enum Effect {
         bundle: String,
         ended_app: bool,
     },
+}
+
+impl Effect {
+    /// The element that the step's target turned out to mean.
+    pub fn element(&self) -> Option<&Element> {
+        match self {
+            Effect::Tapped { element, .. }
+            | Effect::Filled { field: element, .. }
+            | Effect::Cleared { field: element, .. }
+            | Effect::AlreadySet(element)
+            | Effect::Set { before: element, .. }
+            | Effect::Reached { element, .. }
+            | Effect::Found { element, .. }
+            | Effect::Asserted { element, .. }
+            | Effect::Counted { first: element, .. } => Some(element),
+            _ => None,
+        }
+    }
 }
 
 /// What became of a switch that was tapped.

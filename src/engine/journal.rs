@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use super::known_apps::KnownApps;
+use super::last_screen::LastScreen;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
 use crate::bounded::push_bounded;
@@ -24,6 +25,7 @@ pub struct Journal {
     pub(super) apps: KnownApps,
     pub(super) last_action: Option<SystemTime>,
     pub(super) secrets: Secrets,
+    pub(super) last_screen: Option<LastScreen>,
     history: VecDeque<Step>,
     steps_dropped: usize,
     pub(super) titles: VecDeque<String>,

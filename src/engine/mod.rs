@@ -2,6 +2,7 @@
 
 mod requests;
 mod batch;
+mod replay;
 mod steps;
 mod text;
 mod aim;
@@ -9,6 +10,7 @@ mod shot;
 mod driver;
 
 mod journal;
+mod last_screen;
 mod known_apps;
 mod placeholders;
 mod secrets;

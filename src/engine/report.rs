@@ -32,6 +32,8 @@ pub struct StepOutcome {
     pub failure: Option<Failure>,
     /// Whether a step that checks no effect of its own left the screen as it was.
     pub changed_nothing: bool,
+    /// Whether the target was only a part of the element's label or value.
+    pub is_partial_match: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

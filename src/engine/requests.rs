@@ -13,6 +13,7 @@ use super::report::{Crash, Listing, Report};
 use super::shot::{self, Shot, ShotOptions};
 use crate::device::{App, Device, Trouble};
 use crate::failure::{Code, Failure, Result, bail};
+use crate::screen::Change;
 use crate::screen::text::one_line;
 use crate::step::{Action, Step};
 
@@ -165,10 +166,10 @@ impl Engine {
         let previous = self.driver.journal().lock().shown.replace(seen.snapshot.clone());
         Listing {
             screen: seen.screen().clone(),
-            changed: summary
-                .baseline
-                .as_ref()
-                .map(|baseline| !baseline.screen().same_as(seen.screen())),
+            changed: summary.baseline.as_ref().map(|baseline| {
+                summary.waits.saw_effect
+                    || seen.screen().change_from(baseline.screen()) != Change::None
+            }),
             settled: !summary.waits.not_settled,
             previous: previous.map(|shown| shown.screen.clone()),
         }

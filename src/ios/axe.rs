@@ -117,6 +117,11 @@ impl Axe {
         self.run(&words, "").await.map(drop)
     }
 
+    pub async fn lift_all(&self) -> Result<(), Fault> {
+        let steps = format!("key {}\nkey {}\ntouch -x 0 -y 0 --up", Key::SHIFT.0, Key::COMMAND.0);
+        self.run("batch --stdin", &steps).await.map(drop)
+    }
+
     pub async fn screenshot(&self) -> Result<Vec<u8>, Fault> {
         let unwritable =
             |error: std::io::Error| Fault::Refused(format!("no screenshot file: {error}"));

@@ -197,6 +197,13 @@ impl Device for IosDevice {
         }
     }
 
+    async fn read_placeholder(&mut self, at: Point) -> Result<Option<String>> {
+        let mapping = self.mapping_for_reads().await?;
+        let json =
+            self.backends.read(Detail::Placeholders, Some(self.map.apply(mapping, at))).await?;
+        Ok(json.ok().and_then(|json| parse_node(&json).ok()??.placeholder))
+    }
+
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String> {
         let json = self.read_json(Detail::Thorough).await?;
         // This is how the readers themselves say that there is nothing.

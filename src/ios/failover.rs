@@ -29,8 +29,15 @@ const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 const LIFT_AT_START: Duration = Duration::from_secs(3);
 const LIFT_AT_RELEASE: Duration = Duration::from_millis(300);
 
+pub type UnfinishedInput = Arc<Mutex<Option<Unfinished>>>;
+
 /// Input that may have been cut short, with a finger or a key still down.
-pub type UnfinishedInput = Arc<Mutex<Option<Input>>>;
+#[derive(Clone)]
+pub enum Unfinished {
+    /// Whatever an earlier supervisor was sending when it ended.
+    Unknown,
+    Known(Input),
+}
 
 pub struct Failover {
     starter: CompanionStarter,
@@ -66,10 +73,14 @@ enum Backend<'a> {
 }
 
 impl Backend<'_> {
-    async fn lift(&mut self, input: &Input) -> Result<(), Fault> {
-        match self {
-            Backend::Companion(companion) => companion.lift(input).await,
-            Backend::Axe(axe) => axe.lift(input).await,
+    async fn lift(&mut self, unfinished: &Unfinished) -> Result<(), Fault> {
+        match (self, unfinished) {
+            (Backend::Companion(companion), Unfinished::Known(input)) => {
+                companion.lift(input).await
+            }
+            (Backend::Companion(companion), Unfinished::Unknown) => companion.lift_all().await,
+            (Backend::Axe(axe), Unfinished::Known(input)) => axe.lift(input).await,
+            (Backend::Axe(axe), Unfinished::Unknown) => axe.lift_all().await,
         }
     }
 }
@@ -176,7 +187,7 @@ impl Failover {
             self.starter.redactor.expect(text);
         }
         // Set first, as `stop` or a panic may drop this future in the middle of the gesture.
-        *self.unfinished() = Some(input.clone());
+        *self.unfinished() = Some(Unfinished::Known(input.clone()));
         let sent = match self.backend_at_hand() {
             Some(Backend::Companion(companion)) => companion.send(input, detail).await,
             Some(Backend::Axe(axe)) => axe.send(input).await,
@@ -269,7 +280,9 @@ impl Failover {
 
     /// Ends the companion. The next use starts another.
     pub async fn release(&mut self) {
-        self.lift_unfinished(LIFT_AT_RELEASE).await;
+        if matches!(*self.unfinished(), Some(Unfinished::Known(_))) {
+            self.lift_unfinished(LIFT_AT_RELEASE).await;
+        }
         (self.companion, self.setback, self.strikes, self.replaced_one) = (None, None, 0, false);
         self.retry = None;
         (self.report)(Health::default());
@@ -284,7 +297,7 @@ impl Failover {
         self.companion.as_ref().filter(|_| !self.axe_only)
     }
 
-    fn unfinished(&self) -> MutexGuard<'_, Option<Input>> {
+    fn unfinished(&self) -> MutexGuard<'_, Option<Unfinished>> {
         self.unfinished.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -1,6 +1,6 @@
 //! The [`Platform`] of iOS Simulators.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use dashmap::DashMap;
@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::apps::Apps;
 use super::boots::Boots;
 use super::device::IosDevice;
-use super::failover::{Failover, UnfinishedInput};
+use super::failover::{Failover, Unfinished, UnfinishedInput};
 use super::machine::Machine;
 use super::redactor::Redactor;
 use super::simctl::Simctl;
@@ -48,7 +48,8 @@ impl Platform for IosPlatform {
 
     fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device> {
         let (machine, redactor) = (self.simctl.machine.clone(), Redactor::default());
-        let unfinished = self.unfinished.entry(udid.into()).or_default().clone();
+        let unknown = || Arc::new(Mutex::new(Some(Unfinished::Unknown)));
+        let unfinished = self.unfinished.entry(udid.into()).or_insert_with(unknown).clone();
         let backends = Failover::new(machine.clone(), udid, redactor.clone(), unfinished, report);
         let apps = Apps { simctl: Simctl { machine, redactor }, udid: udid.into() };
         Box::new(IosDevice::new(backends, apps, booted))

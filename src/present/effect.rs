@@ -71,7 +71,7 @@ pub fn words(effect: &Effect, points: Points) -> String {
         Effect::Gone { target, after: Some(after) } => {
             format!("{target} is gone after {:.1} s", after.as_secs_f64())
         }
-        Effect::Asserted { element, checked_value, checked_enabled } => {
+        Effect::Asserted { element, checked_value, checked_empty, checked_enabled } => {
             let held = quoted(element.value.as_deref().unwrap_or_default());
             let value =
                 if *checked_value { format!(", with the value {held}") } else { String::new() };
@@ -80,7 +80,11 @@ pub fn words(effect: &Effect, points: Points) -> String {
                 (true, true) => ", disabled",
                 (true, false) => ", enabled",
             };
-            format!("{element} is on screen{value}{state}")
+            let empty = if *checked_empty { ", empty" } else { "" };
+            format!("{element} is on screen{value}{empty}{state}")
+        }
+        Effect::Counted { target, count, .. } => {
+            format!("{target} matches {} on screen", counted(*count, "element"))
         }
         Effect::Launched { bundle } => format!("launched {bundle}"),
         Effect::Opened { url, taker } => {

@@ -6,7 +6,8 @@ use crate::failure::Failure;
 use crate::wire::{Body, Reply};
 
 pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
-    let did = step.effect.as_ref().map(|effect| words(effect, points));
+    let remark = if step.is_partial_match { " · partial match" } else { "" };
+    let did = step.effect.as_ref().map(|effect| words(effect, points) + remark);
     match (did, &step.failure) {
         (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
         (None, Some(failure)) => failure.message.clone(),

@@ -60,6 +60,7 @@ mod tests {
                 effect: None,
                 failure,
                 changed_nothing: false,
+                is_partial_match: false,
             }];
             let report =
                 Report { steps, failure: Some(Code::Device.with(reason)), ..Report::default() };

@@ -170,6 +170,13 @@ impl Candidate {
             selected: node.traits.selected,
             focused: node.traits.editing,
             is_back: node.traits.back,
+            stability: match node.label {
+                Some(_) => node.stability,
+                None => {
+                    let texts = inside.iter().filter(|it| it.label.is_some());
+                    texts.map(|it| it.stability).max().unwrap_or(node.stability)
+                }
+            },
             point_is_estimate: node.kind == Kind::Switch && node.frame.width > 100.0,
             node: index,
         };

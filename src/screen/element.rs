@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::geometry::{Direction, Point, Rect};
 use super::kind::Kind;
 use super::text;
+use super::tree::Stability;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Element {
@@ -28,6 +29,8 @@ pub struct Element {
     pub selected: bool,
     pub focused: bool,
     pub is_back: bool,
+    #[serde(skip)]
+    pub stability: Stability,
     /// Its place in the tree that it came from.
     pub node: usize,
 }

@@ -18,10 +18,13 @@ mod snapshot;
 mod viewport;
 mod findings;
 mod compare;
+mod change;
+mod identity;
 mod hit;
 mod obstacle;
 pub mod render;
 mod resolve;
+mod matching;
 
 mod contents;
 mod element;
@@ -33,13 +36,15 @@ pub mod text;
 #[cfg(test)]
 pub mod tests;
 
+pub use self::change::Change;
 pub use self::contents::Screen;
 pub use self::element::Element;
 pub use self::findings::{Findings, Question};
 pub use self::geometry::{Direction, Point, Rect};
 pub use self::hit::Hit;
 pub use self::kind::Kind;
+pub use self::matching::regex;
 pub use self::snapshot::Snapshot;
-pub use self::target::{Selector, Target};
-pub use self::tree::{Node, Traits, Tree};
+pub use self::target::{Matching, Selector, Target};
+pub use self::tree::{Node, Stability, Traits, Tree};
 pub use self::viewport::{Shift, Viewport};

@@ -1,7 +1,7 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
-use super::contents::Screen;
 use super::element::{Element, Hidden, Whereabouts};
+use super::matching::{Pattern, Tier};
 use super::render;
 use super::snapshot::Snapshot;
 use super::target::{Selector, Target};
@@ -10,20 +10,9 @@ use crate::failure::{Code, Failure, Result, bail};
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
 
-/// How well an element matches, the best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Tier {
-    Id,
-    Label,
-    /// An identifier in another case, or the placeholder of a field with no label.
-    Alias,
-    Prefix,
-    Substring,
-}
-
 impl Snapshot {
     /// The one element that `target` means. `shown` is the listing that an index refers to.
-    pub fn resolve(&self, target: &Target, shown: Option<&Screen>) -> Result<&Element> {
+    pub fn resolve(&self, target: &Target, shown: Option<&Snapshot>) -> Result<&Element> {
         let matches = self.find_all(target, shown)?;
         if let [only] = matches[..] {
             return Ok(only);
@@ -41,7 +30,7 @@ impl Snapshot {
     }
 
     /// The equally good matches for `target`, of which there is at least one.
-    pub fn find_all(&self, target: &Target, shown: Option<&Screen>) -> Result<Vec<&Element>> {
+    pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
         let matches = match &target.selector {
             Selector::Index(index) => vec![self.by_index(*index, shown)?],
             Selector::Point(point) => {
@@ -91,21 +80,21 @@ impl Snapshot {
         unique.or_else(counted).unwrap_or(Target::new(Selector::Point(element.point)))
     }
 
-    fn by_index(&self, index: usize, shown: Option<&Screen>) -> Result<&Element> {
+    fn by_index(&self, index: usize, shown: Option<&Snapshot>) -> Result<&Element> {
         let Some(shown) = shown else {
             bail!(
                 StaleIndex,
                 "no listing has been shown for this simulator yet, so {index} means nothing; use a number from this one, or --label for a label that is a number"
             );
         };
-        let Some(wanted) = shown.elements.get(index) else {
+        let Some(wanted) = shown.screen.elements.get(index) else {
             bail!(
                 NotFound,
                 "the last listing has no element {index}, only {}; for a label that is a number add --label",
-                shown.elements.len()
+                shown.screen.elements.len()
             );
         };
-        self.screen.find_shown(shown, index).ok_or_else(|| {
+        self.find_shown(shown, index).ok_or_else(|| {
             Code::StaleIndex.with(format!(
                 "element {index} was {wanted}, but the screen has moved on; use the new listing"
             ))
@@ -124,8 +113,8 @@ impl Snapshot {
             .chain(&self.unlisted.hidden)
             .find(|it| is_id && it.element.id.as_ref() == Some(text));
         let text = if is_id { format!("#{text}") } else { text.clone() };
-        let wanted = folded(&text);
-        by_id.or_else(|| Some(best_hidden(hidden(), |it| tier(it, &text, &wanted))?.1))
+        let pattern = Pattern::new(&text, target.matching).ok()?;
+        by_id.or_else(|| Some(best_hidden(hidden(), |it| pattern.tier(it))?.1))
     }
 
     fn by_unlisted_id(&self, id: &str, target: &Target) -> Option<Result<Vec<&Element>>> {
@@ -143,8 +132,8 @@ impl Snapshot {
     }
 
     fn by_text(&self, target: &Target, text: &str) -> Result<Vec<&Element>> {
-        let wanted = folded(text);
-        self.best(target, |element| tier(element, text, &wanted))
+        let pattern = Pattern::new(text, target.matching)?;
+        self.best(target, |element| pattern.tier(element))
     }
 
     /// A better match that is out of reach beats a worse one in reach: the user meant the former.
@@ -166,7 +155,7 @@ impl Snapshot {
             }
             (Some((tier, _)), _) => match (empty_bar, matches().next()) {
                 (Some(bar), Some(partial))
-                    if tier >= Tier::Prefix && !is_its_name(partial, target) =>
+                    if tier >= Tier::Prefix && !target.is_name_of(partial) =>
                 {
                     bail!(
                         NotFound,
@@ -217,58 +206,6 @@ fn best_hidden<'a>(
 ) -> Option<(Tier, &'a Hidden)> {
     let ranked = hidden.filter_map(|it| Some((tier(&it.element)?, it)));
     ranked.min_by_key(|(tier, it)| (*tier, it.whereabouts.side().is_none()))
-}
-
-/// A row's label is its name, and then its details after a comma. A listing cuts a long one.
-fn is_its_name(element: &Element, target: &Target) -> bool {
-    let (Selector::Text(text), Some(label)) = (&target.selector, &element.label) else {
-        return false;
-    };
-    let (label, wanted) = (folded(label), folded(text));
-    label.split(", ").next() == Some(&wanted) || is_clipped_from(&label, &wanted)
-}
-
-fn tier(element: &Element, exact: &str, wanted: &str) -> Option<Tier> {
-    let [label, value, id, placeholder] =
-        [&element.label, &element.value, &element.id, &element.placeholder]
-            .map(|it| it.as_deref().map(folded));
-    // An identifier that only repeats the label must not lift a heading above a button.
-    if element.id.as_deref() == Some(exact) && element.id != element.label {
-        Some(Tier::Id)
-    } else if wanted.is_empty() {
-        None
-    } else if label.as_deref() == Some(wanted) {
-        Some(Tier::Label)
-    } else if [&id, &placeholder].iter().any(|it| it.as_deref() == Some(wanted))
-        || label.is_none() && value.as_deref() == Some(wanted)
-    {
-        Some(Tier::Alias)
-    } else if label.as_deref().is_some_and(|label| {
-        occurrences(label, wanted).next() == Some(0) || is_clipped_from(label, wanted)
-    }) {
-        Some(Tier::Prefix)
-    } else {
-        [label, value, placeholder]
-            .iter()
-            .flatten()
-            .any(|name| occurrences(name, wanted).next().is_some())
-            .then_some(Tier::Substring)
-    }
-}
-
-/// A long name copied from a listing ends in the ellipsis that cut it.
-fn is_clipped_from(label: &str, wanted: &str) -> bool {
-    wanted.strip_suffix("...").is_some_and(|start| start.len() > 20 && label.starts_with(start))
-}
-
-/// Where `wanted` occurs without splitting a number, since "Row 1" is not part of "Row 12".
-fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
-    let splits = |left: &str, right: &str| {
-        left.ends_with(char::is_numeric) && right.starts_with(char::is_numeric)
-    };
-    (name.match_indices(wanted).map(|(at, _)| at)).filter(move |&at| {
-        !splits(&name[..at], wanted) && !splits(wanted, &name[at + wanted.len()..])
-    })
 }
 
 fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Failure {

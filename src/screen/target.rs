@@ -14,6 +14,26 @@ pub struct Target {
     pub kind: Option<Kind>,
     /// Which of several matches, from 1.
     pub nth: Option<usize>,
+    pub matching: Matching,
+}
+
+/// How a target's text is compared with an element's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Matching {
+    /// The whole text if any element has it, or else a part.
+    Usual,
+    Exact,
+    Regex,
+}
+
+impl Matching {
+    pub fn flag(self) -> Option<&'static str> {
+        match self {
+            Matching::Usual => None,
+            Matching::Exact => Some("--exact"),
+            Matching::Regex => Some("--regex"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,7 +46,7 @@ pub enum Selector {
 
 impl Target {
     pub fn new(selector: Selector) -> Target {
-        Target { selector, kind: None, nth: None }
+        Target { selector, kind: None, nth: None, matching: Matching::Usual }
     }
 
     pub fn admits(&self, kind: Kind) -> bool {
@@ -49,6 +69,7 @@ impl Target {
         };
         words.extend((is_text && looks_otherwise).then_some(" --label"));
         words.extend(self.kind.map(|kind| format!(" --type {kind}")));
+        words.extend(self.matching.flag().map(|flag| format!(" {flag}")));
         words
     }
 

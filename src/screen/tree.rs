@@ -41,9 +41,21 @@ pub struct Node {
     /// The frame before it was moved to screen coordinates. Point reads repeat this one.
     pub reported_frame: Rect,
     pub traits: Traits,
+    pub stability: Stability,
     pub parent: Option<usize>,
     /// One past the last descendant.
     pub end: usize,
+}
+
+/// What earlier reads have shown of a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stability {
+    /// It has held for longer than a clock would.
+    Steady,
+    #[default]
+    Unknown,
+    /// It keeps changing by itself.
+    Ticking,
 }
 
 /// Only some readers fill these in.
@@ -129,10 +141,17 @@ impl Node {
     /// Whether a point read found this node. Types are left out, because a point read has none of
     /// the context that refines them.
     pub fn is_found_as(&self, hit: &Node) -> bool {
-        (self.frame.coincides(hit.frame) || self.reported_frame.coincides(hit.frame))
+        // A marquee has moved on by then.
+        let has_drifted = self.kind.is_text()
+            && self.label == hit.label
+            && self.frame.overlaps(hit.frame)
+            && self.frame.coincides(Rect { x: self.frame.x, ..hit.frame });
+        (self.frame.coincides(hit.frame) || self.reported_frame.coincides(hit.frame) || has_drifted)
             && self.id == hit.id
             && without_digits(&self.label).eq(without_digits(&hit.label))
-            && (self.label == hit.label || self.kind.is_text())
+            && (self.label == hit.label
+                || self.kind.is_text()
+                || self.stability == Stability::Ticking)
     }
 
     pub fn is_named(&self) -> bool {

@@ -34,13 +34,31 @@ pub enum Action {
     Rotate(Orientation),
     Pause { ms: u64 },
     Wait { target: Target, gone: bool, timeout_ms: u64 },
-    Assert { target: Target, gone: bool, value: Option<String>, enabled: Option<bool> },
+    Assert { target: Target, claim: Assertion, timeout_ms: Option<u64> },
     Launch(LaunchOptions),
     Open(String),
     Install(Bundle),
     Terminate(String),
     Uninstall(String),
     Permit { change: Permit, service: String, bundle: String },
+}
+
+/// What `assert` says of its target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Assertion {
+    There {
+        holds: Option<Holding>,
+        enabled: Option<bool>,
+    },
+    Gone,
+    /// At least one.
+    Count(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Holding {
+    Value(String),
+    Nothing,
 }
 
 /// Text to enter. If it comes from a variable, the client fills in `content` before sending it.
@@ -153,6 +171,14 @@ impl Action {
     /// The element that the action names, if it may do so by index.
     pub fn target_mut(&mut self) -> Option<&mut Target> {
         self.parts_mut().0
+    }
+
+    /// The element that the action is about.
+    pub fn subject(&self) -> Option<Target> {
+        match self {
+            Action::Scroll { to, .. } => to.clone(),
+            _ => self.clone().target_mut().cloned(),
+        }
     }
 
     /// The text that the action enters, which may be a secret.

@@ -13,9 +13,10 @@ mod limits;
 mod tests;
 
 pub use self::action::{
-    Action, AlertAnswer, Bundle, Button, Key, LaunchOptions, Orientation, Permit, Step, Text,
+    Action, AlertAnswer, Assertion, Bundle, Button, Holding, Key, LaunchOptions, Orientation,
+    Permit, Step, Text,
 };
 pub use self::file::{parse_batch, parse_file};
-pub use self::limits::{MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS};
+pub use self::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS};
 pub use self::parse::check_size;
 pub use self::verb::{Verb, VerbSpec};

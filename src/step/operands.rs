@@ -11,7 +11,7 @@ use super::verb::{Takes, Verb};
 use super::words::Word;
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::text::{is_blank, quoted};
-use crate::screen::{Kind, Point, Selector, Target};
+use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
 
 pub struct Operands {
     pub words: Vec<Word>,
@@ -127,22 +127,27 @@ impl Operands {
         joined(&self.words)
     }
 
-    /// Reads `text` as a target, narrowed by this step's `--type`, `--nth` and `--label`.
+    /// Reads `text` as a target, narrowed by this step's flags.
     pub fn target(&self, text: &str) -> Result<Target> {
         if text.trim().is_empty() {
             bail!(Usage, "a target is needed: an index, a label, #identifier or X,Y");
         }
         let kind = self.value("type").map(kind).transpose()?;
         let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
+        let matching = match (self.has("exact"), self.has("regex")) {
+            (true, true) => bail!(Usage, "--exact and --regex exclude each other"),
+            (true, false) => Matching::Exact,
+            (false, true) => regex(text).map(|_| Matching::Regex)?,
+            (false, false) => Matching::Usual,
+        };
+        let is_narrowed = kind.is_some() || nth.is_some() || matching == Matching::Exact;
         let selector = match selector(text) {
-            _ if self.has("label") => Selector::Text(text.into()),
+            _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
-            Selector::Index(_) | Selector::Point(_) if kind.is_some() || nth.is_some() => {
-                Selector::Text(text.into())
-            }
+            Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
             selector => selector,
         };
-        Ok(Target { selector, kind, nth })
+        Ok(Target { selector, kind, nth, matching })
     }
 }
 

@@ -1,9 +1,9 @@
 //! From words to a typed step.
 
-use super::action::{Action, Bundle, Key, LaunchOptions, Step, Text};
+use super::action::{Action, Assertion, Bundle, Holding, Key, LaunchOptions, Step, Text};
 use super::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES};
 use super::operands::{self, Operands, choice, joined};
-use super::verb::{Takes, Verb};
+use super::verb::{MATCHING_FLAGS, Takes, Verb};
 use super::words::{self, Word};
 use crate::failure::{Result, bail};
 use crate::screen::text::quoted;
@@ -34,11 +34,17 @@ impl Step {
             bail!(Usage, "the step is empty")
         };
         let verb = choice("a step's verb", &verb.text)?;
-        let (target, rest) = match (verb, words::first(rest)) {
-            (Verb::Fill, Some((target, rest))) => (Some(target), rest),
-            (Verb::Type, _) => (None, rest),
-            _ => return Step::build(verb, Operands::sort(verb, words::split(rest))?),
-        };
+        let (mut head, mut rest) = (Vec::new(), rest);
+        if !matches!(verb, Verb::Fill | Verb::Type) {
+            return Step::build(verb, Operands::sort(verb, words::split(rest))?);
+        }
+        while verb == Verb::Fill
+            && head.last().is_none_or(is_matching_flag)
+            && let Some((word, after)) = words::first(rest)
+        {
+            head.push(word);
+            rest = after;
+        }
         let pieces: Vec<&str> = rest.split_whitespace().collect();
         let (text, flags) = pieces.split_at(start_of_flags(verb, &pieces)?);
         // The text keeps its own spacing, so it is cut from the line and not joined from pieces.
@@ -46,7 +52,7 @@ impl Step {
             .iter()
             .fold(rest, |rest, _| rest.trim_end().trim_end_matches(|c: char| !c.is_whitespace()));
         let text = (!text.is_empty()).then(|| words::unquoted(uncut.trim()).into());
-        Step::with_text(verb, target, text, flags)
+        Step::with_text(verb, head, text, flags)
     }
 
     /// Parses a step whose words a shell has already split and unquoted.
@@ -57,23 +63,27 @@ impl Step {
             text: (*text).into(),
             quoted: text.contains(char::is_whitespace) && !text.starts_with("--"),
         };
-        let (target, rest) = match (verb, args.split_first()) {
-            (Verb::Fill, Some((target, rest))) => (Some(word(target)), rest),
-            (Verb::Type, _) => (None, &args[..]),
-            _ => return Step::build(verb, Operands::sort(verb, args.iter().map(word).collect())?),
+        let words: Vec<Word> = args.iter().map(word).collect();
+        let head = match verb {
+            Verb::Fill => words.iter().take_while(|it| is_matching_flag(it)).count() + 1,
+            Verb::Type => 0,
+            _ => return Step::build(verb, Operands::sort(verb, words)?),
         };
+        let (head, rest) = (words.iter().take(head).cloned(), args.get(head..).unwrap_or_default());
         let (text, flags) = rest.split_at(start_of_flags(verb, rest)?);
-        Step::with_text(verb, target, (!text.is_empty()).then(|| text.join(" ")), flags)
+        Step::with_text(verb, head.collect(), (!text.is_empty()).then(|| text.join(" ")), flags)
     }
 
+    /// `head` is what comes before the text: any leading flags, and then any target.
     fn with_text(
         verb: Verb,
-        target: Option<Word>,
+        mut head: Vec<Word>,
         text: Option<String>,
         flags: &[&str],
     ) -> Result<Step> {
-        let flags = flags.iter().map(|text| Word { text: (*text).into(), quoted: false });
-        let mut operands = Operands::sort(verb, flags.collect())?;
+        let target = head.pop_if(|word| !is_matching_flag(word));
+        head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
+        let mut operands = Operands::sort(verb, head)?;
         operands.words =
             target.into_iter().chain(text.map(|text| Word { text, quoted: true })).collect();
         Step::build(verb, operands)
@@ -97,21 +107,34 @@ pub fn check_size(bytes: usize) -> Result<()> {
     Ok(())
 }
 
+fn is_matching_flag(word: &Word) -> bool {
+    !word.quoted && word.text.strip_prefix("--").is_some_and(names_matching_flag)
+}
+
+fn names_matching_flag(name: &str) -> bool {
+    MATCHING_FLAGS.iter().any(|(flag, _)| flag.eq_ignore_ascii_case(name))
+}
+
 /// Where the step's own flags begin, at the very end of text that is otherwise literal.
 fn start_of_flags(verb: Verb, pieces: &[&str]) -> Result<usize> {
     let is_value = |piece: &str| piece.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     // Typing this in place of the secret would look like a wrong password.
     let is_attached = |piece: &str| piece.strip_prefix("--from-env=").is_some_and(is_value);
     let has_variable = pieces.iter().any(|&piece| piece == "--from-env" || is_attached(piece));
+    let trailing =
+        |piece: &str| match names_matching_flag(piece.trim_start_matches(['-', '—', '–'])) {
+            true => Ok(None),
+            false => verb.flag(piece),
+        };
     let mut start = pieces.len();
     loop {
         let width = match pieces[..start] {
             [.., flag, value]
-                if is_value(value) && matches!(verb.flag(flag)?, Some((_, Takes::Word))) =>
+                if is_value(value) && matches!(trailing(flag)?, Some((_, Takes::Word))) =>
             {
                 2
             }
-            [.., flag] if matches!(verb.flag(flag)?, Some((_, Takes::Nothing))) => 1,
+            [.., flag] if matches!(trailing(flag)?, Some((_, Takes::Nothing))) => 1,
             [.., flag] if is_attached(flag) => 1,
             _ => return Ok(start),
         };
@@ -247,28 +270,36 @@ fn lasting(target: Target) -> Result<Target> {
     if let Selector::Index(index) = target.selector {
         bail!(
             Usage,
-            "an index cannot be waited for or scrolled to; name the element, or add --label if its label is {index}"
+            "an index cannot be waited for, counted or scrolled to; name the element, or add --label if its label is {index}"
         );
     }
     Ok(target)
 }
 
 fn assertion(operands: &Operands, phrase: &str) -> Result<Action> {
-    let (gone, value) = (operands.has("gone"), operands.value("value").map(String::from));
+    let holds = match (operands.value("value"), operands.has("empty")) {
+        (Some(_), true) => bail!(Usage, "--value and --empty exclude each other"),
+        (Some(value), false) => Some(Holding::Value(value.into())),
+        (None, is_empty) => is_empty.then_some(Holding::Nothing),
+    };
     let enabled = match (operands.has("enabled"), operands.has("disabled")) {
         (true, true) => bail!(Usage, "--enabled and --disabled exclude each other"),
         (enabled, disabled) => (enabled || disabled).then_some(enabled),
     };
-    if gone && (value.is_some() || enabled.is_some()) {
-        bail!(Usage, "--gone goes with no other expectation");
-    }
-    let target = operands.target(phrase)?;
-    Ok(Action::Assert {
-        target: if gone { lasting(target)? } else { target },
-        gone,
-        value,
-        enabled,
-    })
+    let (target, count) = (operands.target(phrase)?, operands.number("count", 0..=10_000)?);
+    let is_alone = holds.is_none() && enabled.is_none();
+    let claim = match (operands.has("gone"), count) {
+        (false, None) => Assertion::There { holds, enabled },
+        (true, None) if is_alone => Assertion::Gone,
+        (true, _) => bail!(Usage, "--gone goes with no other expectation"),
+        (false, Some(_)) if !is_alone || target.nth.is_some() => {
+            bail!(Usage, "--count goes with no other expectation, and not with --nth")
+        }
+        (false, Some(0)) => Assertion::Gone,
+        (false, Some(count)) => Assertion::Count(count as usize),
+    };
+    let target = if matches!(claim, Assertion::There { .. }) { target } else { lasting(target)? };
+    Ok(Action::Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
 }
 
 /// simctl has no `--`, so an operand that starts with a dash would be read as its option.

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use super::action::{Action, Key, Step, Text};
+use super::action::{Action, Assertion, Holding, Key, Step, Text};
 use super::limits::DEFAULT_TIMEOUT_MS;
 use super::operands::selector;
 use super::words;
 use crate::screen::text::is_special;
-use crate::screen::{Point, Selector, Target};
+use crate::screen::{Matching, Point, Selector, Target};
 
 /// Syntax is printed as it is; users' text is quoted as needed.
 enum Piece {
@@ -63,7 +63,11 @@ impl Line {
                 self.syntax("type").text(text).flag("--submit", *submit)
             }
             Action::Fill { target, text, submit } => {
-                self.syntax("fill").target(target).text(text).flag("--submit", *submit)
+                self.syntax("fill")
+                    .pieces
+                    .extend(target.matching.flag().map(|it| Piece::Syntax(it.into())));
+                let target = Target { matching: Matching::Usual, ..target.clone() };
+                self.target(&target).text(text).flag("--submit", *submit)
             }
             Action::Clear(target) => self.syntax("clear").target(target),
             Action::Set { target, value } => self.syntax("set").target(target).word(value),
@@ -91,13 +95,9 @@ impl Line {
                 .syntax(if *gone { "wait --gone" } else { "wait --for" })
                 .target(target)
                 .flag(format!("--timeout {timeout_ms}"), *timeout_ms != DEFAULT_TIMEOUT_MS),
-            Action::Assert { target, gone, value, enabled } => {
-                self.syntax("assert").target(target).flag("--gone", *gone);
-                if let Some(value) = value {
-                    self.syntax("--value").word(value);
-                }
-                self.flag("--enabled", *enabled == Some(true))
-                    .flag("--disabled", *enabled == Some(false))
+            Action::Assert { target, claim, timeout_ms } => {
+                self.syntax("assert").target(target).assertion(claim);
+                timeout_ms.iter().fold(self, |line, ms| line.syntax(format!("--timeout {ms}")))
             }
             Action::Launch(launch) => {
                 self.syntax(format!("launch {}", launch.bundle)).flag("--restart", launch.restart);
@@ -112,6 +112,21 @@ impl Line {
             Action::Uninstall(bundle) => self.syntax(format!("uninstall {bundle}")),
             Action::Permit { change, service, bundle } => {
                 self.syntax(format!("permit {change} {service} {bundle}"))
+            }
+        }
+    }
+
+    fn assertion(&mut self, claim: &Assertion) -> &mut Line {
+        match claim {
+            Assertion::Gone => self.syntax("--gone"),
+            Assertion::Count(count) => self.syntax(format!("--count {count}")),
+            Assertion::There { holds, enabled } => {
+                if let Some(Holding::Value(value)) = holds {
+                    self.syntax("--value").word(value);
+                }
+                self.flag("--empty", *holds == Some(Holding::Nothing))
+                    .flag("--enabled", *enabled == Some(true))
+                    .flag("--disabled", *enabled == Some(false))
             }
         }
     }
@@ -143,6 +158,7 @@ impl Line {
         self.narrowing.extend(target.kind.map(|kind| format!("--type {kind}")));
         self.narrowing.extend(target.nth.map(|nth| format!("--nth {nth}")));
         self.narrowing.extend((selector(&word) != target.selector).then(|| "--label".into()));
+        self.narrowing.extend(target.matching.flag().map(String::from));
         self.word(word)
     }
 }

@@ -65,6 +65,9 @@ const PLAIN: VerbSpec = VerbSpec {
 };
 const TARGET_FLAGS: &[(&str, Takes)] =
     &[("type", Takes::Word), ("nth", Takes::Word), ("label", Takes::Nothing)];
+/// `fill` takes these before its target, as after its text they are text.
+pub(super) const MATCHING_FLAGS: &[(&str, Takes)] =
+    &[("exact", Takes::Nothing), ("regex", Takes::Nothing)];
 const COMMON_FLAGS: &[(&str, Takes)] = &[
     ("no-see", Takes::Nothing),
     ("confirm", Takes::Nothing),
@@ -79,7 +82,7 @@ impl Verb {
                 about: "Tap an element or a point",
                 usage: "TARGET [--count N] [--long]",
                 examples: &["simfast tap Sign In", "simfast tap Delete --nth 2"],
-                mcp_usage: "tap T [--nth N]",
+                mcp_usage: "tap T [--nth N] [--exact|--regex]",
                 mcp_tool: Some((
                     "tap",
                     "Tap, and return the new screen. target: an index from the last listing, a label, #identifier or x,y. type narrows it, e.g. Button.",
@@ -102,7 +105,7 @@ impl Verb {
             },
             Verb::Fill => VerbSpec {
                 about: "Replace a field's text, and read it back",
-                usage: "TARGET TEXT [--submit] | TARGET --from-env VAR",
+                usage: "[--exact | --regex] TARGET TEXT [--submit] | TARGET --from-env VAR",
                 examples: &[
                     "simfast fill Email a@example.com",
                     "simfast fill Password --from-env PASSWORD",
@@ -200,14 +203,20 @@ impl Verb {
             },
             Verb::Assert => VerbSpec {
                 about: "Fail unless an element is as expected",
-                usage: "TARGET [--gone] [--value V] [--enabled] [--disabled]",
-                examples: &["simfast assert Newsletter --value on"],
-                mcp_usage: "assert T [--gone|--value V|--enabled|--disabled]",
+                usage: "TARGET [--gone | --count N | --value V | --empty] [--enabled | --disabled] [--timeout MS]",
+                examples: &[
+                    "simfast assert Newsletter --value on",
+                    "simfast assert Delete --exact --count 2",
+                ],
+                mcp_usage: "assert T [--gone|--count N|--value V|--empty|--enabled|--disabled] [--timeout MS]",
                 flags: &[
                     ("gone", Takes::Nothing),
                     ("value", Takes::Phrase),
                     ("enabled", Takes::Nothing),
                     ("disabled", Takes::Nothing),
+                    ("empty", Takes::Nothing),
+                    ("count", Takes::Word),
+                    ("timeout", Takes::Word),
                 ],
                 has_target: true,
                 may_retry: true,
@@ -264,7 +273,8 @@ impl Verb {
     /// Its own flags, then those that it shares with other verbs.
     pub fn flags(self) -> impl Iterator<Item = (&'static str, Takes)> {
         let VerbSpec { flags, has_target, .. } = self.spec();
-        flags.iter().chain(if has_target { TARGET_FLAGS } else { &[] }).chain(COMMON_FLAGS).copied()
+        let of_target = TARGET_FLAGS.iter().chain(MATCHING_FLAGS).filter(move |_| has_target);
+        flags.iter().chain(of_target).chain(COMMON_FLAGS).copied()
     }
 }
 

@@ -4,6 +4,10 @@
 mod rig;
 
 mod settling;
+mod reactions;
+mod indexes;
+mod assertions;
+mod replays;
 mod scrolling;
 mod typing;
 mod layers;
@@ -16,3 +20,7 @@ mod hangs;
 mod actors;
 mod logging;
 mod structure;
+
+/// It needs the paused clock and the fake platform, which only tests have.
+#[path = "../../bench/living/mod.rs"]
+mod living;

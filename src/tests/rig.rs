@@ -187,6 +187,11 @@ pub fn code_of(reply: &Reply) -> Option<Code> {
     reply.failure().map(|failure| failure.code)
 }
 
+pub fn as_json(reply: &Reply) -> Value {
+    let answer = present::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json);
+    serde_json::from_str(&answer.text).unwrap()
+}
+
 pub fn printed(reply: &Reply) -> String {
     present::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full).text
 }

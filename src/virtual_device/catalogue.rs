@@ -24,6 +24,7 @@ struct BuiltIn {
 #[serde(default)]
 pub struct Catalogue {
     alerts: BTreeMap<String, Alert>,
+    /// By title, in which each `{}` counts the seconds.
     pages: BTreeMap<String, Vec<PageRow>>,
     layers: BTreeMap<String, Layer>,
 }
@@ -138,7 +139,7 @@ pub struct PageRow {
     /// Stands for a carousel of this many numbered cards.
     pub cards: Option<usize>,
     pub selected: bool,
-    /// The label of a button at the row's end, which takes over `does`.
+    /// The label of a button at the row's end, which takes over `does`. A switch's is a switch.
     pub button: Option<String>,
     /// Each `{}` in the label counts up at this interval, in milliseconds.
     pub ticks: Option<u64>,
@@ -174,6 +175,7 @@ pub enum Behaviour {
     Alert(String),
     /// An alert that belongs to SpringBoard.
     Prompt(String),
+    /// A line of text under the rows, which an empty one takes away.
     Say(String),
     Load {
         saying: String,
@@ -186,6 +188,17 @@ pub enum Behaviour {
     Open(String),
     /// The page takes another page's rows, and keeps its title.
     Become(String),
+    /// The row with this label gives way to another.
+    Replace {
+        label: String,
+        with: Box<PageRow>,
+    },
+    /// Its own row goes.
+    Remove,
+    /// Its own row changes places with the last of those that have the same button.
+    MoveDown,
+    /// The rows that have this button each move down one place, and the last comes first.
+    Reorder(String),
     Present(String),
     Dismiss,
     After {

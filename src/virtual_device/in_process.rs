@@ -89,6 +89,12 @@ impl InProcess {
         self.devices[number - 1].update(reboot).unwrap();
     }
 
+    /// All that has happened on a simulator until now, by itself too.
+    pub fn record(&self, number: usize) -> Vec<Value> {
+        self.with_phone(number, Phone::advance);
+        self.devices[number - 1].recorded()
+    }
+
     /// The events of one kind that a simulator has received.
     pub fn events(&self, number: usize, kind: &str) -> Vec<Value> {
         self.devices[number - 1].recorded().into_iter().filter(|it| it["event"] == kind).collect()

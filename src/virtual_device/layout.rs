@@ -13,7 +13,7 @@ pub fn lay_out(scene: &Scene, now: u64) -> View {
     let windows = match (scene.app(), &scene.prompt) {
         (Some(app), _) => {
             let keys = app.page.focus.map(|_| vec![keys(screen)]);
-            let page = vec![bar(app, screen), list(app, screen, now)];
+            let page = vec![bar(app, screen, now), list(app, screen, now)];
             let page = View::container(ViewKind::Presentation, screen, page);
             let over = app.page.layer.iter().flat_map(|it| layer(app, it, screen, now));
             let layers = [page]
@@ -59,15 +59,20 @@ fn icons(scene: &Scene) -> Vec<View> {
     scene.installed.iter().enumerate().map(icon).collect()
 }
 
-fn bar(app: &RunningApp, screen: Rect) -> View {
+fn bar(app: &RunningApp, screen: Rect, now: u64) -> View {
     let frame = bar_frame(screen);
     let back = app.behind.last().map(|previous| View {
         id: Some("BackButton".into()),
         traits: vec!["BackButton"],
-        ..View::button(&previous.title, Rect::new(MARGIN, frame.y, 96.0, 44.0), Control::Back)
+        ..View::button(
+            &previous.title.replace("{}", ""),
+            Rect::new(MARGIN, frame.y, 96.0, 44.0),
+            Control::Back,
+        )
     });
     let title = Rect::new(screen.width / 2.0 - 80.0, frame.y + 11.0, 160.0, 22.0);
-    let heading = View::new(ViewKind::Heading, &app.page.title, title);
+    let words = app.page.title.replace("{}", &(now / 1000 % 1000).to_string());
+    let heading = View::new(ViewKind::Heading, &words, title);
     let views = back.into_iter().chain([heading]).collect();
     View {
         id: Some(app.page.title.clone()),

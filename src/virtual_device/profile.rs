@@ -58,6 +58,8 @@ pub struct Profile {
     /// Scales the speed with which lists coast.
     pub momentum: Option<f64>,
     pub brake_fails_one_in: Option<u64>,
+    /// Such a read takes `slow_read_ms`, and gives the tree from before that.
+    pub slow_read_one_in: Option<u64>,
     /// As in `watchOS-26-0`.
     pub runtime: Option<String>,
     /// simctl gives `lastUsedAt` in place of `lastBootedAt`.
@@ -122,6 +124,7 @@ pub struct Latencies {
     pub read_ms: u64,
     /// How far into a read its tree is taken, in percent.
     pub read_taken_at: u64,
+    pub slow_read_ms: u64,
     pub point_ms: u64,
     pub axe_ms: u64,
     pub simctl_ms: u64,
@@ -139,6 +142,7 @@ impl Default for Latencies {
             animate_ms: 350,
             read_ms: 30,
             read_taken_at: 0,
+            slow_read_ms: 1500,
             point_ms: 10,
             axe_ms: 900,
             simctl_ms: 150,

@@ -92,9 +92,15 @@ fn row_view(list: &RowList, index: usize, row: PageRow, mut frame: Rect) -> View
     if let Some(label) = &row.button {
         let end = Rect { x: frame.right() - 90.0, width: 90.0, ..frame };
         let words = Rect { width: frame.width - 100.0, ..frame };
-        let text = PageRow { button: None, does: Behaviour::Nothing, ..row.clone() };
-        let button = PageRow { kind: ViewKind::Button, ..row.clone() };
-        let button = View::button(label, end, list.control(index, button));
+        let (text, button) = match row.kind {
+            ViewKind::Switch => (ViewKind::StaticText, ViewKind::Switch),
+            kind => (kind, ViewKind::Button),
+        };
+        let value = Some(list.app.value(&row)).filter(|_| button == ViewKind::Switch);
+        let text = PageRow { kind: text, button: None, does: Behaviour::Nothing, ..row.clone() };
+        let control = list.control(index, PageRow { kind: button, ..row.clone() });
+        let button =
+            View { kind: button, value: value.into(), ..View::button(label, end, control) };
         return View::container(
             ViewKind::Plain,
             frame,
@@ -120,6 +126,7 @@ fn row_view(list: &RowList, index: usize, row: PageRow, mut frame: Rect) -> View
         }
         (TextShows::Nowhere, _) => return hidden(label),
         _ if text.is_empty() => row.placeholder.clone().into(),
+        (_, ViewKind::StaticText) if row.does == Behaviour::Nothing => serde_json::Value::Null,
         (_, ViewKind::SecureTextField) => "•".repeat(text.chars().count()).into(),
         (_, ViewKind::Slider) => text.parse::<f64>().ok().into(),
         _ => text.into(),
@@ -136,6 +143,7 @@ fn row_view(list: &RowList, index: usize, row: PageRow, mut frame: Rect) -> View
         kind: row.kind,
         label: Some(label).filter(|it| !it.is_empty()),
         id: row.id,
+        placeholder: row.placeholder,
         value,
         frame,
         traits: traits.into_iter().filter_map(|(holds, name)| holds.then_some(name)).collect(),

@@ -148,6 +148,7 @@ impl Writer<'_> {
             ("enabled", json!(on_host.then(|| !view.traits.contains(&"NotEnabled")))),
             ("traits", traits),
             ("pid", json!(self.pid)),
+            ("placeholder", json!(view.placeholder.as_ref().filter(|_| on_host))),
             ("title", Value::Null),
             ("help", Value::Null),
             ("custom_actions", json!([])),
@@ -156,6 +157,7 @@ impl Writer<'_> {
         let is_oldest = self.generation == Generation::A && *reader != TreeReader::Axe;
         let name = |key: &'static str| match key {
             "traits" | "pid" if is_oldest => None,
+            "placeholder" if keys.is_empty() || is_oldest => None,
             _ if !keys.is_empty() && !keys.iter().any(|wanted| wanted == key) => None,
             _ if *format != Format::Complete => Some(key),
             "AXFrame" | "role" => None,

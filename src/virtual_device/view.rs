@@ -13,6 +13,7 @@ pub struct View {
     pub label: Option<String>,
     pub id: Option<String>,
     pub value: Value,
+    pub placeholder: Option<String>,
     pub frame: Rect,
     pub traits: Vec<&'static str>,
     pub control: Option<Control>,

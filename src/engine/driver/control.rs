@@ -11,12 +11,12 @@ use super::app_watch::AppWatch;
 use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
 use super::reads::RETRY;
-use super::settle::{Reaction, SAFE_WAIT, SettleOptions};
+use super::settle::{LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions};
 use crate::device::{Abilities, AppControl, Device, Input, LaunchOptions, Trouble};
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, Timing};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Hit};
+use crate::screen::{Change, Element, Hit};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
@@ -31,6 +31,7 @@ struct RequestState {
     /// In a request without steps, the app's death is news but no failure.
     has_steps: bool,
     step_has_acted: bool,
+    acted_at: Option<Instant>,
     summary: RequestSummary,
 }
 
@@ -64,8 +65,6 @@ impl Driver {
     }
 
     /// Sends each input once, and gives the screen that shows `expected`, or else the last one.
-    ///
-    /// A fixed wait or an unrelated change can end the settling early, so the effect gets longer.
     pub async fn act(
         &mut self,
         inputs: impl IntoIterator<Item = Input, IntoIter: Send> + Send,
@@ -74,12 +73,18 @@ impl Driver {
         for input in inputs {
             self.send(input).await?;
         }
-        let deadline = Instant::now() + SAFE_WAIT * 2;
-        let seen = self.observe(Look::Settled).await?;
+        let deadline = Instant::now() + LATE_EFFECT;
+        let seen = match self.observer.await_effect(&expected).await {
+            Ok(_) => self.observer.look(Look::Settled).await,
+            Err(failure) => Err(failure),
+        };
+        let seen = self.checked(seen).await?;
         if expected(&seen) {
             return Ok(seen);
         }
-        self.until(expected, deadline).await?;
+        if self.until(&expected, deadline).await?.is_some_and(|seen| expected(&seen)) {
+            self.observer.note_late_effect();
+        }
         self.observe(Look::Settled).await
     }
 
@@ -120,6 +125,32 @@ impl Driver {
         reaction.expect_answer_to(&input);
         reaction.counts_as_input &= sent.is_ok();
         sent
+    }
+
+    /// An earlier step's input that has had only a toast for an answer may still open another
+    /// page. This waits for that before the old page is touched, and says whether it had to.
+    pub async fn await_sequel(&mut self, seen: &Observation, element: &Element) -> Result<bool> {
+        let Some(deadline) = self.observer.take_doubt_about(element) else { return Ok(false) };
+        let has_left = |now: &Observation| {
+            now.screen().change_from(seen.screen()) == Change::Page
+                || !now.screen().same_title(seen.screen())
+                    && now.screen().change_from(seen.screen()) > Change::Unclear
+        };
+        self.until(has_left, deadline).await?;
+        Ok(true)
+    }
+
+    /// Whether a read is too old to touch the screen by.
+    pub fn is_too_old(&self, seen: &Observation) -> bool {
+        self.observer.is_too_old(seen)
+    }
+
+    /// What a field shows while it is empty, if the device can say.
+    pub async fn placeholder_of(&mut self, field: &Element) -> Result<Option<String>> {
+        match &field.placeholder {
+            Some(known) => Ok(Some(known.clone())),
+            None => self.observer.device.read_placeholder(field.point).await,
+        }
     }
 
     /// Asks the device what is on top at the element's point.
@@ -173,9 +204,11 @@ impl Driver {
         self.journal.lock().apps.is_death_on_screen
     }
 
-    /// How long a target that is not usable yet is awaited.
-    pub fn target_wait(&self) -> Duration {
-        self.observer.target_wait()
+    /// Until when a target that is not usable yet is awaited. After an earlier step's input, it
+    /// may be a part of the effect.
+    pub fn target_deadline(&self) -> Instant {
+        let usual = Instant::now() + self.observer.target_wait();
+        self.request.acted_at.map_or(usual, |at| usual.max(at + LATE_EFFECT))
     }
 
     /// Whether the app says that it is animating or working.
@@ -238,6 +271,22 @@ impl Driver {
         self.checked(changed).await
     }
 
+    /// As [`Driver::await_step`], but silence and toasts are not taken for the app's last word.
+    pub async fn await_step_of_batch(&mut self) -> Result<Option<bool>> {
+        let changed = self.observer.settle_patiently().await;
+        self.checked(changed).await
+    }
+
+    /// The last read, however old.
+    pub fn latest(&self) -> Option<Arc<Observation>> {
+        self.observer.latest().cloned()
+    }
+
+    /// The screen before the request's first input, or else the last read.
+    pub fn first_screen(&self) -> Option<Arc<Observation>> {
+        self.request.summary.baseline.clone().or_else(|| self.latest())
+    }
+
     /// Says whether the step did anything to the device.
     pub fn step_has_acted(&self) -> bool {
         self.request.step_has_acted
@@ -296,7 +345,7 @@ impl Driver {
 
     fn note_action(&mut self, began: Instant, at: SystemTime) -> &mut Reaction {
         self.request.watch.doubt();
-        self.request.step_has_acted = true;
+        (self.request.step_has_acted, self.request.acted_at) = (true, Some(Instant::now()));
         let summary = &mut self.request.summary;
         summary.timing.act += began.elapsed();
         summary.baseline = summary.baseline.take().or(self.observer.latest().cloned());

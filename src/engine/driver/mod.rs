@@ -4,7 +4,9 @@ mod control;
 mod observer;
 mod survey;
 mod reads;
+mod tickers;
 mod settle;
+mod limits;
 mod app_watch;
 mod observation;
 
@@ -13,4 +15,5 @@ pub use self::control::{Driver, RequestSummary};
 pub use self::observation::Observation;
 pub use self::observer::Look;
 pub use self::reads::RETRY;
-pub use self::settle::SettleOptions;
+pub use self::settle::{LATE_EFFECT, SettleOptions};
+pub use self::tickers::TICK;

@@ -9,17 +9,19 @@ use tokio_util::sync::CancellationToken;
 
 use super::observation::Observation;
 use super::reads::{RETRY, Reads};
-use super::settle::{self, Reaction, SAFE_WAIT, SettleOptions, Verdict};
+use super::settle::{self, Expected, LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions, Verdict};
 use super::survey::{self, Effort};
 use crate::device::{ConnectionId, Device, Input};
 use crate::engine::journal::SharedJournal;
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Hit, Question};
+use crate::screen::{Change, Element, Hit, Question};
 
 /// An app gives an empty tree for about a second while it starts.
 const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
 /// After acting on a screen that cannot be read, reads go on failing until that screen has left.
 const UNREADABLE_FOR_AT_MOST: Duration = Duration::from_secs(3);
+/// What is left of an animation that no signal tells of, once its change has been read.
+const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
 const CONFIRMING_READS: u32 = 10;
 
 pub struct Observer {
@@ -29,6 +31,8 @@ pub struct Observer {
     /// Input whose effect has not been waited for yet.
     pending: Option<Reaction>,
     no_input_before: Instant,
+    /// The screen before a step's input that may still be answered, and until when.
+    unanswered: Option<(Arc<Observation>, Instant)>,
     /// The back end that gave the last read or point read.
     checked_on: Option<ConnectionId>,
     /// Inputs in a row that changed nothing.
@@ -60,6 +64,9 @@ pub enum Look {
 pub struct Waits {
     pub not_settled: bool,
     pub heard_quiet: bool,
+    /// Whether any of its actions changed the screen, even if a later one changed it back.
+    pub saw_effect: bool,
+    has_acted: bool,
     pub futile_inputs: u32,
 }
 
@@ -71,6 +78,7 @@ impl Observer {
             reads: Reads::new(),
             pending: None,
             no_input_before: Instant::now(),
+            unanswered: None,
             checked_on: None,
             futile_inputs: 0,
             acted_blind_at: None,
@@ -83,7 +91,7 @@ impl Observer {
 
     pub fn begin_request(&mut self, options: SettleOptions, cancel: CancellationToken) {
         (self.options, self.cancel, self.waits) = (options, cancel, Waits::default());
-        (self.acted_blind_at, self.is_glancing) = (None, false);
+        (self.acted_blind_at, self.unanswered, self.is_glancing) = (None, None, false);
     }
 
     pub fn end_request(&mut self) -> Waits {
@@ -102,6 +110,18 @@ impl Observer {
 
     pub fn target_wait(&self) -> Duration {
         self.reads.limits().label_wait()
+    }
+
+    /// Whether a read is too old to touch the screen by, as it or a point read was slow.
+    pub fn is_too_old(&self, seen: &Observation) -> bool {
+        seen.began.elapsed() > self.reads.limits().longest_aim()
+    }
+
+    /// Until when an earlier step's input may still take the element's page away.
+    pub fn take_doubt_about(&mut self, element: &Element) -> Option<Instant> {
+        let (before, until) = self.unanswered.take()?;
+        let was_there = before.screen().elements.iter().any(|it| it.is(element));
+        (was_there && Instant::now() < until).then_some(until)
     }
 
     pub async fn look(&mut self, look: Look) -> Result<Arc<Observation>> {
@@ -135,10 +155,7 @@ impl Observer {
     }
 
     /// One try at a condition. It gives the last read, which is at rest if `holds` is true of it.
-    pub async fn try_for(
-        &mut self,
-        holds: &(dyn Fn(&Observation) -> bool + Sync),
-    ) -> Result<Option<Arc<Observation>>> {
+    pub async fn try_for(&mut self, holds: Expected<'_>) -> Result<Option<Arc<Observation>>> {
         self.settle().await?;
         let seen = match self.reads.current(&*self.device) {
             Some(cached) => Some(cached),
@@ -166,12 +183,18 @@ impl Observer {
     pub fn note_action(&mut self) -> (&mut Reaction, bool) {
         let latest = self.reads.latest().cloned();
         self.reads.void();
+        self.reads.tickers.note_input();
+        (self.unanswered, self.waits.has_acted) = (None, true);
         self.acted_blind_at = latest.is_none().then(Instant::now);
         let earlier = self.pending.take();
         let is_first = earlier.is_none();
         let before = earlier.map_or(latest, |earlier| earlier.before);
         let reaction = Reaction::to_input(before, self.options, self.is_restless());
         (self.pending.insert(reaction), is_first)
+    }
+
+    pub fn note_late_effect(&mut self) {
+        (self.waits.saw_effect, self.futile_inputs) = (true, 0);
     }
 
     /// For a step that does its own waiting.
@@ -217,9 +240,22 @@ impl Observer {
 
     /// Waits for the effect of pending input, and says whether the screen changed.
     pub async fn settle(&mut self) -> Result<Option<bool>> {
+        self.await_effect(&|_| false).await
+    }
+
+    /// As [`Observer::settle`], for input that other steps depend on.
+    pub async fn settle_patiently(&mut self) -> Result<Option<bool>> {
+        if let Some(reaction) = self.pending.as_mut().filter(|it| it.counts_as_input) {
+            reaction.patience = reaction.patience.max(LATE_EFFECT);
+        }
+        self.settle().await
+    }
+
+    /// As [`Observer::settle`], but it need not watch for more once the screen is as expected.
+    pub async fn await_effect(&mut self, expected: Expected<'_>) -> Result<Option<bool>> {
         let Some(mut reaction) = self.pending.take() else { return Ok(None) };
         let outcome = async {
-            let verdict = self.await_verdict(&mut reaction).await?;
+            let verdict = self.await_verdict(&mut reaction, expected).await?;
             if self.reads.latest().is_none() {
                 self.read_patiently().await?;
             }
@@ -238,13 +274,19 @@ impl Observer {
         self.reads.note_motion(verdict == Verdict::Waited && reaction.may_coast);
         self.waits.not_settled = matches!(verdict, Verdict::GiveUp(_));
         self.waits.heard_quiet |= matches!(verdict, Verdict::Quiet(_));
-        let before = reaction.before.as_ref().map(|before| before.screen());
-        if matches!(verdict, Verdict::Still(_))
-            && before.is_none_or(|before| !before.same_in_substance(seen.screen()))
-        {
-            self.no_input_before = reaction.since + SAFE_WAIT;
+        if let (Verdict::Still(_), Some(first_change)) = (&verdict, reaction.first_change) {
+            self.no_input_before =
+                (reaction.since + SAFE_WAIT).max(first_change + UNSEEN_ANIMATION);
         }
-        let changed = before.is_none_or(|before| !before.same_as(seen.screen()));
+        let has_effect = expected(&seen) && !reaction.before.as_deref().is_some_and(expected);
+        let changed = has_effect || reaction.change_in(&seen) != Change::None;
+        if let Some(before) = reaction.before.clone() {
+            self.waits.saw_effect |= changed && self.waits.has_acted;
+            let is_open = reaction.patience >= LATE_EFFECT
+                && verdict != Verdict::Waited
+                && !reaction.is_answered_by(&seen);
+            self.unanswered = is_open.then_some((before, reaction.since + LATE_EFFECT));
+        }
         if reaction.counts_as_input {
             self.futile_inputs = if changed { 0 } else { self.futile_inputs + 1 };
         }
@@ -298,7 +340,11 @@ impl Observer {
         self.reads.survey(effort, &mut *self.device, &self.journal).await
     }
 
-    async fn await_verdict(&mut self, reaction: &mut Reaction) -> Result<Verdict> {
+    async fn await_verdict(
+        &mut self,
+        reaction: &mut Reaction,
+        expected: Expected<'_>,
+    ) -> Result<Verdict> {
         if let Some(ms) = reaction.options.settle_ms {
             self.sleep_until(reaction.since + Duration::from_millis(ms)).await?;
             let seen = self.read_patiently().await?;
@@ -315,7 +361,7 @@ impl Observer {
             let seen = self.read_while_waiting().await?;
             let mut activity = self.device.activity();
             let signal = *activity.borrow_and_update();
-            let verdict = reaction.judge(seen, signal, self.reads.limits());
+            let verdict = reaction.judge(seen, signal, self.reads.limits(), expected);
             verdict.log(reaction.since);
             let Verdict::ReadAgain(at, _) = verdict else { return Ok(verdict) };
             tokio::select! {
@@ -330,7 +376,7 @@ impl Observer {
         for _ in 0..CONFIRMING_READS {
             self.sleep_until(Instant::now() + RETRY * 2).await?;
             let later = self.read_patiently().await?;
-            if earlier.screen().same_as(later.screen()) {
+            if later.screen().change_from(earlier.screen()) == Change::None {
                 return Ok(true);
             }
             earlier = later;

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::limits::SettleLimits;
 use super::observation::Observation;
-use super::settle::{self, SettleLimits};
+use super::settle;
 use super::survey::{Effort, QUICK_READ, Surveys};
+use super::tickers::Tickers;
 use crate::device::{Detail, Device};
 use crate::engine::journal::SharedJournal;
 use crate::failure::{Code, Result};
@@ -25,6 +27,7 @@ pub struct Reads {
     void_before: Instant,
     limits: SettleLimits,
     pub surveys: Surveys,
+    pub tickers: Tickers,
 }
 
 impl Reads {
@@ -36,6 +39,7 @@ impl Reads {
             void_before: Instant::now(),
             limits: SettleLimits::default(),
             surveys: Surveys::default(),
+            tickers: Tickers::default(),
         }
     }
 
@@ -53,6 +57,7 @@ impl Reads {
             let tree = device.read(detail).await?;
             let connection = device.connection();
             let seen = tree.map(|mut tree| {
+                self.tickers.mark(&mut tree, began);
                 let journal = journal.lock();
                 journal.placeholders.restore(&mut tree);
                 let snapshot_of = |tree| self.surveys.snapshot_of(tree);
@@ -98,7 +103,7 @@ impl Reads {
     pub fn current(&self, device: &dyn Device) -> Option<Arc<Observation>> {
         let activity = *device.activity().borrow();
         self.latest.clone().filter(|cached| {
-            cached.ended.elapsed() <= self.limits.freshness()
+            cached.began.elapsed() <= self.limits.freshness()
                 && cached.began >= self.void_before
                 && cached.connection == device.connection()
                 && activity.is_none_or(|activity| activity.since <= cached.began)

@@ -6,13 +6,18 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
+use super::limits::SettleLimits;
 use super::observation::Observation;
 use crate::device::{Activity, Button, Input, QUIET_WINDOW};
-use crate::screen::{Direction, Screen};
+use crate::screen::{Change, Direction, Screen};
 
 /// The wait after which the Node tool never caught a transition. It bounds both how late a
 /// reaction can begin and how long an unsignalled animation can swallow touches.
 pub const SAFE_WAIT: Duration = Duration::from_millis(500);
+/// How long an effect is awaited when other input would follow it, or a step has to report on it.
+pub const LATE_EFFECT: Duration = Duration::from_secs(3);
+/// A page that never stops changing is not watched for a sequel any longer than this.
+const LONGEST_WATCH: Duration = Duration::from_secs(2);
 /// The companion notices a busy app up to 70 ms late, so a fresh change gets this long to be announced.
 const SIGNAL_LAG: Duration = Duration::from_millis(120);
 /// Without a signal, equal trees must span this, as an easing curve barely moves at its ends.
@@ -28,8 +33,13 @@ const COAST_SPAN: Duration = Duration::from_millis(100);
 /// Others have measured 2.9 s from a flick until the list is at rest.
 const LONGEST_COAST: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(20);
+/// For waits that have outlasted any usual reaction.
+const SLOW_POLL: Duration = Duration::from_millis(100);
 /// Once only the signal is awaited, a read in flight would just delay the one that counts.
 const BUSY_POLL: Duration = Duration::from_millis(400);
+
+/// Whether a screen shows the effect that a step expects of its input.
+pub type Expected<'a> = &'a (dyn Fn(&Observation) -> bool + Sync);
 
 /// How the caller wants settling done.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -37,12 +47,6 @@ pub struct SettleOptions {
     /// A fixed wait, instead of the adaptive one.
     pub settle_ms: Option<u64>,
     pub confirm: bool,
-}
-
-/// Limits that follow how long this device takes over a read.
-#[derive(Default)]
-pub struct SettleLimits {
-    typical_read: Option<Duration>,
 }
 
 /// One wait for the screen to react and come to rest.
@@ -59,13 +63,17 @@ pub struct Reaction {
     pub counts_as_input: bool,
     /// Whether content may have been set sliding, which no signal tells of.
     pub may_coast: bool,
-    first_change: Option<Instant>,
+    /// When the app was first seen to react.
+    pub first_change: Option<Instant>,
+    /// When the difference from `before` that still stands was first seen, clear or not.
+    first_sign: Option<Instant>,
     last: Option<Streak>,
 }
 
 struct Streak {
     seen: Arc<Observation>,
-    /// When the first read of the present substance ended, and the first of the present layout.
+    /// When the first read ended that had the present text, substance and layout.
+    text_since: Instant,
     substance_since: Instant,
     layout_since: Instant,
 }
@@ -81,32 +89,6 @@ pub enum Verdict {
     Waited,
     ReadAgain(Instant, &'static str),
     GiveUp(&'static str),
-}
-
-impl SettleLimits {
-    pub fn note_read(&mut self, took: Duration) {
-        self.typical_read =
-            Some(self.typical_read.map_or(took, |typical| (typical * 3 + took) / 4));
-    }
-
-    /// How old a read may be and still be aimed by.
-    pub fn freshness(&self) -> Duration {
-        (self.read() / 2).max(Duration::from_millis(200))
-    }
-
-    /// How long a label that is not there yet is awaited.
-    pub fn label_wait(&self) -> Duration {
-        self.read().max(Duration::from_millis(1200))
-    }
-
-    /// How long a screen may take to come to rest, and a read to answer.
-    pub fn cap(&self) -> Duration {
-        (self.read() * 5).max(Duration::from_secs(3))
-    }
-
-    fn read(&self) -> Duration {
-        self.typical_read.unwrap_or_default()
-    }
 }
 
 pub fn is_restless(activity: Option<Activity>) -> bool {
@@ -129,6 +111,7 @@ impl Reaction {
             counts_as_input: true,
             may_coast: false,
             first_change: None,
+            first_sign: None,
             last: None,
         }
     }
@@ -139,13 +122,13 @@ impl Reaction {
         options: SettleOptions,
         is_restless: bool,
     ) -> Reaction {
-        let last =
-            Streak { substance_since: seen.ended, layout_since: seen.ended, seen: seen.clone() };
+        let at = seen.ended;
+        let last = Streak { text_since: at, substance_since: at, layout_since: at, seen };
         Reaction {
             patience: Duration::ZERO,
             counts_as_input: false,
             may_coast: true,
-            first_change: Some(seen.ended),
+            first_change: Some(at),
             last: Some(last),
             ..Reaction::to_input(None, SettleOptions { settle_ms: None, ..options }, is_restless)
         }
@@ -168,12 +151,28 @@ impl Reaction {
         }
     }
 
+    /// With no screen to compare it with, any screen is a new page.
+    pub fn change_in(&self, seen: &Observation) -> Change {
+        self.before.as_ref().map_or(Change::Page, |it| seen.screen().change_from(it.screen()))
+    }
+
+    /// Whether the screen shows an answer to the input after which nothing more is to be expected.
+    /// A late change to the same page may as well have had another cause.
+    pub fn is_answered_by(&self, seen: &Observation) -> bool {
+        match self.change_in(seen) {
+            Change::Page => true,
+            Change::Content => self.first_sign.is_some_and(|at| at <= self.since + SAFE_WAIT),
+            Change::None | Change::Unclear | Change::Notice => false,
+        }
+    }
+
     /// `seen` is `None` for an empty tree. `activity` is the signal as the read ended.
     pub fn judge(
         &mut self,
         seen: Option<Arc<Observation>>,
         activity: Option<Activity>,
         limits: &SettleLimits,
+        expected: Expected,
     ) -> Verdict {
         let now = Instant::now();
         let cap = limits.cap() + if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
@@ -207,19 +206,49 @@ impl Reaction {
         let held = |test: fn(&_, &_) -> bool| {
             previous.as_ref().filter(|it| test(&it.seen.snapshot.screen, screen))
         };
+        let is_unchanged = |old: &Screen, new: &Screen| new.change_from(old) == Change::None;
         let substance_since =
             held(Screen::same_in_substance).map_or(seen.ended, |it| it.substance_since);
         let layout_since = held(Screen::same_layout).map_or(seen.ended, |it| it.layout_since);
-        let is_confirmed = !self.options.confirm || held(Screen::same_as).is_some();
-        let has_reacted = before.is_none_or(|before| !before.same_in_substance(screen));
+        let is_confirmed = !self.options.confirm || held(is_unchanged).is_some();
+        let text_since = held(is_unchanged).map_or(seen.ended, |it| it.text_since);
+        let change = self.change_in(&seen);
+        self.first_sign = self.first_sign.or(Some(seen.began)).filter(|_| change != Change::None);
+        let has_effect = expected(&seen)
+            && (change > Change::Unclear || !self.before.as_deref().is_some_and(expected));
+        let has_reacted = has_effect || change > Change::Unclear;
         if has_reacted {
             self.first_change.get_or_insert(seen.ended);
         }
-        self.last = Some(Streak { seen: seen.clone(), substance_since, layout_since });
+        self.last = Some(Streak { seen: seen.clone(), text_since, substance_since, layout_since });
+
+        // A toast or a spinner is often only the beginning.
+        let may_have_sequel = !has_effect
+            && change != Change::Page
+            && self.first_change.is_some_and(|first| {
+                seen.began < (text_since + SAFE_WAIT).min(first + LONGEST_WATCH)
+            });
+        let may_be_a_clock = !has_reacted
+            && change == Change::Unclear
+            && seen.began < self.since + self.patience + LONGEST_WATCH;
+        let poll = if seen.began < self.since + SAFE_WAIT { POLL } else { SLOW_POLL };
+        if !(has_reacted || waited_out) {
+            return again(
+                (seen.began + poll).min(self.since + self.patience),
+                "nothing has changed yet",
+            );
+        } else if may_be_a_clock {
+            return again(seen.began + poll, "a text has changed, which may be a clock");
+        } else if may_have_sequel {
+            let end = (text_since + SAFE_WAIT).max(seen.began + POLL);
+            return again(
+                end.min(seen.began + SLOW_POLL),
+                "the page has changed, and more may follow",
+            );
+        }
 
         let is_unmoved = !has_reacted && self.first_change.is_none();
         let verdict = match activity {
-            _ if !(has_reacted || waited_out) => Err("nothing has changed yet"),
             _ if self.may_coast && !is_unmoved && seen.began < layout_since + COAST_SPAN => {
                 Err("the content may be coasting")
             }
@@ -243,7 +272,7 @@ impl Reaction {
             }
             _ => Err("the tree has just changed"),
         };
-        let is_endless = seen.began >= layout_since + ENDLESS_AFTER && waited_out;
+        let is_endless = seen.began >= layout_since + ENDLESS_AFTER;
         let awaits_signal =
             has_reacted && !self.is_restless && activity.is_some_and(|it| !it.quiet);
         match verdict {

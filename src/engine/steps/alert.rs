@@ -1,8 +1,10 @@
 //! `alert`.
 
+use tokio::time::Instant;
+
 use super::system_words::{ACCEPTING, DISMISSING, is_among};
 use crate::engine::aim;
-use crate::engine::driver::{Driver, Observation};
+use crate::engine::driver::{Driver, LATE_EFFECT, Look, Observation};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind, Snapshot};
@@ -14,7 +16,11 @@ pub async fn run(driver: &mut Driver, answer: AlertAnswer) -> Result<Effect> {
         !now.screen().alert || !now.screen().same_but_for_digits(aim.seen.screen())
     };
     let tap = aim.tap(driver).await?;
-    if !has_gone(&*driver.act([tap], has_gone).await?) {
+    let deadline = Instant::now() + LATE_EFFECT;
+    // What the answer sets off comes after the alert has gone, so that does not end the wait.
+    driver.send(tap).await?;
+    driver.until(has_gone, deadline).await?;
+    if !has_gone(&*driver.observe(Look::Settled).await?) {
         bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
     }
     Ok(Effect::AnsweredAlert(aim.element))

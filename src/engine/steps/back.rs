@@ -8,7 +8,7 @@ use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::failure::{Result, bail};
 use crate::screen::text::folded;
-use crate::screen::{Element, Kind, Rect, Screen, Snapshot};
+use crate::screen::{Change, Element, Kind, Rect, Screen, Snapshot};
 
 pub async fn run(driver: &mut Driver) -> Result<Effect> {
     let titles = driver.journal().lock().titles.clone();
@@ -26,12 +26,15 @@ pub async fn run(driver: &mut Driver) -> Result<Effect> {
     Ok(Effect::WentBack(aim.element))
 }
 
-/// A keyboard that goes down changes the listing too, and proves nothing.
+/// A keyboard that goes down, a toast or a clock changes the listing too, and proves nothing.
 fn has_left(before: &Screen, now: &Screen) -> bool {
-    let still_holds_all =
-        before.elements.iter().all(|old| now.elements.iter().any(|it| it.is(old)));
-    let only_lost_keyboard = before.keyboard && !now.keyboard && still_holds_all;
-    !now.same_page(before) || !only_lost_keyboard && !now.same_in_substance(before)
+    match now.change_from(before) {
+        Change::Page => true,
+        Change::Content => {
+            !now.same_title(before) || !now.keeps_controls_of(before) || now.alert != before.alert
+        }
+        Change::None | Change::Unclear | Change::Notice => false,
+    }
 }
 
 /// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.

@@ -1,14 +1,13 @@
 //! `clear`.
 
+use std::sync::Arc;
+
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
-use crate::engine::text::{self, readback};
+use crate::engine::text;
 use crate::failure::{Result, bail};
 use crate::screen::text::quoted;
 use crate::screen::{Element, Target};
-
-/// Typed to learn whether what an erased field shows is its placeholder. Number fields take it too.
-const PROBE: &str = "1";
 
 /// Gives the field that it emptied.
 pub async fn run(driver: &mut Driver, target: &Target) -> Result<Element> {
@@ -20,27 +19,50 @@ pub async fn run(driver: &mut Driver, target: &Target) -> Result<Element> {
         );
     }
     text::erase(driver, &before, &field, Pace::Quick).await?;
-    let (old, (left, _)) = (before.real_value(&field), value_now(driver, &field).await?);
-    if readback::may_be_left_of(old, &left) {
-        // What is left is either text that would not go, or the placeholder.
-        driver.send(Input::Text(PROBE.into(), Pace::Quick)).await?;
-        let (probed, _) = value_now(driver, &field).await?;
-        if probed != left {
-            driver.send(Input::key(Key::BACKSPACE)).await?;
-        }
-        let (at_last, shown) = value_now(driver, &field).await?;
-        if probed.contains(&left) || at_last == probed {
-            bail!(NotVerified, "{field} still holds {}", quoted(&shown));
-        }
+    let seen = driver.observe(Look::Settled).await?;
+    let erased = found_again(&seen, &field)?;
+    if text::is_empty(driver, &seen, erased).await? != Some(true) {
+        probe(driver, &seen, erased).await?;
     }
     Ok(field)
 }
 
-/// The real value, and the value as it may be shown.
-async fn value_now(driver: &mut Driver, field: &Element) -> Result<(String, String)> {
-    let seen: &Observation = &*driver.observe(Look::Settled).await?;
+/// What an erased field shows is its placeholder, or text that the app kept or put back. Only a
+/// placeholder gives way to a key.
+async fn probe(driver: &mut Driver, seen: &Arc<Observation>, field: &Element) -> Result<()> {
+    let value_in = |seen: &Observation| {
+        seen.snapshot.find_again(field).map(|it| seen.real_value(it).to_owned())
+    };
+    let left = seen.real_value(field);
+    // Number fields take a digit too.
+    let digit = ('1'..='9').find(|digit| !left.contains(*digit)).unwrap_or('0');
+    let key = Input::Text(digit.into(), Pace::Careful);
+    let mut now = driver.act([key], |now| value_in(now).as_deref() != Some(left)).await?;
+    let probed = now.real_value(found_again(&now, field)?).to_owned();
+    if probed != left {
+        // The app may put its text back a moment later, so no expectation ends this wait.
+        driver.send(Input::Key { key: Key::BACKSPACE, times: 1, pace: Pace::Careful }).await?;
+        now = driver.observe(Look::Settled).await?;
+    }
+    let at_last = found_again(&now, field)?;
+    let is_as_erased = [left, ""].contains(&now.real_value(at_last));
+    if probed.contains(left) || !is_as_erased {
+        bail!(
+            NotVerified,
+            "{field} still holds {}",
+            quoted(at_last.value.as_deref().unwrap_or_default())
+        );
+    }
+    let mut journal = driver.journal().lock();
+    if journal.secrets.masked(left) == left {
+        journal.placeholders.note(now.tree(), at_last.node, left, left);
+    }
+    Ok(())
+}
+
+fn found_again<'a>(seen: &'a Observation, field: &Element) -> Result<&'a Element> {
     match seen.snapshot.find_again(field) {
-        Some(now) => Ok((seen.real_value(now).into(), now.value.clone().unwrap_or_default())),
+        Some(now) => Ok(now),
         None => bail!(NotVerified, "{field} left the screen before it could be read back"),
     }
 }

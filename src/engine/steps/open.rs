@@ -4,6 +4,7 @@ use super::launch::USUAL_LAUNCH;
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Effect, UrlTaker};
 use crate::failure::Result;
+use crate::screen::Change;
 
 pub async fn run(driver: &mut Driver, url: &str) -> Result<Effect> {
     let (before, apps) = (driver.observe_if_readable().await?, driver.apps());
@@ -11,7 +12,9 @@ pub async fn run(driver: &mut Driver, url: &str) -> Result<Effect> {
     let seen = driver.observe(Look::Settled).await?;
     let taker = if seen.tree().is_system && seen.screen().alert {
         UrlTaker::Prompt
-    } else if before.is_some_and(|before| before.screen().same_as(seen.screen())) {
+    } else if before
+        .is_some_and(|before| seen.screen().change_from(before.screen()) == Change::None)
+    {
         UrlTaker::NoneSeen
     } else {
         UrlTaker::App(seen.screen().app.clone())

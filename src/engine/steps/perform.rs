@@ -38,9 +38,8 @@ pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
         Action::Wait { target, gone, timeout_ms } => {
             wait::for_target(driver, target, *gone, Duration::from_millis(*timeout_ms)).await
         }
-        Action::Assert { target, gone: true, .. } => assert::gone(driver, target).await,
-        Action::Assert { target, gone: false, value, enabled } => {
-            assert::present(driver, target, value.as_deref(), *enabled).await
+        Action::Assert { target, claim, timeout_ms } => {
+            assert::run(driver, target, claim, timeout_ms.map(Duration::from_millis)).await
         }
         Action::Launch(options) => launch::run(driver, options).await,
         Action::Open(url) => open::run(driver, url).await,

@@ -9,20 +9,22 @@ pub fn absence(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
         Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => Err(failure),
-        Err(_) if snapshot.screen.elements.is_empty() || snapshot.screen.truncated => {
-            bail!(
-                Unreadable,
-                "the tree is empty or cut short, so it cannot show that {target} is gone"
-            )
-        }
-        Err(_) => match snapshot.screen.gaps.first() {
-            Some(gap) => bail!(
-                AssertionFailed,
-                "the {gap} lists nothing, so the screen cannot show that {target} is gone; `shot` shows what is there"
-            ),
-            None => Ok(()),
-        },
+        Err(_) => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
     }
+}
+
+/// `fact` is what the screen was to show.
+pub fn refuse_partial_tree(snapshot: &Snapshot, fact: &str) -> Result<()> {
+    if snapshot.screen.elements.is_empty() || snapshot.screen.truncated {
+        bail!(Unreadable, "the tree is empty or cut short, so it cannot show {fact}");
+    }
+    if let Some(gap) = snapshot.screen.gaps.first() {
+        bail!(
+            AssertionFailed,
+            "the {gap} lists nothing, so the screen cannot show {fact}; `shot` shows what is there"
+        );
+    }
+    Ok(())
 }
 
 /// Everything of a dead app is gone, even if it died just before this request.

@@ -60,7 +60,7 @@ pub fn viewports(
             ),
         }
     }
-    let element = snapshot.resolve(target, shown_listing(driver).as_ref().map(|it| &it.screen))?;
+    let element = snapshot.resolve(target, shown_listing(driver).as_deref())?;
     let around = snapshot.viewport_around(element, side);
     Ok(vec![around.unwrap_or_else(|| snapshot.viewport_through(element, side))])
 }

@@ -10,7 +10,7 @@ use tracing::debug;
 use super::scroll::{drag, viewports};
 use super::stroke::SLOP;
 use crate::engine::aim::{self, Aim};
-use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::driver::{Driver, Look, Observation, TICK};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::counted;
@@ -28,8 +28,6 @@ const EXACT_RETURNS_OF_A_PAGER: usize = 3;
 const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 /// For an app that is busy and shows no spinner.
 const UNSEEN_LOADING: Duration = Duration::from_secs(2);
-/// A clock has ticked by then.
-const TICK: Duration = Duration::from_millis(1100);
 
 struct Search<'a> {
     target: &'a Target,

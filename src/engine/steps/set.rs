@@ -29,9 +29,10 @@ pub async fn run(driver: &mut Driver, target: &Target, wanted: &str) -> Result<E
         return Ok(Effect::AlreadySet(aim.element));
     }
     let input = input_for(driver, &aim, goal).await?;
+    let before = &aim.seen.snapshot;
     let seen =
-        driver.act([input], |now| now.snapshot.find_again(element).is_some_and(is_met)).await?;
-    match seen.snapshot.find_again(element) {
+        driver.act([input], |now| now.snapshot.follow(before, element).is_some_and(is_met)).await?;
+    match seen.snapshot.follow(before, element) {
         Some(now) if is_met(now) => Ok(Effect::Set { before: aim.element, after: now.clone() }),
         Some(now) => bail!(NotVerified, "{element} is {}, not {}", now.setting(), clipped(wanted)),
         None => bail!(NotVerified, "{element} left the screen before its value could be read back"),

@@ -38,11 +38,13 @@ pub async fn run(driver: &mut Driver, target: &Target, count: u8, long: bool) ->
 async fn flip(driver: &mut Driver, aim: &Aim, input: Input, count: u8) -> Result<Flip> {
     let switch = &aim.element;
     let is_as_expected = |now: &Element| (now.value == switch.value) == count.is_multiple_of(2);
+    let before = &aim.seen.snapshot;
     let has_reacted = |now: &Observation| {
-        now.snapshot.find_again(switch).is_none_or(is_as_expected) || now.screen().alert
+        now.snapshot.follow(before, switch).is_none_or(is_as_expected)
+            || now.screen().alert != before.screen.alert
     };
     let seen = driver.act([input], has_reacted).await?;
-    match seen.snapshot.find_again(switch) {
+    match seen.snapshot.follow(before, switch) {
         Some(now) if is_as_expected(now) => Ok(Flip::To(now.value.clone())),
         Some(now) if seen.screen().alert == aim.seen.screen().alert => {
             let still = if now.value == switch.value { "still " } else { "" };

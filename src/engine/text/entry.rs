@@ -215,7 +215,12 @@ async fn try_route(
         },
     };
     let has_reacted = |now: &Observation| {
-        !changed_fields(&before, now).is_empty() || !now.screen().same_layout(before.screen())
+        !changed_fields(&before, now).is_empty()
+            || !now.screen().same_page(before.screen())
+            || field.is_none_or(|it| now.snapshot.find_again(it).is_none())
+                && !now.screen().same_layout(before.screen())
+            || hidden::shows_anew(&before, now, entry.text)
+                && !now.screen().same_layout(before.screen())
     };
     let mut after = driver.act(inputs, has_reacted).await?;
     loop {
@@ -263,6 +268,14 @@ fn read_back(
                 done(field, TextResult::Exact)
             }
             (_, Some(now)) if after.screen().same_page(before.screen()) => {
+                // "Step 2" may have followed "Step 1", so typing again could double the text.
+                if !after.screen().same_title(before.screen()) {
+                    bail!(
+                        NotVerified,
+                        "the text was not seen to arrive: {now} shows {}, and the title has changed",
+                        entry.holding(now)
+                    );
+                }
                 Ok(Arrival::Nothing(now.clone()))
             }
             (Some(field), _) => done(field, TextResult::ScreenMovedOn),

@@ -7,7 +7,7 @@ use crate::device::{Input, Key, Pace};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Kind, Screen, Snapshot, Target};
+use crate::screen::{Element, Kind, Snapshot, Target};
 
 /// Keys sent as one gesture. A caller that goes away is noticed between gestures.
 const KEYS_AT_ONCE: usize = 100;
@@ -20,7 +20,7 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     let as_field = Target { kind: target.kind.or(Some(Kind::TextField)), ..target.clone() };
     aim::refuse_secrets(driver, target, None)?;
     let shown = aim::shown_listing(driver);
-    let shown = shown.as_ref().map(|it| &it.screen);
+    let shown = shown.as_deref();
     let aim = aim::at(driver, |now| match now.resolve(&as_field, shown) {
         Err(missing) if missing.code == Code::NotFound && target.kind.is_none() => {
             wrapper(now, target, shown).ok_or(missing)
@@ -52,7 +52,11 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
 }
 
 /// The field inside the view that the target names, or else that view, which may hide one.
-fn wrapper<'a>(now: &'a Snapshot, target: &Target, shown: Option<&Screen>) -> Option<&'a Element> {
+fn wrapper<'a>(
+    now: &'a Snapshot,
+    target: &Target,
+    shown: Option<&Snapshot>,
+) -> Option<&'a Element> {
     let view = now.resolve(&Target { kind: Some(Kind::Other), ..target.clone() }, shown).ok()?;
     let is_inside = |it: &&Element| it.kind.is_field() && view.frame.encloses(it.frame);
     Some(now.screen.elements.iter().find(is_inside).unwrap_or(view))
@@ -157,6 +161,19 @@ pub async fn set_value(driver: &mut Driver, field: &Element, value: String) -> R
         now.find_again(field).filter(is_listed).ok_or_else(out_of_reach)
     });
     Ok(aim.await?.set_value(value))
+}
+
+/// An empty field gives its placeholder as its value. `None` if the two cannot be told apart.
+pub async fn is_empty(
+    driver: &mut Driver,
+    seen: &Observation,
+    field: &Element,
+) -> Result<Option<bool>> {
+    let value = seen.real_value(field);
+    if value.is_empty() || field.kind == Kind::SecureTextField && readback::bullets(value) == 0 {
+        return Ok(Some(true));
+    }
+    Ok(driver.placeholder_of(field).await?.map(|placeholder| placeholder == value))
 }
 
 pub fn focused(seen: &Observation) -> Option<&Element> {

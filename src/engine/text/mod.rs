@@ -6,8 +6,8 @@ mod hidden;
 mod by_value;
 mod run;
 mod fields;
-pub mod readback;
+mod readback;
 
-pub use self::fields::{erase, focus};
+pub use self::fields::{erase, focus, is_empty};
 pub use self::lines::{enter_lines, submit};
 pub use self::run::Placement;

@@ -63,12 +63,6 @@ pub fn is_drawn_from(held: &str, entered: &str) -> bool {
     })
 }
 
-/// Whether what an erased field shows could be a remnant of its text, formatted anew.
-pub fn may_be_left_of(old: &str, left: &str) -> bool {
-    let bare = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    !left.is_empty() && bare(old).contains(&bare(left))
-}
-
 pub fn bullets(value: &str) -> usize {
     value.matches(BULLET).count()
 }
@@ -152,12 +146,6 @@ mod tests {
     fn a_filter_or_a_length_limit_is_not_garbling() {
         assert!(only_lacks("", "12", "1a2") && only_lacks("ab", "abcd", "cdef"));
         assert!(!only_lacks("", "zes", "yes") && !only_lacks("", "a—b", "a--b"));
-    }
-
-    #[test]
-    fn a_remnant_is_told_from_a_placeholder_through_its_formatting() {
-        assert!(may_be_left_of("(555) 123-4567", "555-12") && may_be_left_of("••••", "••"));
-        assert!(!may_be_left_of("(555) 123-4567", "Phone number") && !may_be_left_of("Ada", ""));
     }
 
     #[test]

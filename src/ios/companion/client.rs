@@ -219,6 +219,9 @@ impl Companion {
         };
         let extra_keys = HOST_ONLY_KEYS.iter().filter(|_| backend == Backend::Ax);
         let keys = BRIDGE_KEYS.iter().filter(|key| traits || **key != "traits").chain(extra_keys);
+        // It costs a round trip for each node, so only point reads ask for it.
+        let keys =
+            keys.chain(["placeholder"].iter().filter(|_| backend == Backend::Ax && at.is_some()));
         let request = idb::AccessibilityInfoRequest {
             point: at.map(hid::point),
             format: format.into(),
@@ -259,6 +262,10 @@ impl Companion {
     pub async fn lift(&mut self, input: &Input) -> Result<(), Fault> {
         let release = Gesture::of(input).release();
         if release.events.is_empty() { Ok(()) } else { self.perform("lift", release).await }
+    }
+
+    pub async fn lift_all(&mut self) -> Result<(), Fault> {
+        self.perform("lift", Gesture::release_of_anything()).await
     }
 
     async fn perform(&mut self, name: &str, gesture: Gesture) -> Result<(), Fault> {
@@ -319,7 +326,9 @@ impl Companion {
 
     fn backend(&self, detail: Detail) -> Backend {
         match (self.bridge, detail) {
-            (Bridge::Warm, _) | (Bridge::Slow, Detail::Thorough) => Backend::AxbridgePersistent,
+            (Bridge::Warm, Detail::Usual) | (Bridge::Warm | Bridge::Slow, Detail::Thorough) => {
+                Backend::AxbridgePersistent
+            }
             _ => Backend::Ax,
         }
     }

@@ -13,6 +13,8 @@ use crate::screen::Point;
 
 /// iOS 27 loses keys that are not held.
 const KEY_HOLD: f64 = 0.02;
+/// From A to the arrows.
+const KEYS_IN_USE: std::ops::RangeInclusive<u8> = 4..=82;
 const BETWEEN_TAPS: f64 = 0.06;
 const SWIPE_SECONDS: f64 = 0.25;
 const DRAG_MOVES: i32 = 12;
@@ -101,6 +103,17 @@ impl Gesture {
                 _ => {}
             }
         }
+        release
+    }
+
+    /// Lifts whatever any gesture could have left down. The finger comes up in a corner, where
+    /// it completes no tap.
+    pub fn release_of_anything() -> Gesture {
+        let mut release = Gesture::default();
+        for code in KEYS_IN_USE.chain([Key::SHIFT.0, Key::COMMAND.0]) {
+            release.press(key(Key(code)), HidDirection::Up);
+        }
+        release.press(touch(Point { x: 0, y: 0 }), HidDirection::Up);
         release
     }
 

@@ -19,7 +19,7 @@ StatusBar 0,0,402,62
 fn touched(shown: &str, index: usize, now: &str) -> Result<i32, Code> {
     let target = Target::new(Selector::Index(index));
     let now = app(now);
-    now.resolve(&target, Some(&app(shown).screen)).map(|it| it.point.y).map_err(|it| it.code)
+    now.resolve(&target, Some(&app(shown))).map(|it| it.point.y).map_err(|it| it.code)
 }
 
 #[test]

@@ -98,7 +98,7 @@ proptest! {
             let viewport = snapshot.main_viewport().area;
             prop_assert!(viewport.is_empty() || screen.bounds.encloses(viewport));
             for (index, element) in screen.elements.iter().enumerate() {
-                prop_assert_eq!(screen.find_shown(screen, index).map(|it| it.node), Some(element.node));
+                prop_assert_eq!(snapshot.find_shown(&snapshot, index).map(|it| it.node), Some(element.node));
                 prop_assert!(snapshot.resolve(&snapshot.stable_target(element), None).is_ok());
             }
         }

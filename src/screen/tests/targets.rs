@@ -85,6 +85,32 @@ fn a_refusal_says_what_to_do_instead() {
 }
 
 #[test]
+fn a_part_of_a_label_starts_at_a_word_and_follows_no_negation() {
+    for (label, text, is_match) in [
+        ("Unfollow", "follow", false),
+        ("Déconnecté", "connecté", false),
+        ("Отписаться", "писаться", false),
+        ("Not signed in", "signed in", false),
+        ("Don’t Allow", "Allow", false),
+        ("No longer available", "available", false),
+        ("Non-refundable", "refundable", false),
+        ("Nicht verbunden", "verbunden", false),
+        ("未连接", "连接", false),
+        ("Following", "follow", true),
+        ("Tie the knot today", "today", true),
+        ("No, thanks", "thanks", true),
+        ("Not now. Signed in", "signed in", true),
+        ("ada@example.com", "example", true),
+        ("Ouvrir l’application", "application", true),
+        ("打开蓝牙设置", "蓝牙", true),
+        ("プライバシーポリシー", "ポリシー", true),
+    ] {
+        let snapshot = app(&format!("Button 0,100,400,30 {label}"));
+        assert_eq!(snapshot.resolve(&Target::text(text), None).is_ok(), is_match, "{label}");
+    }
+}
+
+#[test]
 fn a_miss_with_nothing_near_suggests_nothing() {
     let failure = app(FORM).resolve(&Target::text("Bluetooth"), None).unwrap_err();
     assert_eq!(failure.message, "no element matches \"Bluetooth\"");

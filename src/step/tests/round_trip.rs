@@ -7,15 +7,15 @@ use proptest::{collection, option};
 use strum::VariantArray;
 
 use crate::screen::text::{is_blank, is_special};
-use crate::screen::{Direction, Kind, Point, Selector, Target};
+use crate::screen::{Direction, Kind, Matching, Point, Selector, Target};
 use crate::step::{
-    Action, AlertAnswer, Button, Key, LaunchOptions, MAX_WAIT_MS, Orientation, Permit, Step, Text,
-    parse_file,
+    Action, AlertAnswer, Assertion, Button, Holding, Key, LaunchOptions, MAX_WAIT_MS, Orientation,
+    Permit, Step, Text, parse_file,
 };
 
 /// Fragments that are syntax somewhere in the grammar.
 const AWKWARD: &str = "a|7|0| | |\"|'|“|”|«|»|\\|\\n|\n|\t|\u{a0}|#|,|=|(|)|-|--|—|--submit|\
-    —submit|--label|--escapes|--settle|--from-env|--type";
+    —submit|--label|--escapes|--settle|--from-env|--type|--exact|--regex";
 
 fn text() -> impl Strategy<Value = String> {
     let awkward = select(AWKWARD.split('|').collect::<Vec<_>>()).prop_map(String::from);
@@ -35,8 +35,18 @@ fn point() -> impl Strategy<Value = Point> {
 fn named() -> impl Strategy<Value = Target> {
     let selector = prop_oneof![name().prop_map(Selector::Text), name().prop_map(Selector::Id)];
     let kinds: Vec<Kind> = Kind::VARIANTS.iter().copied().filter(|it| it.is_listed()).collect();
-    (selector, option::of(select(kinds)), option::of(1..9usize))
-        .prop_map(|(selector, kind, nth)| Target { selector, kind, nth })
+    let matchings = vec![Matching::Usual, Matching::Usual, Matching::Exact, Matching::Regex];
+    (selector, option::of(select(kinds)), option::of(1..9usize), select(matchings)).prop_map(
+        |(selector, kind, nth, matching)| {
+            let selector = match (selector, matching) {
+                (Selector::Text(text) | Selector::Id(text), Matching::Regex) => {
+                    Selector::Text(regex::escape(&text))
+                }
+                (selector, _) => selector,
+            };
+            Target { selector, kind, nth, matching }
+        },
+    )
 }
 
 fn target() -> impl Strategy<Value = Target> {
@@ -50,6 +60,17 @@ fn target() -> impl Strategy<Value = Target> {
 fn entry() -> impl Strategy<Value = Text> {
     let secret = Text { content: String::new(), variable: Some("APP_PASSWORD".into()) };
     prop_oneof![5 => text().prop_map(Text::literal), 1 => Just(secret)]
+}
+
+fn assertion() -> impl Strategy<Value = (Target, Assertion)> {
+    let holds = prop_oneof![text().prop_map(Holding::Value), Just(Holding::Nothing)];
+    let there = (option::of(holds), any::<Option<bool>>());
+    let all = named().prop_map(|target| Target { nth: None, ..target });
+    prop_oneof![
+        3 => (target(), there.prop_map(|(holds, enabled)| Assertion::There { holds, enabled })),
+        1 => (named(), Just(Assertion::Gone)),
+        1 => (all, (1..99usize).prop_map(Assertion::Count)),
+    ]
 }
 
 fn action_on_element() -> impl Strategy<Value = Action> {
@@ -72,15 +93,8 @@ fn action_on_element() -> impl Strategy<Value = Action> {
             .prop_map(|(direction, to, within)| Action::Scroll { direction, to, within }),
         (named(), any::<bool>(), 0..=MAX_WAIT_MS)
             .prop_map(|(target, gone, timeout_ms)| Action::Wait { target, gone, timeout_ms }),
-        (target(), option::of(text()), any::<Option<bool>>()).prop_map(
-            |(target, value, enabled)| Action::Assert { target, gone: false, value, enabled }
-        ),
-        named().prop_map(|target| Action::Assert {
-            target,
-            gone: true,
-            value: None,
-            enabled: None
-        }),
+        (assertion(), option::of(0..=MAX_WAIT_MS))
+            .prop_map(|((target, claim), timeout_ms)| Action::Assert { target, claim, timeout_ms }),
     ]
 }
 

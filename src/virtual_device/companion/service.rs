@@ -148,6 +148,11 @@ impl CompanionService for Service {
         let state = self.device.state()?;
         let at = request.point.map(|at| state.phone.upright((at.x, at.y)));
         let json = reading::read(&state, &query, at, now());
+        let is_slow = match profile.slow_read_one_in.filter(|_| at.is_none()) {
+            Some(odds) => self.device.update(|state, _| state.phone.draw(odds.max(1)) == 0)?,
+            None => false,
+        };
+        let latency = if is_slow { timing.slow_read_ms } else { latency };
         // The timer rounds up to the next millisecond.
         sleep_until(started + Duration::from_millis(latency.saturating_sub(1))).await;
         if exit_after_point_read && at.is_some() {

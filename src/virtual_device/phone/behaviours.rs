@@ -1,5 +1,7 @@
 //! What rows do when they are used, and what pages do by themselves.
 
+use serde_json::json;
+
 use super::model::Phone;
 use crate::virtual_device::catalogue::{Behaviour, PageRow, ViewKind};
 use crate::virtual_device::scene::Plan;
@@ -23,6 +25,8 @@ impl Phone {
             (app.page.plans, app.dies_at) = (old.page.plans.clone(), old.dies_at);
         }
         if shown != from {
+            let page = from.app().map(|app| &app.page.title);
+            self.record("reaction", json!({"row": row.label, "page": page}), now);
             self.start_transition(from, now);
         }
     }
@@ -87,7 +91,9 @@ impl Phone {
             (Behaviour::Prompt(name), _) => self.scene.prompt = catalogue.alert(name),
             (Behaviour::Alert(name), _) => app.alert = catalogue.alert(name),
             (Behaviour::CrashAfter(ms), _) => app.dies_at = Some(now + ms),
-            (Behaviour::Say(text), _) => app.page.status = Some(text.clone()),
+            (Behaviour::Say(text), _) => {
+                app.page.status = Some(text.clone()).filter(|it| !it.is_empty())
+            }
             (Behaviour::Load { saying, ms, page }, _) => {
                 app.page.focus = None;
                 app.page.status = Some(saying.clone());
@@ -96,6 +102,30 @@ impl Phone {
             (Behaviour::Open(title), _) => app.open(title, catalogue),
             (Behaviour::Become(title), _) => {
                 (app.page.rows, app.page.focus) = (catalogue.rows(title), None)
+            }
+            (Behaviour::Replace { label, with }, _) => {
+                let rows = app.page.rows.iter_mut().filter(|it| it.label == *label);
+                rows.for_each(|it| *it = (**with).clone());
+            }
+            (Behaviour::Remove, _) => {
+                app.page.rows.retain(|it| it.label != row.label);
+                app.page.focus.take_if(|focus| focus.row >= index);
+            }
+            (Behaviour::MoveDown, _) => {
+                let rows = &mut app.page.rows;
+                let own = rows.iter().position(|it| it.label == row.label);
+                if let Some((own, last)) =
+                    own.zip(rows.iter().rposition(|it| it.button == row.button))
+                {
+                    rows.swap(own, last);
+                }
+            }
+            (Behaviour::Reorder(button), _) => {
+                let rows = &mut app.page.rows;
+                let places: Vec<usize> = (0..rows.len())
+                    .filter(|&it| rows[it].button.as_ref() == Some(button))
+                    .collect();
+                places.iter().skip(1).for_each(|&it| rows.swap(places[0], it));
             }
             (Behaviour::Present(name), _) => {
                 app.page.offsets.remove("layer");

@@ -49,6 +49,13 @@ impl Phone {
         }
     }
 
+    /// The title of the front app's page, and the labels of its rows.
+    #[cfg(test)]
+    pub fn page(&self) -> Option<(String, Vec<String>)> {
+        let page = &self.scene.app()?.page;
+        Some((page.title.clone(), page.rows.iter().map(|row| row.label.clone()).collect()))
+    }
+
     /// What the front app holds in the row with this label or identifier.
     #[cfg(test)]
     pub fn text_of(&self, name: &str) -> Option<String> {

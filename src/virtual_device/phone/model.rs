@@ -289,7 +289,7 @@ impl Phone {
     }
 
     /// The next of a seeded sequence of numbers below `bound`.
-    pub(super) fn draw(&mut self, bound: u64) -> u64 {
+    pub fn draw(&mut self, bound: u64) -> u64 {
         self.draws += 1;
         FixedState::with_seed(self.profile.seed).hash_one(self.draws) % bound
     }

@@ -1,6 +1,6 @@
 //! The finger, and the accessibility actions that stand in for it. Spots are upright.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::model::{Finger, Phone};
 use crate::virtual_device::catalogue::{Behaviour, PageRow, ViewKind};
@@ -76,13 +76,15 @@ impl Phone {
             Some(_) => "hit",
             None => "miss",
         };
-        let label = view.as_ref().and_then(|view| view.label.as_ref());
-        let row = view.as_ref().and_then(|view| match &view.control {
-            Some(Control::Row(_, row)) => Some(&row.label),
-            _ => None,
-        });
-        let page = self.scene.app().map(|app| &app.page.title);
-        let details = json!({"x": x, "y": y, "held_ms": held_ms, "result": result, "label": label, "row": row, "page": page});
+        let mut details = self.whereabouts(view.as_ref());
+        for (name, value) in [
+            ("x", json!(x)),
+            ("y", json!(y)),
+            ("held_ms", json!(held_ms)),
+            ("result", json!(result)),
+        ] {
+            details[name] = value;
+        }
         self.record("touch", details, now);
         if let ("hit", Some(view)) = (result, target) {
             self.activate(view, ((x - view.frame.x) / CHARACTER_WIDTH) as usize, now);
@@ -95,7 +97,7 @@ impl Phone {
         if view.control.is_none() && view.kind != ViewKind::Button {
             return Err(format!("The {} does not support pressing", view.kind));
         }
-        self.record("press", json!({"label": view.label}), now);
+        self.record("press", self.whereabouts(Some(&view)), now);
         if is_enabled(&view) {
             self.activate(&view, usize::MAX, now);
         }
@@ -124,6 +126,16 @@ impl Phone {
         }
         self.record("set_value", json!({"label": view.label, "value": value}), now);
         Ok(())
+    }
+
+    /// What the record says of a view that input reached.
+    fn whereabouts(&self, view: Option<&View>) -> Value {
+        let row = view.and_then(|view| match &view.control {
+            Some(Control::Row(_, row)) => Some(&row.label),
+            _ => None,
+        });
+        let page = self.scene.app().map(|app| &app.page.title);
+        json!({"label": view.and_then(|view| view.label.as_ref()), "row": row, "page": page})
     }
 
     fn target(&mut self, at: Spot, now: u64) -> Result<View, String> {

@@ -1,0 +1,49 @@
+//! Measures the promise that simfast reports no success that it did not see.
+//!
+//! `apps` makes up living apps, `agent` uses them, and `oracle` judges each answer by what the
+//! device recorded. They know simfast only by its steps and its JSON.
+
+mod apps;
+mod agent;
+mod oracle;
+mod tally;
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread;
+
+use self::tally::Tally;
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().expect(name))
+}
+
+#[test]
+fn no_false_success() {
+    let (steps, next_seed) =
+        (setting("LIVING_STEPS", 1000), AtomicU64::new(setting("LIVING_SEED", 0)));
+    let total = Mutex::new(Tally::default());
+    let work = || {
+        while total.lock().unwrap().steps < steps {
+            let tally = run_app(next_seed.fetch_add(1, Ordering::Relaxed));
+            total.lock().unwrap().add(tally);
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..setting("LIVING_THREADS", 2) {
+            scope.spawn(work);
+        }
+    });
+    let total = total.into_inner().unwrap();
+    println!("{total}");
+    assert!(total.keeps_the_promise(), "the oracle objects");
+}
+
+/// The paused clock belongs to a thread and its runtime, so each app gets new ones.
+fn run_app(seed: u64) -> Tally {
+    let run = move || {
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        runtime.enable_all().start_paused(true).build().unwrap().block_on(agent::use_app(seed))
+    };
+    thread::spawn(run).join().unwrap_or_else(|_| panic!("the app of seed {seed} ended in a panic"))
+}

@@ -1,0 +1,48 @@
+//! Limits that follow how long this device takes over a read.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::bounded::push_bounded;
+
+const READS_KEPT: usize = 3;
+
+#[derive(Default)]
+pub struct SettleLimits {
+    average_read: Option<Duration>,
+    last_reads: VecDeque<Duration>,
+}
+
+impl SettleLimits {
+    pub fn note_read(&mut self, took: Duration) {
+        self.average_read =
+            Some(self.average_read.map_or(took, |average| (average * 3 + took) / 4));
+        push_bounded(&mut self.last_reads, took, READS_KEPT);
+    }
+
+    /// For how long after it began a read may be used again.
+    pub fn freshness(&self) -> Duration {
+        let read = self.quickest_read();
+        read + (read / 2).max(Duration::from_millis(200))
+    }
+
+    /// For how long after it began a read may be aimed by. That allows for a point read.
+    pub fn longest_aim(&self) -> Duration {
+        self.freshness() + self.quickest_read()
+    }
+
+    /// How long a label that is not there yet is awaited.
+    pub fn label_wait(&self) -> Duration {
+        self.average_read.unwrap_or_default().max(Duration::from_millis(1200))
+    }
+
+    /// How long a screen may take to come to rest, and a read to answer.
+    pub fn cap(&self) -> Duration {
+        (self.average_read.unwrap_or_default() * 5).max(Duration::from_secs(3))
+    }
+
+    /// One slow read must not make old reads pass for recent.
+    fn quickest_read(&self) -> Duration {
+        self.last_reads.iter().min().copied().unwrap_or_default()
+    }
+}

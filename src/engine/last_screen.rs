@@ -1,0 +1,130 @@
+//! The screen that the last recorded step left. An agent's thinking time hides waits, so what has
+//! happened to it by the next command is what a replay has to wait for.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::secrets::BULLET;
+use crate::screen::{Change, Element, Selector, Snapshot, Stability, Target};
+use crate::step::{Action, Assertion, DEFAULT_TIMEOUT_MS, MAX_WAIT_MS, Step};
+
+/// A replay waits this long for the effect of input in any case.
+const USUAL_REACTION: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct LastScreen {
+    snapshot: Arc<Snapshot>,
+    left_at: Instant,
+    /// With `--no-see`, it is the screen from before the step's effect.
+    is_before_effect: bool,
+}
+
+impl LastScreen {
+    pub fn after(
+        step: &Step,
+        latest: Option<Arc<Snapshot>>,
+        earlier: Option<LastScreen>,
+    ) -> Option<LastScreen> {
+        match step.action {
+            // A replay's pause would begin before the thinking time, and end too early.
+            Action::Pause { .. } => earlier,
+            _ => Some(LastScreen {
+                snapshot: latest?,
+                left_at: Instant::now(),
+                is_before_effect: step.no_see,
+            }),
+        }
+    }
+
+    /// The wait that takes a replay from this screen to the one that `step` found. A step that
+    /// waits by itself is given the time that it needs instead.
+    pub fn wait_before(
+        &self,
+        step: &mut Step,
+        found: &Snapshot,
+        found_at: Instant,
+    ) -> Option<Step> {
+        let (left, passed) = (&*self.snapshot, found_at.saturating_duration_since(self.left_at));
+        let change = found.screen.change_from(&left.screen);
+        if change == Change::None || self.is_before_effect && passed < USUAL_REACTION {
+            return None;
+        }
+        // The next run may be slower.
+        let needed = (passed.as_secs() + 1) * 1500;
+        let timeout_ms = needed.clamp(DEFAULT_TIMEOUT_MS, MAX_WAIT_MS);
+        let wait = |target, gone| Some(Action::Wait { target, gone, timeout_ms }.into());
+        let subject = step.action.subject().filter(|it| !matches!(it.selector, Selector::Point(_)));
+        let is_on = |screen: &Snapshot, target: &Target| screen.find_all(target, None).is_ok();
+        match (&mut step.action, subject) {
+            (Action::Wait { timeout_ms: own, .. }, _) => {
+                *own = if needed > *own { timeout_ms } else { *own };
+                return None;
+            }
+            (
+                Action::Launch(_)
+                | Action::Open(_)
+                | Action::Install(_)
+                | Action::Terminate(_)
+                | Action::Uninstall(_)
+                | Action::Permit { .. }
+                | Action::Pause { .. },
+                _,
+            ) => return None,
+            (Action::Assert { claim: Assertion::Gone, .. }, Some(target))
+                if is_on(left, &target) =>
+            {
+                return wait(target, true);
+            }
+            (_, Some(target)) if is_on(found, &target) && !is_on(left, &target) => {
+                return wait(target, false);
+            }
+            (action, Some(target)) if change != Change::Page => {
+                let state = |screen: &Snapshot| {
+                    let matches = screen.find_all(&target, None).ok()?;
+                    Some((matches.len(), matches[0].disabled, matches[0].value.clone()))
+                };
+                match (action, state(left), state(found)) {
+                    (Action::Assert { timeout_ms: own, .. }, old, new) if old != new => {
+                        *own = own.filter(|ms| *ms >= needed).or(Some(timeout_ms));
+                        return None;
+                    }
+                    (_, Some((_, true, _)), Some((_, false, _))) => {
+                        let claim = Assertion::There { holds: None, enabled: Some(true) };
+                        return Some(
+                            Action::Assert { target, claim, timeout_ms: Some(timeout_ms) }.into(),
+                        );
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        // What has come on the same page may be other data next time, but what has gone will go.
+        let came = landmark(found, left).map(|target| (target, false));
+        let gone =
+            landmark(left, found).filter(|_| found.screen.gaps.is_empty()).map(|it| (it, true));
+        let (target, is_gone) = if change == Change::Page { came.or(gone) } else { gone.or(came) }?;
+        wait(target, is_gone)
+    }
+}
+
+/// A name that finds something on one screen and nothing on the other: the title if that will do,
+/// and one without digits if there is one.
+fn landmark(on: &Snapshot, not_on: &Snapshot) -> Option<Target> {
+    let target = |it: &Element| {
+        let label = it.label.as_deref().filter(|label| !label.contains(BULLET))?;
+        let may_be_a_clock = it.stability == Stability::Ticking
+            || not_on.screen.elements.iter().any(|other| other.same_but_for_digits(it));
+        let is_absent = |target: &Target| {
+            not_on.find_all(target, None).is_err() && not_on.hidden_match(target).is_none()
+        };
+        let names = [None, Some(it.kind)].map(|kind| Target { kind, ..Target::text(label) });
+        names.into_iter().find(is_absent).filter(|_| !may_be_a_clock)
+    };
+    let elements = || on.screen.title_element().into_iter().chain(&on.screen.elements);
+    let has_no_digits =
+        |it: &&Element| !it.label.iter().any(|label| label.contains(char::is_numeric));
+    elements().filter(has_no_digits).chain(elements()).find_map(target)
+}

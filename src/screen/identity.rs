@@ -1,0 +1,209 @@
+//! Finds an element again in a later read. An element is its name and the row that it sits in.
+
+use foldhash::HashSet;
+
+use super::element::Element;
+use super::kind::Kind;
+use super::snapshot::Snapshot;
+use super::tree::Stability;
+
+/// How many elements before and after one can be of its row.
+const NEIGHBOURS: usize = 12;
+/// How far, in points, a card's text can be from its button.
+const CARD_REACH: f64 = 200.0;
+/// A card's buttons stand between its text and the last of them.
+const MOST_BUTTONS: usize = 3;
+
+/// A snapshot's elements in the tree's order, listed or not.
+struct Rows<'a> {
+    snapshot: &'a Snapshot,
+    elements: Vec<&'a Element>,
+}
+
+impl Snapshot {
+    /// Finds here the element that had `index` in an earlier listing.
+    ///
+    /// The next page or the next row often has a button of the same name in the same place, so
+    /// the element's surroundings must have stayed too.
+    pub fn find_shown(&self, shown: &Snapshot, index: usize) -> Option<&Element> {
+        let (now, then) = (&self.screen, &shown.screen);
+        let wanted = then.elements.get(index)?;
+        if !now.same_page(then) || !now.same_title(then) {
+            return None;
+        }
+        if then.matches(now, Element::is) {
+            return now.elements.get(index);
+        }
+        let (rows, old_rows) = (Rows::of(self), Rows::of(shown));
+        let row = old_rows.around(wanted);
+        let is_in_place = |it: &&Element| {
+            then.matches(now, |old, new| new.is_still(old))
+                && it.is(wanted)
+                && rows.around(it).iter().map(|it| it.name()).eq(row.iter().map(|it| it.name()))
+        };
+        if let in_place @ Some(_) = now.elements.get(index).filter(is_in_place) {
+            return in_place;
+        }
+        let has_ticked = !now.elements.iter().any(|it| it.is(wanted));
+        let is_twin = |it: &&Element| it.is(wanted) || has_ticked && it.same_but_for_digits(wanted);
+        let twins: Vec<_> = now.elements.iter().filter(is_twin).collect();
+        let old_twins: Vec<_> = then.elements.iter().filter(is_twin).collect();
+        let found = match (&twins[..], &old_twins[..]) {
+            ([only], [_]) => {
+                let new_row = rows.around(only);
+                // A message may have come beside it, or gone.
+                let has_lost = row.iter().any(|old| !new_row.iter().any(|it| it.is_still(old)));
+                let has_gained = new_row.iter().any(|it| !row.iter().any(|old| it.is_still(old)));
+                let is_replaced =
+                    has_lost && has_gained || self.is_reworded_near(only, shown, wanted);
+                Some(*only).filter(|_| !is_replaced)
+            }
+            _ => match (&rows.select(&twins, &row)[..], &old_rows.select(&old_twins, &row)[..]) {
+                ([only], [_]) if !row.is_empty() => Some(*only),
+                _ => None,
+            },
+        };
+        found.filter(|it| it.is_still(wanted) && now.count_kept(then) * 2 > then.elements.len())
+    }
+
+    /// Finds a control again after acting on it, though its row may have moved among its like.
+    pub fn follow(&self, earlier: &Snapshot, old: &Element) -> Option<&Element> {
+        let nearest = self.find_again(old)?;
+        let twins: Vec<_> = self.everything().filter(|it| it.is(nearest)).collect();
+        let old_twins: Vec<_> =
+            earlier.everything().filter(|it| it.is(nearest) && it.node != old.node).collect();
+        if old_twins.is_empty() && twins.len() == 1 {
+            return Some(nearest);
+        }
+        let (rows, old_rows) = (Rows::of(self), Rows::of(earlier));
+        let in_its_row = rows.select(&twins, &old_rows.around(old));
+        in_its_row.into_iter().min_by_key(|it| it.distance_to(old)).or_else(|| {
+            // The row may have been reworded, or it may have left and another taken its place.
+            old_rows.select(&old_twins, &rows.around(nearest)).is_empty().then_some(nearest)
+        })
+    }
+
+    /// Finds a control again near its place, when its value or its label may have changed.
+    pub fn find_again(&self, old: &Element) -> Option<&Element> {
+        let same_type = || self.everything().filter(|it| it.kind == old.kind && it.id == old.id);
+        let namesakes = same_type().filter(|it| it.label == old.label);
+        namesakes.min_by_key(|it| it.distance_to(old)).or_else(|| {
+            same_type().find(|it| {
+                it.frame.overlaps(old.frame) && (old.id.is_some() || it.has_label_like(old))
+            })
+        })
+    }
+
+    pub fn everything(&self) -> impl Iterator<Item = &Element> {
+        self.screen.elements.iter().chain(self.hidden.iter().map(|hidden| &hidden.element))
+    }
+
+    /// Whether something near an element has given way to something new, whatever its type.
+    fn is_reworded_near(&self, element: &Element, earlier: &Snapshot, old: &Element) -> bool {
+        let only_near = |own: &Snapshot, center: &Element, other: &Snapshot| {
+            let names: HashSet<_> = other.everything().map(Element::name).collect();
+            let is_it = |it: &&Element| it.is_near(center) && !names.contains(&it.name());
+            own.screen.elements.iter().filter(is_it).cloned().collect::<Vec<_>>()
+        };
+        let gone = only_near(earlier, old, self);
+        let is_its_successor = |new: &Element| {
+            let was_there = |it: &Element| {
+                it.kind == new.kind && it.point.y - old.point.y == new.point.y - element.point.y
+            };
+            !new.ticks_harmlessly() && gone.iter().any(was_there)
+        };
+        only_near(self, element, earlier).iter().any(is_its_successor)
+    }
+}
+
+impl<'a> Rows<'a> {
+    fn of(snapshot: &'a Snapshot) -> Rows<'a> {
+        let title = snapshot.screen.title_element().map(|it| it.node);
+        let mut elements: Vec<_> =
+            snapshot.everything().filter(|it| Some(it.node) != title).collect();
+        elements.sort_by_key(|it| it.node);
+        Rows { snapshot, elements }
+    }
+
+    /// Those of `twins` that sit in such a row.
+    fn select(&self, twins: &[&'a Element], row: &[&Element]) -> Vec<&'a Element> {
+        let is_in_it = |twin: &&Element| {
+            let own = self.around(twin);
+            own.len() == row.len() && own.iter().zip(row).all(|(new, old)| new.is_still(old))
+        };
+        twins.iter().copied().filter(is_in_it).collect()
+    }
+
+    /// The other elements of an element's row or card. A shallow tree has no cards, so there it
+    /// is those on its line, and if none of them names it, the text above.
+    fn around(&self, element: &Element) -> Vec<&'a Element> {
+        let at = self.elements.partition_point(|it| it.node < element.node);
+        let earlier = &self.elements[at.saturating_sub(NEIGHBOURS)..at];
+        let later = self.elements[at..].iter().filter(|it| it.node != element.node);
+        let near: Vec<&Element> = earlier.iter().chain(later.take(NEIGHBOURS)).copied().collect();
+        let names_a_row = |it: &&Element| {
+            it.label.is_some()
+                && (it.kind != Kind::Button || it.frame.width > element.frame.width * 2.0)
+        };
+        let tree = &self.snapshot.tree;
+        let is_small = |&view: &usize| {
+            let view = &tree.nodes[view];
+            !view.kind.scrolls() && view.frame.height <= tree.bounds.height / 2.0
+        };
+        let inside = |view: usize| -> Vec<&Element> {
+            near.iter().copied().filter(|it| tree.subtree(view).contains(&it.node)).collect()
+        };
+        let mut cards = tree.ancestors(element.node).take_while(is_small).map(inside);
+        let card = cards.find(|members| members.iter().any(names_a_row));
+        if let Some(card) = card.filter(|members| !members.iter().any(|it| it.is(element))) {
+            return card;
+        }
+        let mut row: Vec<&Element> =
+            near.into_iter().filter(|it| it.shares_line_with(element)).collect();
+        if !row.iter().any(names_a_row) {
+            let above = earlier.iter().copied().rev().filter(|it| !it.shares_line_with(element));
+            let mut above = above.take_while(|it| it.is_near(element)).peekable();
+            for _ in 1..MOST_BUTTONS {
+                above.next_if(|it| it.kind == Kind::Button);
+            }
+            row.extend(above.take_while(|it| !it.kind.is_control()));
+        }
+        row
+    }
+}
+
+impl Element {
+    pub(super) fn shares_line_with(&self, other: &Element) -> bool {
+        let holds_middle = |outer: &Element, inner: &Element| {
+            (outer.frame.y..outer.frame.bottom()).contains(&inner.frame.center().y.into())
+        };
+        holds_middle(self, other) || holds_middle(other, self)
+    }
+
+    /// Whether it is the earlier element, or has only ticked since.
+    fn is_still(&self, old: &Element) -> bool {
+        self.is(old) || self.ticks_harmlessly() && self.same_but_for_digits(old)
+    }
+
+    /// A sum that keeps changing is still not the sum that was shown.
+    fn ticks_harmlessly(&self) -> bool {
+        let is_currency =
+            |c| matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20A0}'..='\u{20C0}' | '円' | '元');
+        self.stability == Stability::Ticking
+            && !self.label.as_deref().is_some_and(|label| label.contains(is_currency))
+    }
+
+    fn is_near(&self, other: &Element) -> bool {
+        (self.frame.y - other.frame.bottom()).max(other.frame.y - self.frame.bottom()) <= CARD_REACH
+    }
+
+    fn distance_to(&self, other: &Element) -> u32 {
+        self.point.x.abs_diff(other.point.x) + self.point.y.abs_diff(other.point.y)
+    }
+
+    /// A label can end in the control's state, as in "Flavor, Vanilla".
+    fn has_label_like(&self, other: &Element) -> bool {
+        let start = |it: &Element| Some(it.label.as_deref()?.split_once(", ")?.0.to_owned());
+        start(self).is_some() && start(self) == start(other)
+    }
+}

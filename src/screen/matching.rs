@@ -1,0 +1,163 @@
+//! How well one element matches a target's text.
+
+use regex::{Regex, RegexBuilder};
+use unicode_normalization::char::is_combining_mark;
+
+use super::element::Element;
+use super::target::{Matching, Selector, Target};
+use super::text::{folded, one_line, quoted};
+use crate::failure::{Code, Result};
+
+/// Words that turn what follows them round, in the languages that put them first.
+const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|nicht|kein|keine|nie|\
+    ohne|pas|sans|jamais|sin|nunca|não|sem|senza|niet|geen|inte|ej|ikke|ei|nem|nu|не|нет|ні|без|δεν|\
+    לא|لا|غير|tidak|belum|không|chưa|안|못";
+/// The same, in scripts that put no space after them.
+const ATTACHED_NEGATIONS: [&str; 10] =
+    ["不", "未", "非", "无", "無", "没", "沒", "没有", "沒有", "ไม่"];
+
+/// The best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Id,
+    Label,
+    /// An identifier in another case, or the placeholder of a field with no label.
+    Alias,
+    Prefix,
+    Substring,
+}
+
+/// A target's text, ready to be compared with many elements.
+pub enum Pattern<'a> {
+    Text { typed: &'a str, wanted: String, is_exact: bool },
+    Regex(Regex),
+}
+
+pub fn regex(text: &str) -> Result<Regex> {
+    RegexBuilder::new(text).case_insensitive(true).build().map_err(|error| {
+        let cause = error.to_string();
+        let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        Code::Usage.with(format!(
+            "{} is not a regular expression: {}",
+            quoted(text),
+            one_line(cause)
+        ))
+    })
+}
+
+impl<'a> Pattern<'a> {
+    pub fn new(text: &'a str, matching: Matching) -> Result<Pattern<'a>> {
+        let is_exact = matching == Matching::Exact;
+        Ok(match matching {
+            Matching::Regex => Pattern::Regex(regex(text)?),
+            _ => Pattern::Text { typed: text, wanted: folded(text), is_exact },
+        })
+    }
+
+    pub fn tier(&self, element: &Element) -> Option<Tier> {
+        match self {
+            Pattern::Text { typed, wanted, is_exact: false } => tier(element, typed, wanted),
+            Pattern::Text { typed, wanted, is_exact: true } => {
+                let is_its_value = element.value.as_deref().is_some_and(|it| folded(it) == *wanted);
+                let whole = tier(element, typed, wanted).filter(|tier| *tier < Tier::Prefix);
+                whole.or(is_its_value.then_some(Tier::Alias))
+            }
+            Pattern::Regex(regex) => {
+                let finds = |text: &Option<String>| {
+                    text.as_deref()
+                        .is_some_and(|it| regex.is_match(it) || regex.is_match(&folded(it)))
+                };
+                let others = [&element.value, &element.id, &element.placeholder];
+                let by_label = finds(&element.label).then_some(Tier::Label);
+                by_label.or(others.into_iter().any(finds).then_some(Tier::Alias))
+            }
+        }
+    }
+}
+
+impl Target {
+    /// Whether it names the element by only a part of its label or value.
+    pub fn is_part_of(&self, element: &Element) -> bool {
+        let text = match &self.selector {
+            Selector::Text(text) => text.clone(),
+            Selector::Id(id) if element.id.as_ref() != Some(id) => format!("#{id}"),
+            Selector::Id(_) | Selector::Index(_) | Selector::Point(_) => return false,
+        };
+        let tier = |matching| Pattern::new(&text, matching).ok()?.tier(element);
+        self.matching == Matching::Usual
+            && tier(Matching::Usual).is_some()
+            && tier(Matching::Exact).is_none()
+    }
+
+    /// A row's label is its name, and then its details after a comma. A listing cuts a long one.
+    pub(super) fn is_name_of(&self, element: &Element) -> bool {
+        let (Selector::Text(text), Some(label)) = (&self.selector, &element.label) else {
+            return false;
+        };
+        let (label, wanted) = (folded(label), folded(text));
+        label.split(", ").next() == Some(&wanted) || is_clipped_from(&label, &wanted)
+    }
+}
+
+fn tier(element: &Element, typed: &str, wanted: &str) -> Option<Tier> {
+    let [label, value, id, placeholder] =
+        [&element.label, &element.value, &element.id, &element.placeholder]
+            .map(|it| it.as_deref().map(folded));
+    // An identifier that only repeats the label must not lift a heading above a button.
+    if element.id.as_deref() == Some(typed) && element.id != element.label {
+        Some(Tier::Id)
+    } else if wanted.is_empty() {
+        None
+    } else if label.as_deref() == Some(wanted) {
+        Some(Tier::Label)
+    } else if [&id, &placeholder].iter().any(|it| it.as_deref() == Some(wanted))
+        || label.is_none() && value.as_deref() == Some(wanted)
+    {
+        Some(Tier::Alias)
+    } else if label.as_deref().is_some_and(|label| {
+        occurrences(label, wanted).next() == Some(0) || is_clipped_from(label, wanted)
+    }) {
+        Some(Tier::Prefix)
+    } else {
+        [label, value, placeholder]
+            .iter()
+            .flatten()
+            .any(|name| occurrences(name, wanted).next().is_some())
+            .then_some(Tier::Substring)
+    }
+}
+
+/// A long name copied from a listing ends in the ellipsis that cut it.
+fn is_clipped_from(label: &str, wanted: &str) -> bool {
+    wanted.strip_suffix("...").is_some_and(|start| start.len() > 20 && label.starts_with(start))
+}
+
+/// Where `wanted` occurs and keeps its meaning: "Follow" is no part of "Unfollow", "Signed in" of
+/// "Not signed in", or "Row 1" of "Row 12".
+fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
+    let joins = |left: &str, right: &str, is_alike: fn(char) -> bool| {
+        left.ends_with(is_alike) && right.starts_with(is_alike)
+    };
+    name.match_indices(wanted).map(|(at, _)| at).filter(move |&at| {
+        let (before, after) = (&name[..at], &name[at + wanted.len()..]);
+        !(joins(before, wanted, is_letter_of_a_word)
+            || joins(before, wanted, char::is_numeric)
+            || joins(wanted, after, char::is_numeric)
+            || ends_in_negation(before))
+    })
+}
+
+/// Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+fn is_letter_of_a_word(c: char) -> bool {
+    let has_no_spaces = matches!(c, '\u{E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3000}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..);
+    (c.is_alphabetic() || is_combining_mark(c)) && !has_no_spaces
+}
+
+fn ends_in_negation(text: &str) -> bool {
+    let words = text.strip_suffix([' ', '-']).unwrap_or_default();
+    let is_last =
+        |word| words.strip_suffix(word).is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+    words.ends_with("n't")
+        || NEGATIONS.split('|').any(is_last)
+        || ATTACHED_NEGATIONS.iter().any(|word| text.ends_with(word))
+}
