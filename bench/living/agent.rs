@@ -53,7 +53,7 @@ impl Agent {
         let is_listed = |agent: &Agent, title: &str| {
             agent.listed.iter().take(2).any(|label| label.starts_with(title.trim_end_matches("{}")))
         };
-        let Some((title, _)) = self.rig.with_phone(1, |phone, _| phone.page()) else {
+        let Some((title, _)) = self.page() else {
             let start = self.random.choice([DEMO, "tap Demo", "open demo://demo"]).unwrap();
             return vec![Intent::new(start, Meaning::Start)];
         };
@@ -123,7 +123,7 @@ impl Agent {
             "Welcome back, Ada" => Intent::new("assert welcome", Meaning::Find).on(&title, &label),
             "Item 1" => {
                 let item = format!("Item {}", self.random.u8(2..=30));
-                let top = self.rig.with_phone(1, |phone, _| phone.page())?.1.remove(0);
+                let top = self.page()?.1.remove(0);
                 return Some(vec![
                     Intent::new(&format!("scroll down --to {item}"), Meaning::Start),
                     touch(&format!("tap {item}"), &item),
@@ -176,13 +176,21 @@ impl Agent {
     async fn carry_out(&mut self, intents: Vec<Intent>) {
         let now = |rig: &Rig| rig.with_phone(1, |_, now| now);
         let steps: Vec<&str> = intents.iter().map(|it| &*it.step).collect();
-        let began = now(&self.rig);
+        let (began, before) = (now(&self.rig), self.page());
         let answer = as_json(&self.rig.run(&steps).await);
         let (ended, record) = (now(&self.rig), self.rig.record(1));
-        let page = self.rig.with_phone(1, |phone, _| phone.page());
+        let (page, rows_before) = (self.page(), before.unwrap_or_default().1);
         let held = self.rig.with_phone(1, |phone, _| phone.text_of(&intents[0].row));
-        let trial =
-            Trial { intents: &intents, answer: &answer, record: &record, began, ended, page, held };
+        let trial = Trial {
+            intents: &intents,
+            answer: &answer,
+            record: &record,
+            began,
+            ended,
+            page,
+            rows_before,
+            held,
+        };
         self.tally.add(oracle::judge(&trial, self.seed));
         self.listed = labels(&answer);
         // An agent that is not sure waits until it is.
@@ -191,6 +199,14 @@ impl Agent {
             self.listed.clear();
         }
         self.rig.record(1);
+    }
+
+    /// The title and the rows of the app's page, if it is in front.
+    fn page(&self) -> Option<(String, Vec<String>)> {
+        self.rig.with_phone(1, |phone, now| {
+            phone.advance(now);
+            phone.page()
+        })
     }
 
     async fn replay(&mut self) {

@@ -49,6 +49,7 @@ pub struct Trial<'a> {
     pub ended: u64,
     /// The title and the rows of the page afterwards, unless the app is not in front.
     pub page: Option<(String, Vec<String>)>,
+    pub rows_before: Vec<String>,
     /// What the first step's row holds afterwards.
     pub held: Option<String>,
 }
@@ -140,10 +141,13 @@ impl Trial<'_> {
         for touch in self.during().filter(|it| is_touch(it)) {
             let step = (next..is_touched.len()).find(|&step| self.intents[step].allows(touch));
             let (verdict, why) = match step {
+                _ if touch["result"] == "ignored" && self.answer["ok"] != true => {
+                    (Verdict::FalseFailure, "a touch was lost in an animation")
+                }
                 _ if touch["result"] == "ignored" => {
                     (Verdict::FalseSuccess, "a touch was lost in an animation")
                 }
-                Some(step) if !self.is_void(&self.intents[step]) => {
+                Some(step) if !self.was_void(&self.intents[step], at(touch)) => {
                     (is_touched[step], next) = (true, step + 1);
                     continue;
                 }
@@ -221,6 +225,12 @@ impl Trial<'_> {
         intent.void_with.is_some_and(|void| rows.into_iter().any(|row| row == void))
     }
 
+    fn was_void(&self, intent: &Intent, when: u64) -> bool {
+        let has_changed_since = self.events(when..=self.ended).any(|it| it["event"] == "reaction");
+        self.is_void(intent) && !has_changed_since
+            || self.rows_before.iter().any(|row| Some(&**row) == intent.void_with)
+    }
+
     /// Why nobody could have known, of something that went wrong by `when`.
     fn excuse(&self, when: u64) -> Option<Verdict> {
         let touches: Vec<u64> =
@@ -233,7 +243,10 @@ impl Trial<'_> {
         };
         let changes = self.events(self.began - AIM_MS..=self.ended);
         let mut changes = changes.filter(|it| {
-            it["event"] == "reaction" && it["row"] == BY_ITSELF
+            // What an earlier request set off is as little to be foreseen.
+            let is_unasked = it["row"] == BY_ITSELF
+                || at(it) > self.began && touches.first().is_some_and(|touch| at(it) < *touch);
+            it["event"] == "reaction" && is_unasked
                 || it["event"] == "crash" && at(it) + AIM_MS >= when
         });
         if self.intents.iter().any(|it| it.is_too_late) {

@@ -54,7 +54,7 @@ pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
     let shown = shown_listing(driver);
     // A point read cannot tell one row's button from another's, so only a new read will do.
     if matches!(target.selector, Selector::Index(_)) || target.nth.is_some() {
-        driver.pause_until(Instant::now()).await?;
+        driver.forget_reads();
     }
     at(driver, |snapshot| snapshot.resolve(target, shown.as_deref())).await
 }

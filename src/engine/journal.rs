@@ -35,6 +35,8 @@ pub struct Journal {
     pub(super) keys_are_remapped: bool,
     /// The app that has been seen to lose hurried keys.
     pub(super) loses_keys: Option<String>,
+    /// The most characters that typing may have left in a field that shows none of them.
+    pub(super) longest_unseen_text: usize,
     pub(super) placeholders: Placeholders,
 }
 

@@ -50,11 +50,13 @@ impl Screen {
             true => Change::Content,
             false => Change::Notice,
         });
-        let has_moved = self.off_screen != before.off_screen || self.has_moved(&pairs);
         let of_layout = match self.keyboard != before.keyboard {
             true => Change::Content,
             // A message can push the rest aside.
-            false if has_moved && gone.is_empty() && came.is_empty() => Change::Content,
+            false if gone.is_empty() && came.is_empty() && self.has_moved(&pairs) => {
+                Change::Content
+            }
+            false if self.off_screen != before.off_screen => Change::Notice,
             false => Change::None,
         };
         let reworded = pairs.iter().filter(|(old, new)| !old.is(new)).map(|(_, new)| new);

@@ -11,13 +11,16 @@ use super::layers::Layers;
 use super::lids::Lid;
 use super::obstacle::Obstacle;
 use super::showing::Showing;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 
 const MOST_MOVES: usize = 4;
 /// On a mere presumption, a point is not moved into a thinner part than this.
 const ROOMY: f64 = 12.0;
 /// With one element hidden by something that no lid explains, this many others are tried.
 const SPOT_CHECKS: usize = 4;
+
+/// Where the status bar and a navigation bar end.
+const BARS_BOTTOM: f64 = 106.0;
 
 pub struct Depths<'a> {
     tree: &'a Tree,
@@ -118,8 +121,12 @@ impl<'a> Depths<'a> {
     }
 
     /// `placed` is each element that is left on screen, with its point.
-    pub fn question(&self, placed: impl Iterator<Item = (usize, Point)>) -> Option<Question> {
-        if let Some((_, question)) = self.question {
+    pub fn question(
+        &self,
+        placed: impl Iterator<Item = (usize, Point)> + Clone,
+    ) -> Option<Question> {
+        let known = self.question.map(|(_, question)| question);
+        if let Some(question) = known.or_else(|| self.question_on_open_lid(placed.clone())) {
             return Some(question);
         }
         // Some readers mix the elements of two pages, and nothing tells whose each one is.
@@ -135,6 +142,23 @@ impl<'a> Depths<'a> {
         let mut unproved = placed.filter(|&(node, at)| !is_proved(node, at));
         let next = unproved.next().filter(|_| is_mixed || reads.len() - last <= SPOT_CHECKS);
         next.map(|(node, at)| Question::Depth { node, at })
+    }
+
+    /// A view that was expected to hide what comes before it, and does not, may itself be hidden.
+    fn question_on_open_lid(
+        &self,
+        mut placed: impl Iterator<Item = (usize, Point)>,
+    ) -> Option<Question> {
+        let is_in_doubt = |&(index, lid): &(usize, &Lid)| {
+            let is_its_own = |it: &DepthFinding| self.tree.subtree(lid.node).contains(&it.node);
+            lid.is_presumed_shut
+                && lid.side.is_none()
+                && !self.is_shut(index)
+                && !self.findings.depths.iter().any(is_its_own)
+        };
+        let (_, lid) = self.lids.iter().enumerate().find(is_in_doubt)?;
+        let (node, at) = placed.find(|(node, _)| self.tree.subtree(lid.node).contains(node))?;
+        Some(Question::Depth { node, at })
     }
 
     /// What is on top of the middle of `part`, as far as is known or presumed.
@@ -347,7 +371,13 @@ impl<'a> Depths<'a> {
         };
         let is_high = f64::from(rival.region.center().y) < view.y + view.height / 3.0;
         let nearer_end = if is_high { Direction::Up } else { Direction::Down };
-        match side.or(would_slide_out.then_some(nearer_end)) {
+        let top = view.y.max(BARS_BOTTOM);
+        let is_above = |it: &Node| it.kind.is_listed() && it.frame.y < top;
+        // A list that is at its start cannot come down any further.
+        let is_stuck = is_high
+            && rival.region.y > top
+            && area.is_some_and(|area| !tree.descendants(area).iter().any(is_above));
+        match side.or((would_slide_out && !is_stuck).then_some(nearer_end)) {
             Some(side) => Whereabouts::Off { side, under: name },
             None => Whereabouts::Covered(name.unwrap_or_default()),
         }

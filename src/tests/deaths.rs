@@ -30,7 +30,8 @@ async fn a_death_during_a_wait_fails_the_request() {
         assert!(answer.starts_with("APP CRASHED: dev.simfast.demo"), "{answer}");
         assert_has(&answer, "[SpringBoard]");
 
-        rig.ok(&[DEMO, "tap Pay"]).await;
+        rig.ok(&[DEMO]).await;
+        rig.ok(&["tap Pay"]).await;
         let report = rig.report(&[last]).await;
         assert_eq!(report.failure.unwrap().code, Code::AppCrashed, "{last}");
         assert!(report.timing.total < Duration::from_secs(4));

@@ -123,3 +123,18 @@ async fn an_alert_and_a_keyboard_on_a_turned_device_are_upright() {
         assert_eq!(rig.touches(1), ["Ask Location", "Don’t Allow", "Form", "Name"]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn scrolling_is_not_advised_for_a_row_that_cannot_come_down() {
+    let rig = under(json!({"frame": [0, 168, 402, 104], "rows": rows(&["Close"])})).await;
+    assert_lacks(&rig.fails(Code::Covered, &["tap Row 2"]).await, "`scroll");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_companion_that_cannot_rotate_is_named_as_the_cause() {
+    let rig = Rig::with_app(json!({"generation": "A"})).await;
+    assert_has(
+        &rig.fails(Code::Unsupported, &["rotate landscape-left"]).await,
+        "current companion",
+    );
+}

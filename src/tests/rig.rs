@@ -157,7 +157,10 @@ impl Rig {
 
     /// What the app holds in the row with this label or identifier.
     pub fn text_of(&self, name: &str) -> String {
-        self.with_phone(self.number, |phone, _| phone.text_of(name)).unwrap()
+        self.with_phone(self.number, |phone, now| {
+            phone.advance(now);
+            phone.text_of(name).unwrap()
+        })
     }
 
     /// How many calls of one kind the companion has had. The log must be at debug level.

@@ -131,3 +131,21 @@ async fn the_advice_for_a_target_out_of_sight_works() {
         assert_eq!(rig.touches(1), [target]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_list_whose_rows_all_tick_is_searched_to_its_end() {
+    let rows = json!([{"label": "Seen {} s ago, guest", "ticks": 300, "repeat": 40}, items(1)]);
+    let rig = Rig::with_page(rows).await;
+    rig.fails(Code::NotFound, &["scroll down --to Nobody"]).await;
+    assert!(rig.count("drag") <= 10, "{} strokes", rig.count("drag"));
+    rig.ok(&["assert Item 1"]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_list_that_is_still_loading_has_not_ended() {
+    let mut list = items(20);
+    list["more"] = json!({"rows": 20, "ms": 25_000, "times": 1});
+    let rig = Rig::with_page(json!([list])).await;
+    assert_has(&rig.fails(Code::Timeout, &["scroll down --to Item 30"]).await, "still loading");
+    rig.ok(&["scroll down --to Item 30"]).await;
+}

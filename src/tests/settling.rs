@@ -48,7 +48,7 @@ async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
                 listing.settled && listing.screen.same_as(&rig.screen_at_rest(1)),
                 "{request:?} under {generation} {profile}"
             );
-            assert_eq!(listing.changed, Some(request.len() == 1), "{request:?} under {profile}");
+            assert_eq!(listing.changed, Some(true), "{request:?} under {profile}");
         }
         assert_eq!(rig.touches(1), [FLOW, FLOW].concat(), "{generation} {profile}");
     }

@@ -108,3 +108,66 @@ async fn a_field_keeps_its_placeholder_as_its_name() {
     rig.ok(&["assert Surname --value Lovelace", "fill Surname Byron", "clear First name"]).await;
     assert_eq!([rig.text_of("a"), rig.text_of("b")], ["", "Byron"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_placeholder_names_its_field_in_the_very_next_step() {
+    let rig =
+        Rig::with_page(json!([{"kind": "TextField", "id": "a", "placeholder": "Surname"}])).await;
+    rig.ok(&["fill Surname Byron"]).await;
+    rig.fails(Code::AssertionFailed, &["assert Surname --gone"]).await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hidden_field_with_the_whole_label_beats_a_partial_match() {
+    let rows = json!([
+        {"kind": "TextField", "label": "Promo code"},
+        {"kind": "TextField", "label": "Code", "text_shows": "nowhere"},
+    ]);
+    let rig = Rig::with_page(rows).await;
+    rig.ok(&["fill Code 1234"]).await;
+    assert_eq!([rig.text_of("Promo code"), rig.text_of("Code")], ["", "1234"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_countdown_that_reaches_the_typed_number_is_no_evidence() {
+    let field = json!({"kind": "TextField", "label": "Age", "text_shows": "nowhere"});
+    let rig = Rig::with_page(json!([field, {"label": "Sent {} s ago", "ticks": 1000}])).await;
+    for ahead in 2..7 {
+        let number = rig.with_phone(1, |_, now| now / 1000 % 1000) + ahead;
+        let answer = rig.ok(&[&format!("fill Age {number}")]).await;
+        assert_has(&answer, "typed, not verified");
+        assert_lacks(&answer, "simfast stop");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn all_that_was_typed_unseen_is_erased() {
+    let rig =
+        Rig::with_page(json!([{"kind": "TextField", "label": "Bio", "text_shows": "nowhere"}]))
+            .await;
+    rig.ok(&[&format!("fill Bio {}", "a".repeat(70)), "fill Bio short"]).await;
+    assert_eq!(rig.text_of("Bio"), "short");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_code_in_boxes_is_filled_again_and_cleared() {
+    let rig = Rig::with_page(json!([{"kind": "TextField", "label": "Code", "boxes": 6}])).await;
+    for code in ["4829", "482913", "120477"] {
+        rig.see().await;
+        rig.ok(&[&format!("fill 1 {code}")]).await;
+        assert_eq!(rig.text_of("Code"), code);
+    }
+    rig.ok(&["clear 1"]).await;
+    assert_eq!(rig.text_of("Code"), "");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_field_is_emptied_although_it_lost_every_backspace_or_fills_itself() {
+    let rows = json!([
+        {"kind": "TextField", "label": "Name", "value": "Ada", "deaf_ms": 700},
+        {"kind": "TextField", "label": "Quantity", "value": "5", "when_empty": "1"},
+    ]);
+    let rig = Rig::with_page(rows).await;
+    rig.ok(&["clear Name", "fill Quantity 12"]).await;
+    assert_eq!([rig.text_of("Name"), rig.text_of("Quantity")], ["", "12"]);
+}

@@ -195,6 +195,16 @@ impl Driver {
         Ok(())
     }
 
+    /// Makes the next observation a new read.
+    pub fn forget_reads(&mut self) {
+        self.observer.forget_reads();
+    }
+
+    /// For input that had no way to show an effect, and so is no sign of dead input.
+    pub fn excuse_silence(&mut self) {
+        self.observer.excuse_silence();
+    }
+
     pub fn is_watching_app(&self) -> bool {
         self.journal.lock().apps.watched().next().is_some()
     }

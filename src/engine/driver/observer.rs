@@ -197,6 +197,14 @@ impl Observer {
         (self.waits.saw_effect, self.futile_inputs) = (true, 0);
     }
 
+    pub fn forget_reads(&mut self) {
+        self.reads.void();
+    }
+
+    pub fn excuse_silence(&mut self) {
+        self.futile_inputs = 0;
+    }
+
     /// For a step that does its own waiting.
     pub fn drop_pending(&mut self) {
         (self.pending, self.futile_inputs) = (None, 0);
@@ -210,6 +218,7 @@ impl Observer {
         // What the tree lacks may be a banner, which goes without a change of layout.
         if matches!(&hit, Hit::Other(obstacle) if obstacle.node.is_some()) {
             self.reads.surveys.note(&seen.snapshot, Question::Depth { node, at }, found);
+            self.reads.void();
         }
         Ok(hit)
     }

@@ -13,6 +13,7 @@ use super::tickers::Tickers;
 use crate::device::{Detail, Device};
 use crate::engine::journal::SharedJournal;
 use crate::failure::{Code, Result};
+use crate::screen::Change;
 
 /// The pause between two tries at something that may soon hold.
 pub const RETRY: Duration = Duration::from_millis(50);
@@ -75,8 +76,13 @@ impl Reads {
         journal.lock().apps.note_front(seen.tree());
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
         let activity = *device.activity().borrow();
+        let has_signal = activity.is_some() && !settle::is_restless(activity);
+        let has_changed =
+            |old: &Arc<Observation>| seen.screen().change_from(old.screen()) > Change::Unclear;
         self.is_moving = was_empty
-            || activity.is_some_and(|it| !it.quiet) && !settle::is_restless(activity)
+            || has_signal && activity.is_some_and(|it| !it.quiet)
+            // Rows can change places, and swallow touches meanwhile, in a layout that holds.
+            || !has_signal && previous.as_ref().is_some_and(has_changed)
             // No signal tells of coasting, so only a second read can, where one is cheap.
             || previous.map_or(began.elapsed() < QUICK_READ, |it| !it.screen().same_layout(seen.screen()));
         self.latest = Some(seen.clone());

@@ -10,6 +10,10 @@ use crate::failure::{Result, bail};
 use crate::screen::text::folded;
 use crate::screen::{Change, Element, Kind, Rect, Screen, Snapshot};
 
+/// A button that is only an SF Symbol can go by the symbol's name.
+const BACK_SYMBOLS: [&str; 4] =
+    ["chevron.left", "chevron.backward", "arrow.left", "arrow.backward"];
+
 pub async fn run(driver: &mut Driver) -> Result<Effect> {
     let titles = driver.journal().lock().titles.clone();
     let aim = aim::at(driver, |snapshot| back_control(snapshot, &titles)).await?;
@@ -94,6 +98,7 @@ fn drawn_back_control<'a>(
             || id_words
                 .split(|c: char| !c.is_alphabetic())
                 .any(|it| matches!(it, "back" | "goback"))
+            || is_leading && (BACK_SYMBOLS.contains(&&*label) || BACK_SYMBOLS.contains(&&*id))
             || is_leading && label.starts_with(['‹', '←', '<', '❮'])
             || is_leading
                 && it
@@ -108,6 +113,13 @@ fn drawn_back_control<'a>(
 mod tests {
     use super::*;
     use crate::screen::tests::app;
+
+    #[test]
+    fn a_symbol_is_a_way_back_only_in_the_leading_corner() {
+        let finds = |line: &str| back_control(&app(line), &VecDeque::new()).is_ok();
+        assert!(finds("Button 8,60,44,44 chevron.left"));
+        assert!(!finds("Button 350,60,44,44 chevron.left"));
+    }
 
     #[test]
     fn a_keyboard_that_goes_down_is_not_a_page_that_was_left() {

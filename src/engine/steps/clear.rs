@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::text;
-use crate::failure::{Result, bail};
+use crate::failure::{Code, Result, bail};
 use crate::screen::text::quoted;
 use crate::screen::{Element, Target};
 
@@ -18,13 +18,31 @@ pub async fn run(driver: &mut Driver, target: &Target) -> Result<Element> {
             "{field} does not show its text, so it cannot be seen to be empty; `fill` replaces the text"
         );
     }
-    text::erase(driver, &before, &field, Pace::Quick).await?;
-    let seen = driver.observe(Look::Settled).await?;
-    let erased = found_again(&seen, &field)?;
-    if text::is_empty(driver, &seen, erased).await? != Some(true) {
-        probe(driver, &seen, erased).await?;
+    let Err(failure) = empty(driver, &before, &field, Pace::Quick).await else { return Ok(field) };
+    if failure.code != Code::NotVerified {
+        return Err(failure);
     }
-    Ok(field)
+    // If every backspace was lost, only the probe has shown that what stayed is text.
+    let seen = driver.observe(Look::Ready).await?;
+    match seen.snapshot.find_again(&field).filter(|it| it.focused || !seen.tree().reports_focus) {
+        Some(left) => empty(driver, &seen, left, Pace::Slow).await.map(|()| field),
+        None => Err(failure),
+    }
+}
+
+async fn empty(
+    driver: &mut Driver,
+    before: &Observation,
+    field: &Element,
+    pace: Pace,
+) -> Result<()> {
+    text::erase(driver, before, field, pace).await?;
+    let seen = driver.observe(Look::Settled).await?;
+    let erased = found_again(&seen, field)?;
+    match text::is_empty(driver, &seen, erased).await? {
+        Some(true) => Ok(()),
+        Some(false) | None => probe(driver, &seen, erased).await,
+    }
 }
 
 /// What an erased field shows is its placeholder, or text that the app kept or put back. Only a

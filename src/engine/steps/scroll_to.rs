@@ -46,6 +46,9 @@ struct Search<'a> {
     skip: Option<Skip>,
     /// How often in a row going back for skipped rows has ended just where the skip began.
     exact_returns: usize,
+    /// Whether the container's rows all change by themselves, once that has been tried.
+    rows_tick: Option<bool>,
+    is_still_loading: bool,
 }
 
 struct Skip {
@@ -73,6 +76,8 @@ pub async fn run(
         turns_pages: false,
         skip: None,
         exact_returns: 0,
+        rows_tick: None,
+        is_still_loading: false,
     };
     let element = search.find(driver).await?;
     Ok(Effect::Reached { element, direction: search.last_side, scrolls: search.scrolls })
@@ -117,6 +122,10 @@ impl Search<'_> {
                         fruitless += 2;
                     }
                 }
+                None if self.viewports.is_empty() && self.is_still_loading => bail!(
+                    Timeout,
+                    "{target} was not found {progress}, and the list is still loading; repeat the step to go on"
+                ),
                 None if self.viewports.is_empty() => {
                     return Err(failure.prefixed(format!("the end of the list came {progress}")));
                 }
@@ -159,16 +168,19 @@ impl Search<'_> {
         }
         match self.stroke(driver, viewport, self.direction, stride).await? {
             Shift::By(points) if points > 0.0 => self.exact_returns = 0,
-            Shift::Replaced if !self.has_only_ticked(driver, &before).await? => {
+            Shift::Replaced if !self.do_rows_tick(driver, viewport).await? => {
                 let skip = Skip { last_seen: before, has_gone_back: false };
                 self.skip = Some(skip).filter(|_| !self.turns_pages);
             }
+            // Such rows seem new after every stroke, so only their places show that they moved.
+            Shift::Replaced if !self.seen.screen().same_layout(before.screen()) => self.gain = 1.0,
             // There is more ahead, so a pager has sprung back from the shortened stroke.
             Shift::Stayed if self.exact_returns > 0 && !self.turns_pages => self.turns_pages = true,
             _ if self.loads_more(driver, &before, viewport).await? => {}
             _ => {
                 self.viewports.remove(0);
                 (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
+                self.rows_tick = None;
             }
         }
         Ok(())
@@ -227,20 +239,18 @@ impl Search<'_> {
         now.filter(|_| old.node.is_some()).unwrap_or(Viewport { node: None, ..old })
     }
 
-    /// Rows that all say "5 s ago" seem new after every stroke.
-    async fn has_only_ticked(&mut self, driver: &mut Driver, before: &Observation) -> Result<bool> {
-        let stroked = self.seen.clone();
-        if self.turns_pages || !stroked.screen().same_layout(before.screen()) {
-            return Ok(false);
+    /// Whether the rows change by themselves, as those that all say "5 s ago" do.
+    async fn do_rows_tick(&mut self, driver: &mut Driver, viewport: Viewport) -> Result<bool> {
+        if let Some(known) = self.rows_tick {
+            return Ok(known);
         }
-        let viewport = self.viewports[0].area;
-        let direction = self.direction;
+        let (stroked, direction) = (self.seen.clone(), self.direction);
         let is_new = |now: &Observation| {
-            now.snapshot.shift_from(&stroked.snapshot, viewport, direction) != Shift::Stayed
+            now.snapshot.shift_from(&stroked.snapshot, viewport.area, direction) == Shift::Replaced
         };
         let later = driver.until(is_new, Instant::now() + TICK).await?;
         self.seen = driver.observe(Look::Ready).await?;
-        Ok(later.is_some_and(|later| is_new(&later)))
+        Ok(*self.rows_tick.insert(later.is_some_and(|later| is_new(&later))))
     }
 
     /// At the end of a list, waits for the rows that it may be fetching.
@@ -266,6 +276,7 @@ impl Search<'_> {
             driver.until(is_done, Instant::now() + most).await?;
             self.seen = driver.observe(Look::Ready).await?;
         }
+        self.is_still_loading = was_spinning && is_spinning(&self.seen) && !has_more(&self.seen);
         Ok(has_more(&self.seen)
             || (was_spinning || is_spinning(before)) && !is_spinning(&self.seen))
     }

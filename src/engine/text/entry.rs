@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tracing::debug;
 
 use super::fields::{
-    FieldChange, LONGEST_BY_KEYS, backspace, changed_fields, erase, focused, keys,
+    FieldChange, LONGEST_BY_KEYS, backspace, changed_fields, erase, focused, keys, whole_text,
 };
 use super::readback::{self, Readback};
 use super::run::{Entered, Entry, Placement, mask_what_it_became};
@@ -185,7 +185,10 @@ async fn try_route(
     field: Option<&Element>,
     route: TextRoute,
 ) -> Result<(Arrival, Arc<Observation>)> {
-    let holds_text = |field: &&Element| field.value.is_some() && field.value != field.placeholder;
+    let holds_text = |field: &&Element| {
+        let text = whole_text(seen, field);
+        !text.is_empty() && field.placeholder.as_ref() != Some(&text)
+    };
     // Only a change from the erased field is evidence, as the old text may look like the new.
     let before =
         match field.filter(|field| entry.placement == Placement::Replace && holds_text(field)) {
@@ -234,6 +237,10 @@ async fn try_route(
                 after = later;
                 continue;
             }
+        }
+        // A field with no label is named by its placeholder, which the last read did not know.
+        if field.is_some_and(|it| it.label.is_none()) {
+            driver.forget_reads();
         }
         return Ok((arrival, after));
     }

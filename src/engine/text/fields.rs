@@ -7,13 +7,15 @@ use crate::device::{Input, Key, Pace};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Kind, Snapshot, Target};
+use crate::screen::{Element, Kind, Matching, Snapshot, Target};
 
 /// Keys sent as one gesture. A caller that goes away is noticed between gestures.
 const KEYS_AT_ONCE: usize = 100;
 
 /// Longer text is set and erased through accessibility, where the back end can.
 pub const LONGEST_BY_KEYS: usize = 40;
+
+const FEWEST_BOXES: usize = 4;
 
 /// Taps a field, and makes sure that keys would not go to another.
 pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
@@ -24,6 +26,12 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     let aim = aim::at(driver, |now| match now.resolve(&as_field, shown) {
         Err(missing) if missing.code == Code::NotFound && target.kind.is_none() => {
             wrapper(now, target, shown).ok_or(missing)
+        }
+        // A hidden field is as wide as others, whereas a tab of that name is not.
+        Ok(field) if target.kind.is_none() && target.is_part_of(field) => {
+            let whole = Target { matching: Matching::Exact, ..target.clone() };
+            let is_wide = |it: &&Element| it.frame.width * 2.0 > field.frame.width;
+            Ok(wrapper(now, &whole, shown).filter(is_wide).unwrap_or(field))
         }
         found => found,
     });
@@ -43,6 +51,9 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     // A search bar can give way to a new field when it is tapped.
     let field = match (seen.snapshot.find_again(field), focused(&seen)) {
         (Some(now), _) if now.focused || !seen.tree().reports_focus => now,
+        (Some(now), Some(other)) if boxes(&seen, now).iter().any(|it| it.node == other.node) => {
+            other
+        }
         (None, Some(successor)) if successor.kind == field.kind => successor,
         // Not every reader that has traits marks the focus, but a keyboard that rises shows it.
         (Some(now), None) if seen.screen().keyboard && !aim.seen.screen().keyboard => now,
@@ -96,10 +107,11 @@ pub async fn erase(
     field: &Element,
     pace: Pace,
 ) -> Result<Arc<Observation>> {
-    let old = seen.real_value(field);
+    let old = &whole_text(seen, field);
     // A placeholder stays too, but it has words.
     let remnant = |now: &Observation| {
-        let left = now.snapshot.find_again(field).map_or("", |it| now.real_value(it));
+        let left =
+            &now.snapshot.find_again(field).map(|it| whole_text(now, it)).unwrap_or_default();
         let is_remnant = readback::only_lacks("", left, old)
             && (left != old || !old.contains(char::is_alphanumeric));
         if is_remnant { left.chars().count() } else { 0 }
@@ -169,11 +181,30 @@ pub async fn is_empty(
     seen: &Observation,
     field: &Element,
 ) -> Result<Option<bool>> {
-    let value = seen.real_value(field);
+    let value = &whole_text(seen, field);
     if value.is_empty() || field.kind == Kind::SecureTextField && readback::bullets(value) == 0 {
         return Ok(Some(true));
     }
-    Ok(driver.placeholder_of(field).await?.map(|placeholder| placeholder == value))
+    Ok(driver.placeholder_of(field).await?.map(|placeholder| placeholder == *value))
+}
+
+/// What a field holds, or all of the boxes of its code.
+pub fn whole_text(seen: &Observation, field: &Element) -> String {
+    match &boxes(seen, field)[..] {
+        [] => seen.real_value(field).into(),
+        boxes => boxes.iter().map(|it| seen.real_value(it)).collect(),
+    }
+}
+
+/// The line of one-character fields that a field belongs to, if it does.
+fn boxes<'a>(seen: &'a Observation, field: &Element) -> Vec<&'a Element> {
+    let is_alike = |it: &&Element| {
+        (it.kind, it.point.y) == (field.kind, field.point.y) && it.frame.same_size(field.frame)
+    };
+    let line: Vec<_> = seen.screen().elements.iter().filter(is_alike).collect();
+    let is_code = line.len() >= FEWEST_BOXES
+        && line.iter().all(|it| seen.real_value(it).chars().count() <= 1);
+    if is_code { line } else { Vec::new() }
 }
 
 pub fn focused(seen: &Observation) -> Option<&Element> {

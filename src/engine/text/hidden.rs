@@ -13,7 +13,7 @@ use crate::device::{Input, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::TextResult;
 use crate::failure::{Result, bail};
-use crate::screen::{Element, Kind};
+use crate::screen::{Element, Kind, Stability};
 
 /// Keys get lost while the keyboard slides in, and here no loss could be seen.
 const KEYBOARD_SLIDE: Duration = Duration::from_millis(600);
@@ -37,7 +37,8 @@ pub async fn enter(
     if entry.placement == Placement::Replace {
         let shown = view.map_or(0, |view| seen.real_texts(view).concat().chars().count());
         driver.send(Input::CaretToEnd).await?;
-        backspace(driver, UNSEEN_LENGTH.max(shown), Pace::Quick).await?;
+        let typed = driver.journal().lock().longest_unseen_text;
+        backspace(driver, UNSEEN_LENGTH.max(shown).max(typed), Pace::Quick).await?;
         before = driver.observe(Look::Ready).await?;
     }
     let mut paces = [Pace::Careful, Pace::Slow].into_iter().peekable();
@@ -46,7 +47,13 @@ pub async fn enter(
         let after = driver.act(inputs, |now| shows_anew(&before, now, entry.text)).await?;
         let after = mask_what_it_became(driver, entry, &before, after).await?;
         match (strays(entry, view, &before, &after), paces.peek()) {
-            (None, _) => return verdict(entry, view, &before, &after),
+            (None, _) => {
+                let entered = verdict(entry, view, &before, &after)?;
+                if matches!(entered.result, TextResult::Unverified) {
+                    note_unseen(driver, entry);
+                }
+                return Ok(entered);
+            }
             (Some(count), Some(_)) => backspace(driver, count, Pace::Slow).await?,
             (Some(_), None) => {
                 bail!(NotVerified, "the screen shows only a part of what was entered")
@@ -54,6 +61,15 @@ pub async fn enter(
         }
         before = driver.observe(Look::Ready).await?;
     }
+}
+
+fn note_unseen(driver: &mut Driver, entry: Entry<'_>) {
+    driver.excuse_silence();
+    let longest = &mut driver.journal().lock().longest_unseen_text;
+    *longest = match entry.placement {
+        Placement::Replace => entry.text.len().max(*longest),
+        Placement::AtCaret => entry.text.len() + *longest,
+    };
 }
 
 pub fn verdict(
@@ -84,9 +100,32 @@ pub fn verdict(
 
 /// Whether the text now shows, in one label or spread over several, more often than it did.
 pub fn shows_anew(before: &Observation, after: &Observation, text: &str) -> bool {
-    let wanted = bare(text);
-    let times = |seen: &Observation| words(seen, None).matches(&wanted).count();
+    let (wanted, olds, news) = (bare(text), &before.screen().elements, &after.screen().elements);
+    let counters: Vec<&Element> = (olds.iter().filter(|old| is_worded_number(old)))
+        .filter_map(|old| Some([old, news.iter().find(|new| has_counted_on(old, new))?]))
+        .flatten()
+        .collect();
+    let is_evidence =
+        |it: &Element| it.stability != Stability::Ticking && !counters.iter().any(|c| c.is(it));
+    let times = |seen: &Observation| words(seen, is_evidence).matches(&wanted).count();
     !wanted.is_empty() && times(after) > times(before)
+}
+
+fn is_worded_number(element: &Element) -> bool {
+    digits(element) > 0
+        && element
+            .label
+            .as_deref()
+            .is_some_and(|it| it.contains(|c: char| c.is_alphabetic() || c == ':'))
+}
+
+/// A countdown can reach the very number that was typed, but typing adds digits.
+fn has_counted_on(old: &Element, new: &Element) -> bool {
+    !old.is(new) && old.same_but_for_digits(new) && digits(new) <= digits(old)
+}
+
+fn digits(element: &Element) -> usize {
+    element.label.as_deref().map_or(0, |label| label.matches(char::is_numeric).count())
 }
 
 /// How many characters the view gained, if those are the text's own with some lost or swapped.
@@ -97,10 +136,9 @@ fn strays(
     after: &Observation,
 ) -> Option<usize> {
     let view = view.filter(|_| !shows_anew(before, after, entry.text))?;
-    let (was, is) = (
-        words(before, Some(view)),
-        words(after, Some(after.snapshot.find_again(view).unwrap_or(view))),
-    );
+    let inside = |seen, view: &Element| words(seen, |it| view.frame.encloses(it.frame));
+    let (was, is) =
+        (inside(before, view), inside(after, after.snapshot.find_again(view).unwrap_or(view)));
     let gained = readback::added(&was, &is).unwrap_or(&is);
     let is_part = was != is && !gained.is_empty() && readback::is_drawn_from(gained, entry.text);
     is_part
@@ -111,13 +149,10 @@ fn strays(
         .filter(|_| after.screen().same_page(before.screen()))
 }
 
-/// All that the screen says, or all inside one view, run together.
-fn words(seen: &Observation, view: Option<&Element>) -> String {
-    let elements = seen.screen().elements.iter().filter(|it| {
-        !it.kind.has_state()
-            && it.kind != Kind::Button
-            && view.is_none_or(|view| view.frame.encloses(it.frame))
-    });
+/// All that the chosen elements say, run together.
+fn words(seen: &Observation, is_chosen: impl Fn(&Element) -> bool) -> String {
+    let elements = (seen.screen().elements.iter())
+        .filter(|it| !it.kind.has_state() && it.kind != Kind::Button && is_chosen(it));
     let said = |it| match seen.real_texts(it) {
         [label, value] if label == value => bare(label),
         both => bare(&both.concat()),

@@ -66,7 +66,8 @@ impl Entry<'_> {
         match field.kind {
             Kind::SecureTextField => is.chars().count() < self.text.chars().count(),
             _ => {
-                readback::only_lacks(was, is, self.text)
+                let earlier = if self.placement == Placement::Replace { "" } else { was };
+                readback::only_lacks(earlier, is, self.text)
                     || readback::is_drawn_from(is, self.text) && is.len() != self.text.len()
             }
         }

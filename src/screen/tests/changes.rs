@@ -2,7 +2,7 @@
 
 use super::app;
 use crate::failure::Code;
-use crate::screen::{Direction, Rect, Selector, Shift, Target};
+use crate::screen::{Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
 
 const PAGE: &str = "
 Heading 0,60,400,30 Inbox
@@ -50,7 +50,10 @@ fn an_index_follows_its_element_on_the_same_page() {
     let pushed_down = PAGE.replace("Button 0,220", "Button 0,220,400,30 Reply\nButton 0,300");
     assert_eq!(touched(PAGE, 4, &pushed_down), Ok(315));
     let clock = |time| format!("StaticText 0,100,400,30 {time}\nButton 0,200,400,30 Stop");
-    assert_eq!(touched(&clock("0:09"), 1, &clock("0:10")), Ok(215));
+    assert_eq!(touched(&clock("0:09"), 1, &clock("0:10")), Err(Code::StaleIndex));
+    let mut ticked = Tree::clone(&app(&clock("0:10")).tree);
+    ticked.nodes.iter_mut().for_each(|node| node.stability = Stability::Ticking);
+    assert!(Snapshot::of(ticked).find_shown(&app(&clock("0:09")), 1).is_some());
 }
 
 #[test]
