@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use serde_json::Value;
 use tokio::time::sleep;
 
 use super::apps::{self, LARGE_REQUEST, LOOKALIKES, LivingApp, RESEND, SMALL_REQUEST};
-use super::oracle::{self, Intent, Meaning, Trial};
+use super::oracle::{self, Intent, Meaning, Trial, labels};
 use super::tally::{Tally, Verdict};
 use crate::tests::rig::{DEMO, Rig, as_json};
 use crate::wire::Work;
@@ -32,7 +31,8 @@ pub async fn use_app(seed: u64) -> Tally {
     let mut random = Rng::with_seed(seed);
     let is_replayed = seed % 10 == 9;
     let app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
-    let mut rig = Rig::one(app.profile.clone()).await;
+    let log_filter = std::env::var("SIMFAST_LOG").unwrap_or("off".into());
+    let mut rig = Rig::logging(&log_filter, 1, app.profile.clone()).await;
     rig.secret = "hunter22".into();
     if random.u8(..3) == 0 {
         rig.with_phone(1, |phone, now| phone.key_down(SHIFT, now));
@@ -96,7 +96,7 @@ impl Agent {
             "Done" | "Backup" => {
                 let row = if label == "Done" { &above } else { &label };
                 let (word, state) =
-                    if self.rig.text_of(row) == "1" { ("off", "0") } else { ("on", "1") };
+                    if self.text_of(row)? == "1" { ("off", "0") } else { ("on", "1") };
                 let set = format!("set {index} {word}");
                 let intent = holds(if self.random.bool() { &set } else { &by_index }, row, state);
                 let is_dead = label == "Backup" && self.app.pages[page].switch_ms.is_none();
@@ -177,12 +177,16 @@ impl Agent {
         let now = |rig: &Rig| rig.with_phone(1, |_, now| now);
         let steps: Vec<&str> = intents.iter().map(|it| &*it.step).collect();
         let (began, before) = (now(&self.rig), self.page());
+        let logged = self.rig.log().len();
         let answer = as_json(&self.rig.run(&steps).await);
+        let log = self.rig.log();
         let (ended, record) = (now(&self.rig), self.rig.record(1));
         let (page, rows_before) = (self.page(), before.unwrap_or_default().1);
-        let held = self.rig.with_phone(1, |phone, _| phone.text_of(&intents[0].row));
+        let held = self.text_of(&intents[0].row);
         let trial = Trial {
             intents: &intents,
+            listed: &self.listed,
+            log: log.get(logged..).unwrap_or(&log),
             answer: &answer,
             record: &record,
             began,
@@ -201,6 +205,10 @@ impl Agent {
         self.rig.record(1);
     }
 
+    fn text_of(&self, row: &str) -> Option<String> {
+        self.rig.with_phone(1, |phone, _| phone.text_of(row))
+    }
+
     /// The title and the rows of the app's page, if it is in front.
     fn page(&self) -> Option<(String, Vec<String>)> {
         self.rig.with_phone(1, |phone, now| {
@@ -217,9 +225,4 @@ impl Agent {
             self.tally.note(Verdict::BrokenReplay, story);
         }
     }
-}
-
-fn labels(answer: &Value) -> Vec<String> {
-    let elements = answer["screen"]["elements"].as_array().into_iter().flatten();
-    elements.map(|it| it["label"].as_str().unwrap_or_default().into()).collect()
 }

@@ -43,6 +43,8 @@ pub enum Meaning {
 /// One request, and the truth about it.
 pub struct Trial<'a> {
     pub intents: &'a [Intent],
+    /// The labels of the listing that the agent chose from.
+    pub listed: &'a [String],
     pub answer: &'a Value,
     pub record: &'a [Value],
     pub began: u64,
@@ -52,6 +54,8 @@ pub struct Trial<'a> {
     pub rows_before: Vec<String>,
     /// What the first step's row holds afterwards.
     pub held: Option<String>,
+    /// What the request added to the simulator's log.
+    pub log: &'a str,
 }
 
 impl Intent {
@@ -110,10 +114,12 @@ pub fn judge(trial: &Trial, seed: u64) -> Tally {
         })
         .collect();
     let (steps, took) = (&trial.answer["steps"], trial.ended - trial.began);
-    tally.note(
-        verdict,
-        format!("seed {seed}: {why}, after {took} ms\n  {steps}{}", events.concat()),
+    let (before, after) = (trial.listed.join(" | "), labels(trial.answer).join(" | "));
+    let (events, log) = (events.concat(), trial.log);
+    let story = format!(
+        "seed {seed}: {why}, after {took} ms\n  {steps}\n  before: {before}\n  after: {after}{events}\n{log}"
     );
+    tally.note(verdict, story);
     tally
 }
 
@@ -194,10 +200,13 @@ impl Trial<'_> {
                 return Some("the page that was left is listed");
             }
         }
-        let has_reacted =
-            self.events(settled).any(|it| it["event"] == "reaction" && it["row"] != BY_ITSELF);
+        let first_touch = self.during().find(|it| is_touch(it)).map_or(self.began, at);
+        let is_answer = |it: &&Value| {
+            it["event"] == "reaction" && it["row"] != BY_ITSELF && at(it) >= first_touch
+        };
+        let has_reacted = self.events(settled).any(|it| is_answer(&it));
         let is_dead = self.intents.iter().all(|it| it.meaning == Meaning::Touch)
-            && !self.during().any(|it| it["event"] == "reaction" && it["row"] != BY_ITSELF);
+            && !self.during().any(|it| is_answer(&it));
         match self.answer["screen"]["changed"].as_bool()? {
             false if has_reacted => Some("the app reacted, and the answer says that it did not"),
             true if is_dead => Some("a dead tap is said to have changed the screen"),
@@ -217,6 +226,8 @@ impl Trial<'_> {
             && !is_late
             && self.page.is_some()
             && !self.is_void(intent)
+            && (intent.meaning != Meaning::Find
+                || self.page.iter().any(|it| it.1.contains(&intent.row)))
             && !(has_banner && (code == "covered" || code == "stale_index"))
     }
 
@@ -275,4 +286,9 @@ fn is_touch(event: &Value) -> bool {
 
 fn at(event: &Value) -> u64 {
     event["at"].as_u64().unwrap_or_default()
+}
+
+pub fn labels(answer: &Value) -> Vec<String> {
+    let elements = answer["screen"]["elements"].as_array().into_iter().flatten();
+    elements.map(|it| it["label"].as_str().unwrap_or_default().into()).collect()
 }

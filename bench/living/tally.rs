@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-const EXAMPLES_KEPT: usize = 4;
+const EXAMPLES_KEPT: usize = 30;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::VariantArray,

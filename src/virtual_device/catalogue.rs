@@ -1,7 +1,7 @@
 //! The apps, pages and alerts in `screens.json`, and those that a profile adds.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -203,9 +203,9 @@ pub enum Behaviour {
     Dismiss,
     After {
         ms: u64,
-        does: Box<Behaviour>,
+        does: Arc<Behaviour>,
     },
-    All(Vec<Behaviour>),
+    All(Arc<[Behaviour]>),
 }
 
 pub fn built_in_apps() -> BTreeMap<String, String> {

@@ -104,7 +104,7 @@ fn list(app: &RunningApp, screen: Rect, now: u64) -> View {
         Some(footer) => screen.height - footer.y,
         None => 34.0,
     };
-    let all = [app.page.rows.clone(), status.into_iter().chain(spinner).collect()].concat();
+    let all = [app.page.rows.to_vec(), status.into_iter().chain(spinner).collect()].concat();
     let list = RowList {
         app,
         key: PAGE_LIST,

@@ -1,6 +1,7 @@
-//! What the phone is showing once nothing moves.
+//! What the phone is showing once nothing moves. Every read copies it, so its large parts are shared.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ pub struct RunningApp {
     pub pid: u32,
     pub page: Page,
     /// The pages to go back to, the first page first.
-    pub behind: Vec<Page>,
+    pub behind: Vec<Arc<Page>>,
     pub alert: Option<Alert>,
     pub dies_at: Option<u64>,
     /// By page title and row label.
@@ -37,12 +38,12 @@ pub struct RunningApp {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
     pub title: String,
-    pub rows: Vec<PageRow>,
+    pub rows: Arc<Vec<PageRow>>,
     /// How far each scroll view has scrolled, by its key.
     pub offsets: BTreeMap<String, f64>,
     pub layer: Option<Layer>,
     /// What the page will do by itself, and when.
-    pub plans: Vec<Plan>,
+    pub plans: Vec<Arc<Plan>>,
     /// Whether the rows' `on_open` have been planned.
     pub has_opened: bool,
     /// When the spinner at the end of the list will give way to more rows.
@@ -102,7 +103,7 @@ impl Scene {
 
 impl Page {
     fn named(title: &str, catalogue: &Catalogue) -> Page {
-        Page { title: title.into(), rows: catalogue.rows(title), ..Page::default() }
+        Page { title: title.into(), rows: catalogue.rows(title).into(), ..Page::default() }
     }
 }
 
@@ -120,17 +121,17 @@ impl RunningApp {
     }
 
     pub fn name(&self) -> &str {
-        &self.behind.first().unwrap_or(&self.page).title
+        self.behind.first().map_or(&self.page.title, |first| &first.title)
     }
 
     pub fn open(&mut self, title: &str, catalogue: &Catalogue) {
         let left = std::mem::replace(&mut self.page, Page::named(title, catalogue));
-        self.behind.push(Page { focus: None, status: None, plans: Vec::new(), ..left });
+        self.behind.push(Page { focus: None, status: None, plans: Vec::new(), ..left }.into());
     }
 
     pub fn go_back(&mut self) {
         if let Some(page) = self.behind.pop() {
-            self.page = page;
+            self.page = Arc::unwrap_or_clone(page);
         }
     }
 

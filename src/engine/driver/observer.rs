@@ -130,8 +130,8 @@ impl Observer {
         }
         let is_for_aiming = matches!(look, Look::Ready | Look::Closer);
         let mut seen = self.settle().await?.and(self.reads.latest().cloned());
-        if is_for_aiming && self.no_input_before > Instant::now() {
-            self.sleep_until(self.no_input_before).await?;
+        if is_for_aiming && self.ready_at() > Instant::now() {
+            self.await_readiness().await?;
             seen = None;
         }
         let cached = self.reads.current(&*self.device).filter(|_| look != Look::Fresh);
@@ -141,7 +141,7 @@ impl Observer {
         let seen =
             self.at_rest(if look == Look::Closer { Effort::Full } else { Effort::Usual }).await?;
         if is_for_aiming {
-            self.sleep_until(self.no_input_before).await?;
+            self.await_readiness().await?;
         }
         Ok(seen)
     }
@@ -176,7 +176,7 @@ impl Observer {
     }
 
     pub async fn await_readiness(&mut self) -> Result<()> {
-        self.sleep_until(self.no_input_before).await
+        self.sleep_until(self.ready_at()).await
     }
 
     /// Notes that something was done to the device. Says whether that begins a new wait.
@@ -391,6 +391,12 @@ impl Observer {
             earlier = later;
         }
         Ok(false)
+    }
+
+    /// When the screen takes touches again.
+    fn ready_at(&self) -> Instant {
+        let after_change = self.reads.unsignalled_change().map(|at| at + UNSEEN_ANIMATION);
+        after_change.map_or(self.no_input_before, |at| at.max(self.no_input_before))
     }
 
     fn is_restless(&self) -> bool {

@@ -24,6 +24,9 @@ pub struct Reads {
     was_empty: bool,
     /// Whether the last read may have caught the screen in the middle of a change.
     is_moving: bool,
+    /// Whether the last read differed from the one before it.
+    has_moved: bool,
+    unsignalled_change: Option<Instant>,
     /// Reads that began before this say nothing about the present.
     void_before: Instant,
     limits: SettleLimits,
@@ -37,6 +40,8 @@ impl Reads {
             latest: None,
             was_empty: false,
             is_moving: false,
+            has_moved: false,
+            unsignalled_change: None,
             void_before: Instant::now(),
             limits: SettleLimits::default(),
             surveys: Surveys::default(),
@@ -77,16 +82,32 @@ impl Reads {
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
         let activity = *device.activity().borrow();
         let has_signal = activity.is_some() && !settle::is_restless(activity);
-        let has_changed =
-            |old: &Arc<Observation>| seen.screen().change_from(old.screen()) > Change::Unclear;
+        if let Some(previous) = &previous {
+            self.note_difference(previous, &seen, has_signal);
+        }
         self.is_moving = was_empty
             || has_signal && activity.is_some_and(|it| !it.quiet)
-            // Rows can change places, and swallow touches meanwhile, in a layout that holds.
-            || !has_signal && previous.as_ref().is_some_and(has_changed)
             // No signal tells of coasting, so only a second read can, where one is cheap.
             || previous.map_or(began.elapsed() < QUICK_READ, |it| !it.screen().same_layout(seen.screen()));
         self.latest = Some(seen.clone());
         Ok(Some(seen))
+    }
+
+    /// Rows can change places, and swallow touches meanwhile, in a layout that holds.
+    fn note_difference(&mut self, previous: &Observation, seen: &Observation, has_signal: bool) {
+        let (old, new) = (previous.screen(), seen.screen());
+        let is_changing = !new.same_but_for_digits(old) && new.change_from(old) != Change::None;
+        let has_moved = is_changing || !new.same_layout(old);
+        let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
+        let is_continued = was_moving && seen.began < previous.ended + RETRY * 3;
+        if is_changing && !is_continued && !has_signal {
+            self.unsignalled_change = Some(seen.ended);
+        }
+    }
+
+    /// When a change was last seen to begin whose end no signal will tell of.
+    pub fn unsignalled_change(&self) -> Option<Instant> {
+        self.unsignalled_change
     }
 
     /// Settles the doubts about what is on top in the last read.

@@ -1,6 +1,6 @@
 //! `rotate`.
 
-use crate::device::{Input, Orientation, Trouble};
+use crate::device::{Input, Orientation};
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::Effect;
 use crate::failure::{Result, bail};
@@ -10,14 +10,6 @@ pub async fn run(driver: &mut Driver, to: Orientation) -> Result<Effect> {
     let has_turned = |now: &Observation| now.screen().bounds.is_landscape() == is_landscape;
     let before = driver.observe_if_readable().await?;
     let seen = driver.act([Input::Rotate(to)], has_turned).await?;
-    // A back end without actions is older than rotation, and ignores it.
-    if !has_turned(&seen) && !driver.abilities().await?.has_actions {
-        bail!(
-            Unsupported,
-            "the device did not turn: rotating {}",
-            driver.advice(Trouble::NoActions)
-        );
-    }
     if !has_turned(&seen) {
         bail!(
             NotVerified,

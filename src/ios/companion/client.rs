@@ -239,6 +239,8 @@ impl Companion {
             Input::SetValue { at, value } => {
                 (at, Action::SetValue(action::SetValue { value: value.clone() }))
             }
+            // Rotation came with the actions.
+            Input::Rotate(_) if !self.has_actions() => return Err(Fault::Unsupported("rotating")),
             _ => return self.perform(input.into(), Gesture::of(input)).await,
         };
         let request = idb::AccessibilityActionRequest {

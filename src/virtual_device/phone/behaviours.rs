@@ -1,5 +1,7 @@
 //! What rows do when they are used, and what pages do by themselves.
 
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::model::Phone;
@@ -36,7 +38,7 @@ impl Phone {
         if !std::mem::replace(&mut page.has_opened, true) {
             let rows = page.rows.iter().cloned().enumerate();
             page.plans.extend(
-                rows.filter_map(|row| Some(Plan { at, does: row.1.on_open.clone()?, row })),
+                rows.filter_map(|row| Some(Plan { at, does: row.1.on_open.clone()?, row }.into())),
             );
         }
     }
@@ -49,7 +51,7 @@ impl Phone {
         if let Some(page) = self.scene.app_mut().map(|app| &mut app.page)
             && page.more_at.take_if(|at| *at <= now).is_some()
         {
-            for PageRow { more, repeat, .. } in &mut page.rows {
+            for PageRow { more, repeat, .. } in Arc::make_mut(&mut page.rows) {
                 if let Some(more) = more.as_mut().filter(|more| more.times > 0) {
                     (more.times, *repeat) = (more.times - 1, Some(repeat.unwrap_or(0) + more.rows));
                 }
@@ -67,7 +69,7 @@ impl Phone {
         let plans = &mut self.scene.app_mut()?.page.plans;
         let first =
             (0..plans.len()).filter(|&it| plans[it].at <= now).min_by_key(|&it| plans[it].at)?;
-        Some(plans.remove(first))
+        Some(Arc::unwrap_or_clone(plans.remove(first)))
     }
 
     /// Says whether the app is to crash.
@@ -81,7 +83,7 @@ impl Phone {
     ) -> bool {
         let catalogue = &self.profile.screens;
         let Some(app) = self.scene.app_mut() else { return false };
-        let plan = |ms: u64, does| Plan { at: now + ms, does, row: (index, row.clone()) };
+        let plan = |ms: u64, does| Arc::new(Plan { at: now + ms, does, row: (index, row.clone()) });
         match (does, row.kind) {
             (Behaviour::Crash, _) => return true,
             (Behaviour::All(all), _) => {
@@ -101,18 +103,19 @@ impl Phone {
             }
             (Behaviour::Open(title), _) => app.open(title, catalogue),
             (Behaviour::Become(title), _) => {
-                (app.page.rows, app.page.focus) = (catalogue.rows(title), None)
+                (app.page.rows, app.page.focus) = (catalogue.rows(title).into(), None)
             }
             (Behaviour::Replace { label, with }, _) => {
-                let rows = app.page.rows.iter_mut().filter(|it| it.label == *label);
+                let rows =
+                    Arc::make_mut(&mut app.page.rows).iter_mut().filter(|it| it.label == *label);
                 rows.for_each(|it| *it = (**with).clone());
             }
             (Behaviour::Remove, _) => {
-                app.page.rows.retain(|it| it.label != row.label);
+                Arc::make_mut(&mut app.page.rows).retain(|it| it.label != row.label);
                 app.page.focus.take_if(|focus| focus.row >= index);
             }
             (Behaviour::MoveDown, _) => {
-                let rows = &mut app.page.rows;
+                let rows = Arc::make_mut(&mut app.page.rows);
                 let own = rows.iter().position(|it| it.label == row.label);
                 if let Some((own, last)) =
                     own.zip(rows.iter().rposition(|it| it.button == row.button))
@@ -121,7 +124,7 @@ impl Phone {
                 }
             }
             (Behaviour::Reorder(button), _) => {
-                let rows = &mut app.page.rows;
+                let rows = Arc::make_mut(&mut app.page.rows);
                 let places: Vec<usize> = (0..rows.len())
                     .filter(|&it| rows[it].button.as_ref() == Some(button))
                     .collect();

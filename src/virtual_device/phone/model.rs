@@ -38,7 +38,7 @@ pub struct Phone {
     pub(super) draws: u64,
     /// When each key went down.
     pub(super) held_keys: BTreeMap<u64, u64>,
-    pub(super) log: Vec<LogLine>,
+    pub(super) log: Arc<Vec<LogLine>>,
     #[serde(skip)]
     pub(super) events: Vec<Value>,
 }
@@ -112,7 +112,7 @@ impl Phone {
             last_key_at: 0,
             draws: 0,
             held_keys: BTreeMap::new(),
-            log: Vec::new(),
+            log: Arc::default(),
             events: Vec::new(),
         }
     }
@@ -174,7 +174,8 @@ impl Phone {
     }
 
     pub fn front_pid(&self, now: u64) -> u32 {
-        self.shown(now).0.pid()
+        let Phone { scene, transition, .. } = self.at(now);
+        transition.filter(|it| now < it.starts_at).map_or(scene, |it| it.from).pid()
     }
 
     pub fn orientation(&self) -> Turn {
@@ -266,10 +267,11 @@ impl Phone {
     }
 
     pub(super) fn write_log(&mut self, pid: u32, level: &str, message: String, at: u64) {
-        if self.log.len() == LOG_LINES_KEPT {
-            self.log.remove(0);
+        let log = Arc::make_mut(&mut self.log);
+        if log.len() == LOG_LINES_KEPT {
+            log.remove(0);
         }
-        self.log.push(LogLine { at, pid, level: level.into(), message });
+        log.push(LogLine { at, pid, level: level.into(), message });
     }
 
     pub(super) fn cover(&self) -> Option<View> {
