@@ -15,6 +15,9 @@ const REACTION_MS: u64 = 550;
 /// What happens this close to the end of a request can be after its last read.
 const LAST_READ_MS: u64 = 150;
 
+const OLD_PAGE: &str = "the page that was left is listed";
+const DEAD_TAP: &str = "a dead tap is said to have changed the screen";
+
 pub struct Intent {
     pub step: String,
     pub meaning: Meaning,
@@ -162,7 +165,7 @@ impl Trial<'_> {
                 }
                 _ => (Verdict::WrongElement, "a touch reached something else"),
             };
-            return Some((self.excuse(at(touch)).unwrap_or(verdict), why));
+            return Some((self.excuse(at(touch), false).unwrap_or(verdict), why));
         }
         if self.answer["ok"] != true {
             return self
@@ -170,7 +173,8 @@ impl Trial<'_> {
                 .then_some((Verdict::FalseFailure, "it could have worked"));
         }
         let untruth = self.untruth(&is_touched)?;
-        Some((self.excuse(self.ended).unwrap_or(Verdict::FalseSuccess), untruth))
+        let is_about_effect = [OLD_PAGE, DEAD_TAP].contains(&untruth);
+        Some((self.excuse(self.ended, is_about_effect).unwrap_or(Verdict::FalseSuccess), untruth))
     }
 
     /// What is wrong with an answer that says that all went well.
@@ -197,7 +201,7 @@ impl Trial<'_> {
         if let Meaning::Open(wanted) = &last.meaning {
             let heading = listed.iter().find(|it| it["type"] == "Heading")?["label"].as_str()?;
             if title != wanted || !heading.starts_with(wanted.trim_end_matches("{}")) {
-                return Some("the page that was left is listed");
+                return Some(OLD_PAGE);
             }
         }
         let first_touch = self.during().find(|it| is_touch(it)).map_or(self.began, at);
@@ -209,7 +213,7 @@ impl Trial<'_> {
             && !self.during().any(|it| is_answer(&it));
         match self.answer["screen"]["changed"].as_bool()? {
             false if has_reacted => Some("the app reacted, and the answer says that it did not"),
-            true if is_dead => Some("a dead tap is said to have changed the screen"),
+            true if is_dead => Some(DEAD_TAP),
             _ => None,
         }
     }
@@ -222,7 +226,11 @@ impl Trial<'_> {
         let has_banner = self.answer["error"]["message"].to_string().contains("covered by")
             || self.answer["screen"]["elements"].to_string().contains("New message");
         let is_late = self.intents.iter().any(|it| it.is_too_late);
+        // The app had gone to another page before the agent acted.
+        let is_outdated = self.steps().len() == 1
+            && self.page.iter().any(|(title, _)| !intent.page.is_empty() && *title != intent.page);
         intent.is_possible
+            && !is_outdated
             && !is_late
             && self.page.is_some()
             && !self.is_void(intent)
@@ -243,14 +251,13 @@ impl Trial<'_> {
     }
 
     /// Why nobody could have known, of something that went wrong by `when`.
-    fn excuse(&self, when: u64) -> Option<Verdict> {
+    fn excuse(&self, when: u64, is_about_effect: bool) -> Option<Verdict> {
         let touches: Vec<u64> =
             self.during().filter(|it| is_touch(it)).map(at).filter(|it| *it <= when).collect();
-        let is_only_taps = self.intents.iter().all(|it| it.meaning == Meaning::Touch);
         let coincides = |change: u64| {
             touches.iter().any(|touch| (touch - AIM_MS..=touch + REACTION_MS).contains(&change))
-                // While a dead tap is watched, any change passes for its effect.
-                || is_only_taps && when == self.ended && touches.first().is_some_and(|it| *it <= change)
+                // While a tap's effect is awaited, any change passes for it.
+                || is_about_effect && touches.last().is_some_and(|it| *it <= change)
         };
         let changes = self.events(self.began - AIM_MS..=self.ended);
         let mut changes = changes.filter(|it| {

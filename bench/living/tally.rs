@@ -56,7 +56,7 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (verdict, (_, examples)) in self.verdicts.range(..=Verdict::FalseFailure) {
+        for (verdict, (_, examples)) in self.verdicts.range(..=Verdict::FalseFailure).rev() {
             examples.iter().try_for_each(|story| writeln!(f, "{verdict}: {story}\n"))?;
         }
         writeln!(f, "{:>7} steps, of which {} rightly failed", self.steps, self.refusals)?;

@@ -168,7 +168,7 @@ impl Engine {
             screen: seen.screen().clone(),
             changed: summary.baseline.as_ref().map(|baseline| {
                 summary.waits.saw_effect
-                    || seen.screen().change_from(baseline.screen()) != Change::None
+                    || seen.screen().change_from(baseline.screen()) > Change::Unclear
             }),
             settled: !summary.waits.not_settled,
             previous: previous.map(|shown| shown.screen.clone()),

@@ -32,9 +32,11 @@ impl Screen {
             && self.are_marquees(&pairs().filter(|(a, b)| !a.same_place(b)).collect::<Vec<_>>())
     }
 
-    /// Whether the two say the same, but for a clock or a countdown.
-    pub fn same_but_for_digits(&self, other: &Screen) -> bool {
-        self.matches(other, Element::same_but_for_digits)
+    /// Whether the two say the same, but for numbers and what their fields hold.
+    pub fn same_words_and_switches(&self, other: &Screen) -> bool {
+        self.matches(other, |a, b| {
+            a.same_but_for_digits(b) && (!a.kind.is_toggle() || a.value == b.value)
+        })
     }
 
     /// Whether elements of one page are in other places, as they are after a scroll.

@@ -96,7 +96,7 @@ impl Reads {
     /// Rows can change places, and swallow touches meanwhile, in a layout that holds.
     fn note_difference(&mut self, previous: &Observation, seen: &Observation, has_signal: bool) {
         let (old, new) = (previous.screen(), seen.screen());
-        let is_changing = !new.same_but_for_digits(old) && new.change_from(old) != Change::None;
+        let is_changing = !new.same_words_and_switches(old) && new.change_from(old) != Change::None;
         let has_moved = is_changing || !new.same_layout(old);
         let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
         let is_continued = was_moving && seen.began < previous.ended + RETRY * 3;

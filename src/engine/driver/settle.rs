@@ -32,6 +32,7 @@ const BUTTON_REACTION: Duration = Duration::from_millis(2500);
 const COAST_SPAN: Duration = Duration::from_millis(100);
 /// Others have measured 2.9 s from a flick until the list is at rest.
 const LONGEST_COAST: Duration = Duration::from_secs(3);
+const MOST_SLOW_READS: usize = 3;
 const POLL: Duration = Duration::from_millis(20);
 /// For waits that have outlasted any usual reaction.
 const SLOW_POLL: Duration = Duration::from_millis(100);
@@ -68,6 +69,8 @@ pub struct Reaction {
     /// When the difference from `before` that still stands was first seen, clear or not.
     first_sign: Option<Instant>,
     last: Option<Streak>,
+    /// How long each read took that was left unjudged.
+    slow_reads: Vec<Duration>,
 }
 
 struct Streak {
@@ -113,6 +116,7 @@ impl Reaction {
             first_change: None,
             first_sign: None,
             last: None,
+            slow_reads: Vec::new(),
         }
     }
 
@@ -175,8 +179,14 @@ impl Reaction {
         expected: Expected,
     ) -> Verdict {
         let now = Instant::now();
+        let took = seen.as_ref().map_or(Duration::ZERO, |it| it.ended - it.began);
+        // Its picture is of a moment that is long past.
+        if took > limits.longest_aim() && self.slow_reads.len() < MOST_SLOW_READS {
+            self.slow_reads.push(took);
+            return Verdict::ReadAgain(now, "the read was slow");
+        }
         let cap = limits.cap() + if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
-        let cap = self.since + self.patience + cap;
+        let cap = self.since + self.patience + cap + self.slow_reads.iter().sum::<Duration>();
         let again = |at, why| match now >= cap {
             true => Verdict::GiveUp(why),
             false => Verdict::ReadAgain(at, why),
@@ -230,7 +240,7 @@ impl Reaction {
             });
         let may_be_a_clock = !has_reacted
             && change == Change::Unclear
-            && seen.began < self.since + self.patience + LONGEST_WATCH;
+            && self.first_sign.is_some_and(|at| seen.began < at + LONGEST_WATCH);
         let poll = if seen.began < self.since + SAFE_WAIT { POLL } else { SLOW_POLL };
         if !(has_reacted || waited_out) {
             return again(

@@ -13,7 +13,7 @@ use crate::step::AlertAnswer;
 pub async fn run(driver: &mut Driver, answer: AlertAnswer) -> Result<Effect> {
     let aim = aim::at(driver, |snapshot| alert_button(snapshot, answer)).await?;
     let has_gone = |now: &Observation| {
-        !now.screen().alert || !now.screen().same_but_for_digits(aim.seen.screen())
+        !now.screen().alert || !now.screen().same_words_and_switches(aim.seen.screen())
     };
     let tap = aim.tap(driver).await?;
     let deadline = Instant::now() + LATE_EFFECT;
@@ -65,7 +65,7 @@ mod tests {
         let alert = |text: &str| {
             app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK")).screen
         };
-        assert!(alert("Closing in 10").same_but_for_digits(&alert("Closing in 9")));
-        assert!(!alert("Use the camera?").same_but_for_digits(&alert("Use the microphone?")));
+        assert!(alert("Closing in 10").same_words_and_switches(&alert("Closing in 9")));
+        assert!(!alert("Use the camera?").same_words_and_switches(&alert("Use the microphone?")));
     }
 }

@@ -166,7 +166,15 @@ impl Search<'_> {
         if let Some(skip) = self.skip.take() {
             return self.go_back(driver, viewport, skip).await;
         }
-        match self.stroke(driver, viewport, self.direction, stride).await? {
+        let mut shift = self.stroke(driver, viewport, self.direction, stride).await?;
+        // An animation that has just begun can swallow a stroke.
+        if shift == Shift::Stayed
+            && self.exact_returns == 0
+            && self.seen.screen().off_screen.towards(self.direction) > 0
+        {
+            shift = self.stroke(driver, viewport, self.direction, stride).await?;
+        }
+        match shift {
             Shift::By(points) if points > 0.0 => self.exact_returns = 0,
             Shift::Replaced if !self.do_rows_tick(driver, viewport).await? => {
                 let skip = Skip { last_seen: before, has_gone_back: false };
