@@ -195,10 +195,12 @@ impl Agent {
             rows_before,
             held,
         };
-        self.tally.add(oracle::judge(&trial, self.seed));
+        let judged = oracle::judge(&trial, self.seed);
+        let is_misled = judged.has_unknowable() || intents.iter().any(|it| it.is_too_late);
+        self.tally.add(judged);
         self.listed = labels(&answer);
-        // An agent that is not sure waits until it is.
-        if answer["ok"] != true || intents.iter().any(|it| it.is_too_late) {
+        // What is still to come of this request must not be blamed on the next.
+        if answer["ok"] != true || is_misled {
             sleep(Duration::from_millis(8500)).await;
             self.listed.clear();
         }

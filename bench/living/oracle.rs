@@ -263,7 +263,8 @@ impl Trial<'_> {
         let mut changes = changes.filter(|it| {
             // What an earlier request set off is as little to be foreseen.
             let is_unasked = it["row"] == BY_ITSELF
-                || at(it) > self.began && touches.first().is_some_and(|touch| at(it) < *touch);
+                || touches.first().is_some_and(|touch| at(it) < *touch)
+                    && !self.events(at(it)..=at(it)).any(is_touch);
             it["event"] == "reaction" && is_unasked
                 || it["event"] == "crash" && at(it) + AIM_MS >= when
         });

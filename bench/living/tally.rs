@@ -49,6 +49,10 @@ impl Tally {
             && self.count(Verdict::FalseFailure) * 100 < self.steps
     }
 
+    pub fn has_unknowable(&self) -> bool {
+        self.verdicts.keys().any(|verdict| *verdict > Verdict::FalseFailure)
+    }
+
     fn count(&self, verdict: Verdict) -> u64 {
         self.verdicts.get(&verdict).map_or(0, |(count, _)| *count)
     }

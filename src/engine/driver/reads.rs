@@ -99,7 +99,10 @@ impl Reads {
         let is_changing = !new.same_words_and_switches(old) && new.change_from(old) != Change::None;
         let has_moved = is_changing || !new.same_layout(old);
         let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
-        let is_continued = was_moving && seen.began < previous.ended + RETRY * 3;
+        // During a slow read, one change can end and another begin.
+        let is_continued = was_moving
+            && seen.began < previous.ended + RETRY * 3
+            && seen.ended <= previous.began + self.limits.longest_aim();
         if is_changing && !is_continued && !has_signal {
             self.unsignalled_change = Some(seen.ended);
         }

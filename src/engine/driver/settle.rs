@@ -186,7 +186,8 @@ impl Reaction {
             return Verdict::ReadAgain(now, "the read was slow");
         }
         let cap = limits.cap() + if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
-        let cap = self.since + self.patience + cap + self.slow_reads.iter().sum::<Duration>();
+        let unwatched: Duration = self.slow_reads.iter().sum();
+        let cap = self.since + self.patience + cap + unwatched;
         let again = |at, why| match now >= cap {
             true => Verdict::GiveUp(why),
             false => Verdict::ReadAgain(at, why),
@@ -236,11 +237,11 @@ impl Reaction {
         let may_have_sequel = !has_effect
             && change != Change::Page
             && self.first_change.is_some_and(|first| {
-                seen.began < (text_since + SAFE_WAIT).min(first + LONGEST_WATCH)
+                seen.began < (text_since + SAFE_WAIT).min(first + LONGEST_WATCH + unwatched)
             });
         let may_be_a_clock = !has_reacted
             && change == Change::Unclear
-            && self.first_sign.is_some_and(|at| seen.began < at + LONGEST_WATCH);
+            && self.first_sign.is_some_and(|at| seen.began < at + LONGEST_WATCH + unwatched);
         let poll = if seen.began < self.since + SAFE_WAIT { POLL } else { SLOW_POLL };
         if !(has_reacted || waited_out) {
             return again(
