@@ -17,7 +17,7 @@ pub const HOLD: Duration = Duration::from_millis(100);
 const PARTS_TRIED: usize = 3;
 
 /// How often a read is repeated because it was too slow to aim by.
-const REREADS: usize = 2;
+const REREADS: usize = 5;
 
 pub struct Aim {
     pub element: Element,

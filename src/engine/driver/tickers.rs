@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::time::Duration;
 
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
 use tokio::time::Instant;
 
 use crate::screen::{Node, Stability, Tree};
@@ -52,6 +52,7 @@ impl Tickers {
         // Across a long gap, two changes could each have had a cause.
         let is_watched = self.read_at.replace(now).is_some_and(|at| now < at + STOPPED_AFTER);
         let olds = std::mem::take(&mut self.texts);
+        let old_texts: HashSet<u64> = olds.values().map(|old| old.text).collect();
         let is_reworded = |(_, slot, text): &&(usize, Slot, u64)| {
             matches!(slot, Slot::Words(..)) && olds.get(slot).is_none_or(|old| old.text != *text)
         };
@@ -69,6 +70,8 @@ impl Tickers {
                 Some(old) if is_number && old.is_ticking => {
                     TextRecord { is_ticking: true, ..fresh }
                 }
+                // Rows that change places only seem to change their words.
+                Some(_) if !is_number && old_texts.contains(&text) => fresh,
                 // Numbered rows that scroll take one another's slots.
                 Some(old) if old.top == top && (is_number || !has_new_content) => {
                     let first_change = old.first_change.unwrap_or(now);
