@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+# In the usual folder, cargo would later take the faulty build for the true one.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}/faults
 copy=$(mktemp -d)
 trap 'rm -rf "$copy"' EXIT
 git ls-files -z | xargs -0 tar -c | tar -x -C "$copy"
