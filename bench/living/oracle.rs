@@ -10,6 +10,8 @@ use super::tally::{Tally, Verdict};
 
 /// From the start of the read that a touch is aimed by, until the touch has ended.
 const AIM_MS: u64 = 450;
+/// From a change until the end of a touch that began in its animation, which a tree need not show.
+const ANIMATION_MS: u64 = 480;
 /// A change this soon after a touch looks just like its effect.
 const REACTION_MS: u64 = 550;
 /// What happens this close to the end of a request can be after its last read.
@@ -204,7 +206,7 @@ impl Trial<'_> {
                 return Some(OLD_PAGE);
             }
         }
-        let first_touch = self.during().find(|it| is_touch(it)).map_or(self.began, at);
+        let first_touch = self.during().find(|it| is_touch(it)).map_or(self.ended, at);
         let is_answer = |it: &&Value| {
             it["event"] == "reaction" && it["row"] != BY_ITSELF && at(it) >= first_touch
         };
@@ -254,8 +256,10 @@ impl Trial<'_> {
     fn excuse(&self, when: u64, is_about_effect: bool) -> Option<Verdict> {
         let touches: Vec<u64> =
             self.during().filter(|it| is_touch(it)).map(at).filter(|it| *it <= when).collect();
+        let is_lost = self.events(when..=when).any(|it| it["result"] == "ignored");
+        let reach = if is_lost { ANIMATION_MS } else { AIM_MS };
         let coincides = |change: u64| {
-            touches.iter().any(|touch| (touch - AIM_MS..=touch + REACTION_MS).contains(&change))
+            touches.iter().any(|touch| (touch - reach..=touch + REACTION_MS).contains(&change))
                 // While a tap's effect is awaited, any change passes for it.
                 || is_about_effect && touches.last().is_some_and(|it| *it <= change)
         };

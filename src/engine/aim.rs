@@ -72,7 +72,7 @@ pub async fn at(
             Ok(aim) if aim.element.disabled => {
                 Code::Disabled.with(format!("{} is disabled", aim.element))
             }
-            Ok(aim) if driver.await_sequel(&aim.seen, &aim.element).await? => continue,
+            Ok(aim) if driver.await_sequel(&aim.seen, Some(&aim.element)).await? => continue,
             Ok(aim) if driver.is_too_old(&aim.seen) && rereads.next().is_some() => continue,
             Ok(aim) => return Ok(aim),
             Err(failure) => failure,

@@ -46,10 +46,13 @@ impl Screen {
         let Pairing { pairs, gone, came } = Pairing::of(before, self);
         let is_title = |it: &Element| self.title_element().is_some_and(|title| title.is(it));
         let of_pairs = pairs.iter().map(|(old, new)| change_in(old, new, is_title(new)));
-        let of_others = gone.iter().chain(&came).map(|it| match it.kind.is_control() {
-            true => Change::Content,
-            false => Change::Notice,
-        });
+        let toast = toast_among(&came, before);
+        let is_toasts = |it: &Element| toast.is_some_and(|text| text.shares_line_with(it));
+        let of_others =
+            gone.iter().chain(&came).map(|it| match it.kind.is_control() && !is_toasts(it) {
+                true => Change::Content,
+                false => Change::Notice,
+            });
         let of_layout = match self.keyboard != before.keyboard {
             true => Change::Content,
             // A message can push the rest aside.
@@ -69,8 +72,10 @@ impl Screen {
 
     /// Whether a text has changed that may yet turn out to be a clock.
     pub fn may_have_ticked(&self, before: &Screen) -> bool {
-        let is_unclear =
-            |(old, new): &(&Element, &Element)| !old.is(new) && new.stability == Stability::Unknown;
+        let is_unclear = |(old, new): &(&Element, &Element)| {
+            (!old.is(new) || new.kind.is_plain() && old.value != new.value)
+                && new.stability == Stability::Unknown
+        };
         self.same_page(before) && Pairing::of(before, self).pairs.iter().any(is_unclear)
     }
 
@@ -168,6 +173,17 @@ fn change_in(old: &Element, new: &Element, is_title: bool) -> Change {
         _ => Change::Notice,
     };
     of_text.max(if old.disabled == new.disabled { Change::None } else { Change::Notice })
+}
+
+/// The text of a toast, if all that came is one line of text and buttons, such as "Saved" and Undo.
+/// A list's new row differs in that the other rows have its buttons too.
+fn toast_among<'a>(came: &[&'a Element], before: &Screen) -> Option<&'a Element> {
+    let text = came.iter().find(|it| it.kind.is_text())?;
+    let is_new_button =
+        |it: &Element| it.kind == Kind::Button && !before.elements.iter().any(|old| old.is(it));
+    let belongs =
+        |it: &&Element| it.shares_line_with(text) && (!it.kind.is_control() || is_new_button(it));
+    came.iter().all(belongs).then_some(text)
 }
 
 fn says_wait(element: &Element) -> bool {

@@ -177,6 +177,9 @@ impl Candidate {
                     texts.map(|it| it.stability).max().unwrap_or(node.stability)
                 }
             },
+            ticking_numbers: (inside.iter().filter(|_| node.label.is_none()).chain([node]))
+                .flat_map(|it| it.ticking_numbers.iter().copied())
+                .collect(),
             point_is_estimate: node.kind == Kind::Switch && node.frame.width > 100.0,
             node: index,
         };

@@ -8,6 +8,9 @@ use super::tree::Stability;
 /// More texts than this that slide at once are a page.
 const MOST_MARQUEES: usize = 3;
 
+/// An element's type, label and identifier.
+pub(super) type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
+
 impl Screen {
     /// Whether the two would be listed alike, to a fraction of a point.
     pub fn same_as(&self, other: &Screen) -> bool {
@@ -104,7 +107,7 @@ impl Element {
         self.name() == other.name()
     }
 
-    pub(super) fn name(&self) -> (Kind, &Option<String>, &Option<String>) {
+    pub(super) fn name(&self) -> Name<'_> {
         (self.kind, &self.label, &self.id)
     }
 

@@ -31,6 +31,8 @@ pub struct Element {
     pub is_back: bool,
     #[serde(skip)]
     pub stability: Stability,
+    #[serde(skip)]
+    pub ticking_numbers: Vec<u64>,
     /// Its place in the tree that it came from.
     pub node: usize,
 }

@@ -2,9 +2,11 @@
 
 use foldhash::HashSet;
 
+use super::compare::Name;
 use super::element::Element;
 use super::kind::Kind;
 use super::snapshot::Snapshot;
+use super::text;
 use super::tree::Stability;
 
 /// How many elements before and after one can be of its row.
@@ -31,7 +33,7 @@ impl Snapshot {
         if !now.same_page(then) || !now.same_title(then) {
             return None;
         }
-        if then.matches(now, Element::is) {
+        if then.matches(now, |old, new| old.words() == new.words()) {
             return now.elements.get(index);
         }
         let (rows, old_rows) = (Rows::of(self), Rows::of(shown));
@@ -39,7 +41,7 @@ impl Snapshot {
         let is_in_place = |it: &&Element| {
             then.matches(now, |old, new| new.is_still(old))
                 && it.is(wanted)
-                && rows.around(it).iter().map(|it| it.name()).eq(row.iter().map(|it| it.name()))
+                && rows.around(it).iter().map(|it| it.words()).eq(row.iter().map(|it| it.words()))
         };
         if let in_place @ Some(_) = now.elements.get(index).filter(is_in_place) {
             return in_place;
@@ -101,8 +103,8 @@ impl Snapshot {
     /// Whether something near an element has given way to something new, whatever its type.
     fn is_reworded_near(&self, element: &Element, earlier: &Snapshot, old: &Element) -> bool {
         let only_near = |own: &Snapshot, center: &Element, other: &Snapshot| {
-            let names: HashSet<_> = other.everything().map(Element::name).collect();
-            let is_it = |it: &&Element| it.is_near(center) && !names.contains(&it.name());
+            let names: HashSet<_> = other.everything().map(Element::words).collect();
+            let is_it = |it: &&Element| it.is_near(center) && !names.contains(&it.words());
             own.screen.elements.iter().filter(is_it).cloned().collect::<Vec<_>>()
         };
         let gone = only_near(earlier, old, self);
@@ -110,7 +112,10 @@ impl Snapshot {
             let was_there = |it: &Element| {
                 it.kind == new.kind && it.point.y - old.point.y == new.point.y - element.point.y
             };
-            !new.ticks_harmlessly() && gone.iter().any(was_there)
+            let has_ticked = |old: &Element| {
+                new.is_still(old) || new.ticks_harmlessly() && !new.same_but_for_digits(old)
+            };
+            gone.iter().any(|it| was_there(it) && !has_ticked(it))
         };
         only_near(self, element, earlier).iter().any(is_its_successor)
     }
@@ -182,7 +187,22 @@ impl Element {
 
     /// Whether it is the earlier element, or has only ticked since.
     fn is_still(&self, old: &Element) -> bool {
-        self.is(old) || self.ticks_harmlessly() && self.same_but_for_digits(old)
+        self.words() == old.words()
+            || self.ticks_harmlessly() && self.same_but_for_digits(old) && self.has_numbers_of(old)
+    }
+
+    /// Its name, and the value of a text. A control's value is its state, which steps change.
+    fn words(&self) -> (Name<'_>, Option<&str>) {
+        (self.name(), self.value.as_deref().filter(|_| self.kind.is_plain()))
+    }
+
+    /// Whether each of its numbers is as it was, or is one that ticks.
+    fn has_numbers_of(&self, old: &Element) -> bool {
+        let numbers = |it: &Element| -> Vec<u64> {
+            it.label.as_deref().into_iter().chain(it.words().1).flat_map(text::numbers).collect()
+        };
+        let mut pairs = numbers(self).into_iter().zip(numbers(old));
+        pairs.all(|(new, old)| new == old || self.ticking_numbers.contains(&new))
     }
 
     /// A sum that keeps changing is still not the sum that was shown.
@@ -190,7 +210,7 @@ impl Element {
         let is_currency =
             |c| matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20A0}'..='\u{20C0}' | '円' | '元');
         self.stability == Stability::Ticking
-            && !self.label.as_deref().is_some_and(|label| label.contains(is_currency))
+            && !self.label.iter().chain(&self.value).any(|text| text.contains(is_currency))
     }
 
     fn is_near(&self, other: &Element) -> bool {

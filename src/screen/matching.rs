@@ -135,16 +135,25 @@ fn is_clipped_from(label: &str, wanted: &str) -> bool {
 /// Where `wanted` occurs and keeps its meaning: "Follow" is no part of "Unfollow", "Signed in" of
 /// "Not signed in", or "Row 1" of "Row 12".
 fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
-    let joins = |left: &str, right: &str, is_alike: fn(char) -> bool| {
-        left.ends_with(is_alike) && right.starts_with(is_alike)
-    };
     name.match_indices(wanted).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&name[..at], &name[at + wanted.len()..]);
-        !(joins(before, wanted, is_letter_of_a_word)
-            || joins(before, wanted, char::is_numeric)
-            || joins(wanted, after, char::is_numeric)
+        !(before.ends_with(is_letter_of_a_word) && wanted.starts_with(is_letter_of_a_word)
+            || wanted.starts_with(char::is_numeric) && ends_inside_a_number(before)
+            || wanted.ends_with(char::is_numeric) && continues_a_whole_number(after)
             || ends_in_negation(before))
     })
+}
+
+fn ends_inside_a_number(text: &str) -> bool {
+    let is_after_minus =
+        text.strip_suffix(['-', '−']).is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+    is_after_minus || text.strip_suffix([',', '.']).unwrap_or(text).ends_with(char::is_numeric)
+}
+
+/// A fraction may be left out, as in "$5" for "$5.00" and "iOS 18" for "iOS 18.2".
+fn continues_a_whole_number(text: &str) -> bool {
+    let digits = |text: &str| text.chars().take_while(|c| c.is_numeric()).count();
+    digits(text) > 0 || text.strip_prefix([',', '.']).is_some_and(|group| digits(group) == 3)
 }
 
 /// Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.

@@ -1,5 +1,8 @@
 //! Text that comes from an app or a user: making it safe to print, and comparing it loosely.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -101,4 +104,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 fn is_direction_mark(c: char) -> bool {
     matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A hash of each number in a text, as the text can be a secret. "1:59" and "1,500.25" are one each.
+pub fn numbers(text: &str) -> impl Iterator<Item = u64> {
+    let runs = text.split(|c: char| !c.is_numeric() && !matches!(c, ':' | '.' | ','));
+    runs.filter(|run| run.contains(char::is_numeric)).map(|run| FixedState::default().hash_one(run))
 }

@@ -42,6 +42,8 @@ pub struct Node {
     pub reported_frame: Rect,
     pub traits: Traits,
     pub stability: Stability,
+    /// Those of a ticking text's numbers that tick, as [`super::text::numbers`] gives them.
+    pub ticking_numbers: Vec<u64>,
     pub parent: Option<usize>,
     /// One past the last descendant.
     pub end: usize,

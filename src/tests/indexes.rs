@@ -88,3 +88,32 @@ async fn a_page_whose_title_has_another_number_is_another_page() {
     rig.fails(Code::StaleIndex, &["tap 3"]).await;
     assert_eq!(touched_rows(&rig), ["Order 1"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_text_beside_it_that_has_another_value_makes_an_index_stale() {
+    for (old, new) in [("$5", "$500"), ("Alice", "Bob")] {
+        let total = |value| json!({"label": "Total", "value": value});
+        let change = json!({"replace": {"label": "Total", "with": total(new)}});
+        let rows = json!([by_itself(2000, change), total(old), {"kind": "Button", "label": "Pay"}]);
+        let rig = Rig::with_page(rows).await;
+        sleep(Duration::from_secs(3)).await;
+        rig.fails(Code::StaleIndex, &["tap 3"]).await;
+        assert_eq!(rig.count("touch"), 0, "{new}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_the_number_that_ticks_may_differ() {
+    let label = |number| format!("Order {number}, {{}} s left");
+    let order = |number| json!({"label": label(number), "ticks": 1000, "button": "Accept", "does": "nothing"});
+    let change = json!({"replace": {"label": label(11), "with": order(22)}});
+    let rig = Rig::with_page(json!([by_itself(2000, change), order(11)])).await;
+    sleep(Duration::from_secs(4)).await;
+    rig.fails(Code::StaleIndex, &["tap 3"]).await;
+    assert_eq!(rig.count("touch"), 0);
+
+    let rig = Rig::with_page(json!([order(11), order(22)])).await;
+    sleep(Duration::from_secs(4)).await;
+    rig.ok(&["tap 4"]).await;
+    assert_eq!(touched_rows(&rig), [label(22)]);
+}

@@ -49,6 +49,26 @@ async fn a_toast_does_not_end_the_wait_for_the_page_that_follows_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn nor_does_a_toast_with_a_button_and_a_tap_by_position_waits_too() {
+    let toast = json!({"frame": [0, 740, 402, 110], "lets_touches_through": true, "rows": [{"label": "Saved", "button": "Undo"}]});
+    for step in ["tap Delete", "tap 201,194"] {
+        let save = json!({"all": [{"present": "Toast"}, after(2000, json!({"open": "Next"}))]});
+        let rows = json!([button("Save", save), button("Delete", json!("nothing"))]);
+        let screens = json!({"pages": {"Demo": rows, "Next": rows}, "layers": {"Toast": toast}});
+        let rig = Rig::with_app(json!({"screens": screens})).await;
+        rig.ok(&["tap Save", step]).await;
+        assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"], "{step}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_toast_that_has_left_again_was_still_an_effect() {
+    let toast = json!({"all": [{"say": "Copied"}, after(400, json!({"say": ""}))]});
+    let rig = Rig::with_page(json!([button("Copy", toast)])).await;
+    assert_has(&rig.ok(&["tap Copy"]).await, "screen changed");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_toast_can_be_asserted_before_it_leaves() {
     let toast = json!({"all": [{"say": "Saved"}, after(1500, json!({"say": ""}))]});
     let rig = Rig::with_page(json!([button("Save", toast)])).await;

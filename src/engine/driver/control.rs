@@ -129,7 +129,11 @@ impl Driver {
 
     /// An earlier step's input that has had only a toast for an answer may still open another
     /// page. This waits for that before the old page is touched, and says whether it had to.
-    pub async fn await_sequel(&mut self, seen: &Observation, element: &Element) -> Result<bool> {
+    pub async fn await_sequel(
+        &mut self,
+        seen: &Observation,
+        element: Option<&Element>,
+    ) -> Result<bool> {
         let Some(deadline) = self.observer.take_doubt_about(element) else { return Ok(false) };
         let has_left = |now: &Observation| {
             now.screen().change_from(seen.screen()) == Change::Page

@@ -117,10 +117,11 @@ impl Observer {
         seen.began.elapsed() > self.reads.limits().longest_aim()
     }
 
-    /// Until when an earlier step's input may still take the element's page away.
-    pub fn take_doubt_about(&mut self, element: &Element) -> Option<Instant> {
+    /// Until when an earlier step's input may still take away the element's page, or that of a bare point.
+    pub fn take_doubt_about(&mut self, element: Option<&Element>) -> Option<Instant> {
         let (before, until) = self.unanswered.take()?;
-        let was_there = before.screen().elements.iter().any(|it| it.is(element));
+        let was_there =
+            element.is_none_or(|element| before.screen().elements.iter().any(|it| it.is(element)));
         (was_there && Instant::now() < until).then_some(until)
     }
 
@@ -288,7 +289,8 @@ impl Observer {
                 (reaction.since + SAFE_WAIT).max(first_change + UNSEEN_ANIMATION);
         }
         let has_effect = expected(&seen) && !reaction.before.as_deref().is_some_and(expected);
-        let changed = has_effect || reaction.change_in(&seen) != Change::None;
+        let changed =
+            has_effect || reaction.has_shown_more || reaction.change_in(&seen) != Change::None;
         if let Some(before) = reaction.before.clone() {
             self.waits.saw_effect |= changed && self.waits.has_acted;
             let is_open = reaction.patience >= LATE_EFFECT

@@ -66,6 +66,10 @@ pub struct Reaction {
     pub may_coast: bool,
     /// When the app was first seen to react.
     pub first_change: Option<Instant>,
+    /// Whether something has appeared, even if it has left again, as a short toast does.
+    pub has_shown_more: bool,
+    /// The last read that began soon enough for a change in it to be put down to the input.
+    prompt_read: Option<Arc<Observation>>,
     /// When the difference from `before` that still stands was first seen, clear or not.
     first_sign: Option<Instant>,
     last: Option<Streak>,
@@ -114,6 +118,8 @@ impl Reaction {
             counts_as_input: true,
             may_coast: false,
             first_change: None,
+            has_shown_more: false,
+            prompt_read: None,
             first_sign: None,
             last: None,
             slow_reads: Vec::new(),
@@ -165,7 +171,10 @@ impl Reaction {
     pub fn is_answered_by(&self, seen: &Observation) -> bool {
         match self.change_in(seen) {
             Change::Page => true,
-            Change::Content => self.first_sign.is_some_and(|at| at <= self.since + SAFE_WAIT),
+            Change::Content => self.prompt_read.as_ref().is_some_and(|prompt| {
+                self.change_in(prompt) == Change::Content
+                    || seen.screen().change_from(prompt.screen()) < Change::Content
+            }),
             Change::None | Change::Unclear | Change::Notice => false,
         }
     }
@@ -183,6 +192,7 @@ impl Reaction {
         // Its picture is of a moment that is long past.
         if took > limits.longest_aim() && self.slow_reads.len() < MOST_SLOW_READS {
             self.slow_reads.push(took);
+            self.last = None;
             return Verdict::ReadAgain(now, "the read was slow");
         }
         let cap = limits.cap() + if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
@@ -230,6 +240,11 @@ impl Reaction {
         let has_reacted = has_effect || change > Change::Unclear;
         if has_reacted {
             self.first_change.get_or_insert(seen.ended);
+        }
+        self.has_shown_more |= change > Change::Unclear
+            && before.is_some_and(|before| screen.elements.len() > before.elements.len());
+        if seen.began <= self.since + SAFE_WAIT {
+            self.prompt_read = Some(seen.clone());
         }
         self.last = Some(Streak { seen: seen.clone(), text_since, substance_since, layout_since });
 

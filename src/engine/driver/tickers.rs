@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use tokio::time::Instant;
 
-use crate::screen::{Node, Stability, Tree};
+use crate::screen::{Node, Stability, Tree, text};
 
 /// A clock has ticked by then.
 pub const TICK: Duration = Duration::from_millis(1100);
@@ -22,6 +22,8 @@ const MOST_REWORDINGS: usize = 2;
 #[derive(Default)]
 pub struct Tickers {
     texts: HashMap<Slot, TextRecord>,
+    /// Each number of a text, and how often it has changed.
+    numbers: HashMap<Slot, Vec<(u64, u32)>>,
     read_at: Option<Instant>,
 }
 
@@ -51,7 +53,8 @@ impl Tickers {
         let (now, texts) = (Instant::now(), texts(tree));
         // Across a long gap, two changes could each have had a cause.
         let is_watched = self.read_at.replace(now).is_some_and(|at| now < at + STOPPED_AFTER);
-        let olds = std::mem::take(&mut self.texts);
+        let (olds, old_numbers) =
+            (std::mem::take(&mut self.texts), std::mem::take(&mut self.numbers));
         let old_texts: HashSet<u64> = olds.values().map(|old| old.text).collect();
         let is_reworded = |(_, slot, text): &&(usize, Slot, u64)| {
             matches!(slot, Slot::Words(..)) && olds.get(slot).is_none_or(|old| old.text != *text)
@@ -87,6 +90,13 @@ impl Tickers {
                 false => Stability::Unknown,
             };
             self.texts.insert(slot, record);
+            if is_number {
+                let is_same_text = record.is_ticking || record.first_change.is_some();
+                let numbers = count_changes(node, old_numbers.get(&slot).filter(|_| is_same_text));
+                node.ticking_numbers =
+                    most_changed(&numbers).filter(|_| record.is_ticking).collect();
+                self.numbers.insert(slot, numbers);
+            }
         }
     }
 
@@ -94,6 +104,21 @@ impl Tickers {
     pub fn note_input(&mut self) {
         self.texts.values_mut().for_each(|record| record.first_change = None);
     }
+}
+
+fn count_changes(node: &Node, earlier: Option<&Vec<(u64, u32)>>) -> Vec<(u64, u32)> {
+    let numbers = [&node.label, &node.value].into_iter().flatten().flat_map(|it| text::numbers(it));
+    let count = |(at, number)| match earlier.and_then(|numbers| numbers.get(at)) {
+        Some(&(old, changes)) => (number, changes + u32::from(old != number)),
+        None => (number, 0),
+    };
+    numbers.enumerate().map(count).collect()
+}
+
+/// In "Order 11, 30 s left" only the seconds tick, even if the order has once given way to another.
+fn most_changed(numbers: &[(u64, u32)]) -> impl Iterator<Item = u64> {
+    let most = numbers.iter().map(|(_, changes)| *changes).max().unwrap_or_default();
+    numbers.iter().filter(move |(_, changes)| changes * 2 > most).map(|(number, _)| *number)
 }
 
 /// Each text on screen that is not the user's own: its node, its slot and its hash.

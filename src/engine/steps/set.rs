@@ -35,7 +35,10 @@ pub async fn run(driver: &mut Driver, target: &Target, wanted: &str) -> Result<E
     match seen.snapshot.follow(before, element) {
         Some(now) if is_met(now) => Ok(Effect::Set { before: aim.element, after: now.clone() }),
         Some(now) => bail!(NotVerified, "{element} is {}, not {}", now.setting(), clipped(wanted)),
-        None => bail!(NotVerified, "{element} left the screen before its value could be read back"),
+        None => bail!(
+            NotVerified,
+            "{element} was operated, but left the screen before its value could be read back"
+        ),
     }
 }
 

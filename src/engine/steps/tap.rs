@@ -17,7 +17,12 @@ pub async fn run(driver: &mut Driver, target: &Target, count: u8, long: bool) ->
     let hold = if long { LONG_HOLD } else { HOLD };
     let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
     if let Selector::Point(at) = target.selector {
-        let seen = driver.observe_if_readable().await?;
+        let mut seen = driver.observe_if_readable().await?;
+        if let Some(now) = &seen
+            && driver.await_sequel(now, now.snapshot.resolve(target, None).ok()).await?
+        {
+            seen = driver.observe_if_readable().await?;
+        }
         bounds::refuse_outside(bounds::of_screen(driver, seen.as_deref()).await?, at)?;
         let under = seen.as_ref().and_then(|seen| seen.snapshot.resolve(target, None).ok());
         driver.journal().lock().last_tapped_field =

@@ -52,7 +52,10 @@ fn an_index_follows_its_element_on_the_same_page() {
     let clock = |time| format!("StaticText 0,100,400,30 {time}\nButton 0,200,400,30 Stop");
     assert_eq!(touched(&clock("0:09"), 1, &clock("0:10")), Err(Code::StaleIndex));
     let mut ticked = Tree::clone(&app(&clock("0:10")).tree);
-    ticked.nodes.iter_mut().for_each(|node| node.stability = Stability::Ticking);
+    for node in &mut ticked.nodes {
+        node.stability = Stability::Ticking;
+        node.ticking_numbers = crate::screen::text::numbers("0:10").collect();
+    }
     assert!(Snapshot::of(ticked).find_shown(&app(&clock("0:09")), 1).is_some());
 }
 
