@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Puts known faults back into a copy of the source, one at a time, and fails unless the oracle objects
-# to each. The operand is the number of steps for each fault.
+# to each. The operands name the faults; by default, all.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -12,19 +12,24 @@ git ls-files -z | xargs -0 tar -c | tar -x -C "$copy"
 cd "$copy"
 git apply bench/living/faults.patch
 
-verdicts() {
-    FAULT=$1 bench/living/run.sh "$steps" >run.log 2>&1 && status=kept || status=objects
+# Some faults show rarely, so it goes on with other apps until the oracle objects.
+try() {
+    local round counts verdict=kept
+    for ((round = 1; round <= $2; round++)); do
+        FAULT=$1 bench/living/run.sh 2000 $(((round - 1) * 1000)) >run.log 2>&1 || verdict=objects
+        grep -q ' steps, of which ' run.log || { cat run.log; exit 1; }
+        [ "$verdict" = kept ] || break
+    done
     counts=$(grep -E '^ +[1-9][0-9]* (wrong|doubled|false|broken)' run.log | tr -s ' \n' ' ') || true
-    grep -q ' steps, of which ' run.log || { cat run.log; exit 1; }
-    printf '%-20s %-8s%s\n' "$1" "$status" "$counts"
+    printf '%-22s %-8s in round %2d:%s\n' "$1" "$verdict" $((round > $2 ? $2 : round)) "$counts"
+    [ "$verdict" = objects ]
 }
 
-steps=${1:-2000}
-verdicts none
-[ "$status" = kept ]
+if try none 1; then
+    exit 1
+fi
 missed=0
-for fault in $(grep -o 'fault("[a-z_]*")' bench/living/faults.patch | cut -d'"' -f2 | sort -u); do
-    verdicts "$fault"
-    [ "$status" = objects ] || missed=1
+for fault in ${*:-$(grep -o 'fault("[a-z_]*")' bench/living/faults.patch | cut -d'"' -f2 | sort -u)}; do
+    try "$fault" 20 || missed=1
 done
 exit "$missed"

@@ -265,12 +265,12 @@ impl Trial<'_> {
         };
         let changes = self.events(self.began - AIM_MS..=self.ended);
         let mut changes = changes.filter(|it| {
+            let is_set_off = self.events(at(it)..=at(it)).any(is_touch);
             // What an earlier request set off is as little to be foreseen.
             let is_unasked = it["row"] == BY_ITSELF
-                || touches.first().is_some_and(|touch| at(it) < *touch)
-                    && !self.events(at(it)..=at(it)).any(is_touch);
+                || touches.first().is_some_and(|touch| at(it) < *touch) && !is_set_off;
             it["event"] == "reaction" && is_unasked
-                || it["event"] == "crash" && at(it) + AIM_MS >= when
+                || it["event"] == "crash" && !is_set_off && at(it) + AIM_MS >= when
         });
         if self.intents.iter().any(|it| it.is_too_late) {
             Some(Verdict::UnknowableLateness)
