@@ -108,8 +108,8 @@ impl Screen {
     fn is_new_page(&self, before: &Screen) -> bool {
         let most = self.elements.len().min(before.elements.len());
         (&self.app, self.alert) != (&before.app, before.alert)
-            || !self.same_page(before)
-                && !(self.keeps_controls_of(before) && before.keeps_controls_of(self))
+            || !(self.same_page(before)
+                || self.keeps_controls_of(before) && before.keeps_controls_of(self))
             || self.count_kept(before) * 2 < most && !self.keeps_controls_of(before)
     }
 

@@ -124,7 +124,7 @@ async fn the_advice_for_a_target_out_of_sight_works() {
         (1..=30).map(|row| json!({"kind": "Button", "label": format!("Day {row}")})).collect();
     let cards = json!({"kind": "Button", "label": "Card", "cards": 4});
     for target in ["Day 28", "Card 4"] {
-        let rig = Rig::with_page([&[cards.clone()], &rows[..]].concat().into()).await;
+        let rig = Rig::with_page([std::slice::from_ref(&cards), &rows[..]].concat().into()).await;
         let refusal = rig.fails(Code::OffScreen, &[&format!("tap {target}")]).await;
         let advice = refusal.split('`').nth(1).unwrap();
         rig.ok(&[advice, &format!("tap {target}")]).await;
