@@ -29,7 +29,8 @@ if try none 1; then
     exit 1
 fi
 missed=0
-for fault in ${*:-$(grep -o 'fault("[a-z_]*")' bench/living/faults.patch | cut -d'"' -f2 | sort -u)}; do
+faults=${*:-$(grep -o 'fault("[a-z_]*")' bench/living/faults.patch | cut -d'"' -f2 | sort -u)}
+for fault in $faults; do
     try "$fault" 20 || missed=1
 done
 exit "$missed"
