@@ -178,3 +178,17 @@ async fn a_key_that_an_earlier_supervisor_left_down_is_lifted() {
         assert_eq!(rig.text_of("Password"), "hunter22");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_finger_left_down_on_an_app_that_has_gone_taps_nothing_when_it_is_lifted() {
+    let rig = Rig::one(json!({})).await;
+    rig.with_phone(1, |phone, now| phone.launch("com.apple.Preferences", false, now));
+    sleep(Duration::from_secs(5)).await;
+    rig.with_phone(1, |phone, now| {
+        phone.touch_down((201.0, 350.0), now);
+        phone.launch("com.apple.Preferences", true, now)
+    });
+    sleep(Duration::from_secs(5)).await;
+    rig.ok(&["tap General"]).await;
+    assert_eq!((rig.count("up"), landings(&rig)), (2, vec!["Settings: General".into()]));
+}

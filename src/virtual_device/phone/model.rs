@@ -66,6 +66,8 @@ pub(super) struct Finger {
     pub start: Spot,
     pub last: Spot,
     pub down_at: u64,
+    /// The app that it went down on. UIKit gives no other app the end of a touch.
+    pub pid: Option<u32>,
     pub is_ignored: bool,
     /// A touch that stops a coasting list is no tap.
     pub stopped_a_list: bool,

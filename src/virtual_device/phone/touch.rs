@@ -32,6 +32,7 @@ impl Phone {
                 start: at,
                 last: at,
                 down_at: now,
+                pid: self.scene.app().map(|app| app.pid),
                 is_ignored: self.transition.is_some() || is_on_indicator && !self.scene.is_locked,
                 stopped_a_list: self.coast.take().is_some(),
                 is_dragging: false,
@@ -56,6 +57,9 @@ impl Phone {
         self.advance(now);
         self.record("up", json!({}), now);
         self.lifted_at = now;
+        if finger.pid != self.scene.app().map(|app| app.pid) {
+            return self.record("cancel", json!({}), now);
+        }
         if finger.is_dragging {
             let details =
                 json!({"from": finger.start, "to": finger.last, "ignored": finger.is_ignored});
