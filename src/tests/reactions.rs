@@ -62,6 +62,40 @@ async fn nor_does_a_toast_with_a_button_and_a_tap_by_position_waits_too() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn nor_does_a_title_that_ticks_while_a_row_changes_by_itself() {
+    for phase in (0..1000).step_by(100) {
+        let loaded = json!({"replace": {"label": "Placeholder", "with": button("Details", json!("nothing"))}});
+        let open = after(2700, json!({"open": "Next"}));
+        let save = json!({"all": [{"say": "Saved"}, after(900, loaded), open]});
+        let delete = button("Delete", json!("nothing"));
+        let pages = json!({
+            "Demo": [button("Order", json!({"open": "Order {}"}))],
+            "Order {}": [button("Save", save), delete, {"label": "Placeholder"}],
+            "Next": [delete],
+        });
+        let rig = Rig::with_app(json!({"screens": {"pages": pages}})).await;
+        sleep(Duration::from_millis(phase)).await;
+        rig.ok(&["tap Order", "tap Save", "tap Delete"]).await;
+        assert_eq!(landings(&rig)[2], "Next: Delete", "{phase}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_a_banner_uncovers_after_a_toast_still_belongs_to_the_old_page() {
+    let banner = json!({"frame": [0, 168, 402, 104], "rows": [{"label": "New message"}]});
+    let open = after(2700, json!({"open": "Next"}));
+    let save = json!({"all": [{"say": "Saved"}, after(1200, json!("dismiss")), open]});
+    let delete = button("Delete", json!("nothing"));
+    let today = json!({"label": "Today", "on_open": {"present": "Banner"}});
+    let pages = json!({"Demo": [button("Save", save), delete, today], "Next": [delete]});
+    let screens = json!({"pages": pages, "layers": {"Banner": banner}});
+    let rig = Rig::with_app(json!({"screens": screens})).await;
+    assert_lacks(&rig.see().await, "Delete");
+    rig.ok(&["tap Save", "tap Delete"]).await;
+    assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_toast_that_has_left_again_was_still_an_effect() {
     let toast = json!({"all": [{"say": "Copied"}, after(400, json!({"say": ""}))]});
     let rig = Rig::with_page(json!([button("Copy", toast)])).await;

@@ -137,7 +137,7 @@ impl Driver {
         let Some(deadline) = self.observer.take_doubt_about(element) else { return Ok(false) };
         let has_left = |now: &Observation| {
             now.screen().change_from(seen.screen()) == Change::Page
-                || !now.screen().same_title(seen.screen())
+                || !now.screen().same_page(seen.screen())
                     && now.screen().change_from(seen.screen()) > Change::Unclear
         };
         self.until(has_left, deadline).await?;
