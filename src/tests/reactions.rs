@@ -180,6 +180,21 @@ async fn a_ticking_title_is_no_sign_that_lost_keys_moved_the_screen_on() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_label_that_a_banner_uncovers_is_no_sign_that_lost_keys_arrived() {
+    for ms in (600..2400).step_by(200) {
+        let banner = json!({"frame": [0, 168, 402, 104], "rows": [{"label": "New message"}]});
+        let field = json!({"kind": "TextField", "label": "Quantity", "deaf_ms": 60_000});
+        let today = json!({"label": "Today", "on_open": {"present": "Banner"}});
+        let hide = button("Hide", after(500 + ms, json!("dismiss")));
+        let rows = json!([field, {"label": "Ada requests $12"}, today, hide]);
+        let screens = json!({"pages": {"Demo": rows}, "layers": {"Banner": banner}});
+        let rig = Rig::with_app(json!({"screens": screens})).await;
+        assert_lacks(&rig.ok(&["tap Hide"]).await, "$12");
+        rig.fails(Code::NotVerified, &["fill Quantity 12"]).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_field_that_the_app_fills_again_is_not_cleared() {
     for (generation, held) in [("D", "5"), ("D", "1"), ("D", "12"), ("A", "5")] {
         let field =

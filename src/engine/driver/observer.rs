@@ -120,9 +120,8 @@ impl Observer {
     /// Until when an earlier step's input may still take away the element's page, or that of a bare point.
     pub fn take_doubt_about(&mut self, element: Option<&Element>) -> Option<Instant> {
         let (before, until) = self.unanswered.take()?;
-        let hidden = before.snapshot.hidden.iter().map(|it| &it.element);
-        let mut old_page = before.screen().elements.iter().chain(hidden);
-        let was_there = element.is_none_or(|element| old_page.any(|it| it.is(element)));
+        let was_there =
+            element.is_none_or(|element| before.snapshot.everything().any(|it| it.is(element)));
         (was_there && Instant::now() < until).then_some(until)
     }
 

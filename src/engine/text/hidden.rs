@@ -108,7 +108,12 @@ pub fn shows_anew(before: &Observation, after: &Observation, text: &str) -> bool
     let is_evidence =
         |it: &Element| it.stability != Stability::Ticking && !counters.iter().any(|c| c.is(it));
     let times = |seen: &Observation| words(seen, is_evidence).matches(&wanted).count();
-    !wanted.is_empty() && times(after) > times(before)
+    // A label that has only come into view is not new.
+    let times_in_all = |seen: &Observation| {
+        let hidden = seen.snapshot.hidden.iter().map(|it| said_by(seen, &it.element));
+        times(seen) + hidden.map(|it| it.matches(&wanted).count()).sum::<usize>()
+    };
+    !wanted.is_empty() && times(after) > times(before) && times_in_all(after) > times_in_all(before)
 }
 
 fn is_worded_number(element: &Element) -> bool {
@@ -151,13 +156,16 @@ fn strays(
 
 /// All that the chosen elements say, run together.
 fn words(seen: &Observation, is_chosen: impl Fn(&Element) -> bool) -> String {
-    let elements = (seen.screen().elements.iter())
-        .filter(|it| !it.kind.has_state() && it.kind != Kind::Button && is_chosen(it));
-    let said = |it| match seen.real_texts(it) {
+    seen.screen().elements.iter().filter(|it| is_chosen(it)).map(|it| said_by(seen, it)).collect()
+}
+
+/// Controls cannot stand in for a field, so they say nothing.
+fn said_by(seen: &Observation, element: &Element) -> String {
+    match seen.real_texts(element) {
+        _ if element.kind.has_state() || element.kind == Kind::Button => String::new(),
         [label, value] if label == value => bare(label),
         both => bare(&both.concat()),
-    };
-    elements.map(said).collect()
+    }
 }
 
 /// A code's boxes are read with spaces or commas between them.
