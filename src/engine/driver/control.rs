@@ -136,9 +136,9 @@ impl Driver {
     ) -> Result<bool> {
         let Some(deadline) = self.observer.take_doubt_about(element) else { return Ok(false) };
         let has_left = |now: &Observation| {
-            now.screen().change_from(seen.screen()) == Change::Page
-                || !now.screen().same_page(seen.screen())
-                    && now.screen().change_from(seen.screen()) > Change::Unclear
+            let change = now.screen().change_from(seen.screen());
+            change == Change::Page
+                || change > Change::Unclear && !now.screen().same_page(seen.screen())
         };
         self.until(has_left, deadline).await?;
         Ok(true)

@@ -108,12 +108,13 @@ pub fn shows_anew(before: &Observation, after: &Observation, text: &str) -> bool
     let is_evidence =
         |it: &Element| it.stability != Stability::Ticking && !counters.iter().any(|c| c.is(it));
     let times = |seen: &Observation| words(seen, is_evidence).matches(&wanted).count();
-    // A label that has only come into view is not new.
-    let times_in_all = |seen: &Observation| {
-        let hidden = seen.snapshot.hidden.iter().map(|it| said_by(seen, &it.element));
-        times(seen) + hidden.map(|it| it.matches(&wanted).count()).sum::<usize>()
+    let times_hidden = |seen: &Observation| -> usize {
+        let labels = seen.snapshot.hidden.iter().map(|it| said_by(seen, &it.element));
+        labels.map(|it| it.matches(&wanted).count()).sum()
     };
-    !wanted.is_empty() && times(after) > times(before) && times_in_all(after) > times_in_all(before)
+    let gained = times(after).saturating_sub(times(before));
+    // A label that has only come into view is not new.
+    !wanted.is_empty() && gained > 0 && gained + times_hidden(after) > times_hidden(before)
 }
 
 fn is_worded_number(element: &Element) -> bool {
