@@ -24,3 +24,7 @@ mod structure;
 /// It needs the paused clock and the fake platform, which only tests have.
 #[path = "../../bench/living/mod.rs"]
 mod living;
+
+/// Cargo runs no tests of a build script.
+#[path = "../../build/source_hash.rs"]
+mod source_hash;

@@ -1,5 +1,7 @@
 //! Generates the gRPC code, and stamps the build so that two copies can tell which is newer.
 
+mod source_hash;
+
 use std::error::Error;
 use std::fs;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -18,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "rs") {
-            source.update(fs::read(path)?);
+            source_hash::add(fs::read_to_string(path)?.parse()?, &mut source);
         }
     }
     let built_at = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs();
