@@ -5,6 +5,8 @@ use std::time::Duration;
 use crate::screen::Point;
 use crate::step::{Button, Key, Orientation};
 
+pub const BETWEEN_TAPS: Duration = Duration::from_millis(60);
+
 /// It has no `Debug`, so that text cannot reach a log. Logs give its name.
 #[derive(Clone, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -70,6 +72,28 @@ impl Pace {
 impl Input {
     pub fn key(key: Key) -> Input {
         Input::Key { key, times: 1, pace: Pace::Quick }
+    }
+
+    /// The same input as gestures of about `longest` each. A triple tap is never split.
+    pub fn in_pieces(self, longest: Duration) -> Vec<Input> {
+        let fitting = |each: Duration| (longest.div_duration_f64(each) as usize).max(1);
+        let counts =
+            |all: usize, most: usize| (0..all).step_by(most).map(move |at| most.min(all - at));
+        match self {
+            Input::Tap { at, hold, count, may_press } => {
+                let tap = |count| Input::Tap { at, hold, count: count as u8, may_press };
+                counts(count.into(), fitting(hold + BETWEEN_TAPS).max(3)).map(tap).collect()
+            }
+            Input::Text(text, pace) => {
+                let runs = text.as_bytes().chunks(fitting(pace.interval()));
+                runs.map(|keys| Input::Text(String::from_utf8_lossy(keys).into(), pace)).collect()
+            }
+            Input::Key { key, times, pace } => {
+                let runs = counts(times, fitting(pace.interval()));
+                runs.map(|times| Input::Key { key, times, pace }).collect()
+            }
+            whole => vec![whole],
+        }
     }
 
     /// Whether it is right only for the screen that was last read.

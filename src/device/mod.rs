@@ -8,7 +8,7 @@ mod health;
 
 pub use self::apps::{App, AppControl, CrashReport};
 pub use self::health::{Health, Phase, ReportHealth};
-pub use self::input::{Input, Pace};
+pub use self::input::{BETWEEN_TAPS, Input, Pace};
 pub use self::platform::{Platform, Simulator, ToolPaths};
 pub use self::session::{
     Abilities, Activity, ConnectionId, Detail, Device, Mask, QUIET_WINDOW, Trouble,

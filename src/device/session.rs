@@ -79,6 +79,8 @@ pub struct Abilities {
     pub has_actions: bool,
     /// Whether [`Detail::Thorough`] sees more than the usual read.
     pub has_thorough_read: bool,
+    /// A gesture cannot be cancelled, and each costs a call, so long input is split at this.
+    pub longest_gesture: Duration,
 }
 
 /// Differs whenever the back end has been replaced.

@@ -16,11 +16,16 @@ use crate::screen::Point;
 const DEADLINE: Duration = Duration::from_secs(45);
 /// What any call takes before it does anything.
 pub const START_UP: Duration = Duration::from_millis(1200);
-/// The most that `key-sequence` takes.
-const MAX_KEYS: usize = 100;
+/// At the quickest pace this is 100 keys, the most that `key-sequence` takes.
+const LONGEST_GESTURE: Duration = Duration::from_secs(2);
 
-pub const ABILITIES: Abilities =
-    Abilities { backend: "axe", display: None, has_actions: false, has_thorough_read: false };
+pub const ABILITIES: Abilities = Abilities {
+    backend: "axe",
+    display: None,
+    has_actions: false,
+    has_thorough_read: false,
+    longest_gesture: LONGEST_GESTURE,
+};
 
 pub struct Axe {
     pub machine: Arc<dyn Machine>,
@@ -80,15 +85,9 @@ impl Axe {
                 (format!("key {} --duration 0.02", key.0), String::new())
             }
             Input::Key { key, times, pace } => {
-                let codes = vec![key.0.to_string(); *times];
-                let sequence = |codes: &[String]| {
-                    let delay = pace.interval().as_secs_f64();
-                    format!("key-sequence --keycodes {} --delay {delay}", codes.join(","))
-                };
-                (
-                    "batch --stdin".into(),
-                    codes.chunks(MAX_KEYS).map(sequence).collect::<Vec<_>>().join("\n"),
-                )
+                let codes = vec![key.0.to_string(); *times].join(",");
+                let delay = pace.interval().as_secs_f64();
+                ("batch --stdin".into(), format!("key-sequence --keycodes {codes} --delay {delay}"))
             }
             Input::CaretToEnd => (
                 format!("key-combo --modifiers {} --key {}", Key::COMMAND.0, Key::DOWN.0),

@@ -67,3 +67,25 @@ async fn stop_cancels_the_job_in_hand_and_the_next_is_served() {
     assert_eq!(code_of(&next.await.unwrap()), None);
     assert_eq!((rig.touches(1), rig.count("companion_started")), (vec!["General".into()], 2));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_caller_that_goes_away_stops_repeated_taps_and_long_text() {
+    const LONG_TEXT: &str = "type aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
+    // This generation can enter long text only as keys.
+    let rig = Rig::with_app(json!({"generation": "A"})).await;
+    rig.ok(&["tap Form", "tap Name"]).await;
+    let cases: [(&[&str], _, _); 2] =
+        [(&[LONG_TEXT], "key", 25), (&["tap Name --count 100"], "touch", 6)];
+    for (step, event, most) in cases {
+        let (before, request) = (rig.count(event), rig.spawn(step));
+        while rig.count(event) < before + 3 {
+            sleep(Duration::from_millis(5)).await;
+        }
+        request.abort();
+        rig.see().await;
+        assert!(rig.count(event) <= before + most, "{step:?}: {}", rig.count(event) - before);
+    }
+    let before = rig.count("touch");
+    rig.ok(&["tap Name --count 100"]).await;
+    assert_eq!(rig.count("touch"), before + 100);
+}

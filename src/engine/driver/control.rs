@@ -12,7 +12,7 @@ use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
 use super::reads::RETRY;
 use super::settle::{LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions};
-use crate::device::{Abilities, AppControl, Device, Input, LaunchOptions, Trouble};
+use crate::device::{Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Trouble};
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, Timing};
 use crate::failure::{Code, Result, bail};
@@ -113,8 +113,27 @@ impl Driver {
         }
     }
 
-    /// Sends input once, and leaves its effect to the next observation.
+    /// Sends input once, and leaves its effect to the next observation. Long input goes in
+    /// pieces, between which the request can be cancelled.
     pub async fn send(&mut self, input: Input) -> Result<()> {
+        let mut pieces = input.in_pieces(self.abilities().await?.longest_gesture).into_iter();
+        let Some(first) = pieces.next() else { return Ok(()) };
+        self.send_gesture(first).await?;
+        for piece in pieces {
+            if let Input::Tap { .. } = piece {
+                self.observer.sleep_until(Instant::now() + BETWEEN_TAPS).await?;
+            }
+            self.send_gesture(piece).await.map_err(|failure| match failure.code {
+                Code::Cancelled | Code::OutcomeUnknown => failure,
+                _ => Code::OutcomeUnknown.with(format!(
+                    "only a part of the input was sent, so the outcome is unknown: {failure}"
+                )),
+            })?;
+        }
+        Ok(())
+    }
+
+    async fn send_gesture(&mut self, input: Input) -> Result<()> {
         self.observer.await_readiness().await?;
         let (began, at) = (Instant::now(), SystemTime::now());
         let sent = self.observer.send(&input).await;

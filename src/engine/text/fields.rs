@@ -9,9 +9,6 @@ use crate::engine::driver::{Driver, Look, Observation};
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind, Matching, Snapshot, Target};
 
-/// Keys sent as one gesture. A caller that goes away is noticed between gestures.
-const KEYS_AT_ONCE: usize = 100;
-
 /// Longer text is set and erased through accessibility, where the back end can.
 pub const LONGEST_BY_KEYS: usize = 40;
 
@@ -149,19 +146,13 @@ async fn send_erasure(
     backspace(driver, length, pace).await
 }
 
-pub async fn backspace(driver: &mut Driver, mut count: usize, pace: Pace) -> Result<()> {
-    while count > 0 {
-        let times = count.min(KEYS_AT_ONCE);
-        driver.send(Input::Key { key: Key::BACKSPACE, times, pace }).await?;
-        count -= times;
-    }
-    Ok(())
+pub async fn backspace(driver: &mut Driver, times: usize, pace: Pace) -> Result<()> {
+    driver.send(Input::Key { key: Key::BACKSPACE, times, pace }).await
 }
 
-/// The inputs that type printable ASCII.
+/// The input that types printable ASCII.
 pub fn keys(text: &str, pace: Pace) -> Vec<Input> {
-    let runs = text.as_bytes().chunks(KEYS_AT_ONCE);
-    runs.map(|keys| Input::Text(String::from_utf8_lossy(keys).into(), pace)).collect()
+    vec![Input::Text(text.into(), pace)]
 }
 
 /// The input that sets the field's value, at a point that has just been checked.

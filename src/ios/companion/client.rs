@@ -146,6 +146,7 @@ impl Companion {
             display: self.display(),
             has_actions: self.has_actions(),
             has_thorough_read: self.bridge == Bridge::Slow,
+            longest_gesture: Duration::from_millis(500),
         }
     }
 

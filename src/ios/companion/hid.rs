@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::device::{Button, Input, Key, Orientation, Pace};
+use crate::device::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
 use crate::idb::hid_event::hid_press_action::Action;
 use crate::idb::hid_event::{
     self as event, Event, HidButtonType, HidDirection, HidOrientationType,
@@ -15,7 +15,6 @@ use crate::screen::Point;
 const KEY_HOLD: f64 = 0.02;
 /// From A to the arrows.
 const KEYS_IN_USE: std::ops::RangeInclusive<u8> = 4..=82;
-const BETWEEN_TAPS: f64 = 0.06;
 const SWIPE_SECONDS: f64 = 0.25;
 const DRAG_MOVES: i32 = 12;
 const DRAG_FRAME: f64 = 0.016;
@@ -38,7 +37,7 @@ impl Gesture {
             Input::Tap { at, hold, count, .. } => {
                 for tap in 0..count {
                     gesture
-                        .pause(if tap == 0 { 0.0 } else { BETWEEN_TAPS })
+                        .pause(if tap == 0 { 0.0 } else { BETWEEN_TAPS.as_secs_f64() })
                         .hold(touch(at), hold.as_secs_f64());
                 }
             }
