@@ -22,6 +22,7 @@ mod screen;
 mod bounded;
 mod canvas;
 mod failure;
+mod heavy_work;
 mod idb;
 mod variables;
 mod virtual_device;

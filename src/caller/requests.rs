@@ -1,5 +1,6 @@
 //! Makes the caller's requests, and sends each to the right machine.
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -150,6 +151,13 @@ fn complete(step: &mut Step) -> Result<()> {
                 path.display()
             );
         }
+    }
+    if let Action::Launch(launch) = &mut step.action {
+        let for_the_app = |(name, value): (OsString, OsString)| {
+            let name = name.to_str()?.strip_prefix("SIMCTL_CHILD_")?;
+            Some((name.to_owned(), value.to_string_lossy().into_owned()))
+        };
+        launch.inherited_env = std::env::vars_os().filter_map(for_the_app).collect();
     }
     let Some(text) = step.action.text_mut() else { return Ok(()) };
     let Some(name) = &text.variable else { return Ok(()) };

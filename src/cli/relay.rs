@@ -20,7 +20,7 @@ pub async fn serve() -> Result<()> {
 
 async fn converse(mut connection: Connection) -> io::Result<()> {
     // The shell's start-up files may have left a line unfinished.
-    connection.write_line(format!("\n{}", Greeting::our_line())).await?;
+    connection.write_line(format!("\n{}", Greeting::our_line(None))).await?;
     timeout(STALL, connection.read_line()).await??;
     let Relayed { virtual_count, mut operation } = connection.receive().await?;
     let mut archives = Vec::new();

@@ -10,25 +10,29 @@ use crate::client::StartReport;
 use crate::device::Platform;
 use crate::failure::{Code, Context, Result};
 use crate::ios::{IosPlatform, Mac, Tools};
-use crate::supervisor::{Lifetime, Supervisor};
+use crate::supervisor::{Ending, OwnProgram, Supervisor};
 use crate::wire::RuntimeDir;
 
 /// The most that macOS allows whatever the hard limit says. Its default of 256 suits about 30 simulators.
 const DESCRIPTORS: u64 = 10_240;
 
-/// Lays out that many virtual simulators and their tools in a folder.
 /// A debug build needs more than the usual 2 MiB to parse a tree of 200 levels.
 const STACK_BYTES: usize = 8 << 20;
 
+/// Lays out that many virtual simulators and their tools in a folder.
 pub type Provision = fn(&Path, u32) -> io::Result<()>;
 
 pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
-    let socket = dir.socket();
-    serve(dir, provision, Lifetime::UntilStopped, |started| {
+    let (socket, program) = (dir.socket(), OwnProgram::find()?);
+    let ending = serve(dir, provision, Some(program.clone()), |started| {
         if started.is_ok() {
             _ = writeln!(io::stderr(), "listening on {}", socket.display());
         }
-    })
+    });
+    match ending? {
+        Ending::Stopped => Ok(()),
+        Ending::Retired => Err(program.restart()),
+    }
 }
 
 /// As started by a client, which reads one line and goes its way.
@@ -37,17 +41,18 @@ pub fn detached(dir: RuntimeDir, provision: Provision) -> Result<()> {
     // A pipe that the client's own parent left open would stay open for as long as we live.
     // SAFETY: this process has opened nothing and has one thread, so nothing owns these descriptors.
     unsafe { close_fds::close_open_fds(3, &[]) };
-    serve(dir, provision, Lifetime::WhileNeeded, |started| {
+    serve(dir, provision, None, |started| {
         _ = serde_json::to_string(&started).map(|line| writeln!(io::stdout(), "{line}"));
     })
+    .map(drop)
 }
 
 fn serve(
     dir: RuntimeDir,
     provision: Provision,
-    lifetime: Lifetime,
+    served_from: Option<OwnProgram>,
     announce: impl FnOnce(StartReport),
-) -> Result<()> {
+) -> Result<Ending> {
     let limit = getrlimit(Resource::Nofile);
     let current = limit
         .current
@@ -60,9 +65,10 @@ fn serve(
         .build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
         let started =
-            async { Supervisor::start(dir.clone(), platform(&dir, provision)?).await }.await;
+            async { Supervisor::start(dir.clone(), platform(&dir, provision)?, served_from).await }
+                .await;
         announce(started.as_ref().map(drop).map_err(Clone::clone));
-        started?.serve(lifetime).await
+        started?.serve().await
     })
 }
 

@@ -32,7 +32,7 @@ impl Local {
     async fn ask(&self, request: &Request, progress: Progress<'_>) -> Result<Reply> {
         let mut connection = match self.probe().await? {
             Probe::Ready(connection) => connection,
-            Probe::Older(_) | Probe::Absent => self.start_supervisor(progress).await?,
+            Probe::Older(..) | Probe::Absent => self.start_supervisor(progress).await?,
         };
         let exchange = async {
             connection.write_line(Intent::Request).await?;

@@ -8,7 +8,7 @@ use interprocess::local_socket::tokio::{Stream, prelude::*};
 use tokio::time::timeout;
 
 use crate::failure::{Result, bail};
-use crate::wire::{Build, Connection, Greeting, RuntimeDir};
+use crate::wire::{Build, Connection, Greeting, RuntimeDir, Tenure};
 
 pub(super) const GREETING_DEADLINE: Duration = Duration::from_secs(10);
 
@@ -19,20 +19,26 @@ pub struct Local {
 
 pub(super) enum Probe {
     Ready(Connection),
-    Older(Connection),
+    Older(Connection, Option<Tenure>),
     Absent,
 }
 
 impl Local {
     pub(super) async fn probe(&self) -> Result<Probe> {
-        let Some((connection, Greeting { build: theirs, pid })) = self.greet().await? else {
+        let Some((connection, Greeting { build: theirs, pid, tenure })) = self.greet().await?
+        else {
             return Ok(Probe::Absent);
         };
         let ours = Build::ours();
         if ours.speaks_with(&theirs) {
             Ok(Probe::Ready(connection))
+        } else if ours.is_newer_than(&theirs) && tenure == Some(Tenure::Stays) {
+            bail!(
+                Version,
+                "the supervisor (pid {pid}) is simfast {theirs}, older than this {ours}, and is left alone because launchd or a person runs it with `simfast serve`. Upgrade the copy that it runs, or stop it there"
+            )
         } else if ours.is_newer_than(&theirs) {
-            Ok(Probe::Older(connection))
+            Ok(Probe::Older(connection, tenure))
         } else {
             bail!(
                 Version,

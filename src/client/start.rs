@@ -1,5 +1,6 @@
 //! Starts the supervisor. This is the recovery path, so the usual request pays nothing for it.
 
+use std::ffi::OsStr;
 use std::fs::{File, TryLockError};
 use std::process::Stdio;
 use std::time::Duration;
@@ -7,13 +8,19 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::probe::{Local, Probe};
 use crate::failure::{Code, Context, Result, bail};
-use crate::wire::{Connection, Intent, Progress};
+use crate::wire::{Connection, Intent, Progress, Tenure};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
+const REPLACEMENT_DEADLINE: Duration = Duration::from_secs(60);
+/// After this a retired supervisor is stopped. Only early builds go on working for so long.
+const OLDER_WORK: Duration = Duration::from_secs(15);
+/// launchd can take 10 s to start its job again.
+const RETURN: Duration = Duration::from_secs(15);
+const LAUNCHD_AGENT: &str = "Library/LaunchAgents/dev.simfast.supervisor.plist";
 const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// The one line of JSON in which a new supervisor tells its starter how the start went.
@@ -24,6 +31,17 @@ impl Local {
     /// between the old one's exit and the new one's start.
     pub(super) async fn start_supervisor(&self, progress: Progress<'_>) -> Result<Connection> {
         progress("starting the supervisor");
+        timeout(REPLACEMENT_DEADLINE, self.replace_supervisor(progress)).await.unwrap_or_else(|_| {
+            bail!(
+                Supervisor,
+                "an earlier supervisor did not make way in {} s, and nothing was sent; its pid is in supervisor.lock in {}, and `kill -9` is safe",
+                REPLACEMENT_DEADLINE.as_secs(),
+                self.dir.path().display()
+            )
+        })
+    }
+
+    async fn replace_supervisor(&self, progress: Progress<'_>) -> Result<Connection> {
         let _starting = self.hold(self.dir.start_lock()?).await?;
         let mut last_failure = None;
         // A supervisor that `serve` started takes no start lock, and can come up at any point.
@@ -44,18 +62,36 @@ impl Local {
 
     /// Waits until there is no supervisor, or one of our version, which it then gives.
     async fn clear_the_way(&self, progress: Progress<'_>) -> Result<Option<Connection>> {
+        let (began, mut is_signalled) = (Instant::now(), false);
+        let (mut comes_back, mut gone_since) = (false, None);
         loop {
             match self.probe().await? {
                 Probe::Ready(connection) => return Ok(Some(connection)),
-                Probe::Older(mut connection) => {
+                Probe::Older(mut connection, tenure) => {
                     progress("waiting for an older supervisor to finish its work");
+                    comes_back = tenure == Some(Tenure::Restarts) || self.has_launchd_agent();
                     _ = connection.write_line(Intent::Retire).await;
                 }
-                Probe::Absent if self.try_lock(&self.dir.life_lock()?)? => return Ok(None),
+                // Trying the lock could keep the one that comes back from taking it.
+                Probe::Absent if gone_since.is_some_and(|at: Instant| at.elapsed() < RETURN) => {}
+                Probe::Absent if self.try_lock(&self.dir.life_lock()?)? => {
+                    if !comes_back || gone_since.replace(Instant::now()).is_some() {
+                        return Ok(None);
+                    }
+                }
+                Probe::Absent if began.elapsed() > OLDER_WORK && !is_signalled => {
+                    is_signalled = self.signal_unreachable_supervisor().await?.is_some();
+                }
                 Probe::Absent => {}
             }
             sleep(LOCK_POLL).await;
         }
+    }
+
+    /// Early builds do not say in their greeting that launchd runs them.
+    fn has_launchd_agent(&self) -> bool {
+        let agent = std::env::home_dir().map(|home| home.join(LAUNCHD_AGENT));
+        self.dir.virtual_count.is_none() && agent.is_some_and(|file| file.exists())
     }
 
     /// Waits until no other claim from this machine is choosing a host, and holds others off.
@@ -105,6 +141,8 @@ impl Local {
             std::env::current_exe().context(Code::Supervisor, "cannot find our own program")?;
         let mut supervisor = Command::new(program)
             .args(["serve", "--detached"])
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| is_for_the_supervisor(name)))
             .env("SIMFAST_RUNTIME_DIR", self.dir.base())
             .env("SIMFAST_VIRTUAL", self.dir.virtual_count.unwrap_or(0).to_string())
             .stdin(Stdio::null())
@@ -136,4 +174,13 @@ impl Local {
             }
         }
     }
+}
+
+/// The supervisor serves every agent, so it gets only what it, Xcode's tools and curl need.
+fn is_for_the_supervisor(variable: &OsStr) -> bool {
+    const NEEDED: &str = "PATH HOME USER LOGNAME TMPDIR TZ LANG LC_ALL LC_CTYPE DEVELOPER_DIR \
+        HOMEBREW_PREFIX XDG_CACHE_HOME SIMFAST_LOG SIMFAST_NO_DOWNLOAD SIMFAST_COMPANION \
+        SIMFAST_COMPANION_URL SIMFAST_COMPANION_SHA256 HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY \
+        CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR";
+    NEEDED.split(' ').any(|name| variable.eq_ignore_ascii_case(name))
 }

@@ -22,6 +22,9 @@ pub fn written_form(
             .filter(|it| may_narrow || it.kind.is_none() && it.nth.is_none())
             .unwrap_or(Target::new(Selector::Point(element.point)));
     }
+    if let Action::Launch(launch) = &mut written.action {
+        launch.inherited_env.clear();
+    }
     if let Some(text) = written.action.text_mut().filter(|text| text.variable.is_none()) {
         if let variable @ Some(_) = secrets.variable_of(&text.content) {
             *text = Text { content: String::new(), variable };

@@ -13,6 +13,7 @@ use super::simctl::{Simctl, USUAL_DEADLINE};
 use super::tree::MAX_TREE_BYTES;
 use crate::device::{App, AppControl, CrashReport, LaunchOptions, Permit};
 use crate::failure::{Code, Context, Result, bail};
+use crate::heavy_work;
 use crate::screen::text::one_line;
 
 const INSTALL_DEADLINE: Duration = Duration::from_secs(180);
@@ -64,13 +65,12 @@ impl AppControl for Apps {
         let args = ["launch"].into_iter().chain(restart.then_some("--terminate-running-process"));
         let mut args: Vec<&str> = args.chain([&*self.udid, &launch.bundle]).collect();
         args.extend(launch.args.iter().map(String::as_str));
-        let given = launch.args.iter().chain(launch.env.iter().map(|(_, value)| value));
+        // Of two with one name the later wins.
+        let env = launch.inherited_env.iter().chain(&launch.env);
+        let given = launch.args.iter().chain(env.clone().map(|(_, value)| value));
         given.for_each(|text| self.simctl.redactor.expect(text));
-        let env: Vec<_> = launch
-            .env
-            .iter()
-            .map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value.clone()))
-            .collect();
+        let env: Vec<_> =
+            env.map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value.clone())).collect();
         let printed = match self.simctl.run(args, &env, USUAL_DEADLINE).await {
             Err(failure)
                 if failure.message.contains("FBSOpenApplicationServiceErrorDomain, code=4") =>
@@ -183,6 +183,7 @@ impl AppControl for Apps {
         if printed.len() > MAX_TREE_BYTES {
             bail!(Limit, "the log is over the limit of 32 MiB; ask for less with --last SECONDS");
         }
+        heavy_work::expect_bytes(printed.len()).await;
         let line = |entry: LogEntry| {
             let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
             format!("{time} {} {}", entry.message_type, entry.event_message)

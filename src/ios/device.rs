@@ -24,6 +24,7 @@ use crate::device::{
     Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, Trouble,
 };
 use crate::failure::{Code, Context, Result, bail};
+use crate::heavy_work;
 use crate::screen::{Node, Point, Rect, Tree};
 
 const WIDEST_PHONE: f64 = 500.0;
@@ -63,7 +64,9 @@ impl IosDevice {
             }
             json => {
                 self.recovery.note_read(None);
-                Ok(Some(json?))
+                let json = json?;
+                heavy_work::expect_bytes(json.len()).await;
+                Ok(Some(json))
             }
         }
     }

@@ -74,6 +74,8 @@ pub struct LaunchOptions {
     pub restart: bool,
     pub env: Vec<(String, String)>,
     pub args: Vec<String>,
+    /// The caller's `SIMCTL_CHILD_` variables, without that prefix. They are no part of the step's text.
+    pub inherited_env: Vec<(String, String)>,
 }
 
 /// An app's folder.

@@ -203,6 +203,7 @@ fn action(verb: Verb, operands: &Operands) -> Result<Action> {
             restart: operands.has("restart"),
             env: operands.values("env").map(variable).collect::<Result<_>>()?,
             args: operands.values("arg").map(String::from).collect(),
+            inherited_env: Vec::new(),
         }),
         Verb::Open if phrase.contains(':') && !phrase.starts_with('-') => Action::Open(phrase),
         Verb::Open => bail!(

@@ -14,6 +14,7 @@ use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use crate::device::Platform;
 use crate::engine::{Engine, SharedJournal};
 use crate::failure::Result;
+use crate::heavy_work::Workload;
 use crate::wire::{Body, Settings, Work, failure_in};
 
 pub struct SimulatorActor;
@@ -52,6 +53,7 @@ pub struct Use {
 pub struct ActorState {
     start: ActorStart,
     engine: Engine,
+    workload: Workload,
     jobs_run: u64,
     /// Sends `IdleTimeout` or `Heal`, whichever comes due first.
     timer: Option<AbortOnDropHandle<()>>,
@@ -79,7 +81,7 @@ impl Actor for SimulatorActor {
             engine.begin(settings.settle, settings.fallback_only, CancellationToken::new()).await;
             _ = myself.cast(SimulatorMessage::Heal);
         }
-        Ok(ActorState { start, engine, jobs_run: 0, timer: None })
+        Ok(ActorState { start, engine, workload: Workload::default(), jobs_run: 0, timer: None })
     }
 
     async fn handle(
@@ -114,7 +116,8 @@ impl Actor for SimulatorActor {
 impl ActorState {
     async fn run(&mut self, job: Job, interrupt: CancellationToken) {
         let began = Instant::now();
-        let result = interrupt.run_until_cancelled(perform(&mut self.engine, &job)).await;
+        let work = self.workload.run(perform(&mut self.engine, &job));
+        let result = interrupt.run_until_cancelled(work).await;
         #[cfg(debug_assertions)]
         assert!(
             std::fs::remove_file(&self.start.setup.panic_marker).is_err(),

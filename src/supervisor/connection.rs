@@ -9,8 +9,9 @@ use tokio::time::timeout;
 use tracing::warn;
 
 use super::dispatch;
+use super::program::OwnProgram;
 use super::state::SupervisorState;
-use crate::wire::{Connection, Greeting, Intent, Request, STALL};
+use crate::wire::{Connection, Greeting, Intent, Request, STALL, Tenure};
 
 pub(super) async fn serve(stream: Stream, shared: Arc<SupervisorState>) {
     if let Err(error) = converse(stream, &shared).await
@@ -30,10 +31,12 @@ async fn converse(stream: Stream, shared: &SupervisorState) -> io::Result<()> {
         return Err(io::Error::other("it is another user's"));
     }
     let mut connection = Connection::new(stream);
-    connection.write_line(Greeting::our_line()).await?;
+    let tenure = shared.served_from.as_ref().map(OwnProgram::tenure);
+    connection.write_line(Greeting::our_line(tenure)).await?;
     let line = timeout(STALL, connection.read_line()).await??;
     match line.split(' ').next().unwrap_or_default().parse().map_err(io::Error::other)? {
         Intent::Request => answer(connection, shared).await?,
+        Intent::Retire if tenure == Some(Tenure::Stays) => {}
         Intent::Retire => shared.retiring.cancel(),
         Intent::Stop => shared.stopping.cancel(),
     }

@@ -188,11 +188,9 @@ impl Fleet {
             && self.handles.iter().all(|handle| handle.queue_status().in_use.is_none())
     }
 
-    pub async fn close(&self) {
+    pub async fn close(&self, why: &str) {
         let handles = self.handles();
-        handles
-            .iter()
-            .for_each(|handle| handle.close(Code::Cancelled.with("the supervisor was stopped")));
+        handles.iter().for_each(|handle| handle.close(Code::Cancelled.with(why)));
         join_all(handles.iter().map(|handle| handle.release_backend())).await;
     }
 }

@@ -1,6 +1,7 @@
 //! The one long-lived process: it listens, discovers simulators, and keeps actors for each.
 
 mod server;
+mod program;
 mod address;
 mod connection;
 mod dispatch;
@@ -13,6 +14,7 @@ mod actor;
 mod messages;
 mod log;
 
-pub use self::server::{Lifetime, Supervisor};
+pub use self::program::OwnProgram;
+pub use self::server::{Ending, Supervisor};
 #[cfg(test)]
 pub use self::{dispatch::reply_to, fleet::Fleet, log::LogFilter, state::SupervisorState};

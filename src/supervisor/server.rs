@@ -13,12 +13,15 @@ use super::address::{LifeLock, Socket};
 use super::connection;
 use super::fleet::Fleet;
 use super::log::LogFilter;
+use super::program::OwnProgram;
 use super::state::SupervisorState;
 use crate::device::Platform;
 use crate::failure::{Code, Context, Result, bail};
 use crate::wire::{Build, RuntimeDir};
 
 const HOUSEKEEPING: Duration = Duration::from_millis(500);
+/// How long work in flight may hold up a successor, and with it every simulator.
+const RETIREMENT: Duration = Duration::from_secs(10);
 /// How long callers get to hear that their work was stopped.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
@@ -30,14 +33,19 @@ pub struct Supervisor {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lifetime {
-    UntilStopped,
-    WhileNeeded,
+pub enum Ending {
+    Stopped,
+    /// To make way for a newer build.
+    Retired,
 }
 
 impl Supervisor {
     /// Listens only once the platform has answered, so that one which cannot work is never left running.
-    pub async fn start(dir: RuntimeDir, platform: Arc<dyn Platform>) -> Result<Supervisor> {
+    pub async fn start(
+        dir: RuntimeDir,
+        platform: Arc<dyn Platform>,
+        served_from: Option<OwnProgram>,
+    ) -> Result<Supervisor> {
         let log_filter = LogFilter::from_env()?;
         let life = LifeLock::take(&dir)?;
         // Whoever has just taken the lock has nothing in the folder yet.
@@ -48,14 +56,15 @@ impl Supervisor {
         std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
         let fleet = Fleet::start(dir.clone(), platform, log_filter).await?;
         let socket = life.listen(&dir)?;
-        let shared = SupervisorState::new(fleet);
+        let shared = SupervisorState::new(fleet, served_from);
         info!(pid = std::process::id(), version = %Build::ours(), "listening");
         Ok(Supervisor { shared: Arc::new(shared), socket, life })
     }
 
-    pub async fn serve(self, lifetime: Lifetime) -> Result<()> {
+    pub async fn serve(self) -> Result<Ending> {
         let Supervisor { shared, mut life, mut socket } = self;
         let (fleet, connections) = (&shared.fleet, TaskTracker::new());
+        let stays = shared.served_from.is_some();
         for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
             let mut signal = signal(kind).context(Code::Supervisor, "cannot handle signals")?;
             let stopping = shared.stopping.clone();
@@ -76,12 +85,12 @@ impl Supervisor {
                 _ = housekeeping.tick() => {
                     fleet.claims().tidy();
                     if !socket.is_reachable() {
-                        match move_back_in(fleet, &mut life, lifetime) {
+                        match move_back_in(fleet, &mut life, stays) {
                             Some(renewed) => socket = renewed,
                             None => break "the socket was removed, so nobody can reach us",
                         }
                     }
-                    if lifetime == Lifetime::WhileNeeded && connections.is_empty() && fleet.has_nothing_to_do() {
+                    if !stays && connections.is_empty() && fleet.has_nothing_to_do() {
                         break "nothing to do";
                     }
                 }
@@ -91,24 +100,29 @@ impl Supervisor {
         let was_reachable = socket.is_reachable();
         drop(socket);
         connections.close();
-        shared.stopping.run_until_cancelled(connections.wait()).await;
-        fleet.close().await;
+        let finished = shared.stopping.run_until_cancelled(connections.wait());
+        let why = match timeout(RETIREMENT, finished).await {
+            Ok(_) => "the supervisor was stopped",
+            Err(_) => "the supervisor was replaced by a newer simfast",
+        };
+        fleet.close(why).await;
         _ = timeout(LAST_WORDS, connections.wait()).await;
-        if !was_reachable && lifetime == Lifetime::UntilStopped {
+        if !was_reachable && stays {
             bail!(
                 RuntimeDir,
                 "the socket {} was removed; run `simfast serve` again",
                 fleet.dir.socket().display()
             );
         }
-        Ok(())
+        let is_retired = shared.retiring.is_cancelled() && !shared.stopping.is_cancelled();
+        Ok(if is_retired { Ending::Retired } else { Ending::Stopped })
     }
 }
 
 /// After the runtime folder was deleted. A supervisor that any command would replace without loss
 /// just exits, and so does one whose virtual simulators went with the folder.
-fn move_back_in(fleet: &Fleet, life: &mut LifeLock, lifetime: Lifetime) -> Option<Socket> {
-    let would_be_missed = lifetime == Lifetime::UntilStopped || !fleet.claims().is_empty();
+fn move_back_in(fleet: &Fleet, life: &mut LifeLock, stays: bool) -> Option<Socket> {
+    let would_be_missed = stays || !fleet.claims().is_empty();
     if !would_be_missed || fleet.dir.virtual_count.is_some() {
         return None;
     }

@@ -59,7 +59,7 @@ impl Rig {
         let fleet =
             Fleet::start(dir.unwrap(), machine.platform(), LogFilter::parse(filter).unwrap());
         Rig {
-            state: Arc::new(SupervisorState::new(fleet.await.unwrap())),
+            state: Arc::new(SupervisorState::new(fleet.await.unwrap(), None)),
             machine,
             folder: Arc::new(folder),
             number: 1,

@@ -122,7 +122,7 @@ impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
         let words = Arguments(call.args.iter().map(|arg| arg.to_string_lossy().into()).collect());
         let printed = match call.tool {
-            Tool::Xcrun => simctl::play(&self.devices, words).await,
+            Tool::Xcrun => simctl::play(&self.devices, words, &call.env).await,
             Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
             Tool::Ps => simctl::processes(&self.devices),
         };

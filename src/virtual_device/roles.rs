@@ -1,5 +1,6 @@
 //! Runs as the tool that this process was started as, and lays the tools out.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::fs::symlink;
 use std::path::Path;
@@ -27,9 +28,12 @@ pub fn play_role() -> Option<ExitCode> {
         let call = format!("{name} {}", words.join(" ")).replace('\n', "\\n");
         append(&root.join("calls.log"), &format!("{call}\n"))?;
         let (devices, arguments) = (VirtualDevice::all(root), Arguments(words));
+        let text = |word: OsString| word.to_string_lossy().into_owned();
+        let variables: Vec<_> =
+            env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
         let role = async {
             match name {
-                "xcrun" => simctl::play(&devices, arguments).await,
+                "xcrun" => simctl::play(&devices, arguments, &variables).await,
                 "axe" => axe::play(&devices, arguments, || io::read_to_string(io::stdin())).await,
                 _ => companion::play(&devices, arguments).await,
             }

@@ -28,7 +28,11 @@ const HIDDEN_APP: &str = r#"
 /// For a device that has been booted from the start.
 const FIRST_BOOT: u64 = 1_767_225_600_000;
 
-pub async fn play(devices: &[VirtualDevice], arguments: Arguments) -> Printed {
+pub async fn play(
+    devices: &[VirtualDevice],
+    arguments: Arguments,
+    env: &[(String, String)],
+) -> Printed {
     let mut words = arguments.words();
     words.retain(|word| *word != "--terminate-running-process");
     if devices.iter().any(|device| device.has(|profile| profile.sandboxed)) {
@@ -42,7 +46,7 @@ pub async fn play(devices: &[VirtualDevice], arguments: Arguments) -> Printed {
                 .ok_or(Exit(148, format!("Invalid {noun}: {udid}")))?;
             device.hang_while(|profile| profile.hang_simctl).await;
             pause(device.profile()?.timing.simctl_ms).await;
-            run(device, subcommand, operands, &arguments).await
+            run(device, subcommand, operands, &arguments, env).await
         }
         ["simctl", ..] => Err(Exit(1, "usage: simctl <subcommand> ...".into())),
         _ => {
@@ -95,6 +99,7 @@ async fn run(
     subcommand: &str,
     operands: &[&str],
     arguments: &Arguments,
+    env: &[(String, String)],
 ) -> Printed {
     device.update(|state, now| state.phone.advance(now))?;
     let state = device.state()?;
@@ -117,7 +122,12 @@ async fn run(
             state.powered = Some(false);
             state.phone.power_off();
         })),
-        ("launch", [bundle, ..]) => {
+        ("launch", [bundle, args @ ..]) => {
+            let for_the_app = |(name, value): &(String, String)| {
+                Some((name.strip_prefix("SIMCTL_CHILD_")?.to_owned(), value.clone()))
+            };
+            let env: BTreeMap<_, _> = env.iter().filter_map(for_the_app).collect();
+            device.record("launch_options", json!({"env": env, "args": args}))?;
             let restart = arguments.has("--terminate-running-process");
             match device.update(|state, now| state.phone.launch(bundle, restart, now))? {
                 Some(pid) => Ok(format!("{bundle}: {pid}")),

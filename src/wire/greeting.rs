@@ -4,6 +4,7 @@
 //! The supervisor says `simfast VERSION BUILT_AT SOURCE_HASH PID`. The client answers `request`,
 //! `retire` or `stop`, and sends frames only if the two are the same build. Later versions may add
 //! words to the end of either line. A relay greets in the same way, and takes only `request`.
+//! A supervisor that `serve` runs adds its [`Tenure`].
 
 use std::fmt;
 
@@ -19,20 +20,31 @@ pub struct Build {
 pub struct Greeting {
     pub build: Build,
     pub pid: u32,
+    pub tenure: Option<Tenure>,
+}
+
+/// What a supervisor that launchd or a person runs would do on `retire`. No client replaces it.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Tenure {
+    /// Nothing, as its program has not been upgraded.
+    Stays,
+    /// Run its upgraded program, in the same process.
+    Restarts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Intent {
     Request,
-    /// Finish the work in flight, then exit.
+    /// Finish the work in flight, if that is soon done, and make way for a newer build.
     Retire,
     Stop,
 }
 
 impl Build {
     pub fn ours() -> Build {
-        Build::parse(&mut OURS.split(' ')).expect("build.rs writes the stamp")
+        Build::parse(&mut OURS.split(' ')).expect("the build script writes the stamp")
     }
 
     /// bincode cannot tell that the other side's types differ, so only the same source will do.
@@ -66,12 +78,14 @@ impl fmt::Display for Build {
 }
 
 impl Greeting {
-    pub fn our_line() -> String {
-        format!("simfast {OURS} {}", std::process::id())
+    pub fn our_line(tenure: Option<Tenure>) -> String {
+        let tenure = tenure.map(|it| format!(" {it}")).unwrap_or_default();
+        format!("simfast {OURS} {}{tenure}", std::process::id())
     }
 
     pub fn parse(line: &str) -> Option<Greeting> {
         let mut words = line.strip_prefix("simfast ")?.split_whitespace();
-        Some(Greeting { build: Build::parse(&mut words)?, pid: words.next()?.parse().ok()? })
+        let (build, pid) = (Build::parse(&mut words)?, words.next()?.parse().ok()?);
+        Some(Greeting { build, pid, tenure: words.next().and_then(|word| word.parse().ok()) })
     }
 }

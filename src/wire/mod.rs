@@ -11,7 +11,7 @@ mod runtime_dir;
 pub use self::app_archive::AppArchive;
 pub use self::exchange::{Progress, STALL};
 pub use self::frames::Connection;
-pub use self::greeting::{Build, Greeting, Intent};
+pub use self::greeting::{Build, Greeting, Intent, Tenure};
 pub use self::reply::{
     Body, FleetStatus, HostStatus, Identity, Reply, SimulatorState, SimulatorStatus,
     SupervisorSetup, SupervisorStatus, failure_in,

@@ -9,6 +9,7 @@ mod crashes;
 mod hangs;
 mod power;
 mod clients;
+mod inheritance;
 mod versions;
 mod refusals;
 mod claims;

@@ -1,12 +1,15 @@
 //! Two builds of simfast that share a supervisor's folder.
 
+use std::fs;
 use std::io::Write;
 use std::os::unix::net::UnixStream;
 
 use serde_json::json;
 
-use crate::support::processes::{FOREVER, Running, await_exit, is_alive, older_build};
-use crate::support::{Rig, SETTINGS, assert_has, eventually};
+use crate::support::processes::{
+    FOREVER, Running, await_exit, copy_program, is_alive, older_build,
+};
+use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually};
 
 #[test]
 fn a_newer_client_retires_an_older_supervisor_and_never_the_reverse() {
@@ -54,4 +57,52 @@ fn stop_all_ends_a_retired_supervisor_whose_work_drags_on() {
     assert_has(&rig.ok(&["stop", "--all"]), &retired.to_string());
     assert_eq!(endless.reply()["error"]["code"], "outcome_unknown");
     await_exit(retired);
+}
+
+#[test]
+fn a_long_wait_does_not_hold_up_an_upgrade_for_ever() {
+    let rig = Rig::new(2, json!({}));
+    let older = older_build(&rig);
+    let old = |args: &[&str]| {
+        Running::start(rig.command_of(&older, &[&["--format", "json"], args].concat()))
+    };
+    let endless = old(&["do", FOREVER, "--udid", "00000001"]);
+    eventually("it is busy", || old(&["ps"]).reply()["simulators"][0]["state"] == "busy");
+    rig.ok(&["see", "--udid", "00000002"]);
+    assert_has(
+        endless.reply()["error"]["message"].as_str().unwrap(),
+        "replaced by a newer simfast",
+    );
+}
+
+#[test]
+fn a_supervisor_that_serve_runs_is_not_displaced_and_follows_an_upgrade_of_its_program() {
+    let rig = Rig::one();
+    let older = older_build(&rig);
+    let mut serve = Running::start(rig.command_of(&older, &["serve"]));
+    eventually("it listens", || rig.greeting().is_some());
+    assert!(
+        rig.command_of(&older, &["claim", "--holder", "ada"]).output().unwrap().status.success()
+    );
+    assert_has(&rig.fails("version", &["see"]), "Upgrade the copy that it runs");
+    assert_eq!(rig.supervisor_pid(), serve.pid());
+
+    copy_program(PROGRAM.as_ref(), &rig.path("newer"));
+    fs::rename(rig.path("newer"), older).unwrap();
+    rig.ok(&["see"]);
+    assert_eq!((rig.supervisor_pid(), &rig.status(1)["holder"]), (serve.pid(), &json!("ada")));
+}
+
+#[test]
+fn launchd_is_given_time_to_replace_a_supervisor_that_does_not_say_who_runs_it() {
+    let rig = Rig::one();
+    let older = older_build(&rig);
+    assert!(rig.command_of(&older, &["ps"]).output().unwrap().status.success());
+    let retired = rig.supervisor_pid();
+    fs::create_dir_all(rig.path("Library/LaunchAgents")).unwrap();
+    fs::write(rig.path("Library/LaunchAgents/dev.simfast.supervisor.plist"), "").unwrap();
+    let newer = rig.spawn(&["ps"]);
+    await_exit(retired);
+    let mut by_launchd = rig.serve();
+    assert_eq!(newer.reply()["supervisor"]["pid"], by_launchd.pid());
 }

@@ -1,5 +1,6 @@
-//! Runs a short-lived tool.
+//! Starts the supervisor's children, and runs a short-lived one.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
@@ -8,6 +9,19 @@ use tokio::process::Command;
 use crate::failure::{Code, Context, Result};
 use crate::ios::machine::ToolOutput;
 use crate::ios::tree::MAX_TREE_BYTES;
+
+/// A child that inherits only its standard streams. macOS cannot make a pipe close-on-exec as it
+/// is created, so a child started at that moment would keep a guard's pipe open.
+pub fn new(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    let close_the_rest = || {
+        close_fds::set_fds_cloexec(3, &[]);
+        Ok(())
+    };
+    // SAFETY: the crate documents this call as safe between fork and exec.
+    unsafe { command.pre_exec(close_the_rest) };
+    command
+}
 
 /// Files stand in for pipes, which a process that the tool starts in the simulator can hold open.
 pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use tokio::process::Command;
 
 use super::command;
 use crate::failure::{Code, Context, Result, bail};
@@ -83,7 +82,7 @@ impl Release {
 
     /// curl comes with macOS, and follows the user's proxy settings and trusted certificates.
     async fn fetch(&self, archive: &Path, progress: impl Fn(String)) -> Result<()> {
-        let mut curl = Command::new("curl");
+        let mut curl = command::new("curl");
         curl.args(["--fail", "--silent", "--show-error", "--location", "--connect-timeout", "20"]);
         curl.args(["--speed-limit", "1000", "--speed-time", "30", "--max-filesize", "500000000"]);
         curl.arg("--output").arg(archive).arg("--url").arg(&self.url);

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::process::Command;
 
 use super::command;
 use super::process::{GuardedCompanion, is_companion_socket};
@@ -35,7 +34,7 @@ impl Machine for Mac {
             Tool::Axe => self.tools.axe().ok_or(Code::ToolMissing.with("axe is not installed"))?,
             Tool::Ps => self.tools.find("ps").ok_or(Code::ToolMissing.with("ps is not on PATH"))?,
         };
-        let mut tool = Command::new(program);
+        let mut tool = command::new(program);
         tool.args(call.args).envs(call.env);
         command::run(tool, &call.stdin).await
     }

@@ -9,15 +9,15 @@ use async_trait::async_trait;
 use futures_util::stream::BoxStream;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{self, AsyncBufReadExt, BufReader};
-use tokio::process::{Child, ChildStdin, Command};
+use tokio::process::{Child, ChildStdin};
 use tokio::sync::watch;
 use tonic::Status;
 use tonic::transport::{Channel, Endpoint};
 use tracing::debug;
 use tracing::instrument::WithSubscriber;
 
-use super::guard;
 use super::tools::Tools;
+use super::{command, guard};
 use crate::failure::{Code, Context, Result, bail};
 use crate::idb;
 use crate::idb::companion_service_client::CompanionServiceClient;
@@ -46,7 +46,7 @@ impl GuardedCompanion {
     ) -> Result<GuardedCompanion> {
         // A dying companion unlinks its path, so no two may share one.
         let socket = folder.join(format!("c{:08x}.sock", fastrand::u32(..)));
-        let mut child = Command::new(&tools.own_program)
+        let mut child = command::new(&tools.own_program)
             .args(["guard", "--"])
             .arg(program)
             .args(["--udid", udid, "--only", "simulator", "--log-level", "info"])

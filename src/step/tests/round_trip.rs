@@ -111,6 +111,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
         (0..=MAX_WAIT_MS).prop_map(|ms| Action::Pause { ms }),
         (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
             move |(restart, env, args)| Action::Launch(LaunchOptions {
+                inherited_env: Vec::new(),
                 bundle: bundle(),
                 restart,
                 env,
