@@ -21,6 +21,7 @@ pub enum Code {
     NoSimulator,
     AmbiguousSimulator,
     NoneFree,
+    Held,
     NotFound,
     OffScreen,
     Ambiguous,

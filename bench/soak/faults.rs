@@ -12,6 +12,7 @@ use serde_json::Value;
 use strum::VariantArray;
 
 use crate::fleet::{Fleet, now};
+use crate::holders;
 use crate::support::udid;
 
 /// Outlasts the deadline of a call to the companion.
@@ -28,6 +29,8 @@ pub enum Fault {
     Wedge,
     Reboot,
     KillClient,
+    LapseClaim,
+    KillHolder,
     Junk,
     ActorPanic,
     KillSupervisor,
@@ -79,6 +82,8 @@ impl Fault {
                 fleet.reboots.lock().unwrap().push((number, began..=now()));
             }
             Fault::KillClient => _ = fleet.doomed_clients.lock().unwrap().insert(number),
+            Fault::LapseClaim => holders::lapse(fleet, &udid, rng.u32(..)),
+            Fault::KillHolder => holders::kill(fleet, &udid, rng.u32(..)),
             Fault::Junk => {
                 // Another fault may have just taken the supervisor away.
                 if let Ok(mut socket) = UnixStream::connect(rig.path("run/supervisor.sock")) {

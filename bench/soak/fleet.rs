@@ -20,6 +20,7 @@ pub struct Fleet {
     pub rig: Rig,
     size: u32,
     steps: AtomicU64,
+    handovers: AtomicU64,
     violations: Mutex<Vec<String>>,
     /// Every supervisor that has answered `ps`.
     pub supervisors: Mutex<BTreeSet<u64>>,
@@ -32,9 +33,11 @@ pub struct Fleet {
 impl Fleet {
     pub fn new(size: u32) -> Fleet {
         Fleet {
-            rig: Rig::new(size, json!({})),
+            // The clients have a name, so that their steps keep nobody else's claim alive.
+            rig: Rig::new(size, json!({})).with_env("SIMFAST_AGENT", "client"),
             size,
             steps: AtomicU64::new(0),
+            handovers: AtomicU64::new(0),
             violations: Mutex::default(),
             supervisors: Mutex::default(),
             doomed_clients: Mutex::default(),
@@ -53,6 +56,14 @@ impl Fleet {
 
     pub fn count_step(&self) {
         self.steps.fetch_add(1, Relaxed);
+    }
+
+    pub fn handovers(&self) -> u64 {
+        self.handovers.load(Relaxed)
+    }
+
+    pub fn count_handover(&self) {
+        self.handovers.fetch_add(1, Relaxed);
     }
 
     pub fn violation(&self, what: String) {

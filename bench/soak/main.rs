@@ -7,6 +7,7 @@ mod support;
 mod fleet;
 mod agent;
 mod faults;
+mod holders;
 mod audit;
 mod processes;
 
@@ -78,10 +79,16 @@ fn main() -> ExitCode {
     println!("faults: {}", tally(faults.iter().map(|fault| format!("{fault:?}"))));
     println!("requests: {}", tally(agents.iter().flat_map(|agent| agent.outcomes.clone())));
     println!("touches audited: {touches}");
+    println!("claims that passed on from a lapsed or killed holder: {}", fleet.handovers());
+    if fleet.handovers() == 0 {
+        fleet.violation("no claim was seen to pass on".into());
+    }
     let violations = fleet.violations();
     violations.iter().for_each(|violation| println!("VIOLATION: {violation}"));
     if violations.is_empty() {
-        println!("No doubled, lost or misdirected input, unanswered request, orphan or growth.");
+        println!(
+            "No doubled, lost or misdirected input, unanswered request, stuck claim, orphan or growth."
+        );
         return ExitCode::SUCCESS;
     }
     println!("The records and logs are kept in {}", fleet.keep_files().display());

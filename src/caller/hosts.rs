@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::StreamExt;
 use tokio::time::timeout;
 
 use super::requests::Caller;
@@ -16,6 +16,7 @@ use crate::wire::{
 
 /// After this a claim stops waiting for its turn, at the risk of an uneven spread.
 const TURN_DEADLINE: Duration = Duration::from_secs(10);
+const GIVING_BACK: Duration = Duration::from_secs(10);
 
 impl Caller {
     pub async fn ps(&self, progress: Progress<'_>) -> Result<Reply> {
@@ -41,31 +42,70 @@ impl Caller {
         // turns. Only the hosts that answered are asked again, which keeps a turn short.
         let turn = timeout(TURN_DEADLINE, self.local.claim_turn()).await.ok().transpose()?;
         let mut ranked: Vec<_> = self.survey(&reachable).await.into_iter().zip(reachable).collect();
+        let is_fresh = claim.pool_size.is_some();
+        // A fresh claim shows in `ps` only after its boot, so chance has to spread those.
+        if is_fresh {
+            fastrand::shuffle(&mut ranked);
+        }
         ranked.sort_by_key(|(status, _)| status.fleet.as_ref().map(load).map_err(drop));
         let ranked: Vec<Host> = ranked.into_iter().map(|(_, host)| host).collect();
-        let mut claimed =
-            self.claim_first(&ranked, ClaimTerms { boot: false, ..claim.clone() }, progress).await;
+        let at_once = ClaimTerms { wait: Duration::ZERO, ..claim.clone() };
+        // A boot would make the turn too long.
+        let mut claimed = match is_fresh {
+            true => Err(Vec::new()),
+            false => {
+                self.claim_first(&ranked, ClaimTerms { boot: false, ..at_once.clone() }, progress)
+                    .await
+            }
+        };
         drop(turn);
-        if claimed.is_err() && claim.boot {
-            claimed = self.claim_first(&ranked, claim, progress).await;
+        if claimed.is_err() && (claim.boot || is_fresh) {
+            claimed = self.claim_first(&ranked, at_once, progress).await;
+        }
+        if claimed.is_err() && !claim.wait.is_zero() {
+            claimed = self.wait_on_all(&ranked, claim, progress).await;
         }
         claimed.map_err(|more| summary([more, refusals].concat()))
     }
 
-    /// Asks all at once.
+    /// Stands in every host's line, and takes the first simulator that comes free.
+    async fn wait_on_all(
+        &self,
+        hosts: &[Host],
+        claim: ClaimTerms,
+        progress: Progress<'_>,
+    ) -> Result<Reply, Vec<Failure>> {
+        let (id, mut refusals) = (claim.id, Vec::new());
+        let mut answers = self.ask_each(hosts, Command::Claim(claim), progress);
+        while let Some((host, reply)) = answers.next().await {
+            if let Err(failure) = reply.body {
+                refusals.push(failure.prefixed(host));
+                continue;
+            }
+            drop(answers);
+            // Another host may have given one at the same moment.
+            let others: Vec<Host> = hosts.iter().filter(|it| *it != host).cloned().collect();
+            _ = timeout(
+                GIVING_BACK,
+                self.ask_each(&others, Command::EndClaim(id), &|_| {}).count(),
+            )
+            .await;
+            return Ok(Reply { host: Some(host.to_string()), ..reply });
+        }
+        Err(refusals)
+    }
+
     async fn survey(&self, hosts: &[Host]) -> Vec<HostStatus> {
-        // Several prompts at once could not be answered.
-        let caller = Caller { may_prompt: false, ..self.clone() };
-        let status = async |host: &Host| {
-            let ps = self.operation(None, Command::Ps);
-            let reply = caller.remote(host).run(ps, Vec::new(), &|_| {}).await;
+        let mut answers: Vec<_> = self.ask_each(hosts, Command::Ps, &|_| {}).collect().await;
+        answers.sort_by_key(|(host, _)| hosts.iter().position(|it| it == *host));
+        let status = |(host, reply): (&Host, Reply)| {
             let fleet = reply.body.and_then(|body| match body {
                 Body::Fleet(fleet) => Ok(fleet),
                 _ => bail!(Supervisor, "the supervisor gave the wrong kind of answer"),
             });
             HostStatus { host: host.to_string(), fleet }
         };
-        join_all(hosts.iter().map(status)).await
+        answers.into_iter().map(status).collect()
     }
 
     async fn claim_first(

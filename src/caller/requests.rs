@@ -1,23 +1,34 @@
 //! Makes the caller's requests, and sends each to the right machine.
 
-use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::Duration;
 
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tokio::time::{Instant, timeout_at};
+
+use super::completion::complete;
 use super::route::{self, Route};
+use super::terminal;
 use crate::client::{Host, Local, Remote};
-use crate::engine::{SettleOptions, ShotOptions};
-use crate::failure::{Code, Context, Result, bail};
-use crate::present::ReplyContext;
-use crate::step::{Action, Bundle, MAX_STEP_BYTES, MAX_WAIT_MS, Step};
+use crate::engine::SettleOptions;
+use crate::failure::{Result, bail};
+use crate::screen::text::quoted;
+use crate::step::{MAX_WAIT_MS, Step};
 use crate::variables;
-use crate::wire::{Body, Command, Operation, Progress, Reply, Request, RuntimeDir, Settings, Work};
+use crate::wire::{
+    Body, Command, Operation, Progress, Reply, Request, RuntimeDir, Sender, Settings, Work,
+};
 
+/// Once a holder is found, how long the other hosts have to show a namesake. One may be down.
+const OTHER_HOSTS: Duration = Duration::from_millis(500);
 const MAX_VIRTUAL: u64 = 64;
 
 #[derive(Clone)]
 pub struct Caller {
     pub route: Route,
+    pub sender: Sender,
     pub settings: Settings,
     pub(super) local: Local,
     /// Whether a person is there to answer ssh.
@@ -45,6 +56,7 @@ impl Caller {
         };
         Ok(Caller {
             route,
+            sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal::origin() },
             settings,
             local: Local { dir: runtime_dir(is_virtual.into())? },
             may_prompt: io::stdin().is_terminal() && io::stderr().is_terminal(),
@@ -52,7 +64,7 @@ impl Caller {
     }
 
     pub async fn ask(&self, command: Command, progress: Progress<'_>) -> Reply {
-        match self.route.to_simulator() {
+        match self.locate().await {
             Ok((host, name)) => {
                 self.deliver(host.as_ref(), self.operation(name, command), progress).await
             }
@@ -68,41 +80,90 @@ impl Caller {
     }
 
     pub async fn stop_supervisor(&self, progress: Progress<'_>) -> Result<Reply> {
-        let host = route::only(&self.route.to_machines()?)?;
-        Ok(self.deliver(host.as_ref(), Operation::StopSupervisor, progress).await)
+        self.ask_machine(Operation::StopSupervisor, progress).await
     }
 
-    /// Takes a screenshot, and saves it at `path` or else in a new temporary file.
-    pub async fn shot(
-        &self,
-        options: ShotOptions,
-        path: Option<&Path>,
-        progress: Progress<'_>,
-    ) -> Result<(Reply, ReplyContext)> {
-        let path = path.map(std::path::absolute).transpose().context(Code::Usage, "bad path")?;
-        if let Some(path) =
-            path.as_ref().filter(|path| path.is_dir() || !path.parent().is_some_and(Path::is_dir))
-        {
-            bail!(
-                File,
-                "cannot write {}: give a file's name in a folder that exists",
-                path.display()
-            );
+    pub async fn prune(&self, progress: Progress<'_>) -> Result<Reply> {
+        self.ask_machine(self.operation(None, Command::Prune), progress).await
+    }
+
+    /// For a child of ours, which must reach the same simulators.
+    pub fn virtual_variable(&self) -> Option<(&'static str, String)> {
+        self.local.dir.virtual_count.map(|count| ("SIMFAST_VIRTUAL", count.to_string()))
+    }
+
+    async fn ask_machine(&self, operation: Operation, progress: Progress<'_>) -> Result<Reply> {
+        let host = route::only(&self.route.to_machines()?)?;
+        Ok(self.deliver(host.as_ref(), operation, progress).await)
+    }
+
+    /// Asks all the hosts at once, and gives their answers as they come.
+    pub(super) fn ask_each<'a>(
+        &'a self,
+        hosts: &'a [Host],
+        command: Command,
+        progress: Progress<'a>,
+    ) -> FuturesUnordered<impl Future<Output = (&'a Host, Reply)>> {
+        let ask = move |host: &'a Host| {
+            let operation = self.operation(self.route.simulator.clone(), command.clone());
+            // Several prompts at once could not be answered.
+            let remote = Remote { may_prompt: false, ..self.remote(host) };
+            async move { (host, remote.run(operation, Vec::new(), progress).await) }
+        };
+        hosts.iter().map(ask).collect()
+    }
+
+    /// The simulator's host, and its name there. Several hosts are asked which of them has the holder.
+    pub async fn locate(&self) -> Result<(Option<Host>, Option<String>)> {
+        let (route, hosts) = (&self.route, &self.route.hosts);
+        let holder = route.simulator.as_ref().or(self.sender.name.as_ref());
+        let (Some(holder), [_, _, ..], None) = (holder, &hosts[..], route.pin()?) else {
+            return route.to_simulator();
+        };
+        let mut answers = self.ask_each(hosts, Command::Holdings, &|_| {});
+        let (mut found, mut troubles, mut deadline) = (Vec::new(), String::new(), None);
+        while let Some((host, reply)) = match deadline {
+            Some(deadline) => timeout_at(deadline, answers.next()).await.ok().flatten(),
+            None => answers.next().await,
+        } {
+            match reply.body {
+                Ok(Body::Fleet(held)) => {
+                    found.extend(held.simulators.into_iter().map(|it| (host, it.udid)))
+                }
+                Err(failure) => troubles += &format!("\n{}", failure.prefixed(host)),
+                Ok(_) => {}
+            }
+            deadline = deadline.or((!found.is_empty()).then(|| Instant::now() + OTHER_HOSTS));
         }
-        let reply = self.ask(Command::Work(Work::Shot(options)), progress).await;
-        let Ok(Body::Shot(shot)) = &reply.body else { return Ok((reply, ReplyContext::Plain)) };
-        let temporary =
-            || Ok(tempfile::Builder::new().prefix("simfast-").suffix(".png").tempfile()?.keep()?.1);
-        let path = path
-            .map_or_else(temporary, std::io::Result::Ok)
-            .context(Code::File, "cannot make a file for the screenshot")?;
-        std::fs::write(&path, &shot.png)
-            .context(Code::File, format_args!("cannot write {}", path.display()))?;
-        Ok((reply, ReplyContext::ShotSavedAt(path)))
+        match &found[..] {
+            [(host, _)] => Ok((Some((*host).clone()), route.simulator.clone())),
+            [] if !troubles.is_empty() => {
+                bail!(
+                    Remote,
+                    "{} holds no simulator on the hosts that answered{troubles}",
+                    quoted(holder)
+                )
+            }
+            [] => bail!(
+                Usage,
+                "{} holds no simulator on any of the hosts; claim one, or name its host, as in the HOST/UDID that ps and claim print",
+                quoted(holder)
+            ),
+            several => {
+                let pins: String =
+                    several.iter().map(|(host, udid)| format!("\n  {host}/{udid}")).collect();
+                bail!(
+                    AmbiguousSimulator,
+                    "{} holds several simulators; name one of these:{pins}",
+                    quoted(holder)
+                )
+            }
+        }
     }
 
     pub(super) fn operation(&self, simulator: Option<String>, command: Command) -> Operation {
-        let request = Request { simulator, settings: self.settings, command };
+        let request =
+            Request { simulator, sender: self.sender.clone(), settings: self.settings, command };
         match request.command {
             Command::Stop => Operation::AskIfRunning(request),
             _ => Operation::Ask(request),
@@ -135,42 +196,4 @@ pub fn runtime_dir(least_virtual: u32) -> Result<RuntimeDir> {
     let count = variables::number("SIMFAST_VIRTUAL", MAX_VIRTUAL)?.unwrap_or(0) as u32;
     let count = Some(count.max(least_virtual)).filter(|count| *count > 0);
     RuntimeDir::new(variables::text("SIMFAST_RUNTIME_DIR").map(PathBuf::from), count)
-}
-
-/// Fills in what only the caller knows, before any step runs.
-fn complete(step: &mut Step) -> Result<()> {
-    if let Action::Install(Bundle { path, .. }) = &mut step.action {
-        *path = path
-            .canonicalize()
-            .context(Code::File, format_args!("cannot find {}", path.display()))?;
-        // Or a slip of the hand could send a whole home folder to another machine.
-        if !path.join("Info.plist").is_file() {
-            bail!(
-                File,
-                "{} has no Info.plist; give the .app folder that was built for the simulator",
-                path.display()
-            );
-        }
-    }
-    if let Action::Launch(launch) = &mut step.action {
-        let for_the_app = |(name, value): (OsString, OsString)| {
-            let name = name.to_str()?.strip_prefix("SIMCTL_CHILD_")?;
-            Some((name.to_owned(), value.to_string_lossy().into_owned()))
-        };
-        launch.inherited_env = std::env::vars_os().filter_map(for_the_app).collect();
-    }
-    let Some(text) = step.action.text_mut() else { return Ok(()) };
-    let Some(name) = &text.variable else { return Ok(()) };
-    // The library's error would repeat a value that is not UTF-8.
-    match std::env::var(name) {
-        Ok(secret) if secret.len() > MAX_STEP_BYTES => {
-            bail!(Limit, "{name} is over the limit of 64 KiB for one step's text")
-        }
-        Ok(secret) if !secret.is_empty() => text.content = secret,
-        _ => bail!(
-            Usage,
-            "--from-env {name}: the variable is unset, empty or not UTF-8; export it first"
-        ),
-    }
-    Ok(())
 }

@@ -60,7 +60,7 @@ pub fn only(hosts: &[Host]) -> Result<Option<Host>> {
     match hosts {
         [_, _, ..] => bail!(
             Usage,
-            "only ps and claim take several hosts; name one with --host, or give --udid the HOST/UDID that they print"
+            "several hosts are given; name one with --host, or give --udid a holder's name or the HOST/UDID that ps and claim print"
         ),
         _ => Ok(hosts.first().cloned()),
     }

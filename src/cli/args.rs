@@ -9,6 +9,7 @@ use strum::VariantArray;
 use super::help;
 use crate::failure::{Result, bail};
 use crate::step::{Verb, VerbSpec};
+use crate::wire::Work;
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]
@@ -22,6 +23,11 @@ pub struct Args {
 pub enum CliCommand {
     #[command(flatten)]
     Request(CliRequest),
+    /// Take a free simulator, and print its UDID, or HOST/UDID
+    #[command(
+        after_help = "Examples:\n  simfast claim --boot --wait 300 --holder checkout-test\n  simfast --udid checkout-test see\n  simfast claim --fresh --device \"iPhone SE\" -- ./check.sh"
+    )]
+    Claim(ClaimArgs),
     /// Check the set-up, and say how to mend it
     #[command(
         after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
@@ -56,6 +62,37 @@ pub enum CliCommand {
     // Other machines, of any version, run this through ssh.
     #[command(hide = true)]
     Relay,
+    // As with `guard`, an older program can run this.
+    #[command(hide = true)]
+    ReleaseAtEndOfInput,
+}
+
+#[derive(clap::Args)]
+pub struct ClaimArgs {
+    /// Boot one if no booted simulator is free
+    #[arg(long)]
+    pub boot: bool,
+    /// An erased simulator of simfast's own, created if need be
+    #[arg(long)]
+    pub fresh: bool,
+    /// Only this model, as in "iPhone SE"
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Only this iOS version, as in 26 or 18.5
+    #[arg(long, value_name = "VERSION")]
+    pub runtime: Option<String>,
+    /// Queue for this long if none is free
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub wait: Option<f64>,
+    /// A name that `ps` shows and --udid takes [default: SIMFAST_AGENT, or the calling process]
+    #[arg(long, value_name = "NAME")]
+    pub holder: Option<String>,
+    /// Minutes of disuse after which the claim ends [default: 30]
+    #[arg(long, value_name = "MIN")]
+    pub ttl: Option<String>,
+    /// Run this on the simulator, and release it when that ends
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
 }
 
 /// The commands that come down to one answer from a supervisor.
@@ -114,24 +151,18 @@ pub enum CliRequest {
         #[arg(long)]
         all: bool,
     },
-    /// Take a free simulator, and print its UDID, or HOST/UDID
-    #[command(
-        after_help = "Example:\n  SIMFAST_UDID=$(simfast claim --boot --holder checkout-test) && export SIMFAST_UDID"
-    )]
-    Claim {
-        /// Boot one if no booted simulator is free
-        #[arg(long)]
-        boot: bool,
-        /// The name that `ps` shows [default: the calling process]
-        #[arg(long, value_name = "NAME")]
-        holder: Option<String>,
-        /// Minutes of disuse after which the claim ends
-        #[arg(long, value_name = "MIN", default_value = "30")]
-        ttl: String,
-    },
     /// Give a claimed simulator back
-    #[command(after_help = "Example:\n  simfast release")]
-    Release { simulator: Option<String> },
+    #[command(after_help = "Examples:\n  simfast release\n  simfast release checkout-test")]
+    Release {
+        /// A simulator, or its holder
+        simulator: Option<String>,
+        /// Even if another agent holds it
+        #[arg(long)]
+        force: bool,
+    },
+    /// Delete the simulators that `claim --fresh` created and nobody holds
+    #[command(after_help = "Example:\n  simfast prune")]
+    Prune,
     /// Boot a simulator, and wait until its screen can be read
     #[command(after_help = "Example:\n  simfast boot \"iPhone 17\"")]
     Boot { simulator: Option<String> },
@@ -145,15 +176,27 @@ pub enum CliRequest {
     #[command(after_help = "Example:\n  simfast logs --last 60 --lines 200")]
     Logs {
         /// Go back this many seconds instead
-        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=86_400))]
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=Work::MOST_LOG_SECONDS))]
         last: Option<u64>,
         /// The most lines to show
-        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=2000))]
+        #[arg(long, default_value_t = Work::USUAL_LOG_LINES as u16, value_parser = clap::value_parser!(u16).range(1..=Work::MOST_LOG_LINES as i64))]
         lines: u16,
     },
-    /// Print the steps that succeeded on this simulator, as a step file
-    #[command(after_help = "Example:\n  simfast history > login.steps")]
-    History,
+    /// Print the steps that succeeded since the simulator was last claimed, as a step file
+    #[command(
+        after_help = "Examples:\n  simfast history > login.steps\n  simfast history --since-launch"
+    )]
+    History {
+        /// Only the last N steps
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+        /// Only from the last `launch` on
+        #[arg(long)]
+        since_launch: bool,
+        /// Those from before the claim too
+        #[arg(long)]
+        all: bool,
+    },
 }
 
 /// The flags that are accepted anywhere on the line, even in the middle of a step's text.
@@ -175,6 +218,10 @@ impl Globals {
                 .map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
             let slot = match name {
                 "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
+                // What follows is another program's.
+                "--" if rest.first().is_some_and(|command| command == "claim") => {
+                    return Ok(rest.into_iter().chain([word]).chain(words).collect());
+                }
                 "--virtual" if attached.is_none() => {
                     self.is_virtual = true;
                     continue;
@@ -214,11 +261,11 @@ pub fn grammar() -> clap::Command {
     });
     Args::command()
         .arg(
-            global("udid", "The simulator: a UDID, a prefix of one, a name, or HOST/UDID [env: SIMFAST_UDID]")
+            global("udid", "The simulator: a UDID, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]")
                 .value_name("UDID"),
         )
         .arg(
-            global("host", "Another machine, through ssh; ps and claim take a list with commas [env: SIMFAST_HOST]")
+            global("host", "Another machine, through ssh; or several, with commas [env: SIMFAST_HOST]")
                 .value_name("DEST"),
         )
         .arg(

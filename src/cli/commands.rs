@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use super::args::CliRequest;
 use super::terminal::{self, Spinner};
 use crate::caller::Caller;
-use crate::engine::{Listing, Report, ShotOptions, Timing};
+use crate::engine::{HistoryScope, Listing, Report, ShotOptions, Timing};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::present::{self, Format, ReplyContext};
 use crate::screen::Snapshot;
 use crate::step::{self, MAX_STEP_BYTES, MAX_STEPS, Step};
-use crate::variables;
-use crate::wire::{Body, ClaimTerms, Command, Progress, Reply, Work};
+use crate::wire::{Body, Command, Progress, Reply, Work};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -24,7 +23,7 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
     if let CliRequest::Ps { watch: true } = request {
         return watch(&caller, format).await;
     }
-    if let CliRequest::Release { simulator: Some(name) }
+    if let CliRequest::Release { simulator: Some(name), .. }
     | CliRequest::Boot { simulator: Some(name) }
     | CliRequest::Shutdown { simulator: Some(name) } = &request
     {
@@ -56,18 +55,15 @@ async fn perform(
         CliRequest::Shot { path, points, marks } => {
             return caller.shot(ShotOptions { points, marks }, path.as_deref(), progress).await;
         }
-        CliRequest::Claim { boot, holder, ttl } => {
-            let holder =
-                holder.unwrap_or_else(|| format!("pid {}", std::os::unix::process::parent_id()));
-            let ttl = variables::parse_minutes("--ttl", &ttl)?;
-            caller.claim(ClaimTerms { boot, holder, ttl }, progress).await?
-        }
+        CliRequest::Prune => caller.prune(progress).await?,
         CliRequest::Ps { .. } => caller.ps(progress).await?,
         CliRequest::Stop { all: true } => caller.stop_supervisor(progress).await?,
         CliRequest::Stop { all: false } => ask(Command::Stop).await,
         CliRequest::Status => ask(Command::Status).await,
-        CliRequest::History => ask(Command::History).await,
-        CliRequest::Release { .. } => ask(Command::Release).await,
+        CliRequest::History { last, since_launch, all } => {
+            ask(Command::History(HistoryScope { all, since_launch, last })).await
+        }
+        CliRequest::Release { force, .. } => ask(Command::Release { force }).await,
         CliRequest::Boot { .. } => ask(Command::Boot).await,
         CliRequest::Shutdown { .. } => ask(Command::Shutdown).await,
         CliRequest::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,

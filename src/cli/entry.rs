@@ -6,8 +6,8 @@ use clap::FromArgMatches;
 
 use super::args::{self, Args, CliCommand, CliRequest, Globals};
 use super::serve::{self, Provision};
-use super::{commands, doctor, relay, skill, terminal};
-use crate::caller::{self, Caller};
+use super::{claim, commands, doctor, relay, skill, terminal};
+use crate::caller::{self, Caller, ExitReleaser};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::guard;
 use crate::mcp;
@@ -89,12 +89,20 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             return commands::see_saved(&file, format);
         }
         Some(CliCommand::Request(request)) => {
+            return block_on(commands::run(request, caller()?, format));
+        }
+        Some(CliCommand::Claim(args)) => {
             let mut caller = caller()?;
             // The variable names the simulator that the caller has already, not the one that it wants.
-            if let CliRequest::Claim { .. } = request {
-                caller.route.simulator = globals.udid.clone();
-            }
-            return block_on(commands::run(request, caller, format));
+            caller.route.simulator = globals.udid.clone();
+            return block_on(claim::run(args, &caller, format));
+        }
+        Some(CliCommand::ReleaseAtEndOfInput) => {
+            let caller = caller()?;
+            block_on(async {
+                ExitReleaser::serve(&caller).await;
+                Ok(())
+            })?
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -4,6 +4,7 @@ mod entry;
 mod args;
 mod help;
 mod commands;
+mod claim;
 mod doctor;
 mod skill;
 mod serve;

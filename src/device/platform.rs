@@ -20,6 +20,23 @@ pub trait Platform: Send + Sync {
 
     async fn shut_down(&self, udid: &str) -> Result<()>;
 
+    /// Every kind of simulator that can be created, the most usual first.
+    async fn blueprints(&self) -> Result<Vec<Blueprint>>;
+
+    /// Gives the new simulator's UDID.
+    async fn create(&self, name: &str, blueprint: &Blueprint) -> Result<String>;
+
+    /// The simulator must be shut down.
+    async fn erase(&self, udid: &str) -> Result<()>;
+
+    async fn delete(&self, udid: &str) -> Result<()>;
+
+    /// Turns off what gets in the way of typing, on a simulator that is booted.
+    async fn prepare_for_automation(&self, udid: &str) -> Result<()>;
+
+    /// For what must outlast a restart of the machine.
+    fn storage_folder(&self) -> PathBuf;
+
     /// Starts nothing until the device is used. `booted` is when it came up, if that was seen.
     ///
     /// If an earlier device of this simulator was dropped in mid-gesture, this one ends the gesture.
@@ -35,6 +52,8 @@ pub trait Platform: Send + Sync {
 pub struct Simulator {
     pub udid: String,
     pub name: String,
+    /// As in `iPhone 17 Pro`.
+    pub model: String,
     /// As in `iOS 26.0`.
     pub runtime: String,
     pub is_booted: bool,
@@ -44,6 +63,15 @@ pub struct Simulator {
     pub boot_id: Option<String>,
     /// How well it suits a claim that names none, from 0 for the best. `None` if it does not.
     pub claim_rank: Option<u8>,
+}
+
+/// A model and a runtime that go together.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    pub model: String,
+    pub runtime: String,
+    /// The platform's own names for the two.
+    pub identifiers: [String; 2],
 }
 
 impl Simulator {

@@ -53,7 +53,10 @@ pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
     refuse_secrets(driver, target, None)?;
     let shown = shown_listing(driver);
     // A point read cannot tell one row's button from another's, so only a new read will do.
-    if matches!(target.selector, Selector::Index(_)) || target.nth.is_some() {
+    if matches!(target.selector, Selector::Index(_))
+        || target.nth.is_some()
+        || target.near.is_some()
+    {
         driver.forget_reads();
     }
     at(driver, |snapshot| snapshot.resolve(target, shown.as_deref())).await
@@ -151,6 +154,7 @@ pub async fn on_screen(
 /// The screen is masked as it is read, so a secret would seem to be gone, or match something else.
 /// Only `seen` can tell that of a short one.
 pub fn refuse_secrets(driver: &Driver, target: &Target, seen: Option<&Observation>) -> Result<()> {
+    target.near.iter().try_for_each(|near| refuse_secret_text(driver, near, seen))?;
     match &target.selector {
         Selector::Text(text) => refuse_secret_text(driver, text, seen),
         Selector::Index(_) | Selector::Point(_) | Selector::Id(_) => Ok(()),
@@ -169,5 +173,5 @@ pub fn refuse_secret_text(driver: &Driver, text: &str, seen: Option<&Observation
 
 /// The listing that an index refers to.
 pub fn shown_listing(driver: &Driver) -> Option<Arc<Snapshot>> {
-    driver.journal().lock().shown.clone()
+    driver.journal().lock().views.listing()
 }

@@ -4,15 +4,26 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 use super::known_apps::KnownApps;
 use super::last_screen::LastScreen;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
+use super::views::AgentViews;
 use crate::bounded::push_bounded;
-use crate::screen::{Element, Snapshot};
+use crate::screen::Element;
 use crate::step::{Action, MAX_STEPS, Step};
 
 const MAX_TITLES: usize = 32;
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct HistoryScope {
+    /// The whole boot's steps, and not only the latest claim's.
+    pub all: bool,
+    pub since_launch: bool,
+    pub last: Option<usize>,
+}
 
 /// It outlives the engine, so that a restart loses no history and forgets no secret.
 #[derive(Clone, Default)]
@@ -20,14 +31,15 @@ pub struct SharedJournal(Arc<Mutex<Journal>>);
 
 #[derive(Default)]
 pub struct Journal {
-    /// The listing that an index refers to.
-    pub(super) shown: Option<Arc<Snapshot>>,
+    pub(super) views: AgentViews,
     pub(super) apps: KnownApps,
     pub(super) last_action: Option<SystemTime>,
     pub(super) secrets: Secrets,
     pub(super) last_screen: Option<LastScreen>,
     history: VecDeque<Step>,
     steps_dropped: usize,
+    /// Dropped ones count too.
+    steps_before_claim: usize,
     pub(super) titles: VecDeque<String>,
     /// Stands in for keyboard focus where the reader does not report it.
     pub(super) last_tapped_field: Option<Element>,
@@ -42,8 +54,15 @@ pub struct Journal {
 
 impl SharedJournal {
     /// The steps that succeeded, as the lines of a step file.
-    pub fn history(&self) -> Vec<String> {
-        self.lock().history()
+    pub fn history(&self, scope: HistoryScope) -> Vec<String> {
+        self.lock().history(scope)
+    }
+
+    pub fn begin_claim(&self) {
+        let mut journal = self.lock();
+        journal.steps_before_claim = journal.steps_dropped + journal.history.len();
+        journal.last_screen = None;
+        journal.views.begin_claim();
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Journal> {
@@ -52,10 +71,19 @@ impl SharedJournal {
 }
 
 impl Journal {
-    fn history(&mut self) -> Vec<String> {
-        let dropped = (self.steps_dropped > 0)
-            .then(|| format!("# {} earlier steps are not kept", self.steps_dropped));
-        let lines = self.history.clone().into_iter().map(|step| self.line(step));
+    fn history(&mut self, scope: HistoryScope) -> Vec<String> {
+        let (dropped, kept) = (self.steps_dropped, &self.history);
+        let launch = kept.iter().rposition(|step| matches!(step.action, Action::Launch(_)));
+        let starts = [
+            (!scope.all).then_some(self.steps_before_claim),
+            launch.filter(|_| scope.since_launch).map(|at| dropped + at),
+            scope.last.map(|count| (dropped + kept.len()).saturating_sub(count)),
+        ];
+        let start = starts.into_iter().flatten().max().unwrap_or(0);
+        let steps = kept.clone().into_iter().skip(start.saturating_sub(dropped));
+        let dropped =
+            (dropped > start).then(|| format!("# {} earlier steps are not kept", dropped - start));
+        let lines = steps.map(|step| self.line(step));
         dropped.into_iter().chain(lines).collect()
     }
 

@@ -10,6 +10,7 @@ mod shot;
 mod driver;
 
 mod journal;
+mod views;
 mod last_screen;
 mod known_apps;
 mod placeholders;
@@ -19,7 +20,8 @@ mod report;
 
 pub use self::driver::SettleOptions;
 pub use self::effect::{Effect, Flip, Submit, TextMention, TextResult, Travel, Typed, UrlTaker};
-pub use self::journal::SharedJournal;
+pub use self::journal::{HistoryScope, SharedJournal};
 pub use self::report::{Crash, Listing, Report, StepOutcome, Timing};
 pub use self::requests::Engine;
 pub use self::shot::{Shot, ShotOptions};
+pub use self::views::AgentId;

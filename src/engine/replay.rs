@@ -53,7 +53,8 @@ pub fn complete_assertion(step: &mut Step, element: &Element, snapshot: &Snapsho
         false => (&element.value, Matching::Exact),
     };
     let Some(whole) = whole.clone().filter(|text| !text.contains(BULLET)) else { return };
-    let named = Target { kind: target.kind, matching, ..Target::text(&whole) };
+    let named =
+        Target { kind: target.kind, matching, near: target.near.clone(), ..Target::text(&whole) };
     let matches = snapshot.find_all(&named, None).unwrap_or_default();
     if let Some(at) = matches.iter().position(|it| it.node == element.node) {
         let must_be_one = matches.len() > 1 && (holds.is_some() || enabled.is_some());

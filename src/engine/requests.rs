@@ -11,6 +11,7 @@ use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions, id
 use super::journal::SharedJournal;
 use super::report::{Crash, Listing, Report};
 use super::shot::{self, Shot, ShotOptions};
+use super::views::AgentId;
 use crate::device::{App, Device, Trouble};
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::Change;
@@ -34,10 +35,12 @@ impl Engine {
     /// Starts a request. Cancelling takes effect between gestures, never inside one.
     pub async fn begin(
         &mut self,
+        agent: AgentId,
         options: SettleOptions,
         fallback_only: bool,
         cancel: CancellationToken,
     ) {
+        self.driver.journal().lock().views.serve(agent);
         self.driver.begin_request(options, fallback_only, cancel).await;
     }
 
@@ -80,7 +83,7 @@ impl Engine {
 
     pub async fn shot(&mut self, options: ShotOptions) -> Result<Shot> {
         let (shot, marked) = shot::take(&mut self.driver, options).await?;
-        let summary = self.driver.end_request();
+        let summary = self.end_request();
         let listing = marked.map(|seen| self.listing(&seen, &summary).in_full());
         Ok(Shot { listing, crash: summary.crash, ..shot })
     }
@@ -117,7 +120,7 @@ impl Engine {
         let notice = (left_out > 0)
             .then(|| format!("({left_out} earlier lines are left out; --lines shows more)"));
         let lines = notice.into_iter().chain(lines[left_out..].iter().map(safe)).collect();
-        Ok((lines, self.driver.end_request().crash))
+        Ok((lines, self.end_request().crash))
     }
 
     /// Completes when [`Engine::heal`] has something to do.
@@ -140,7 +143,7 @@ impl Engine {
         in_full: bool,
         began: Instant,
     ) -> Report {
-        let summary = self.driver.end_request();
+        let summary = self.end_request();
         report.timing = summary.timing;
         if let Some(seen) = seen {
             let listing = self.listing(seen, &summary);
@@ -162,8 +165,14 @@ impl Engine {
         Report { crash: summary.crash, heard_quiet: summary.waits.heard_quiet, ..report }
     }
 
+    fn end_request(&mut self) -> RequestSummary {
+        let summary = self.driver.end_request();
+        let views = &mut self.driver.journal().lock().views;
+        RequestSummary { crash: views.share_crash(summary.crash, summary.has_launched), ..summary }
+    }
+
     fn listing(&self, seen: &Observation, summary: &RequestSummary) -> Listing {
-        let previous = self.driver.journal().lock().shown.replace(seen.snapshot.clone());
+        let previous = self.driver.journal().lock().views.show(seen.snapshot.clone());
         Listing {
             screen: seen.screen().clone(),
             changed: summary.baseline.as_ref().map(|baseline| {

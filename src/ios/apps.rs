@@ -193,6 +193,7 @@ impl AppControl for Apps {
     }
 
     fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport> {
-        crash_report::find(&self.simctl.machine.crash_report_folder(), pid, since)
+        let folder = self.simctl.machine.home().join("Library/Logs/DiagnosticReports");
+        crash_report::find(&folder, pid, since)
     }
 }

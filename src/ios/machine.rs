@@ -1,7 +1,7 @@
 //! The machine that the tools run on. Tests put one in this process in place of a Mac.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,7 +37,7 @@ pub trait Machine: Send + Sync {
 
     fn tool_paths(&self) -> ToolPaths;
 
-    fn crash_report_folder(&self) -> PathBuf;
+    fn home(&self) -> &Path;
 
     fn remove_stale_sockets(&self);
 }

@@ -9,6 +9,7 @@ mod companion;
 mod axe;
 mod apps;
 mod boots;
+mod creation;
 mod simctl;
 mod crash_report;
 mod tree;

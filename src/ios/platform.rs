@@ -1,5 +1,6 @@
 //! The [`Platform`] of iOS Simulators.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -13,7 +14,7 @@ use super::failover::{Failover, Unfinished, UnfinishedInput};
 use super::machine::Machine;
 use super::redactor::Redactor;
 use super::simctl::Simctl;
-use crate::device::{Device, Platform, ReportHealth, Simulator, ToolPaths};
+use crate::device::{Blueprint, Device, Platform, ReportHealth, Simulator, ToolPaths};
 use crate::failure::Result;
 
 pub struct IosPlatform {
@@ -44,6 +45,30 @@ impl Platform for IosPlatform {
 
     async fn shut_down(&self, udid: &str) -> Result<()> {
         self.simctl.shut_down(udid).await
+    }
+
+    async fn blueprints(&self) -> Result<Vec<Blueprint>> {
+        self.simctl.blueprints().await
+    }
+
+    async fn create(&self, name: &str, blueprint: &Blueprint) -> Result<String> {
+        self.simctl.create(name, blueprint).await
+    }
+
+    async fn erase(&self, udid: &str) -> Result<()> {
+        self.simctl.destroy("erase", udid).await
+    }
+
+    async fn delete(&self, udid: &str) -> Result<()> {
+        self.simctl.destroy("delete", udid).await
+    }
+
+    async fn prepare_for_automation(&self, udid: &str) -> Result<()> {
+        self.simctl.prepare_for_automation(udid).await
+    }
+
+    fn storage_folder(&self) -> PathBuf {
+        self.simctl.machine.home().join("Library/Application Support/simfast")
     }
 
     fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device> {

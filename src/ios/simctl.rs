@@ -35,6 +35,7 @@ struct ListedDevice {
     udid: String,
     name: String,
     state: String,
+    device_type_identifier: Option<String>,
     is_available: Option<bool>,
     last_booted_at: Option<String>,
 }
@@ -46,16 +47,18 @@ impl Simctl {
             .context(Code::Device, "cannot read simctl's list of devices")?;
         let mut simulators = Vec::new();
         for (runtime, devices) in list.devices {
-            let runtime = runtime.rsplit('.').next().unwrap_or_default();
-            let runtime = runtime.replacen('-', " ", 1).replace('-', ".");
+            let runtime = runtime_name(&runtime);
             if ["watchOS", "tvOS"].iter().any(|other| runtime.starts_with(other)) {
                 continue;
             }
             for device in devices.into_iter().filter(|it| it.is_available != Some(false)) {
+                let model = device.device_type_identifier.as_deref().map(last_part);
+                let model = model.unwrap_or(&device.name).replace('-', " ");
                 simulators.push(Simulator {
                     claim_rank: runtime
                         .starts_with("iOS")
-                        .then(|| u8::from(!device.name.contains("iPhone"))),
+                        .then(|| u8::from(!model.contains("iPhone"))),
+                    model,
                     udid: device.udid,
                     name: device.name,
                     runtime: runtime.clone(),
@@ -94,6 +97,15 @@ impl Simctl {
         }
         Ok(output.stdout)
     }
+}
+
+/// `com.apple.CoreSimulator.SimRuntime.iOS-26-0` is `iOS 26.0`.
+pub(super) fn runtime_name(identifier: &str) -> String {
+    last_part(identifier).replacen('-', " ", 1).replace('-', ".")
+}
+
+fn last_part(identifier: &str) -> &str {
+    identifier.rsplit('.').next().unwrap_or_default()
 }
 
 fn is_denied(stderr: &str) -> bool {

@@ -1,6 +1,12 @@
 //! The MCP server: a thin client of the supervisor, on standard input and output.
 
 mod server;
+mod transport;
+mod calls;
+mod order;
+mod claims;
 mod tools;
+mod schemas;
+mod advice;
 
 pub use self::server::serve;

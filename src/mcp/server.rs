@@ -1,43 +1,51 @@
 //! Serves tool calls by asking the supervisor.
 
+use std::sync::Arc;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
-use dashmap::DashSet;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::calls::McpSession;
 use super::tools::{self, Call};
+use super::transport::StandardStreams;
+use super::{advice, schemas};
 use crate::caller::Caller;
-use crate::engine::ShotOptions;
 use crate::failure::{Code, Context, Result};
 use crate::present::{self, Format, ReplyContext};
 use crate::wire::{Body, Command, Reply, Work};
 
-const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. Pass udid (a UDID or a name) on each call when several simulators are booted.";
+const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
 
 struct Server {
-    caller: Caller,
+    session: Arc<McpSession>,
     format: Format,
-    /// The simulators whose screen this session has been given.
-    listed: DashSet<String>,
 }
 
+/// Needs a runtime of one thread, on which calls begin in the order in which they came.
 pub async fn serve(caller: Caller, format: Format) -> Result<()> {
-    let warmed = caller.clone();
+    let session = Arc::new(McpSession::new(caller.clone()));
     // If this fails, so does the first call, and that one can say why.
-    tokio::spawn(async move { warmed.ask(Command::Work(Work::Warm), &|_| {}).await });
-    match (Server { caller, format, listed: DashSet::new() }).serve(rmcp::transport::stdio()).await
+    tokio::spawn(async move { caller.ask(Command::Work(Work::Warm), &|_| {}).await });
+    let ended = match (Server { session: session.clone(), format })
+        .serve(StandardStreams::new())
+        .await
     {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        session => {
-            let session = session.context(Code::Usage, "standard input is not an MCP client")?;
-            session.waiting().await.map(drop).context(Code::Supervisor, "the MCP server stopped")
+        running => {
+            let running = running.context(Code::Usage, "standard input is not an MCP client")?;
+            running.waiting().await.map(drop).context(Code::Supervisor, "the MCP server stopped")
         }
-    }
+    };
+    session.claims.end().await;
+    ended
 }
 
 impl ServerHandler for Server {
@@ -52,7 +60,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::list()))
+        Ok(ListToolsResult::with_all_items(schemas::list()))
     }
 
     async fn call_tool(
@@ -60,30 +68,45 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = contained(perform(self.caller.clone(), request));
-        // Dropping the call hangs up on the supervisor, which then drops the remaining steps.
-        let outcome = context
-            .ct
-            .run_until_cancelled(call)
-            .await
-            .unwrap_or(Err(Code::Cancelled.with("the call was cancelled")));
-        let (mut reply, context, inline) =
-            outcome.unwrap_or_else(|failure| (failure.into(), ReplyContext::Plain, false));
-        self.list_in_full_at_first(&mut reply);
+        let parsed = tools::parse(&request.name, request.arguments.unwrap_or_default());
+        let inline = matches!(&parsed, Ok((_, Call::Screenshot { options, .. })) if options.points);
+        let admitted = parsed.map(|(simulator, call)| self.session.admit(simulator, call));
+        let (session, (notes, heard)) = (self.session.clone(), watch::channel(String::new()));
+        let call = contained(async move {
+            session.perform(admitted?, &|note| _ = notes.send_replace(note.into())).await
+        });
+        let outcome = tokio::select! {
+            outcome = call => outcome,
+            // Dropping the call hangs up on the supervisor, which then drops the remaining steps.
+            () = context.ct.cancelled() => Err(Code::Cancelled.with("the call was cancelled")),
+            never = pass_on_progress(heard, &context) => never,
+        };
+        let (mut reply, context) =
+            outcome.unwrap_or_else(|failure| (failure.into(), ReplyContext::Plain));
+        advice::reword_reply(&mut reply, request.name == "batch");
         Ok(result(&reply, &context, inline, self.format).into())
     }
 }
 
-impl Server {
-    /// The lines that a brief answer leaves out may have been shown only to an earlier session.
-    fn list_in_full_at_first(&self, reply: &mut Reply) {
-        if let (Ok(Body::Report(report)), Some(simulator)) = (&mut reply.body, &reply.simulator)
-            && let Some(listing) = &mut report.listing
-            && self.listed.insert(simulator.udid.clone())
-        {
-            listing.previous = None;
+/// A client that hears of a boot's progress does not give the call up.
+async fn pass_on_progress<T>(
+    mut notes: watch::Receiver<String>,
+    context: &RequestContext<RoleServer>,
+) -> T {
+    let mut count = 0.0;
+    while let Some(token) = context.meta.get_progress_token()
+        && notes.changed().await.is_ok()
+    {
+        let note = notes.borrow_and_update().clone();
+        if !note.is_empty() {
+            count += 1.0;
+            _ = context
+                .peer
+                .notify_progress(ProgressNotificationParam::new(token, count).with_message(note))
+                .await;
         }
     }
+    std::future::pending().await
 }
 
 /// rmcp sends no reply for a call that panics, and its client would wait for ever.
@@ -97,33 +120,10 @@ async fn contained<T: Send + 'static>(
     )?
 }
 
-/// Gives the reply, what it answers, and whether its image is wanted.
-async fn perform(
-    mut caller: Caller,
-    request: CallToolRequestParams,
-) -> Result<(Reply, ReplyContext, bool)> {
-    let (simulator, call) = tools::parse(&request.name, request.arguments.unwrap_or_default())?;
-    caller.route.simulator = simulator.or(caller.route.simulator);
-    let quiet = &|_: &str| {};
-    Ok(match call {
-        Call::Screen => {
-            (caller.ask(Command::Work(Work::See), quiet).await, ReplyContext::Plain, false)
-        }
-        Call::Step(step) => (caller.run(vec![step], quiet).await, ReplyContext::Plain, false),
-        Call::Batch(steps) => (caller.run(steps, quiet).await, ReplyContext::Batch, false),
-        Call::Screenshot { path, inline } => {
-            let (reply, context) = caller
-                .shot(ShotOptions { points: inline, marks: false }, path.as_deref(), quiet)
-                .await?;
-            (reply, context, inline)
-        }
-    })
-}
-
 fn result(reply: &Reply, context: &ReplyContext, inline: bool, format: Format) -> CallToolResult {
     let answer = present::answer_in_one_text(reply, context, format);
     let is_failure = answer.failure.is_some();
-    let mut content = vec![ContentBlock::text(answer.text)];
+    let mut content = vec![ContentBlock::text(advice::reword_remarks(&answer.text))];
     if let (Ok(Body::Shot(shot)), true) = (&reply.body, inline) {
         content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
     }

@@ -1,20 +1,29 @@
-//! The tools: what each is called and takes, and the request that a call becomes.
+//! From a tool's name and arguments to the call that they ask for.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::JsonObject;
 use serde::Deserialize;
-use serde_json::{Value, json};
-use strum::VariantArray;
+use serde_json::json;
 
-use crate::failure::{Code, Context, Result};
+use crate::caller::ClaimOptions;
+use crate::engine::{HistoryScope, ShotOptions};
+use crate::failure::{Code, Context, Result, bail};
 use crate::step::{self, Action, Step, Verb};
+use crate::wire::{Command, Work};
 
 pub enum Call {
-    Screen,
+    Ask(Command),
+    List,
+    Claim(ClaimOptions),
     Step(Step),
     Batch(Vec<Step>),
-    Screenshot { path: Option<PathBuf>, inline: bool },
+    /// An image that is in points is returned too.
+    Screenshot {
+        path: Option<PathBuf>,
+        options: ShotOptions,
+    },
 }
 
 /// An unknown argument is refused, as a misspelt `udid` would reach another simulator.
@@ -22,16 +31,67 @@ pub enum Call {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum ToolArguments {
     Screen {},
-    Tap { target: TextOrNumber, r#type: Option<String>, count: Option<u32>, long: Option<bool> },
-    TypeText { text: String, submit: Option<bool> },
-    Scroll { direction: String },
-    Swipe { direction: String },
-    Key { key: TextOrNumber },
-    Button { name: String },
-    LaunchApp { bundle_id: String },
-    OpenUrl { url: String },
-    Batch { steps: Vec<String> },
-    Screenshot { path: Option<PathBuf>, inline: Option<bool> },
+    Tap {
+        target: TextOrNumber,
+        r#type: Option<String>,
+        nth: Option<u32>,
+        near: Option<TextOrNumber>,
+        count: Option<u32>,
+        long: Option<bool>,
+    },
+    TypeText {
+        text: String,
+        submit: Option<bool>,
+    },
+    Scroll {
+        direction: String,
+        to: Option<TextOrNumber>,
+    },
+    Swipe {
+        direction: String,
+    },
+    Key {
+        key: TextOrNumber,
+    },
+    Button {
+        name: String,
+    },
+    LaunchApp {
+        bundle_id: String,
+        restart: Option<bool>,
+    },
+    OpenUrl {
+        url: String,
+    },
+    Batch {
+        steps: Vec<String>,
+    },
+    Screenshot {
+        path: Option<PathBuf>,
+        inline: Option<bool>,
+        marks: Option<bool>,
+    },
+    Simulators {
+        action: FleetAction,
+        device: Option<String>,
+        runtime: Option<TextOrNumber>,
+        fresh: Option<bool>,
+        wait: Option<f64>,
+    },
+    Apps {},
+    Logs {
+        seconds: Option<u64>,
+        lines: Option<usize>,
+    },
+    History {},
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FleetAction {
+    List,
+    Claim,
+    Release,
 }
 
 /// Models send an index or a key code as a number, whatever the schema says.
@@ -40,56 +100,6 @@ enum ToolArguments {
 enum TextOrNumber {
     Text(String),
     Number(u64),
-}
-
-/// The schemas are written out, because derived ones are half as long again and every byte is
-/// paid for in each conversation.
-pub fn list() -> Vec<Tool> {
-    let (text, flag) = (json!({"type": "string"}), json!({"type": "boolean"}));
-    let one_of = |words: &[&str]| json!({"type": "string", "enum": words});
-    let direction = json!({"direction": one_of(&["up", "down", "left", "right"])});
-    let read_only = || ToolAnnotations::new().read_only(true);
-    let steps: Vec<&str> = Verb::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).collect();
-    let batch = format!(
-        "Run steps in order, stop at a failure, and return one screen. Steps: {}. An index works in the first step only.",
-        steps.join("; ")
-    );
-    vec![
-        tool("screen", "List what is on the simulator's screen, one numbered element a line.", json!({}), &[]).annotate(read_only()),
-        step_tool(Verb::Tap, json!({"target": text, "type": text, "count": {"type": "integer"}, "long": flag}), "target"),
-        step_tool(Verb::Type, json!({"text": text, "submit": flag}), "text"),
-        step_tool(Verb::Scroll, direction.clone(), "direction"),
-        step_tool(Verb::Swipe, direction, "direction"),
-        step_tool(Verb::Key, json!({"key": text}), "key"),
-        step_tool(Verb::Button, json!({"name": one_of(&["home", "lock", "siri", "side-button", "apple-pay"])}), "name"),
-        step_tool(Verb::Launch, json!({"bundle_id": text}), "bundle_id"),
-        step_tool(Verb::Open, json!({"url": text}), "url"),
-        tool("batch", &batch, json!({"steps": {"type": "array", "items": text}}), &["steps"]),
-        tool(
-            "screenshot",
-            "Save a PNG and return its path. inline also returns the image, at one pixel per point. For when a listing is surprising or incomplete.",
-            json!({"path": text, "inline": flag}),
-            &[],
-        )
-        .annotate(read_only()),
-    ]
-}
-
-fn step_tool(verb: Verb, properties: Value, required: &str) -> Tool {
-    let (name, description) = verb.spec().mcp_tool.expect("the table of verbs names this tool");
-    tool(name, description, properties, &[required])
-}
-
-fn tool(name: &'static str, description: &str, mut properties: Value, required: &[&str]) -> Tool {
-    properties["udid"] = json!({"type": "string"});
-    let mut schema = JsonObject::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties),
-    ]);
-    if !required.is_empty() {
-        schema.insert("required".into(), required.into());
-    }
-    Tool::new(name, description.to_owned(), schema)
 }
 
 /// Gives the simulator that the call names, and what it asks for.
@@ -103,10 +113,12 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
     let call = match serde_json::from_value(json!({name: arguments}))
         .context(Code::Usage, format_args!("cannot call {name}"))?
     {
-        ToolArguments::Screen {} => Call::Screen,
-        ToolArguments::Tap { target, r#type, count, long } => {
+        ToolArguments::Screen {} => Call::Ask(Command::Work(Work::See)),
+        ToolArguments::Tap { target, r#type, nth, near, count, long } => {
             let flags = [
-                r#type.filter(|kind| !kind.is_empty()).map(|kind| format!("--type={kind}")),
+                given(r#type).map(|kind| format!("--type={kind}")),
+                nth.map(|nth| format!("--nth={nth}")),
+                given(near).map(|near| format!("--near={near}")),
                 count.map(|count| format!("--count={count}")),
                 (long == Some(true)).then(|| "--long".into()),
             ];
@@ -119,18 +131,62 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
                     .into(),
             )
         }
-        ToolArguments::Scroll { direction } => step(Verb::Scroll, vec![], direction)?,
+        ToolArguments::Scroll { direction, to } => {
+            let flags = given(to).map(|to| {
+                let is_number = to.bytes().all(|byte| byte.is_ascii_digit());
+                [format!("--to={to}")].into_iter().chain(is_number.then(|| "--label".into()))
+            });
+            step(Verb::Scroll, flags.into_iter().flatten().collect(), direction)?
+        }
         ToolArguments::Swipe { direction } => step(Verb::Swipe, vec![], direction)?,
         ToolArguments::Key { key } => step(Verb::Key, vec![], key.into())?,
         ToolArguments::Button { name } => step(Verb::Button, vec![], name)?,
-        ToolArguments::LaunchApp { bundle_id } => step(Verb::Launch, vec![], bundle_id)?,
+        ToolArguments::LaunchApp { bundle_id, restart } => step(
+            Verb::Launch,
+            Vec::from_iter((restart == Some(true)).then(|| "--restart".into())),
+            bundle_id,
+        )?,
         ToolArguments::OpenUrl { url } => step(Verb::Open, vec![], url)?,
         ToolArguments::Batch { steps } => Call::Batch(step::parse_batch(&steps)?),
-        ToolArguments::Screenshot { path, inline } => {
-            Call::Screenshot { path, inline: inline == Some(true) }
+        ToolArguments::Screenshot { path, inline, marks } => {
+            let options = ShotOptions { points: inline == Some(true), marks: marks == Some(true) };
+            Call::Screenshot { path, options }
         }
+        ToolArguments::Simulators { action, device, runtime, fresh, wait } => match action {
+            FleetAction::List => Call::List,
+            FleetAction::Release => Call::Ask(Command::Release { force: false }),
+            FleetAction::Claim => Call::Claim(ClaimOptions {
+                boot: true,
+                fresh: fresh == Some(true),
+                device: given(device),
+                runtime: given(runtime),
+                wait_s: wait,
+                ttl: None,
+            }),
+        },
+        ToolArguments::Apps {} => Call::Ask(Command::Work(Work::Apps)),
+        ToolArguments::Logs { seconds, lines } => {
+            let lines = lines.unwrap_or(Work::USUAL_LOG_LINES);
+            if !(1..=Work::MOST_LOG_LINES).contains(&lines)
+                || seconds.is_some_and(|it| !(1..=Work::MOST_LOG_SECONDS).contains(&it))
+            {
+                bail!(
+                    Usage,
+                    "lines is from 1 to {}, and seconds from 1 to {}",
+                    Work::MOST_LOG_LINES,
+                    Work::MOST_LOG_SECONDS
+                );
+            }
+            Call::Ask(Command::Work(Work::Logs { period: seconds.map(Duration::from_secs), lines }))
+        }
+        ToolArguments::History {} => Call::Ask(Command::History(HistoryScope::default())),
     };
-    Ok((udid.filter(|udid| !udid.trim().is_empty()), call))
+    Ok((given(udid), call))
+}
+
+/// Models fill an optional field with an empty string.
+fn given(field: Option<impl Into<String>>) -> Option<String> {
+    field.map(Into::into).filter(|text: &String| !text.trim().is_empty())
 }
 
 impl From<TextOrNumber> for String {

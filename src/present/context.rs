@@ -18,6 +18,8 @@ pub enum ReplyContext {
     /// A tree from a file, which involved no device.
     SavedTree,
     ShotSavedAt(PathBuf),
+    /// A claim whose simulator is to be named in this way.
+    PinnedAs(String),
 }
 
 impl ReplyContext {

@@ -73,7 +73,8 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
         }),
         Body::Hosts(statuses) => hosts(statuses),
         Body::Message(message) => json!({"message": message}),
-        Body::Raw(_) | Body::Claimed | Body::Tools(_) => json!({}),
+        Body::Claimed { holder, .. } => json!({"holder": holder}),
+        Body::Raw(_) | Body::Tools(_) => json!({}),
     }
 }
 

@@ -8,7 +8,7 @@ mod outcome;
 mod effect;
 mod context;
 
-pub use self::context::{Format, ReplyContext};
+pub use self::context::{Format, ReplyContext, pin};
 pub use self::effect::{Points, words as effect_words};
 pub use self::json::error as json_error;
 pub use self::printout::{Printout, answer, answer_in_one_text};

@@ -41,7 +41,10 @@ pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<Strin
             let fleets = hosts.iter().map(|it| (Some(&*it.host), it.fleet.as_ref()));
             table::lines(&fleets.collect::<Vec<_>>())
         }
-        Body::Claimed => reply.simulator.iter().map(|it| pin(host, &it.udid)).collect(),
+        Body::Claimed { .. } => match context {
+            ReplyContext::PinnedAs(pin) => vec![pin.clone()],
+            _ => reply.simulator.iter().map(|it| pin(host, &it.udid)).collect(),
+        },
         Body::Tools(_) => Vec::new(),
         Body::Message(message) => vec![message.clone()],
     }

@@ -17,7 +17,7 @@ const CARD_REACH: f64 = 200.0;
 const MOST_BUTTONS: usize = 3;
 
 /// A snapshot's elements in the tree's order, listed or not.
-struct Rows<'a> {
+pub(super) struct Rows<'a> {
     snapshot: &'a Snapshot,
     elements: Vec<&'a Element>,
 }
@@ -122,7 +122,7 @@ impl Snapshot {
 }
 
 impl<'a> Rows<'a> {
-    fn of(snapshot: &'a Snapshot) -> Rows<'a> {
+    pub(super) fn of(snapshot: &'a Snapshot) -> Rows<'a> {
         let title = snapshot.screen.title_element().map(|it| it.node);
         let mut elements: Vec<_> =
             snapshot.everything().filter(|it| Some(it.node) != title).collect();
@@ -141,7 +141,7 @@ impl<'a> Rows<'a> {
 
     /// The other elements of an element's row or card. A shallow tree has no cards, so there it
     /// is those on its line, and if none of them names it, the text above.
-    fn around(&self, element: &Element) -> Vec<&'a Element> {
+    pub(super) fn around(&self, element: &Element) -> Vec<&'a Element> {
         let at = self.elements.partition_point(|it| it.node < element.node);
         let earlier = &self.elements[at.saturating_sub(NEIGHBOURS)..at];
         let later = self.elements[at..].iter().filter(|it| it.node != element.node);

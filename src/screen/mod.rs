@@ -24,6 +24,7 @@ mod hit;
 mod obstacle;
 pub mod render;
 mod resolve;
+mod narrowing;
 mod matching;
 
 mod contents;

@@ -17,8 +17,10 @@ impl Snapshot {
         if let [only] = matches[..] {
             return Ok(only);
         }
-        let mut message =
-            format!("{target} matches {} elements; use an index, --type or --nth:", matches.len());
+        let mut message = format!(
+            "{target} matches {} elements; use an index, --near, --type or --nth:",
+            matches.len()
+        );
         for element in matches.iter().take(MAX_CANDIDATES_SHOWN) {
             let index = self.screen.elements.iter().position(|it| it.node == element.node);
             message += &format!(
@@ -31,7 +33,28 @@ impl Snapshot {
 
     /// The equally good matches for `target`, of which there is at least one.
     pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
-        let matches = match &target.selector {
+        let matches = match &target.near {
+            Some(near) => self.near(target, near)?,
+            None => self.by_selector(target, shown)?,
+        };
+        let Some(nth) = target.nth else { return Ok(matches) };
+        match matches.get(nth - 1) {
+            Some(element) => Ok(vec![element]),
+            None => {
+                bail!(NotFound, "--nth {nth} is past the {} on screen for {target}", matches.len())
+            }
+        }
+    }
+
+    fn near(&self, target: &Target, near: &str) -> Result<Vec<&Element>> {
+        let anchors = self.by_selector(&Target::named(near), None)?;
+        let matches = self.by_selector(target, None)?;
+        let hidden: Vec<_> = self.hidden.iter().filter(|it| it.element.is(matches[0])).collect();
+        self.beside(&anchors, &matches, &hidden).map_err(|own| out_of_reach(own, target))
+    }
+
+    fn by_selector(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
+        Ok(match &target.selector {
             Selector::Index(index) => vec![self.by_index(*index, shown)?],
             Selector::Point(point) => {
                 let under = self.screen.elements.iter().filter(|it| it.frame.contains(*point));
@@ -50,14 +73,7 @@ impl Snapshot {
                 None => self.by_text(target, &format!("#{id}"))?,
             },
             Selector::Text(text) => self.by_text(target, text)?,
-        };
-        let Some(nth) = target.nth else { return Ok(matches) };
-        match matches.get(nth - 1) {
-            Some(element) => Ok(vec![element]),
-            None => {
-                bail!(NotFound, "--nth {nth} is past the {} on screen for {target}", matches.len())
-            }
-        }
+        })
     }
 
     /// A target that finds `element` again when the screen is next in this state.
@@ -103,6 +119,15 @@ impl Snapshot {
 
     /// The element that `target` means, if it is in the tree and out of reach.
     pub fn hidden_match(&self, target: &Target) -> Option<&Hidden> {
+        if let Some(anchor) = target.near.as_deref().map(Target::named) {
+            let Ok(anchors) = self.by_selector(&anchor, None) else {
+                return self.hidden_match(&anchor);
+            };
+            let namesake = self.hidden_match(&Target { near: None, ..target.clone() })?;
+            let hidden: Vec<_> =
+                self.hidden.iter().filter(|it| it.element.is(&namesake.element)).collect();
+            return self.beside(&anchors, &[], &hidden).err();
+        }
         let (text, is_id) = match &target.selector {
             Selector::Id(id) => (id, true),
             Selector::Text(text) => (text, false),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::Point;
 use super::kind::Kind;
-use super::text::{one_line, quoted};
+use super::text::{is_blank, one_line, quoted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -15,6 +15,8 @@ pub struct Target {
     /// Which of several matches, from 1.
     pub nth: Option<usize>,
     pub matching: Matching,
+    /// The label or `#identifier` of something beside it.
+    pub near: Option<String>,
 }
 
 /// How a target's text is compared with an element's.
@@ -46,7 +48,7 @@ pub enum Selector {
 
 impl Target {
     pub fn new(selector: Selector) -> Target {
-        Target { selector, kind: None, nth: None, matching: Matching::Usual }
+        Target { selector, kind: None, nth: None, matching: Matching::Usual, near: None }
     }
 
     pub fn admits(&self, kind: Kind) -> bool {
@@ -62,15 +64,20 @@ impl Target {
             Selector::Text(text) => (text.clone(), true),
         };
         let looks_otherwise = word.starts_with('#') || !word.contains(char::is_alphabetic);
-        let word = one_line(&word);
-        let mut words = match word.contains(['$', '`', '\\', '"', '!']) {
-            true => format!("'{}'", word.replace('\'', r"'\''")),
-            false => format!("\"{word}\""),
-        };
+        let mut words = shell_word(&word);
         words.extend((is_text && looks_otherwise).then_some(" --label"));
         words.extend(self.kind.map(|kind| format!(" --type {kind}")));
         words.extend(self.matching.flag().map(|flag| format!(" {flag}")));
+        words.extend(self.near.as_ref().map(|near| format!(" --near {}", shell_word(near))));
         words
+    }
+
+    /// A label, or else `#identifier`. Digits are a label here.
+    pub fn named(name: &str) -> Target {
+        match name.strip_prefix('#').filter(|id| !is_blank(id)) {
+            Some(id) => Target::new(Selector::Id(id.into())),
+            None => Target::text(name),
+        }
     }
 
     pub fn text(text: &str) -> Target {
@@ -86,6 +93,15 @@ impl fmt::Display for Target {
             Selector::Id(id) => f.write_str(&quoted(&format!("#{id}"))),
             Selector::Text(text) => f.write_str(&quoted(text)),
         }?;
-        self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))
+        self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))?;
+        self.near.as_ref().map_or(Ok(()), |near| write!(f, " near {}", quoted(near)))
+    }
+}
+
+fn shell_word(text: &str) -> String {
+    let word = one_line(text);
+    match word.contains(['$', '`', '\\', '"', '!']) {
+        true => format!("'{}'", word.replace('\'', r"'\''")),
+        false => format!("\"{word}\""),
     }
 }

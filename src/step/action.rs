@@ -170,6 +170,11 @@ impl Action {
         }
     }
 
+    /// Whether it does anything to the simulator.
+    pub fn acts(&self) -> bool {
+        !matches!(self.verb(), Verb::Wait | Verb::Assert)
+    }
+
     /// The element that the action names, if it may do so by index.
     pub fn target_mut(&mut self) -> Option<&mut Target> {
         self.parts_mut().0

@@ -140,14 +140,19 @@ impl Operands {
             (false, true) => regex(text).map(|_| Matching::Regex)?,
             (false, false) => Matching::Usual,
         };
-        let is_narrowed = kind.is_some() || nth.is_some() || matching == Matching::Exact;
+        let near = self.value("near").map(String::from);
+        if near.as_deref().is_some_and(is_blank) {
+            bail!(Usage, "--near needs the label or #identifier of something beside the target");
+        }
+        let is_narrowed =
+            kind.is_some() || nth.is_some() || near.is_some() || matching == Matching::Exact;
         let selector = match selector(text) {
             _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
             Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
             selector => selector,
         };
-        Ok(Target { selector, kind, nth, matching })
+        Ok(Target { selector, kind, nth, matching, near })
     }
 }
 

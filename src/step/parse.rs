@@ -39,7 +39,7 @@ impl Step {
             return Step::build(verb, Operands::sort(verb, words::split(rest))?);
         }
         while verb == Verb::Fill
-            && head.last().is_none_or(is_matching_flag)
+            && head.len() <= leading_flags(&head)
             && let Some((word, after)) = words::first(rest)
         {
             head.push(word);
@@ -65,7 +65,7 @@ impl Step {
         };
         let words: Vec<Word> = args.iter().map(word).collect();
         let head = match verb {
-            Verb::Fill => words.iter().take_while(|it| is_matching_flag(it)).count() + 1,
+            Verb::Fill => leading_flags(&words) + 1,
             Verb::Type => 0,
             _ => return Step::build(verb, Operands::sort(verb, words)?),
         };
@@ -81,7 +81,7 @@ impl Step {
         text: Option<String>,
         flags: &[&str],
     ) -> Result<Step> {
-        let target = head.pop_if(|word| !is_matching_flag(word));
+        let target = head.split_off(leading_flags(&head).min(head.len())).pop();
         head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
         let mut operands = Operands::sort(verb, head)?;
         operands.words =
@@ -107,8 +107,20 @@ pub fn check_size(bytes: usize) -> Result<()> {
     Ok(())
 }
 
-fn is_matching_flag(word: &Word) -> bool {
-    !word.quoted && word.text.strip_prefix("--").is_some_and(names_matching_flag)
+/// How many of the words before `fill`'s target are flags and their values, of one word each.
+fn leading_flags(words: &[Word]) -> usize {
+    let mut count = 0;
+    while let Some(flag) =
+        words.get(count).filter(|it| !it.quoted).and_then(|it| it.text.strip_prefix("--"))
+    {
+        let name = flag.split('=').next().unwrap_or_default();
+        count += match MATCHING_FLAGS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+            Some((_, Takes::Phrase)) if name == flag => 2,
+            Some(_) => 1,
+            None => break,
+        };
+    }
+    count
 }
 
 fn names_matching_flag(name: &str) -> bool {

@@ -21,7 +21,7 @@ enum Piece {
 struct Line {
     pieces: Vec<Piece>,
     /// Flags that must come after a literal text.
-    narrowing: Vec<String>,
+    narrowing: Vec<Piece>,
 }
 
 impl fmt::Display for Step {
@@ -29,7 +29,7 @@ impl fmt::Display for Step {
         let mut line = Line::default();
         line.action(&self.action);
         let narrowing = std::mem::take(&mut line.narrowing);
-        line.pieces.extend(narrowing.into_iter().map(Piece::Syntax));
+        line.pieces.extend(narrowing);
         line.flag("--no-see", self.no_see).flag("--confirm", self.confirm);
         if let Some(ms) = self.settle_ms {
             line.syntax(format!("--settle {ms}"));
@@ -63,10 +63,8 @@ impl Line {
                 self.syntax("type").text(text).flag("--submit", *submit)
             }
             Action::Fill { target, text, submit } => {
-                self.syntax("fill")
-                    .pieces
-                    .extend(target.matching.flag().map(|it| Piece::Syntax(it.into())));
-                let target = Target { matching: Matching::Usual, ..target.clone() };
+                self.syntax("fill").pieces.extend(matching_flags(target));
+                let target = Target { matching: Matching::Usual, near: None, ..target.clone() };
                 self.target(&target).text(text).flag("--submit", *submit)
             }
             Action::Clear(target) => self.syntax("clear").target(target),
@@ -155,10 +153,13 @@ impl Line {
 
     fn target(&mut self, target: &Target) -> &mut Line {
         let word = spelled(&target.selector);
-        self.narrowing.extend(target.kind.map(|kind| format!("--type {kind}")));
-        self.narrowing.extend(target.nth.map(|nth| format!("--nth {nth}")));
-        self.narrowing.extend((selector(&word) != target.selector).then(|| "--label".into()));
-        self.narrowing.extend(target.matching.flag().map(String::from));
+        let flags = [
+            target.kind.map(|kind| format!("--type {kind}")),
+            target.nth.map(|nth| format!("--nth {nth}")),
+            (selector(&word) != target.selector).then(|| "--label".into()),
+        ];
+        self.narrowing.extend(flags.into_iter().flatten().map(Piece::Syntax));
+        self.narrowing.extend(matching_flags(target));
         self.word(word)
     }
 }
@@ -182,6 +183,12 @@ impl Piece {
         };
         if is_bare(&text) { text } else { format!("\"{text}\"") }
     }
+}
+
+fn matching_flags(target: &Target) -> impl Iterator<Item = Piece> {
+    let near =
+        target.near.iter().flat_map(|it| [Piece::Syntax("--near".into()), Piece::Word(it.clone())]);
+    target.matching.flag().map(|it| Piece::Syntax(it.into())).into_iter().chain(near)
 }
 
 fn is_bare(word: &str) -> bool {

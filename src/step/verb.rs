@@ -67,7 +67,7 @@ const TARGET_FLAGS: &[(&str, Takes)] =
     &[("type", Takes::Word), ("nth", Takes::Word), ("label", Takes::Nothing)];
 /// `fill` takes these before its target, as after its text they are text.
 pub(super) const MATCHING_FLAGS: &[(&str, Takes)] =
-    &[("exact", Takes::Nothing), ("regex", Takes::Nothing)];
+    &[("exact", Takes::Nothing), ("regex", Takes::Nothing), ("near", Takes::Phrase)];
 const COMMON_FLAGS: &[(&str, Takes)] = &[
     ("no-see", Takes::Nothing),
     ("confirm", Takes::Nothing),
@@ -81,11 +81,11 @@ impl Verb {
             Verb::Tap => VerbSpec {
                 about: "Tap an element or a point",
                 usage: "TARGET [--count N] [--long]",
-                examples: &["simfast tap Sign In", "simfast tap Delete --nth 2"],
-                mcp_usage: "tap T [--nth N] [--exact|--regex]",
+                examples: &["simfast tap Sign In", "simfast tap Delete --near Milk"],
+                mcp_usage: "tap T [--nth N|--near T|--exact|--regex]",
                 mcp_tool: Some((
                     "tap",
-                    "Tap, and return the new screen. target: an index from the last listing, a label, #identifier or x,y. type narrows it, e.g. Button.",
+                    "target: an index, label, #id or x,y. near: a label in its row. type: e.g. Button.",
                 )),
                 flags: &[("count", Takes::Word), ("long", Takes::Nothing)],
                 has_target: true,
@@ -98,14 +98,14 @@ impl Verb {
                 mcp_usage: "type TEXT",
                 mcp_tool: Some((
                     "type_text",
-                    "Type into the focused field and read it back. submit presses Return.",
+                    "Type into the focused field. submit presses Return.",
                 )),
                 flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],
                 ..PLAIN
             },
             Verb::Fill => VerbSpec {
                 about: "Replace a field's text, and read it back",
-                usage: "[--exact | --regex] TARGET TEXT [--submit] | TARGET --from-env VAR",
+                usage: "[--exact | --regex] [--near T] TARGET TEXT [--submit] | TARGET --from-env VAR",
                 examples: &[
                     "simfast fill Email a@example.com",
                     "simfast fill Password --from-env PASSWORD",
@@ -136,10 +136,7 @@ impl Verb {
                 usage: "return|tab|backspace|escape|space|up|down|left|right|CODE",
                 examples: &["simfast key return"],
                 mcp_usage: "key K",
-                mcp_tool: Some((
-                    "key",
-                    "Press return, tab, backspace, escape, space, an arrow or a HID code.",
-                )),
+                mcp_tool: Some(("key", "Press return, tab, backspace, escape, space or an arrow.")),
                 ..PLAIN
             },
             Verb::Scroll => VerbSpec {
@@ -147,7 +144,7 @@ impl Verb {
                 usage: "up|down|left|right [--to TARGET] [--in TARGET]",
                 examples: &["simfast scroll down", "simfast scroll down --to Row 150"],
                 mcp_usage: "scroll DIR [--to T] [--in T]",
-                mcp_tool: Some(("scroll", "Reveal the content in a direction.")),
+                mcp_tool: Some(("scroll", "Reveal content, until the label to shows.")),
                 flags: &[("to", Takes::Phrase), ("in", Takes::Phrase)],
                 has_target: true,
                 ..PLAIN
@@ -157,7 +154,7 @@ impl Verb {
                 usage: "up|down|left|right | X,Y X,Y",
                 examples: &["simfast swipe left", "simfast swipe 200,600 200,300"],
                 mcp_usage: "swipe DIR|X,Y X,Y",
-                mcp_tool: Some(("swipe", "Flick a finger in a direction.")),
+                mcp_tool: Some(("swipe", "Flick a finger.")),
                 ..PLAIN
             },
             Verb::Button => VerbSpec {
@@ -227,7 +224,7 @@ impl Verb {
                 usage: "BUNDLE [--restart] [--env K=V]... [--arg A]...",
                 examples: &["simfast launch com.apple.Preferences"],
                 mcp_usage: "launch ID [--restart] [--env K=V] [--arg A]",
-                mcp_tool: Some(("launch_app", "Launch an app and return its first screen.")),
+                mcp_tool: Some(("launch_app", "Launch an app.")),
                 flags: &[("restart", Takes::Nothing), ("env", Takes::Words), ("arg", Takes::Words)],
                 ..PLAIN
             },

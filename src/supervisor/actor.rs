@@ -12,7 +12,7 @@ use tracing::{Instrument, info, info_span, warn};
 
 use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use crate::device::Platform;
-use crate::engine::{Engine, SharedJournal};
+use crate::engine::{AgentId, Engine, SharedJournal};
 use crate::failure::Result;
 use crate::heavy_work::Workload;
 use crate::wire::{Body, Settings, Work, failure_in};
@@ -78,7 +78,14 @@ impl Actor for SimulatorActor {
         let mut engine =
             Engine::new(platform.open(udid, *booted, Box::new(report)), journal.clone());
         if let Some(Use { settings, .. }) = &start.in_use {
-            engine.begin(settings.settle, settings.fallback_only, CancellationToken::new()).await;
+            engine
+                .begin(
+                    AgentId::default(),
+                    settings.settle,
+                    settings.fallback_only,
+                    CancellationToken::new(),
+                )
+                .await;
             _ = myself.cast(SimulatorMessage::Heal);
         }
         Ok(ActorState { start, engine, workload: Workload::default(), jobs_run: 0, timer: None })
@@ -171,7 +178,9 @@ impl ActorState {
 }
 
 async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
-    engine.begin(job.settings.settle, job.settings.fallback_only, job.cancel.clone()).await;
+    engine
+        .begin(job.agent, job.settings.settle, job.settings.fallback_only, job.cancel.clone())
+        .await;
     Ok(match &job.work {
         Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
         Work::See => Body::Report(Box::new(engine.see().await?)),

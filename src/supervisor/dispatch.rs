@@ -5,42 +5,24 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
-use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, debug, info, info_span};
 
+use super::agent::Agent;
+use super::asker::Asker;
 use super::fleet::Fleet;
 use super::handle::SimulatorHandle;
-use super::messages::Job;
 use super::state::SupervisorState;
-use crate::device::{Phase, Simulator};
+use super::{claiming, fresh, power};
+use crate::device::Simulator;
 use crate::failure::{Code, Result, bail};
-use crate::screen::text::one_line;
+use crate::screen::text::{counted, one_line, quoted};
 use crate::wire::{
-    Body, Build, ClaimTerms, Command, FleetStatus, Identity, Reply, Request, Settings,
-    SupervisorSetup, SupervisorStatus, Work, failure_in,
+    Body, Build, Command, FleetStatus, Identity, Reply, Request, SupervisorSetup, SupervisorStatus,
+    Work, failure_in,
 };
 
 /// How long a failed request waits for the platform to say whether its simulator is still up.
 const SECOND_OPINION: Duration = Duration::from_secs(5);
-
-/// The request in hand, as far as its jobs need it.
-struct Asker<'a> {
-    request: u64,
-    settings: Settings,
-    progress: &'a watch::Sender<String>,
-}
-
-impl Asker<'_> {
-    async fn submit(&self, handle: &SimulatorHandle, work: Work) -> Result<Body> {
-        let job = Job {
-            request: self.request,
-            work,
-            settings: self.settings,
-            cancel: CancellationToken::new(),
-        };
-        handle.submit(job, self.progress).await
-    }
-}
 
 pub async fn reply_to(
     request: Request,
@@ -48,10 +30,13 @@ pub async fn reply_to(
     progress: &watch::Sender<String>,
 ) -> Reply {
     let (mut subject, began) = (None, Instant::now());
-    shared.fleet.note_request(request.settings.idle);
-    let asker = Asker { request: shared.next_request(), settings: request.settings, progress };
-    let span = info_span!("request", id = asker.request, command = <&str>::from(&request.command));
-    let body = body(request, shared, &asker, &mut subject).instrument(span.clone()).await;
+    let Request { simulator: name, sender, settings, command } = request;
+    shared.fleet.note_request(settings.idle);
+    let agent = Agent::new(sender, name.as_deref());
+    let asker = Asker { request: shared.next_request(), agent, settings, progress };
+    let span = info_span!("request", id = asker.request, command = <&str>::from(&command));
+    let body =
+        body(command, name.as_deref(), shared, asker, &mut subject).instrument(span.clone()).await;
     let (udid, ms) = (subject.as_ref().map(|it| &it.udid), began.elapsed().as_millis());
     span.in_scope(|| match failure_in(&body) {
         Some(failure) => info!(udid, ms, code = ?failure.code, "failed"),
@@ -63,46 +48,112 @@ pub async fn reply_to(
 }
 
 async fn body(
-    request: Request,
+    command: Command,
+    name: Option<&str>,
     shared: &SupervisorState,
-    asker: &Asker<'_>,
+    mut asker: Asker<'_>,
     subject: &mut Option<Simulator>,
 ) -> Result<Body> {
-    let Request { simulator: name, command, .. } = request;
-    let (fleet, name) = (&shared.fleet, name.as_deref());
+    let fleet = &shared.fleet;
     let mut about = |handle: Arc<SimulatorHandle>| {
         *subject = Some(handle.simulator.clone());
         handle
     };
-    let named = fleet.find(name);
+    let agent = &mut asker.agent;
     Ok(match command {
         Command::Ps => statuses(shared, &fleet.handles()),
         Command::Tools => Body::Tools(setup(fleet)),
-        Command::Status => statuses(shared, &[about(named.await?)]),
-        Command::History => Body::Lines { crash: None, lines: about(named.await?).history() },
-        Command::Work(work) => perform(fleet, &about(named.await?), work, asker).await?,
-        Command::Claim(terms) => {
-            about(claim(fleet, name, &terms, asker).await?);
-            Body::Claimed
+        Command::Status => statuses(shared, &[about(fleet.find(name, agent).await?)]),
+        Command::Holdings => statuses(shared, &fleet.holdings(name, &asker.agent)),
+        Command::History(scope) => Body::Lines {
+            crash: None,
+            lines: about(fleet.find(name, agent).await?).journal.history(scope),
+        },
+        Command::Work(work) => {
+            let handle = about(fleet.find(name, agent).await?);
+            perform_as_agent(fleet, &handle, work, &asker).await?
         }
-        Command::Release => release(fleet, &about(named.await?)),
+        Command::Claim(terms) => {
+            let handle = about(claiming::claim(shared, name, &terms, &asker).await?);
+            let name_clash =
+                claiming::name_clash(fleet, &terms.holder, &handle.simulator, &asker.agent);
+            Body::Claimed { holder: terms.holder, name_clash }
+        }
+        Command::RenewClaim(id) => {
+            let held = fleet.claims().confirmed(|claim| claim.id == id);
+            held.iter().for_each(|udid| drop(fleet.hold_claim(udid)));
+            Body::Message(format!("renewed {}", counted(held.len(), "claim")))
+        }
+        Command::EndClaim(id) => {
+            let mut claims = fleet.claims();
+            let held = claims.confirmed(|claim| claim.id == id);
+            held.iter().for_each(|udid| claims.release(udid));
+            Body::Message(format!("ended {}", counted(held.len(), "claim")))
+        }
+        Command::Release { force } => {
+            Body::Message(match (fleet.find(name, agent).await, &asker.agent.name) {
+                (Ok(handle), _) => claiming::release(fleet, &about(handle), force, &asker.agent)?,
+                (Err(_), Some(agent))
+                    if name.is_none() && fleet.holdings(None, &asker.agent).is_empty() =>
+                {
+                    format!("{} holds no simulator", quoted(agent))
+                }
+                (Err(failure), _) => return Err(failure),
+            })
+        }
+        Command::Prune => Body::Message(fresh::prune(fleet, &asker).await?),
         Command::Stop => {
-            let handle = about(named.await?);
+            let handle = about(fleet.find(name, agent).await?);
             if !handle.release_backend().await {
                 bail!(
                     Timeout,
                     "{} was told to stop, but has not yet; `simfast stop --all` ends everything",
-                    name_of(&handle)
+                    handle.name()
                 );
             }
-            Body::Message(format!("released the companion of {}", name_of(&handle)))
+            Body::Message(format!("released the companion of {}", handle.name()))
         }
         Command::Boot => {
-            let handle = about(boot(fleet, &fleet.find_any(name).await?, asker).await?);
-            Body::Message(format!("{} is booted, and its screen can be read", name_of(&handle)))
+            let simulator = match fleet.find(name, agent).await {
+                Ok(handle) => handle.simulator.clone(),
+                Err(_) => fleet.find_any(name).await?,
+            };
+            let handle = about(power::boot(fleet, &simulator, &asker).await?);
+            Body::Message(format!("{} is booted, and its screen can be read", handle.name()))
         }
-        Command::Shutdown => shut_down(fleet, &about(named.await?), asker).await?,
+        Command::Shutdown => {
+            let handle = about(fleet.find(name, agent).await?);
+            power::shut_down(fleet, &handle.simulator, &asker).await?;
+            Body::Message(format!("shut down {}", handle.name()))
+        }
     })
+}
+
+/// Claims are advisory, so another agent's input goes through, with a warning.
+async fn perform_as_agent(
+    fleet: &Fleet,
+    handle: &SimulatorHandle,
+    work: Work,
+    asker: &Asker<'_>,
+) -> Result<Body> {
+    let udid = &handle.simulator.udid;
+    let others_claim = fleet.claims().get(udid).filter(|it| !it.is_of(&asker.agent)).cloned();
+    // An onlooker must not keep alive the claim of a holder who has gone.
+    let may_be_holder =
+        others_claim.is_none() || !asker.agent.is_identified() && matches!(work, Work::Steps(_));
+    let _in_use = may_be_holder.then(|| fleet.hold_claim(udid));
+    let acts = matches!(&work, Work::Steps(steps) if steps.iter().any(|step| step.action.acts()));
+    let mut body = perform(fleet, handle, work, asker).await?;
+    if let (Body::Report(report), Some(claim), true) = (&mut body, others_claim, acts) {
+        let held = format!(
+            "{} is held by {}. If that is you, name the simulator by that name; if not, claim another",
+            handle.name(),
+            one_line(&claim.holder)
+        );
+        report.warning =
+            Some([held].into_iter().chain(report.warning.take()).collect::<Vec<_>>().join(". "));
+    }
+    Ok(body)
 }
 
 /// A simulator that goes away behind our back shows as any kind of trouble with its tools, so the
@@ -113,7 +164,6 @@ async fn perform(
     work: Work,
     asker: &Asker<'_>,
 ) -> Result<Body> {
-    let _in_use = fleet.hold_claim(&handle.simulator.udid);
     let mut result = asker.submit(handle, work.clone()).await;
     let failure = match &mut result {
         Ok(Body::Report(report)) => report.failure.as_mut(),
@@ -159,85 +209,7 @@ fn statuses(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> Body 
         discovery_error: shared.fleet.discovery_error(),
     };
     let claims = shared.fleet.claims();
-    let simulators =
-        handles.iter().map(|handle| handle.status(claims.holder(&handle.simulator.udid))).collect();
+    let holder = |udid| claims.get(udid).map(|claim| claim.holder.clone());
+    let simulators = handles.iter().map(|it| it.status(holder(&it.simulator.udid))).collect();
     Body::Fleet(FleetStatus { supervisor, simulators })
-}
-
-async fn boot(
-    fleet: &Fleet,
-    simulator: &Simulator,
-    asker: &Asker<'_>,
-) -> Result<Arc<SimulatorHandle>> {
-    asker.progress.send_replace(format!("booting {}", one_line(&simulator.name)));
-    fleet.platform.boot(&simulator.udid).await?;
-    let handle = fleet.find_afresh(Some(&simulator.udid)).await?;
-    asker.submit(&handle, Work::Warm).await?;
-    Ok(handle)
-}
-
-async fn shut_down(fleet: &Fleet, handle: &SimulatorHandle, asker: &Asker<'_>) -> Result<Body> {
-    let (udid, name) = (&handle.simulator.udid, name_of(handle));
-    asker.progress.send_replace(format!("shutting down {name}"));
-    handle.release_backend().await;
-    fleet.platform.shut_down(udid).await?;
-    fleet.refresh().await?;
-    if fleet.handle(udid).is_some() {
-        bail!(NotVerified, "{name} is still booted");
-    }
-    Ok(Body::Message(format!("shut down {name}")))
-}
-
-async fn claim(
-    fleet: &Fleet,
-    name: Option<&str>,
-    terms: &ClaimTerms,
-    asker: &Asker<'_>,
-) -> Result<Arc<SimulatorHandle>> {
-    let mut candidates = match name {
-        Some(_) => vec![fleet.find_any(name).await?],
-        None => fleet.refresh().await?,
-    };
-    candidates.retain(|it| {
-        (name.is_some() || it.claim_rank.is_some())
-            && (it.is_booted || terms.boot && it.is_shut_down)
-    });
-    // The least recently used is the least likely to be somebody's who never claimed it.
-    candidates.sort_by_cached_key(|it| {
-        let status = fleet.handle(&it.udid).map(|handle| handle.queue_status());
-        let has_failed = status.as_ref().is_some_and(|status| status.health.phase == Phase::Failed);
-        (status.is_none(), has_failed, status.and_then(|status| status.last_used), it.claim_rank)
-    });
-    let lack = match (name, &candidates[..], terms.boot) {
-        (Some(_), [], false) => "that simulator is not booted (--boot starts it)",
-        (Some(_), ..) => "that simulator is not free",
-        (None, _, true) => {
-            "no simulator is free, booted or not (`xcrun simctl create` makes another)"
-        }
-        (None, _, false) => "no simulator is free (--boot starts one that is shut down)",
-    };
-    let simulator = {
-        let mut claims = fleet.claims();
-        let free = claims.take_first_free(&candidates, &terms.holder, terms.ttl)?;
-        free.ok_or_else(|| Code::NoneFree.with(format!("{lack}; {}", claims.holdings())))?
-    };
-    // If the boot fails or the caller goes away, nobody has heard of this claim.
-    let unannounced = fleet.hold_claim(&simulator.udid).provisional();
-    let handle = match fleet.handle(&simulator.udid) {
-        Some(handle) => handle,
-        None => boot(fleet, &simulator, asker).await?,
-    };
-    unannounced.keep();
-    Ok(handle)
-}
-
-fn release(fleet: &Fleet, handle: &SimulatorHandle) -> Body {
-    Body::Message(match fleet.claims().release(&handle.simulator.udid) {
-        Some(holder) => format!("released {} from {}", name_of(handle), one_line(&holder)),
-        None => format!("{} was not claimed", name_of(handle)),
-    })
-}
-
-fn name_of(handle: &SimulatorHandle) -> String {
-    one_line(&handle.simulator.name)
 }

@@ -10,12 +10,15 @@ use tokio::time::Instant;
 use tracing::{info, warn};
 
 use super::actor::ActorSetup;
-use super::claims::{self, Claims, InUse};
+use super::agent::Agent;
+use super::choosing::{choose, rows};
+use super::claims::{self, Claim, Claims, InUse, PendingClaim};
 use super::handle::SimulatorHandle;
 use super::log::LogFilter;
+use super::pool::Pool;
 use crate::device::{Platform, Simulator};
 use crate::failure::{Code, Result, bail};
-use crate::screen::text::{one_line, quoted};
+use crate::screen::text::{folded, one_line, quoted};
 use crate::wire::RuntimeDir;
 
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(3);
@@ -25,6 +28,9 @@ const LINGER: Duration = Duration::from_secs(300);
 pub struct Fleet {
     pub dir: RuntimeDir,
     pub platform: Arc<dyn Platform>,
+    pub pool: Pool,
+    /// Held by whoever is choosing among the pool's simulators, creating one or deleting one.
+    pub pool_turn: tokio::sync::Mutex<()>,
     handles: DashMap<String, Arc<SimulatorHandle>>,
     claims: Mutex<Claims>,
     log_filter: LogFilter,
@@ -42,6 +48,8 @@ impl Fleet {
     ) -> Result<Arc<Fleet>> {
         let fleet = Arc::new(Fleet {
             claims: Mutex::new(Claims::load(dir.path().join("claims.json"))),
+            pool: Pool::new(platform.storage_folder(), dir.path().into()),
+            pool_turn: tokio::sync::Mutex::default(),
             dir,
             platform,
             handles: DashMap::new(),
@@ -122,12 +130,41 @@ impl Fleet {
         }
     }
 
-    /// The booted simulator that a request means. The platform is asked only if the registry has no answer.
-    pub async fn find(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
-        match self.find_known(name) {
-            Ok(handle) => Ok(handle),
-            Err(_) => self.find_afresh(name).await,
+    /// The booted simulator that a request means: the one that it names, or that its agent holds.
+    /// The platform is asked only if the registry has no answer.
+    pub async fn find(
+        &self,
+        name: Option<&str>,
+        agent: &mut Agent,
+    ) -> Result<Arc<SimulatorHandle>> {
+        let known = self.find_known(name);
+        if name.is_some() && known.is_ok() {
+            return known;
         }
+        let held = self.holdings(name, agent);
+        match &held[..] {
+            [] if known.is_ok() => known,
+            [] => self.find_afresh(name).await,
+            [only] => {
+                agent.take_pin_as_name();
+                Ok(only.clone())
+            }
+            several => bail!(
+                AmbiguousSimulator,
+                "{} holds several simulators; use a UDID:{}",
+                quoted(name.or(agent.name.as_deref()).unwrap_or_default()),
+                rows(&several.iter().map(|it| &it.simulator).collect::<Vec<_>>())
+            ),
+        }
+    }
+
+    /// The simulators that are held under a name, or else by the agent if that has one.
+    pub fn holdings(&self, holder: Option<&str>, agent: &Agent) -> Vec<Arc<SimulatorHandle>> {
+        let held = self.claims().confirmed(|claim| match holder {
+            Some(holder) => folded(&claim.holder) == folded(holder),
+            None => agent.name.is_some() && claim.is_of(agent),
+        });
+        held.iter().filter_map(|udid| self.handle(udid)).collect()
     }
 
     pub async fn find_afresh(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
@@ -171,6 +208,14 @@ impl Fleet {
         claims::lock(&self.claims)
     }
 
+    pub fn take<'s>(
+        &self,
+        claim: Claim,
+        choose: impl FnOnce(&Claims) -> Option<&'s Simulator>,
+    ) -> Option<PendingClaim<'_>> {
+        PendingClaim::take(&self.claims, claim, choose)
+    }
+
     pub fn hold_claim(&self, udid: &str) -> InUse<'_> {
         InUse::new(&self.claims, udid)
     }
@@ -192,44 +237,5 @@ impl Fleet {
         let handles = self.handles();
         handles.iter().for_each(|handle| handle.close(Code::Cancelled.with(why)));
         join_all(handles.iter().map(|handle| handle.release_backend())).await;
-    }
-}
-
-/// A whole UDID or a name beats a prefix.
-fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a Simulator> {
-    let wanted = name.unwrap_or_default().trim().to_lowercase();
-    let having = |test: &dyn Fn(&Simulator) -> bool| {
-        simulators.iter().filter(|it| test(it)).collect::<Vec<_>>()
-    };
-    let mut matches =
-        having(&|it| it.udid.to_lowercase() == wanted || it.name.to_lowercase() == wanted);
-    if matches.is_empty() {
-        matches = having(&|it| it.udid.to_lowercase().starts_with(&wanted));
-    }
-    let rows = |list: &[&Simulator]| -> String {
-        list.iter()
-            .map(|it| format!("\n  {} {} ({})", it.udid, one_line(&it.name), it.runtime))
-            .collect()
-    };
-    match (&matches[..], name) {
-        ([only], _) => Ok(only),
-        ([], None) => bail!(
-            NoSimulator,
-            "no simulator is booted; run `simfast boot NAME` or `simfast claim --boot`"
-        ),
-        ([], Some(name)) => {
-            bail!(NoSimulator, "no simulator matches {}{}", quoted(name), rows(&having(&|_| true)))
-        }
-        (several, None) => bail!(
-            AmbiguousSimulator,
-            "name a simulator with --udid or SIMFAST_UDID:{}",
-            rows(several)
-        ),
-        (several, Some(name)) => bail!(
-            AmbiguousSimulator,
-            "{} matches several simulators; use a UDID:{}",
-            quoted(name),
-            rows(several)
-        ),
     }
 }

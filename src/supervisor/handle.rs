@@ -14,6 +14,7 @@ use super::queue::{QueueActor, QueueStatus};
 use crate::device::{Phase, Simulator};
 use crate::engine::SharedJournal;
 use crate::failure::{Code, Context, Failure, Result};
+use crate::screen::text::one_line;
 use crate::wire::{Body, SimulatorState, SimulatorStatus};
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
@@ -21,7 +22,7 @@ const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
 /// Dropping it stops the simulator's actors.
 pub struct SimulatorHandle {
     pub simulator: Simulator,
-    journal: SharedJournal,
+    pub journal: SharedJournal,
     queue: ActorRef<QueueMessage>,
     status: watch::Receiver<QueueStatus>,
     closed: OnceLock<Failure>,
@@ -78,8 +79,8 @@ impl SimulatorHandle {
         self.queue.get_status() == ActorStatus::Stopped
     }
 
-    pub fn history(&self) -> Vec<String> {
-        self.journal.history()
+    pub fn name(&self) -> String {
+        one_line(&self.simulator.name)
     }
 
     pub fn queue_status(&self) -> QueueStatus {

@@ -4,6 +4,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::device::Health;
+use crate::engine::AgentId;
 use crate::failure::{Failure, Result};
 use crate::wire::{Body, Settings, Work};
 
@@ -44,6 +45,7 @@ pub enum ActorEvent {
 pub struct Job {
     /// The request's number, which the supervisor's log gives too.
     pub request: u64,
+    pub agent: AgentId,
     pub work: Work,
     pub settings: Settings,
     /// Fires when the caller goes away.

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::rig::{Rig, SETTINGS, assert_has, code_of, printed};
+use super::rig::{Rig, SETTINGS, assert_has, code_of, printed, terms};
 use crate::failure::Code;
-use crate::wire::{Body, ClaimTerms, Command, Work};
+use crate::wire::{Body, Command, Work};
 
 #[tokio::test(start_paused = true)]
 async fn a_hung_companion_meets_its_deadline_and_is_replaced() {
@@ -43,7 +43,7 @@ async fn a_hung_simctl_meets_its_deadline_and_discovery_recovers() {
         other => panic!("{other:?}"),
     };
     rig.set(1, json!({"hang_simctl": true}));
-    let terms = ClaimTerms { boot: false, holder: "ada".into(), ttl: Duration::MAX };
+    let terms = terms("ada");
     let claim = rig.ask(Command::Claim(terms)).await;
     assert_eq!(code_of(&claim), Some(Code::Timeout));
     assert_has(&printed(&claim), "simctl list");

@@ -6,6 +6,8 @@ mod rig;
 mod settling;
 mod reactions;
 mod indexes;
+mod agents;
+mod narrowing;
 mod assertions;
 mod replays;
 mod scrolling;

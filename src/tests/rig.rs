@@ -8,13 +8,16 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
+use crate::caller::ClaimOptions;
 use crate::engine::Report;
 use crate::failure::Code;
 use crate::present::{self, Format, ReplyContext};
 use crate::step::parse_batch;
 use crate::supervisor::{Fleet, LogFilter, SupervisorState, reply_to};
 use crate::virtual_device::InProcess;
-use crate::wire::{Body, Command, Reply, Request, RuntimeDir, Settings, SimulatorStatus, Work};
+use crate::wire::{
+    Body, ClaimTerms, Command, Reply, Request, RuntimeDir, Sender, Settings, SimulatorStatus, Work,
+};
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
@@ -28,6 +31,7 @@ pub struct Rig {
     folder: Arc<tempfile::TempDir>,
     /// The simulator that requests go to, from 1.
     number: usize,
+    pub sender: Sender,
     pub settings: Settings,
     pub secret: String,
 }
@@ -63,6 +67,7 @@ impl Rig {
             machine,
             folder: Arc::new(folder),
             number: 1,
+            sender: Sender::default(),
             settings: Settings {
                 settle: Default::default(),
                 idle: Duration::from_secs(1800),
@@ -76,9 +81,14 @@ impl Rig {
         Rig { number, ..self.clone() }
     }
 
+    pub fn as_agent(&self, name: &str) -> Rig {
+        Rig { sender: Sender { name: Some(name.into()), ..Sender::default() }, ..self.clone() }
+    }
+
     pub async fn ask(&self, command: Command) -> Reply {
         let request = Request {
             simulator: Some(InProcess::udid(self.number)),
+            sender: self.sender.clone(),
             settings: self.settings,
             command,
         };
@@ -137,7 +147,7 @@ impl Rig {
     }
 
     pub async fn history(&self) -> String {
-        printed(&self.ask(Command::History).await)
+        printed(&self.ask(Command::History(Default::default())).await)
     }
 
     pub async fn status(&self) -> SimulatorStatus {
@@ -184,6 +194,10 @@ impl Deref for Rig {
     fn deref(&self) -> &InProcess {
         &self.machine
     }
+}
+
+pub fn terms(holder: &str) -> ClaimTerms {
+    ClaimOptions::default().terms(holder.into(), None).unwrap()
 }
 
 pub fn code_of(reply: &Reply) -> Option<Code> {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::rig::{DEMO, Rig, assert_has, assert_lacks, code_of, printed};
+use super::rig::{DEMO, Rig, assert_has, assert_lacks, code_of, printed, terms};
 use crate::failure::Code;
-use crate::wire::{ClaimTerms, Command, Work};
+use crate::wire::{Command, Work};
 
 #[tokio::test(start_paused = true)]
 async fn a_write_is_repeated_only_if_idb_says_that_it_wrote_nothing() {
@@ -56,7 +56,7 @@ async fn a_hung_app_keeps_its_companion_and_can_be_ended() {
 #[tokio::test(start_paused = true)]
 async fn a_quick_reboot_ends_a_claim_under_xcode_27() {
     let rig = Rig::one(json!({"is_xcode_27": true})).await;
-    let terms = ClaimTerms { boot: false, holder: "ada".into(), ttl: Duration::MAX };
+    let terms = terms("ada");
     rig.ask(Command::Claim(terms)).await.body.unwrap();
     sleep(Duration::from_secs(10)).await;
     assert_eq!(rig.status().await.holder.as_deref(), Some("ada"));

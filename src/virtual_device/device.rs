@@ -1,5 +1,6 @@
 //! One device's state, which separate processes share through the files in its folder.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -32,6 +33,9 @@ pub struct DeviceState {
     pub booted_at: Option<u64>,
     pub phone: Phone,
     pub has_crashed: bool,
+    /// What `defaults write` has stored, by domain and key.
+    #[serde(default)]
+    pub defaults: BTreeMap<String, String>,
     /// Each crash whose report is still to be written, and when it will be.
     unreported: Vec<(u64, Value)>,
 }
@@ -44,6 +48,10 @@ struct Memory {
 }
 
 impl DeviceState {
+    pub fn erased() -> DeviceState {
+        DeviceState { powered: Some(false), ..DeviceState::default() }
+    }
+
     pub fn is_booted(&self) -> bool {
         self.powered.or(self.phone.profile.booted).unwrap_or(true)
     }
@@ -175,7 +183,7 @@ impl VirtualDevice {
     }
 
     /// Whoever edits the profile takes no lock, so it can be caught half written.
-    fn read_profile(&self) -> io::Result<Map<String, Value>> {
+    pub fn read_profile(&self) -> io::Result<Map<String, Value>> {
         let mut retries = 0..20;
         loop {
             match serde_json::from_slice(&fs::read(self.folder.join("profile.json"))?) {

@@ -13,3 +13,18 @@ impl From<io::Error> for Exit {
         Exit(1, error.to_string())
     }
 }
+
+pub fn wrong_state(action: &str, state: &str) -> Exit {
+    let why = format!("Unable to {action} in current state: {state}");
+    error(149, "com.apple.CoreSimulator.SimError", 405, &why)
+}
+
+/// As simctl words one.
+pub fn error(exit: u8, domain: &str, code: i32, why: &str) -> Exit {
+    Exit(
+        exit,
+        format!(
+            "An error was encountered processing the command (domain={domain}, code={code}):\n{why}"
+        ),
+    )
+}

@@ -1,7 +1,7 @@
 //! A fake platform for tests on a paused clock: virtual devices and their tools, with no process,
 //! socket or state file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
@@ -122,7 +122,7 @@ impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
         let words = Arguments(call.args.iter().map(|arg| arg.to_string_lossy().into()).collect());
         let printed = match call.tool {
-            Tool::Xcrun => simctl::play(&self.devices, words, &call.env).await,
+            Tool::Xcrun => simctl::play(self.root.path(), &self.devices, words, &call.env).await,
             Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
             Tool::Ps => simctl::processes(&self.devices),
         };
@@ -170,8 +170,8 @@ impl Machine for InProcess {
         }
     }
 
-    fn crash_report_folder(&self) -> PathBuf {
-        self.root.path().join("Library/Logs/DiagnosticReports")
+    fn home(&self) -> &Path {
+        self.root.path()
     }
 
     fn remove_stale_sockets(&self) {}

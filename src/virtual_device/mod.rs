@@ -9,6 +9,7 @@ mod in_process;
 
 mod companion;
 mod simctl;
+mod creation;
 mod axe;
 mod device;
 mod reading;

@@ -60,6 +60,8 @@ pub struct Profile {
     pub brake_fails_one_in: Option<u64>,
     /// Such a read takes `slow_read_ms`, and gives the tree from before that.
     pub slow_read_one_in: Option<u64>,
+    /// As in `iPhone-17-Pro`.
+    pub model: Option<String>,
     /// As in `watchOS-26-0`.
     pub runtime: Option<String>,
     /// simctl gives `lastUsedAt` in place of `lastBootedAt`.

@@ -33,7 +33,7 @@ pub fn play_role() -> Option<ExitCode> {
             env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
         let role = async {
             match name {
-                "xcrun" => simctl::play(&devices, arguments, &variables).await,
+                "xcrun" => simctl::play(root, &devices, arguments, &variables).await,
                 "axe" => axe::play(&devices, arguments, || io::read_to_string(io::stdin())).await,
                 _ => companion::play(&devices, arguments).await,
             }

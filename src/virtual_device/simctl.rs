@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::arguments::Arguments;
 use super::clock::{now, pause};
+use super::creation::{self, MODEL_PREFIX, RUNTIME_PREFIX};
 use super::device::{DeviceState, VirtualDevice};
-use super::exit::{Exit, Printed};
+use super::exit::{Exit, Printed, error, wrong_state};
 use super::phone::Phone;
 use super::picture;
 use super::profile::Latencies;
@@ -29,6 +30,7 @@ const HIDDEN_APP: &str = r#"
 const FIRST_BOOT: u64 = 1_767_225_600_000;
 
 pub async fn play(
+    root: &Path,
     devices: &[VirtualDevice],
     arguments: Arguments,
     env: &[(String, String)],
@@ -39,7 +41,12 @@ pub async fn play(
         return Err(Exit(1, SANDBOXED.into()));
     }
     match words[..] {
+        ["simctl", "list", "runtimes", ..] => creation::runtimes(),
         ["simctl", "list", ..] => list(devices).await,
+        ["simctl", "create", name, model, runtime] => {
+            creation::create(root, devices, [name, model, runtime]).await
+        }
+        ["simctl", how @ ("erase" | "delete"), which] => creation::destroy(devices, how, which),
         ["simctl", subcommand, udid, ref operands @ ..] => {
             let noun = if subcommand == "boot" { "device or device pair" } else { "device" };
             let device = VirtualDevice::find(devices, udid)
@@ -71,14 +78,17 @@ async fn list(devices: &[VirtualDevice]) -> Printed {
     let mut runtimes = BTreeMap::<String, Vec<Value>>::new();
     for device in devices {
         // Crash reports get written with nobody asking.
-        device.update(|_, _| ())?;
-        let state = device.state()?;
+        let state = match device.update(|_, _| ()).and_then(|()| device.state()) {
+            Err(_) if !device.folder.join("profile.json").exists() => continue,
+            state => state?,
+        };
+        let model = state.phone.profile.model.as_deref().unwrap_or("iPhone-17-Pro");
         let mut entry = json!({
             "udid": device.udid,
             "name": state.phone.profile.name(),
             "state": if state.is_booted() { "Booted" } else { "Shutdown" },
             "isAvailable": true,
-            "deviceTypeIdentifier": "com.apple.CoreSimulator.SimDeviceType.iPhone-17-Pro",
+            "deviceTypeIdentifier": format!("{MODEL_PREFIX}{model}"),
             "dataPath": device.folder.to_string_lossy(),
         });
         if let Some(at) = state.booted_at.or(state.is_booted().then_some(FIRST_BOOT)) {
@@ -86,10 +96,7 @@ async fn list(devices: &[VirtualDevice]) -> Printed {
                 format!("{}Z", &timestamp(at).replace(' ', "T")[..19]).into();
         }
         let runtime = state.phone.profile.runtime.as_deref().unwrap_or("iOS-26-0");
-        runtimes
-            .entry(format!("com.apple.CoreSimulator.SimRuntime.{runtime}"))
-            .or_default()
-            .push(entry);
+        runtimes.entry(format!("{RUNTIME_PREFIX}{runtime}")).or_default().push(entry);
     }
     Ok(format!("{:#}", json!({"devices": runtimes})))
 }
@@ -247,6 +254,15 @@ fn spawn(
             }
             silent(device.record("bridge_stopped", json!({})))
         }
+        ["defaults", "write", domain, key, "-bool", value] => {
+            let (name, value) = (format!("{domain} {key}"), u8::from(*value == "true").to_string());
+            silent(device.update(|state, _| _ = state.defaults.insert(name, value)))
+        }
+        ["defaults", "read", domain, key] => (state
+            .defaults
+            .get(&format!("{domain} {key}"))
+            .cloned())
+        .ok_or(Exit(1, format!("The domain/default pair of ({domain}, {key}) does not exist"))),
         ["log", "show", ..] => show_log(&state.phone, arguments),
         _ => Err(error(2, "NSPOSIXErrorDomain", 2, "No such file or directory")),
     }
@@ -300,18 +316,4 @@ fn timestamp(ms: u64) -> String {
 
 fn silent(done: io::Result<()>) -> Printed {
     Ok(done.map(|()| String::new())?)
-}
-
-fn wrong_state(action: &str, state: &str) -> Exit {
-    let why = format!("Unable to {action} in current state: {state}");
-    error(149, "com.apple.CoreSimulator.SimError", 405, &why)
-}
-
-fn error(exit: u8, domain: &str, code: i32, why: &str) -> Exit {
-    Exit(
-        exit,
-        format!(
-            "An error was encountered processing the command (domain={domain}, code={code}):\n{why}"
-        ),
-    )
 }

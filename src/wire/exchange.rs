@@ -75,10 +75,10 @@ mod tests {
         let ((mut client, mut server), (_notes, heard)) = (pair(), watch::channel(String::new()));
         let work = async {
             sleep(STALL * 30).await;
-            Body::Claimed.into()
+            Body::Raw("[]".into()).into()
         };
         let (reply, _) = tokio::join!(client.await_reply(&|_| {}), server.answer(work, heard));
-        assert!(matches!(reply.unwrap().body, Ok(Body::Claimed)));
+        assert!(matches!(reply.unwrap().body, Ok(Body::Raw(_))));
     }
 
     #[tokio::test(start_paused = true)]

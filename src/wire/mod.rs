@@ -16,5 +16,7 @@ pub use self::reply::{
     Body, FleetStatus, HostStatus, Identity, Reply, SimulatorState, SimulatorStatus,
     SupervisorSetup, SupervisorStatus, failure_in,
 };
-pub use self::request::{ClaimTerms, Command, Operation, Relayed, Request, Settings, Work};
+pub use self::request::{
+    ClaimTerms, Command, Operation, Origin, Relayed, Request, Sender, Settings, Work,
+};
 pub use self::runtime_dir::RuntimeDir;

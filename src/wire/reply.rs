@@ -30,11 +30,18 @@ pub enum Body {
     Raw(String),
     Shot(Box<Shot>),
     Apps(Vec<App>),
-    Lines { crash: Option<Crash>, lines: Vec<String> },
+    Lines {
+        crash: Option<Crash>,
+        lines: Vec<String>,
+    },
     Fleet(FleetStatus),
     Hosts(Vec<HostStatus>),
     Tools(SupervisorSetup),
-    Claimed,
+    /// With the reason, if there is one, why the holder's name cannot stand for the simulator.
+    Claimed {
+        holder: String,
+        name_clash: Option<String>,
+    },
     Message(String),
 }
 

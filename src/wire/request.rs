@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{SettleOptions, ShotOptions};
+use crate::device::Wanted;
+use crate::engine::{HistoryScope, SettleOptions, ShotOptions};
 use crate::step::{Action, Bundle, Step};
 
 /// What a relay is sent. An [`super::AppArchive`] follows for each of the operation's bundles.
@@ -25,10 +26,27 @@ pub enum Operation {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
-    /// A UDID, a prefix of one, or a name.
+    /// A UDID, a prefix of one, a name, or a holder's name.
     pub simulator: Option<String>,
+    pub sender: Sender,
     pub settings: Settings,
     pub command: Command,
+}
+
+/// What a client knows of the agent that it serves.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sender {
+    pub name: Option<String>,
+    pub origin: Origin,
+}
+
+/// Each string tells one of its kind from the others.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Origin {
+    #[default]
+    Unknown,
+    Terminal(String),
+    Mcp(String),
 }
 
 /// The client's own settings, since one supervisor serves many agents.
@@ -45,10 +63,18 @@ pub enum Command {
     Ps,
     Tools,
     Status,
+    /// The simulators that are held under the name given, or else by the agent.
+    Holdings,
     Stop,
-    History,
+    History(HistoryScope),
     Claim(ClaimTerms),
-    Release,
+    Release {
+        force: bool,
+    },
+    /// These two act on the claim with this id, if it has not ended.
+    RenewClaim(u64),
+    EndClaim(u64),
+    Prune,
     Boot,
     Shutdown,
     Work(Work),
@@ -56,9 +82,15 @@ pub enum Command {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClaimTerms {
-    pub boot: bool,
+    /// Tells this claim from a later one of the same holder.
+    pub id: u64,
     pub holder: String,
     pub ttl: Duration,
+    pub wait: Duration,
+    pub boot: bool,
+    pub wanted: Wanted,
+    /// Set if the simulator is to come from the pool, and gives the most that the pool may have.
+    pub pool_size: Option<usize>,
 }
 
 /// What a simulator's actor does, in the order of arrival.
@@ -91,6 +123,10 @@ impl Operation {
 }
 
 impl Work {
+    pub const USUAL_LOG_LINES: usize = 50;
+    pub const MOST_LOG_LINES: usize = 2000;
+    pub const MOST_LOG_SECONDS: u64 = 86_400;
+
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {

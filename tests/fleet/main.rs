@@ -13,6 +13,8 @@ mod inheritance;
 mod versions;
 mod refusals;
 mod claims;
+mod holders;
+mod pool;
 mod backends;
 mod trees;
 mod download;

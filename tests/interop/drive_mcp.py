@@ -25,7 +25,7 @@ async def drive(server: StdioServerParameters, folder: Path) -> None:
         ClientSession(reader, writer) as session,
     ):
         await session.initialize()
-        assert len((await session.list_tools()).tools) == 11
+        assert len((await session.list_tools()).tools) == 15
 
         await session.call_tool("launch_app", {"bundle_id": "com.apple.Preferences"})
         tapped = await session.call_tool("tap", {"target": "General"})

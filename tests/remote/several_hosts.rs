@@ -90,3 +90,43 @@ fn agents_spread_over_both_hosts_and_outlast_the_death_of_one() {
         assert_eq!((a.touches(number), b.touches(number)), (FLOW.map(String::from).into(), vec![]));
     }
 }
+
+#[test]
+fn a_claim_waits_on_every_host_and_its_holder_is_found_on_any() {
+    let network = network(1);
+    let on_all = |args: &[&str]| network.agent.json(&[&["--host", "a,b"], args].concat());
+    let claims =
+        ["ada", "grace"].map(|holder| on_all(&["claim", "--holder", holder])["udid"].take());
+    assert_eq!(on_all(&["--udid", "grace", "status"])["udid"], claims[1]);
+    assert_eq!(network.agent.json_as("ada", &["--host", "a,b", "status"])["udid"], claims[0]);
+    assert_has(
+        on_all(&["--udid", "linus", "see"])["error"]["message"].as_str().unwrap(),
+        "holds no simulator",
+    );
+
+    let asked = network.ssh_calls().matches("relay").count();
+    let waiting = network.agent.spawn(&[
+        "--host",
+        "a,b",
+        "claim",
+        "--wait",
+        "600",
+        "--",
+        "/bin/sh",
+        "-c",
+        r#"echo "\"$SIMFAST_UDID\"""#,
+    ]);
+    // Each host is surveyed twice, refuses once, and then gives a place in its line.
+    eventually("it waits", || network.ssh_calls().matches("relay").count() >= asked + 8);
+    assert_eq!(on_all(&["release", "grace"])["ok"], true);
+    assert_eq!(waiting.reply(), claims[1]);
+    let holders = [&network.a, &network.b].map(|host| host.rig.status(1)["holder"].take());
+    assert_eq!(holders.iter().filter(|it| !it.is_null()).collect::<Vec<_>>(), ["ada"]);
+
+    let fresh = on_all(&["claim", "--fresh", "--device", "iPhone SE", "--holder", "linus"]);
+    assert_has(
+        on_all(&["--udid", "linus", "status"])["simulators"][0]["name"].as_str().unwrap(),
+        "iPhone SE",
+    );
+    assert!(fresh["host"].is_string(), "{fresh}");
+}

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 pub struct Session {
     pub name: Value,
     server: Child,
+    is_killed: bool,
     replies: Lines<BufReader<ChildStdout>>,
 }
 
@@ -15,7 +16,7 @@ impl Session {
     pub fn start(mut server: Command) -> Session {
         let mut server = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap()).lines();
-        let mut session = Session { name: Value::Null, server, replies };
+        let mut session = Session { name: Value::Null, server, is_killed: false, replies };
         let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "0"}});
         session.send(json!({"id": 0, "method": "initialize", "params": hello}));
         session.name = session.receive()["result"]["serverInfo"]["name"].take();
@@ -25,7 +26,16 @@ impl Session {
 
     pub fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
+        self.send_line(&message.to_string());
+    }
+
+    pub fn send_line(&mut self, line: &str) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    pub fn kill(mut self) {
+        self.server.kill().unwrap();
+        self.is_killed = true;
     }
 
     pub fn receive_line(&mut self) -> String {
@@ -59,6 +69,6 @@ impl Drop for Session {
     /// Waiting closes the server's input, which must be enough to end it.
     fn drop(&mut self) {
         let status = self.server.wait().unwrap();
-        assert!(status.success() || std::thread::panicking());
+        assert!(status.success() || self.is_killed || std::thread::panicking());
     }
 }

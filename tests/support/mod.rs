@@ -139,6 +139,15 @@ impl Rig {
             .unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
     }
 
+    /// The answer to a command of a named agent's.
+    #[track_caller]
+    pub fn json_as(&self, agent: &str, args: &[&str]) -> Value {
+        let mut command = self.command(&[&["--format", "json"], args].concat());
+        let ran = Ran::from(command.env("SIMFAST_AGENT", agent).output().unwrap());
+        serde_json::from_str(&ran.stdout)
+            .unwrap_or_else(|error| panic!("{args:?}: {error}: {ran:?}"))
+    }
+
     /// Runs a command that must fail with `code`, and gives its message.
     #[track_caller]
     pub fn fails(&self, code: &str, args: &[&str]) -> String {

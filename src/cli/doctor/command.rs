@@ -10,7 +10,7 @@ use crate::failure::{Code, Result};
 use crate::present::Format;
 
 pub async fn run(caller: &Caller, live: bool, format: Format) -> Result<ExitCode> {
-    let (_, simulator) = caller.route.to_simulator()?;
+    let (_, simulator) = caller.locate().await?;
     if live && simulator.is_none() {
         return Err(Code::Usage.with("doctor --live drives Settings, so name its simulator with --udid; `simfast ps` lists them"));
     }

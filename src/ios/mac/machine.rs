@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -75,8 +75,8 @@ impl Machine for Mac {
         }
     }
 
-    fn crash_report_folder(&self) -> PathBuf {
-        self.tools.crash_reports()
+    fn home(&self) -> &Path {
+        &self.tools.home
     }
 
     fn remove_stale_sockets(&self) {

@@ -16,7 +16,7 @@ pub struct Tools {
     search_path: OsString,
     fallback_path: OsString,
     chosen_companion: Option<PathBuf>,
-    home: PathBuf,
+    pub(super) home: PathBuf,
     cache: PathBuf,
     pub(super) release: Option<Release>,
     pub(super) may_download: bool,
@@ -91,10 +91,6 @@ impl Tools {
 
     pub(super) fn cache(&self) -> &Path {
         &self.cache
-    }
-
-    pub(super) fn crash_reports(&self) -> PathBuf {
-        self.home.join("Library/Logs/DiagnosticReports")
     }
 
     pub(super) fn find(&self, name: impl AsRef<Path>) -> Option<PathBuf> {

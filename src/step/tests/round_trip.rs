@@ -36,17 +36,22 @@ fn named() -> impl Strategy<Value = Target> {
     let selector = prop_oneof![name().prop_map(Selector::Text), name().prop_map(Selector::Id)];
     let kinds: Vec<Kind> = Kind::VARIANTS.iter().copied().filter(|it| it.is_listed()).collect();
     let matchings = vec![Matching::Usual, Matching::Usual, Matching::Exact, Matching::Regex];
-    (selector, option::of(select(kinds)), option::of(1..9usize), select(matchings)).prop_map(
-        |(selector, kind, nth, matching)| {
+    (
+        selector,
+        option::of(select(kinds)),
+        option::of(1..9usize),
+        select(matchings),
+        option::weighted(0.3, name()),
+    )
+        .prop_map(|(selector, kind, nth, matching, near)| {
             let selector = match (selector, matching) {
                 (Selector::Text(text) | Selector::Id(text), Matching::Regex) => {
                     Selector::Text(regex::escape(&text))
                 }
                 (selector, _) => selector,
             };
-            Target { selector, kind, nth, matching }
-        },
-    )
+            Target { selector, kind, nth, matching, near }
+        })
 }
 
 fn target() -> impl Strategy<Value = Target> {

@@ -1,0 +1,118 @@
+//! The model and the system version that a claim asks for.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::platform::Simulator;
+use crate::failure::{Result, bail};
+use crate::screen::text::{one_line, quoted};
+
+/// An iPhone 17 Pro is no iPhone 17.
+const VARIANTS: [&str; 4] = ["pro", "plus", "max", "mini"];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wanted {
+    model: Option<String>,
+    version: Vec<u32>,
+}
+
+impl Wanted {
+    pub fn new(model: Option<&str>, runtime: Option<&str>) -> Result<Wanted> {
+        if let Some(model) = model.filter(|it| words(it).is_empty()) {
+            bail!(Usage, "--device takes a model, as in \"iPhone SE\", not {}", quoted(model));
+        }
+        let version = runtime.map(|runtime| {
+            let parts = words(runtime).into_iter().skip_while(|word| word == "ios");
+            match parts
+                .map(|part| part.trim_start_matches("ios").parse())
+                .collect::<Result<Vec<_>, _>>()
+            {
+                Ok(numbers) if !numbers.is_empty() => Ok(numbers),
+                _ => bail!(
+                    Usage,
+                    "--runtime takes an iOS version, as in 26 or 18.5, not {}",
+                    quoted(runtime)
+                ),
+            }
+        });
+        Ok(Wanted {
+            model: model.map(String::from),
+            version: version.transpose()?.unwrap_or_default(),
+        })
+    }
+
+    pub fn names_a_model(&self) -> bool {
+        self.model.is_some()
+    }
+
+    pub fn admits(&self, simulator: &Simulator) -> bool {
+        (self.admits_model(&simulator.model) || self.admits_model(&simulator.name))
+            && self.admits_runtime(&simulator.runtime)
+    }
+
+    /// "iPad" and "iPhone SE" each stand for several models.
+    pub fn admits_model(&self, model: &str) -> bool {
+        let (wanted, model) = (words(self.model.as_deref().unwrap_or_default()), words(model));
+        let is_numbered = wanted.iter().any(|word| word.starts_with(char::is_numeric));
+        let next = model.get(wanted.len());
+        model.starts_with(&wanted)
+            && !(is_numbered && next.is_some_and(|it| VARIANTS.contains(&&**it)))
+    }
+
+    /// `runtime` is as in `iOS 26.0`.
+    pub fn admits_runtime(&self, runtime: &str) -> bool {
+        numbers_in(runtime).starts_with(&self.version)
+    }
+}
+
+impl fmt::Display for Wanted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&one_line(self.model.as_deref().unwrap_or("simulator")))?;
+        let version: Vec<String> = self.version.iter().map(u32::to_string).collect();
+        if version.is_empty() { Ok(()) } else { write!(f, " with iOS {}", version.join(".")) }
+    }
+}
+
+/// The numbers in the name of a runtime or a model, by which the newer one is the greater.
+pub fn numbers_in(name: &str) -> Vec<u32> {
+    name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
+
+fn words(text: &str) -> Vec<String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Wanted;
+
+    #[test]
+    fn a_model_is_matched_as_a_developer_means_it() {
+        for (wanted, model, is_match) in [
+            ("iPhone SE", "iPhone SE (3rd generation)", true),
+            ("iphone-17", "iPhone 17", true),
+            ("iPad", "iPad Pro 13 inch M5 12GB", true),
+            ("iPad Pro 13-inch", "iPad Pro 13-inch (M5)", true),
+            ("iPhone 17", "iPhone 17 Pro", false),
+            ("iPhone 17 Pro", "iPhone 17 Pro Max", false),
+            ("iPhone 16", "iPhone 16e", false),
+        ] {
+            assert_eq!(
+                Wanted::new(Some(wanted), None).unwrap().admits_model(model),
+                is_match,
+                "{wanted}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_version_is_matched_by_whole_numbers() {
+        let admits =
+            |runtime| Wanted::new(None, Some(runtime)).map(|it| it.admits_runtime("iOS 26.1")).ok();
+        assert_eq!(["26", "iOS 26.1", "ios26", "iOS-26-1"].map(admits), [Some(true); 4]);
+        assert_eq!(["2", "26.0", "18"].map(admits), [Some(false); 3]);
+        assert_eq!(["latest", "", "iOS"].map(admits), [None; 3]);
+    }
+}

@@ -1,0 +1,93 @@
+//! Standard input and output, on which every request gets an answer. rmcp's own transport passes
+//! over a line that it cannot parse, and the client then waits for ever.
+
+use std::io;
+
+use rmcp::model::RequestId;
+use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{ErrorData, RoleServer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use tokio::io::{AsyncBufReadExt, BufReader, Empty, Split, Stdin, Stdout};
+
+pub struct StandardStreams {
+    lines: Split<BufReader<Stdin>>,
+    output: AsyncRwTransport<RoleServer, Empty, Stdout>,
+}
+
+/// What can be read of a message whose other members cannot.
+#[derive(Deserialize)]
+struct Envelope {
+    id: Option<RequestId>,
+    method: Option<IgnoredAny>,
+    result: Option<IgnoredAny>,
+    error: Option<IgnoredAny>,
+}
+
+impl StandardStreams {
+    pub fn new() -> StandardStreams {
+        StandardStreams {
+            lines: BufReader::new(tokio::io::stdin()).split(b'\n'),
+            output: AsyncRwTransport::new_server(tokio::io::empty(), tokio::io::stdout()),
+        }
+    }
+}
+
+impl Transport<RoleServer> for StandardStreams {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        self.output.send(message)
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        loop {
+            let line = self.lines.next_segment().await.ok()??;
+            let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
+            match serde_json::from_slice(line) {
+                Ok(message) => return Some(message),
+                Err(_) if line.is_empty() => {}
+                // Spawned, as this future is dropped whenever the server has something to send.
+                Err(error) => {
+                    _ = refusal(line, &error).map(|it| tokio::spawn(self.output.send(it)))
+                }
+            }
+        }
+    }
+
+    async fn close(&mut self) -> io::Result<()> {
+        self.output.close().await
+    }
+}
+
+/// A notification or a response gets none.
+fn refusal(line: &[u8], error: &serde_json::Error) -> Option<TxJsonRpcMessage<RoleServer>> {
+    let id = match serde_json::from_str(&String::from_utf8_lossy(line)) {
+        Ok(
+            Envelope { id: None, method: Some(_), .. }
+            | Envelope { result: Some(_), .. }
+            | Envelope { error: Some(_), .. },
+        ) => {
+            return None;
+        }
+        envelope => envelope.ok().and_then(|it| it.id),
+    };
+    let error = match error.is_data() {
+        true => ErrorData::invalid_request(
+            "the request is not one of MCP's, and nothing was done",
+            None,
+        ),
+        false => ErrorData::parse_error(
+            format!(
+                "the request is not valid JSON ({error}), and nothing was done. If its text has an emoji, send the whole of it"
+            ),
+            None,
+        ),
+    };
+    Some(TxJsonRpcMessage::<RoleServer>::error(error, id))
+}

@@ -1,0 +1,39 @@
+//! `--near`.
+
+use serde_json::json;
+
+use super::rig::{Rig, assert_has};
+use crate::failure::Code;
+
+#[tokio::test(start_paused = true)]
+async fn near_takes_the_button_of_that_row_and_refuses_a_tie() {
+    let item = |label| json!({"label": label, "button": "Delete", "does": "remove"});
+    let rig =
+        Rig::with_page(json!([item("Eggs"), {"label": "Dairy"}, item("Milk"), item("Cheese")]))
+            .await;
+    assert_has(
+        &rig.fails(Code::Ambiguous, &["tap Delete --near Dairy"]).await,
+        "matches 2 elements",
+    );
+    rig.fails(Code::NotFound, &["tap Delete --near Bread"]).await;
+    assert_eq!(rig.count("touch"), 0);
+    rig.ok(&[
+        "tap Delete --near Milk",
+        "assert Milk --gone",
+        "assert Delete --near Milk --gone",
+        "assert Cheese",
+    ])
+    .await;
+    assert_has(&rig.history().await, "tap Delete --near Milk\n");
+}
+
+#[tokio::test(start_paused = true)]
+async fn scrolling_to_a_button_near_a_label_passes_its_namesakes() {
+    let rig = Rig::with_page(
+        json!([{"label": "Item", "repeat": 60, "button": "Open", "does": "nothing"}]),
+    )
+    .await;
+    rig.ok(&["scroll down --to Open --near Item 40", "assert Item 40", "tap Open --near Item 40"])
+        .await;
+    assert_eq!(rig.touches(1), ["Open"]);
+}
