@@ -13,10 +13,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from drive_mcp import text_of
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
+
+from drive_mcp import text_of
 
 SIMULATORS, AGENTS, ROUNDS = 4, 8, 3
 UDIDS = [f"{n:08X}-5117-4FA5-8000-{n:012X}" for n in range(1, SIMULATORS + 1)]
@@ -115,7 +117,7 @@ class Fleet:
                 streams = await stack.enter_async_context(stdio_client(server))
                 sessions.append(await stack.enter_async_context(ClientSession(*streams)))
                 await sessions[-1].initialize()
-            agents = asyncio.gather(
+            agents: asyncio.Future[Any] = asyncio.gather(
                 *(self.from_the_shell(n) for n in range(4)),
                 *(self.over_mcp(n, sessions[n % 3]) for n in range(4, AGENTS)),
             )
