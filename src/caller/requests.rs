@@ -9,7 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout_at};
 
 use super::completion::complete;
-use super::route::{self, Route};
+use super::route::Route;
 use super::terminal;
 use crate::client::{Host, Local, Remote};
 use crate::engine::SettleOptions;
@@ -93,8 +93,10 @@ impl Caller {
     }
 
     async fn ask_machine(&self, operation: Operation, progress: Progress<'_>) -> Result<Reply> {
-        let host = route::only(&self.route.to_machines()?)?;
-        Ok(self.deliver(host.as_ref(), operation, progress).await)
+        match &self.route.to_machines()?[..] {
+            [_, _, ..] => bail!(Usage, "this command is for one machine; name it with --host"),
+            host => Ok(self.deliver(host.first(), operation, progress).await),
+        }
     }
 
     /// Asks all the hosts at once, and gives their answers as they come.
@@ -146,7 +148,7 @@ impl Caller {
             }
             [] => bail!(
                 Usage,
-                "{} holds no simulator on any of the hosts; claim one, or name its host, as in the HOST/UDID that ps and claim print",
+                "{} is on none of the hosts: no holder has that name. Claim a simulator, or name its host, as in the HOST/UDID that ps and claim print",
                 quoted(holder)
             ),
             several => {

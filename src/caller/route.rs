@@ -56,7 +56,7 @@ impl Route {
     }
 }
 
-pub fn only(hosts: &[Host]) -> Result<Option<Host>> {
+fn only(hosts: &[Host]) -> Result<Option<Host>> {
     match hosts {
         [_, _, ..] => bail!(
             Usage,

@@ -62,7 +62,8 @@ impl Wanted {
 
     /// `runtime` is as in `iOS 26.0`.
     pub fn admits_runtime(&self, runtime: &str) -> bool {
-        numbers_in(runtime).starts_with(&self.version)
+        // A runtime's name leaves out its third number.
+        numbers_in(runtime).starts_with(self.version.get(..2).unwrap_or(&self.version))
     }
 }
 
@@ -111,7 +112,7 @@ mod tests {
     fn a_version_is_matched_by_whole_numbers() {
         let admits =
             |runtime| Wanted::new(None, Some(runtime)).map(|it| it.admits_runtime("iOS 26.1")).ok();
-        assert_eq!(["26", "iOS 26.1", "ios26", "iOS-26-1"].map(admits), [Some(true); 4]);
+        assert_eq!(["26", "iOS 26.1", "ios26", "26.1.0"].map(admits), [Some(true); 4]);
         assert_eq!(["2", "26.0", "18"].map(admits), [Some(false); 3]);
         assert_eq!(["latest", "", "iOS"].map(admits), [None; 3]);
     }

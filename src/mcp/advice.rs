@@ -9,7 +9,8 @@ use crate::step::Verb;
 use crate::wire::{Body, Reply};
 
 /// Of those that start at one place, the first wins.
-const WORDINGS: [(&str, &str); 18] = [
+const WORDINGS: [(&str, &str); 19] = [
+    ("or use fill", "or use the batch step `fill`"),
     ("run `simfast boot NAME` or `simfast claim --boot`", "claim one with `simulators`"),
     ("`simfast boot` starts it", "a claim with `simulators` starts it"),
     ("; `simfast release --force` takes it from", ". Only the user can take it from"),

@@ -105,7 +105,7 @@ fn refuse_unless_image(path: &Path) -> Result<()> {
                 || matches!(image::guess_format(&start), Ok(Png | Jpeg | Gif | WebP | Tiff))
         }
         Ok(_) => false,
-        Err(error) => error.kind() == ErrorKind::NotFound,
+        Err(error) => error.kind() == ErrorKind::NotFound && !path.is_symlink(),
     };
     if !may_replace {
         bail!(

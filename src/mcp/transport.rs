@@ -77,15 +77,15 @@ fn refusal(line: &[u8], error: &serde_json::Error) -> Option<TxJsonRpcMessage<Ro
         }
         envelope => envelope.ok().and_then(|it| it.id),
     };
+    let is_half_an_emoji = line.windows(3).any(|it| it.eq_ignore_ascii_case(br"\ud"));
+    let hint = if is_half_an_emoji { " Its text may hold half of an emoji" } else { "" };
     let error = match error.is_data() {
         true => ErrorData::invalid_request(
             "the request is not one of MCP's, and nothing was done",
             None,
         ),
         false => ErrorData::parse_error(
-            format!(
-                "the request is not valid JSON ({error}), and nothing was done. If its text has an emoji, send the whole of it"
-            ),
+            format!("the request is not valid JSON ({error}), and nothing was done.{hint}"),
             None,
         ),
     };

@@ -1,11 +1,13 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
 use super::element::{Element, Hidden, Whereabouts};
+use super::identity::Rows;
 use super::matching::{Pattern, Tier};
 use super::render;
 use super::snapshot::Snapshot;
 use super::target::{Selector, Target};
 use super::text::folded;
+use super::tree::Stability;
 use crate::failure::{Code, Failure, Result, bail};
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
@@ -90,10 +92,25 @@ impl Snapshot {
             Some((matches.iter().position(|it| it.node == element.node)?, matches.len()))
         };
         let unique = targets.iter().find(|target| place(target) == Some((0, 1))).cloned();
+        // Its row may have moved since the listing, and then a count would mean another row.
+        let beside = || {
+            let row = Rows::of(self).around(element);
+            let lasting = row.iter().filter(|it| it.stability != Stability::Ticking);
+            let mut labels =
+                lasting.filter_map(|it| it.label.clone()).filter(|it| !it.contains('•'));
+            labels.find_map(|label| {
+                let mut narrowed =
+                    targets.iter().map(|it| Target { near: Some(label.clone()), ..it.clone() });
+                narrowed.find(|target| place(target) == Some((0, 1)))
+            })
+        };
         let counted = || {
             targets.iter().find_map(|it| Some(Target { nth: Some(place(it)?.0 + 1), ..it.clone() }))
         };
-        unique.or_else(counted).unwrap_or(Target::new(Selector::Point(element.point)))
+        unique
+            .or_else(beside)
+            .or_else(counted)
+            .unwrap_or(Target::new(Selector::Point(element.point)))
     }
 
     fn by_index(&self, index: usize, shown: Option<&Snapshot>) -> Result<&Element> {

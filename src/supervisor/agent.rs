@@ -8,6 +8,7 @@ use crate::engine::AgentId;
 use crate::screen::text::folded;
 use crate::wire::{Origin, Sender};
 
+#[derive(Clone)]
 pub struct Agent {
     /// In the form in which names are compared.
     pub name: Option<String>,

@@ -24,7 +24,7 @@ pub fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a
         ([], Some(name)) => {
             bail!(
                 NoSimulator,
-                "no simulator matches {}, and no holder has that name; a claim ends after disuse{}",
+                "no simulator matches {}, and no holder has that name; a claim ends with disuse or a shutdown{}",
                 quoted(name),
                 rows(&having(&|_| true))
             )

@@ -7,8 +7,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::agent::Agent;
 use super::asker::Asker;
-use super::choosing::{choose, rows};
-use super::claims::Claim;
+use super::choosing::choose;
+use super::claims::{Claim, Claims};
 use super::fleet::Fleet;
 use super::fresh::{self, Reserved};
 use super::handle::SimulatorHandle;
@@ -39,7 +39,7 @@ pub async fn claim(
             Need::Existing { udid: None, wanted: terms.wanted.clone(), may_boot: terms.boot }
         }
         (None, Some(_)) => {
-            let udid = Some(fleet.find_any(name).await?.udid);
+            let udid = Some(fleet.find_any(name, &asker.agent).await?.udid);
             Need::Existing { udid, wanted: terms.wanted.clone(), may_boot: terms.boot }
         }
     };
@@ -81,11 +81,8 @@ pub fn release(
     let (mut claims, udid, name) = (fleet.claims(), &handle.simulator.udid, handle.name());
     let Some(claim) = claims.get(udid) else { return Ok(format!("{name} was not claimed")) };
     let holder = one_line(&claim.holder);
-    if !force && agent.is_identified() && !claim.is_of(agent) {
-        bail!(
-            Held,
-            "{name} is held by {holder}, so it was not released. If you had it, your claim has ended already; `simfast release --force` takes it from {holder}"
-        );
+    if !force {
+        refuse_anothers(&claims, handle, agent, "released")?;
     }
     claims.release(udid);
     match claims.get(udid) {
@@ -95,6 +92,23 @@ pub fn release(
         ),
         None => Ok(format!("released {name} from {holder}")),
     }
+}
+
+/// For what would end a claim. `deed` is as in "so it was not released".
+pub fn refuse_anothers(
+    claims: &Claims,
+    handle: &SimulatorHandle,
+    agent: &Agent,
+    deed: &str,
+) -> Result<()> {
+    let anothers =
+        claims.get(&handle.simulator.udid).filter(|it| agent.is_identified() && !it.is_of(agent));
+    let Some(holder) = anothers.map(|claim| one_line(&claim.holder)) else { return Ok(()) };
+    bail!(
+        Held,
+        "{} is held by {holder}, so it was not {deed}. If you had it, your claim has ended already; `simfast release --force` takes it from {holder}",
+        handle.name()
+    )
 }
 
 async fn wait_for_one<'a>(
@@ -141,11 +155,13 @@ async fn reserve<'a>(
         all.retain(|it| members.iter().all(|member| member.simulator.udid != it.udid));
     }
     if terms.wanted != Wanted::default() && !all.iter().any(|it| terms.wanted.admits(it)) {
+        let row =
+            |it: &Simulator| format!("\n  {} {} ({})", it.udid, one_line(&it.model), it.runtime);
+        let rows: String = all.iter().map(row).collect();
         bail!(
             NoSimulator,
-            "there is no {} (--fresh creates one); these exist:{}",
-            terms.wanted,
-            rows(&all.iter().collect::<Vec<_>>())
+            "there is no {} (--fresh creates one, if Xcode can); these exist:{rows}",
+            terms.wanted
         );
     }
     // The least recently used is the least likely to be somebody's who never claimed it.

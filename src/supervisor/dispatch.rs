@@ -111,22 +111,30 @@ async fn body(
                     handle.name()
                 );
             }
-            Body::Message(format!("released the companion of {}", handle.name()))
+            let warning = holder_warning(fleet, &handle, agent);
+            Body::Message(format!("released the companion of {}{warning}", handle.name()))
         }
         Command::Boot => {
-            let simulator = match fleet.find(name, agent).await {
-                Ok(handle) => handle.simulator.clone(),
-                Err(_) => fleet.find_any(name).await?,
-            };
+            let simulator = fleet.find_any(name, agent).await?;
             let handle = about(power::boot(fleet, &simulator, &asker).await?);
             Body::Message(format!("{} is booted, and its screen can be read", handle.name()))
         }
         Command::Shutdown => {
             let handle = about(fleet.find(name, agent).await?);
+            claiming::refuse_anothers(&fleet.claims(), &handle, agent, "shut down")?;
+            let warning = holder_warning(fleet, &handle, agent);
             power::shut_down(fleet, &handle.simulator, &asker).await?;
-            Body::Message(format!("shut down {}", handle.name()))
+            Body::Message(format!("shut down {}{warning}", handle.name()))
         }
     })
+}
+
+fn holder_warning(fleet: &Fleet, handle: &SimulatorHandle, agent: &Agent) -> String {
+    let claims = fleet.claims();
+    let anothers = claims.get(&handle.simulator.udid).filter(|claim| !claim.is_of(agent));
+    anothers
+        .map(|claim| format!("\nwarning: it was held by {}", one_line(&claim.holder)))
+        .unwrap_or_default()
 }
 
 /// Claims are advisory, so another agent's input goes through, with a warning.

@@ -178,11 +178,12 @@ impl Fleet {
     }
 
     /// Like [`Fleet::find`], among those that are shut down too.
-    pub async fn find_any(&self, name: Option<&str>) -> Result<Simulator> {
+    pub async fn find_any(&self, name: Option<&str>, agent: &Agent) -> Result<Simulator> {
         let all = self.refresh().await?;
-        self.find_known(name)
-            .map(|handle| handle.simulator.clone())
-            .or_else(|_| choose(&all, name).cloned())
+        match self.find(name, &mut agent.clone()).await {
+            Ok(handle) => Ok(handle.simulator.clone()),
+            Err(_) => choose(&all, name).cloned(),
+        }
     }
 
     fn find_known(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {

@@ -37,3 +37,13 @@ async fn scrolling_to_a_button_near_a_label_passes_its_namesakes() {
         .await;
     assert_eq!(rig.touches(1), ["Open"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_index_whose_row_has_moved_is_written_by_its_row() {
+    let rows = ["Milk", "Eggs", "Bread", "Tea"]
+        .map(|it| json!({"label": it, "button": "Delete", "does": "remove"}));
+    let rig = Rig::with_page(json!(rows)).await;
+    rig.as_agent("other").ok(&["tap Delete --near Milk"]).await;
+    rig.ok(&["tap 4", "assert Eggs --gone"]).await;
+    assert_has(&rig.history().await, "tap Delete --near Eggs\n");
+}

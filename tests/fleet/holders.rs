@@ -50,7 +50,9 @@ fn an_agent_whose_claim_has_lapsed_is_warned_and_cannot_free_its_successors() {
     );
     assert_eq!(rig.touches(1), ["General"]);
 
-    for release in [&["release"][..], &["release", &udid(1)], &["release", "grace"]] {
+    assert_has(rig.json_as("ada", &["stop"])["message"].as_str().unwrap(), "held by grace");
+    for release in [&["release"][..], &["shutdown"], &["release", &udid(1)], &["release", "grace"]]
+    {
         assert_eq!(rig.json_as("ada", release)["error"]["code"], "held");
     }
     rig.fails("no_simulator", &["release", "ada"]);

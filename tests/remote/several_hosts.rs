@@ -101,7 +101,7 @@ fn a_claim_waits_on_every_host_and_its_holder_is_found_on_any() {
     assert_eq!(network.agent.json_as("ada", &["--host", "a,b", "status"])["udid"], claims[0]);
     assert_has(
         on_all(&["--udid", "linus", "see"])["error"]["message"].as_str().unwrap(),
-        "holds no simulator",
+        "no holder has that name",
     );
 
     let asked = network.ssh_calls().matches("relay").count();
