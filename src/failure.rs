@@ -50,7 +50,9 @@ pub enum Code {
 
 impl Code {
     pub fn with(self, message: impl Into<String>) -> Failure {
-        Failure { code: self, message: message.into() }
+        // A message can hold a path or a tool's words, and a terminal must obey neither.
+        let message = message.into().replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}");
+        Failure { code: self, message }
     }
 }
 

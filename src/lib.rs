@@ -19,6 +19,7 @@ mod device;
 mod step;
 mod screen;
 
+mod archive;
 mod bounded;
 mod canvas;
 mod failure;

@@ -9,6 +9,7 @@ use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout_at};
 
 use super::completion::complete;
+use super::outputs;
 use super::route::Route;
 use super::terminal;
 use crate::client::{Host, Local, Remote};
@@ -73,10 +74,14 @@ impl Caller {
     }
 
     pub async fn run(&self, mut steps: Vec<Step>, progress: Progress<'_>) -> Reply {
-        match steps.iter_mut().try_for_each(complete) {
-            Ok(()) => self.ask(Command::Work(Work::Steps(steps)), progress).await,
-            Err(failure) => failure.into(),
+        if let Err(failure) = steps.iter_mut().try_for_each(complete) {
+            return failure.into();
         }
+        let mut reply = self.ask(Command::Work(Work::Steps(steps.clone())), progress).await;
+        if let Ok(Body::Report(report)) = &mut reply.body {
+            outputs::save_all(report, &steps);
+        }
+        reply
     }
 
     pub async fn stop_supervisor(&self, progress: Progress<'_>) -> Result<Reply> {
@@ -179,8 +184,8 @@ impl Caller {
         progress: Progress<'_>,
     ) -> Reply {
         let Some(host) = host else { return self.local.run(operation, progress).await };
-        let folders = operation.bundles().map(|bundle| bundle.path.clone()).collect();
-        let reply = self.remote(host).run(operation, folders, progress).await;
+        let files = operation.files().map(|file| file.path.clone()).collect();
+        let reply = self.remote(host).run(operation, files, progress).await;
         Reply {
             host: Some(host.to_string()),
             body: reply.body.map_err(|failure| failure.prefixed(host)),

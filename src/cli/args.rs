@@ -3,17 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgAction, CommandFactory, Parser, Subcommand};
-use strum::VariantArray;
+use clap::{Parser, Subcommand};
 
-use super::help;
-use crate::failure::{Result, bail};
-use crate::step::{Verb, VerbSpec};
-use crate::wire::Work;
+use crate::engine::AppLogFilter;
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]
-#[command(name = "simfast", version, after_help = help::OVERVIEW)]
+#[command(name = "simfast", version)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<CliCommand>,
@@ -58,7 +54,12 @@ pub enum CliCommand {
     Completions { shell: clap_complete::Shell },
     // A supervisor that outlives an upgrade runs the new program with these arguments.
     #[command(hide = true)]
-    Guard { program: OsString, args: Vec<OsString> },
+    Guard {
+        #[arg(long)]
+        interrupt_after: Option<u64>,
+        program: OsString,
+        args: Vec<OsString>,
+    },
     // Other machines, of any version, run this through ssh.
     #[command(hide = true)]
     Relay,
@@ -99,11 +100,17 @@ pub struct ClaimArgs {
 #[derive(Subcommand)]
 pub enum CliRequest {
     /// List what is on screen
-    #[command(after_help = "Examples:\n  simfast see\n  simfast see --from tree.json")]
+    #[command(
+        alias = "snapshot",
+        after_help = "Examples:\n  simfast see\n  simfast see --from tree.json"
+    )]
     See {
         /// Print the device's own JSON instead
         #[arg(long, conflicts_with = "from")]
         raw: bool,
+        /// Show the identifiers of labelled elements too
+        #[arg(long, conflicts_with = "raw")]
+        ids: bool,
         /// List a saved tree (- for standard input), with no device
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
@@ -119,7 +126,7 @@ pub enum CliRequest {
         #[arg(long, conflicts_with = "steps")]
         file: Option<PathBuf>,
     },
-    /// Save a screenshot, and print its path
+    /// Save a screenshot, as PNG or JPEG, and print its path
     #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
     #[command(alias = "screenshot")]
     Shot {
@@ -132,7 +139,10 @@ pub enum CliRequest {
         marks: bool,
     },
     /// Show every booted simulator
-    #[command(after_help = "Examples:\n  simfast ps --watch\n  simfast ps --host mini1,mini2")]
+    #[command(
+        alias = "devices",
+        after_help = "Examples:\n  simfast ps --watch\n  simfast ps --host mini1,mini2"
+    )]
     Ps {
         /// Refresh every second
         #[arg(long)]
@@ -172,15 +182,26 @@ pub enum CliRequest {
     /// List the installed apps
     #[command(after_help = "Example:\n  simfast apps")]
     Apps,
-    /// Show what the launched app has logged since the last action
-    #[command(after_help = "Example:\n  simfast logs --last 60 --lines 200")]
+    /// Show what the launched app has logged since the last step or `do` began
+    #[command(
+        after_help = "Examples:\n  simfast logs --last 60 --level error\n  simfast logs --follow --grep checkout"
+    )]
     Logs {
         /// Go back this many seconds instead
-        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=Work::MOST_LOG_SECONDS))]
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=AppLogFilter::MOST_SECONDS))]
         last: Option<u64>,
         /// The most lines to show
-        #[arg(long, default_value_t = Work::USUAL_LOG_LINES as u16, value_parser = clap::value_parser!(u16).range(1..=Work::MOST_LOG_LINES as i64))]
-        lines: u16,
+        #[arg(long, default_value_t = AppLogFilter::USUAL_LINES)]
+        lines: usize,
+        /// Only messages that match this regular expression, in any case
+        #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+        grep: Option<String>,
+        /// Only from this level up: info, default, error or fault
+        #[arg(long)]
+        level: Option<String>,
+        /// Go on printing new lines until interrupted
+        #[arg(long, short)]
+        follow: bool,
     },
     /// Print the steps that succeeded since the simulator was last claimed, as a step file
     #[command(
@@ -193,89 +214,11 @@ pub enum CliRequest {
         /// Only from the last `launch` on
         #[arg(long)]
         since_launch: bool,
+        /// Name elements by identifier where they have one, to replay in any language
+        #[arg(long)]
+        ids: bool,
         /// Those from before the claim too
         #[arg(long)]
         all: bool,
     },
-}
-
-/// The flags that are accepted anywhere on the line, even in the middle of a step's text.
-#[derive(Default)]
-pub struct Globals {
-    pub udid: Option<String>,
-    pub host: Option<String>,
-    pub format: Option<String>,
-    pub is_virtual: bool,
-}
-
-impl Globals {
-    /// Takes them out of `words`.
-    pub fn extract(&mut self, words: Vec<String>) -> Result<Vec<String>> {
-        let (mut rest, mut words) = (Vec::new(), words.into_iter());
-        while let Some(word) = words.next() {
-            let (name, attached) = word
-                .split_once('=')
-                .map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
-            let slot = match name {
-                "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
-                // What follows is another program's.
-                "--" if rest.first().is_some_and(|command| command == "claim") => {
-                    return Ok(rest.into_iter().chain([word]).chain(words).collect());
-                }
-                "--virtual" if attached.is_none() => {
-                    self.is_virtual = true;
-                    continue;
-                }
-                "--udid" => &mut self.udid,
-                "--host" => &mut self.host,
-                "--format" => &mut self.format,
-                _ => {
-                    rest.push(word);
-                    continue;
-                }
-            };
-            match attached.or_else(|| words.next()) {
-                Some(value) if !value.trim().is_empty() => *slot = Some(value),
-                // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
-                _ => bail!(Usage, "{name} needs a value"),
-            }
-        }
-        Ok(rest)
-    }
-}
-
-/// Adds what clap does not parse but should describe: the global flags and the steps.
-pub fn grammar() -> clap::Command {
-    let global =
-        |name: &'static str, help: &'static str| Arg::new(name).long(name).global(true).help(help);
-    let steps = Verb::VARIANTS.iter().map(|&verb| {
-        let VerbSpec { about, usage, examples, .. } = verb.spec();
-        let command = clap::Command::new(verb.to_string())
-            .about(about)
-            .override_usage(format!("simfast {verb} {usage}"));
-        command.display_order(0).after_help(format!(
-            "{}\n\nExamples:\n  {}",
-            help::STEP_FLAGS,
-            examples.join("\n  ")
-        ))
-    });
-    Args::command()
-        .arg(
-            global("udid", "The simulator: a UDID, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]")
-                .value_name("UDID"),
-        )
-        .arg(
-            global("host", "Another machine, through ssh; or several, with commas [env: SIMFAST_HOST]")
-                .value_name("DEST"),
-        )
-        .arg(
-            global("format", "How to print [env: SIMFAST_FORMAT]")
-                .value_name("FORMAT")
-                .value_parser(["full", "brief", "json"]),
-        )
-        .arg(
-            global("virtual", "Use a virtual simulator, which needs no Mac [env: SIMFAST_VIRTUAL]")
-                .action(ArgAction::SetTrue),
-        )
-        .subcommands(steps)
 }

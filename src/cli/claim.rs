@@ -11,12 +11,12 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::args::ClaimArgs;
 use super::terminal::{self, Spinner};
-use crate::caller::{Caller, ClaimOptions, ExitReleaser, HeldClaim, is_in_foreground};
+use crate::caller::{Caller, ClaimOptions, ExitReleaser, FollowUp, is_in_foreground};
 use crate::failure::{Code, Context, Result, bail};
 use crate::present::{self, Format, ReplyContext};
 use crate::screen::text::quoted;
 use crate::variables;
-use crate::wire::{Body, ClaimTerms, Reply};
+use crate::wire::{self, Body, ClaimTerms, Reply};
 
 pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<ExitCode> {
     let ClaimArgs { boot, fresh, device, runtime, wait, holder, ttl, command } = args;
@@ -34,11 +34,12 @@ pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<Exi
     let spinner = Spinner::new();
     let reply = spinner.during(caller.claim(terms.clone(), &|note| spinner.note(note))).await?;
     if let (Some(releaser), Ok(_)) = (&mut releaser, &reply.body) {
-        let claim = HeldClaim::new(&terms, &reply);
-        releaser.add(&claim, caller).await?;
+        let [end, renewal] = [wire::Command::EndClaim, wire::Command::RenewClaim]
+            .map(|command| FollowUp::to(&reply, caller, command(terms.id)));
+        releaser.add(&end, caller).await?;
         let status = tokio::select! {
             status = run_to_its_end(pinned(&command, &terms, &reply, caller)) => status,
-            never = keep_renewing(&claim, terms.ttl, caller) => never,
+            never = keep_renewing(&renewal, terms.ttl, caller) => never,
         };
         releaser.finish().await;
         let status =
@@ -85,9 +86,9 @@ async fn run_to_its_end(mut command: Command) -> io::Result<ExitStatus> {
 }
 
 /// The command may build for a long time before it touches the simulator.
-async fn keep_renewing<T>(claim: &HeldClaim, ttl: Duration, caller: &Caller) -> T {
+async fn keep_renewing<T>(renewal: &FollowUp, ttl: Duration, caller: &Caller) -> T {
     loop {
         tokio::time::sleep(ttl / 4).await;
-        _ = claim.renew(caller).await;
+        _ = renewal.send(caller).await;
     }
 }

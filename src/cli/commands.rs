@@ -7,13 +7,15 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::args::CliRequest;
+use super::logs;
 use super::terminal::{self, Spinner};
 use crate::caller::Caller;
-use crate::engine::{HistoryScope, Listing, Report, ShotOptions, Timing};
+use crate::engine::{AppLogFilter, HistoryScope, Listing, Report, ShotOptions, Timing};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::present::{self, Format, ReplyContext};
 use crate::screen::Snapshot;
+use crate::screen::text::shown_path;
 use crate::step::{self, MAX_STEP_BYTES, MAX_STEPS, Step};
 use crate::wire::{Body, Command, Progress, Reply, Work};
 
@@ -32,9 +34,18 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
         }
         caller.route.simulator = Some(name.clone());
     }
+    let to_follow = match &request {
+        CliRequest::Logs { follow: true, lines, grep, level, .. } => {
+            Some(AppLogFilter::new(grep.clone(), level.as_deref(), *lines)?)
+        }
+        _ => None,
+    };
     let spinner = Spinner::new();
     let (reply, context) =
         spinner.during(perform(request, &caller, &|note| spinner.note(note))).await?;
+    if let Some(filter) = to_follow {
+        return logs::follow(reply, filter, &caller, format).await;
+    }
     Ok(terminal::finish(present::answer(&reply, &context, format)))
 }
 
@@ -60,19 +71,22 @@ async fn perform(
         CliRequest::Stop { all: true } => caller.stop_supervisor(progress).await?,
         CliRequest::Stop { all: false } => ask(Command::Stop).await,
         CliRequest::Status => ask(Command::Status).await,
-        CliRequest::History { last, since_launch, all } => {
-            ask(Command::History(HistoryScope { all, since_launch, last })).await
+        CliRequest::History { last, since_launch, all, ids } => {
+            ask(Command::History(HistoryScope { all, since_launch, last, prefers_ids: ids })).await
         }
         CliRequest::Release { force, .. } => ask(Command::Release { force }).await,
         CliRequest::Boot { .. } => ask(Command::Boot).await,
         CliRequest::Shutdown { .. } => ask(Command::Shutdown).await,
         CliRequest::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
-        CliRequest::See { raw: false, .. } => ask(Command::Work(Work::See)).await,
+        CliRequest::See { raw: false, ids, .. } => {
+            with_ids(ask(Command::Work(Work::See)).await, ids)
+        }
         CliRequest::Warm => ask(Command::Work(Work::Warm)).await,
         CliRequest::Apps => ask(Command::Work(Work::Apps)).await,
-        CliRequest::Logs { last, lines } => {
+        CliRequest::Logs { last, lines, grep, level, .. } => {
             let period = last.map(Duration::from_secs);
-            ask(Command::Work(Work::Logs { period, lines: lines.into() })).await
+            let filter = AppLogFilter::new(grep, level.as_deref(), lines)?;
+            ask(Command::Work(Work::Logs { period, filter })).await
         }
     };
     Ok((reply, ReplyContext::Plain))
@@ -84,7 +98,7 @@ pub async fn step(caller: &Caller, step: Step, format: Format) -> Result<ExitCod
     Ok(terminal::finish(present::answer(&reply, &ReplyContext::Plain, format)))
 }
 
-pub fn see_saved(file: &Path, format: Format) -> Result<ExitCode> {
+pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<ExitCode> {
     let bytes = read(file, MAX_TREE_BYTES)?;
     let began = Instant::now();
     let Some(tree) = parse_tree(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
@@ -98,10 +112,17 @@ pub fn see_saved(file: &Path, format: Format) -> Result<ExitCode> {
     let timing = Timing { total: began.elapsed(), ..Timing::default() };
     let report = Report { listing: Some(listing), timing, ..Report::default() };
     Ok(terminal::finish(present::answer(
-        &Body::Report(Box::new(report)).into(),
+        &with_ids(Body::Report(Box::new(report)).into(), ids),
         &ReplyContext::SavedTree,
         format,
     )))
+}
+
+fn with_ids(mut reply: Reply, are_wanted: bool) -> Reply {
+    if let (Ok(Body::Report(report)), true) = (&mut reply.body, are_wanted) {
+        report.listing.iter_mut().for_each(|listing| listing.screen.list_all_ids());
+    }
+    reply
 }
 
 async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
@@ -129,8 +150,8 @@ fn read(file: &Path, most_bytes: usize) -> Result<Vec<u8>> {
     } else {
         File::open(file).and_then(|mut file| read(&mut file))
     };
-    if length.context(Code::File, format_args!("cannot read {}", file.display()))? > most_bytes {
-        bail!(Limit, "{} is over the limit of {} MiB", file.display(), most_bytes >> 20);
+    if length.context(Code::File, format_args!("cannot read {}", shown_path(file)))? > most_bytes {
+        bail!(Limit, "{} is over the limit of {} MiB", shown_path(file), most_bytes >> 20);
     }
     Ok(bytes)
 }

@@ -1,19 +1,22 @@
 //! Sorts the command line to the code for its command.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::FromArgMatches;
+use clap::error::ContextKind;
 
-use super::args::{self, Args, CliCommand, CliRequest, Globals};
+use super::args::{Args, CliCommand, CliRequest};
+use super::globals::Globals;
 use super::serve::{self, Provision};
-use super::{claim, commands, doctor, relay, skill, terminal};
+use super::{claim, commands, doctor, help, relay, skill, terminal};
 use crate::caller::{self, Caller, ExitReleaser};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::guard;
 use crate::mcp;
 use crate::present::{self, Format, ReplyContext};
 use crate::screen::text::quoted;
-use crate::step::{Step, Verb};
+use crate::step::{Step, habits};
 use crate::variables;
 
 pub fn main(provision: Provision) -> ExitCode {
@@ -35,21 +38,26 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(name)))
         })?;
     }
-    let (words, format) = (words?, *format);
+    let (words, format) = (in_our_words(words?)?, *format);
     let caller =
         || Caller::from_env(globals.udid.as_deref(), globals.host.as_deref(), globals.is_virtual);
 
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if let Some(verb) =
-        words.first().and_then(|word| word.parse::<Verb>().ok()).filter(|_| !asks_for_help)
+        words.first().and_then(|word| help::step_verb(word)).filter(|_| !asks_for_help)
     {
         let (step, caller) = (Step::from_args(verb, &words[1..])?, caller()?);
         return block_on(commands::step(&caller, step, format));
     }
-    let mut grammar = args::grammar();
+    let mut grammar = help::grammar();
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
     let command = match parsed.and_then(|matches| Args::from_arg_matches(&matches)) {
         Ok(args) => args.command,
+        Err(error)
+            if error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string() == "--json") =>
+        {
+            bail!(Usage, "{}", habits::JSON)
+        }
         Err(error) if error.use_stderr() => {
             bail!(Usage, "{}", error.to_string().trim_start_matches("error: ").trim_end())
         }
@@ -62,8 +70,9 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut grammar, "simfast", &mut script);
             terminal::print(&String::from_utf8_lossy(&script))?;
         }
-        Some(CliCommand::Guard { program, args }) => {
-            return guard::run(program, args).context(Code::Device, "cannot run the companion");
+        Some(CliCommand::Guard { interrupt_after, program, args }) => {
+            return guard::run(program, args, interrupt_after.map(Duration::from_secs))
+                .context(Code::Device, "cannot run the tool");
         }
         Some(CliCommand::Relay) => block_on(relay::serve())?,
         Some(CliCommand::Serve { .. }) if globals.host.is_some() => {
@@ -85,8 +94,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             let format = if chosen_format.is_some() { format } else { Format::Brief };
             block_on(mcp::serve(caller()?, format))?;
         }
-        Some(CliCommand::Request(CliRequest::See { from: Some(file), .. })) => {
-            return commands::see_saved(&file, format);
+        Some(CliCommand::Request(CliRequest::See { from: Some(file), ids, .. })) => {
+            return commands::see_saved(&file, ids, format);
         }
         Some(CliCommand::Request(request)) => {
             return block_on(commands::run(request, caller()?, format));
@@ -106,6 +115,18 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Another tool's verb is translated, or answered with the command to use.
+fn in_our_words(mut words: Vec<String>) -> Result<Vec<String>> {
+    let Some((verb, operands)) = words.split_first() else { return Ok(words) };
+    if let Some(advice) = habits::advice(verb, &operands.join(" "), "simfast ") {
+        bail!(Usage, "{advice}");
+    }
+    if let Some(ours) = habits::translation(verb) {
+        words.splice(..1, ours.iter().map(|word| word.to_string()));
+    }
+    Ok(words)
 }
 
 /// One thread, since a client's whole life is a few milliseconds of waiting on a socket.

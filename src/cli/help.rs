@@ -1,18 +1,132 @@
-//! The help that is not about one command or step.
+//! The help: the commands by purpose, and for each only the flags that concern it.
 
-pub const OVERVIEW: &str = "\
+use clap::{Arg, ArgAction, Command, CommandFactory};
+use strum::VariantArray;
+
+use super::args::Args;
+use crate::step::{Purpose, Verb, VerbSpec};
+
+/// Each heading has these commands, and then the steps of its purpose.
+const GROUPS: [(&str, &str, Option<Purpose>); 6] = [
+    ("Read and check the screen", "see shot", Some(Purpose::Check)),
+    ("Act on it", "do", Some(Purpose::Act)),
+    ("Apps", "apps logs history", Some(Purpose::Apps)),
+    ("The device's state", "", Some(Purpose::Device)),
+    ("Simulators and agents", "ps status claim release prune boot shutdown warm stop", None),
+    ("Set-up", "doctor mcp skill serve completions", None),
+];
+
+const OVERVIEW: &str = "\
 Examples:
   simfast see
   simfast tap General
   simfast --virtual do \"launch com.apple.Preferences\" \"tap General\"
 
-Exit status: 0 done, 1 failed, 2 wrong usage.";
+`simfast COMMAND --help` describes one. Exit status: 0 done, 1 failed, 2 wrong usage.";
 
-pub const STEP_FLAGS: &str = "\
+const TARGETS: &str = "\
 A TARGET is an index from the last listing, a label, #identifier or X,Y. Narrow it with --near LABEL,
---type T or --nth N; --label makes digits a label. --exact takes no partial match, and --regex
-takes a regular expression.
+--in CONTAINER, --type T or --nth N; --label makes digits a label. --exact takes no partial match, and
+--regex takes a regular expression.";
 
-Every step takes --no-see (print no listing), --confirm (also require two equal reads) and
---settle MS (wait a fixed time instead of adaptively). With --escapes, its text may hold \\n, \\t
-and \\uXXXX.";
+const LITERAL_TEXT: &str = "\
+TEXT is literal, but quote it if it holds --udid, --host, --format or --virtual. With --escapes it may
+hold \\n, \\t and \\uXXXX.";
+
+const SETTLING: &str = "\
+--no-see prints no listing, --confirm also requires two equal reads, and --settle MS waits a fixed
+time instead of adaptively.";
+
+/// The step that a command's first word names. On its own, `shot` is a command with more flags.
+pub fn step_verb(word: &str) -> Option<Verb> {
+    word.parse().ok().filter(|verb| *verb != Verb::Shot)
+}
+
+/// Adds what clap does not parse but should describe: the global flags and the steps.
+pub fn grammar() -> Command {
+    let steps = Verb::VARIANTS.iter().filter(|verb| **verb != Verb::Shot).map(|&verb| step(verb));
+    let grammar = Args::command().subcommands(steps).mut_subcommands(|command| {
+        let flags =
+            global_flags().filter(|flag| concerns(flag.get_id().as_str(), command.get_name()));
+        let flags: Vec<Arg> = flags.collect();
+        command.args(flags)
+    });
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}Options:\n{{options}}\n\n{OVERVIEW}",
+        groups(&grammar)
+    );
+    grammar.args(global_flags()).help_template(template)
+}
+
+fn step(verb: Verb) -> Command {
+    let VerbSpec { about, usage, examples, has_target, .. } = verb.spec();
+    let examples = format!("Examples:\n  {}", examples.join("\n  "));
+    let has_text = matches!(verb, Verb::Type | Verb::Fill | Verb::Clipboard);
+    let paragraphs = [
+        has_target.then_some(TARGETS),
+        has_text.then_some(LITERAL_TEXT),
+        Some(SETTLING),
+        Some(&examples),
+    ];
+    Command::new(verb.to_string())
+        .about(about)
+        .override_usage(format!("simfast {verb} {usage}"))
+        .after_help(paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+fn groups(grammar: &Command) -> String {
+    let mut text = String::new();
+    for (heading, commands, purpose) in GROUPS {
+        let steps = Verb::VARIANTS
+            .iter()
+            .filter(|verb| Some(verb.spec().purpose) == purpose && **verb != Verb::Shot);
+        text += &format!("{heading}:\n");
+        for name in commands.split_whitespace().map(String::from).chain(steps.map(Verb::to_string))
+        {
+            let about = grammar.find_subcommand(&name).and_then(Command::get_about);
+            text +=
+                &format!("  {name:12} {}\n", about.map(ToString::to_string).unwrap_or_default());
+        }
+        text += "\n";
+    }
+    text
+}
+
+fn global_flags() -> impl Iterator<Item = Arg> {
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
+    [
+        flag("udid", "The simulator: a UDID, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]").value_name("UDID"),
+        flag("host", "Another machine, through ssh; or several, with commas [env: SIMFAST_HOST]").value_name("DEST"),
+        flag("format", "How to print [env: SIMFAST_FORMAT]").value_name("FORMAT").value_parser(["full", "brief", "json"]),
+        flag("virtual", "Use a virtual simulator, which needs no Mac [env: SIMFAST_VIRTUAL]").action(ArgAction::SetTrue),
+    ]
+    .into_iter()
+}
+
+fn concerns(flag: &str, command: &str) -> bool {
+    match command {
+        "skill" | "completions" => false,
+        "serve" => flag == "virtual",
+        "ps" | "prune" => flag != "udid",
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_command_is_under_one_heading() {
+        let mut grammar = super::grammar();
+        let help = grammar.render_help().to_string();
+        for command in
+            grammar.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help")
+        {
+            assert_eq!(
+                help.matches(&format!("\n  {} ", command.get_name())).count(),
+                1,
+                "{}",
+                command.get_name()
+            );
+        }
+    }
+}

@@ -1,10 +1,12 @@
 //! Turns the command line into a request, and the reply into output and an exit status.
 
 mod entry;
+mod globals;
 mod args;
 mod help;
 mod commands;
 mod claim;
+mod logs;
 mod doctor;
 mod skill;
 mod serve;

@@ -1,17 +1,16 @@
 //! The far end of `--host`: it takes one operation from ssh to this machine's supervisor.
 
-use std::ffi::OsString;
+use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
 
-use tempfile::TempDir;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use crate::archive::Archive;
 use crate::caller;
 use crate::client::Local;
 use crate::failure::{Code, Context, Failure, Result};
-use crate::wire::{AppArchive, Connection, Greeting, Relayed, Reply, STALL};
+use crate::wire::{Connection, Greeting, Relayed, Reply, STALL};
 
 pub async fn serve() -> Result<()> {
     let stdio = tokio::io::join(tokio::io::stdin(), tokio::io::stdout());
@@ -24,32 +23,34 @@ async fn converse(mut connection: Connection) -> io::Result<()> {
     timeout(STALL, connection.read_line()).await??;
     let Relayed { virtual_count, mut operation } = connection.receive().await?;
     let mut archives = Vec::new();
-    for _ in operation.bundles() {
-        archives.push(AppArchive::receive(&mut connection).await?);
+    for _ in operation.files() {
+        archives.push(connection.receive_file(tempfile::tempfile()).await?);
     }
     let (notes, heard) = watch::channel(String::new());
     let work = async {
         let mut copies = Vec::new();
-        for (bundle, archive) in operation.bundles().zip(archives) {
-            let name = bundle.path.file_name().unwrap_or_default().to_owned();
-            let (folder, copy) =
-                unpack(archive, name).await.context(Code::File, "cannot store the app")?;
-            bundle.copy = Some(copy);
+        for (file, archive) in operation.files().zip(archives) {
+            let unpacked = tokio::task::spawn_blocking(|| Archive(archive?).unpack()).await;
+            let (folder, copy) = unpacked
+                .map_err(io::Error::other)
+                .flatten()
+                .context(Code::File, "cannot store the step's file")?;
+            file.copy = Some(copy);
             copies.push(folder);
         }
         let local = Local { dir: caller::runtime_dir(virtual_count)? };
         Ok::<_, Failure>(local.run(operation, &|note| _ = notes.send_replace(note.into())).await)
     };
-    connection.answer(async { work.await.unwrap_or_else(Reply::from) }, heard).await
-}
-
-/// Gives a folder that is removed when dropped, and the bundle in it. simctl needs the name kept.
-async fn unpack(archive: io::Result<AppArchive>, name: OsString) -> io::Result<(TempDir, PathBuf)> {
-    let unpack = move || {
-        let folder = TempDir::with_prefix("simfast-")?;
-        let bundle = folder.path().join(name);
-        archive?.unpack(&bundle)?;
-        Ok((folder, bundle))
+    let mut outputs = Vec::new();
+    let answer = async {
+        let mut reply = work.await.unwrap_or_else(Reply::from);
+        outputs.extend(reply.files().iter().map(|file| file.stored.clone()));
+        reply
     };
-    tokio::task::spawn_blocking(unpack).await?
+    connection.answer(answer, heard).await?;
+    for output in outputs {
+        connection.send_file(File::open(&output)?).await?;
+        _ = fs::remove_file(output);
+    }
+    Ok(())
 }

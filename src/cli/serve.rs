@@ -73,7 +73,7 @@ fn serve(
 }
 
 fn platform(dir: &RuntimeDir, provision: Provision) -> Result<Arc<dyn Platform>> {
-    let mac = Mac { tools: tools(dir, provision)?, socket_folder: dir.path().into() };
+    let mac = Mac { tools: tools(dir, provision)?, runtime_folder: dir.path().into() };
     Ok(Arc::new(IosPlatform::on(Arc::new(mac))))
 }
 

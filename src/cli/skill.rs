@@ -34,18 +34,19 @@ pub fn install() -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::TEXT;
-    use crate::cli::args::{Globals, grammar};
-    use crate::step::{Step, Verb, parse_batch};
+    use crate::cli::globals::Globals;
+    use crate::cli::help::{grammar, step_verb};
+    use crate::step::{Step, parse_batch};
 
     fn check(example: &str) {
         let words =
             Globals::default().extract(shlex::split(example).unwrap()[1..].to_vec()).unwrap();
-        match words[0].parse::<Verb>() {
-            Ok(verb) => _ = Step::from_args(verb, &words[1..]).expect(example),
-            Err(_) if words[0] == "do" && words[1] != "--file" => {
+        match step_verb(&words[0]) {
+            Some(verb) => _ = Step::from_args(verb, &words[1..]).expect(example),
+            None if words[0] == "do" && words[1] != "--file" => {
                 _ = parse_batch(&words[1..]).expect(example)
             }
-            Err(_) => {
+            None => {
                 _ = grammar()
                     .try_get_matches_from(["simfast".into()].into_iter().chain(words))
                     .expect(example)
@@ -56,7 +57,8 @@ mod tests {
     /// The commands in a text, without what the shell does around them.
     fn examples(text: &str) -> Vec<&str> {
         let commands = text.lines().filter_map(|line| {
-            Some(&line[line.find("simfast ")?..]).filter(|_| line.starts_with("  "))
+            Some(&line[line.find("simfast ")?..])
+                .filter(|_| line.starts_with("  ") && !line.contains('`'))
         });
         commands.filter_map(|command| command.split([')', '>']).next()).collect()
     }

@@ -4,14 +4,16 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use tempfile::NamedTempFile;
 use tokio::time::{sleep, timeout};
 
 use super::host::Host;
 use super::ssh::Session;
+use crate::archive::Archive;
 use crate::failure::{Code, Context, Result, bail};
+use crate::screen::text::shown_path;
 use crate::wire::{
-    AppArchive, Build, Connection, Greeting, Intent, Operation, Progress, Relayed, Reply,
-    RuntimeDir, STALL,
+    Build, Connection, Greeting, Intent, Operation, Progress, Relayed, Reply, RuntimeDir, STALL,
 };
 
 /// The progress note under which ssh may be asking the user something.
@@ -28,26 +30,26 @@ pub struct Remote<'a> {
 }
 
 impl Remote<'_> {
-    /// `folders` go with the operation. Dropping the future hangs up, which cancels it.
+    /// `files` go with the operation. Dropping the future hangs up, which cancels it.
     pub async fn run(
         &self,
         operation: Operation,
-        folders: Vec<PathBuf>,
+        files: Vec<PathBuf>,
         progress: Progress<'_>,
     ) -> Reply {
-        self.try_run(operation, folders, progress).await.unwrap_or_else(Reply::from)
+        self.try_run(operation, files, progress).await.unwrap_or_else(Reply::from)
     }
 
     async fn try_run(
         &self,
         operation: Operation,
-        folders: Vec<PathBuf>,
+        files: Vec<PathBuf>,
         progress: Progress<'_>,
     ) -> Result<Reply> {
         let mut archives = Vec::new();
-        for folder in folders {
-            let cannot_read = format!("cannot read {}", folder.display());
-            let packed = tokio::task::spawn_blocking(move || AppArchive::pack(&folder)).await;
+        for file in files {
+            let cannot_read = format!("cannot read {}", shown_path(&file));
+            let packed = tokio::task::spawn_blocking(move || Archive::pack(&file)).await;
             archives
                 .push(packed.map_err(io::Error::other).flatten().context(Code::File, cannot_read)?);
         }
@@ -58,13 +60,20 @@ impl Remote<'_> {
                 .send(&Relayed { virtual_count: self.dir.virtual_count.unwrap_or(0), operation })
                 .await?;
             for archive in archives {
-                progress("sending the app");
-                archive.send(&mut connection).await?;
+                progress("sending the step's files");
+                connection.send_file(archive.0).await?;
             }
             progress("");
-            connection.await_reply(progress).await
+            let mut reply = connection.await_reply(progress).await?;
+            for file in reply.files() {
+                progress("fetching the step's files");
+                let copy =
+                    connection.receive_file(NamedTempFile::with_prefix("simfast-")).await??;
+                file.stored = copy.keep()?.1;
+            }
+            Ok(reply)
         };
-        exchange.await.map_err(|error| {
+        exchange.await.map_err(|error: io::Error| {
             Code::OutcomeUnknown.with(format!(
                 "the link dropped during the request ({error}), so its outcome is unknown. Nothing was sent again: check the screen once the host is back"
             ))

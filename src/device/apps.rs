@@ -23,6 +23,9 @@ pub trait AppControl: Send + Sync {
 
     async fn uninstall(&self, bundle: &str) -> Result<()>;
 
+    /// Leaves the app as a first install would, with no data and no permissions.
+    async fn reinstall(&self, bundle: &str) -> Result<()>;
+
     /// Says whether the app was running.
     async fn terminate(&self, bundle: &str) -> Result<bool>;
 
@@ -35,7 +38,7 @@ pub trait AppControl: Send + Sync {
     async fn running(&self) -> Result<BTreeMap<u32, String>>;
 
     /// What a process has logged since `start`, oldest first.
-    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<String>>;
+    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<LogEntry>>;
 
     fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport>;
 }
@@ -45,6 +48,39 @@ pub struct App {
     pub bundle_id: String,
     pub name: String,
     pub system: bool,
+}
+
+pub struct LogEntry {
+    /// As in `2026-01-01 09:41:00.000000+0000`.
+    pub timestamp: String,
+    pub level: LogLevel,
+    pub message: String,
+}
+
+/// The least serious first.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    PartialOrd,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
+#[strum(ascii_case_insensitive)]
+pub enum LogLevel {
+    #[default]
+    Debug,
+    Info,
+    #[strum(to_string = "Default", serialize = "notice")]
+    Default,
+    /// Swift's `Logger.warning` logs at this level.
+    #[strum(to_string = "Error", serialize = "warning", serialize = "warn")]
+    Error,
+    Fault,
 }
 
 pub struct CrashReport {

@@ -22,6 +22,20 @@ pub enum Input {
     Swipe {
         from: Point,
         to: Point,
+        duration: Duration,
+    },
+    /// A finger that holds until something lifts, moves it, and rests before it lets go.
+    Carry {
+        from: Point,
+        to: Point,
+        duration: Duration,
+    },
+    /// Two fingers, which go from `radius` on each side of the centre to `scale` times that.
+    Pinch {
+        center: Point,
+        radius: f64,
+        scale: f64,
+        duration: Duration,
     },
     /// A drag that brakes before it lifts, so that the content stops with it.
     Drag {

@@ -1,18 +1,20 @@
-//! What the engine and the supervisor need of a simulator: three traits, and plain types.
+//! What the engine and the supervisor need of a simulator: a few traits, and plain types.
 
 mod platform;
 mod wanted;
 mod session;
 mod apps;
+mod state;
 mod input;
 mod health;
 
-pub use self::apps::{App, AppControl, CrashReport};
+pub use self::apps::{App, AppControl, CrashReport, LogEntry, LogLevel};
 pub use self::health::{Health, Phase, ReportHealth};
 pub use self::input::{BETWEEN_TAPS, Input, Pace};
 pub use self::platform::{Blueprint, Platform, Simulator, ToolPaths};
 pub use self::session::{
     Abilities, Activity, ConnectionId, Detail, Device, Mask, QUIET_WINDOW, Trouble,
 };
+pub use self::state::{Recorder, StateControl};
 pub use self::wanted::{Wanted, numbers_in};
 pub use crate::step::{Button, Key, LaunchOptions, Orientation, Permit};

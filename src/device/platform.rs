@@ -1,11 +1,13 @@
 //! A kind of simulator: finding them, turning them on and off, and opening one for use.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
+use super::apps::AppControl;
 use super::health::ReportHealth;
 use super::session::Device;
 use crate::failure::Result;
@@ -41,6 +43,9 @@ pub trait Platform: Send + Sync {
     ///
     /// If an earlier device of this simulator was dropped in mid-gesture, this one ends the gesture.
     fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device>;
+
+    /// For what need not wait for the simulator's other work.
+    fn apps(&self, udid: &str) -> Arc<dyn AppControl>;
 
     fn tool_paths(&self) -> ToolPaths;
 

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::apps::AppControl;
 use super::input::Input;
+use super::state::StateControl;
 use crate::failure::Result;
 use crate::screen::{Node, Point, Rect, Tree};
 
@@ -52,6 +53,8 @@ pub trait Device: Send {
     async fn screenshot(&mut self) -> Result<Vec<u8>>;
 
     fn apps(&self) -> Arc<dyn AppControl>;
+
+    fn state(&self) -> Arc<dyn StateControl>;
 
     /// What the user can do about it, on this platform.
     fn advice(&self, trouble: Trouble) -> String;

@@ -49,7 +49,17 @@ impl Aim {
     }
 }
 
+type Resolver = for<'a> fn(&'a Snapshot, &Target, Option<&Snapshot>) -> Result<&'a Element>;
+
 pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
+    at_resolved(driver, target, Snapshot::resolve).await
+}
+
+pub async fn for_gesture(driver: &mut Driver, target: &Target) -> Result<Aim> {
+    at_resolved(driver, target, Snapshot::resolve_for_gesture).await
+}
+
+async fn at_resolved(driver: &mut Driver, target: &Target, resolve: Resolver) -> Result<Aim> {
     refuse_secrets(driver, target, None)?;
     let shown = shown_listing(driver);
     // A point read cannot tell one row's button from another's, so only a new read will do.
@@ -59,7 +69,7 @@ pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
     {
         driver.forget_reads();
     }
-    at(driver, |snapshot| snapshot.resolve(target, shown.as_deref())).await
+    at(driver, |snapshot| resolve(snapshot, target, shown.as_deref())).await
 }
 
 /// Waits a little for what `choose` wants to appear, be enabled and be uncovered.
@@ -154,7 +164,11 @@ pub async fn on_screen(
 /// The screen is masked as it is read, so a secret would seem to be gone, or match something else.
 /// Only `seen` can tell that of a short one.
 pub fn refuse_secrets(driver: &Driver, target: &Target, seen: Option<&Observation>) -> Result<()> {
-    target.near.iter().try_for_each(|near| refuse_secret_text(driver, near, seen))?;
+    target
+        .near
+        .iter()
+        .chain(&target.within)
+        .try_for_each(|it| refuse_secret_text(driver, it, seen))?;
     match &target.selector {
         Selector::Text(text) => refuse_secret_text(driver, text, seen),
         Selector::Index(_) | Selector::Point(_) | Selector::Id(_) => Ok(()),

@@ -8,10 +8,11 @@ use super::driver::{Driver, SettleOptions};
 use super::effect::Effect;
 use super::last_screen::LastScreen;
 use super::replay;
-use super::report::{Report, StepOutcome};
+use super::report::{OutputFile, Report, StepOutcome};
 use super::steps;
 use crate::failure::Code;
-use crate::step::{Step, Text};
+use crate::screen::text::shown_path;
+use crate::step::{Action, Step, Text, Verb};
 
 /// Stops at the first step that fails, or during which the app dies.
 pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
@@ -29,12 +30,47 @@ pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
         if outcome.failure.take_if(|it| it.code == Code::AppCrashed && has_effect).is_some() {
             report.failure = Some(Code::AppCrashed.with(format!("the app died at step {number}")));
         }
+        report.files.extend(output_of(&outcome, number - 1));
         report.steps.push(outcome);
         if report.failure.is_some() {
             break;
         }
     }
+    end_recording_that_was_cut_short(driver, steps, &mut report).await;
     report
+}
+
+/// The video of a batch that failed is the one that is wanted most, so it is saved all the same.
+async fn end_recording_that_was_cut_short(
+    driver: &mut Driver,
+    steps: &[Step],
+    report: &mut Report,
+) {
+    let is_start = |it: &StepOutcome| matches!(it.effect, Some(Effect::StartedRecording { .. }));
+    if report.failure.as_ref().is_some_and(|it| it.code == Code::Cancelled) {
+        driver.recorder.take_if(|_| report.steps.iter().any(is_start));
+        return;
+    }
+    let mut not_run = steps.iter().enumerate().skip(report.steps.len());
+    let next = not_run.find(|(_, step)| step.action.verb() == Verb::Record);
+    if let Some((step, Step { action: stop @ Action::StopRecording { .. }, .. })) = next
+        && let Ok(Effect::SavedVideo { path, stored, .. }) = steps::perform(driver, stop).await
+    {
+        report.warn(format!(
+            "the recording was stopped at the failure, and goes to {}",
+            shown_path(&path)
+        ));
+        report.files.push(OutputFile { step, path, stored });
+    }
+}
+
+fn output_of(outcome: &StepOutcome, step: usize) -> Option<OutputFile> {
+    match outcome.effect.clone()? {
+        Effect::SavedShot { path, stored } | Effect::SavedVideo { path, stored, .. } => {
+            Some(OutputFile { step, path, stored })
+        }
+        _ => None,
+    }
 }
 
 async fn run_step(
@@ -55,7 +91,13 @@ async fn run_step(
             _ => driver.await_step_of_batch().await,
         }
     };
-    let result = result.await;
+    let result = result.await.map_err(|failure| match step.action.hint_after_miss() {
+        Some(hint) if failure.code == Code::NotFound => {
+            failure.code.with(format!("{failure}; {hint}"))
+        }
+        _ => failure,
+    });
+    step.action.hint_after_success().into_iter().for_each(|hint| driver.hint(hint));
     let has_acted = driver.step_has_acted();
     let (verb, ms) = (step.action.verb().to_string(), began.elapsed().as_millis());
     match &result {
@@ -75,13 +117,24 @@ async fn run_step(
         if let Some((element, now)) = element.zip(now.as_ref()) {
             replay::complete_assertion(&mut written, element, &now.snapshot);
         }
+        // An app's name differs from one language to the next.
+        if let (Action::Launch(launch), Some(Effect::Launched { bundle, .. })) =
+            (&mut written.action, &effect)
+        {
+            launch.bundle = bundle.clone();
+        }
         // Within a request, a replay waits just as this run did.
         let left = journal.last_screen.clone().filter(|_| number == 1);
         if let Some((left, found)) = left.zip(driver.first_screen()) {
             left.wait_before(&mut written, &found.snapshot, found.ended)
-                .inspect(|wait| journal.record(wait));
+                .inspect(|wait| journal.record(wait, None));
         }
-        journal.record(&written);
+        let found_on =
+            if step.action.verb() == Verb::Scroll { now.clone() } else { driver.step_screen() };
+        let by_id = element
+            .zip(found_on)
+            .and_then(|(it, on)| replay::target_by_id(&step.action, it, &on.snapshot));
+        journal.record(&written, by_id);
         journal.last_screen =
             LastScreen::after(step, now.map(|it| it.snapshot.clone()), journal.last_screen.take());
     }

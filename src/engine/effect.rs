@@ -1,11 +1,12 @@
 //! What a step was seen to do, as facts. [`crate::present`] words them.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::screen::{Direction, Element, Point, Rect, Target};
-use crate::step::{Button, Key, Orientation, Permit};
+use crate::step::{Button, Key, Orientation, Permit, Pinch, Setting, Stimulus};
 
 /// Elements come from a masked screen, and other text is masked by the step that puts it here.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,6 +47,25 @@ pub enum Effect {
     },
     Swiped(Direction),
     SwipedBetween(Point, Point),
+    SwipedOn {
+        element: Element,
+        finger: Direction,
+        movement: Movement,
+    },
+    /// Each end is a point, and the element there if one was named.
+    Dragged {
+        from: (Point, Option<Element>),
+        to: (Point, Option<Element>),
+        movement: Movement,
+    },
+    Pinched {
+        fingers: Pinch,
+        on: Option<Element>,
+        movement: Movement,
+    },
+    /// `None` if none was up.
+    DismissedKeyboard(Option<KeyboardWay>),
+    Pulled(Refreshing),
     WentBack(Element),
     AnsweredAlert(Element),
     Rotated {
@@ -78,6 +98,8 @@ pub enum Effect {
     },
     Launched {
         bundle: String,
+        is_fresh: bool,
+        locale: Option<String>,
     },
     Opened {
         url: String,
@@ -100,6 +122,75 @@ pub enum Effect {
         bundle: String,
         ended_app: bool,
     },
+    SettingIs {
+        setting: Setting,
+        value: String,
+    },
+    /// The system took the value, and cannot say what it now has.
+    SettingAccepted {
+        setting: Setting,
+        value: String,
+    },
+    Simulated(Stimulus),
+    Pushed {
+        bundle: String,
+        banner: Banner,
+    },
+    AddedMedia(usize),
+    ResetKeychain,
+    SavedShot {
+        path: PathBuf,
+        stored: PathBuf,
+    },
+    StartedRecording {
+        most_seconds: u64,
+    },
+    SavedVideo {
+        path: PathBuf,
+        stored: PathBuf,
+        had_ended: bool,
+    },
+}
+
+/// What a gesture was seen to do.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Movement {
+    pub fate: Fate,
+    /// The first few controls that it brought out.
+    pub revealed: Vec<Element>,
+}
+
+/// What became of a gesture's element, or else of the screen.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Fate {
+    OtherPage,
+    Left,
+    Moved(Direction, f64),
+    /// Its value, before and after.
+    Changed(String, String),
+    OthersChanged,
+    PictureChanged,
+    Nothing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum KeyboardWay {
+    Button(String),
+    Scroll,
+    TapBeside,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Refreshing {
+    pub saw_spinner: bool,
+    pub has_changed: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Banner {
+    NoneSeen,
+    At(Point),
+    Opened,
 }
 
 impl Effect {
@@ -112,6 +203,9 @@ impl Effect {
             | Effect::AlreadySet(element)
             | Effect::Set { before: element, .. }
             | Effect::Reached { element, .. }
+            | Effect::SwipedOn { element, .. }
+            | Effect::Dragged { from: (_, Some(element)), .. }
+            | Effect::Pinched { on: Some(element), .. }
             | Effect::Found { element, .. }
             | Effect::Asserted { element, .. }
             | Effect::Counted { first: element, .. } => Some(element),

@@ -1,6 +1,7 @@
 //! What is remembered about one boot of a simulator. It lives in memory only.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
@@ -10,9 +11,9 @@ use super::known_apps::KnownApps;
 use super::last_screen::LastScreen;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
-use super::views::AgentViews;
+use super::views::{AgentId, AgentViews};
 use crate::bounded::push_bounded;
-use crate::screen::Element;
+use crate::screen::{Element, Target};
 use crate::step::{Action, MAX_STEPS, Step};
 
 const MAX_TITLES: usize = 32;
@@ -23,6 +24,12 @@ pub struct HistoryScope {
     pub all: bool,
     pub since_launch: bool,
     pub last: Option<usize>,
+    pub prefers_ids: bool,
+}
+
+pub struct Recording {
+    pub path: PathBuf,
+    pub agent: AgentId,
 }
 
 /// It outlives the engine, so that a restart loses no history and forgets no secret.
@@ -36,7 +43,10 @@ pub struct Journal {
     pub(super) last_action: Option<SystemTime>,
     pub(super) secrets: Secrets,
     pub(super) last_screen: Option<LastScreen>,
-    history: VecDeque<Step>,
+    /// A video that has been begun and not fetched, whether or not its recorder still runs.
+    pub(super) recording: Option<Recording>,
+    /// Each step, and its target's identifier where that would do as well.
+    history: VecDeque<(Step, Option<Target>)>,
     steps_dropped: usize,
     /// Dropped ones count too.
     steps_before_claim: usize,
@@ -61,7 +71,7 @@ impl SharedJournal {
     pub fn begin_claim(&self) {
         let mut journal = self.lock();
         journal.steps_before_claim = journal.steps_dropped + journal.history.len();
-        journal.last_screen = None;
+        (journal.last_screen, journal.recording) = (None, None);
         journal.views.begin_claim();
     }
 
@@ -73,7 +83,7 @@ impl SharedJournal {
 impl Journal {
     fn history(&mut self, scope: HistoryScope) -> Vec<String> {
         let (dropped, kept) = (self.steps_dropped, &self.history);
-        let launch = kept.iter().rposition(|step| matches!(step.action, Action::Launch(_)));
+        let launch = kept.iter().rposition(|(step, _)| matches!(step.action, Action::Launch(_)));
         let starts = [
             (!scope.all).then_some(self.steps_before_claim),
             launch.filter(|_| scope.since_launch).map(|at| dropped + at),
@@ -83,7 +93,14 @@ impl Journal {
         let steps = kept.clone().into_iter().skip(start.saturating_sub(dropped));
         let dropped =
             (dropped > start).then(|| format!("# {} earlier steps are not kept", dropped - start));
-        let lines = steps.map(|step| self.line(step));
+        let lines = steps.map(|(mut step, by_id)| {
+            if let Some((target, by_id)) =
+                step.action.subject_mut().zip(by_id).filter(|_| scope.prefers_ids)
+            {
+                *target = by_id;
+            }
+            self.line(step)
+        });
         dropped.into_iter().chain(lines).collect()
     }
 
@@ -105,8 +122,9 @@ impl Journal {
         }
     }
 
-    pub(super) fn record(&mut self, step: &Step) {
-        self.steps_dropped += usize::from(push_bounded(&mut self.history, step.clone(), MAX_STEPS));
+    pub(super) fn record(&mut self, step: &Step, by_id: Option<Target>) {
+        self.steps_dropped +=
+            usize::from(push_bounded(&mut self.history, (step.clone(), by_id), MAX_STEPS));
     }
 
     pub(super) fn note_title(&mut self, title: &str) {

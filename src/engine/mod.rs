@@ -7,6 +7,7 @@ mod steps;
 mod text;
 mod aim;
 mod shot;
+mod app_log;
 mod driver;
 
 mod journal;
@@ -18,10 +19,14 @@ mod secrets;
 mod effect;
 mod report;
 
+pub use self::app_log::{AppLogFilter, LogCursor};
 pub use self::driver::SettleOptions;
-pub use self::effect::{Effect, Flip, Submit, TextMention, TextResult, Travel, Typed, UrlTaker};
+pub use self::effect::{
+    Banner, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention, TextResult,
+    Travel, Typed, UrlTaker,
+};
 pub use self::journal::{HistoryScope, SharedJournal};
-pub use self::report::{Crash, Listing, Report, StepOutcome, Timing};
+pub use self::report::{Crash, Listing, OutputFile, Report, StepOutcome, Timing};
 pub use self::requests::Engine;
 pub use self::shot::{Shot, ShotOptions};
 pub use self::views::AgentId;

@@ -2,7 +2,7 @@
 
 use super::secrets::{BULLET, Secrets};
 use crate::screen::{Element, Matching, Selector, Snapshot, Stability, Target};
-use crate::step::{Action, Assertion, Step, Text};
+use crate::step::{Action, Assertion, Step, Text, is_written_plainly};
 
 /// The step with a lasting target, and without its secret.
 pub fn written_form(
@@ -12,15 +12,14 @@ pub fn written_form(
     secrets: &Secrets,
 ) -> Step {
     let mut written = Step { no_see: false, ..step.clone() };
-    // `scroll --in` takes no narrowing flags, so only a plain name or the point can be written.
-    let may_narrow = !matches!(step.action, Action::Scroll { .. });
-    if let Some(target) = written.action.target_mut()
-        && let (Selector::Index(index), Some(shown)) = (&target.selector, shown)
-        && let Some(element) = shown.screen.elements.get(*index)
-    {
-        *target = Some(shown.stable_target(element))
-            .filter(|it| may_narrow || it.kind.is_none() && it.nth.is_none())
-            .unwrap_or(Target::new(Selector::Point(element.point)));
+    for (target, may_narrow) in written.action.targets_mut() {
+        if let (Selector::Index(index), Some(shown)) = (&target.selector, shown)
+            && let Some(element) = shown.screen.elements.get(*index)
+        {
+            *target = Some(shown.stable_target(element))
+                .filter(|it| may_narrow || is_written_plainly(it))
+                .unwrap_or(Target::new(Selector::Point(element.point)));
+        }
     }
     if let Action::Launch(launch) = &mut written.action {
         launch.inherited_env.clear();
@@ -34,6 +33,19 @@ pub fn written_form(
         }
     }
     written
+}
+
+/// A target that serves in any language. A step that checks only that some text is there has none.
+pub fn target_by_id(action: &Action, element: &Element, snapshot: &Snapshot) -> Option<Target> {
+    match action {
+        Action::Assert { claim: Assertion::There { holds, enabled }, .. }
+            if holds.is_some() || enabled.is_some() =>
+        {
+            snapshot.target_by_id(element)
+        }
+        Action::Assert { .. } | Action::Wait { .. } => None,
+        _ => snapshot.target_by_id(element),
+    }
 }
 
 /// Gives an assertion the whole of the text that it matched in part, unless that will differ next time.
@@ -53,8 +65,13 @@ pub fn complete_assertion(step: &mut Step, element: &Element, snapshot: &Snapsho
         false => (&element.value, Matching::Exact),
     };
     let Some(whole) = whole.clone().filter(|text| !text.contains(BULLET)) else { return };
-    let named =
-        Target { kind: target.kind, matching, near: target.near.clone(), ..Target::text(&whole) };
+    let named = Target {
+        kind: target.kind,
+        matching,
+        near: target.near.clone(),
+        within: target.within.clone(),
+        ..Target::text(&whole)
+    };
     let matches = snapshot.find_all(&named, None).unwrap_or_default();
     if let Some(at) = matches.iter().position(|it| it.node == element.node) {
         let must_be_one = matches.len() > 1 && (holds.is_some() || enabled.is_some());

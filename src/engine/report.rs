@@ -22,6 +22,26 @@ pub struct Report {
     pub timing: Timing,
     /// Whether the device's quiet signal ended a wait.
     pub heard_quiet: bool,
+    pub files: Vec<OutputFile>,
+}
+
+/// A screenshot or a video that is waiting for its caller to save it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OutputFile {
+    /// The step that asked for it, from 0.
+    pub step: usize,
+    pub path: PathBuf,
+    pub stored: PathBuf,
+}
+
+impl Report {
+    pub fn warn(&mut self, warning: String) {
+        self.warning = Some(match self.warning.take() {
+            Some(earlier) if earlier.contains(&warning) => earlier,
+            Some(earlier) => format!("{earlier}. {warning}"),
+            None => warning,
+        });
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::app_log::{AppLogFilter, LogCursor};
 use super::batch;
 use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions, identified};
 use super::journal::SharedJournal;
@@ -15,13 +16,11 @@ use super::views::AgentId;
 use crate::device::{App, Device, Trouble};
 use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::Change;
-use crate::screen::text::one_line;
 use crate::step::{Action, Step};
 
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
 /// How far back `logs` goes when nothing has been done yet.
 const EARLIER_LOG: Duration = Duration::from_secs(60);
-const MAX_LOG_LINE_CHARS: usize = 300;
 
 pub struct Engine {
     driver: Driver,
@@ -92,12 +91,12 @@ impl Engine {
         self.driver.apps().list().await
     }
 
-    /// The last `most` lines that the front app logged since the last action, or within `period`.
+    /// What the front app has logged since the last request began to act, or within `period`.
     pub async fn logs(
         &mut self,
         period: Option<Duration>,
-        most: usize,
-    ) -> Result<(Vec<String>, Option<Crash>)> {
+        filter: &AppLogFilter,
+    ) -> Result<(Vec<String>, LogCursor, Option<Crash>)> {
         let journal = self.driver.journal().clone();
         self.driver.observe_if_readable().await?;
         let (apps, mut app) = (self.driver.apps(), journal.lock().apps.latest().cloned());
@@ -109,18 +108,9 @@ impl Engine {
         };
         let since = period
             .map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
-        let lines = apps.log(pid, since.unwrap_or(known_since - EARLIER_LOG)).await?;
-        let left_out = lines.len().saturating_sub(most);
-        let safe = |line: &String| {
-            one_line(&journal.lock().secrets.masked(line))
-                .chars()
-                .take(MAX_LOG_LINE_CHARS)
-                .collect()
-        };
-        let notice = (left_out > 0)
-            .then(|| format!("({left_out} earlier lines are left out; --lines shows more)"));
-        let lines = notice.into_iter().chain(lines[left_out..].iter().map(safe)).collect();
-        Ok((lines, self.end_request().crash))
+        let cursor = LogCursor::new(pid, since.unwrap_or(known_since - EARLIER_LOG));
+        let (lines, cursor) = cursor.advance(&*apps, &journal, filter).await?;
+        Ok((lines, cursor, self.end_request().crash))
     }
 
     /// Completes when [`Engine::heal`] has something to do.
@@ -152,11 +142,12 @@ impl Engine {
             report.timing.read = seen.ended - seen.began;
             report.backend = self.driver.abilities().await.map_or("", |it| it.backend).into();
         }
+        summary.hints.iter().for_each(|hint| report.warn(hint.clone()));
         let count = summary.waits.futile_inputs;
         if summary.baseline.is_some() && count >= FUTILE_INPUTS_TO_WARN {
             let advice = self.driver.advice(Trouble::DeadInput);
-            report.warning = Some(format!(
-                "{count} inputs in a row changed nothing, so input may be dead. {advice}"
+            report.warn(format!(
+                "{count} inputs in a row changed nothing. If they should have, input may be dead. {advice}"
             ));
         }
         let timing = &mut report.timing;

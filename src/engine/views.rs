@@ -38,6 +38,10 @@ impl AgentViews {
         self.asking = agent;
     }
 
+    pub fn asking(&self) -> AgentId {
+        self.asking
+    }
+
     /// The listing that an index refers to. An agent that has had none gets the simulator's last.
     pub fn listing(&self) -> Option<Arc<Snapshot>> {
         let own = self.views.iter().find(|view| view.agent == self.asking);

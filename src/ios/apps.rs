@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use async_trait::async_trait;
@@ -11,10 +12,11 @@ use serde::Deserialize;
 use super::crash_report;
 use super::simctl::{Simctl, USUAL_DEADLINE};
 use super::tree::MAX_TREE_BYTES;
-use crate::device::{App, AppControl, CrashReport, LaunchOptions, Permit};
+use crate::archive::Archive;
+use crate::device::{App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit};
 use crate::failure::{Code, Context, Result, bail};
 use crate::heavy_work;
-use crate::screen::text::one_line;
+use crate::screen::text::{one_line, shown_path};
 
 const INSTALL_DEADLINE: Duration = Duration::from_secs(180);
 
@@ -52,7 +54,7 @@ impl Apps {
         self.call("spawn", &["launchctl", "stop", "com.apple.CoreSimulator.bridge"]).await.map(drop)
     }
 
-    async fn call(&self, subcommand: &str, operands: &[&str]) -> Result<String> {
+    pub(super) async fn call(&self, subcommand: &str, operands: &[&str]) -> Result<String> {
         self.simctl.run([&[subcommand, &self.udid], operands].concat(), &[], USUAL_DEADLINE).await
     }
 }
@@ -61,10 +63,15 @@ impl Apps {
 impl AppControl for Apps {
     async fn launch(&self, launch: &LaunchOptions) -> Result<u32> {
         // An app that is running would ignore new variables and arguments.
-        let restart = launch.restart || !launch.env.is_empty() || !launch.args.is_empty();
+        let in_language = launch.locale.iter().flat_map(|locale| {
+            let languages = format!("({})", locale.replace('_', "-"));
+            ["-AppleLanguages".into(), languages, "-AppleLocale".into(), locale.clone()]
+        });
+        let for_the_app: Vec<String> = launch.args.iter().cloned().chain(in_language).collect();
+        let restart = launch.restart || !launch.env.is_empty() || !for_the_app.is_empty();
         let args = ["launch"].into_iter().chain(restart.then_some("--terminate-running-process"));
         let mut args: Vec<&str> = args.chain([&*self.udid, &launch.bundle]).collect();
-        args.extend(launch.args.iter().map(String::as_str));
+        args.extend(for_the_app.iter().map(String::as_str));
         // Of two with one name the later wins.
         let env = launch.inherited_env.iter().chain(&launch.env);
         let given = launch.args.iter().chain(env.clone().map(|(_, value)| value));
@@ -107,7 +114,7 @@ impl AppControl for Apps {
     async fn install(&self, bundle: &Path) -> Result<String> {
         let info: BundleInfo = plist::from_file(bundle.join("Info.plist")).context(
             Code::File,
-            format_args!("{} is not an app built for the simulator", bundle.display()),
+            format_args!("{} is not an app built for the simulator", shown_path(bundle)),
         )?;
         let args = [OsStr::new("install"), self.udid.as_ref(), bundle.as_ref()];
         self.simctl.run(args, &[], INSTALL_DEADLINE).await?;
@@ -116,6 +123,28 @@ impl AppControl for Apps {
 
     async fn uninstall(&self, bundle: &str) -> Result<()> {
         self.call("uninstall", &[bundle]).await.map(drop)
+    }
+
+    /// Emptying its container would not do: the system caches its defaults, and no call resets
+    /// its permission to notify.
+    async fn reinstall(&self, bundle: &str) -> Result<()> {
+        let installed =
+            PathBuf::from(self.call("get_app_container", &[bundle, "app"]).await?.trim());
+        let copy = move || Archive::pack(&installed)?.unpack();
+        let copied = tokio::task::spawn_blocking(copy).await.map_err(io::Error::other).flatten();
+        let (mut folder, copy) =
+            copied.context(Code::File, "cannot copy the app, so nothing was touched")?;
+        // Until it is back, this may be the only copy.
+        folder.disable_cleanup(true);
+        self.uninstall(bundle).await?;
+        self.install(&copy).await.map_err(|failure| {
+            failure.prefixed(format!(
+                "{bundle} was removed, and its copy at {} did not install",
+                shown_path(&copy)
+            ))
+        })?;
+        folder.disable_cleanup(false);
+        self.permit(Permit::Reset, "all", bundle).await
     }
 
     async fn terminate(&self, bundle: &str) -> Result<bool> {
@@ -157,10 +186,10 @@ impl AppControl for Apps {
         Ok(jobs.lines().filter_map(app).collect())
     }
 
-    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<String>> {
+    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<LogEntry>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
-        struct LogEntry {
+        struct ListedEntry {
             timestamp: String,
             /// An activity event has none, and so is left out.
             message_type: String,
@@ -184,9 +213,10 @@ impl AppControl for Apps {
             bail!(Limit, "the log is over the limit of 32 MiB; ask for less with --last SECONDS");
         }
         heavy_work::expect_bytes(printed.len()).await;
-        let line = |entry: LogEntry| {
-            let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
-            format!("{time} {} {}", entry.message_type, entry.event_message)
+        let line = |entry: ListedEntry| LogEntry {
+            level: entry.message_type.parse().unwrap_or(LogLevel::Default),
+            timestamp: entry.timestamp,
+            message: entry.event_message,
         };
         // The first line repeats the predicate and the last is a count.
         Ok(printed.lines().filter_map(|json| serde_json::from_str(json).ok()).map(line).collect())

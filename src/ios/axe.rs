@@ -63,8 +63,15 @@ impl Axe {
                     ),
                 }
             }
-            Input::Swipe { from, to } => {
-                (swipe(from, to, "--duration 0.25 --delta 10"), String::new())
+            Input::Swipe { from, to, duration } => (
+                swipe(from, to, &format!("--duration {} --delta 10", duration.as_secs_f64())),
+                String::new(),
+            ),
+            Input::Carry { .. } => {
+                return Err(Fault::Unsupported("AXe cannot hold and then move, so dragging"));
+            }
+            Input::Pinch { .. } => {
+                return Err(Fault::Unsupported("AXe has one finger, so pinching"));
             }
             // AXe cannot brake a finger, so it goes slowly enough to leave little momentum.
             Input::Drag { from, to } => {

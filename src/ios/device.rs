@@ -21,7 +21,8 @@ use super::tree::{masked_json, parse_node, parse_tree};
 use crate::canvas;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
 use crate::device::{
-    Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, Trouble,
+    Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, StateControl,
+    Trouble,
 };
 use crate::failure::{Code, Context, Result, bail};
 use crate::heavy_work;
@@ -124,10 +125,12 @@ impl IosDevice {
             input = Input::Press { at };
         }
         let (mapping, points) = match &mut input {
-            Input::Tap { at, .. } => (self.mapping_for_touches().await?, vec![at]),
-            Input::Swipe { from, to } | Input::Drag { from, to } => {
-                (self.mapping_for_touches().await?, vec![from, to])
+            Input::Tap { at, .. } | Input::Pinch { center: at, .. } => {
+                (self.mapping_for_touches().await?, vec![at])
             }
+            Input::Swipe { from, to, .. }
+            | Input::Drag { from, to }
+            | Input::Carry { from, to, .. } => (self.mapping_for_touches().await?, vec![from, to]),
             Input::Press { at } | Input::SetValue { at, .. } => {
                 (self.mapping_for_reads().await?, vec![at])
             }
@@ -261,6 +264,10 @@ impl Device for IosDevice {
     }
 
     fn apps(&self) -> Arc<dyn AppControl> {
+        self.apps.clone()
+    }
+
+    fn state(&self) -> Arc<dyn StateControl> {
         self.apps.clone()
     }
 

@@ -13,7 +13,7 @@ use tonic::Status;
 use tracing::{debug, warn};
 
 use super::redactor::Redactor;
-use crate::device::ToolPaths;
+use crate::device::{Recorder, ToolPaths};
 use crate::failure::{Failure, Result, bail};
 use crate::idb;
 
@@ -32,6 +32,15 @@ pub trait Machine: Send + Sync {
         redactor: Redactor,
         progress: StartProgress<'_>,
     ) -> Result<Arc<dyn CompanionProcess>, StartFailure>;
+
+    /// Runs xcrun with these arguments, and waits until it says that it is recording.
+    async fn start_recorder(
+        &self,
+        args: Vec<OsString>,
+        longest: Duration,
+    ) -> Result<Box<dyn Recorder>>;
+
+    fn runtime_folder(&self) -> &Path;
 
     fn has_axe(&self) -> bool;
 

@@ -7,6 +7,7 @@ mod recovery;
 mod failover;
 mod companion;
 mod axe;
+mod state;
 mod apps;
 mod boots;
 mod creation;

@@ -14,7 +14,7 @@ use super::failover::{Failover, Unfinished, UnfinishedInput};
 use super::machine::Machine;
 use super::redactor::Redactor;
 use super::simctl::Simctl;
-use crate::device::{Blueprint, Device, Platform, ReportHealth, Simulator, ToolPaths};
+use crate::device::{AppControl, Blueprint, Device, Platform, ReportHealth, Simulator, ToolPaths};
 use crate::failure::Result;
 
 pub struct IosPlatform {
@@ -78,6 +78,11 @@ impl Platform for IosPlatform {
         let backends = Failover::new(machine.clone(), udid, redactor.clone(), unfinished, report);
         let apps = Apps { simctl: Simctl { machine, redactor }, udid: udid.into() };
         Box::new(IosDevice::new(backends, apps, booted))
+    }
+
+    fn apps(&self, udid: &str) -> Arc<dyn AppControl> {
+        let simctl = Simctl { machine: self.simctl.machine.clone(), redactor: Redactor::default() };
+        Arc::new(Apps { simctl, udid: udid.into() })
     }
 
     fn tool_paths(&self) -> ToolPaths {

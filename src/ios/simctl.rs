@@ -87,8 +87,15 @@ impl Simctl {
     ) -> Result<String> {
         let args = args.into_iter().map(|arg| arg.as_ref().to_owned());
         let args: Vec<OsString> = ["simctl".into()].into_iter().chain(args).collect();
-        let name = format!("simctl {}", args[1].display());
-        let call = ToolCall { tool: Tool::Xcrun, args, env: env.into(), stdin: String::new() };
+        self.xcrun(
+            ToolCall { tool: Tool::Xcrun, args, env: env.into(), stdin: String::new() },
+            deadline,
+        )
+        .await
+    }
+
+    pub(super) async fn xcrun(&self, call: ToolCall, deadline: Duration) -> Result<String> {
+        let name = format!("{} {}", call.args[0].display(), call.args[1].display());
         let output = run_within(&name, deadline, self.machine.run(call)).await?;
         // A sandboxed simctl can also exit with 0 and an empty list.
         if !output.succeeded || is_denied(&output.stderr) && !output.stdout.contains("udid") {

@@ -9,7 +9,8 @@ use crate::step::Verb;
 use crate::wire::{Body, Reply};
 
 /// Of those that start at one place, the first wins.
-const WORDINGS: [(&str, &str); 19] = [
+const WORDINGS: [(&str, &str); 20] = [
+    ("`simfast claim --fresh`", "a fresh claim with `simulators`"),
     ("or use fill", "or use the batch step `fill`"),
     ("run `simfast boot NAME` or `simfast claim --boot`", "claim one with `simulators`"),
     ("`simfast boot` starts it", "a claim with `simulators` starts it"),
@@ -37,7 +38,8 @@ const WORDINGS: [(&str, &str); 19] = [
     ("`do`", "`batch`"),
 ];
 /// The flags that a tool has as fields. In a batch they stay flags.
-const FIELDS: [(&str, &str); 10] = [
+const FIELDS: [(&str, &str); 11] = [
+    ("--lines", "lines"),
     ("--near", "near"),
     ("--type", "type"),
     ("--nth", "nth"),

@@ -4,7 +4,7 @@ mod server;
 mod transport;
 mod calls;
 mod order;
-mod claims;
+mod holdings;
 mod tools;
 mod schemas;
 mod advice;

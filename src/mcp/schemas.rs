@@ -42,7 +42,7 @@ pub fn list() -> Vec<Tool> {
             &["action"],
         ),
         tool("apps", "List bundle ids.", json!({}), &[]).annotate(read_only()),
-        tool("logs", "The app's log since the last action.", json!({"seconds": number, "lines": number}), &[]).annotate(read_only()),
+        tool("logs", "The app's log since the last action.", json!({"seconds": number, "lines": number, "grep": text, "level": text}), &[]).annotate(read_only()),
         tool("history", "The steps so far, to replay.", json!({}), &[]).annotate(read_only()),
     ]
 }

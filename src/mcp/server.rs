@@ -44,7 +44,7 @@ pub async fn serve(caller: Caller, format: Format) -> Result<()> {
             running.waiting().await.map(drop).context(Code::Supervisor, "the MCP server stopped")
         }
     };
-    session.claims.end().await;
+    session.holdings.end().await;
     ended
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::caller::ClaimOptions;
-use crate::engine::{HistoryScope, ShotOptions};
+use crate::engine::{AppLogFilter, HistoryScope, ShotOptions};
 use crate::failure::{Code, Context, Result, bail};
 use crate::step::{self, Action, Step, Verb};
 use crate::wire::{Command, Work};
@@ -82,6 +82,8 @@ enum ToolArguments {
     Logs {
         seconds: Option<u64>,
         lines: Option<usize>,
+        grep: Option<String>,
+        level: Option<String>,
     },
     History {},
 }
@@ -165,19 +167,19 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
             }),
         },
         ToolArguments::Apps {} => Call::Ask(Command::Work(Work::Apps)),
-        ToolArguments::Logs { seconds, lines } => {
-            let lines = lines.unwrap_or(Work::USUAL_LOG_LINES);
-            if !(1..=Work::MOST_LOG_LINES).contains(&lines)
-                || seconds.is_some_and(|it| !(1..=Work::MOST_LOG_SECONDS).contains(&it))
-            {
-                bail!(
-                    Usage,
-                    "lines is from 1 to {}, and seconds from 1 to {}",
-                    Work::MOST_LOG_LINES,
-                    Work::MOST_LOG_SECONDS
-                );
+        ToolArguments::Logs { seconds, lines, grep, level } => {
+            if seconds.is_some_and(|it| !(1..=AppLogFilter::MOST_SECONDS).contains(&it)) {
+                bail!(Usage, "seconds is from 1 to {}", AppLogFilter::MOST_SECONDS);
             }
-            Call::Ask(Command::Work(Work::Logs { period: seconds.map(Duration::from_secs), lines }))
+            let filter = AppLogFilter::new(
+                given(grep),
+                given(level).as_deref(),
+                lines.unwrap_or(AppLogFilter::USUAL_LINES),
+            )?;
+            Call::Ask(Command::Work(Work::Logs {
+                period: seconds.map(Duration::from_secs),
+                filter,
+            }))
         }
         ToolArguments::History {} => Call::Ask(Command::History(HistoryScope::default())),
     };

@@ -1,8 +1,12 @@
 //! Words for what a step did.
 
-use crate::engine::{Effect, Flip, Submit, TextMention, TextResult, Travel, Typed, UrlTaker};
-use crate::screen::Element;
-use crate::screen::text::{clipped, counted, one_line, quoted};
+use crate::engine::{
+    Banner, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention, TextResult,
+    Travel, Typed, UrlTaker,
+};
+use crate::screen::text::{clipped, counted, one_line, quoted, shown_path};
+use crate::screen::{Element, Point};
+use crate::step::{Pinch, Setting, Stimulus};
 
 /// Whether a line gives the point at which an element was found.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +58,35 @@ pub fn words(effect: &Effect, points: Points) -> String {
         }
         Effect::Swiped(finger) => format!("swipe {finger}"),
         Effect::SwipedBetween(from, to) => format!("swipe from {from} to {to}"),
+        Effect::SwipedOn { element, finger, movement } => {
+            format!("swiped {finger} on {element}: {}", moved(movement))
+        }
+        Effect::Dragged { from, to, movement } => {
+            let end = |(point, element): &(Point, Option<Element>)| {
+                element.as_ref().map_or(point.to_string(), Element::to_string)
+            };
+            format!("dragged {} to {}: {}", end(from), end(to), moved(movement))
+        }
+        Effect::Pinched { fingers, on, movement } => {
+            let zoom = if *fingers == Pinch::Out { "in" } else { "out" };
+            let on = on.as_ref().map(|it| format!(" on {it}")).unwrap_or_default();
+            format!("pinched {fingers} (to zoom {zoom}){on}: {}", moved(movement))
+        }
+        Effect::DismissedKeyboard(None) => "no keyboard was up".into(),
+        Effect::DismissedKeyboard(Some(way)) => match way {
+            KeyboardWay::Button(label) => format!("put the keyboard away with {}", quoted(label)),
+            KeyboardWay::Scroll => "put the keyboard away with a short scroll".into(),
+            KeyboardWay::TapBeside => "put the keyboard away with a tap beside the field".into(),
+        },
+        Effect::Pulled(Refreshing { saw_spinner, has_changed }) => {
+            let seen = match (saw_spinner, has_changed) {
+                (true, true) => "a spinner came and went, and the list changed",
+                (true, false) => "a spinner came and went",
+                (false, true) => "the list changed",
+                (false, false) => "no spinner and no change was seen",
+            };
+            format!("pulled to refresh: {seen}")
+        }
         Effect::WentBack(control) => format!("went back with {control}"),
         Effect::AnsweredAlert(button) => format!("answered the alert with {button}"),
         Effect::Rotated { to, bounds, was_seen } => {
@@ -86,7 +119,11 @@ pub fn words(effect: &Effect, points: Points) -> String {
         Effect::Counted { target, count, .. } => {
             format!("{target} matches {} on screen", counted(*count, "element"))
         }
-        Effect::Launched { bundle } => format!("launched {bundle}"),
+        Effect::Launched { bundle, is_fresh, locale } => {
+            let locale = locale.as_ref().map(|it| format!(", asking for {it}")).unwrap_or_default();
+            let fresh = "; it was reinstalled, without its data and permissions. A sign-in in the keychain stays, until `keychain reset`";
+            format!("launched {bundle}{locale}{}", if *is_fresh { fresh } else { "" })
+        }
         Effect::Opened { url, taker } => {
             let url = one_line(url);
             match taker {
@@ -110,7 +147,75 @@ pub fn words(effect: &Effect, points: Points) -> String {
             let remark = if *ended_app { "; that ended the app" } else { "" };
             format!("simctl accepted: {change} {service} for {bundle}{remark}")
         }
+        Effect::SettingIs { setting, value } => match (setting, &**value) {
+            (Setting::Clipboard, _) => format!("the clipboard holds {}", long_quote(value)),
+            (Setting::Enrolment, "enroll") => "a face or finger is enrolled".into(),
+            (Setting::Enrolment, _) => "no face or finger is enrolled".into(),
+            _ => format!("{} is {}", setting.verb(), clipped(value)),
+        },
+        Effect::SettingAccepted { setting, value } => {
+            format!(
+                "simctl accepted: {} {value}; the simulator does not say what it now has",
+                setting.verb()
+            )
+        }
+        Effect::Simulated(stimulus) => match stimulus {
+            Stimulus::Shake => "sent a shake".into(),
+            Stimulus::Location(None) => "simctl accepted: no simulated location".into(),
+            Stimulus::Location(Some((latitude, longitude))) => {
+                format!("simctl accepted: location {latitude},{longitude}")
+            }
+            Stimulus::Biometrics { matches } => {
+                let which = if *matches { "the enrolled" } else { "a wrong" };
+                format!("offered {which} face or finger, which counts only while the app is asking")
+            }
+        },
+        Effect::Pushed { bundle, banner } => match banner {
+            Banner::NoneSeen => format!("delivered the push to {bundle}; no banner was seen"),
+            Banner::At(at) => format!(
+                "delivered the push to {bundle}; its banner is at {at} for a few seconds (--open taps it)"
+            ),
+            Banner::Opened => {
+                format!("delivered the push to {bundle}, and opened it from its banner")
+            }
+        },
+        Effect::AddedMedia(count) => {
+            format!("simctl accepted: {} for the photo library", counted(*count, "file"))
+        }
+        Effect::ResetKeychain => "simctl accepted: reset the keychain, for every app".into(),
+        Effect::SavedShot { path, .. } => format!("saved {}", shown_path(path)),
+        Effect::StartedRecording { most_seconds } => {
+            format!("recording, until `record stop` or for {most_seconds} s")
+        }
+        Effect::SavedVideo { path, had_ended, .. } => {
+            let remark = if *had_ended { "; the recording had ended before this step" } else { "" };
+            format!("saved {}{remark}", shown_path(path))
+        }
     }
+}
+
+fn moved(Movement { fate, revealed }: &Movement) -> String {
+    let fate = match fate {
+        Fate::OtherPage => "another page or an alert came".into(),
+        Fate::Left => "it has left the screen".into(),
+        Fate::Moved(direction, points) => format!("it moved {points:.0} pt {direction}"),
+        Fate::Changed(before, after) => format!("{} → {}", clipped(before), clipped(after)),
+        Fate::OthersChanged => "the listing changed".into(),
+        Fate::PictureChanged => "the picture changed, though the listing did not".into(),
+        Fate::Nothing => "nothing was seen to move".into(),
+    };
+    let revealed: Vec<String> = revealed.iter().map(Element::to_string).collect();
+    if revealed.is_empty() { fate } else { format!("{fate}, revealing {}", revealed.join(", ")) }
+}
+
+/// A link that an app has copied is of no use if it is cut as a label is.
+fn long_quote(text: &str) -> String {
+    const MOST_CHARS: usize = 2000;
+    let rest = if text.chars().nth(MOST_CHARS).is_some() { "…" } else { "" };
+    format!(
+        "\"{}{rest}\"",
+        one_line(&text.replace('\n', "\\n")).chars().take(MOST_CHARS).collect::<String>()
+    )
 }
 
 fn flipped(switch: &Element, flip: &Flip) -> String {

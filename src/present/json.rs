@@ -64,7 +64,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
         Body::Apps(apps) => {
             json!({"apps": each(apps, |it| json!({"bundle_id": it.bundle_id, "name": it.name, "system": it.system}))})
         }
-        Body::Lines { crash: died, lines } => {
+        Body::Lines { crash: died, lines, .. } => {
             json!({"lines": lines, "crash": died.as_ref().map(crash)})
         }
         Body::Fleet(fleet) => json!({

@@ -23,7 +23,7 @@ pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> Stri
 pub fn failure(reply: &Reply) -> Option<Failure> {
     let failure = reply.failure()?;
     let Ok(Body::Report(report)) = &reply.body else { return Some(failure.clone()) };
-    Some(match report.steps.last().filter(|step| step.failure.as_ref() == Some(failure)) {
+    Some(match report.steps.iter().rfind(|step| step.failure.as_ref() == Some(failure)) {
         Some(step) => failure.code.with(step_message(report, step, Points::Shown)),
         None => failure.clone(),
     })

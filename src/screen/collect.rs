@@ -64,11 +64,13 @@ pub fn candidates(tree: &Tree, layers: &Layers) -> Vec<Candidate> {
     found
 }
 
-/// The nodes that have an identifier and no line, which only `#id` finds.
+/// The nodes that have a name and no line, which only `#id` and gestures find.
 pub fn unlisted(tree: &Tree, listed: &[Candidate]) -> Vec<Candidate> {
     let taken: HashSet<&str> = listed.iter().filter_map(|it| it.element.id.as_deref()).collect();
     let is_wanted = |node: &Node| {
-        node.id.as_deref().is_some_and(|id| !taken.contains(id)) && !node.frame.is_empty()
+        let is_labelled_view = node.kind == Kind::Group && node.label.is_some();
+        (is_labelled_view || node.id.as_deref().is_some_and(|id| !taken.contains(id)))
+            && !node.frame.is_empty()
     };
     let nodes = (0..tree.nodes.len()).filter(|&index| is_wanted(&tree.nodes[index]));
     nodes.map(|index| Candidate::of(tree, index)).collect()

@@ -48,6 +48,11 @@ pub enum Gap {
 }
 
 impl Screen {
+    /// A listing otherwise gives the identifier only of an element that has no label.
+    pub fn list_all_ids(&mut self) {
+        self.elements.iter_mut().for_each(|element| element.has_own_label = false);
+    }
+
     /// Whether it shows at most pictures and spinners, as an app does while it starts.
     pub fn is_splash(&self) -> bool {
         let is_nameless = |it: &Element| it.label.is_none() && it.id.is_none();

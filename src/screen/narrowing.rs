@@ -1,13 +1,53 @@
-//! `--near`: of several matches, the one that belongs with another element.
+//! `--in` and `--near`: the matches that are inside something, or that belong with another element.
 
 use super::element::{Element, Hidden};
 use super::identity::Rows;
 use super::snapshot::Snapshot;
+use super::target::Target;
+use super::text::{folded, quoted};
+use crate::failure::{Result, bail};
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;
 
 impl Snapshot {
+    /// The test that an element must pass to be a match at all: its type, and its container.
+    pub(super) fn scope(&self, target: &Target) -> Result<impl Fn(&Element) -> bool> {
+        let containers = target.within.as_deref().map(|name| self.containers(name)).transpose()?;
+        let tree = &self.tree;
+        Ok(move |it: &Element| {
+            let holds = |&view: &usize| match tree.descendants(view) {
+                // A flattened view is followed by what it held.
+                [] => it.node > view && tree.nodes[view].frame.encloses(it.frame),
+                _ => it.node != view && tree.subtree(view).contains(&it.node),
+            };
+            target.admits(it.kind) && containers.as_ref().is_none_or(|all| all.iter().any(holds))
+        })
+    }
+
+    fn containers(&self, name: &str) -> Result<Vec<usize>> {
+        let (tree, wanted) = (&self.tree, folded(name));
+        let is_named = |&index: &usize| {
+            let node = &tree.nodes[index];
+            let id = node.id.as_deref();
+            !node.kind.is_plain()
+                && (id.is_some() && id == name.strip_prefix('#')
+                    || [id, node.label.as_deref()]
+                        .into_iter()
+                        .flatten()
+                        .any(|it| folded(it) == wanted))
+        };
+        let found: Vec<usize> = (0..tree.nodes.len()).filter(is_named).collect();
+        if found.is_empty() {
+            bail!(
+                NotFound,
+                "no container has the label or identifier {}; for something beside the target use --near",
+                quoted(name)
+            );
+        }
+        Ok(found)
+    }
+
     /// For each anchor, the matches in its row or card, or else the nearest. Several are a tie.
     /// It fails with the match in an anchor's row if that is out of reach, since the nearest
     /// would then be another row's.

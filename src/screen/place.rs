@@ -13,7 +13,7 @@ use super::tree::Tree;
 
 pub struct Placed {
     pub listed: Places,
-    /// The nodes that only an identifier finds.
+    /// The nodes that have a name and no line.
     pub unlisted: Places,
     /// For each node, the part of the screen that the scroll views around it let it show in.
     pub clips: Vec<Rect>,

@@ -17,7 +17,8 @@ pub struct ScreenStatus {
 pub fn full(screen: &Screen, status: ScreenStatus) -> String {
     let lines =
         screen.elements.iter().enumerate().map(|(index, element)| full_line(index, element));
-    assemble(screen, status, lines.collect())
+    // Scripts read this line, though `swipe down` goes the other way.
+    assemble(screen, status, lines.collect(), "swipe")
 }
 
 /// Without points, and without the lines that the agent already has from `previous`.
@@ -47,7 +48,7 @@ pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -
             }
         }
     }
-    assemble(screen, status, lines)
+    assemble(screen, status, lines, "scroll")
 }
 
 pub fn full_line(index: usize, element: &Element) -> String {
@@ -67,10 +68,10 @@ fn brief_lines(screen: &Screen) -> Vec<String> {
         .collect()
 }
 
-fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>) -> String {
+fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>, reveals: &str) -> String {
     let mut all = vec![header(screen, status)];
     all.extend(lines);
-    all.extend(off_screen(screen.off_screen));
+    all.extend(off_screen(screen.off_screen, reveals));
     all.extend(incomplete(screen));
     all.join("\n")
 }
@@ -119,14 +120,14 @@ fn name_column(element: &Element) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-fn off_screen(OffScreen { up, down, left, right }: OffScreen) -> Option<String> {
+fn off_screen(OffScreen { up, down, left, right }: OffScreen, reveals: &str) -> Option<String> {
     let sides = [(up, "up"), (down, "down"), (left, "left"), (right, "right")];
     let counts: Vec<_> = sides
         .iter()
         .filter(|(count, _)| *count > 0)
         .map(|(count, side)| format!("{count} {side}"))
         .collect();
-    (!counts.is_empty()).then(|| format!("off-screen: {} (swipe to reveal)", counts.join(", ")))
+    (!counts.is_empty()).then(|| format!("off-screen: {} ({reveals} to reveal)", counts.join(", ")))
 }
 
 fn incomplete(screen: &Screen) -> Option<String> {

@@ -33,6 +33,30 @@ impl Snapshot {
         Err(Code::Ambiguous.with(message))
     }
 
+    /// As [`Snapshot::resolve`], but a map or another large view with no line beats its title.
+    pub fn resolve_for_gesture(
+        &self,
+        target: &Target,
+        shown: Option<&Snapshot>,
+    ) -> Result<&Element> {
+        let listed = self.resolve(target, shown);
+        let is_better_sought =
+            listed.as_ref().map_or_else(|why| why.code == Code::NotFound, |it| it.kind.is_plain());
+        let is_named = |it: &&Element| {
+            it.label.as_deref().is_some_and(|label| match &target.selector {
+                Selector::Text(text) => {
+                    *target == Target::text(text) && folded(label) == folded(text)
+                }
+                _ => false,
+            })
+        };
+        let outermost = self.unlisted.shown.iter().find(is_named).filter(|_| is_better_sought);
+        let mut namesakes = self.unlisted.shown.iter().filter(is_named);
+        outermost
+            .filter(|view| namesakes.all(|it| view.frame.encloses(it.frame)))
+            .map_or(listed, Ok)
+    }
+
     /// The equally good matches for `target`, of which there is at least one.
     pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
         let matches = match &target.near {
@@ -76,6 +100,13 @@ impl Snapshot {
             },
             Selector::Text(text) => self.by_text(target, text)?,
         })
+    }
+
+    /// A target that finds `element` in any language, if its identifier is its alone.
+    pub fn target_by_id(&self, element: &Element) -> Option<Target> {
+        let mut owners = self.everything().filter(|it| it.id.is_some() && it.id == element.id);
+        let only = owners.next().filter(|it| it.kind == element.kind && owners.next().is_none())?;
+        only.id.clone().map(|id| Target::new(Selector::Id(id)))
     }
 
     /// A target that finds `element` again when the screen is next in this state.
@@ -150,7 +181,8 @@ impl Snapshot {
             Selector::Text(text) => (text, false),
             Selector::Index(_) | Selector::Point(_) => return None,
         };
-        let hidden = || self.hidden.iter().filter(|it| target.admits(it.element.kind));
+        let is_in_scope = self.scope(target).ok()?;
+        let hidden = || self.hidden.iter().filter(|it| is_in_scope(&it.element));
         let by_id = hidden()
             .chain(&self.unlisted.hidden)
             .find(|it| is_id && it.element.id.as_ref() == Some(text));
@@ -160,7 +192,8 @@ impl Snapshot {
     }
 
     fn by_unlisted_id(&self, id: &str, target: &Target) -> Option<Result<Vec<&Element>>> {
-        let has_id = |it: &Element| it.id.as_deref() == Some(id) && target.admits(it.kind);
+        let is_in_scope = self.scope(target).ok()?;
+        let has_id = |it: &Element| it.id.as_deref() == Some(id) && is_in_scope(it);
         let mut shown: Vec<&Element> = self.unlisted.shown.iter().filter(|it| has_id(it)).collect();
         // A view and the one inside it often share their identifier.
         shown.dedup_by(|inner, outer| outer.frame.encloses(inner.frame));
@@ -184,7 +217,8 @@ impl Snapshot {
         target: &Target,
         tier: impl Fn(&Element) -> Option<Tier>,
     ) -> Result<Vec<&Element>> {
-        let tier = |it: &Element| tier(it).filter(|_| target.admits(it.kind));
+        let is_in_scope = self.scope(target)?;
+        let tier = |it: &Element| tier(it).filter(|_| is_in_scope(it));
         let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
         let best = self.screen.elements.iter().filter_map(rank).min();
         let matches = || self.screen.elements.iter().filter(|it| rank(it) == best);

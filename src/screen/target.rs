@@ -17,6 +17,8 @@ pub struct Target {
     pub matching: Matching,
     /// The label or `#identifier` of something beside it.
     pub near: Option<String>,
+    /// The label or `#identifier` of a container.
+    pub within: Option<String>,
 }
 
 /// How a target's text is compared with an element's.
@@ -48,7 +50,14 @@ pub enum Selector {
 
 impl Target {
     pub fn new(selector: Selector) -> Target {
-        Target { selector, kind: None, nth: None, matching: Matching::Usual, near: None }
+        Target {
+            selector,
+            kind: None,
+            nth: None,
+            matching: Matching::Usual,
+            near: None,
+            within: None,
+        }
     }
 
     pub fn admits(&self, kind: Kind) -> bool {
@@ -69,6 +78,7 @@ impl Target {
         words.extend(self.kind.map(|kind| format!(" --type {kind}")));
         words.extend(self.matching.flag().map(|flag| format!(" {flag}")));
         words.extend(self.near.as_ref().map(|near| format!(" --near {}", shell_word(near))));
+        words.extend(self.within.as_ref().map(|it| format!(" --in {}", shell_word(it))));
         words
     }
 
@@ -94,7 +104,8 @@ impl fmt::Display for Target {
             Selector::Text(text) => f.write_str(&quoted(text)),
         }?;
         self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))?;
-        self.near.as_ref().map_or(Ok(()), |near| write!(f, " near {}", quoted(near)))
+        self.near.as_ref().map_or(Ok(()), |near| write!(f, " near {}", quoted(near)))?;
+        self.within.as_ref().map_or(Ok(()), |it| write!(f, " in {}", quoted(it)))
     }
 }
 

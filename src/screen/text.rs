@@ -1,6 +1,7 @@
 //! Text that comes from an app or a user: making it safe to print, and comparing it loosely.
 
 use std::hash::BuildHasher;
+use std::path::Path;
 
 use foldhash::fast::FixedState;
 use unicode_normalization::UnicodeNormalization;
@@ -31,6 +32,10 @@ pub fn clipped(text: &str) -> String {
         room.checked_sub(cluster.chars().count()).map(|left| room = left).is_some()
     };
     line.graphemes(true).take_while(fits).chain(["…"]).collect()
+}
+
+pub fn shown_path(path: &Path) -> String {
+    one_line(&path.to_string_lossy())
 }
 
 /// A tool's error text, short enough and safe to pass on.

@@ -1,11 +1,12 @@
 //! A parsed step.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use super::device_state::{Push, Setting, Stimulus};
 use super::verb::Verb;
 use crate::screen::{Direction, Point, Target};
 
@@ -19,28 +20,119 @@ pub struct Step {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Action {
-    Tap { target: Target, count: u8, long: bool },
-    Type { text: Text, submit: bool },
-    Fill { target: Target, text: Text, submit: bool },
+    Tap {
+        target: Target,
+        count: u8,
+        hold: Hold,
+    },
+    Type {
+        text: Text,
+        submit: bool,
+    },
+    Fill {
+        target: Target,
+        text: Text,
+        submit: bool,
+    },
     Clear(Target),
-    Set { target: Target, value: String },
+    Set {
+        target: Target,
+        value: String,
+    },
     Key(Key),
-    Scroll { direction: Direction, to: Option<Target>, within: Option<Target> },
-    Swipe(Direction),
-    SwipeBetween(Point, Point),
+    Scroll {
+        direction: Direction,
+        to: Option<Target>,
+        within: Option<Target>,
+    },
+    Swipe {
+        finger: Direction,
+        on: Option<Target>,
+        duration_ms: Option<u64>,
+    },
+    SwipeBetween {
+        from: Point,
+        to: Point,
+        duration_ms: Option<u64>,
+    },
+    Drag {
+        from: Target,
+        to: Target,
+        duration_ms: Option<u64>,
+    },
+    Pinch {
+        fingers: Pinch,
+        on: Option<Target>,
+        duration_ms: Option<u64>,
+    },
+    DismissKeyboard,
+    Refresh(Option<Target>),
     Button(Button),
     Back,
     Alert(AlertAnswer),
     Rotate(Orientation),
-    Pause { ms: u64 },
-    Wait { target: Target, gone: bool, timeout_ms: u64 },
-    Assert { target: Target, claim: Assertion, timeout_ms: Option<u64> },
+    Pause {
+        ms: u64,
+    },
+    Wait {
+        target: Target,
+        gone: bool,
+        timeout_ms: u64,
+    },
+    Assert {
+        target: Target,
+        claim: Assertion,
+        timeout_ms: Option<u64>,
+    },
     Launch(LaunchOptions),
     Open(String),
-    Install(Bundle),
+    Install(CallerFile),
     Terminate(String),
     Uninstall(String),
-    Permit { change: Permit, service: String, bundle: String },
+    Permit {
+        change: Permit,
+        service: String,
+        bundle: String,
+    },
+    /// With no value, it only reads.
+    Setting {
+        setting: Setting,
+        value: Option<String>,
+    },
+    Simulate(Stimulus),
+    Push(Push),
+    Media(Vec<CallerFile>),
+    ResetKeychain,
+    Shot {
+        path: PathBuf,
+        points: bool,
+    },
+    StartRecording {
+        path: PathBuf,
+        most_seconds: u64,
+    },
+    /// With `only_own`, another agent's recording is left alone.
+    StopRecording {
+        only_own: bool,
+    },
+}
+
+/// How long a tap's finger stays down.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hold {
+    Usual,
+    Long,
+    Ms(u64),
+}
+
+/// Which way the fingers go. Out zooms in.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Pinch {
+    In,
+    Out,
 }
 
 /// What `assert` says of its target.
@@ -70,17 +162,21 @@ pub struct Text {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LaunchOptions {
+    /// Or the app's name, until the engine has looked that up.
     pub bundle: String,
     pub restart: bool,
+    pub fresh: bool,
+    /// As in `de_DE`.
+    pub locale: Option<String>,
     pub env: Vec<(String, String)>,
     pub args: Vec<String>,
     /// The caller's `SIMCTL_CHILD_` variables, without that prefix. They are no part of the step's text.
     pub inherited_env: Vec<(String, String)>,
 }
 
-/// An app's folder.
+/// An app's folder, a photo or a video.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bundle {
+pub struct CallerFile {
     /// On the caller's machine.
     pub path: PathBuf,
     /// On the simulator's, if that is another.
@@ -154,7 +250,11 @@ impl Action {
             Action::Set { .. } => Verb::Set,
             Action::Key(_) => Verb::Key,
             Action::Scroll { .. } => Verb::Scroll,
-            Action::Swipe(_) | Action::SwipeBetween(..) => Verb::Swipe,
+            Action::Swipe { .. } | Action::SwipeBetween { .. } => Verb::Swipe,
+            Action::Drag { .. } => Verb::Drag,
+            Action::Pinch { .. } => Verb::Pinch,
+            Action::DismissKeyboard => Verb::Keyboard,
+            Action::Refresh(_) => Verb::Refresh,
             Action::Button(_) => Verb::Button,
             Action::Back => Verb::Back,
             Action::Alert(_) => Verb::Alert,
@@ -167,24 +267,50 @@ impl Action {
             Action::Terminate(_) => Verb::Terminate,
             Action::Uninstall(_) => Verb::Uninstall,
             Action::Permit { .. } => Verb::Permit,
+            Action::Setting { setting, .. } => setting.verb(),
+            Action::Simulate(Stimulus::Shake) => Verb::Shake,
+            Action::Simulate(Stimulus::Location(_)) => Verb::Location,
+            Action::Simulate(Stimulus::Biometrics { .. }) => Verb::Biometrics,
+            Action::Push(_) => Verb::Push,
+            Action::Media(_) => Verb::Media,
+            Action::ResetKeychain => Verb::Keychain,
+            Action::Shot { .. } => Verb::Shot,
+            Action::StartRecording { .. } | Action::StopRecording { .. } => Verb::Record,
         }
     }
 
     /// Whether it does anything to the simulator.
     pub fn acts(&self) -> bool {
-        !matches!(self.verb(), Verb::Wait | Verb::Assert)
-    }
-
-    /// The element that the action names, if it may do so by index.
-    pub fn target_mut(&mut self) -> Option<&mut Target> {
-        self.parts_mut().0
+        !matches!(self.verb(), Verb::Wait | Verb::Assert | Verb::Shot)
+            && !matches!(self, Action::Setting { value: None, .. })
     }
 
     /// The element that the action is about.
-    pub fn subject(&self) -> Option<Target> {
+    pub fn subject_mut(&mut self) -> Option<&mut Target> {
+        self.parts_mut().0
+    }
+
+    /// Each target that may be an index, and whether flags can narrow it.
+    pub fn targets_mut(&mut self) -> Vec<(&mut Target, bool)> {
         match self {
-            Action::Scroll { to, .. } => to.clone(),
-            _ => self.clone().target_mut().cloned(),
+            Action::Drag { from, to, .. } => vec![(from, true), (to, false)],
+            Action::Scroll { within, .. } | Action::Refresh(within) => {
+                within.iter_mut().map(|it| (it, false)).collect()
+            }
+            _ => self.subject_mut().map(|it| (it, true)).into_iter().collect(),
+        }
+    }
+
+    pub fn subject(&self) -> Option<Target> {
+        self.clone().subject_mut().cloned()
+    }
+
+    /// The caller's files that it needs.
+    pub fn files_mut(&mut self) -> &mut [CallerFile] {
+        match self {
+            Action::Install(app) => std::slice::from_mut(app),
+            Action::Media(files) => files,
+            _ => &mut [],
         }
     }
 
@@ -202,28 +328,22 @@ impl Action {
             | Action::Set { target, .. }
             | Action::Wait { target, .. }
             | Action::Assert { target, .. } => (Some(target), None),
-            Action::Scroll { within, .. } => (within.as_mut(), None),
-            Action::Key(_)
-            | Action::Swipe(_)
-            | Action::SwipeBetween(..)
-            | Action::Button(_)
-            | Action::Back
-            | Action::Alert(_)
-            | Action::Rotate(_)
-            | Action::Pause { .. }
-            | Action::Launch(_)
-            | Action::Open(_)
-            | Action::Install(_)
-            | Action::Terminate(_)
-            | Action::Uninstall(_)
-            | Action::Permit { .. } => (None, None),
+            Action::Drag { from, .. } => (Some(from), None),
+            Action::Scroll { to: target, .. }
+            | Action::Swipe { on: target, .. }
+            | Action::Pinch { on: target, .. } => (target.as_mut(), None),
+            _ => (None, None),
         }
     }
 }
 
-impl Bundle {
-    pub fn at(path: impl Into<PathBuf>) -> Bundle {
-        Bundle { path: path.into(), copy: None }
+impl CallerFile {
+    pub fn at(path: impl Into<PathBuf>) -> CallerFile {
+        CallerFile { path: path.into(), copy: None }
+    }
+
+    pub fn on_this_machine(&self) -> &Path {
+        self.copy.as_ref().unwrap_or(&self.path)
     }
 }
 

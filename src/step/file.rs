@@ -34,8 +34,11 @@ fn parse_numbered<'a>(
         }
         let mut step =
             Step::parse(line).map_err(|failure| failure.prefixed(format!("{unit} {number}")))?;
-        let is_index =
-            step.action.target_mut().is_some_and(|it| matches!(it.selector, Selector::Index(_)));
+        let is_index = step
+            .action
+            .targets_mut()
+            .iter()
+            .any(|(it, _)| matches!(it.selector, Selector::Index(_)));
         if is_index && !steps.is_empty() {
             bail!(
                 Usage,

@@ -2,10 +2,14 @@
 
 mod file;
 mod parse;
+mod verb_operands;
+mod state_operands;
+pub mod habits;
 mod print;
 mod operands;
 mod words;
 mod action;
+mod device_state;
 mod verb;
 mod limits;
 
@@ -13,10 +17,13 @@ mod limits;
 mod tests;
 
 pub use self::action::{
-    Action, AlertAnswer, Assertion, Bundle, Button, Holding, Key, LaunchOptions, Orientation,
-    Permit, Step, Text,
+    Action, AlertAnswer, Assertion, Button, CallerFile, Hold, Holding, Key, LaunchOptions,
+    Orientation, Permit, Pinch, Step, Text,
 };
+pub use self::device_state::{Push, PushContent, Setting, Stimulus};
 pub use self::file::{parse_batch, parse_file};
 pub use self::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS};
+pub use self::operands::is_written_plainly;
 pub use self::parse::check_size;
-pub use self::verb::{Verb, VerbSpec};
+pub use self::verb::{Purpose, Takes, Verb, VerbSpec};
+pub use self::verb_operands::is_video;

@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
+use super::habits;
 use super::limits::MAX_WAIT_MS;
-use super::verb::{Takes, Verb};
+use super::verb::{MATCHING_FLAGS, TARGET_FLAGS, Takes, Verb};
 use super::words::Word;
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::text::{is_blank, quoted};
@@ -54,6 +55,9 @@ impl Operands {
                 .map_or((&*word.text, None), |(name, value)| (name, Some(value)));
             let Some((flag, takes)) = verb.flag(name)? else {
                 let known: Vec<_> = verb.flags().map(|(flag, _)| format!("--{flag}")).collect();
+                if name == "--json" {
+                    bail!(Usage, "{}", habits::JSON);
+                }
                 bail!(Usage, "{verb} has no flag {}; it takes {}", quoted(name), known.join(", "));
             };
             let value = match (takes, attached) {
@@ -62,8 +66,13 @@ impl Operands {
                 (_, Some(value)) => Some(value.into()),
                 (Takes::Word | Takes::Words, None) => words.next().map(|word| word.text),
                 (Takes::Phrase, None) => {
-                    let phrase: Vec<Word> =
-                        std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))).collect();
+                    // Its first word is its value, unless that is another flag of the step's.
+                    let is_own_flag = |it: &Word| {
+                        looks_like_flag(it)
+                            && verb.flag(it.text.split('=').next().unwrap_or_default()) != Ok(None)
+                    };
+                    let mut phrase = Vec::from_iter(words.next_if(|it| !is_own_flag(it)));
+                    phrase.extend(std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))));
                     phrase
                         .iter()
                         .filter(|it| !it.quoted)
@@ -140,20 +149,46 @@ impl Operands {
             (false, true) => regex(text).map(|_| Matching::Regex)?,
             (false, false) => Matching::Usual,
         };
-        let near = self.value("near").map(String::from);
-        if near.as_deref().is_some_and(is_blank) {
-            bail!(Usage, "--near needs the label or #identifier of something beside the target");
+        let [near, within] = ["near", "in"].map(|flag| self.value(flag).map(String::from));
+        if near.iter().chain(&within).any(|name| is_blank(name)) {
+            bail!(Usage, "--near and --in each need a label or an #identifier");
         }
-        let is_narrowed =
-            kind.is_some() || nth.is_some() || near.is_some() || matching == Matching::Exact;
+        let is_narrowed = kind.is_some()
+            || nth.is_some()
+            || near.is_some()
+            || within.is_some()
+            || matching == Matching::Exact;
         let selector = match selector(text) {
             _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
             Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
             selector => selector,
         };
-        Ok(Target { selector, kind, nth, matching, near })
+        Ok(Target { selector, kind, nth, matching, near, within })
     }
+
+    /// The target of a gesture that can do without one.
+    pub fn target_after(&self, flag: &str) -> Result<Option<Target>> {
+        let stray = TARGET_FLAGS.iter().chain(MATCHING_FLAGS).find(|(name, _)| self.has(name));
+        match (self.value(flag), stray) {
+            (Some(text), _) => self.target(text).map(Some),
+            (None, Some((name, _))) => {
+                bail!(Usage, "--{name} narrows a target, so give one with --{flag}")
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// A shorter touch is often dropped, and AXe holds none for longer.
+    pub fn duration_ms(&self) -> Result<Option<u64>> {
+        self.number("duration", 50..=10_000)
+    }
+}
+
+/// Whether a target can be written as one word, with no flag.
+pub fn is_written_plainly(target: &Target) -> bool {
+    *target == Target::new(target.selector.clone())
+        && !matches!(&target.selector, Selector::Text(text) if selector(text) != target.selector)
 }
 
 pub fn selector(text: &str) -> Selector {
@@ -220,4 +255,19 @@ fn kind(name: &str) -> Result<Kind> {
             Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
         Code::Usage.with(format!("--type is one of {}, not {}", listed.join(", "), quoted(name)))
     })
+}
+
+/// simctl has no `--`, so an operand that starts with a dash would be read as its option.
+pub fn bundle(id: &str) -> Result<String> {
+    if id.is_empty()
+        || id.starts_with('-')
+        || !id.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c))
+    {
+        bail!(
+            Usage,
+            "expected a bundle identifier, as in com.apple.Preferences, not {}; `simfast apps` lists them",
+            quoted(id)
+        );
+    }
+    Ok(id.into())
 }

@@ -1,30 +1,13 @@
 //! From words to a typed step.
 
-use super::action::{Action, Assertion, Bundle, Holding, Key, LaunchOptions, Step, Text};
-use super::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES};
-use super::operands::{self, Operands, choice, joined};
+use super::action::Step;
+use super::habits;
+use super::limits::MAX_STEP_BYTES;
+use super::operands::{Operands, choice};
 use super::verb::{MATCHING_FLAGS, Takes, Verb};
+use super::verb_operands::action;
 use super::words::{self, Word};
 use crate::failure::{Result, bail};
-use crate::screen::text::quoted;
-use crate::screen::{Selector, Target};
-
-const DEFAULT_PAUSE_MS: u64 = 500;
-const SERVICES: [&str; 13] = [
-    "all",
-    "calendar",
-    "contacts",
-    "contacts-limited",
-    "location",
-    "location-always",
-    "photos",
-    "photos-add",
-    "media-library",
-    "microphone",
-    "motion",
-    "reminders",
-    "siri",
-];
 
 impl Step {
     /// Parses a step written as one line.
@@ -33,6 +16,12 @@ impl Step {
         let Some((verb, rest)) = words::first(line.trim()) else {
             bail!(Usage, "the step is empty")
         };
+        if let Some(ours) = habits::translation(&verb.text) {
+            return Step::parse(&format!("{} {rest}", ours.join(" ")));
+        }
+        if let Some(advice) = habits::advice(&verb.text, words::unquoted(rest.trim()), "") {
+            bail!(Usage, "{advice}");
+        }
         let verb = choice("a step's verb", &verb.text)?;
         let (mut head, mut rest) = (Vec::new(), rest);
         if !matches!(verb, Verb::Fill | Verb::Type) {
@@ -156,203 +145,4 @@ fn start_of_flags(verb: Verb, pieces: &[&str]) -> Result<usize> {
         }
         start -= width;
     }
-}
-
-fn action(verb: Verb, operands: &Operands) -> Result<Action> {
-    let phrase = operands.phrase();
-    let submit = operands.has("submit");
-    Ok(match verb {
-        Verb::Tap => Action::Tap {
-            target: operands.target(&phrase)?,
-            count: operands.number("count", 1..=100)?.unwrap_or(1) as u8,
-            long: operands.has("long"),
-        },
-        Verb::Type => Action::Type { text: text(operands, operands.words.first())?, submit },
-        Verb::Fill => Action::Fill {
-            target: operands.target(operands.words.first().map_or("", |word| &word.text))?,
-            text: text(operands, operands.words.get(1))?,
-            submit,
-        },
-        Verb::Clear => Action::Clear(operands.target(&phrase)?),
-        Verb::Set => {
-            let (target, value) = match &operands.words[..] {
-                [] | [_] => {
-                    bail!(Usage, "set needs a target and a value, as in: set \"Airplane Mode\" on")
-                }
-                words @ [first, ..] => {
-                    words.split_at(if first.quoted { 1 } else { words.len() - 1 })
-                }
-            };
-            Action::Set { target: operands.target(&joined(target))?, value: joined(value) }
-        }
-        Verb::Key => Action::Key(key(&phrase)?),
-        Verb::Scroll => Action::Scroll {
-            direction: choice("the direction", &phrase)?,
-            to: operands.value("to").map(|to| lasting(operands.target(to)?)).transpose()?,
-            within: operands.value("in").map(|it| Target::new(operands::selector(it))),
-        },
-        Verb::Swipe => match &operands.words[..] {
-            [from, to] => match (operands::point(&from.text), operands::point(&to.text)) {
-                (Some(from), Some(to)) if from != to => Action::SwipeBetween(from, to),
-                _ => bail!(
-                    Usage,
-                    "swipe takes a direction or two different points, as in: swipe 200,600 200,300"
-                ),
-            },
-            _ => Action::Swipe(choice("the direction", &phrase)?),
-        },
-        Verb::Button => Action::Button(choice("the button", &phrase)?),
-        Verb::Back if phrase.is_empty() => Action::Back,
-        Verb::Back => bail!(Usage, "back takes no target; to tap a named button use tap"),
-        Verb::Alert => Action::Alert(choice("the answer", &phrase)?),
-        Verb::Rotate => {
-            Action::Rotate(choice("the orientation", &phrase.replace(['_', ' '], "-"))?)
-        }
-        Verb::Wait => wait(operands, &phrase)?,
-        Verb::Assert => assertion(operands, &phrase)?,
-        Verb::Launch => Action::Launch(LaunchOptions {
-            bundle: bundle(&phrase)?,
-            restart: operands.has("restart"),
-            env: operands.values("env").map(variable).collect::<Result<_>>()?,
-            args: operands.values("arg").map(String::from).collect(),
-            inherited_env: Vec::new(),
-        }),
-        Verb::Open if phrase.contains(':') && !phrase.starts_with('-') => Action::Open(phrase),
-        Verb::Open => bail!(
-            Usage,
-            "open needs a URL with its scheme, as in https://example.com, not {}",
-            quoted(&phrase)
-        ),
-        Verb::Install if phrase.is_empty() => {
-            bail!(Usage, "install needs the path of an .app built for the simulator")
-        }
-        Verb::Install => Action::Install(Bundle::at(phrase)),
-        Verb::Terminate => Action::Terminate(bundle(&phrase)?),
-        Verb::Uninstall => Action::Uninstall(bundle(&phrase)?),
-        Verb::Permit => permit(&operands.words)?,
-    })
-}
-
-fn text(operands: &Operands, word: Option<&Word>) -> Result<Text> {
-    match (word, operands.value("from-env")) {
-        (Some(word), None) => Ok(Text::literal(&word.text)),
-        (None, Some(name)) => Ok(Text { content: String::new(), variable: Some(name.into()) }),
-        (Some(_), Some(_)) => {
-            bail!(Usage, "give either the text or --from-env, and quote a target of several words")
-        }
-        (None, None) => bail!(Usage, "the text to enter is missing; give it, or --from-env VAR"),
-    }
-}
-
-fn key(name: &str) -> Result<Key> {
-    let lower = name.to_lowercase();
-    let bare =
-        lower.trim_start_matches("arrow").trim_end_matches("arrow").trim_matches(['-', '_', ' ']);
-    match (Key::NAMES.iter().find(|(known, _)| *known == bare), name.parse()) {
-        (Some(&(_, key)), _) => Ok(key),
-        (None, Ok(code @ 1..=231)) => Ok(Key(code)),
-        _ => {
-            let names = Key::NAMES.map(|(name, _)| name).join(", ");
-            bail!(
-                Usage,
-                "the key is one of {names}, or a HID code from 1 to 231, not {}",
-                quoted(name)
-            )
-        }
-    }
-}
-
-fn wait(operands: &Operands, phrase: &str) -> Result<Action> {
-    let timeout = operands.milliseconds("timeout")?;
-    let (target, gone) = match (operands.value("for"), operands.value("gone"), phrase, timeout) {
-        (None, None, "", None) => return Ok(Action::Pause { ms: DEFAULT_PAUSE_MS }),
-        (None, None, ms, None) => return Ok(Action::Pause { ms: operands::milliseconds(ms)? }),
-        (Some(target), None, "", _) => (target, false),
-        (None, Some(target), "", _) => (target, true),
-        _ => bail!(
-            Usage,
-            "wait takes MS, or --for TARGET or --gone TARGET with an optional --timeout MS"
-        ),
-    };
-    let target = lasting(operands.target(target)?)?;
-    Ok(Action::Wait { target, gone, timeout_ms: timeout.unwrap_or(DEFAULT_TIMEOUT_MS) })
-}
-
-/// For steps that outlast the present screen, and with it the meaning of an index.
-fn lasting(target: Target) -> Result<Target> {
-    if let Selector::Index(index) = target.selector {
-        bail!(
-            Usage,
-            "an index cannot be waited for, counted or scrolled to; name the element, or add --label if its label is {index}"
-        );
-    }
-    Ok(target)
-}
-
-fn assertion(operands: &Operands, phrase: &str) -> Result<Action> {
-    let holds = match (operands.value("value"), operands.has("empty")) {
-        (Some(_), true) => bail!(Usage, "--value and --empty exclude each other"),
-        (Some(value), false) => Some(Holding::Value(value.into())),
-        (None, is_empty) => is_empty.then_some(Holding::Nothing),
-    };
-    let enabled = match (operands.has("enabled"), operands.has("disabled")) {
-        (true, true) => bail!(Usage, "--enabled and --disabled exclude each other"),
-        (enabled, disabled) => (enabled || disabled).then_some(enabled),
-    };
-    let (target, count) = (operands.target(phrase)?, operands.number("count", 0..=10_000)?);
-    let is_alone = holds.is_none() && enabled.is_none();
-    let claim = match (operands.has("gone"), count) {
-        (false, None) => Assertion::There { holds, enabled },
-        (true, None) if is_alone => Assertion::Gone,
-        (true, _) => bail!(Usage, "--gone goes with no other expectation"),
-        (false, Some(_)) if !is_alone || target.nth.is_some() => {
-            bail!(Usage, "--count goes with no other expectation, and not with --nth")
-        }
-        (false, Some(0)) => Assertion::Gone,
-        (false, Some(count)) => Assertion::Count(count as usize),
-    };
-    let target = if matches!(claim, Assertion::There { .. }) { target } else { lasting(target)? };
-    Ok(Action::Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
-}
-
-/// simctl has no `--`, so an operand that starts with a dash would be read as its option.
-fn bundle(id: &str) -> Result<String> {
-    if id.is_empty()
-        || id.starts_with('-')
-        || !id.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c))
-    {
-        bail!(
-            Usage,
-            "expected a bundle identifier, as in com.apple.Preferences, not {}; `simfast apps` lists them",
-            quoted(id)
-        );
-    }
-    Ok(id.into())
-}
-
-fn variable(assignment: &str) -> Result<(String, String)> {
-    match assignment.split_once('=') {
-        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
-        _ => bail!(Usage, "--env takes NAME=VALUE, not {}", quoted(assignment)),
-    }
-}
-
-fn permit(words: &[Word]) -> Result<Action> {
-    let [change, service, id] = words else {
-        bail!(Usage, "permit takes three words, as in: permit grant photos com.example.app");
-    };
-    let service = service.text.to_lowercase();
-    if !SERVICES.contains(&service.as_str()) {
-        bail!(
-            Usage,
-            "the service is one of {}, not {}; answer other prompts with `alert`",
-            SERVICES.join(", "),
-            quoted(&service)
-        );
-    }
-    Ok(Action::Permit {
-        change: choice("the change", &change.text)?,
-        service,
-        bundle: bundle(&id.text)?,
-    })
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::action::{Action, Assertion, Holding, Key, Step, Text};
-use super::limits::DEFAULT_TIMEOUT_MS;
+use super::action::{Action, Assertion, Hold, Holding, Key, Step, Text};
+use super::device_state::{Push, PushContent, Stimulus};
+use super::limits::{DEFAULT_RECORDING_SECONDS, DEFAULT_TIMEOUT_MS};
 use super::operands::selector;
 use super::words;
 use crate::screen::text::is_special;
@@ -54,17 +55,23 @@ impl fmt::Display for Key {
 impl Line {
     fn action(&mut self, action: &Action) -> &mut Line {
         match action {
-            Action::Tap { target, count, long } => self
+            Action::Tap { target, count, hold } => self
                 .syntax("tap")
                 .target(target)
                 .flag(format!("--count {count}"), *count != 1)
-                .flag("--long", *long),
+                .flag("--long", *hold == Hold::Long)
+                .duration(if let Hold::Ms(ms) = hold { Some(*ms) } else { None }),
             Action::Type { text, submit } => {
                 self.syntax("type").text(text).flag("--submit", *submit)
             }
             Action::Fill { target, text, submit } => {
                 self.syntax("fill").pieces.extend(matching_flags(target));
-                let target = Target { matching: Matching::Usual, near: None, ..target.clone() };
+                let target = Target {
+                    matching: Matching::Usual,
+                    near: None,
+                    within: None,
+                    ..target.clone()
+                };
                 self.target(&target).text(text).flag("--submit", *submit)
             }
             Action::Clear(target) => self.syntax("clear").target(target),
@@ -72,18 +79,27 @@ impl Line {
             Action::Key(key) => self.syntax(format!("key {key}")),
             Action::Scroll { direction, to, within } => {
                 self.syntax(format!("scroll {direction}"));
-                if let Some(to) = to {
-                    self.syntax("--to").target(to);
-                }
-                if let Some(within) = within {
-                    self.syntax("--in").word(spelled(&within.selector));
-                }
-                self
+                self.target_after("--to", to.as_ref());
+                self.plain_target("--in", within.as_ref())
             }
-            Action::Swipe(direction) => self.syntax(format!("swipe {direction}")),
-            Action::SwipeBetween(from, to) => {
-                self.syntax(format!("swipe {} {}", pair(*from), pair(*to)))
+            Action::Swipe { finger, on, duration_ms } => self
+                .syntax(format!("swipe {finger}"))
+                .target_after("--on", on.as_ref())
+                .duration(*duration_ms),
+            Action::SwipeBetween { from, to, duration_ms } => {
+                self.syntax(format!("swipe {} {}", pair(*from), pair(*to))).duration(*duration_ms)
             }
+            Action::Drag { from, to, duration_ms } => self
+                .syntax("drag")
+                .target(from)
+                .plain_target("--to", Some(to))
+                .duration(*duration_ms),
+            Action::Pinch { fingers, on, duration_ms } => self
+                .syntax(format!("pinch {fingers}"))
+                .target_after("--on", on.as_ref())
+                .duration(*duration_ms),
+            Action::DismissKeyboard => self.syntax("keyboard dismiss"),
+            Action::Refresh(within) => self.syntax("refresh").plain_target("--in", within.as_ref()),
             Action::Button(button) => self.syntax(format!("button {button}")),
             Action::Back => self.syntax("back"),
             Action::Alert(answer) => self.syntax(format!("alert {answer}")),
@@ -98,7 +114,8 @@ impl Line {
                 timeout_ms.iter().fold(self, |line, ms| line.syntax(format!("--timeout {ms}")))
             }
             Action::Launch(launch) => {
-                self.syntax(format!("launch {}", launch.bundle)).flag("--restart", launch.restart);
+                self.syntax("launch").word(&launch.bundle).flag("--restart", launch.restart);
+                self.flag("--fresh", launch.fresh).value("--locale", launch.locale.as_ref());
                 for (name, value) in &launch.env {
                     self.syntax("--env").word(format!("{name}={value}"));
                 }
@@ -111,6 +128,42 @@ impl Line {
             Action::Permit { change, service, bundle } => {
                 self.syntax(format!("permit {change} {service} {bundle}"))
             }
+            Action::Setting { setting, value } => {
+                self.syntax(setting.verb().to_string());
+                value.iter().fold(self, Line::word)
+            }
+            Action::Simulate(stimulus) => self.syntax(match stimulus {
+                Stimulus::Shake => "shake".into(),
+                Stimulus::Location(None) => "location clear".into(),
+                Stimulus::Location(Some((latitude, longitude))) => {
+                    format!("location {latitude},{longitude}")
+                }
+                Stimulus::Biometrics { matches } => {
+                    format!("biometrics {}", if *matches { "match" } else { "fail" })
+                }
+            }),
+            Action::Push(Push { bundle, content, open }) => {
+                self.syntax(format!("push {bundle}"));
+                match content {
+                    PushContent::File { path, .. } => self.word(path.display()),
+                    PushContent::Words { title, body } => {
+                        self.value("--title", title.as_ref()).value("--body", body.as_ref())
+                    }
+                }
+                .flag("--open", *open)
+            }
+            Action::Media(files) => {
+                files.iter().map(|it| it.path.display()).fold(self.syntax("media"), Line::word)
+            }
+            Action::ResetKeychain => self.syntax("keychain reset"),
+            Action::Shot { path, points } => {
+                self.syntax("shot").word(path.display()).flag("--points", *points)
+            }
+            Action::StartRecording { path, most_seconds } => self
+                .syntax("record start")
+                .word(path.display())
+                .flag(format!("--max {most_seconds}"), *most_seconds != DEFAULT_RECORDING_SECONDS),
+            Action::StopRecording { .. } => self.syntax("record stop"),
         }
     }
 
@@ -141,6 +194,22 @@ impl Line {
     fn word(&mut self, word: impl ToString) -> &mut Line {
         self.pieces.push(Piece::Word(word.to_string()));
         self
+    }
+
+    fn value(&mut self, flag: &str, value: Option<impl ToString>) -> &mut Line {
+        value.into_iter().fold(self, |line, value| line.syntax(flag).word(value))
+    }
+
+    fn duration(&mut self, ms: Option<u64>) -> &mut Line {
+        self.value("--duration", ms)
+    }
+
+    fn target_after(&mut self, flag: &str, target: Option<&Target>) -> &mut Line {
+        target.into_iter().fold(self, |line, target| line.syntax(flag).target(target))
+    }
+
+    fn plain_target(&mut self, flag: &str, target: Option<&Target>) -> &mut Line {
+        self.value(flag, target.map(|it| spelled(&it.selector)))
     }
 
     fn text(&mut self, text: &Text) -> &mut Line {
@@ -185,10 +254,11 @@ impl Piece {
     }
 }
 
-fn matching_flags(target: &Target) -> impl Iterator<Item = Piece> {
-    let near =
-        target.near.iter().flat_map(|it| [Piece::Syntax("--near".into()), Piece::Word(it.clone())]);
-    target.matching.flag().map(|it| Piece::Syntax(it.into())).into_iter().chain(near)
+fn matching_flags(target: &Target) -> Vec<Piece> {
+    let mut line = Line::default();
+    line.pieces.extend(target.matching.flag().map(|it| Piece::Syntax(it.into())));
+    line.value("--near", target.near.as_ref()).value("--in", target.within.as_ref());
+    line.pieces
 }
 
 fn is_bare(word: &str) -> bool {

@@ -84,7 +84,7 @@ fn a_target_is_an_index_a_point_an_identifier_or_text() {
     ];
     for (written, selector) in cases {
         let mut step = Step::parse(&format!("tap {written}")).unwrap();
-        assert_eq!(step.action.target_mut().unwrap().selector, selector, "{written}");
+        assert_eq!(step.action.subject_mut().unwrap().selector, selector, "{written}");
     }
 }
 
@@ -132,7 +132,7 @@ fn a_shell_argument_is_never_parsed_again() {
         );
     }
     for label in ["Save --long", "--long press", "'a'"] {
-        let tap = Action::Tap { target: Target::text(label), count: 1, long: false };
+        let tap = Action::Tap { target: Target::text(label), count: 1, hold: Hold::Usual };
         assert_eq!(Step::from_args(Verb::Tap, &[label]), Ok(tap.into()));
     }
 }

@@ -3,7 +3,7 @@
 use strum::{Display, EnumString, VariantArray};
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum Verb {
     Tap,
     Type,
@@ -13,6 +13,10 @@ pub enum Verb {
     Key,
     Scroll,
     Swipe,
+    Drag,
+    Pinch,
+    Refresh,
+    Keyboard,
     Button,
     Back,
     Alert,
@@ -25,9 +29,31 @@ pub enum Verb {
     Terminate,
     Uninstall,
     Permit,
+    Appearance,
+    TextSize,
+    StatusBar,
+    Location,
+    Push,
+    Media,
+    Clipboard,
+    Biometrics,
+    Shake,
+    Keychain,
+    Shot,
+    Record,
+}
+
+/// The groups of `--help`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Act,
+    Check,
+    Apps,
+    Device,
 }
 
 pub struct VerbSpec {
+    pub purpose: Purpose,
     pub about: &'static str,
     /// Its operands and its own flags, for `--help`.
     pub usage: &'static str,
@@ -54,6 +80,7 @@ pub enum Takes {
 }
 
 const PLAIN: VerbSpec = VerbSpec {
+    purpose: Purpose::Act,
     about: "",
     usage: "",
     examples: &[],
@@ -63,11 +90,19 @@ const PLAIN: VerbSpec = VerbSpec {
     has_target: false,
     may_retry: false,
 };
-const TARGET_FLAGS: &[(&str, Takes)] =
+const ON_DEVICE: VerbSpec = VerbSpec { purpose: Purpose::Device, ..PLAIN };
+const ON_APPS: VerbSpec = VerbSpec { purpose: Purpose::Apps, ..PLAIN };
+const CHECKING: VerbSpec = VerbSpec { purpose: Purpose::Check, ..PLAIN };
+const DURATION: (&str, Takes) = ("duration", Takes::Word);
+pub(super) const TARGET_FLAGS: &[(&str, Takes)] =
     &[("type", Takes::Word), ("nth", Takes::Word), ("label", Takes::Nothing)];
 /// `fill` takes these before its target, as after its text they are text.
-pub(super) const MATCHING_FLAGS: &[(&str, Takes)] =
-    &[("exact", Takes::Nothing), ("regex", Takes::Nothing), ("near", Takes::Phrase)];
+pub(super) const MATCHING_FLAGS: &[(&str, Takes)] = &[
+    ("exact", Takes::Nothing),
+    ("regex", Takes::Nothing),
+    ("near", Takes::Phrase),
+    ("in", Takes::Phrase),
+];
 const COMMON_FLAGS: &[(&str, Takes)] = &[
     ("no-see", Takes::Nothing),
     ("confirm", Takes::Nothing),
@@ -80,14 +115,14 @@ impl Verb {
         match self {
             Verb::Tap => VerbSpec {
                 about: "Tap an element or a point",
-                usage: "TARGET [--count N] [--long]",
+                usage: "TARGET [--count N] [--long | --duration MS]",
                 examples: &["simfast tap Sign In", "simfast tap Delete --near Milk"],
-                mcp_usage: "tap T [--nth N|--near T|--exact|--regex]",
+                mcp_usage: "tap T [--nth N|--near T|--in T|--exact|--regex|--long]",
                 mcp_tool: Some((
                     "tap",
                     "target: an index, label, #id or x,y. near: a label in its row. type: e.g. Button.",
                 )),
-                flags: &[("count", Takes::Word), ("long", Takes::Nothing)],
+                flags: &[("count", Takes::Word), ("long", Takes::Nothing), DURATION],
                 has_target: true,
                 ..PLAIN
             },
@@ -105,7 +140,7 @@ impl Verb {
             },
             Verb::Fill => VerbSpec {
                 about: "Replace a field's text, and read it back",
-                usage: "[--exact | --regex] [--near T] TARGET TEXT [--submit] | TARGET --from-env VAR",
+                usage: "[--exact | --regex] [--near T] [--in T] TARGET TEXT [--submit] | TARGET --from-env VAR",
                 examples: &[
                     "simfast fill Email a@example.com",
                     "simfast fill Password --from-env PASSWORD",
@@ -141,7 +176,7 @@ impl Verb {
             },
             Verb::Scroll => VerbSpec {
                 about: "Reveal the content in a direction",
-                usage: "up|down|left|right [--to TARGET] [--in TARGET]",
+                usage: "[up|down|left|right] [--to TARGET] [--in TARGET]",
                 examples: &["simfast scroll down", "simfast scroll down --to Row 150"],
                 mcp_usage: "scroll DIR [--to T] [--in T]",
                 mcp_tool: Some(("scroll", "Reveal content, until the label to shows.")),
@@ -150,11 +185,50 @@ impl Verb {
                 ..PLAIN
             },
             Verb::Swipe => VerbSpec {
-                about: "Flick a finger in a direction, or between two points",
-                usage: "up|down|left|right | X,Y X,Y",
-                examples: &["simfast swipe left", "simfast swipe 200,600 200,300"],
-                mcp_usage: "swipe DIR|X,Y X,Y",
+                about: "Flick a finger: across the screen, on an element, or between two points",
+                usage: "up|down|left|right [--on TARGET] [--duration MS] | X,Y X,Y",
+                examples: &[
+                    "simfast swipe left",
+                    "simfast swipe left --on Milk",
+                    "simfast swipe 200,600 200,300",
+                ],
+                mcp_usage: "swipe DIR [--on T]|X,Y X,Y",
                 mcp_tool: Some(("swipe", "Flick a finger.")),
+                flags: &[("on", Takes::Phrase), DURATION],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Drag => VerbSpec {
+                about: "Hold an element or a point, and carry it to another",
+                usage: "TARGET --to TARGET [--duration MS]",
+                examples: &["simfast drag Milk --to Eggs"],
+                mcp_usage: "drag T --to T",
+                flags: &[("to", Takes::Phrase), DURATION],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Pinch => VerbSpec {
+                about: "Move two fingers apart (out, which zooms in) or together",
+                usage: "in|out [--on TARGET] [--duration MS]",
+                examples: &["simfast pinch out --on Map"],
+                mcp_usage: "pinch in|out [--on T]",
+                flags: &[("on", Takes::Phrase), DURATION],
+                has_target: true,
+                ..PLAIN
+            },
+            Verb::Refresh => VerbSpec {
+                about: "Pull a list down from its top, and wait for its spinner",
+                usage: "[--in TARGET]",
+                examples: &["simfast refresh"],
+                mcp_usage: "refresh",
+                flags: &[("in", Takes::Phrase)],
+                ..PLAIN
+            },
+            Verb::Keyboard => VerbSpec {
+                about: "Put the keyboard away without submitting",
+                usage: "dismiss",
+                examples: &["simfast keyboard dismiss"],
+                mcp_usage: "keyboard dismiss",
                 ..PLAIN
             },
             Verb::Button => VerbSpec {
@@ -184,7 +258,7 @@ impl Verb {
                 usage: "portrait|landscape-left|landscape-right|upside-down",
                 examples: &["simfast rotate landscape-left"],
                 mcp_usage: "rotate portrait|landscape",
-                ..PLAIN
+                ..ON_DEVICE
             },
             Verb::Wait => VerbSpec {
                 about: "Pause, or wait for an element to come or go",
@@ -196,7 +270,7 @@ impl Verb {
                 mcp_usage: "wait MS|--for T|--gone T [--timeout MS]",
                 flags: &[("for", Takes::Phrase), ("gone", Takes::Phrase), ("timeout", Takes::Word)],
                 has_target: true,
-                ..PLAIN
+                ..CHECKING
             },
             Verb::Assert => VerbSpec {
                 about: "Fail unless an element is as expected",
@@ -217,16 +291,25 @@ impl Verb {
                 ],
                 has_target: true,
                 may_retry: true,
-                ..PLAIN
+                ..CHECKING
             },
             Verb::Launch => VerbSpec {
                 about: "Launch an app, and wait for its first screen",
-                usage: "BUNDLE [--restart] [--env K=V]... [--arg A]...",
-                examples: &["simfast launch com.apple.Preferences"],
-                mcp_usage: "launch ID [--restart] [--env K=V] [--arg A]",
+                usage: "BUNDLE|NAME [--restart] [--fresh] [--locale de_DE] [--env K=V]... [--arg A]...",
+                examples: &[
+                    "simfast launch com.apple.Preferences",
+                    "simfast launch Demo --fresh --locale de_DE",
+                ],
+                mcp_usage: "launch ID [--restart|--fresh|--locale de_DE|--env K=V|--arg A]",
                 mcp_tool: Some(("launch_app", "Launch an app.")),
-                flags: &[("restart", Takes::Nothing), ("env", Takes::Words), ("arg", Takes::Words)],
-                ..PLAIN
+                flags: &[
+                    ("restart", Takes::Nothing),
+                    ("fresh", Takes::Nothing),
+                    ("locale", Takes::Word),
+                    ("env", Takes::Words),
+                    ("arg", Takes::Words),
+                ],
+                ..ON_APPS
             },
             Verb::Open => VerbSpec {
                 about: "Open a URL",
@@ -234,35 +317,128 @@ impl Verb {
                 examples: &["simfast open https://example.com"],
                 mcp_usage: "open URL",
                 mcp_tool: Some(("open_url", "Open a URL or deep link.")),
-                ..PLAIN
+                ..ON_APPS
             },
             Verb::Install => VerbSpec {
                 about: "Install an app that was built for the simulator",
                 usage: "PATH",
                 examples: &["simfast install build/Demo.app"],
                 mcp_usage: "install PATH",
-                ..PLAIN
+                ..ON_APPS
             },
             Verb::Terminate => VerbSpec {
                 about: "End an app",
                 usage: "BUNDLE",
                 examples: &["simfast terminate com.example.app"],
                 mcp_usage: "terminate ID",
-                ..PLAIN
+                ..ON_APPS
             },
             Verb::Uninstall => VerbSpec {
                 about: "Remove an app and its data",
                 usage: "BUNDLE",
                 examples: &["simfast uninstall com.example.app"],
                 mcp_usage: "uninstall ID",
-                ..PLAIN
+                ..ON_APPS
             },
             Verb::Permit => VerbSpec {
                 about: "Change an app's permission",
                 usage: "grant|revoke|reset SERVICE BUNDLE",
                 examples: &["simfast permit grant photos com.example.app"],
                 mcp_usage: "permit grant|revoke|reset SERVICE ID",
-                ..PLAIN
+                ..ON_APPS
+            },
+            Verb::Appearance => VerbSpec {
+                about: "Switch between light and dark mode",
+                usage: "[light|dark]",
+                examples: &["simfast appearance dark"],
+                mcp_usage: "appearance light|dark",
+                ..ON_DEVICE
+            },
+            Verb::TextSize => VerbSpec {
+                about: "Set the Dynamic Type size; large is the usual one",
+                usage: "[extra-small|small|medium|large|extra-large|...|accessibility-medium|...]",
+                examples: &["simfast text-size accessibility-large"],
+                mcp_usage: "text-size large|accessibility-large|...",
+                ..ON_DEVICE
+            },
+            Verb::StatusBar => VerbSpec {
+                about: "Show 9:41 and full bars, or the real status again",
+                usage: "[clean|clear]",
+                examples: &["simfast status-bar clean"],
+                mcp_usage: "status-bar clean|clear",
+                ..ON_DEVICE
+            },
+            Verb::Location => VerbSpec {
+                about: "Simulate a GPS position",
+                usage: "LAT,LON | clear",
+                examples: &["simfast location -33.8568,151.2153"],
+                mcp_usage: "location LAT,LON|clear",
+                ..ON_DEVICE
+            },
+            Verb::Push => VerbSpec {
+                about: "Send an app a push notification, and perhaps open it",
+                usage: "BUNDLE FILE|[--title T] [--body B] [--open]",
+                examples: &[
+                    "simfast push com.example.app order.json",
+                    "simfast push com.example.app --title Shipped --open",
+                ],
+                mcp_usage: "push ID FILE|--title T --body B [--open]",
+                flags: &[
+                    ("title", Takes::Phrase),
+                    ("body", Takes::Phrase),
+                    ("open", Takes::Nothing),
+                ],
+                ..ON_DEVICE
+            },
+            Verb::Media => VerbSpec {
+                about: "Add photos or videos to the photo library",
+                usage: "FILE...",
+                examples: &["simfast media cat.jpg clip.mov"],
+                mcp_usage: "media FILE",
+                ..ON_DEVICE
+            },
+            Verb::Clipboard => VerbSpec {
+                about: "Set the clipboard, or read it",
+                usage: "[TEXT]",
+                examples: &["simfast clipboard SAVE20"],
+                mcp_usage: "clipboard [TEXT]",
+                ..ON_DEVICE
+            },
+            Verb::Biometrics => VerbSpec {
+                about: "Enroll Face ID or Touch ID, or answer its prompt",
+                usage: "[enroll|unenroll|match|fail]",
+                examples: &["simfast biometrics enroll", "simfast biometrics match"],
+                mcp_usage: "biometrics enroll|match|fail",
+                ..ON_DEVICE
+            },
+            Verb::Shake => VerbSpec {
+                about: "Shake the device",
+                examples: &["simfast shake"],
+                mcp_usage: "shake",
+                ..ON_DEVICE
+            },
+            Verb::Keychain => VerbSpec {
+                about: "Clear the keychain, of every app's items",
+                usage: "reset",
+                examples: &["simfast keychain reset"],
+                mcp_usage: "keychain reset",
+                ..ON_DEVICE
+            },
+            Verb::Shot => VerbSpec {
+                about: "Save a screenshot",
+                usage: "PATH [--points]",
+                examples: &["simfast shot dark.png"],
+                mcp_usage: "shot PATH",
+                flags: &[("points", Takes::Nothing)],
+                ..CHECKING
+            },
+            Verb::Record => VerbSpec {
+                about: "Record a video of the screen",
+                usage: "start PATH [--max SECONDS] | stop",
+                examples: &["simfast record start demo.mp4", "simfast record stop"],
+                mcp_usage: "record start PATH.mp4|stop",
+                flags: &[("max", Takes::Word)],
+                ..CHECKING
             },
         }
     }
@@ -270,7 +446,10 @@ impl Verb {
     /// Its own flags, then those that it shares with other verbs.
     pub fn flags(self) -> impl Iterator<Item = (&'static str, Takes)> {
         let VerbSpec { flags, has_target, .. } = self.spec();
-        let of_target = TARGET_FLAGS.iter().chain(MATCHING_FLAGS).filter(move |_| has_target);
+        let of_target = TARGET_FLAGS
+            .iter()
+            .chain(MATCHING_FLAGS)
+            .filter(move |it| has_target && !flags.contains(it));
         flags.iter().chain(of_target).chain(COMMON_FLAGS).copied()
     }
 }

@@ -188,9 +188,9 @@ async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
         Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
         Work::Apps => Body::Apps(engine.apps().await?),
-        Work::Logs { period, lines } => {
-            let (lines, crash) = engine.logs(*period, *lines).await?;
-            Body::Lines { crash, lines }
+        Work::Logs { period, filter } => {
+            let (lines, cursor, crash) = engine.logs(*period, filter).await?;
+            Body::Lines { crash, lines, cursor: Some(cursor) }
         }
     })
 }

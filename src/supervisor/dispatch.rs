@@ -68,7 +68,14 @@ async fn body(
         Command::History(scope) => Body::Lines {
             crash: None,
             lines: about(fleet.find(name, agent).await?).journal.history(scope),
+            cursor: None,
         },
+        Command::MoreLog(cursor, filter) => {
+            let handle = about(fleet.find(name, agent).await?);
+            let apps = fleet.platform.apps(&handle.simulator.udid);
+            let (lines, cursor) = cursor.advance(&*apps, &handle.journal, &filter).await?;
+            Body::Lines { crash: None, lines, cursor: Some(cursor) }
+        }
         Command::Work(work) => {
             let handle = about(fleet.find(name, agent).await?);
             perform_as_agent(fleet, &handle, work, &asker).await?
@@ -158,8 +165,7 @@ async fn perform_as_agent(
             handle.name(),
             one_line(&claim.holder)
         );
-        report.warning =
-            Some([held].into_iter().chain(report.warning.take()).collect::<Vec<_>>().join(". "));
+        report.warn(held);
     }
     Ok(body)
 }

@@ -1,4 +1,4 @@
-//! `--near`.
+//! `--near` and `--in`.
 
 use serde_json::json;
 
@@ -46,4 +46,21 @@ async fn an_index_whose_row_has_moved_is_written_by_its_row() {
     rig.as_agent("other").ok(&["tap Delete --near Milk"]).await;
     rig.ok(&["tap 4", "assert Eggs --gone"]).await;
     assert_has(&rig.history().await, "tap Delete --near Eggs\n");
+}
+
+#[tokio::test(start_paused = true)]
+async fn in_looks_only_inside_that_container() {
+    let shelf =
+        |id| json!({"kind": "Button", "label": "Film", "cards": 2, "id": id, "does": "nothing"});
+    let rig = Rig::with_page(json!([shelf("new"), shelf("popular"), {"label": "Terms"}])).await;
+    rig.fails(Code::Ambiguous, &["tap Film 2"]).await;
+    rig.ok(&[
+        "tap Film 2 --in #popular",
+        "assert Film --in new --count 2",
+        "assert Terms --in popular --gone",
+    ])
+    .await;
+    assert_eq!(rig.events(1, "touch")[0]["y"], 194.0);
+    assert_has(&rig.fails(Code::NotFound, &["tap Film 1 --in Terms"]).await, "use --near");
+    assert_eq!(rig.count("touch"), 1);
 }

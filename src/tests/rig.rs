@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use crate::caller::ClaimOptions;
-use crate::engine::Report;
+use crate::engine::{AppLogFilter, Report};
 use crate::failure::Code;
 use crate::present::{self, Format, ReplyContext};
 use crate::step::parse_batch;
@@ -143,7 +143,11 @@ impl Rig {
     /// All of it, as the paused clock is not the system's.
     pub async fn app_log(&self) -> String {
         let period = std::time::UNIX_EPOCH.elapsed().ok();
-        printed(&self.work(Work::Logs { period, lines: 50 }).await)
+        printed(
+            &self
+                .work(Work::Logs { period, filter: AppLogFilter::new(None, None, 50).unwrap() })
+                .await,
+        )
     }
 
     pub async fn history(&self) -> String {

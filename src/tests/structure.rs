@@ -16,7 +16,7 @@ const ROOMS: [&[&str]; 11] = [
     &["device"],
     &["step"],
     &["canvas", "variables"],
-    &["screen", "failure", "bounded", "heavy_work", "idb"],
+    &["screen", "failure", "archive", "bounded", "heavy_work", "idb"],
 ];
 
 /// Each module's code by its path, as in `engine::driver::settle`.

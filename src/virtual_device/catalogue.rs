@@ -27,6 +27,8 @@ pub struct Catalogue {
     /// By title, in which each `{}` counts the seconds.
     pages: BTreeMap<String, Vec<PageRow>>,
     layers: BTreeMap<String, Layer>,
+    /// By language, and then by the English label.
+    translations: BTreeMap<String, Arc<BTreeMap<String, String>>>,
 }
 
 /// Something that an app lays over its page, which stays in the tree.
@@ -70,6 +72,32 @@ pub enum TextShows {
 pub struct Alert {
     pub title: String,
     pub buttons: Vec<String>,
+    /// Its Allow lets the app show notifications.
+    #[serde(default)]
+    pub asks_to_notify: bool,
+    /// The page that a matching face opens.
+    #[serde(default)]
+    pub unlocks: Option<String>,
+}
+
+/// What a swipe to the left does to a row.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowSwipe {
+    /// A long one removes it, and a short one reveals Delete.
+    Removes,
+    RevealsDelete,
+}
+
+/// What puts a field's keyboard away, besides Return.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyboardExit {
+    Scroll,
+    TapBeside,
+    HideKey,
+    /// Done, in a toolbar on the keyboard.
+    Toolbar,
 }
 
 /// Named as XCUITest names element types. A view that has no type goes by its class.
@@ -86,6 +114,7 @@ pub enum ViewKind {
     #[strum(to_string = "_UICollectionViewListLayoutSectionBackgroundColorDecorationView")]
     Decoration,
     Alert,
+    Toolbar,
     Keyboard,
     Key,
     #[strum(to_string = "StaticText")]
@@ -118,6 +147,7 @@ pub struct PageRow {
     pub kind: ViewKind,
     pub label: String,
     pub id: Option<String>,
+    /// `{location}`, `{clipboard}`, `{photos}`, `{launches}` and `{keychain}` show the device's state.
     pub value: Option<String>,
     pub placeholder: Option<String>,
     /// Each `#` takes a digit, and the field supplies the rest.
@@ -156,6 +186,15 @@ pub struct PageRow {
     pub suggests: Option<String>,
     /// What happens when the row's page opens.
     pub on_open: Option<Behaviour>,
+    /// What happens when its list is pulled down from the top, and when the device is shaken.
+    pub on_refresh: Option<Behaviour>,
+    pub on_shake: Option<Behaviour>,
+    pub swipe: Option<RowSwipe>,
+    /// After a hold, it can be dragged to the place of another such row.
+    pub is_movable: bool,
+    /// It is drawn as a map, and a pinch scales its value.
+    pub zooms: bool,
+    pub keyboard_exit: Option<KeyboardExit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -201,6 +240,8 @@ pub enum Behaviour {
     Reorder(String),
     Present(String),
     Dismiss,
+    /// The app stores its sign-in in the keychain.
+    SignIn,
     After {
         ms: u64,
         does: Arc<Behaviour>,
@@ -231,6 +272,14 @@ impl Catalogue {
 
     pub fn layer(&self, name: &str) -> Option<Layer> {
         self.layers.get(name).or(BUILT_IN.screens.layers.get(name)).cloned()
+    }
+
+    pub fn translation(&self, language: &str) -> Arc<BTreeMap<String, String>> {
+        self.translations
+            .get(language)
+            .or(BUILT_IN.screens.translations.get(language))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// A link names a page by its title, in lower case and with dashes for spaces.

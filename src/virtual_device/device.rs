@@ -33,6 +33,8 @@ pub struct DeviceState {
     pub booted_at: Option<u64>,
     pub phone: Phone,
     pub has_crashed: bool,
+    #[serde(default)]
+    pub is_recording: bool,
     /// What `defaults write` has stored, by domain and key.
     #[serde(default)]
     pub defaults: BTreeMap<String, String>,

@@ -1,9 +1,11 @@
 //! A fake platform for tests on a paused clock: virtual devices and their tools, with no process,
 //! socket or state file.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::stream::{self, BoxStream};
@@ -19,7 +21,7 @@ use super::exit::Exit;
 use super::phone::Phone;
 use super::tree::{Query, TreeReader};
 use super::{axe, simctl};
-use crate::device::{Platform, ToolPaths};
+use crate::device::{Platform, Recorder, ToolPaths};
 use crate::failure::{Code, Result};
 use crate::idb;
 use crate::idb::accessibility_info_request::Format;
@@ -122,7 +124,10 @@ impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
         let words = Arguments(call.args.iter().map(|arg| arg.to_string_lossy().into()).collect());
         let printed = match call.tool {
-            Tool::Xcrun => simctl::play(self.root.path(), &self.devices, words, &call.env).await,
+            Tool::Xcrun => {
+                simctl::play(self.root.path(), &self.devices, words, &call.env, || Ok(call.stdin))
+                    .await
+            }
             Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
             Tool::Ps => simctl::processes(&self.devices),
         };
@@ -153,6 +158,14 @@ impl Machine for InProcess {
         let service =
             Service::new(device, ProcessHooks { write_stderr: |_| {}, exit: Box::new(end) });
         Ok(Arc::new(InProcessCompanion { service, pid, exit }))
+    }
+
+    async fn start_recorder(&self, _: Vec<OsString>, _: Duration) -> Result<Box<dyn Recorder>> {
+        Err(Code::Unsupported.with("a recorder needs a process of its own, for its signals"))
+    }
+
+    fn runtime_folder(&self) -> &Path {
+        self.root.path()
     }
 
     fn has_axe(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Lays a scene out as views.
 
-use super::catalogue::{Alert, Layer, LayerStyle, PageRow, ViewKind};
+use super::catalogue::{Alert, KeyboardExit, Layer, LayerStyle, PageRow, ViewKind};
 use super::keyboard;
 use super::rows::{self, MARGIN, PAGE_LIST, RowList};
 use super::scene::{RunningApp, Scene};
@@ -12,10 +12,11 @@ pub fn lay_out(scene: &Scene, now: u64) -> View {
     let screen = scene.orientation.screen();
     let windows = match (scene.app(), &scene.prompt) {
         (Some(app), _) => {
-            let keys = app.page.focus.map(|_| vec![keys(screen)]);
-            let page = vec![bar(app, screen, now), list(app, screen, now)];
+            let keys = app.focused_row().map(|field| keyboard_views(screen, field.keyboard_exit));
+            let text_scale = scene.system.text_scale();
+            let page = vec![bar(app, screen, now), list(app, screen, text_scale, now)];
             let page = View::container(ViewKind::Presentation, screen, page);
-            let over = app.page.layer.iter().flat_map(|it| layer(app, it, screen, now));
+            let over = app.page.layer.iter().flat_map(|it| layer(app, it, screen, text_scale, now));
             let layers = [page]
                 .into_iter()
                 .chain(over)
@@ -30,8 +31,22 @@ pub fn lay_out(scene: &Scene, now: u64) -> View {
         (None, None) => vec![icons(scene)],
     };
     let window = |views| View::container(ViewKind::Window, screen, views);
+    let banner =
+        scene.system.banner.iter().filter(|it| it.is_in_tree).map(|it| vec![it.view(screen)]);
+    let mut children: Vec<View> = windows.into_iter().chain(banner).map(window).collect();
+    if let Some((app, bundle)) = scene.app().zip(scene.front.as_ref()) {
+        let fill_in = |view: &mut View| {
+            view.label =
+                view.label.take().map(|label| app.words.get(&label).cloned().unwrap_or(label));
+            if let Some(fact) = view.value.as_str().and_then(|name| scene.system.fact(name, bundle))
+            {
+                view.value = fact.into();
+            }
+        };
+        children.iter_mut().for_each(|window| window.change_each(&fill_in));
+    }
     View {
-        children: windows.into_iter().map(window).collect(),
+        children,
         ..View::new(ViewKind::Application, scene.app().map_or(" ", RunningApp::name), screen)
     }
 }
@@ -90,7 +105,7 @@ pub fn splash(scene: &Scene, label: Option<String>) -> View {
     }
 }
 
-fn list(app: &RunningApp, screen: Rect, now: u64) -> View {
+fn list(app: &RunningApp, screen: Rect, text_scale: f64, now: u64) -> View {
     let status = app.page.status.clone().map(|label| PageRow { label, ..PageRow::default() });
     let spinner = app.page.more_at.map(|_| PageRow {
         kind: ViewKind::ActivityIndicator,
@@ -111,6 +126,7 @@ fn list(app: &RunningApp, screen: Rect, now: u64) -> View {
         rows: &all,
         frame: screen,
         insets: (first_row_top(screen), bottom),
+        text_scale,
         now,
     };
     let mut view = rows::scroll_view(&list);
@@ -124,11 +140,18 @@ fn frame_of(layer: &Layer, screen: Rect) -> Rect {
     layer.frame.map_or(screen, |[x, y, width, height]| Rect::new(x, y, width, height))
 }
 
-fn layer(app: &RunningApp, layer: &Layer, screen: Rect, now: u64) -> Vec<View> {
+fn layer(app: &RunningApp, layer: &Layer, screen: Rect, text_scale: f64, now: u64) -> Vec<View> {
     let frame = frame_of(layer, screen);
     let insets = (if frame.y < 62.0 { 62.0 - frame.y } else { 0.0 }, 0.0);
-    let list =
-        rows::scroll_view(&RowList { app, key: "layer", rows: &layer.rows, frame, insets, now });
+    let list = rows::scroll_view(&RowList {
+        app,
+        key: "layer",
+        rows: &layer.rows,
+        frame,
+        insets,
+        text_scale,
+        now,
+    });
     let is_solid = !layer.lets_touches_through;
     let plain = |children| View { is_solid, ..View::container(ViewKind::Plain, frame, children) };
     let around = |kind, frame| View {
@@ -149,6 +172,25 @@ fn layer(app: &RunningApp, layer: &Layer, screen: Rect, now: u64) -> Vec<View> {
             let tall = View { frame: Rect { height: screen.height, ..frame }, ..list };
             presented(vec![around(ViewKind::Plain, screen), plain(vec![tall])])
         }
+    }
+}
+
+fn keyboard_views(screen: Rect, exit: Option<KeyboardExit>) -> Vec<View> {
+    let mut keyboard = keys(screen);
+    let corner = |y| Rect::new(screen.width - 70.0, y, 60.0, 44.0);
+    match exit {
+        Some(KeyboardExit::HideKey) => {
+            let key =
+                View::button("Hide keyboard", corner(screen.height - 64.0), Control::HideKeyboard);
+            keyboard.children.push(View { kind: ViewKind::Key, ..key });
+            vec![keyboard]
+        }
+        Some(KeyboardExit::Toolbar) => {
+            let bar = Rect::new(0.0, keyboard.frame.y - 44.0, screen.width, 44.0);
+            let done = View::button("Done", corner(bar.y), Control::HideKeyboard);
+            vec![View::container(ViewKind::Toolbar, bar, vec![done]).solid(), keyboard]
+        }
+        _ => vec![keyboard],
     }
 }
 

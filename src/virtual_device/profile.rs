@@ -66,6 +66,15 @@ pub struct Profile {
     pub runtime: Option<String>,
     /// simctl gives `lastUsedAt` in place of `lastBootedAt`.
     pub is_xcode_27: bool,
+    /// As on Xcode 27 when devicectl fails: `simctl pbcopy` succeeds and does nothing.
+    pub loses_clipboard: bool,
+    /// `simctl ui` succeeds and changes nothing, or cannot read what it has set.
+    pub ignores_settings: bool,
+    pub hides_settings: bool,
+    /// Whether a real tree has a push's banner is not known. Point reads always find it.
+    pub lists_banners: bool,
+    /// An app in front shows no banner for its own push, as is iOS's default.
+    pub hides_banners_in_front: bool,
     pub app_hangs: bool,
     /// How the next accessibility action fails, and how the next read does.
     pub action_error: Option<CallError>,

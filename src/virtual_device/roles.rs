@@ -33,14 +33,22 @@ pub fn play_role() -> Option<ExitCode> {
             env::vars_os().map(|(name, value)| (text(name), text(value))).collect();
         let role = async {
             match name {
-                "xcrun" => simctl::play(root, &devices, arguments, &variables).await,
+                "xcrun" => {
+                    simctl::play(root, &devices, arguments, &variables, || {
+                        io::read_to_string(io::stdin())
+                    })
+                    .await
+                }
                 "axe" => axe::play(&devices, arguments, || io::read_to_string(io::stdin())).await,
                 _ => companion::play(&devices, arguments).await,
             }
         };
         let printed =
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(role)?;
-        Ok(if printed.is_empty() { Ok(()) } else { writeln!(io::stdout(), "{printed}") }?)
+        let is_verbatim =
+            printed.is_empty() || call.contains(" pbpaste ") || call.contains(" paste ");
+        write!(io::stdout(), "{printed}{}", if is_verbatim { "" } else { "\n" })?;
+        Ok(io::stdout().flush()?)
     };
     Some(match play() {
         Ok(()) => ExitCode::SUCCESS,

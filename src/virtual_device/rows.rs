@@ -18,6 +18,7 @@ pub struct RowList<'a> {
     pub frame: Rect,
     /// The room above the first row and below the last.
     pub insets: (f64, f64),
+    pub text_scale: f64,
     pub now: u64,
 }
 
@@ -46,7 +47,8 @@ pub fn scroll_view(list: &RowList) -> View {
     let (mut views, mut height) = (Vec::new(), top);
     for (index, row) in list.rows.iter().enumerate() {
         for number in 1..=row.repeat.unwrap_or(1) {
-            let own = row.heights.iter().cycle().nth(number - 1).copied().unwrap_or(ROW_HEIGHT);
+            let own = row.heights.iter().cycle().nth(number - 1).copied();
+            let own = own.unwrap_or((ROW_HEIGHT * list.text_scale).round());
             let y = window.y + height - list.offset();
             let frame = Rect::new(window.x + MARGIN, y, window.width - 2.0 * MARGIN, own);
             height += own;
@@ -78,11 +80,14 @@ fn carousel(list: &RowList, index: usize, row: &PageRow, count: usize, frame: Re
     let card = |number: usize| {
         let x = frame.x + (number - 1) as f64 * CARD_WIDTH - offset(list.app, &key);
         let frame = Rect { x, width: CARD_WIDTH - 10.0, ..frame };
-        frame.overlaps(nearby).then(|| row_view(list, index, numbered(row, number), frame))
+        frame
+            .overlaps(nearby)
+            .then(|| row_view(list, index, PageRow { id: None, ..numbered(row, number) }, frame))
     };
     let cards = (1..=count).filter_map(card).collect();
     let max_offset = (count as f64 * CARD_WIDTH - frame.width).max(0.0);
     View {
+        id: row.id.clone(),
         scroller: Some(Scroller { key, is_sideways: true, max_offset }),
         ..View::container(ViewKind::CollectionView, frame, cards)
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue::{self, Alert, Behaviour, Catalogue, Layer, PageRow};
 use super::orientation::Turn;
+use super::system::SystemState;
 
 const SPRINGBOARD_PID: u32 = 4242;
 
@@ -21,6 +22,8 @@ pub struct Scene {
     pub prompt: Option<Alert>,
     pub is_locked: bool,
     pub orientation: Turn,
+    #[serde(default)]
+    pub system: Arc<SystemState>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +34,9 @@ pub struct RunningApp {
     pub behind: Vec<Arc<Page>>,
     pub alert: Option<Alert>,
     pub dies_at: Option<u64>,
+    /// Its labels in the language that it was started in.
+    #[serde(default)]
+    pub words: Arc<BTreeMap<String, String>>,
     /// By page title and row label.
     values: BTreeMap<String, String>,
 }
@@ -77,6 +83,7 @@ impl Scene {
             prompt: None,
             is_locked: false,
             orientation: Turn::Portrait,
+            system: Arc::default(),
         }
     }
 
@@ -88,6 +95,10 @@ impl Scene {
     pub fn app_mut(&mut self) -> Option<&mut RunningApp> {
         self.app()?;
         self.running.get_mut(self.front.as_ref()?)
+    }
+
+    pub fn system_mut(&mut self) -> &mut SystemState {
+        Arc::make_mut(&mut self.system)
     }
 
     pub fn pid(&self) -> u32 {
@@ -116,6 +127,7 @@ impl RunningApp {
             behind: Vec::new(),
             alert: None,
             dies_at: None,
+            words: Arc::default(),
             values: BTreeMap::new(),
         }
     }

@@ -13,8 +13,8 @@ use super::creation::{self, MODEL_PREFIX, RUNTIME_PREFIX};
 use super::device::{DeviceState, VirtualDevice};
 use super::exit::{Exit, Printed, error, wrong_state};
 use super::phone::Phone;
-use super::picture;
 use super::profile::Latencies;
+use super::{device_state, picture, recorder};
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
 const SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
@@ -34,6 +34,7 @@ pub async fn play(
     devices: &[VirtualDevice],
     arguments: Arguments,
     env: &[(String, String)],
+    stdin: impl FnOnce() -> io::Result<String>,
 ) -> Printed {
     let mut words = arguments.words();
     words.retain(|word| *word != "--terminate-running-process");
@@ -53,7 +54,18 @@ pub async fn play(
                 .ok_or(Exit(148, format!("Invalid {noun}: {udid}")))?;
             device.hang_while(|profile| profile.hang_simctl).await;
             pause(device.profile()?.timing.simctl_ms).await;
-            run(device, subcommand, operands, &arguments, env).await
+            let stdin = if subcommand == "pbcopy" { stdin()? } else { String::new() };
+            run(device, subcommand, operands, &arguments, env, &stdin).await
+        }
+        ["devicectl", "device", "pasteboard", action, "--device", udid, ..] => {
+            match VirtualDevice::find(devices, udid)
+                .filter(|it| it.has(|it| it.is_xcode_27 && !it.loses_clipboard))
+            {
+                Some(device) => {
+                    device_state::play(device, &format!("pasteboard {action}"), &[], &stdin()?)
+                }
+                None => Err(Exit(64, "Error: Unexpected argument 'pasteboard'".into())),
+            }
         }
         ["simctl", ..] => Err(Exit(1, "usage: simctl <subcommand> ...".into())),
         _ => {
@@ -107,6 +119,7 @@ async fn run(
     operands: &[&str],
     arguments: &Arguments,
     env: &[(String, String)],
+    stdin: &str,
 ) -> Printed {
     device.update(|state, now| state.phone.advance(now))?;
     let state = device.state()?;
@@ -126,7 +139,7 @@ async fn run(
         ("shutdown", _) if !state.is_booted() => Err(wrong_state("shutdown device", "Shutdown")),
         _ if !state.is_booted() => Err(wrong_state("lookup", "Shutdown")),
         ("shutdown", _) => silent(device.update(|state, _| {
-            state.powered = Some(false);
+            (state.powered, state.is_recording) = (Some(false), false);
             state.phone.power_off();
         })),
         ("launch", [bundle, args @ ..]) => {
@@ -136,7 +149,16 @@ async fn run(
             let env: BTreeMap<_, _> = env.iter().filter_map(for_the_app).collect();
             device.record("launch_options", json!({"env": env, "args": args}))?;
             let restart = arguments.has("--terminate-running-process");
-            match device.update(|state, now| state.phone.launch(bundle, restart, now))? {
+            let languages: Option<String> = arguments.value("-AppleLanguages");
+            let launch = |state: &mut DeviceState, now| {
+                let pid = state.phone.launch(bundle, restart, now);
+                let language = languages
+                    .iter()
+                    .filter_map(|it| it.trim_start_matches('(').split(['-', ')']).next());
+                language.for_each(|language| state.phone.set_language(bundle, language));
+                pid
+            };
+            match device.update(launch)? {
                 Some(pid) => Ok(format!("{bundle}: {pid}")),
                 None => {
                     let why = format!("Simulator device failed to launch {bundle}.");
@@ -163,9 +185,12 @@ async fn run(
         }
         ("install", [path]) => install(device, Path::new(path)),
         ("uninstall", [bundle]) => {
+            _ = fs::remove_dir_all(device.folder.join("apps").join(bundle));
             silent(device.update(|state, now| state.phone.uninstall(bundle, now)))
         }
         ("io", ["screenshot", path]) => silent(picture::save(&state.phone, now(), Path::new(path))),
+        ("io", ["recordVideo", .., file]) => recorder::play(device, file).await,
+        ("get_app_container", [bundle, "app"]) => container(device, &state.phone, bundle),
         ("listapps", []) => Ok(apps(&state.phone)),
         ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle @ ..]) => {
             if !SERVICES.split(' ').any(|known| known == *service) {
@@ -179,9 +204,27 @@ async fn run(
             let details = json!({"change": change, "service": service, "bundle": bundle.first()});
             silent(device.record("privacy", details))
         }
+        ("spawn", ["notifyutil", words @ ..]) => {
+            device_state::play(device, "notifyutil", words, stdin)
+        }
         ("spawn", _) => spawn(device, &state, operands, arguments),
-        _ => Err(Exit(1, format!("Unrecognized subcommand: {subcommand}"))),
+        _ => device_state::play(device, subcommand, operands, stdin),
     }
+}
+
+/// The folder is made when it is asked for, and goes with the app.
+fn container(device: &VirtualDevice, phone: &Phone, bundle: &str) -> Printed {
+    let name = phone.installed().get(bundle).ok_or(error(
+        2,
+        "NSPOSIXErrorDomain",
+        2,
+        "No such file or directory",
+    ))?;
+    let app = device.folder.join("apps").join(bundle).join("App.app");
+    fs::create_dir_all(&app)?;
+    let info = json!({"CFBundleIdentifier": bundle, "CFBundleName": name});
+    plist::to_file_xml(app.join("Info.plist"), &info).map_err(io::Error::other)?;
+    Ok(app.to_string_lossy().into())
 }
 
 fn install(device: &VirtualDevice, app: &Path) -> Printed {

@@ -39,6 +39,8 @@ pub enum Control {
     /// What surrounds a menu or a sheet.
     Dismiss,
     Answer,
+    Banner,
+    HideKeyboard,
     Key(u64),
 }
 
@@ -98,8 +100,12 @@ impl View {
 
     /// Changes its frame, and those of all the views inside it.
     pub fn move_by(&mut self, change: &impl Fn(Rect) -> Rect) {
-        self.frame = change(self.frame);
-        self.children.iter_mut().for_each(|child| child.move_by(change));
+        self.change_each(&|view| view.frame = change(view.frame));
+    }
+
+    pub fn change_each(&mut self, change: &impl Fn(&mut View)) {
+        change(self);
+        self.children.iter_mut().for_each(|child| child.change_each(change));
     }
 
     /// The view on top at a spot, then those around it. A bar is over the list that follows it.

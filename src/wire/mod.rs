@@ -3,12 +3,11 @@
 mod greeting;
 mod request;
 mod reply;
-mod app_archive;
+mod files;
 mod exchange;
 mod frames;
 mod runtime_dir;
 
-pub use self::app_archive::AppArchive;
 pub use self::exchange::{Progress, STALL};
 pub use self::frames::Connection;
 pub use self::greeting::{Build, Greeting, Intent, Tenure};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::device::{App, ToolPaths};
-use crate::engine::{Crash, Report, Shot};
+use crate::engine::{Crash, LogCursor, OutputFile, Report, Shot};
 use crate::failure::{Failure, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub enum Body {
     Lines {
         crash: Option<Crash>,
         lines: Vec<String>,
+        /// Where a log goes on.
+        cursor: Option<LogCursor>,
     },
     Fleet(FleetStatus),
     Hosts(Vec<HostStatus>),
@@ -109,6 +111,14 @@ pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
 }
 
 impl Reply {
+    /// The files that its steps made for the caller.
+    pub fn files(&mut self) -> &mut [OutputFile] {
+        match &mut self.body {
+            Ok(Body::Report(report)) => &mut report.files,
+            _ => &mut [],
+        }
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         failure_in(&self.body)
     }

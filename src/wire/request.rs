@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::device::Wanted;
-use crate::engine::{HistoryScope, SettleOptions, ShotOptions};
-use crate::step::{Action, Bundle, Step};
+use crate::engine::{AppLogFilter, HistoryScope, LogCursor, SettleOptions, ShotOptions};
+use crate::step::{CallerFile, Step};
 
-/// What a relay is sent. An [`super::AppArchive`] follows for each of the operation's bundles.
+/// What a relay is sent. An archive follows for each of the operation's files.
 #[derive(Serialize, Deserialize)]
 pub struct Relayed {
     pub virtual_count: u32,
@@ -67,6 +67,8 @@ pub enum Command {
     Holdings,
     Stop,
     History(HistoryScope),
+    /// What the app has logged since an earlier answer. It does not wait for the simulator's other work.
+    MoreLog(LogCursor, AppLogFilter),
     Claim(ClaimTerms),
     Release {
         force: bool,
@@ -103,30 +105,23 @@ pub enum Work {
     Steps(Vec<Step>),
     Shot(ShotOptions),
     Apps,
-    Logs { period: Option<Duration>, lines: usize },
+    Logs { period: Option<Duration>, filter: AppLogFilter },
 }
 
 impl Operation {
-    /// The apps that it installs.
-    pub fn bundles(&mut self) -> impl Iterator<Item = &mut Bundle> {
+    /// The caller's files that it needs.
+    pub fn files(&mut self) -> impl Iterator<Item = &mut CallerFile> {
         let steps = match self {
             Operation::Ask(Request { command: Command::Work(Work::Steps(steps)), .. }) => {
                 &mut steps[..]
             }
             _ => &mut [],
         };
-        steps.iter_mut().filter_map(|step| match &mut step.action {
-            Action::Install(bundle) => Some(bundle),
-            _ => None,
-        })
+        steps.iter_mut().flat_map(|step| step.action.files_mut())
     }
 }
 
 impl Work {
-    pub const USUAL_LOG_LINES: usize = 50;
-    pub const MOST_LOG_LINES: usize = 2000;
-    pub const MOST_LOG_SECONDS: u64 = 86_400;
-
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {

@@ -153,7 +153,9 @@ fn several_inputs_without_effect_bring_a_warning_and_its_cure() {
         let printed = rig.ok(&["tap", "General"]);
         assert!(printed.contains("screen UNCHANGED") && !printed.contains("warning"), "{printed}");
     }
-    assert_has(&rig.ok(&["tap", "General"]), "input may be dead. `simfast stop`");
+    let warned = rig.ok(&["tap", "General"]);
+    assert_has(&warned, "If they should have, input may be dead. `simfast stop`");
+    assert!(!warned.contains("boot"), "{warned}");
     rig.set(1, json!({"dead_input": false}));
     assert!(!rig.ok(&["tap", "General"]).contains("warning"));
 }

@@ -10,6 +10,8 @@ mod targets;
 mod input;
 mod rotation;
 mod apps;
+mod checks;
+mod habits;
 mod mcp;
 mod setup;
 mod step_files;

@@ -24,15 +24,20 @@ fn doctor_fails_only_when_simfast_cannot_work_and_gives_the_fix() {
 fn doctor_live_tries_each_assumption_and_puts_things_back() {
     let rig = Rig::one();
     rig.fails("usage", &["doctor", "--live"]);
-    let before = rig.json(&["do", DEMO, "tap Twins"]);
+    let before = rig.json(&["do", "clipboard mine", "appearance dark", DEMO, "tap Twins"]);
+    let settings = || {
+        rig.json(&["do", "appearance", "text-size", "status-bar", "biometrics", "clipboard"])["steps"].take()
+    };
+    let found = settings();
     let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
     for check in
-        "launch read vocabulary momentum tap quiet landscape text layers restore".split(' ')
+        "launch read vocabulary momentum tap quiet landscape text layers locale pinch video appearance text-size status-bar biometrics clipboard restore".split(' ')
     {
         assert_has(&report, &format!("\nok      {check}: "));
     }
     assert_has(&report, "is typed Other, and its first child Application");
     assert_eq!(rig.json(&["see"])["screen"]["elements"], before["screen"]["elements"]);
+    assert_eq!(settings(), found);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod refusals;
 mod claims;
 mod holders;
 mod pool;
+mod recording;
 mod backends;
 mod trees;
 mod download;

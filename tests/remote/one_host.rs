@@ -146,3 +146,32 @@ fn a_destination_cannot_become_an_option() {
     network.agent.fails("usage", &["--host", "a,b", "stop", "--all"]);
     assert_eq!(network.ssh_calls(), "");
 }
+
+#[test]
+fn the_files_that_steps_name_are_the_callers() {
+    let network = network(1);
+    let (agent, host) = (&network.agent, &network.a.rig);
+    let run = |steps: &[&str]| agent.ok(&[&["--host", "a", "do"], steps].concat());
+    fs::write(agent.path("push.json"), r#"{"aps": {"badge": 3}}"#).unwrap();
+    run(&[
+        "record start trip.mp4",
+        DEMO,
+        "tap Trip",
+        "tap Notify Me",
+        "alert accept",
+        "shot trip.png --points",
+    ]);
+    run(&[
+        "media trip.png trip.png",
+        "assert Photos --value 2",
+        "push dev.simfast.demo push.json",
+        "record stop",
+    ]);
+    assert_eq!(image::image_dimensions(agent.path("trip.png")).unwrap(), (402, 874));
+    assert_eq!(fs::read(agent.path("trip.mp4")).unwrap()[4..8], *b"ftyp");
+    assert_eq!(host.events(1, "push")[0]["payload"]["aps"]["badge"], 3);
+    assert_ne!(host.events(1, "addmedia")[0]["operands"][0], json!(agent.path("trip.png")));
+    eventually("the host has kept no copy", || {
+        fs::read_dir(host.path("run/outbox")).unwrap().count() == 0
+    });
+}

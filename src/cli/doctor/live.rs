@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use super::checks::{Checks, Outcome};
-use super::screens;
 use super::trial::{Trial, screen};
+use super::{screens, state};
 use crate::caller::Caller;
 use crate::engine::Report;
 use crate::failure::{Code, Result, bail};
 use crate::present::{Points, effect_words};
 use crate::screen::{Element, Screen};
+use crate::step::Setting;
 use crate::wire::{Body, Progress, Work};
 
 const SETTINGS: &str = "com.apple.Preferences";
@@ -60,6 +61,18 @@ pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progre
             .record("landscape", if is_portrait { landscape_maps(&trial).await } else { Ok(None) });
         checks.record("text", text_reads_back(&trial).await);
         checks.record("layers", screens::layers(&trial).await);
+        checks.record("locale", state::locale(&trial, SETTINGS).await);
+        checks.record("pinch", state::pinch(&trial, SETTINGS).await);
+        checks.record("video", state::video(&trial).await);
+        for (name, setting, values) in [
+            ("appearance", Setting::Appearance, ["dark", "light"]),
+            ("text-size", Setting::TextSize, ["extra-large", "large"]),
+            ("status-bar", Setting::StatusBar, ["clean", "clear"]),
+            ("biometrics", Setting::Enrolment, ["enroll", "unenroll"]),
+            ("clipboard", Setting::Clipboard, ["é日 simfast", "simfast"]),
+        ] {
+            checks.record(name, state::setting(&trial, setting, values).await);
+        }
     }
     checks.record("restore", restore(&trial, &found).await);
 }

@@ -4,6 +4,7 @@ mod command;
 mod set_up;
 mod live;
 mod screens;
+mod state;
 mod trial;
 mod checks;
 

@@ -4,7 +4,7 @@ use crate::caller::Caller;
 use crate::engine::Report;
 use crate::failure::{Code, Result, bail};
 use crate::screen::Screen;
-use crate::step::parse_batch;
+use crate::step::{Action, parse_batch};
 use crate::wire::{Body, Command, Progress, Work};
 
 pub struct Trial<'a> {
@@ -32,6 +32,11 @@ impl<'a> Trial<'a> {
         (self.progress)(&lines.join(", "));
         let steps = parse_batch(&lines.iter().map(|line| line.to_string()).collect::<Vec<_>>())?;
         report(self.caller.run(steps, self.progress).await.body?)
+    }
+
+    pub async fn act(&self, action: Action) -> Result<Report> {
+        (self.progress)(&action.verb().to_string());
+        report(self.caller.run(vec![action.into()], self.progress).await.body?)
     }
 }
 

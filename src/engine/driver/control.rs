@@ -12,17 +12,23 @@ use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
 use super::reads::RETRY;
 use super::settle::{LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions};
-use crate::device::{Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Trouble};
+use super::survey;
+use crate::device::{
+    Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Recorder, StateControl,
+    Trouble,
+};
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, Timing};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Change, Element, Hit};
+use crate::screen::{Change, Element, Hit, Node, Point};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
     observer: Observer,
     journal: SharedJournal,
     request: RequestState,
+    /// It is here and not in the journal, so that a panic ends the recording.
+    pub recorder: Option<Box<dyn Recorder>>,
 }
 
 #[derive(Default)]
@@ -31,6 +37,8 @@ struct RequestState {
     /// In a request without steps, the app's death is news but no failure.
     has_steps: bool,
     step_has_acted: bool,
+    /// The screen before the step's first input.
+    step_baseline: Option<Arc<Observation>>,
     acted_at: Option<Instant>,
     summary: RequestSummary,
 }
@@ -44,6 +52,7 @@ pub struct RequestSummary {
     pub has_launched: bool,
     pub waits: Waits,
     pub crash: Option<Crash>,
+    pub hints: Vec<String>,
 }
 
 /// What steps use.
@@ -181,6 +190,16 @@ impl Driver {
         self.observer.hit_test(seen, element).await
     }
 
+    /// What is on top at a point, even if it is another process's.
+    pub async fn node_at(&mut self, at: Point, seen: &Observation) -> Result<Option<Node>> {
+        survey::read_point(at, seen, &mut *self.observer.device, &self.journal).await
+    }
+
+    /// For a step that did what it says, which may not be what was meant.
+    pub fn hint(&mut self, hint: String) {
+        self.request.summary.hints.push(hint);
+    }
+
     /// Launches an app and watches it from here on. Gives its process id.
     pub async fn launch(&mut self, options: &LaunchOptions) -> Result<u32> {
         let (began, at) = (Instant::now(), SystemTime::now());
@@ -221,6 +240,11 @@ impl Driver {
     /// Makes the next observation a new read.
     pub fn forget_reads(&mut self) {
         self.observer.forget_reads();
+    }
+
+    /// For an effect that was seen, though not in the tree.
+    pub fn note_unlisted_effect(&mut self) {
+        self.observer.note_late_effect();
     }
 
     /// For input that had no way to show an effect, and so is no sign of dead input.
@@ -265,6 +289,10 @@ impl Driver {
         self.observer.device.apps()
     }
 
+    pub fn state(&self) -> Arc<dyn StateControl> {
+        self.observer.device.state()
+    }
+
     pub fn journal(&self) -> &SharedJournal {
         &self.journal
     }
@@ -277,6 +305,7 @@ impl Driver {
             observer: Observer::new(device, journal.clone()),
             journal,
             request: RequestState::default(),
+            recorder: None,
         }
     }
 
@@ -288,6 +317,8 @@ impl Driver {
         cancel: CancellationToken,
     ) {
         self.request = RequestState::default();
+        // A new claim forgets the last holder's recording.
+        self.recorder.take_if(|_| self.journal.lock().recording.is_none());
         self.observer.begin_request(options, cancel);
         self.observer.device.begin_request(fallback_only).await;
     }
@@ -295,6 +326,7 @@ impl Driver {
     pub async fn begin_step(&mut self, options: SettleOptions) -> Result<()> {
         (self.observer.options, self.request.has_steps, self.request.step_has_acted) =
             (options, true, false);
+        self.request.step_baseline = None;
         self.observer.sleep_until(Instant::now()).await
     }
 
@@ -318,6 +350,11 @@ impl Driver {
     /// The screen before the request's first input, or else the last read.
     pub fn first_screen(&self) -> Option<Arc<Observation>> {
         self.request.summary.baseline.clone().or_else(|| self.latest())
+    }
+
+    /// The screen on which the step found its target.
+    pub fn step_screen(&self) -> Option<Arc<Observation>> {
+        self.request.step_baseline.clone().or_else(|| self.latest())
     }
 
     /// Says whether the step did anything to the device.
@@ -356,6 +393,7 @@ impl Driver {
     }
 
     pub async fn release(&mut self) {
+        self.recorder = None;
         self.observer.release().await;
     }
 }
@@ -378,11 +416,13 @@ impl Driver {
 
     fn note_action(&mut self, began: Instant, at: SystemTime) -> &mut Reaction {
         self.request.watch.doubt();
+        self.request.step_baseline = self.step_screen();
+        let is_first = self.request.acted_at.is_none();
         (self.request.step_has_acted, self.request.acted_at) = (true, Some(Instant::now()));
         let summary = &mut self.request.summary;
         summary.timing.act += began.elapsed();
         summary.baseline = summary.baseline.take().or(self.observer.latest().cloned());
-        let (reaction, is_first) = self.observer.note_action();
+        let reaction = self.observer.note_action();
         let mut journal = self.journal.lock();
         journal.apps.is_death_on_screen = false;
         if is_first {

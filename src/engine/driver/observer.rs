@@ -180,18 +180,17 @@ impl Observer {
         self.sleep_until(self.ready_at()).await
     }
 
-    /// Notes that something was done to the device. Says whether that begins a new wait.
-    pub fn note_action(&mut self) -> (&mut Reaction, bool) {
+    /// Notes that something was done to the device.
+    pub fn note_action(&mut self) -> &mut Reaction {
         let latest = self.reads.latest().cloned();
         self.reads.void();
         self.reads.tickers.note_input();
         (self.unanswered, self.waits.has_acted) = (None, true);
         self.acted_blind_at = latest.is_none().then(Instant::now);
         let earlier = self.pending.take();
-        let is_first = earlier.is_none();
         let before = earlier.map_or(latest, |earlier| earlier.before);
         let reaction = Reaction::to_input(before, self.options, self.is_restless());
-        (self.pending.insert(reaction), is_first)
+        self.pending.insert(reaction)
     }
 
     pub fn note_late_effect(&mut self) {

@@ -146,7 +146,10 @@ impl Reaction {
 
     /// Allows for input that is answered late, or that may rightly change nothing.
     pub fn expect_answer_to(&mut self, input: &Input) {
-        self.may_coast = matches!(input, Input::Swipe { .. } | Input::Drag { .. });
+        self.may_coast = matches!(
+            input,
+            Input::Swipe { .. } | Input::Drag { .. } | Input::Carry { .. } | Input::Pinch { .. }
+        );
         match input {
             Input::Button(Button::Home) | Input::Rotate(_) => self.patience = LATE_REACTION,
             Input::Button(_) => self.patience = BUTTON_REACTION,

@@ -1,8 +1,32 @@
 //! For the steps that check what is installed.
 
-use crate::device::AppControl;
-use crate::failure::Result;
+use crate::device::{App, AppControl};
+use crate::failure::{Result, bail};
+use crate::screen::text::{folded, one_line, quoted};
 
 pub async fn is_installed(apps: &dyn AppControl, bundle: &str) -> Result<bool> {
     Ok(apps.list().await?.iter().any(|app| app.bundle_id == bundle))
+}
+
+/// The app that has this bundle identifier, or else the only one that has this name.
+pub async fn find(apps: &dyn AppControl, wanted: &str) -> Result<App> {
+    let (by_id, others): (Vec<_>, Vec<_>) =
+        apps.list().await?.into_iter().partition(|app| app.bundle_id == wanted);
+    let by_name: Vec<_> =
+        others.into_iter().filter(|app| folded(&app.name) == folded(wanted)).collect();
+    match (&by_id[..], &by_name[..]) {
+        ([only], _) | (_, [only]) => Ok(only.clone()),
+        (_, []) => {
+            bail!(App, "{} is not installed; `simfast apps` lists what is", one_line(wanted))
+        }
+        (_, several) => {
+            let bundles: Vec<_> = several.iter().map(|app| one_line(&app.bundle_id)).collect();
+            bail!(
+                Ambiguous,
+                "several apps are named {}; give one of {}",
+                quoted(wanted),
+                bundles.join(", ")
+            )
+        }
+    }
 }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::device::LaunchOptions;
+use super::installed;
+use crate::device::{App, LaunchOptions};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
@@ -17,6 +18,33 @@ const BLANK_LAUNCH: Duration = Duration::from_secs(8);
 const SLOWEST_LAUNCH: Duration = Duration::from_secs(20);
 
 pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
+    // A bundle identifier has a dot and no space, and so need not be looked up. A name can too.
+    let may_be_an_id =
+        options.bundle.contains('.') && !options.bundle.contains(' ') && !options.fresh;
+    if may_be_an_id {
+        match launch(driver, options).await {
+            Err(failure) if failure.code == Code::App && !driver.step_has_acted() => {}
+            launched => return launched,
+        }
+    }
+    let App { bundle_id: bundle, name, system } =
+        installed::find(&*driver.apps(), &options.bundle).await?;
+    if options.fresh && system {
+        bail!(
+            Unsupported,
+            "{} is the system's, and cannot be reinstalled; `simfast claim --fresh` gives an erased simulator",
+            clipped(&name)
+        );
+    }
+    if options.fresh {
+        let apps = driver.apps();
+        driver.change_apps(Duration::ZERO, apps.reinstall(&bundle)).await?;
+        driver.excuse_exit(&bundle).await;
+    }
+    launch(driver, &LaunchOptions { bundle, ..options.clone() }).await
+}
+
+async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
     let bundle = options.bundle.clone();
     let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
     let pid = driver.launch(options).await?;
@@ -56,7 +84,7 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
     if let Some(ms) = driver.options().settle_ms {
         driver.pause_until(started + Duration::from_millis(ms)).await?;
     }
-    Ok(Effect::Launched { bundle })
+    Ok(Effect::Launched { bundle, is_fresh: options.fresh, locale: options.locale.clone() })
 }
 
 /// For how long after a launch such a screen is taken for the splash.

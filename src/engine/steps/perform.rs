@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use super::{
-    alert, assert, back, button, clear, fill, install, key, launch, open, permit, rotate, scroll,
-    scroll_to, set, swipe, tap, terminate, r#type, uninstall, wait,
+    alert, assert, back, button, clear, drag, fill, install, key, keyboard, keychain, launch,
+    media, open, permit, pinch, push, record, refresh, rotate, scroll, scroll_to, set, setting,
+    shot, simulate, swipe, tap, terminate, r#type, uninstall, wait,
 };
 use crate::engine::driver::Driver;
 use crate::engine::effect::{Effect, Submit};
@@ -13,7 +14,7 @@ use crate::step::Action;
 
 pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
     match action {
-        Action::Tap { target, count, long } => tap::run(driver, target, *count, *long).await,
+        Action::Tap { target, count, hold } => tap::run(driver, target, *count, *hold).await,
         Action::Type { text, submit } => r#type::run(driver, text, *submit).await,
         Action::Fill { target, text, submit } => fill::run(driver, target, text, *submit).await,
         Action::Clear(target) => {
@@ -28,8 +29,21 @@ pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
         Action::Scroll { direction, to: Some(to), within } => {
             scroll_to::run(driver, *direction, to, within.as_ref()).await
         }
-        Action::Swipe(direction) => swipe::towards(driver, *direction).await,
-        Action::SwipeBetween(from, to) => swipe::between(driver, *from, *to).await,
+        Action::Swipe { finger, on: None, duration_ms } => {
+            swipe::towards(driver, *finger, *duration_ms).await
+        }
+        Action::Swipe { finger, on: Some(target), duration_ms } => {
+            swipe::on(driver, *finger, target, *duration_ms).await
+        }
+        Action::SwipeBetween { from, to, duration_ms } => {
+            swipe::between(driver, *from, *to, *duration_ms).await
+        }
+        Action::Drag { from, to, duration_ms } => drag::run(driver, from, to, *duration_ms).await,
+        Action::Pinch { fingers, on, duration_ms } => {
+            pinch::run(driver, *fingers, on.as_ref(), *duration_ms).await
+        }
+        Action::DismissKeyboard => keyboard::dismiss(driver).await,
+        Action::Refresh(within) => refresh::run(driver, within.as_ref()).await,
         Action::Button(pressed) => button::run(driver, *pressed).await,
         Action::Back => back::run(driver).await,
         Action::Alert(answer) => alert::run(driver, *answer).await,
@@ -43,11 +57,24 @@ pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
         }
         Action::Launch(options) => launch::run(driver, options).await,
         Action::Open(url) => open::run(driver, url).await,
-        Action::Install(app) => install::run(driver, app.copy.as_ref().unwrap_or(&app.path)).await,
+        Action::Install(app) => install::run(driver, app.on_this_machine()).await,
         Action::Terminate(bundle) => terminate::run(driver, bundle).await,
         Action::Uninstall(bundle) => uninstall::run(driver, bundle).await,
         Action::Permit { change, service, bundle } => {
             permit::run(driver, *change, service, bundle).await
         }
+        Action::Setting { setting, value: None } => setting::read(driver, *setting).await,
+        Action::Setting { setting, value: Some(value) } => {
+            setting::change(driver, *setting, value).await
+        }
+        Action::Simulate(stimulus) => simulate::run(driver, *stimulus).await,
+        Action::Push(push) => push::run(driver, push).await,
+        Action::Media(files) => media::run(driver, files).await,
+        Action::ResetKeychain => keychain::reset(driver).await,
+        Action::Shot { path, points } => shot::run(driver, path, *points).await,
+        Action::StartRecording { path, most_seconds } => {
+            record::start(driver, path, *most_seconds).await
+        }
+        Action::StopRecording { only_own } => record::stop(driver, *only_own).await,
     }
 }

@@ -10,11 +10,17 @@ use crate::engine::effect::{Effect, Flip};
 use crate::failure::{Result, bail};
 use crate::screen::text::clipped;
 use crate::screen::{Element, Point, Selector, Target};
+use crate::step::Hold;
 
 const LONG_HOLD: Duration = Duration::from_millis(800);
 
-pub async fn run(driver: &mut Driver, target: &Target, count: u8, long: bool) -> Result<Effect> {
-    let hold = if long { LONG_HOLD } else { HOLD };
+pub async fn run(driver: &mut Driver, target: &Target, count: u8, hold: Hold) -> Result<Effect> {
+    let long = hold != Hold::Usual;
+    let hold = match hold {
+        Hold::Usual => HOLD,
+        Hold::Long => LONG_HOLD,
+        Hold::Ms(ms) => Duration::from_millis(ms),
+    };
     let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
     if let Selector::Point(at) = target.selector {
         let mut seen = driver.observe_if_readable().await?;

@@ -240,7 +240,10 @@ impl Companion {
             Input::SetValue { at, value } => {
                 (at, Action::SetValue(action::SetValue { value: value.clone() }))
             }
-            // Rotation came with the actions.
+            // These two came with the actions.
+            Input::Pinch { .. } if !self.has_actions() => {
+                return Err(Fault::Unsupported("pinching"));
+            }
             Input::Rotate(_) if !self.has_actions() => return Err(Fault::Unsupported("rotating")),
             _ => return self.perform(input.into(), Gesture::of(input)).await,
         };

@@ -15,7 +15,10 @@ use crate::screen::Point;
 const KEY_HOLD: f64 = 0.02;
 /// From A to the arrows.
 const KEYS_IN_USE: std::ops::RangeInclusive<u8> = 4..=82;
-const SWIPE_SECONDS: f64 = 0.25;
+/// UIKit lifts a row or starts a drag after half a second.
+const CARRY_HOLD: f64 = 0.8;
+/// A list makes room under the finger a moment after it has arrived.
+const CARRY_REST: f64 = 0.3;
 const DRAG_MOVES: i32 = 12;
 const DRAG_FRAME: f64 = 0.016;
 /// A finger that only rests keeps the list's momentum in full. After this rest, three moves of one
@@ -41,7 +44,7 @@ impl Gesture {
                         .hold(touch(at), hold.as_secs_f64());
                 }
             }
-            Input::Swipe { from, to } => {
+            Input::Swipe { from, to, duration } => {
                 // The oldest companions compute NaN if the distance is shorter than one step.
                 let delta = f64::from(to.x - from.x).hypot(f64::from(to.y - from.y)).min(10.0);
                 let (start, end) = (Some(point(from)), Some(point(to)));
@@ -49,15 +52,27 @@ impl Gesture {
                     start,
                     end,
                     delta,
-                    duration: SWIPE_SECONDS,
+                    duration: duration.as_secs_f64(),
                 }));
+                gesture.duration += duration;
+            }
+            Input::Carry { from, to, duration } => {
+                gesture.press(touch(from), HidDirection::Down).pause(CARRY_HOLD);
+                gesture.slide(from, to, (duration.as_secs_f64() / DRAG_FRAME) as i32);
+                gesture.pause(CARRY_REST).press(touch(to), HidDirection::Up);
+            }
+            Input::Pinch { center, radius, scale, duration } => {
+                let center = Some(point(center));
+                gesture.push(Event::Pinch(event::HidPinch {
+                    center,
+                    scale,
+                    duration: duration.as_secs_f64(),
+                    radius,
+                }));
+                gesture.duration += duration;
             }
             Input::Drag { from, to } => {
-                for step in 0..=DRAG_MOVES {
-                    let along = |from: i32, to: i32| from + (to - from) * step / DRAG_MOVES;
-                    let at = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
-                    gesture.press(touch(at), HidDirection::Down).pause(DRAG_FRAME);
-                }
+                gesture.slide(from, to, DRAG_MOVES);
                 gesture.pause(DRAG_REST - DRAG_FRAME);
                 let (dx, dy) = ((to.x - from.x).signum(), (to.y - from.y).signum());
                 let past = |by: i32| touch(Point { x: to.x + dx * by, y: to.y + dy * by });
@@ -99,6 +114,12 @@ impl Gesture {
                         HidDirection::Up,
                     );
                 }
+                Some(Event::Pinch(pinch)) => {
+                    release.press(
+                        Action::Touch(event::HidTouch { point: pinch.center }),
+                        HidDirection::Up,
+                    );
+                }
                 _ => {}
             }
         }
@@ -114,6 +135,15 @@ impl Gesture {
         }
         release.press(touch(Point { x: 0, y: 0 }), HidDirection::Up);
         release
+    }
+
+    /// A finger that is down already moves when it is pressed again.
+    fn slide(&mut self, from: Point, to: Point, moves: i32) {
+        for step in 0..=moves {
+            let along = |from: i32, to: i32| from + (to - from) * step / moves;
+            let at = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
+            self.press(touch(at), HidDirection::Down).pause(DRAG_FRAME);
+        }
     }
 
     fn chord(&mut self, modifier: Option<Key>, code: Key, pace: Pace) {

@@ -1,4 +1,4 @@
-//! Ties a companion's life to the supervisor's.
+//! Ties a companion's life, or a recorder's, to the supervisor's.
 //!
 //! A companion does not watch its parent, and macOS cannot be told to kill a child with its
 //! parent. So a small process stands between them and holds a pipe from the supervisor, which the
@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -16,12 +17,31 @@ use rustix::process::{Pid, Signal, kill_process};
 pub const PID_LINE: &str = "guarding ";
 const GRACE: Duration = Duration::from_secs(1);
 
-/// Runs the program until it exits or our standard input ends.
-pub fn run(program: OsString, args: Vec<OsString>) -> io::Result<ExitCode> {
-    let mut child = Command::new(program).args(args).stdin(Stdio::null()).spawn()?;
-    let pid = Pid::from_child(&child);
+/// Runs the program until it exits or our standard input ends. With `interrupt_after`, that time
+/// ends it too, and it gets SIGINT and nothing harsher.
+pub fn run(
+    program: OsString,
+    args: Vec<OsString>,
+    interrupt_after: Option<Duration>,
+) -> io::Result<ExitCode> {
+    let mut command = Command::new(program);
+    command.args(args).stdin(Stdio::null());
+    // Once the supervisor has gone, a write to its pipe would kill the recorder before it had finished.
+    let mut child =
+        command.stderr(interrupt_after.map_or_else(Stdio::inherit, |_| Stdio::piped())).spawn()?;
+    let passing_on = child.stderr.take().map(|mut said| {
+        thread::spawn(move || {
+            io::copy(&mut said, &mut io::stderr()).or_else(|_| io::copy(&mut said, &mut io::sink()))
+        })
+    });
+    let (pid, (input_ended, ending)) = (Pid::from_child(&child), mpsc::channel());
+    thread::spawn(move || input_ended.send(io::copy(&mut io::stdin(), &mut io::sink())));
     thread::spawn(move || {
-        _ = io::copy(&mut io::stdin(), &mut io::sink());
+        _ = ending.recv_timeout(interrupt_after.unwrap_or(Duration::MAX));
+        if interrupt_after.is_some() {
+            _ = kill_process(pid, Signal::INT);
+            return;
+        }
         _ = kill_process(pid, Signal::TERM);
         thread::sleep(GRACE);
         _ = kill_process(pid, Signal::KILL);
@@ -29,6 +49,7 @@ pub fn run(program: OsString, args: Vec<OsString>) -> io::Result<ExitCode> {
     // If nobody is left to read this, the thread above is about to end the child.
     _ = writeln!(io::stdout(), "{PID_LINE}{}", child.id());
     let status = child.wait()?;
+    _ = passing_on.map(thread::JoinHandle::join);
     Ok(ExitCode::from(
         status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
     ))

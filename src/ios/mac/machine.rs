@@ -1,5 +1,6 @@
 //! The [`Machine`] that runs the tools as processes.
 
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,9 @@ use async_trait::async_trait;
 
 use super::command;
 use super::process::{GuardedCompanion, is_companion_socket};
+use super::recorder::GuardedRecorder;
 use super::tools::Tools;
-use crate::device::ToolPaths;
+use crate::device::{Recorder, ToolPaths};
 use crate::failure::{Code, Result};
 use crate::ios::advice::COMPANION_INSTALL;
 use crate::ios::machine::{
@@ -23,7 +25,7 @@ const DOWNLOAD_BACKOFF: Duration = Duration::from_secs(300);
 
 pub struct Mac {
     pub tools: Tools,
-    pub socket_folder: PathBuf,
+    pub runtime_folder: PathBuf,
 }
 
 #[async_trait]
@@ -58,8 +60,21 @@ impl Machine for Mac {
                 return Err(Code::ToolMissing.with(missing).into());
             }
         };
-        let started = GuardedCompanion::start(tools, &program, udid, &self.socket_folder, redactor);
+        let started =
+            GuardedCompanion::start(tools, &program, udid, &self.runtime_folder, redactor);
         Ok(Arc::new(started.await?))
+    }
+
+    async fn start_recorder(
+        &self,
+        args: Vec<OsString>,
+        longest: Duration,
+    ) -> Result<Box<dyn Recorder>> {
+        Ok(Box::new(GuardedRecorder::start(&self.tools, args, longest).await?))
+    }
+
+    fn runtime_folder(&self) -> &Path {
+        &self.runtime_folder
     }
 
     fn has_axe(&self) -> bool {
@@ -80,7 +95,7 @@ impl Machine for Mac {
     }
 
     fn remove_stale_sockets(&self) {
-        for entry in fs::read_dir(&self.socket_folder).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(&self.runtime_folder).into_iter().flatten().flatten() {
             if entry.file_type().is_ok_and(|kind| kind.is_socket())
                 && is_companion_socket(&entry.file_name().to_string_lossy())
             {

@@ -2,6 +2,7 @@
 
 mod machine;
 mod process;
+mod recorder;
 mod tools;
 mod download;
 mod command;

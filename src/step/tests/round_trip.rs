@@ -1,5 +1,7 @@
 //! Every step survives printing and parsing, since `history` is replayed as a step file.
 
+use crate::step::{CallerFile, Hold, Pinch, Push, PushContent, Setting, Stimulus};
+use proptest::array::uniform2;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
@@ -41,16 +43,16 @@ fn named() -> impl Strategy<Value = Target> {
         option::of(select(kinds)),
         option::of(1..9usize),
         select(matchings),
-        option::weighted(0.3, name()),
+        uniform2(option::weighted(0.3, name())),
     )
-        .prop_map(|(selector, kind, nth, matching, near)| {
+        .prop_map(|(selector, kind, nth, matching, [near, within])| {
             let selector = match (selector, matching) {
                 (Selector::Text(text) | Selector::Id(text), Matching::Regex) => {
                     Selector::Text(regex::escape(&text))
                 }
                 (selector, _) => selector,
             };
-            Target { selector, kind, nth, matching, near }
+            Target { selector, kind, nth, matching, near, within }
         })
 }
 
@@ -78,14 +80,68 @@ fn assertion() -> impl Strategy<Value = (Target, Assertion)> {
     ]
 }
 
-fn action_on_element() -> impl Strategy<Value = Action> {
-    let within = name().prop_map(|name| Target::new(crate::step::operands::selector(&name)));
+fn plain_target() -> impl Strategy<Value = Target> {
+    name().prop_map(|name| Target::new(crate::step::operands::selector(&name)))
+}
+
+fn gesture() -> impl Strategy<Value = Action> {
+    let duration = || option::of(50..=10_000u64);
     prop_oneof![
-        (target(), 1..=100u8, any::<bool>()).prop_map(|(target, count, long)| Action::Tap {
-            target,
-            count,
-            long
+        (select(Direction::VARIANTS), option::of(target()), duration())
+            .prop_map(|(finger, on, duration_ms)| Action::Swipe { finger, on, duration_ms }),
+        (point(), duration()).prop_map(|(from, duration_ms)| Action::SwipeBetween {
+            from,
+            to: Point { y: from.y + 1, ..from },
+            duration_ms
         }),
+        (target(), plain_target(), duration()).prop_map(|(from, to, duration_ms)| Action::Drag {
+            from,
+            to,
+            duration_ms
+        }),
+        (select(Pinch::VARIANTS), option::of(target()), duration())
+            .prop_map(|(fingers, on, duration_ms)| Action::Pinch { fingers, on, duration_ms }),
+        option::of(plain_target()).prop_map(Action::Refresh),
+    ]
+}
+
+fn action_on_state() -> impl Strategy<Value = Action> {
+    let push =
+        |content, open| Action::Push(Push { bundle: "com.example.app".into(), content, open });
+    prop_oneof![
+        option::of(text()).prop_map(|value| Action::Setting { setting: Setting::Clipboard, value }),
+        option::of((-90.0..90.0, -180.0..180.0))
+            .prop_map(|place| Action::Simulate(Stimulus::Location(place))),
+        (text(), option::of(text()), any::<bool>()).prop_map(move |(title, body, open)| push(
+            PushContent::Words { title: Some(title), body },
+            open
+        )),
+        name().prop_map(move |path| push(
+            PushContent::File { path: path.into(), json: String::new() },
+            false
+        )),
+        collection::vec(name().prop_map(CallerFile::at), 1..3).prop_map(Action::Media),
+        (name(), any::<bool>())
+            .prop_map(|(path, points)| Action::Shot { path: path.into(), points }),
+        (name(), 1..=3600u64).prop_map(|(name, most_seconds)| Action::StartRecording {
+            path: format!("{name}a.mp4").into(),
+            most_seconds
+        }),
+        select(vec![
+            Action::DismissKeyboard,
+            Action::ResetKeychain,
+            Action::StopRecording { only_own: false },
+            Action::Simulate(Stimulus::Shake),
+            Action::Simulate(Stimulus::Biometrics { matches: false }),
+            Action::Setting { setting: Setting::TextSize, value: Some("extra-large".into()) },
+        ]),
+    ]
+}
+
+fn action_on_element() -> impl Strategy<Value = Action> {
+    prop_oneof![
+        (target(), 1..=100u8, select(vec![Hold::Usual, Hold::Long, Hold::Ms(50)]))
+            .prop_map(|(target, count, hold)| Action::Tap { target, count, hold }),
         (entry(), any::<bool>()).prop_map(|(text, submit)| Action::Type { text, submit }),
         (target(), entry(), any::<bool>()).prop_map(|(target, text, submit)| Action::Fill {
             target,
@@ -94,7 +150,11 @@ fn action_on_element() -> impl Strategy<Value = Action> {
         }),
         target().prop_map(Action::Clear),
         (target(), text()).prop_map(|(target, value)| Action::Set { target, value }),
-        (select(Direction::VARIANTS), option::of(named()), option::of(within))
+        (
+            select(Direction::VARIANTS),
+            option::of(named().prop_map(|it| Target { within: None, ..it })),
+            option::of(plain_target())
+        )
             .prop_map(|(direction, to, within)| Action::Scroll { direction, to, within }),
         (named(), any::<bool>(), 0..=MAX_WAIT_MS)
             .prop_map(|(target, gone, timeout_ms)| Action::Wait { target, gone, timeout_ms }),
@@ -108,8 +168,6 @@ fn action_on_device() -> impl Strategy<Value = Action> {
     let env = collection::vec((Just("NAME".to_owned()), text()), 0..3);
     prop_oneof![
         (1..=231u8).prop_map(|code| Action::Key(Key(code))),
-        select(Direction::VARIANTS).prop_map(Action::Swipe),
-        point().prop_map(|from| Action::SwipeBetween(from, Point { y: from.y + 1, ..from })),
         select(Button::VARIANTS).prop_map(Action::Button),
         select(AlertAnswer::VARIANTS).prop_map(Action::Alert),
         select(Orientation::VARIANTS).prop_map(Action::Rotate),
@@ -117,6 +175,8 @@ fn action_on_device() -> impl Strategy<Value = Action> {
         (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
             move |(restart, env, args)| Action::Launch(LaunchOptions {
                 inherited_env: Vec::new(),
+                fresh: !restart,
+                locale: restart.then(|| "zh-Hans_CN".into()),
                 bundle: bundle(),
                 restart,
                 env,
@@ -124,7 +184,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
             })
         ),
         text().prop_map(|rest| Action::Open(format!("app:{rest}"))),
-        name().prop_map(|path| Action::Install(crate::step::Bundle::at(path))),
+        name().prop_map(|path| Action::Install(CallerFile::at(path))),
         select(vec![Action::Back, Action::Terminate(bundle()), Action::Uninstall(bundle())]),
         select(Permit::VARIANTS).prop_map(move |change| Action::Permit {
             change,
@@ -135,7 +195,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
 }
 
 fn step() -> impl Strategy<Value = Step> {
-    let action = prop_oneof![3 => action_on_element(), 1 => action_on_device()];
+    let action = prop_oneof![3 => action_on_element(), 1 => action_on_device(), 1 => gesture(), 1 => action_on_state()];
     (action, any::<bool>(), any::<bool>(), option::of(0..=MAX_WAIT_MS)).prop_map(
         |(action, no_see, confirm, settle_ms)| Step { action, no_see, confirm, settle_ms },
     )

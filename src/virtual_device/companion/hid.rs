@@ -43,6 +43,12 @@ pub async fn perform(
                 let (from, to) = (spot(&phone, swipe.start), spot(&phone, swipe.end));
                 device.swipe(from, to, seconds(swipe.duration).as_millis() as u64).await?;
             }
+            Some(Event::Pinch(pinch)) if profile.generation > Generation::A => {
+                sleep(seconds(pinch.duration)).await;
+                act(device, |phone, now| {
+                    phone.pinch(spot(phone, pinch.center), pinch.radius, pinch.scale, now)
+                })?;
+            }
             Some(Event::Delay(delay)) => sleep(seconds(delay.duration)).await,
             Some(Event::Orientation(turn)) if profile.generation > Generation::A => {
                 act(device, |phone, now| phone.rotate(orientation(turn.orientation()), now))?;

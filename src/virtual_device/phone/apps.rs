@@ -31,11 +31,20 @@ impl Phone {
     pub fn uninstall(&mut self, bundle: &str, now: u64) {
         self.terminate(bundle, now);
         self.scene.installed.remove(bundle);
+        self.system_mut().launches.remove(bundle);
+        self.system_mut().may_notify.remove(bundle);
     }
 
-    /// Only the installed apps outlast a shutdown.
+    /// For an app that has just been started.
+    pub fn set_language(&mut self, bundle: &str, language: &str) {
+        let words = self.profile.screens.translation(language);
+        self.scene.running.get_mut(bundle).into_iter().for_each(|app| app.words = words.clone());
+    }
+
     pub fn power_off(&mut self) {
-        let scene = Scene { installed: self.scene.installed.clone(), ..Scene::new() };
+        self.system_mut().banner = None;
+        let Scene { installed, system, .. } = self.scene.clone();
+        let scene = Scene { installed, system, ..Scene::new() };
         *self = Phone { scene, profile: self.profile.clone(), ..Phone::new() };
     }
 
@@ -52,7 +61,7 @@ impl Phone {
         &self.log
     }
 
-    fn bring_up(
+    pub(super) fn bring_up(
         &mut self,
         bundle: &str,
         restart: bool,
@@ -70,6 +79,9 @@ impl Phone {
                 scene.quit(bundle);
             }
             scene.front = Some(bundle.into());
+            if !scene.running.contains_key(bundle) {
+                *scene.system_mut().launches.entry(bundle.into()).or_default() += 1;
+            }
             let app = scene.running.entry(bundle.into()).or_insert(RunningApp::new(
                 pid,
                 &name,

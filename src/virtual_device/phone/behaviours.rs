@@ -134,6 +134,10 @@ impl Phone {
                 app.page.offsets.remove("layer");
                 app.page.layer = catalogue.layer(name);
             }
+            (Behaviour::SignIn, _) => {
+                let bundle = self.scene.front.clone();
+                self.scene.system_mut().keychain.extend(bundle)
+            }
             (Behaviour::Dismiss, _) => app.page.layer = None,
             (Behaviour::Usual, ViewKind::Button | ViewKind::Touchable) => {
                 app.open(&row.label, catalogue)

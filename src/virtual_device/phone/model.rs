@@ -14,7 +14,7 @@ use crate::idb::hid_event::HidButtonType;
 use crate::screen::Rect;
 use crate::virtual_device::catalogue::{PageRow, ViewKind};
 use crate::virtual_device::layout::{lay_out, splash};
-use crate::virtual_device::orientation::{Spot, Turn};
+use crate::virtual_device::orientation::{Spot, Turn, is_inside};
 use crate::virtual_device::profile::Profile;
 use crate::virtual_device::scene::Scene;
 use crate::virtual_device::tree::{Query, TreeReader, Writer};
@@ -76,6 +76,12 @@ pub(super) struct Finger {
     /// The speeds of its last moves, in points a millisecond.
     pub speeds: Vec<f64>,
     pub scroller: Option<Scroller>,
+    /// Whether its list had not been scrolled when the drag began.
+    #[serde(default)]
+    pub began_at_top: bool,
+    /// The row that it has lifted.
+    #[serde(default)]
+    pub carries: Option<usize>,
 }
 
 /// A list that slides on after the finger has left it.
@@ -142,7 +148,7 @@ impl Phone {
     /// The element at an upright spot, if there is one.
     pub fn point(&self, query: &Query, at: Spot, now: u64) -> Option<String> {
         let (scene, root) = self.shown(now);
-        let mut view = match self.cover() {
+        let mut view = match self.at(now).cover_at(at) {
             Some(cover) => cover,
             None => root?.hit(at)?.clone(),
         };
@@ -276,9 +282,13 @@ impl Phone {
         log.push(LogLine { at, pid, level: level.into(), message });
     }
 
-    pub(super) fn cover(&self) -> Option<View> {
+    /// What lies over the app at a spot, whether or not the tree has it.
+    pub(super) fn cover_at(&self, at: Spot) -> Option<View> {
         let screen: Rect = self.orientation().screen();
-        self.profile.cover.as_ref().map(|label| View::new(ViewKind::Button, label, screen))
+        let banner = self.system().banner.as_ref().map(|it| it.view(screen));
+        let cover =
+            || self.profile.cover.as_ref().map(|label| View::new(ViewKind::Button, label, screen));
+        banner.filter(|it| is_inside(at, it.frame)).or_else(cover)
     }
 
     fn writer<'a>(&self, query: &'a Query, scene: &Scene) -> Writer<'a> {
@@ -308,6 +318,9 @@ impl Phone {
     pub fn advance(&mut self, now: u64) {
         self.coast_until(now);
         self.carry_out_plans(now);
+        if self.system().banner.as_ref().is_some_and(|banner| banner.until <= now) {
+            self.system_mut().banner = None;
+        }
         self.transition.take_if(|transition| transition.ends_at <= now);
     }
 

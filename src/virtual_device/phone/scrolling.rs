@@ -41,7 +41,7 @@ impl Phone {
         self.coast.take_if(|_| left == least || !(0.0..=scroller.max_offset).contains(&offset));
     }
 
-    fn offset(&self, scroller: &Scroller) -> f64 {
+    pub(super) fn offset(&self, scroller: &Scroller) -> f64 {
         self.scene.app().and_then(|app| app.page.offsets.get(&scroller.key)).copied().unwrap_or(0.0)
     }
 

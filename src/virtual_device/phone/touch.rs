@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::model::{Finger, Phone};
-use crate::virtual_device::catalogue::{Behaviour, PageRow, ViewKind};
+use crate::virtual_device::catalogue::{Behaviour, KeyboardExit, PageRow, ViewKind};
 use crate::virtual_device::layout::lay_out;
 use crate::virtual_device::orientation::Spot;
 use crate::virtual_device::scene::RunningApp;
@@ -39,12 +39,18 @@ impl Phone {
                 moved_at: now,
                 speeds: Vec::new(),
                 scroller: None,
+                began_at_top: false,
+                carries: None,
             });
             return;
         };
+        // The hold ends with the first move, however small.
+        if at != finger.start && finger.moved_at == finger.down_at && !finger.is_ignored {
+            (finger.carries, finger.moved_at) = (self.lifted_by(&finger, now), finger.down_at + 1);
+        }
         finger.is_dragging |= (at.0 - finger.start.0).hypot(at.1 - finger.start.1) > SLOP;
         if finger.is_dragging && at != finger.last {
-            if !finger.is_ignored {
+            if !finger.is_ignored && finger.carries.is_none() {
                 finger = self.drag(finger, at, now);
             }
             (finger.last, finger.moved_at) = (at, now);
@@ -63,7 +69,10 @@ impl Phone {
         if finger.is_dragging {
             let details =
                 json!({"from": finger.start, "to": finger.last, "ignored": finger.is_ignored});
-            finger.scroller.into_iter().for_each(|it| self.let_go(it, &finger.speeds, now));
+            finger.scroller.iter().for_each(|it| self.let_go(it.clone(), &finger.speeds, now));
+            if !finger.is_ignored {
+                self.end_drag(&finger, now);
+            }
             return self.record("drag", details, now);
         }
         let (x, y) = finger.start;
@@ -92,6 +101,8 @@ impl Phone {
         self.record("touch", details, now);
         if let ("hit", Some(view)) = (result, target) {
             self.activate(view, ((x - view.frame.x) / CHARACTER_WIDTH) as usize, now);
+        } else if result == "miss" && view.is_none() {
+            self.leave_field_by(KeyboardExit::TapBeside, now);
         }
     }
 
@@ -150,7 +161,7 @@ impl Phone {
     /// A capture is only a picture of a screen, so nothing on it responds.
     fn view_at(&self, at: Spot, now: u64) -> Option<View> {
         let is_live = self.profile.capture.is_none();
-        self.cover().or_else(|| lay_out(&self.scene, now).hit(at).filter(|_| is_live).cloned())
+        self.cover_at(at).or_else(|| lay_out(&self.scene, now).hit(at).filter(|_| is_live).cloned())
     }
 
     fn drag(&mut self, mut finger: Finger, at: Spot, now: u64) -> Finger {
@@ -162,6 +173,7 @@ impl Phone {
             let root = lay_out(&self.scene, now);
             finger.scroller =
                 root.scroller_at(finger.start, is_sideways).filter(|_| is_live).cloned();
+            finger.began_at_top = finger.scroller.as_ref().is_some_and(|it| self.offset(it) <= 0.0);
             by -= SLOP.copysign(by);
         }
         finger.speeds.push(by / now.saturating_sub(finger.moved_at).max(1) as f64);
@@ -193,10 +205,9 @@ impl Phone {
             Control::Back => {
                 self.animate(now, |scene| scene.app_mut().into_iter().for_each(RunningApp::go_back))
             }
-            Control::Answer => self.animate(now, |scene| match scene.app_mut() {
-                Some(app) => app.alert = None,
-                None => scene.prompt = None,
-            }),
+            Control::Answer => self.answer_alert(view.label.as_deref(), now),
+            Control::Banner => self.open_banner(now),
+            Control::HideKeyboard => self.leave_field(now),
             Control::Row(index, row) => self.use_row(*index, row, &row.does, caret, now),
             Control::LayerRow(row)
                 if (&row.does, row.kind) != (&Behaviour::Usual, ViewKind::Button) =>

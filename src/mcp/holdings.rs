@@ -1,16 +1,18 @@
-//! A session's claims, which end with it.
+//! A session's claims and recordings, which end with it.
 
 use tokio::sync::Mutex;
 
-use crate::caller::{Caller, ClaimOptions, ExitReleaser, HeldClaim};
+use crate::caller::{Caller, ClaimOptions, ExitReleaser, FollowUp};
+use crate::engine::Effect;
 use crate::failure::Result;
 use crate::present;
-use crate::wire::{Body, Progress, Reply};
+use crate::step::Action;
+use crate::wire::{Body, Command, Progress, Reply, Work};
 
 #[derive(Default)]
-pub struct SessionClaims(Mutex<Option<ExitReleaser>>);
+pub struct SessionHoldings(Mutex<Option<ExitReleaser>>);
 
-impl SessionClaims {
+impl SessionHoldings {
     /// Also gives the string to pass as `udid`. That is a holder's name of its own where it can
     /// be, as an agent whose claim has lapsed then reaches nobody else's simulator.
     pub async fn claim(
@@ -28,7 +30,8 @@ impl SessionClaims {
         else {
             return Ok((reply, None));
         };
-        self.release_at_exit(HeldClaim::new(&terms, &reply), caller).await?;
+        self.release_at_exit(FollowUp::to(&reply, caller, Command::EndClaim(terms.id)), caller)
+            .await?;
         let host = reply.host.as_deref();
         let is_host_known =
             host.is_none_or(|host| caller.route.hosts.iter().any(|it| it.as_str() == host));
@@ -37,18 +40,29 @@ impl SessionClaims {
         Ok((reply, Some(pin)))
     }
 
+    /// Has a recording stopped and saved when the session ends, if the reply's steps began one.
+    pub async fn note_recording(&self, reply: &Reply, caller: &Caller) -> Result<()> {
+        let Ok(Body::Report(report)) = &reply.body else { return Ok(()) };
+        let mut effects = report.steps.iter().filter_map(|step| step.effect.as_ref());
+        let last = effects
+            .rfind(|it| matches!(it, Effect::StartedRecording { .. } | Effect::SavedVideo { .. }));
+        let Some(Effect::StartedRecording { .. }) = last else { return Ok(()) };
+        let stop = Work::Steps(vec![Action::StopRecording { only_own: true }.into()]);
+        self.release_at_exit(FollowUp::to(reply, caller, Command::Work(stop)), caller).await
+    }
+
     pub async fn end(&self) {
         if let Some(releaser) = self.0.lock().await.as_mut() {
             releaser.finish().await;
         }
     }
 
-    async fn release_at_exit(&self, claim: HeldClaim, caller: &Caller) -> Result<()> {
+    async fn release_at_exit(&self, request: FollowUp, caller: &Caller) -> Result<()> {
         let mut slot = self.0.lock().await;
         let releaser = match &mut *slot {
             Some(releaser) => releaser,
             None => slot.insert(ExitReleaser::start(caller)?),
         };
-        releaser.add(&claim, caller).await
+        releaser.add(&request, caller).await
     }
 }

@@ -1,0 +1,43 @@
+//! One simulator's own state, and what can be made to happen to it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use crate::failure::Result;
+use crate::step::{Setting, Stimulus};
+
+/// None of these needs the screen. Success means that the system took the request.
+#[async_trait]
+pub trait StateControl: Send + Sync {
+    /// `None` if the system cannot say.
+    async fn read(&self, setting: Setting) -> Result<Option<String>>;
+
+    async fn write(&self, setting: Setting, value: &str) -> Result<()>;
+
+    async fn simulate(&self, stimulus: Stimulus) -> Result<()>;
+
+    async fn push(&self, bundle: &str, payload: &str) -> Result<()>;
+
+    async fn add_media(&self, files: &[&Path]) -> Result<()>;
+
+    async fn reset_keychain(&self) -> Result<()>;
+
+    /// Records into [`StateControl::video_file`], for `longest` at most.
+    async fn start_recording(&self, longest: Duration) -> Result<Box<dyn Recorder>>;
+
+    fn video_file(&self) -> PathBuf;
+
+    /// For files on their way to a caller.
+    fn outbox(&self) -> PathBuf;
+}
+
+/// Dropping it ends the recording properly, and so does the death of this process.
+#[async_trait]
+pub trait Recorder: Send + Sync {
+    fn has_ended(&self) -> bool;
+
+    /// Returns once the video is whole.
+    async fn finish(self: Box<Self>) -> Result<()>;
+}

@@ -1,0 +1,11 @@
+//! `keychain reset`.
+
+use crate::engine::driver::Driver;
+use crate::engine::effect::Effect;
+use crate::failure::Result;
+
+pub async fn reset(driver: &mut Driver) -> Result<Effect> {
+    driver.observe_if_readable().await?;
+    driver.state().reset_keychain().await?;
+    Ok(Effect::ResetKeychain)
+}

@@ -1,0 +1,53 @@
+//! `record`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::outbox;
+use crate::engine::driver::Driver;
+use crate::engine::effect::Effect;
+use crate::engine::journal::Recording;
+use crate::failure::{Result, bail};
+use crate::screen::text::shown_path;
+
+pub async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Result<Effect> {
+    if driver.recorder.as_ref().is_some_and(|it| !it.has_ended()) {
+        bail!(
+            Device,
+            "this simulator is being recorded already; `record stop` ends that and saves it"
+        );
+    }
+    driver.observe_if_readable().await?;
+    driver.journal().lock().recording = None;
+    driver.recorder =
+        Some(driver.state().start_recording(Duration::from_secs(most_seconds)).await?);
+    let mut journal = driver.journal().lock();
+    journal.recording = Some(Recording { path: path.into(), agent: journal.views.asking() });
+    Ok(Effect::StartedRecording { most_seconds })
+}
+
+pub async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
+    // The last step's effect belongs in the video.
+    _ = driver.observe_if_readable().await;
+    let (video, asking) = (driver.state().video_file(), driver.journal().lock().views.asking());
+    let recording = driver.journal().lock().recording.take_if(|it| !only_own || it.agent == asking);
+    let Some(Recording { path, .. }) = recording else {
+        let earlier =
+            video.exists().then(|| format!("; an earlier one is at {}", shown_path(&video)));
+        bail!(
+            NotFound,
+            "no recording is under way, so use `record start PATH` first{}",
+            earlier.unwrap_or_default()
+        );
+    };
+    let recorder = driver.recorder.take();
+    let had_ended = recorder.as_ref().is_none_or(|it| it.has_ended());
+    if let Some(recorder) = recorder {
+        recorder.finish().await?;
+    }
+    if !video.metadata().is_ok_and(|it| it.len() > 0) {
+        bail!(NotVerified, "the recording has ended, but simctl wrote no video");
+    }
+    let stored = outbox::put(driver, |file| std::fs::rename(&video, file))?;
+    Ok(Effect::SavedVideo { path, stored, had_ended })
+}

@@ -1,0 +1,72 @@
+//! `refresh`.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::{scroll, stroke};
+use crate::device::Input;
+use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::effect::{Effect, Refreshing};
+use crate::failure::{Result, bail};
+use crate::screen::{Change, Direction, Kind, Shift, Target};
+
+const MAX_STROKES: usize = 60;
+const STRIDE: f64 = 0.75;
+const SLOWEST_REFRESH: Duration = Duration::from_secs(15);
+
+/// Each stroke goes towards the top of the list, and the one that begins there is the pull.
+pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect> {
+    let first = driver.observe(Look::Ready).await?;
+    let viewport = scroll::viewports(driver, &first, Direction::Up, within)?[0];
+    let length = viewport.area.height * STRIDE;
+    for _ in 0..MAX_STROKES {
+        let before = driver.observe(Look::Ready).await?;
+        let is_spinning = |now: &Observation| spinners(now) > spinners(&before);
+        // A quick spinner is gone by the time that the screen has settled.
+        let saw_spinner = AtomicBool::new(false);
+        let watch = |now: &Observation| {
+            saw_spinner.fetch_or(is_spinning(now), Relaxed);
+            true
+        };
+        let (from, to) = stroke::across(Some(&before.snapshot), viewport, Direction::Down, length);
+        let mut after = driver.act([Input::Drag { from, to }], watch).await?;
+        if !after.screen().same_page(before.screen()) {
+            bail!(NotVerified, "the pull left the page, as it does on a sheet");
+        }
+        let is_pull =
+            match after.snapshot.shift_from(&before.snapshot, viewport.area, Direction::Up) {
+                Shift::By(points) if points >= length * 0.8 => false,
+                Shift::Stayed => true,
+                _ => before.screen().off_screen.up == 0,
+            };
+        if is_spinning(&after) {
+            driver.until(|now| !is_spinning(now), Instant::now() + SLOWEST_REFRESH).await?;
+            after = driver.observe(Look::Settled).await?;
+            if is_spinning(&after) {
+                bail!(
+                    Timeout,
+                    "the list was pulled, and is still refreshing after {} s",
+                    SLOWEST_REFRESH.as_secs()
+                );
+            }
+        }
+        let saw_spinner = saw_spinner.into_inner();
+        if is_pull || saw_spinner {
+            let has_changed = after.screen().change_from(before.screen()) != Change::None;
+            return Ok(Effect::Pulled(Refreshing {
+                saw_spinner,
+                has_changed: has_changed && is_pull,
+            }));
+        }
+    }
+    bail!(
+        Limit,
+        "the top of the list was not reached in {MAX_STROKES} strokes; repeat the step to go on"
+    )
+}
+
+fn spinners(seen: &Observation) -> usize {
+    seen.screen().elements.iter().filter(|it| it.kind == Kind::ActivityIndicator).count()
+}
