@@ -60,6 +60,7 @@ async fn end_recording_that_was_cut_short(
             "the recording was stopped at the failure, and goes to {}",
             shown_path(&path)
         ));
+        driver.journal().lock().record(&steps[step], None);
         report.files.push(OutputFile { step, path, stored });
     }
 }

@@ -14,7 +14,7 @@ use super::secrets::Secrets;
 use super::views::{AgentId, AgentViews};
 use crate::bounded::push_bounded;
 use crate::screen::{Element, Target};
-use crate::step::{Action, MAX_STEPS, Step};
+use crate::step::{Action, MAX_STEPS, Setting, Step};
 
 const MAX_TITLES: usize = 32;
 
@@ -118,6 +118,12 @@ impl Journal {
                 step.to_string()
             }
             Action::Terminate(_) | Action::Uninstall(_) | Action::Permit { .. } => step.to_string(),
+            // Masked, it would replay as bullets, and pass.
+            Action::Setting { setting: Setting::Clipboard, value: Some(text) }
+                if self.secrets.is_or_holds_one(text) =>
+            {
+                "# clipboard was given a secret here, which is not kept".into()
+            }
             _ => self.secrets.masked(&step.to_string()),
         }
     }

@@ -197,7 +197,7 @@ pub fn words(effect: &Effect, points: Points) -> String {
 fn moved(Movement { fate, revealed }: &Movement) -> String {
     let fate = match fate {
         Fate::OtherPage => "another page or an alert came".into(),
-        Fate::Left => "it has left the screen".into(),
+        Fate::Left => "it is no longer listed".into(),
         Fate::Moved(direction, points) => format!("it moved {points:.0} pt {direction}"),
         Fate::Changed(before, after) => format!("{} → {}", clipped(before), clipped(after)),
         Fate::OthersChanged => "the listing changed".into(),

@@ -23,6 +23,7 @@ pub fn advice(verb: &str, operands: &str, prefix: &str) -> Option<String> {
     let (operands, target) = (one_line(operands), Target::text(operands).in_shell_words());
     let is_key = Key::NAMES.iter().any(|(name, _)| name.eq_ignore_ascii_case(&operands));
     let way = match &*verb.to_lowercase() {
+        "press" if operands.eq_ignore_ascii_case("back") => format!("`{prefix}back`"),
         "press" if is_key => {
             format!("`{prefix}key {operands}` for the key, or `{prefix}tap {target}` for a label")
         }
@@ -32,6 +33,9 @@ pub fn advice(verb: &str, operands: &str, prefix: &str) -> Option<String> {
             )
         }
         "press" => format!("`{prefix}tap {}`", as_a_model_meant(&operands).unwrap_or(target)),
+        "snapshot" | "screenshot" if prefix.is_empty() => {
+            "`shot PATH` for a picture; the answer lists the screen anyway".into()
+        }
         "find" => format!(
             "`{prefix}assert {target}` if it should be on screen, or `{prefix}scroll down --to {target}`"
         ),

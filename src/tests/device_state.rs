@@ -176,3 +176,24 @@ async fn the_log_is_filtered_before_it_is_cut() {
     assert_has(&serious, "Fault Fatal error");
     assert_lacks(&serious, "left out");
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_apps_name_is_not_taken_for_an_app_that_is_absent() {
+    let rig = Rig::with_app(json!({})).await;
+    for step in
+        ["terminate Demo", "uninstall demo", "permit grant location Demo", "push Demo --title Hi"]
+    {
+        assert_has(&rig.fails(Code::Usage, &[step]).await, "give its bundle identifier, dev.simfast.demo");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_clipboard_is_listed_as_it_now_is_and_a_secret_on_it_does_not_replay_as_bullets() {
+    let rig = Rig::with_app(json!({})).await;
+    rig.ok(&["tap Trip", "clipboard first"]).await;
+    assert_eq!(rig.ok(&["clipboard second"]).await.matches("second").count(), 2);
+
+    let rig = Rig::with_page(json!([{"kind": "SecureTextField", "label": "Password"}])).await;
+    rig.ok(&["fill Password hunter2222", "clipboard hunter2222"]).await;
+    assert_has(&rig.history().await, "# clipboard was given a secret");
+}

@@ -26,7 +26,7 @@ async fn gestures_land_in_each_orientation_whichever_way_the_companion_takes_poi
         rig.ok(&[&format!("rotate {turn}")]).await;
         assert_has(
             &rig.ok(&["swipe left --on Charger"]).await,
-            "\"Charger\" (Button): it has left the screen",
+            "\"Charger\" (Button): it is no longer listed",
         );
         assert_has(&rig.ok(&["drag Passport --to Guidebook"]).await, "it moved 104 pt down");
         assert_has(&rig.ok(&["swipe left --on Guidebook"]).await, "revealing \"Delete\" (Button)");
@@ -78,7 +78,7 @@ async fn a_gesture_that_cannot_be_aimed_or_made_sends_nothing() {
         assert_has(&rig.fails(Code::Unsupported, &[step]).await, "needs a current companion");
     }
     assert_eq!(rig.count("down") + rig.count("pinch"), touches);
-    assert_has(&rig.ok(&["swipe left --on Passport"]).await, "it has left the screen");
+    assert_has(&rig.ok(&["swipe left --on Passport"]).await, "it is no longer listed");
     let oldest = at("Map", json!({"generation": "A"})).await;
     assert_has(
         &oldest.fails(Code::Unsupported, &["pinch out"]).await,
@@ -133,4 +133,23 @@ async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows() {
         );
         assert_eq!((rig.count("key"), rig.count("crash")), (keys, 0));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_gesture_slides_onto_a_button_of_an_alert() {
+    let rig = Rig::with_app(json!({})).await;
+    rig.ok(&["tap Ask Location"]).await;
+    for step in ["refresh", "scroll up", "swipe down", "pinch out"] {
+        assert_has(&rig.fails(Code::Covered, &[step]).await, "an alert is up");
+    }
+    assert_eq!((rig.count("drag"), rig.count("pinch")), (0, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clock_is_no_effect_of_a_gesture() {
+    let rig = Rig::with_page(
+        json!([{"label": "Tick {}", "ticks": 500}, {"kind": "Button", "label": "Plain"}]),
+    )
+    .await;
+    assert_has(&rig.ok(&["swipe left --on Plain"]).await, "nothing was seen to move");
 }

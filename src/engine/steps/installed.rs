@@ -4,8 +4,19 @@ use crate::device::{App, AppControl};
 use crate::failure::{Result, bail};
 use crate::screen::text::{folded, one_line, quoted};
 
+/// Fails for an app's name, of which "not installed" would be untrue.
 pub async fn is_installed(apps: &dyn AppControl, bundle: &str) -> Result<bool> {
-    Ok(apps.list().await?.iter().any(|app| app.bundle_id == bundle))
+    let apps = apps.list().await?;
+    let is_there = apps.iter().any(|app| app.bundle_id == bundle);
+    if let Some(app) = apps.iter().find(|app| !is_there && folded(&app.name) == folded(bundle)) {
+        bail!(
+            Usage,
+            "{} is an app's name; give its bundle identifier, {}",
+            quoted(bundle),
+            one_line(&app.bundle_id)
+        );
+    }
+    Ok(is_there)
 }
 
 /// The app that has this bundle identifier, or else the only one that has this name.

@@ -29,10 +29,16 @@ pub async fn dismiss(driver: &mut Driver) -> Result<Effect> {
     if !first.screen().keyboard {
         return Ok(Effect::DismissedKeyboard(None));
     }
+    let mut tried = vec![];
     for attempt in [Attempt::Button, Attempt::Scroll, Attempt::TapBeside] {
         let seen = driver.observe(Look::Ready).await?;
         let Some((input, way)) = plan(driver, &seen, attempt).await? else { continue };
         driver.send(input).await?;
+        tried.push(match attempt {
+            Attempt::Button => "its button",
+            Attempt::Scroll => "a scroll",
+            Attempt::TapBeside => "a tap beside the field",
+        });
         let after = driver.observe(Look::Settled).await?;
         driver.excuse_silence();
         if !after.screen().same_page(first.screen()) {
@@ -42,9 +48,13 @@ pub async fn dismiss(driver: &mut Driver) -> Result<Effect> {
             return Ok(Effect::DismissedKeyboard(Some(way)));
         }
     }
+    let how = match &tried[..] {
+        [] => "there is no harmless way to put it away".into(),
+        ways => format!("it stays through {}", ways.join(" and ")),
+    };
     bail!(
         NotVerified,
-        "the keyboard is still up: it has no Hide or Done button, and stays through a scroll and a tap beside the field. Tap a control of the app's that ends editing, or use `key return`, which may submit"
+        "the keyboard is still up: {how}. Tap a control of the app's that ends editing, or use `key return`, which may submit"
     )
 }
 

@@ -14,9 +14,12 @@ pub async fn of_gesture(
     before: &Observation,
     element: Option<&Element>,
 ) -> Result<Movement> {
-    let has_reacted = |now: &Observation| {
-        !matches!(between(&before.snapshot, &now.snapshot, element).fate, Fate::Nothing)
-    };
+    let has_reacted =
+        |now: &Observation| match between(&before.snapshot, &now.snapshot, element).fate {
+            Fate::Nothing => false,
+            Fate::OthersChanged => now.screen().change_from(before.screen()) > Change::Unclear,
+            _ => true,
+        };
     let after = driver.act([gesture], has_reacted).await?;
     Ok(between(&before.snapshot, &after.snapshot, element))
 }

@@ -34,6 +34,9 @@ pub async fn run(
             aim::for_gesture(driver, target).await.map(|aim| (aim.seen, Some(aim.element)))?
         }
     };
+    if seen.screen().alert {
+        bail!(Covered, "an alert is up, so nothing was sent; deal with that first");
+    }
     let screen = seen.screen().bounds;
     let (area, center) = match (&element, on.map(|it| &it.selector)) {
         (Some(element), _) => (element.visible, element.visible.center()),

@@ -29,6 +29,12 @@ pub async fn run(driver: &mut Driver, Push { bundle, content, open }: &Push) -> 
         bail!(App, "{bundle} is not installed; `simfast apps` lists what is");
     }
     let (before, words) = (driver.observe_if_readable().await?, shown_words(&payload));
+    if *open && words.is_none() {
+        bail!(
+            Usage,
+            "the payload has no alert text, so there is no banner to open; leave out --open"
+        );
+    }
     driver.change_apps(Duration::ZERO, state.push(bundle, &payload)).await?;
     let deadline = Instant::now() + BANNER_WAIT;
     let mut found = None;

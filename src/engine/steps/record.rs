@@ -17,6 +17,10 @@ pub async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Resul
             "this simulator is being recorded already; `record stop` ends that and saves it"
         );
     }
+    let unsaved = driver.journal().lock().recording.as_ref().map(|it| shown_path(&it.path));
+    if let Some(earlier) = unsaved.filter(|_| driver.state().video_file().exists()) {
+        bail!(Device, "the recording for {earlier} has not been saved; `record stop` saves it");
+    }
     driver.observe_if_readable().await?;
     driver.journal().lock().recording = None;
     driver.recorder =

@@ -21,8 +21,12 @@ pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect>
     let first = driver.observe(Look::Ready).await?;
     let viewport = scroll::viewports(driver, &first, Direction::Up, within)?[0];
     let length = viewport.area.height * STRIDE;
+    let mut is_at_top = false;
     for _ in 0..MAX_STROKES {
         let before = driver.observe(Look::Ready).await?;
+        if before.screen().alert {
+            bail!(Covered, "an alert is up, so the list cannot be pulled; deal with that first");
+        }
         let is_spinning = |now: &Observation| spinners(now) > spinners(&before);
         // A quick spinner is gone by the time that the screen has settled.
         let saw_spinner = AtomicBool::new(false);
@@ -35,12 +39,13 @@ pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect>
         if !after.screen().same_page(before.screen()) {
             bail!(NotVerified, "the pull left the page, as it does on a sheet");
         }
-        let is_pull =
-            match after.snapshot.shift_from(&before.snapshot, viewport.area, Direction::Up) {
-                Shift::By(points) if points >= length * 0.8 => false,
-                Shift::Stayed => true,
-                _ => before.screen().off_screen.up == 0,
-            };
+        let shift = after.snapshot.shift_from(&before.snapshot, viewport.area, Direction::Up);
+        let is_pull = is_at_top || matches!(shift, Shift::Stayed);
+        // New rows and the last of a scroll look alike, so a short stroke is followed by one more.
+        is_at_top = match shift {
+            Shift::By(points) => points < length * 0.8,
+            _ => after.screen().off_screen.up == 0,
+        };
         if is_spinning(&after) {
             driver.until(|now| !is_spinning(now), Instant::now() + SLOWEST_REFRESH).await?;
             after = driver.observe(Look::Settled).await?;

@@ -35,6 +35,7 @@ pub async fn drag(
     length: f64,
 ) -> Result<(Shift, Arc<Observation>)> {
     let (from, to) = stroke::across(Some(&before.snapshot), viewport, side.opposite(), length);
+    stroke::refuse_on_alert(&before.snapshot, viewport, to)?;
     driver.act([Input::Drag { from, to }], |_| true).await?;
     let after = driver.observe(Look::Ready).await?;
     Ok((after.snapshot.shift_from(&before.snapshot, viewport.area, side), after))

@@ -45,9 +45,8 @@ pub async fn change(driver: &mut Driver, setting: Setting, value: &str) -> Resul
         ),
         None => Effect::SettingAccepted { setting, value: value.into() },
     };
-    if matches!(setting, Setting::Appearance | Setting::StatusBar) {
-        driver.pause_until(written + FADE).await?;
-    }
+    let fades = matches!(setting, Setting::Appearance | Setting::StatusBar);
+    driver.pause_until(written + FADE * u32::from(fades)).await?;
     Ok(effect)
 }
 

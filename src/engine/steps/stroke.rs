@@ -1,5 +1,6 @@
 //! Where a finger goes to scroll or swipe.
 
+use crate::failure::{Result, bail};
 use crate::screen::{Direction, Element, Kind, Point, Snapshot, Viewport};
 
 /// The share of a viewport that one gesture crosses. What is left over overlaps, so no row is skipped.
@@ -30,6 +31,25 @@ pub fn across(
     };
     let aside = [0.0, -0.25, 0.25, -0.48].into_iter().find(|&aside| !is_taken(at(-back, aside)));
     (at(-back, aside.unwrap_or(0.0)), at(length - back, aside.unwrap_or(0.0)))
+}
+
+/// An alert takes the button on which a finger lifts, wherever it came down. One that scrolls does not.
+pub fn refuse_on_alert(seen: &Snapshot, viewport: Viewport, lift: Point) -> Result<()> {
+    let is_fixed = seen.screen.alert
+        && viewport.node.is_none()
+        && seen.everything().count() == seen.screen.elements.len();
+    match seen
+        .screen
+        .elements
+        .iter()
+        .find(|it| is_fixed && it.kind.is_control() && it.frame.contains(lift))
+    {
+        Some(button) => bail!(
+            Covered,
+            "an alert is up, and the finger would lift on {button}, so nothing was sent; deal with the alert first"
+        ),
+        None => Ok(()),
+    }
 }
 
 /// A control that is worked by dragging, or anything that floats over the container.

@@ -29,6 +29,7 @@ pub async fn towards(driver: &mut Driver, finger: Direction, ms: Option<u64>) ->
     };
     let length = viewport.area.length_towards(finger) * stroke::STRIDE;
     let (from, to) = stroke::across(snapshot, viewport, finger, length);
+    snapshot.into_iter().try_for_each(|seen| stroke::refuse_on_alert(seen, viewport, to))?;
     driver.send(flick(from, to, ms)).await?;
     Ok(Effect::Swiped(finger))
 }
