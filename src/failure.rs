@@ -30,6 +30,7 @@ pub enum Code {
     Disabled,
     NotVerified,
     AssertionFailed,
+    FlowFailed,
     Timeout,
     OutcomeUnknown,
     Unreadable,

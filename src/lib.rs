@@ -8,6 +8,7 @@ compile_error!("one actor's panic must not end the supervisor, so panics have to
 
 mod cli;
 mod mcp;
+mod suite;
 mod caller;
 mod present;
 mod client;

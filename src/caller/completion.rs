@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::outputs;
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::text::shown_path;
-use crate::step::{Action, MAX_STEP_BYTES, Push, PushContent, Step, is_video};
+use crate::step::{Action, Comparison, MAX_STEP_BYTES, Push, PushContent, Step, is_video};
 
 const PHOTOS: [&str; 9] = ["png", "jpg", "jpeg", "heic", "heif", "gif", "tif", "tiff", "webp"];
 
@@ -30,9 +30,12 @@ pub fn complete(step: &mut Step) -> Result<()> {
             }
             content.check_size()?;
         }
-        Action::Shot { path, .. } => {
-            *path = outputs::image_destination(path)?;
-            outputs::refuse_unless_image(path)?;
+        Action::Shot { path, comparison, .. } => {
+            if !path.as_os_str().is_empty() {
+                *path = outputs::image_destination(path)?;
+                outputs::refuse_unless_image(path)?;
+            }
+            comparison.iter_mut().try_for_each(find_baseline)?;
         }
         Action::StartRecording { path, .. } => *path = outputs::destination(path)?,
         Action::Launch(launch) => {
@@ -62,6 +65,24 @@ pub fn complete(step: &mut Step) -> Result<()> {
 
 fn found(path: &Path) -> Result<PathBuf> {
     path.canonicalize().context(Code::File, format_args!("cannot find {}", shown_path(path)))
+}
+
+/// `home.png` is one picture if it exists, and otherwise the folder `home`.
+fn find_baseline(Comparison { baseline, is_missing, .. }: &mut Comparison) -> Result<()> {
+    let path = &mut baseline.path;
+    if !path.exists() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+        path.set_extension("");
+    }
+    *is_missing = !path.exists();
+    *path = path
+        .canonicalize()
+        .or_else(|_| std::path::absolute(&*path))
+        .context(Code::Usage, "bad path")?;
+    // Or a slip of the hand could send a whole project to another machine.
+    if path.read_dir().into_iter().flatten().flatten().any(|entry| entry.path().is_dir()) {
+        bail!(File, "{} has folders in it; give each baseline a name of its own", shown_path(path));
+    }
+    Ok(())
 }
 
 fn app_folder(path: &Path) -> Result<PathBuf> {

@@ -2,6 +2,7 @@
 
 mod at_exit;
 mod claims;
+mod flows;
 mod hosts;
 mod shots;
 mod requests;
@@ -12,6 +13,7 @@ mod terminal;
 
 pub use self::at_exit::{ExitReleaser, FollowUp};
 pub use self::claims::ClaimOptions;
+pub use self::flows::{check_flow, read_file, read_flow, refuse_undeclared, update_shots};
 pub use self::outputs::refuse_unless_image;
 pub use self::requests::{Caller, runtime_dir};
 pub use self::terminal::is_in_foreground;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use image::ImageFormat::{self, Gif, Jpeg, Png, Tiff, WebP};
 
-use crate::engine::{OutputFile, Report};
+use crate::engine::{FileRole, OutputFile, Report};
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::text::shown_path;
 use crate::step::{Action, Step, is_video};
@@ -66,11 +66,21 @@ pub fn save_image(png: &[u8], path: &Path) -> Result<()> {
     saved.context(Code::File, format_args!("cannot write {}", shown_path(path)))
 }
 
-/// A file that cannot be saved fails the request, and stays where it is.
+/// Each file's `path` becomes where it now is. One that cannot be saved fails the request, and
+/// stays where it was.
 pub fn save_all(report: &mut Report, steps: &[Step]) {
     for file in std::mem::take(&mut report.files) {
         match save(&file, steps) {
-            Ok(()) => _ = fs::remove_file(&file.stored),
+            Ok(path) => {
+                _ = fs::remove_file(&file.stored);
+                if file.role == FileRole::Difference {
+                    report.warn(format!(
+                        "the baseline, the screen and their difference are side by side in {}",
+                        shown_path(&path)
+                    ));
+                }
+                report.files.push(OutputFile { path, ..file });
+            }
             Err(failure) => {
                 let failure = failure
                     .code
@@ -84,15 +94,44 @@ pub fn save_all(report: &mut Report, steps: &[Step]) {
     }
 }
 
+/// In a new temporary file, which is the user's to remove.
+pub fn temporary_image() -> Result<PathBuf> {
+    let file = tempfile::Builder::new().prefix("simfast-").suffix(".png").tempfile();
+    file.and_then(|file| Ok(file.keep()?.1))
+        .context(Code::File, "cannot make a file for the screenshot")
+}
+
 /// Another machine may have answered, so its word is not taken for where a file belongs.
-fn save(OutputFile { step, path, stored }: &OutputFile, steps: &[Step]) -> Result<()> {
-    match steps.get(*step).map(|it| &it.action) {
-        Some(Action::Shot { path, .. }) => {
-            save_image(&fs::read(stored).context(Code::File, "cannot read the screenshot")?, path)
+fn save(
+    OutputFile { step, path: named, stored, role }: &OutputFile,
+    steps: &[Step],
+) -> Result<PathBuf> {
+    let cannot_write = |path: &Path| format!("cannot write {}", shown_path(path));
+    let path = match (steps.get(*step).map(|it| &it.action), role) {
+        (Some(Action::StopRecording { .. }), _) if is_video(named) => {
+            return fs::copy(stored, named)
+                .map(|_| named.clone())
+                .context(Code::File, cannot_write(named));
         }
-        Some(Action::StopRecording { .. }) if is_video(path) => fs::copy(stored, path)
-            .map(drop)
-            .context(Code::File, format_args!("cannot write {}", shown_path(path))),
+        (Some(Action::Shot { path, .. }), FileRole::Asked) => path.clone(),
+        (Some(Action::Shot { path, .. }), FileRole::Difference) if path.as_os_str().is_empty() => {
+            temporary_image()?
+        }
+        (Some(Action::Shot { path, .. }), FileRole::Difference) => path.with_extension("diff.png"),
+        (Some(Action::Shot { comparison: Some(comparison), .. }), FileRole::Baseline)
+            if comparison.updates =>
+        {
+            match &comparison.baseline.path {
+                file if file.is_file() => file.clone(),
+                folder => {
+                    fs::create_dir_all(folder).context(Code::File, cannot_write(folder))?;
+                    folder.join(named.file_name().unwrap_or_default()).with_extension("png")
+                }
+            }
+        }
         _ => bail!(Supervisor, "the answer has a file that no step asked for"),
-    }
+    };
+    refuse_unless_image(&path)?;
+    save_image(&fs::read(stored).context(Code::File, "cannot read the screenshot")?, &path)
+        .map(|()| path)
 }

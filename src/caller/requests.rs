@@ -50,6 +50,7 @@ impl Caller {
             settle: SettleOptions {
                 settle_ms: variables::number("SIMFAST_SETTLE_MS", MAX_WAIT_MS)?,
                 confirm: variables::switch("SIMFAST_CONFIRM")?,
+                lists_each_step: false,
             },
             idle: variables::parse_minutes("SIMFAST_IDLE_MIN", &idle)?,
             fallback_only: variables::switch("SIMFAST_NO_SIMGADGET")?
@@ -90,6 +91,14 @@ impl Caller {
 
     pub async fn prune(&self, progress: Progress<'_>) -> Result<Reply> {
         self.ask_machine(self.operation(None, Command::Prune), progress).await
+    }
+
+    /// The same caller as an agent of this name, at the simulator that it has claimed.
+    pub fn as_holder(&self, holder: &str, claimed: &Reply) -> Result<Caller> {
+        let hosts = claimed.host.as_deref().map(Host::parse).transpose()?.into_iter().collect();
+        let route = Route { hosts, hosts_are_strict: false, simulator: Some(holder.into()) };
+        let sender = Sender { name: Some(holder.into()), ..self.sender.clone() };
+        Ok(Caller { route, sender, may_prompt: false, ..self.clone() })
     }
 
     /// For a child of ours, which must reach the same simulators.

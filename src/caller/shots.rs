@@ -5,7 +5,7 @@ use std::path::Path;
 use super::outputs;
 use super::requests::Caller;
 use crate::engine::ShotOptions;
-use crate::failure::{Code, Context, Result};
+use crate::failure::Result;
 use crate::present::ReplyContext;
 use crate::wire::{Body, Command, Progress, Reply, Work};
 
@@ -20,11 +20,7 @@ impl Caller {
         let path = path.map(outputs::image_destination).transpose()?;
         let reply = self.ask(Command::Work(Work::Shot(options)), progress).await;
         let Ok(Body::Shot(shot)) = &reply.body else { return Ok((reply, ReplyContext::Plain)) };
-        let temporary =
-            || Ok(tempfile::Builder::new().prefix("simfast-").suffix(".png").tempfile()?.keep()?.1);
-        let path = path
-            .map_or_else(temporary, std::io::Result::Ok)
-            .context(Code::File, "cannot make a file for the screenshot")?;
+        let path = path.map_or_else(outputs::temporary_image, Ok)?;
         outputs::save_image(&shot.png, &path)?;
         Ok((reply, ReplyContext::ShotSavedAt(path)))
     }

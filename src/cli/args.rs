@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use crate::caller::ClaimOptions;
 use crate::engine::AppLogFilter;
+use crate::failure::Result;
+use crate::step::Variables;
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]
@@ -24,6 +27,11 @@ pub enum CliCommand {
         after_help = "Examples:\n  simfast claim --boot --wait 300 --holder checkout-test\n  simfast --udid checkout-test see\n  simfast claim --fresh --device \"iPhone SE\" -- ./check.sh"
     )]
     Claim(ClaimArgs),
+    /// Run step files on the free simulators, and report how they went
+    #[command(
+        after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
+    )]
+    Test(TestArgs),
     /// Check the set-up, and say how to mend it
     #[command(
         after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
@@ -69,7 +77,7 @@ pub enum CliCommand {
 }
 
 #[derive(clap::Args)]
-pub struct ClaimArgs {
+pub struct SimulatorArgs {
     /// Boot one if no booted simulator is free
     #[arg(long)]
     pub boot: bool,
@@ -85,6 +93,51 @@ pub struct ClaimArgs {
     /// Queue for this long if none is free
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub wait: Option<f64>,
+}
+
+#[derive(clap::Args)]
+pub struct FlowArgs {
+    /// A value for a step file's `var`
+    #[arg(short = 'e', value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// Save the screen as the baseline, wherever `shot --compare` differs or has none
+    #[arg(long)]
+    pub update_shots: bool,
+}
+
+#[derive(clap::Args)]
+pub struct TestArgs {
+    /// Step files, or folders with *.steps files in them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The most simulators to use [default: all that are booted and free]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub jobs: Option<u8>,
+    /// How often a flow that fails runs again
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=10))]
+    pub retries: u8,
+    /// Only flows that have one of these in a `# tags:` line
+    #[arg(long = "tag", value_name = "TAG")]
+    pub tags: Vec<String>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write an HTML report, as index.html
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Put a video of each failure in the report. Secrets are not masked in it
+    #[arg(long, requires = "out")]
+    pub video: bool,
+    #[command(flatten)]
+    pub flow: FlowArgs,
+    #[command(flatten)]
+    pub simulator: SimulatorArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ClaimArgs {
+    #[command(flatten)]
+    pub simulator: SimulatorArgs,
     /// A name that `ps` shows and --udid takes [default: SIMFAST_AGENT, or the calling process]
     #[arg(long, value_name = "NAME")]
     pub holder: Option<String>,
@@ -125,6 +178,8 @@ pub enum CliRequest {
         /// Read the steps from a file (- for standard input), one a line
         #[arg(long, conflicts_with = "steps")]
         file: Option<PathBuf>,
+        #[command(flatten)]
+        flow: FlowArgs,
     },
     /// Save a screenshot, as PNG or JPEG, and print its path
     #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
@@ -137,6 +192,15 @@ pub enum CliRequest {
         /// Draw each element's box and number
         #[arg(long)]
         marks: bool,
+        /// Fail if it differs from this picture, or from this folder's for the model and appearance
+        #[arg(long, value_name = "BASELINE", conflicts_with = "marks")]
+        compare: Option<String>,
+        /// How much of the screen may differ
+        #[arg(long, value_name = "PERCENT", requires = "compare")]
+        tolerance: Option<String>,
+        /// Save the screen as the baseline, if it differs or there is none
+        #[arg(long, requires = "compare")]
+        update_shots: bool,
     },
     /// Show every booted simulator
     #[command(
@@ -221,4 +285,16 @@ pub enum CliRequest {
         #[arg(long)]
         all: bool,
     },
+}
+
+impl From<SimulatorArgs> for ClaimOptions {
+    fn from(SimulatorArgs { boot, fresh, device, runtime, wait }: SimulatorArgs) -> ClaimOptions {
+        ClaimOptions { boot, fresh, device, runtime, wait_s: wait, ..ClaimOptions::default() }
+    }
+}
+
+impl FlowArgs {
+    pub fn variables(&self) -> Result<Variables> {
+        Variables::from_assignments(self.variables.iter().map(String::as_str))
+    }
 }

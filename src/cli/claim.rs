@@ -19,12 +19,12 @@ use crate::variables;
 use crate::wire::{self, Body, ClaimTerms, Reply};
 
 pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<ExitCode> {
-    let ClaimArgs { boot, fresh, device, runtime, wait, holder, ttl, command } = args;
+    let ClaimArgs { simulator, holder, ttl, command } = args;
     let ttl = ttl.map(|ttl| variables::parse_minutes("--ttl", &ttl)).transpose()?;
     let name = holder.filter(|it| !it.trim().is_empty()).or(caller.sender.name.clone());
     // One shell can start several commands, which must not pass for one agent.
     let pid = if command.is_empty() { parent_id() } else { process::id() };
-    let options = ClaimOptions { boot, fresh, device, runtime, wait_s: wait, ttl };
+    let options = ClaimOptions { ttl, ..simulator.into() };
     let terms = options
         .terms(name.clone().unwrap_or(format!("pid {pid}")), caller.route.simulator.as_deref())?;
     if let Some(program) = command.first().filter(|it| which::which(it).is_err()) {

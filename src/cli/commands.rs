@@ -1,7 +1,6 @@
 //! The commands that go to the supervisor, and `see --from`, which does not need to.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -9,14 +8,13 @@ use std::time::{Duration, Instant};
 use super::args::CliRequest;
 use super::logs;
 use super::terminal::{self, Spinner};
-use crate::caller::Caller;
+use crate::caller::{self, Caller};
 use crate::engine::{AppLogFilter, HistoryScope, Listing, Report, ShotOptions, Timing};
-use crate::failure::{Code, Context, Result, bail};
+use crate::failure::{Result, bail};
 use crate::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::present::{self, Format, ReplyContext};
 use crate::screen::Snapshot;
-use crate::screen::text::shown_path;
-use crate::step::{self, MAX_STEP_BYTES, MAX_STEPS, Step};
+use crate::step::{self, Step, Verb};
 use crate::wire::{Body, Command, Progress, Reply, Work};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
@@ -56,15 +54,38 @@ async fn perform(
 ) -> Result<(Reply, ReplyContext)> {
     let ask = |command| caller.ask(command, progress);
     let reply = match request {
-        CliRequest::Do { steps, file } => {
-            let steps = match file {
-                Some(file) => step::parse_file(&read(&file, MAX_STEPS * MAX_STEP_BYTES)?)?,
-                None => step::parse_batch(&steps)?,
-            };
+        CliRequest::Do { file: Some(file), flow: options, .. } => {
+            let given = options.variables()?;
+            let mut flow = caller::read_flow(&file, &given)?;
+            caller::refuse_undeclared(&given, &flow.declared)
+                .and_then(|()| caller::check_flow(&flow))?;
+            caller::update_shots(&mut flow.steps, options.update_shots);
+            return Ok((caller.run_flow(&flow, progress).await, ReplyContext::Batch));
+        }
+        CliRequest::Do { steps, file: None, flow: options } => {
+            caller::refuse_undeclared(&options.variables()?, &Default::default())?;
+            let mut steps = step::parse_batch(&steps)?;
+            caller::update_shots(&mut steps, options.update_shots);
             return Ok((caller.run(steps, progress).await, ReplyContext::Batch));
         }
-        CliRequest::Shot { path, points, marks } => {
+        CliRequest::Shot { path, points, marks, compare: None, .. } => {
             return caller.shot(ShotOptions { points, marks }, path.as_deref(), progress).await;
+        }
+        CliRequest::Shot {
+            path, points, compare: Some(baseline), tolerance, update_shots, ..
+        } => {
+            let words = [
+                Some(format!("--compare={baseline}")),
+                tolerance.map(|it| format!("--tolerance={it}")),
+                points.then(|| "--points".into()),
+                Some("--no-see".into()),
+                Some("--".into()),
+                path.map(|it| it.to_string_lossy().into()),
+            ];
+            let mut steps =
+                vec![Step::from_args(Verb::Shot, &Vec::from_iter(words.into_iter().flatten()))?];
+            caller::update_shots(&mut steps, update_shots);
+            caller.run(steps, progress).await
         }
         CliRequest::Prune => caller.prune(progress).await?,
         CliRequest::Ps { .. } => caller.ps(progress).await?,
@@ -99,7 +120,7 @@ pub async fn step(caller: &Caller, step: Step, format: Format) -> Result<ExitCod
 }
 
 pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<ExitCode> {
-    let bytes = read(file, MAX_TREE_BYTES)?;
+    let bytes = caller::read_file(file, MAX_TREE_BYTES)?;
     let began = Instant::now();
     let Some(tree) = parse_tree(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
         bail!(
@@ -138,20 +159,4 @@ async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
         }
         tokio::time::sleep(WATCH_INTERVAL).await;
     }
-}
-
-/// `-` is standard input.
-fn read(file: &Path, most_bytes: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let mut read =
-        |source: &mut dyn Read| source.take(most_bytes as u64 + 1).read_to_end(&mut bytes);
-    let length = if file == Path::new("-") {
-        read(&mut io::stdin())
-    } else {
-        File::open(file).and_then(|mut file| read(&mut file))
-    };
-    if length.context(Code::File, format_args!("cannot read {}", shown_path(file)))? > most_bytes {
-        bail!(Limit, "{} is over the limit of {} MiB", shown_path(file), most_bytes >> 20);
-    }
-    Ok(bytes)
 }

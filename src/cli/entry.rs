@@ -9,7 +9,7 @@ use clap::error::ContextKind;
 use super::args::{Args, CliCommand, CliRequest};
 use super::globals::Globals;
 use super::serve::{self, Provision};
-use super::{claim, commands, doctor, help, relay, skill, terminal};
+use super::{claim, commands, doctor, help, relay, skill, terminal, test};
 use crate::caller::{self, Caller, ExitReleaser};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::guard;
@@ -105,6 +105,9 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             // The variable names the simulator that the caller has already, not the one that it wants.
             caller.route.simulator = globals.udid.clone();
             return block_on(claim::run(args, &caller, format));
+        }
+        Some(CliCommand::Test(args)) => {
+            return block_on(test::run(args, &globals, caller()?, format));
         }
         Some(CliCommand::ReleaseAtEndOfInput) => {
             let caller = caller()?;

@@ -8,7 +8,7 @@ use crate::step::{Purpose, Verb, VerbSpec};
 
 /// Each heading has these commands, and then the steps of its purpose.
 const GROUPS: [(&str, &str, Option<Purpose>); 6] = [
-    ("Read and check the screen", "see shot", Some(Purpose::Check)),
+    ("Read and check the screen", "see shot test", Some(Purpose::Check)),
     ("Act on it", "do", Some(Purpose::Act)),
     ("Apps", "apps logs history", Some(Purpose::Apps)),
     ("The device's state", "", Some(Purpose::Device)),

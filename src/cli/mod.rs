@@ -6,6 +6,7 @@ mod args;
 mod help;
 mod commands;
 mod claim;
+mod test;
 mod logs;
 mod doctor;
 mod skill;

@@ -179,7 +179,7 @@ pub fn refuse_secret_text(driver: &Driver, text: &str, seen: Option<&Observation
     if driver.journal().lock().secrets.occur_in(text) || seen.is_some_and(|seen| seen.hides(text)) {
         bail!(
             Unsupported,
-            "the step looks for a secret, which is masked on screen; use an index, an identifier or other words"
+            "the step looks for a secret, which is masked on screen from when it is typed until the simulator shuts down; use an index, an identifier or other words"
         );
     }
     Ok(())

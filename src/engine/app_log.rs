@@ -58,6 +58,10 @@ impl AppLogFilter {
         Ok(AppLogFilter { grep, least_level, most_lines })
     }
 
+    pub(super) fn unfiltered(most_lines: usize) -> AppLogFilter {
+        AppLogFilter { grep: None, least_level: LogLevel::Debug, most_lines }
+    }
+
     /// Masking comes first, or a search could spell a secret out.
     fn lines(&self, entries: &[LogEntry], journal: &SharedJournal) -> Result<Vec<String>> {
         let (pattern, secrets) =

@@ -8,11 +8,11 @@ use super::driver::{Driver, SettleOptions};
 use super::effect::Effect;
 use super::last_screen::LastScreen;
 use super::replay;
-use super::report::{OutputFile, Report, StepOutcome};
+use super::report::{Report, StepOutcome};
 use super::steps;
-use crate::failure::Code;
+use crate::failure::{Code, Failure};
 use crate::screen::text::shown_path;
-use crate::step::{Action, Step, Text, Verb};
+use crate::step::{Action, Assertion, Step, Text, Verb};
 
 /// Stops at the first step that fails, or during which the app dies.
 pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
@@ -22,6 +22,7 @@ pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
         let options = SettleOptions {
             settle_ms: step.settle_ms.or(usual.settle_ms),
             confirm: step.confirm || usual.confirm,
+            ..usual
         };
         let mut outcome = run_step(driver, step, options, number, steps.len()).await;
         report.failure = outcome.failure.clone();
@@ -30,7 +31,7 @@ pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
         if outcome.failure.take_if(|it| it.code == Code::AppCrashed && has_effect).is_some() {
             report.failure = Some(Code::AppCrashed.with(format!("the app died at step {number}")));
         }
-        report.files.extend(output_of(&outcome, number - 1));
+        report.files.extend(driver.take_files(number - 1));
         report.steps.push(outcome);
         if report.failure.is_some() {
             break;
@@ -54,23 +55,34 @@ async fn end_recording_that_was_cut_short(
     let mut not_run = steps.iter().enumerate().skip(report.steps.len());
     let next = not_run.find(|(_, step)| step.action.verb() == Verb::Record);
     if let Some((step, Step { action: stop @ Action::StopRecording { .. }, .. })) = next
-        && let Ok(Effect::SavedVideo { path, stored, .. }) = steps::perform(driver, stop).await
+        && let Ok(Effect::SavedVideo { path, .. }) = steps::perform(driver, stop).await
     {
         report.warn(format!(
             "the recording was stopped at the failure, and goes to {}",
             shown_path(&path)
         ));
         driver.journal().lock().record(&steps[step], None);
-        report.files.push(OutputFile { step, path, stored });
+        report.files.extend(driver.take_files(step));
     }
 }
 
-fn output_of(outcome: &StepOutcome, step: usize) -> Option<OutputFile> {
-    match outcome.effect.clone()? {
-        Effect::SavedShot { path, stored } | Effect::SavedVideo { path, stored, .. } => {
-            Some(OutputFile { step, path, stored })
+/// Only a target that is nowhere counts. One that is covered or disabled has come.
+fn did_not_come(driver: &Driver, action: &Action, failure: &Failure) -> bool {
+    let is_absent = |target| {
+        driver.latest().is_some_and(|seen| {
+            seen.snapshot.find_all(&target, None).is_err_and(|it| it.code == Code::NotFound)
+        })
+    };
+    match action {
+        Action::Alert(_) => failure.code == Code::NotFound,
+        Action::Wait { gone: true, .. } | Action::Assert { claim: Assertion::Gone, .. } => false,
+        _ if driver.step_has_acted() && action.verb() != Verb::Scroll || driver.has_app_died() => {
+            false
         }
-        _ => None,
+        _ => {
+            matches!(failure.code, Code::NotFound | Code::Timeout | Code::AssertionFailed)
+                && action.subject().is_some_and(is_absent)
+        }
     }
 }
 
@@ -99,6 +111,11 @@ async fn run_step(
         _ => failure,
     });
     step.action.hint_after_success().into_iter().for_each(|hint| driver.hint(hint));
+    let skipped = result
+        .clone()
+        .err()
+        .filter(|it| step.is_optional && did_not_come(driver, &step.action, it));
+    let result = if skipped.is_some() { Ok(None) } else { result };
     let has_acted = driver.step_has_acted();
     let (verb, ms) = (step.action.verb().to_string(), began.elapsed().as_millis());
     match &result {
@@ -144,6 +161,9 @@ async fn run_step(
         step: journal.secrets.masked(&asked.to_string()),
         is_partial_match: subject.zip(element).is_some_and(|(target, it)| target.is_part_of(it)),
         effect,
+        skipped: skipped.map(|it| journal.secrets.masked(&it.message)),
+        duration: began.elapsed(),
+        screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         changed_nothing: result == Ok(Some(false)),
         failure: result.err().map(|it| it.code.with(journal.secrets.masked(&it.message))),
     }

@@ -140,14 +140,17 @@ pub enum Effect {
     ResetKeychain,
     SavedShot {
         path: PathBuf,
-        stored: PathBuf,
+    },
+    /// `differing_percent` is `None` if the baseline was written instead.
+    Compared {
+        baseline: String,
+        differing_percent: Option<f64>,
     },
     StartedRecording {
         most_seconds: u64,
     },
     SavedVideo {
         path: PathBuf,
-        stored: PathBuf,
         had_ended: bool,
     },
 }

@@ -33,11 +33,13 @@ pub struct Recording {
 }
 
 /// It outlives the engine, so that a restart loses no history and forgets no secret.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct SharedJournal(Arc<Mutex<Journal>>);
 
 #[derive(Default)]
 pub struct Journal {
+    /// As in `iPhone 17 Pro`.
+    pub(super) model: String,
     pub(super) views: AgentViews,
     pub(super) apps: KnownApps,
     pub(super) last_action: Option<SystemTime>,
@@ -63,6 +65,10 @@ pub struct Journal {
 }
 
 impl SharedJournal {
+    pub fn new(model: &str) -> SharedJournal {
+        SharedJournal(Arc::new(Mutex::new(Journal { model: model.into(), ..Journal::default() })))
+    }
+
     /// The steps that succeeded, as the lines of a step file.
     pub fn history(&self, scope: HistoryScope) -> Vec<String> {
         self.lock().history(scope)

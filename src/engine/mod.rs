@@ -6,7 +6,9 @@ mod replay;
 mod steps;
 mod text;
 mod aim;
+mod evidence;
 mod shot;
+mod difference;
 mod app_log;
 mod driver;
 
@@ -25,8 +27,9 @@ pub use self::effect::{
     Banner, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention, TextResult,
     Travel, Typed, UrlTaker,
 };
+pub use self::evidence::{Evidence, Inquiry};
 pub use self::journal::{HistoryScope, SharedJournal};
-pub use self::report::{Crash, Listing, OutputFile, Report, StepOutcome, Timing};
+pub use self::report::{Crash, FileRole, Listing, OutputFile, Report, StepOutcome, Timing};
 pub use self::requests::Engine;
 pub use self::shot::{Shot, ShotOptions};
 pub use self::views::AgentId;

@@ -32,6 +32,15 @@ pub struct OutputFile {
     pub step: usize,
     pub path: PathBuf,
     pub stored: PathBuf,
+    pub role: FileRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FileRole {
+    Asked,
+    /// Its path is only its name among the baselines.
+    Baseline,
+    Difference,
 }
 
 impl Report {
@@ -44,7 +53,7 @@ impl Report {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct StepOutcome {
     pub step: String,
     /// A step can have its effect and then fail, if the screen cannot be read afterwards.
@@ -54,6 +63,11 @@ pub struct StepOutcome {
     pub changed_nothing: bool,
     /// Whether the target was only a part of the element's label or value.
     pub is_partial_match: bool,
+    /// Why an optional step was skipped.
+    pub skipped: Option<String>,
+    pub duration: Duration,
+    /// The screen after it, if the request asked for each step's.
+    pub screen: Option<Screen>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

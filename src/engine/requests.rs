@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::app_log::{AppLogFilter, LogCursor};
 use super::batch;
-use super::driver::{Driver, Look, Observation, RequestSummary, SettleOptions, identified};
+use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions, identified};
+use super::evidence::{Evidence, Inquiry, masked_report};
 use super::journal::SharedJournal;
 use super::report::{Crash, Listing, Report};
 use super::shot::{self, Shot, ShotOptions};
@@ -18,6 +19,9 @@ use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::Change;
 use crate::step::{Action, Step};
 
+const EVIDENCE_LOG_LINES: usize = 200;
+/// Others have measured 23 s for the first after a boot.
+const SLOWEST_CRASH_REPORT: Duration = Duration::from_secs(30);
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
 /// How far back `logs` goes when nothing has been done yet.
 const EARLIER_LOG: Duration = Duration::from_secs(60);
@@ -85,6 +89,36 @@ impl Engine {
         let summary = self.end_request();
         let listing = marked.map(|seen| self.listing(&seen, &summary).in_full());
         Ok(Shot { listing, crash: summary.crash, ..shot })
+    }
+
+    /// Each part is left out if it cannot be had.
+    pub async fn evidence(&mut self, inquiry: &Inquiry) -> Evidence {
+        let picture =
+            shot::take_covered(&mut self.driver, false, |seen| inquiry.candidates(seen)).await;
+        let filter = AppLogFilter::unfiltered(EVIDENCE_LOG_LINES);
+        let (log, news) = self
+            .logs(Some(inquiry.period), &filter)
+            .await
+            .map(|it| (it.0, it.2))
+            .unwrap_or_default();
+        let (mut crash, deadline) = (
+            news.or(inquiry.crash.clone()).filter(|_| inquiry.crash.is_some()),
+            Instant::now() + SLOWEST_CRASH_REPORT,
+        );
+        while crash.as_ref().is_some_and(|it| it.report.is_none())
+            && Instant::now() < deadline
+            && self.driver.pause_until(Instant::now() + RETRY * 10).await.is_ok()
+        {
+            crash = self.end_request().crash.or(crash);
+        }
+        let crash_report =
+            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, self.driver.journal()));
+        Evidence {
+            png: picture.ok().map(|it| it.0),
+            log,
+            crash: crash.map(|it| Crash { is_earlier: false, ..it }),
+            crash_report,
+        }
     }
 
     pub async fn apps(&mut self) -> Result<Vec<App>> {

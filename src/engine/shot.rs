@@ -13,6 +13,7 @@ use crate::canvas::{self, Canvas, Colour};
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::{Rect, Screen};
 
+const COVER: Colour = [96, 96, 104];
 const MARK: Colour = [220, 0, 110];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -65,25 +66,58 @@ pub async fn take(
     Ok((shot.context(Code::Device, "cannot edit the screenshot")?, marked))
 }
 
-fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Arc<Observation>>) -> ImageResult<Shot> {
+/// For a picture that others will see: whatever holds a secret is covered, and the elements that
+/// `choose` gives are marked with their indexes. It needs a readable tree, to know what to cover.
+pub async fn take_covered(
+    driver: &mut Driver,
+    points: bool,
+    choose: impl FnOnce(&Observation) -> Vec<usize>,
+) -> Result<(Vec<u8>, Arc<Observation>)> {
+    let seen = driver.observe(Look::Fresh).await?;
+    let png = driver.screenshot().await?;
+    // A secret may have moved while the picture was taken.
+    let later = driver.observe(Look::Fresh).await?;
+    let (covers, chosen) = ([seen.secret_frames(), later.secret_frames()].concat(), choose(&seen));
+    let screen = seen.screen().clone();
+    let edit = move || {
+        let mut canvas = canvas_of(&png, Some(screen.bounds).filter(|_| points), screen.bounds)?;
+        covers.iter().for_each(|frame| canvas.fill(frame.intersection(screen.bounds), 0, COVER));
+        mark(&mut canvas, &screen, chosen);
+        canvas::png(&canvas.image)
+    };
+    let edited = tokio::task::spawn_blocking(edit)
+        .await
+        .context(Code::Supervisor, "editing the screenshot stopped")?;
+    Ok((edited.context(Code::Device, "cannot edit the screenshot")?, seen))
+}
+
+fn canvas_of(png: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
     let mut image = image::load_from_memory_with_format(png, ImageFormat::Png)?;
     if let Some(size) = scale_to {
         image = image.thumbnail_exact(size.width as u32, size.height as u32);
     }
-    let mut canvas = Canvas { image: image.into_rgb8(), scale: 1 };
+    let scale = (f64::from(image.width()) / screen.width).round().max(1.0) as u32;
+    Ok(Canvas { image: image.into_rgb8(), scale })
+}
+
+fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Arc<Observation>>) -> ImageResult<Shot> {
+    let screen = marked.as_ref().map(|seen| seen.screen().bounds).or(scale_to).unwrap_or_default();
+    let mut canvas = canvas_of(png, scale_to, screen)?;
     if let Some(seen) = marked {
-        canvas.scale =
-            (f64::from(canvas.image.width()) / seen.screen().bounds.width).round().max(1.0) as u32;
-        mark(&mut canvas, seen.screen());
+        mark(&mut canvas, seen.screen(), (0..seen.screen().elements.len()).collect());
     }
     let (width, height) = canvas.image.dimensions();
     Ok(Shot { png: canvas::png(&canvas.image)?, width, height, listing: None, crash: None })
 }
 
-fn mark(canvas: &mut Canvas, screen: &Screen) {
-    let boxes = || screen.elements.iter().map(|element| element.frame.intersection(screen.bounds));
-    boxes().for_each(|frame| canvas.outline(frame, MARK));
-    for (index, frame) in boxes().enumerate() {
+fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
+    let boxes = || {
+        indexes
+            .iter()
+            .map(|&index| (index, screen.elements[index].frame.intersection(screen.bounds)))
+    };
+    boxes().for_each(|(_, frame)| canvas.outline(frame, MARK));
+    for (index, frame) in boxes() {
         let number = index.to_string();
         let width = 7.0 * number.len() as f64 + 4.0;
         // Outside the box where there is room, so that it hides none of the label.

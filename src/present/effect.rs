@@ -183,11 +183,15 @@ pub fn words(effect: &Effect, points: Points) -> String {
             format!("simctl accepted: {} for the photo library", counted(*count, "file"))
         }
         Effect::ResetKeychain => "simctl accepted: reset the keychain, for every app".into(),
-        Effect::SavedShot { path, .. } => format!("saved {}", shown_path(path)),
+        Effect::SavedShot { path } => format!("saved {}", shown_path(path)),
+        Effect::Compared { baseline, differing_percent } => match differing_percent {
+            Some(percent) => format!("the screen matches {baseline}: {percent:.2}% of it differs"),
+            None => format!("saved the screen as the baseline {baseline}"),
+        },
         Effect::StartedRecording { most_seconds } => {
             format!("recording, until `record stop` or for {most_seconds} s")
         }
-        Effect::SavedVideo { path, had_ended, .. } => {
+        Effect::SavedVideo { path, had_ended } => {
             let remark = if *had_ended { "; the recording had ended before this step" } else { "" };
             format!("saved {}{remark}", shown_path(path))
         }

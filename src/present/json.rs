@@ -41,6 +41,8 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
             "steps": each(&report.steps, |it| json!({
                 "step": it.step,
                 "ok": it.failure.is_none(),
+                "skipped": it.skipped.is_some(),
+                "duration_ms": milliseconds(it.duration),
                 "message": outcome::step_message(report, it, Points::Shown),
             })),
             "screen": report.listing.as_ref().map(screen),
@@ -74,7 +76,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
         Body::Hosts(statuses) => hosts(statuses),
         Body::Message(message) => json!({"message": message}),
         Body::Claimed { holder, .. } => json!({"holder": holder}),
-        Body::Raw(_) | Body::Tools(_) => json!({}),
+        Body::Raw(_) | Body::Evidence(_) | Body::Tools(_) => json!({}),
     }
 }
 
@@ -165,6 +167,6 @@ fn each<T>(items: &[T], to_json: impl Fn(&T) -> Value) -> Value {
     items.iter().map(to_json).collect()
 }
 
-fn milliseconds(duration: Duration) -> f64 {
+pub fn milliseconds(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1000.0
 }

@@ -6,6 +6,9 @@ use crate::failure::Failure;
 use crate::wire::{Body, Reply};
 
 pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
+    if let Some(why) = &step.skipped {
+        return format!("skipped, as it is optional: {why}");
+    }
     let remark = if step.is_partial_match { " · partial match" } else { "" };
     let did = step.effect.as_ref().map(|effect| words(effect, points) + remark);
     match (did, &step.failure) {

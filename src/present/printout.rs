@@ -55,13 +55,8 @@ mod tests {
     fn a_batch_gives_each_reason_once() {
         let text = |reason: &str| {
             let failure = Some(Code::Device.with("the tool failed"));
-            let steps = vec![StepOutcome {
-                step: "back".into(),
-                effect: None,
-                failure,
-                changed_nothing: false,
-                is_partial_match: false,
-            }];
+            let steps =
+                vec![StepOutcome { step: "back".into(), failure, ..StepOutcome::default() }];
             let report =
                 Report { steps, failure: Some(Code::Device.with(reason)), ..Report::default() };
             answer_in_one_text(

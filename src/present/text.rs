@@ -45,7 +45,7 @@ pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<Strin
             ReplyContext::PinnedAs(pin) => vec![pin.clone()],
             _ => reply.simulator.iter().map(|it| pin(host, &it.udid)).collect(),
         },
-        Body::Tools(_) => Vec::new(),
+        Body::Tools(_) | Body::Evidence(_) => Vec::new(),
         Body::Message(message) => vec![message.clone()],
     }
 }
@@ -106,7 +106,7 @@ fn app_line(App { bundle_id, name, system }: &App) -> String {
     format!("{}\t{}\t{origin}", one_line(bundle_id), clipped(name))
 }
 
-fn crash_line(crash: &Crash, host: Option<&str>) -> String {
+pub fn crash_line(crash: &Crash, host: Option<&str>) -> String {
     let Crash { bundle_id, exception, report, is_earlier } = crash;
     let heading =
         if *is_earlier { "CRASH REPORT for the earlier death of" } else { "APP CRASHED:" };

@@ -44,6 +44,7 @@ pub use self::findings::{Findings, Question};
 pub use self::geometry::{Direction, Point, Rect};
 pub use self::hit::Hit;
 pub use self::kind::Kind;
+pub use self::layers::status_bar;
 pub use self::matching::regex;
 pub use self::snapshot::Snapshot;
 pub use self::target::{Matching, Selector, Target};

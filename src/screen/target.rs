@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::Point;
 use super::kind::Kind;
-use super::text::{is_blank, one_line, quoted};
+use super::text::{is_blank, quoted, shell_word};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {
@@ -106,13 +106,5 @@ impl fmt::Display for Target {
         self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))?;
         self.near.as_ref().map_or(Ok(()), |near| write!(f, " near {}", quoted(near)))?;
         self.within.as_ref().map_or(Ok(()), |it| write!(f, " in {}", quoted(it)))
-    }
-}
-
-fn shell_word(text: &str) -> String {
-    let word = one_line(text);
-    match word.contains(['$', '`', '\\', '"', '!']) {
-        true => format!("'{}'", word.replace('\'', r"'\''")),
-        false => format!("\"{word}\""),
     }
 }

@@ -116,3 +116,12 @@ pub fn numbers(text: &str) -> impl Iterator<Item = u64> {
     let runs = text.split(|c: char| !c.is_numeric() && !matches!(c, ':' | '.' | ','));
     runs.filter(|run| run.contains(char::is_numeric)).map(|run| FixedState::default().hash_one(run))
 }
+
+/// In quotes that a shell takes literally.
+pub fn shell_word(text: &str) -> String {
+    let word = one_line(text);
+    match word.contains(['$', '`', '\\', '"', '!']) {
+        true => format!("'{}'", word.replace('\'', r"'\''")),
+        false => format!("\"{word}\""),
+    }
+}

@@ -13,6 +13,8 @@ use crate::screen::{Direction, Point, Target};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub action: Action,
+    /// It is skipped if its target or its alert does not come.
+    pub is_optional: bool,
     pub no_see: bool,
     pub confirm: bool,
     pub settle_ms: Option<u64>,
@@ -103,9 +105,11 @@ pub enum Action {
     Push(Push),
     Media(Vec<CallerFile>),
     ResetKeychain,
+    /// With a comparison, `path` can be empty.
     Shot {
         path: PathBuf,
         points: bool,
+        comparison: Option<Comparison>,
     },
     StartRecording {
         path: PathBuf,
@@ -115,6 +119,17 @@ pub enum Action {
     StopRecording {
         only_own: bool,
     },
+}
+
+/// What `shot --compare` is to match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// One picture, or a folder with one for each model and appearance.
+    pub baseline: CallerFile,
+    pub tolerance_percent: f64,
+    /// The client sets these two.
+    pub is_missing: bool,
+    pub updates: bool,
 }
 
 /// How long a tap's finger stays down.
@@ -236,7 +251,7 @@ pub enum Permit {
 
 impl From<Action> for Step {
     fn from(action: Action) -> Step {
-        Step { action, no_see: false, confirm: false, settle_ms: None }
+        Step { action, is_optional: false, no_see: false, confirm: false, settle_ms: None }
     }
 }
 
@@ -310,6 +325,9 @@ impl Action {
         match self {
             Action::Install(app) => std::slice::from_mut(app),
             Action::Media(files) => files,
+            Action::Shot { comparison: Some(it), .. } if !it.is_missing => {
+                std::slice::from_mut(&mut it.baseline)
+            }
             _ => &mut [],
         }
     }

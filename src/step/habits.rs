@@ -1,6 +1,6 @@
 //! What other tools have taught models to type. Each wrong guess would cost a round trip.
 
-use super::action::{Action, Button, Key};
+use super::action::{Action, Assertion, Button, Key};
 use crate::screen::text::one_line;
 use crate::screen::{Selector, Target};
 
@@ -60,8 +60,33 @@ impl Action {
 
     /// For a step that did what it says, which may not be what was meant.
     pub fn hint_after_success(&self) -> Option<String> {
-        let Action::Pause { ms: ms @ 1..=SUSPICIOUS_PAUSE_MS } = self else { return None };
-        Some(format!("wait takes milliseconds, so for {ms} s write `wait {ms}000`"))
+        let literal = match self {
+            Action::Pause { ms: ms @ 1..=SUSPICIOUS_PAUSE_MS } => {
+                return Some(format!(
+                    "wait takes milliseconds, so for {ms} s write `wait {ms}000`"
+                ));
+            }
+            // What never was there is gone.
+            Action::Wait { target, gone: true, .. }
+            | Action::Assert { target, claim: Assertion::Gone, .. } => match &target.selector {
+                Selector::Text(text) | Selector::Id(text) => text,
+                _ => return None,
+            },
+            Action::Type { text, .. } | Action::Fill { text, .. } if text.variable.is_none() => {
+                &text.content
+            }
+            _ => return None,
+        };
+        let verb = self.verb();
+        match literal {
+            text if text.contains(" # ") => Some(format!(
+                "{verb} took the # and what follows as text; a comment needs a line of its own"
+            )),
+            text if text.contains("${") => Some(format!(
+                "{verb} took ${{…}} as text; a variable needs a `var` line in the same file"
+            )),
+            _ => None,
+        }
     }
 }
 

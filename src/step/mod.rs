@@ -7,6 +7,7 @@ mod state_operands;
 pub mod habits;
 mod print;
 mod operands;
+mod variables;
 mod words;
 mod action;
 mod device_state;
@@ -17,13 +18,18 @@ mod limits;
 mod tests;
 
 pub use self::action::{
-    Action, AlertAnswer, Assertion, Button, CallerFile, Hold, Holding, Key, LaunchOptions,
-    Orientation, Permit, Pinch, Step, Text,
+    Action, AlertAnswer, Assertion, Button, CallerFile, Comparison, Hold, Holding, Key,
+    LaunchOptions, Orientation, Permit, Pinch, Step, Text,
 };
 pub use self::device_state::{Push, PushContent, Setting, Stimulus};
-pub use self::file::{parse_batch, parse_file};
-pub use self::limits::{DEFAULT_TIMEOUT_MS, MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS};
+#[cfg(test)]
+pub use self::file::parse_file;
+pub use self::file::{Flow, parse_batch};
+pub use self::limits::{
+    DEFAULT_TIMEOUT_MS, MAX_RECORDING_SECONDS, MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS,
+};
 pub use self::operands::is_written_plainly;
 pub use self::parse::check_size;
+pub use self::variables::Variables;
 pub use self::verb::{Purpose, Takes, Verb, VerbSpec};
 pub use self::verb_operands::is_video;

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use strum::VariantArray;
 
 use super::habits;
-use super::limits::MAX_WAIT_MS;
+use super::limits::{MAX_STEP_BYTES, MAX_WAIT_MS};
+use super::variables::Variables;
 use super::verb::{MATCHING_FLAGS, TARGET_FLAGS, Takes, Verb};
 use super::words::Word;
 use crate::failure::{Code, Context, Result, bail};
@@ -17,6 +18,8 @@ use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
 pub struct Operands {
     pub words: Vec<Word>,
     flags: Vec<(&'static str, String)>,
+    /// The values that variables have put into them.
+    values: Vec<String>,
 }
 
 impl Verb {
@@ -35,7 +38,7 @@ impl Verb {
 
 impl Operands {
     pub fn sort(verb: Verb, words: Vec<Word>) -> Result<Operands> {
-        let mut sorted = Operands { words: Vec::new(), flags: Vec::new() };
+        let mut sorted = Operands { words: Vec::new(), flags: Vec::new(), values: Vec::new() };
         let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
             if word.text == "--" && !word.quoted && sorted.words.is_empty() {
@@ -102,6 +105,33 @@ impl Operands {
         Ok(())
     }
 
+    pub fn expand(&mut self, variables: &Variables) -> Result<()> {
+        let texts = self.words.iter_mut().map(|word| &mut word.text);
+        for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
+            let used = variables.0.iter().filter(|(name, value)| {
+                !value.is_empty() && text.contains(&format!("${{{name}}}"))
+            });
+            self.values.extend(used.map(|(_, value)| value.clone()));
+            *text = variables.expand(text)?;
+            if text.len() > MAX_STEP_BYTES {
+                bail!(Limit, "a variable takes the step over the limit of 64 KiB");
+            }
+        }
+        Ok(())
+    }
+
+    /// A variable's value is text, even if it looks like an index, a point or an identifier.
+    pub fn selector(&self, text: &str) -> Selector {
+        let written = selector(text);
+        let is_syntax = |value: &String| match written {
+            Selector::Index(_) => text.contains(value),
+            Selector::Point(_) => value.contains(',') && text.contains(value),
+            Selector::Id(_) => value.starts_with('#') && text.starts_with(value),
+            Selector::Text(_) => false,
+        };
+        if self.values.iter().any(is_syntax) { Selector::Text(text.into()) } else { written }
+    }
+
     pub fn has(&self, flag: &str) -> bool {
         self.value(flag).is_some()
     }
@@ -158,7 +188,7 @@ impl Operands {
             || near.is_some()
             || within.is_some()
             || matching == Matching::Exact;
-        let selector = match selector(text) {
+        let selector = match self.selector(text) {
             _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
             Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),

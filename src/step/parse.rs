@@ -4,6 +4,7 @@ use super::action::Step;
 use super::habits;
 use super::limits::MAX_STEP_BYTES;
 use super::operands::{Operands, choice};
+use super::variables::Variables;
 use super::verb::{MATCHING_FLAGS, Takes, Verb};
 use super::verb_operands::action;
 use super::words::{self, Word};
@@ -12,12 +13,29 @@ use crate::failure::{Result, bail};
 impl Step {
     /// Parses a step written as one line.
     pub fn parse(line: &str) -> Result<Step> {
+        Step::parse_with(line, None)
+    }
+
+    /// Variables are filled in after the words are sorted, so that a value is never syntax.
+    pub(super) fn parse_with(line: &str, variables: Option<&Variables>) -> Result<Step> {
         check_size(line.len())?;
         let Some((verb, rest)) = words::first(line.trim()) else {
             bail!(Usage, "the step is empty")
         };
+        if verb.text.eq_ignore_ascii_case("optional") {
+            if words::first(rest)
+                .is_some_and(|(next, _)| next.text.eq_ignore_ascii_case("optional"))
+            {
+                bail!(Usage, "optional is given twice");
+            }
+            let step = Step::parse_with(rest, variables)?;
+            if step.action.subject().is_none() && step.action.verb() != Verb::Alert {
+                bail!(Usage, "optional is for a step with a target, or for alert");
+            }
+            return Ok(Step { is_optional: true, ..step });
+        }
         if let Some(ours) = habits::translation(&verb.text) {
-            return Step::parse(&format!("{} {rest}", ours.join(" ")));
+            return Step::parse_with(&format!("{} {rest}", ours.join(" ")), variables);
         }
         if let Some(advice) = habits::advice(&verb.text, words::unquoted(rest.trim()), "") {
             bail!(Usage, "{advice}");
@@ -25,7 +43,7 @@ impl Step {
         let verb = choice("a step's verb", &verb.text)?;
         let (mut head, mut rest) = (Vec::new(), rest);
         if !matches!(verb, Verb::Fill | Verb::Type) {
-            return Step::build(verb, Operands::sort(verb, words::split(rest))?);
+            return Step::build(verb, Operands::sort(verb, words::split(rest))?, variables);
         }
         while verb == Verb::Fill
             && head.len() <= leading_flags(&head)
@@ -35,13 +53,13 @@ impl Step {
             rest = after;
         }
         let pieces: Vec<&str> = rest.split_whitespace().collect();
-        let (text, flags) = pieces.split_at(start_of_flags(verb, &pieces)?);
+        let (text, flags) = pieces.split_at(start_of_flags(verb, &pieces, variables.is_some())?);
         // The text keeps its own spacing, so it is cut from the line and not joined from pieces.
         let uncut = flags
             .iter()
             .fold(rest, |rest, _| rest.trim_end().trim_end_matches(|c: char| !c.is_whitespace()));
         let text = (!text.is_empty()).then(|| words::unquoted(uncut.trim()).into());
-        Step::with_text(verb, head, text, flags)
+        Step::with_text(verb, head, text, flags, variables)
     }
 
     /// Parses a step whose words a shell has already split and unquoted.
@@ -56,11 +74,17 @@ impl Step {
         let head = match verb {
             Verb::Fill => leading_flags(&words) + 1,
             Verb::Type => 0,
-            _ => return Step::build(verb, Operands::sort(verb, words)?),
+            _ => return Step::build(verb, Operands::sort(verb, words)?, None),
         };
         let (head, rest) = (words.iter().take(head).cloned(), args.get(head..).unwrap_or_default());
-        let (text, flags) = rest.split_at(start_of_flags(verb, rest)?);
-        Step::with_text(verb, head.collect(), (!text.is_empty()).then(|| text.join(" ")), flags)
+        let (text, flags) = rest.split_at(start_of_flags(verb, rest, false)?);
+        Step::with_text(
+            verb,
+            head.collect(),
+            (!text.is_empty()).then(|| text.join(" ")),
+            flags,
+            None,
+        )
     }
 
     /// `head` is what comes before the text: any leading flags, and then any target.
@@ -69,19 +93,22 @@ impl Step {
         mut head: Vec<Word>,
         text: Option<String>,
         flags: &[&str],
+        variables: Option<&Variables>,
     ) -> Result<Step> {
         let target = head.split_off(leading_flags(&head).min(head.len())).pop();
         head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
         let mut operands = Operands::sort(verb, head)?;
         operands.words =
             target.into_iter().chain(text.map(|text| Word { text, quoted: true })).collect();
-        Step::build(verb, operands)
+        Step::build(verb, operands, variables)
     }
 
-    fn build(verb: Verb, mut operands: Operands) -> Result<Step> {
+    fn build(verb: Verb, mut operands: Operands, variables: Option<&Variables>) -> Result<Step> {
         operands.unescape()?;
+        variables.into_iter().try_for_each(|it| operands.expand(it))?;
         Ok(Step {
             action: action(verb, &operands)?,
+            is_optional: false,
             no_see: operands.has("no-see"),
             confirm: operands.has("confirm"),
             settle_ms: operands.milliseconds("settle")?,
@@ -117,8 +144,12 @@ fn names_matching_flag(name: &str) -> bool {
 }
 
 /// Where the step's own flags begin, at the very end of text that is otherwise literal.
-fn start_of_flags(verb: Verb, pieces: &[&str]) -> Result<usize> {
-    let is_value = |piece: &str| piece.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+fn start_of_flags(verb: Verb, pieces: &[&str], has_variables: bool) -> Result<usize> {
+    let is_value = |piece: &str| {
+        piece
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '_' || has_variables && "${}".contains(c))
+    };
     // Typing this in place of the secret would look like a wrong password.
     let is_attached = |piece: &str| piece.strip_prefix("--from-env=").is_some_and(is_value);
     let has_variable = pieces.iter().any(|&piece| piece == "--from-env" || is_attached(piece));

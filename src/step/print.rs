@@ -28,7 +28,7 @@ struct Line {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = Line::default();
-        line.action(&self.action);
+        line.flag("optional", self.is_optional).action(&self.action);
         let narrowing = std::mem::take(&mut line.narrowing);
         line.pieces.extend(narrowing);
         line.flag("--no-see", self.no_see).flag("--confirm", self.confirm);
@@ -156,8 +156,13 @@ impl Line {
                 files.iter().map(|it| it.path.display()).fold(self.syntax("media"), Line::word)
             }
             Action::ResetKeychain => self.syntax("keychain reset"),
-            Action::Shot { path, points } => {
-                self.syntax("shot").word(path.display()).flag("--points", *points)
+            Action::Shot { path, points, comparison } => {
+                let path = Some(path.display()).filter(|_| !path.as_os_str().is_empty());
+                let tolerance =
+                    comparison.as_ref().map(|it| it.tolerance_percent).filter(|it| *it > 0.0);
+                (path.into_iter().fold(self.syntax("shot"), Line::word).flag("--points", *points))
+                    .value("--compare", comparison.as_ref().map(|it| it.baseline.path.display()))
+                    .value("--tolerance", tolerance)
             }
             Action::StartRecording { path, most_seconds } => self
                 .syntax("record start")

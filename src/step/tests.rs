@@ -1,5 +1,6 @@
 //! The grammar, mostly as pairs of what is written and how the parsed step prints.
 
+mod flows;
 mod round_trip;
 
 use super::*;

@@ -426,10 +426,14 @@ impl Verb {
             },
             Verb::Shot => VerbSpec {
                 about: "Save a screenshot",
-                usage: "PATH [--points]",
+                usage: "[PATH] [--points] [--compare BASELINE [--tolerance PERCENT]]",
                 examples: &["simfast shot dark.png"],
-                mcp_usage: "shot PATH",
-                flags: &[("points", Takes::Nothing)],
+                mcp_usage: "shot PATH [--compare FILE]",
+                flags: &[
+                    ("points", Takes::Nothing),
+                    ("compare", Takes::Word),
+                    ("tolerance", Takes::Word),
+                ],
                 ..CHECKING
             },
             Verb::Record => VerbSpec {

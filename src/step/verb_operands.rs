@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::action::{Action, Assertion, CallerFile, Hold, Holding, Key, LaunchOptions, Text};
+use super::action::{
+    Action, Assertion, CallerFile, Comparison, Hold, Holding, Key, LaunchOptions, Text,
+};
 use super::device_state::{Setting, Stimulus};
 use super::limits::{DEFAULT_RECORDING_SECONDS, DEFAULT_TIMEOUT_MS, MAX_RECORDING_SECONDS};
 use super::operands::{self, Operands, bundle, choice, joined};
@@ -33,6 +35,7 @@ const SERVICES: [&str; 13] = [
 pub fn action(verb: Verb, operands: &Operands) -> Result<Action> {
     let phrase = operands.phrase();
     let submit = operands.has("submit");
+    let plain_target = |text: &str| Target::new(operands.selector(text));
     Ok(match verb {
         Verb::Tap => Action::Tap {
             target: operands.target(&phrase)?,
@@ -122,13 +125,13 @@ pub fn action(verb: Verb, operands: &Operands) -> Result<Action> {
         Verb::Clipboard => state_operands::setting(Setting::Clipboard, operands)?,
         Verb::Location => state_operands::location(&phrase)?,
         Verb::Push => state_operands::push(operands)?,
-        Verb::Media | Verb::Shot if phrase.is_empty() => bail!(Usage, "{verb} needs a file's path"),
+        Verb::Media if phrase.is_empty() => bail!(Usage, "{verb} needs a file's path"),
         Verb::Media => {
             Action::Media(operands.words.iter().map(|it| CallerFile::at(&it.text)).collect())
         }
         Verb::Keychain if phrase.eq_ignore_ascii_case("reset") => Action::ResetKeychain,
         Verb::Keychain => bail!(Usage, "write `keychain reset`, which clears every app's items"),
-        Verb::Shot => Action::Shot { path: phrase.into(), points: operands.has("points") },
+        Verb::Shot => shot(operands, phrase)?,
         Verb::Record => record(operands)?,
         Verb::Button => Action::Button(choice("the button", &phrase)?),
         Verb::Back if phrase.is_empty() => Action::Back,
@@ -249,8 +252,31 @@ fn assertion(operands: &Operands, phrase: &str) -> Result<Action> {
     Ok(Action::Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
 }
 
-fn plain_target(text: &str) -> Target {
-    Target::new(operands::selector(text))
+fn shot(operands: &Operands, path: String) -> Result<Action> {
+    let tolerance =
+        operands.value("tolerance").map(|text| match text.trim_end_matches('%').parse::<f64>() {
+            Ok(percent) if (0.0..100.0).contains(&percent) => Ok(percent),
+            _ => bail!(
+                Usage,
+                "--tolerance takes a percentage from 0 to under 100, as in 0.5, not {}",
+                quoted(text)
+            ),
+        });
+    let comparison =
+        match (operands.value("compare").filter(|it| !is_blank(it)), tolerance.transpose()?) {
+            (Some(baseline), tolerance) => Some(Comparison {
+                baseline: CallerFile::at(baseline),
+                tolerance_percent: tolerance.unwrap_or(0.0),
+                is_missing: false,
+                updates: false,
+            }),
+            (None, None) if !path.is_empty() => None,
+            (None, _) => bail!(
+                Usage,
+                "shot needs a file's path or --compare BASELINE, and --tolerance needs --compare"
+            ),
+        };
+    Ok(Action::Shot { path: path.into(), points: operands.has("points"), comparison })
 }
 
 fn record(operands: &Operands) -> Result<Action> {

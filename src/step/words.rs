@@ -28,6 +28,23 @@ pub fn split(mut line: &str) -> Vec<Word> {
     .collect()
 }
 
+/// As [`split`], but a quote may also open after a word's first `=`, as in `NAME="two words"`.
+pub fn split_assignments(mut line: &str) -> Vec<String> {
+    std::iter::from_fn(|| {
+        let (word, _) = first(line)?;
+        let name = word
+            .text
+            .split_inclusive('=')
+            .next()
+            .filter(|it| !word.quoted && it.len() < word.text.len())
+            .unwrap_or("");
+        let (value, rest) = first(&line.trim_start()[name.len()..])?;
+        line = rest;
+        Some(format!("{name}{}", value.text))
+    })
+    .collect()
+}
+
 /// The first word and the rest. A quote counts only at a word's two ends, so `Don't` needs none.
 pub fn first(line: &str) -> Option<(Word, &str)> {
     let line = line.trim_start();

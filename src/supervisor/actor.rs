@@ -187,6 +187,7 @@ async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
         Work::Raw => Body::Raw(engine.raw().await?),
         Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
+        Work::Evidence(inquiry) => Body::Evidence(Box::new(engine.evidence(inquiry).await)),
         Work::Apps => Body::Apps(engine.apps().await?),
         Work::Logs { period, filter } => {
             let (lines, cursor, crash) = engine.logs(*period, filter).await?;

@@ -17,6 +17,7 @@ use super::handle::SimulatorHandle;
 use super::log::LogFilter;
 use super::pool::Pool;
 use crate::device::{Platform, Simulator};
+use crate::engine::SharedJournal;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::{folded, one_line, quoted};
 use crate::wire::RuntimeDir;
@@ -108,7 +109,7 @@ impl Fleet {
             info!(udid = simulator.udid, runtime = simulator.runtime, "booted");
             match SimulatorHandle::start(
                 simulator.clone(),
-                self.actor_setup(&simulator.udid, newcomers_booted),
+                self.actor_setup(simulator, newcomers_booted),
             )
             .await
             {
@@ -118,13 +119,17 @@ impl Fleet {
         }
     }
 
-    fn actor_setup(&self, udid: &str, booted: Option<Instant>) -> ActorSetup {
+    fn actor_setup(
+        &self,
+        Simulator { udid, model, .. }: &Simulator,
+        booted: Option<Instant>,
+    ) -> ActorSetup {
         let prefix: String = udid.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
         ActorSetup {
             platform: self.platform.clone(),
             udid: udid.into(),
             booted,
-            journal: Default::default(),
+            journal: SharedJournal::new(model),
             log: self.log_filter.to_file(self.dir.path().join(format!("{prefix}.log"))),
             panic_marker: self.dir.path().join(format!("{udid}.panic")),
         }

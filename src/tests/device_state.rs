@@ -183,7 +183,10 @@ async fn an_apps_name_is_not_taken_for_an_app_that_is_absent() {
     for step in
         ["terminate Demo", "uninstall demo", "permit grant location Demo", "push Demo --title Hi"]
     {
-        assert_has(&rig.fails(Code::Usage, &[step]).await, "give its bundle identifier, dev.simfast.demo");
+        assert_has(
+            &rig.fails(Code::Usage, &[step]).await,
+            "give its bundle identifier, dev.simfast.demo",
+        );
     }
 }
 

@@ -16,6 +16,7 @@ mod device_state;
 mod habits;
 mod typing;
 mod layers;
+mod optional;
 mod tools;
 mod secrets;
 mod deaths;

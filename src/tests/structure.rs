@@ -7,7 +7,7 @@ use std::path::Path;
 /// A folder imports only from those in later rows.
 const ROOMS: [&[&str]; 11] = [
     &["cli", "virtual_device"],
-    &["mcp"],
+    &["mcp", "suite"],
     &["caller"],
     &["present", "client"],
     &["supervisor"],

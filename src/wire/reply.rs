@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::device::{App, ToolPaths};
-use crate::engine::{Crash, LogCursor, OutputFile, Report, Shot};
-use crate::failure::{Failure, Result};
+use crate::engine::{Crash, Evidence, LogCursor, OutputFile, Report, Shot};
+use crate::failure::{Failure, Result, bail};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reply {
@@ -29,6 +29,7 @@ pub enum Body {
     Report(Box<Report>),
     Raw(String),
     Shot(Box<Shot>),
+    Evidence(Box<Evidence>),
     Apps(Vec<App>),
     Lines {
         crash: Option<Crash>,
@@ -111,6 +112,14 @@ pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
 }
 
 impl Reply {
+    /// The report of steps that all succeeded.
+    pub fn into_success(self) -> Result<Report> {
+        let Body::Report(mut report) = self.body? else {
+            bail!(Supervisor, "the supervisor gave the wrong kind of answer")
+        };
+        report.failure.take().map_or(Ok(*report), Err)
+    }
+
     /// The files that its steps made for the caller.
     pub fn files(&mut self) -> &mut [OutputFile] {
         match &mut self.body {

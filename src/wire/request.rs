@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::device::Wanted;
-use crate::engine::{AppLogFilter, HistoryScope, LogCursor, SettleOptions, ShotOptions};
+use crate::engine::{AppLogFilter, HistoryScope, Inquiry, LogCursor, SettleOptions, ShotOptions};
 use crate::step::{CallerFile, Step};
 
 /// What a relay is sent. An archive follows for each of the operation's files.
@@ -104,6 +104,7 @@ pub enum Work {
     Raw,
     Steps(Vec<Step>),
     Shot(ShotOptions),
+    Evidence(Box<Inquiry>),
     Apps,
     Logs { period: Option<Duration>, filter: AppLogFilter },
 }
@@ -125,9 +126,13 @@ impl Work {
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {
-            Work::Warm | Work::See | Work::Raw | Work::Shot(_) | Work::Apps | Work::Logs { .. } => {
-                true
-            }
+            Work::Warm
+            | Work::See
+            | Work::Raw
+            | Work::Shot(_)
+            | Work::Evidence(_)
+            | Work::Apps
+            | Work::Logs { .. } => true,
             Work::Steps(steps) => steps.iter().all(|step| step.action.verb().spec().may_retry),
         }
     }

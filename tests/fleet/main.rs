@@ -16,6 +16,8 @@ mod claims;
 mod holders;
 mod pool;
 mod recording;
+mod suites;
+mod suite_reports;
 mod backends;
 mod trees;
 mod download;

@@ -47,6 +47,7 @@ fn a_recording_ends_properly_whatever_dies() {
 
     rig.ok(&["record", "start", "short.mov", "--max", "1"]);
     await_its_end();
+    assert_has(&rig.fails("device", &["record", "start", "b.mp4"]), "short.mov has not been saved");
     rig.ok(&["record", "stop"]);
     assert_eq!(fs::read(rig.path("short.mov")).unwrap()[4..8], *b"ftyp");
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::network;
 use crate::support::processes::signal;
-use crate::support::{FLOW, SETTINGS, assert_has, eventually, udid};
+use crate::support::{EXAMPLE_SUITE, FLOW, SETTINGS, assert_has, eventually, udid};
 
 #[test]
 fn ps_shows_one_table_in_which_an_unreachable_host_is_a_row() {
@@ -129,4 +129,22 @@ fn a_claim_waits_on_every_host_and_its_holder_is_found_on_any() {
         "iPhone SE",
     );
     assert!(fresh["host"].is_string(), "{fresh}");
+}
+
+#[test]
+fn the_example_suite_passes_though_one_of_two_hosts_dies_half_way() {
+    let network = network(1);
+    let run = network.agent.spawn(&["test", EXAMPLE_SUITE, "--host", "a,b", "--out", "report"]);
+    eventually("a flow runs on the first host", || network.a.rig.calls_with("simctl launch") > 0);
+    network.cut_off(&network.a);
+    let reply = run.reply();
+    assert_eq!((&reply["ok"], &reply["passed"]), (&json!(true), &json!(4)), "{reply}");
+    let attempts =
+        reply["flows"].as_array().unwrap().iter().flat_map(|it| it["attempts"].as_array().unwrap());
+    let lost: Vec<_> = attempts
+        .filter(|it| it["result"] != "passed")
+        .map(|it| (&it["result"], &it["udid"]))
+        .collect();
+    assert_eq!(lost, [(&json!("lost"), &json!(format!("a/{}", udid(1))))]);
+    assert!(network.b.rig.status(1)["holder"].is_null());
 }

@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_simfast");
+pub const EXAMPLE_SUITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/suite");
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
 /// Six taps that start and end on the first page of Settings.
@@ -86,6 +87,12 @@ impl Rig {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.root.path().join(name)
+    }
+
+    /// Makes its folders too.
+    pub fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
     }
 
     pub fn device(&self, number: u32) -> PathBuf {

@@ -2,7 +2,7 @@
 
 use crate::caller::Caller;
 use crate::engine::Report;
-use crate::failure::{Code, Result, bail};
+use crate::failure::{Code, Result};
 use crate::screen::Screen;
 use crate::step::{Action, parse_batch};
 use crate::wire::{Body, Command, Progress, Work};
@@ -25,26 +25,19 @@ impl<'a> Trial<'a> {
     }
 
     pub async fn see(&self) -> Result<Report> {
-        report(self.ask(Work::See).await?)
+        self.caller.ask(Command::Work(Work::See), self.progress).await.into_success()
     }
 
     pub async fn steps(&self, lines: &[&str]) -> Result<Report> {
         (self.progress)(&lines.join(", "));
         let steps = parse_batch(&lines.iter().map(|line| line.to_string()).collect::<Vec<_>>())?;
-        report(self.caller.run(steps, self.progress).await.body?)
+        self.caller.run(steps, self.progress).await.into_success()
     }
 
     pub async fn act(&self, action: Action) -> Result<Report> {
         (self.progress)(&action.verb().to_string());
-        report(self.caller.run(vec![action.into()], self.progress).await.body?)
+        self.caller.run(vec![action.into()], self.progress).await.into_success()
     }
-}
-
-fn report(body: Body) -> Result<Report> {
-    let Body::Report(mut report) = body else {
-        bail!(Supervisor, "the supervisor gave the wrong kind of answer")
-    };
-    report.failure.take().map_or(Ok(*report), Err)
 }
 
 pub fn screen(report: Report) -> Result<Screen> {

@@ -1,5 +1,6 @@
 //! The driver. A step gets a screen in three ways: it observes, acts, or waits until.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -18,7 +19,7 @@ use crate::device::{
     Trouble,
 };
 use crate::engine::journal::SharedJournal;
-use crate::engine::report::{Crash, Timing};
+use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Change, Element, Hit, Node, Point};
 
@@ -37,6 +38,7 @@ struct RequestState {
     /// In a request without steps, the app's death is news but no failure.
     has_steps: bool,
     step_has_acted: bool,
+    files: Vec<OutputFile>,
     /// The screen before the step's first input.
     step_baseline: Option<Arc<Observation>>,
     acted_at: Option<Instant>,
@@ -193,6 +195,15 @@ impl Driver {
     /// What is on top at a point, even if it is another process's.
     pub async fn node_at(&mut self, at: Point, seen: &Observation) -> Result<Option<Node>> {
         survey::read_point(at, seen, &mut *self.observer.device, &self.journal).await
+    }
+
+    /// Leaves a file for the caller, even if the step then fails.
+    pub fn hand_over(&mut self, role: FileRole, path: &Path, stored: PathBuf) {
+        self.request.files.push(OutputFile { step: 0, path: path.into(), stored, role });
+    }
+
+    pub fn take_files(&mut self, step: usize) -> Vec<OutputFile> {
+        self.request.files.drain(..).map(|file| OutputFile { step, ..file }).collect()
     }
 
     /// For a step that did what it says, which may not be what was meant.

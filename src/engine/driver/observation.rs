@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use crate::device::{ConnectionId, Mask};
-use crate::screen::{Element, Node, Screen, Snapshot, Tree};
+use crate::screen::{Element, Kind, Node, Rect, Screen, Snapshot, Tree};
 
 #[derive(Clone)]
 pub struct Observation {
@@ -71,6 +71,17 @@ impl Observation {
         let source = self.unmasked.iter().find(|(shown, _)| is_it(shown));
         let label = source.map_or(&element.label, |(_, real)| &real.label);
         [label.as_deref().unwrap_or_default(), self.real_value(element)]
+    }
+
+    /// Where a secret shows. A secure field shows its last character for a moment.
+    pub fn secret_frames(&self) -> Vec<Rect> {
+        let secure = self
+            .screen()
+            .elements
+            .iter()
+            .filter(|it| it.kind == Kind::SecureTextField)
+            .map(|it| it.frame);
+        self.unmasked.iter().map(|(shown, _)| shown.frame).chain(secure).collect()
     }
 
     /// Whether masking has taken this very text off the screen.

@@ -48,6 +48,8 @@ pub struct SettleOptions {
     /// A fixed wait, instead of the adaptive one.
     pub settle_ms: Option<u64>,
     pub confirm: bool,
+    /// For a test's report.
+    pub lists_each_step: bool,
 }
 
 /// One wait for the screen to react and come to rest.

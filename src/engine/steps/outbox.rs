@@ -2,16 +2,22 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::engine::driver::Driver;
+use crate::engine::report::FileRole;
 use crate::failure::{Code, Context, Result};
 
 /// After this, its caller has gone.
 const KEPT_FOR: Duration = Duration::from_secs(6 * 3600);
 
-pub fn put(driver: &Driver, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
+pub fn put(
+    driver: &mut Driver,
+    role: FileRole,
+    path: &Path,
+    write: impl FnOnce(&Path) -> io::Result<()>,
+) -> Result<()> {
     let folder = driver.state().outbox();
     for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
         if entry
@@ -24,7 +30,7 @@ pub fn put(driver: &Driver, write: impl FnOnce(&Path) -> io::Result<()>) -> Resu
     }
     let file = folder.join(format!("{:016x}", fastrand::u64(..)));
     _ = fs::create_dir(&folder);
-    write(&file)
-        .map(|()| file)
-        .context(Code::RuntimeDir, format_args!("cannot write in {}", folder.display()))
+    write(&file).context(Code::RuntimeDir, format_args!("cannot write in {}", folder.display()))?;
+    driver.hand_over(role, path, file);
+    Ok(())
 }

@@ -71,7 +71,10 @@ pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {
         Action::Push(push) => push::run(driver, push).await,
         Action::Media(files) => media::run(driver, files).await,
         Action::ResetKeychain => keychain::reset(driver).await,
-        Action::Shot { path, points } => shot::run(driver, path, *points).await,
+        Action::Shot { path, points, comparison: None } => shot::run(driver, path, *points).await,
+        Action::Shot { path, points, comparison: Some(with) } => {
+            shot::compare(driver, path, *points, with).await
+        }
         Action::StartRecording { path, most_seconds } => {
             record::start(driver, path, *most_seconds).await
         }

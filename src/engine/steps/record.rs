@@ -7,6 +7,7 @@ use super::outbox;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::engine::journal::Recording;
+use crate::engine::report::FileRole;
 use crate::failure::{Result, bail};
 use crate::screen::text::shown_path;
 
@@ -17,7 +18,13 @@ pub async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Resul
             "this simulator is being recorded already; `record stop` ends that and saves it"
         );
     }
-    let unsaved = driver.journal().lock().recording.as_ref().map(|it| shown_path(&it.path));
+    let unsaved = driver
+        .journal()
+        .lock()
+        .recording
+        .as_ref()
+        .filter(|it| it.path != path)
+        .map(|it| shown_path(&it.path));
     if let Some(earlier) = unsaved.filter(|_| driver.state().video_file().exists()) {
         bail!(Device, "the recording for {earlier} has not been saved; `record stop` saves it");
     }
@@ -52,6 +59,6 @@ pub async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
     if !video.metadata().is_ok_and(|it| it.len() > 0) {
         bail!(NotVerified, "the recording has ended, but simctl wrote no video");
     }
-    let stored = outbox::put(driver, |file| std::fs::rename(&video, file))?;
-    Ok(Effect::SavedVideo { path, stored, had_ended })
+    outbox::put(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
+    Ok(Effect::SavedVideo { path, had_ended })
 }

@@ -1,6 +1,6 @@
 //! Every step survives printing and parsing, since `history` is replayed as a step file.
 
-use crate::step::{CallerFile, Hold, Pinch, Push, PushContent, Setting, Stimulus};
+use crate::step::{CallerFile, Comparison, Hold, Pinch, Push, PushContent, Setting, Stimulus};
 use proptest::array::uniform2;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -121,8 +121,16 @@ fn action_on_state() -> impl Strategy<Value = Action> {
             false
         )),
         collection::vec(name().prop_map(CallerFile::at), 1..3).prop_map(Action::Media),
-        (name(), any::<bool>())
-            .prop_map(|(path, points)| Action::Shot { path: path.into(), points }),
+        (name(), any::<bool>()).prop_map(|(path, points)| Action::Shot {
+            comparison: points.then(|| Comparison {
+                baseline: CallerFile::at(&path),
+                tolerance_percent: 0.5,
+                is_missing: false,
+                updates: false
+            }),
+            path: path.into(),
+            points
+        }),
         (name(), 1..=3600u64).prop_map(|(name, most_seconds)| Action::StartRecording {
             path: format!("{name}a.mp4").into(),
             most_seconds
@@ -197,7 +205,13 @@ fn action_on_device() -> impl Strategy<Value = Action> {
 fn step() -> impl Strategy<Value = Step> {
     let action = prop_oneof![3 => action_on_element(), 1 => action_on_device(), 1 => gesture(), 1 => action_on_state()];
     (action, any::<bool>(), any::<bool>(), option::of(0..=MAX_WAIT_MS)).prop_map(
-        |(action, no_see, confirm, settle_ms)| Step { action, no_see, confirm, settle_ms },
+        |(action, no_see, confirm, settle_ms)| Step {
+            is_optional: confirm && action.subject().is_some(),
+            action,
+            no_see,
+            confirm,
+            settle_ms,
+        },
     )
 }
 

@@ -1,0 +1,80 @@
+//! How `test` scales over simulators, what it adds to a flow, and its memory as a suite grows.
+
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+mod measure;
+
+use std::io::{BufRead, BufReader};
+
+use serde_json::json;
+
+use self::measure::{Summary, judge, print_conditions, timed};
+use self::support::processes::{Running, Usage};
+use self::support::{FLOW, Rig, SETTINGS, udid};
+
+const SIMULATORS: u32 = 8;
+const FLOWS: usize = 40;
+const REPORTS: [&str; 4] = ["--junit", "junit.xml", "--out", "report"];
+
+fn main() {
+    print_conditions();
+    let rig = Rig::with_default_timings(SIMULATORS, json!({}));
+    for number in 1..=SIMULATORS {
+        rig.ok(&["--udid", &udid(number), "do", SETTINGS]);
+    }
+    write_flows(&rig, "taps", FLOWS, &FLOW.map(|label| format!("tap {label}\n")).concat());
+    let [(alone, in_steps), (together, _)] = [1, SIMULATORS].map(|jobs| seconds(&rig, jobs));
+    println!(
+        "{FLOWS} flows take {alone:.1} s on one simulator, and {together:.2} s on {SIMULATORS}"
+    );
+    judge(
+        "their time together, over an eighth of that alone",
+        together / (alone / f64::from(SIMULATORS)),
+        1.15,
+        " x",
+    );
+    judge("a flow's time outside its steps", (alone - in_steps) * 1e3 / FLOWS as f64, 50.0, " ms");
+
+    let [few, many] = [100, 1000].map(|count| peak_megabytes(&rig, count));
+    println!("the runner holds at most {few:.1} MB for 100 flows, and {many:.1} MB for 1,000");
+    judge("the second, over the first", many / few, 1.25, " x");
+}
+
+fn write_flows(rig: &Rig, folder: &str, count: usize, steps: &str) {
+    (0..count).for_each(|number| rig.write(&format!("{folder}/{number}.steps"), steps));
+}
+
+/// Of the whole process, and of the steps alone as the supervisor timed them.
+fn seconds(rig: &Rig, jobs: u32) -> (f64, f64) {
+    let mut run = json!(null);
+    let whole = timed(|| {
+        run = rig.json(&[&["test", "taps", "--jobs", &jobs.to_string()], &REPORTS[..]].concat())
+    });
+    assert_eq!(run["passed"], FLOWS, "{run}");
+    let steps = run["flows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|flow| flow["attempts"][0]["steps"].as_array().unwrap());
+    (whole.as_secs_f64(), steps.map(|step| step["duration_ms"].as_f64().unwrap() / 1e3).sum())
+}
+
+fn peak_megabytes(rig: &Rig, count: usize) -> f64 {
+    let folder = format!("many-{count}");
+    write_flows(rig, &folder, count, &"assert General\n".repeat(6));
+    // It keeps the runner alive for the last sample.
+    rig.write(&format!("{folder}/z.steps"), "wait 2000");
+    let mut run = Running::start(rig.command(&[&["test", &folder], &REPORTS[..]].concat()));
+    let (pid, mut lines) = (run.pid(), BufReader::new(run.child().stdout.take().unwrap()).lines());
+    let samples = lines
+        .by_ref()
+        .take(count)
+        .skip(9)
+        .step_by(10)
+        .map(|_| Usage::of(pid).resident_bytes as f64 / 1e6);
+    let peak = Summary::of(samples).most;
+    lines.for_each(drop);
+    assert_eq!(run.finish().status, Some(0));
+    peak
+}

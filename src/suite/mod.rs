@@ -1,0 +1,16 @@
+//! `simfast test`: many flows on many simulators, and the reports of how they went.
+
+mod plan;
+mod runner;
+mod queue;
+mod worker;
+mod restore;
+mod results;
+mod summary;
+mod junit;
+mod html;
+mod spool;
+mod board;
+
+pub use self::plan::SuiteOptions;
+pub use self::runner::run;

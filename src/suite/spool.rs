@@ -1,0 +1,25 @@
+//! Text that waits in a temporary file, so that memory does not grow with the suite.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+
+pub struct Spool {
+    file: File,
+    count: usize,
+}
+
+impl Spool {
+    pub fn new() -> io::Result<Spool> {
+        Ok(Spool { file: tempfile::tempfile()?, count: 0 })
+    }
+
+    pub fn add(&mut self, separator: &str, text: &str) -> io::Result<()> {
+        self.count += 1;
+        self.file.write_all([if self.count > 1 { separator } else { "" }, text].concat().as_bytes())
+    }
+
+    pub fn pour(mut self, into: &mut impl Write) -> io::Result<()> {
+        self.file.rewind()?;
+        io::copy(&mut self.file, into).map(drop)
+    }
+}
