@@ -111,6 +111,14 @@ async fn run_step(
         _ => failure,
     });
     step.action.hint_after_success().into_iter().for_each(|hint| driver.hint(hint));
+    let result = result.map_err(|failure| {
+        match step.is_optional && driver.has_app_died() && failure.code != Code::AppCrashed {
+            true => failure
+                .code
+                .with(format!("{failure}; the step is not skipped, as the app has died")),
+            false => failure,
+        }
+    });
     let skipped = result
         .clone()
         .err()

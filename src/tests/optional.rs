@@ -23,4 +23,5 @@ async fn only_a_target_or_an_alert_that_does_not_come_is_skipped() {
     rig.fails(Code::Ambiguous, &["optional alert dismiss", "tap Twins", "optional tap Delete"])
         .await;
     rig.fails(Code::AppCrashed, &["back", "optional tap Crash", "optional tap Nothing"]).await;
+    assert_has(&rig.fails(Code::NotFound, &["optional tap Nothing"]).await, "the app has died");
 }
