@@ -26,7 +26,14 @@ fn doctor_live_tries_each_assumption_and_puts_things_back() {
     rig.fails("usage", &["doctor", "--live"]);
     let before = rig.json(&["do", "clipboard mine", "appearance dark", DEMO, "tap Twins"]);
     let settings = || {
-        rig.json(&["do", "appearance", "text-size", "status-bar", "biometrics", "clipboard"])["steps"].take()
+        let reply =
+            rig.json(&["do", "appearance", "text-size", "status-bar", "biometrics", "clipboard"]);
+        reply["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["message"].clone())
+            .collect::<Vec<_>>()
     };
     let found = settings();
     let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
