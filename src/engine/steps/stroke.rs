@@ -35,7 +35,7 @@ pub fn across(
 
 /// An alert takes the button on which a finger lifts, wherever it came down. One that scrolls does not.
 pub fn refuse_on_alert(seen: &Snapshot, viewport: Viewport, lift: Point) -> Result<()> {
-    let is_fixed = seen.screen.alert
+    let is_fixed = seen.tree.has_alert
         && viewport.node.is_none()
         && seen.everything().count() == seen.screen.elements.len();
     match seen
