@@ -49,8 +49,10 @@ async fn converse(mut connection: Connection) -> io::Result<()> {
     };
     connection.answer(answer, heard).await?;
     for output in outputs {
-        connection.send_file(File::open(&output)?).await?;
+        let file = File::open(&output)?;
+        // The caller ends this process as soon as it has the last file, so later is too late.
         _ = fs::remove_file(output);
+        connection.send_file(file).await?;
     }
     Ok(())
 }

@@ -171,7 +171,5 @@ fn the_files_that_steps_name_are_the_callers() {
     assert_eq!(fs::read(agent.path("trip.mp4")).unwrap()[4..8], *b"ftyp");
     assert_eq!(host.events(1, "push")[0]["payload"]["aps"]["badge"], 3);
     assert_ne!(host.events(1, "addmedia")[0]["operands"][0], json!(agent.path("trip.png")));
-    eventually("the host has kept no copy", || {
-        fs::read_dir(host.path("run/outbox")).unwrap().count() == 0
-    });
+    assert_eq!(fs::read_dir(host.path("run/outbox")).unwrap().count(), 0);
 }
