@@ -39,8 +39,12 @@ impl Canvas {
 }
 
 pub fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    encoded(image, ImageFormat::Png)
+}
+
+pub fn encoded(image: &RgbImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
-    image.write_to(&mut bytes, ImageFormat::Png)?;
+    image.write_to(&mut bytes, format)?;
     Ok(bytes.into_inner())
 }
 

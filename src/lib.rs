@@ -9,6 +9,8 @@ compile_error!("one actor's panic must not end the supervisor, so panics have to
 mod cli;
 mod mcp;
 mod suite;
+mod watch;
+mod report;
 mod caller;
 mod present;
 mod client;

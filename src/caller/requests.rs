@@ -177,9 +177,12 @@ impl Caller {
         }
     }
 
+    pub(super) fn request(&self, simulator: Option<String>, command: Command) -> Request {
+        Request { simulator, sender: self.sender.clone(), settings: self.settings, command }
+    }
+
     pub(super) fn operation(&self, simulator: Option<String>, command: Command) -> Operation {
-        let request =
-            Request { simulator, sender: self.sender.clone(), settings: self.settings, command };
+        let request = self.request(simulator, command);
         match request.command {
             Command::Stop => Operation::AskIfRunning(request),
             _ => Operation::Ask(request),

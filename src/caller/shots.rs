@@ -4,21 +4,20 @@ use std::path::Path;
 
 use super::outputs;
 use super::requests::Caller;
-use crate::engine::ShotOptions;
 use crate::failure::Result;
 use crate::present::ReplyContext;
-use crate::wire::{Body, Command, Progress, Reply, Work};
+use crate::wire::{Body, Command, Progress, Reply};
 
 impl Caller {
-    /// Takes a screenshot, and saves it at `path` or else in a new temporary file.
+    /// Asks for a screenshot, and saves it at `path` or else in a new temporary file.
     pub async fn shot(
         &self,
-        options: ShotOptions,
+        command: Command,
         path: Option<&Path>,
         progress: Progress<'_>,
     ) -> Result<(Reply, ReplyContext)> {
         let path = path.map(outputs::image_destination).transpose()?;
-        let reply = self.ask(Command::Work(Work::Shot(options)), progress).await;
+        let reply = self.ask(command, progress).await;
         let Ok(Body::Shot(shot)) = &reply.body else { return Ok((reply, ReplyContext::Plain)) };
         let path = path.map_or_else(outputs::temporary_image, Ok)?;
         outputs::save_image(&shot.png, &path)?;

@@ -32,6 +32,16 @@ pub enum CliCommand {
         after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
     )]
     Test(TestArgs),
+    /// Print every recent step, failures too, with its time, agent, duration and result
+    #[command(
+        after_help = "It covers every simulator, unless one is named.\n\nExamples:\n  simfast trace --since 5m --follow\n  simfast trace --udid checkout-test --save bug-report"
+    )]
+    Trace(TraceArgs),
+    /// Open a live page of every simulator: its picture, its steps and its errors
+    #[command(
+        after_help = "Examples:\n  simfast watch\n  simfast watch --host mini1,mini2 --port 8400 --no-open"
+    )]
+    Watch(WatchArgs),
     /// Check the set-up, and say how to mend it
     #[command(
         after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
@@ -135,6 +145,29 @@ pub struct TestArgs {
 }
 
 #[derive(clap::Args)]
+pub struct TraceArgs {
+    /// Only this far back, as in 30s, 5m or 2h
+    #[arg(long, value_name = "PERIOD")]
+    pub since: Option<String>,
+    /// Go on printing steps as they end, until interrupted
+    #[arg(long, short)]
+    pub follow: bool,
+    /// Write a page for a bug report, with the raw trees and the tools' versions. Secrets are masked
+    #[arg(long, value_name = "DIR", conflicts_with = "follow")]
+    pub save: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    /// The port on 127.0.0.1 [default: any that is free]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Only print the page's address
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(clap::Args)]
 pub struct ClaimArgs {
     #[command(flatten)]
     pub simulator: SimulatorArgs,
@@ -164,6 +197,9 @@ pub enum CliRequest {
         /// Show the identifiers of labelled elements too
         #[arg(long, conflicts_with = "raw")]
         ids: bool,
+        /// Answer at once, even during another agent's step, and change nobody's indexes
+        #[arg(long, conflicts_with_all = ["raw", "from"])]
+        peek: bool,
         /// List a saved tree (- for standard input), with no device
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
@@ -192,6 +228,9 @@ pub enum CliRequest {
         /// Draw each element's box and number
         #[arg(long)]
         marks: bool,
+        /// Answer at once, even during another agent's step
+        #[arg(long, conflicts_with = "compare")]
+        peek: bool,
         /// Fail if it differs from this picture, or from this folder's for the model and appearance
         #[arg(long, value_name = "BASELINE", conflicts_with = "marks")]
         compare: Option<String>,
@@ -202,7 +241,7 @@ pub enum CliRequest {
         #[arg(long, requires = "compare")]
         update_shots: bool,
     },
-    /// Show every booted simulator
+    /// Show every booted simulator, who holds it and what it is doing
     #[command(
         alias = "devices",
         after_help = "Examples:\n  simfast ps --watch\n  simfast ps --host mini1,mini2"

@@ -68,8 +68,14 @@ async fn perform(
             caller::update_shots(&mut steps, options.update_shots);
             return Ok((caller.run(steps, progress).await, ReplyContext::Batch));
         }
-        CliRequest::Shot { path, points, marks, compare: None, .. } => {
-            return caller.shot(ShotOptions { points, marks }, path.as_deref(), progress).await;
+        CliRequest::Shot { path, points, marks, peek, compare: None, .. } => {
+            let options = ShotOptions { points, marks };
+            let command = if peek {
+                Command::Peek(Some(options))
+            } else {
+                Command::Work(Work::Shot(options))
+            };
+            return caller.shot(command, path.as_deref(), progress).await;
         }
         CliRequest::Shot {
             path, points, compare: Some(baseline), tolerance, update_shots, ..
@@ -88,7 +94,9 @@ async fn perform(
             caller.run(steps, progress).await
         }
         CliRequest::Prune => caller.prune(progress).await?,
-        CliRequest::Ps { .. } => caller.ps(progress).await?,
+        CliRequest::Ps { .. } => {
+            return Ok((caller.ps(progress).await?, terminal::table_context()));
+        }
         CliRequest::Stop { all: true } => caller.stop_supervisor(progress).await?,
         CliRequest::Stop { all: false } => ask(Command::Stop).await,
         CliRequest::Status => ask(Command::Status).await,
@@ -99,9 +107,10 @@ async fn perform(
         CliRequest::Boot { .. } => ask(Command::Boot).await,
         CliRequest::Shutdown { .. } => ask(Command::Shutdown).await,
         CliRequest::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
-        CliRequest::See { raw: false, ids, .. } => {
-            with_ids(ask(Command::Work(Work::See)).await, ids)
-        }
+        CliRequest::See { raw: false, ids, peek, .. } => with_ids(
+            ask(if peek { Command::Peek(None) } else { Command::Work(Work::See) }).await,
+            ids,
+        ),
         CliRequest::Warm => ask(Command::Work(Work::Warm)).await,
         CliRequest::Apps => ask(Command::Work(Work::Apps)).await,
         CliRequest::Logs { last, lines, grep, level, .. } => {
@@ -128,8 +137,7 @@ pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<ExitCode> {
             "the tree is empty or 0 x 0, as it is when an app is starting or the accessibility service is stuck; capture it again"
         );
     };
-    let listing =
-        Listing { screen: Snapshot::of(tree).screen, changed: None, settled: true, previous: None };
+    let listing = Listing::of(Snapshot::of(tree).screen);
     let timing = Timing { total: began.elapsed(), ..Timing::default() };
     let report = Report { listing: Some(listing), timing, ..Report::default() };
     Ok(terminal::finish(present::answer(
@@ -150,7 +158,8 @@ async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
     let home =
         if io::stdout().is_terminal() && format != Format::Json { "\x1b[H\x1b[J" } else { "" };
     loop {
-        let answer = present::answer(&caller.ps(&|_| {}).await?, &ReplyContext::Plain, format);
+        let answer =
+            present::answer(&caller.ps(&|_| {}).await?, &terminal::table_context(), format);
         if answer.failure.is_some() {
             return Ok(terminal::finish(answer));
         }

@@ -9,7 +9,7 @@ use clap::error::ContextKind;
 use super::args::{Args, CliCommand, CliRequest};
 use super::globals::Globals;
 use super::serve::{self, Provision};
-use super::{claim, commands, doctor, help, relay, skill, terminal, test};
+use super::{claim, commands, doctor, help, relay, skill, terminal, test, trace, watch};
 use crate::caller::{self, Caller, ExitReleaser};
 use crate::failure::{Code, Context, Result, bail};
 use crate::ios::guard;
@@ -109,6 +109,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         Some(CliCommand::Test(args)) => {
             return block_on(test::run(args, &globals, caller()?, format));
         }
+        Some(CliCommand::Trace(args)) => return block_on(trace::run(args, &caller()?, format)),
+        Some(CliCommand::Watch(args)) => return block_on(watch::run(args, &caller()?, format)),
         Some(CliCommand::ReleaseAtEndOfInput) => {
             let caller = caller()?;
             block_on(async {

@@ -12,7 +12,11 @@ const GROUPS: [(&str, &str, Option<Purpose>); 6] = [
     ("Act on it", "do", Some(Purpose::Act)),
     ("Apps", "apps logs history", Some(Purpose::Apps)),
     ("The device's state", "", Some(Purpose::Device)),
-    ("Simulators and agents", "ps status claim release prune boot shutdown warm stop", None),
+    (
+        "Simulators and agents",
+        "ps watch trace status claim release prune boot shutdown warm stop",
+        None,
+    ),
     ("Set-up", "doctor mcp skill serve completions", None),
 ];
 
@@ -107,7 +111,7 @@ fn concerns(flag: &str, command: &str) -> bool {
     match command {
         "skill" | "completions" => false,
         "serve" => flag == "virtual",
-        "ps" | "prune" => flag != "udid",
+        "ps" | "prune" | "watch" => flag != "udid",
         _ => true,
     }
 }

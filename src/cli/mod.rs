@@ -7,6 +7,8 @@ mod help;
 mod commands;
 mod claim;
 mod test;
+mod trace;
+mod watch;
 mod logs;
 mod doctor;
 mod skill;

@@ -1,7 +1,8 @@
-//! The far end of `--host`: it takes one operation from ssh to this machine's supervisor.
+//! The far end of `--host`: it takes operations from ssh to this machine's supervisor.
 
 use std::fs::{self, File};
 use std::io;
+use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -12,6 +13,8 @@ use crate::client::Local;
 use crate::failure::{Code, Context, Failure, Result};
 use crate::wire::{Connection, Greeting, Relayed, Reply, STALL};
 
+const NEXT_OPERATION: Duration = Duration::from_secs(300);
+
 pub async fn serve() -> Result<()> {
     let stdio = tokio::io::join(tokio::io::stdin(), tokio::io::stdout());
     converse(Connection::new(stdio)).await.context(Code::Remote, "the caller went away")
@@ -21,7 +24,21 @@ async fn converse(mut connection: Connection) -> io::Result<()> {
     // The shell's start-up files may have left a line unfinished.
     connection.write_line(format!("\n{}", Greeting::our_line(None))).await?;
     timeout(STALL, connection.read_line()).await??;
-    let Relayed { virtual_count, mut operation } = connection.receive().await?;
+    let mut next = Ok(connection.receive().await?);
+    // Most callers hang up after one. An onlooker goes on, and comes back if it was too slow.
+    while let Ok(relayed) = next {
+        pass_on(relayed, &mut connection).await?;
+        next = timeout(NEXT_OPERATION, connection.receive())
+            .await
+            .unwrap_or_else(|late| Err(late.into()));
+    }
+    Ok(())
+}
+
+async fn pass_on(
+    Relayed { virtual_count, mut operation }: Relayed,
+    connection: &mut Connection,
+) -> io::Result<()> {
     let mut archives = Vec::new();
     for _ in operation.files() {
         archives.push(connection.receive_file(tempfile::tempfile()).await?);

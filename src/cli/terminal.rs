@@ -8,8 +8,8 @@ use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::client::MAY_PROMPT;
-use crate::failure::{Code, Context, Result};
-use crate::present::Printout;
+use crate::failure::{Code, Context, Failure, Result};
+use crate::present::{Printout, ReplyContext};
 
 /// An ordinary step is over before this, and shows no progress line.
 const SLOW: Duration = Duration::from_secs(1);
@@ -31,6 +31,20 @@ pub fn finish(Printout { text, failure }: Printout) -> ExitCode {
     let red = AnsiColor::Red.on_default().bold();
     _ = writeln!(anstream::stderr(), "{red}error:{red:#} {failure}");
     ExitCode::from(if failure.code == Code::Usage { 2 } else { 1 })
+}
+
+pub fn warn(failure: &Failure) {
+    _ = writeln!(io::stderr(), "warning: {failure}");
+}
+
+/// How a table is to be laid out.
+pub fn table_context() -> ReplyContext {
+    let columns = console::Term::stdout().size_checked().map_or(80, |(_, columns)| columns.into());
+    if io::stdout().is_terminal() {
+        ReplyContext::Terminal { columns }
+    } else {
+        ReplyContext::Plain
+    }
 }
 
 pub struct Spinner(Option<ProgressBar>);

@@ -9,5 +9,5 @@ mod host;
 
 pub use self::host::Host;
 pub use self::probe::Local;
-pub use self::remote::{MAY_PROMPT, Remote};
+pub use self::remote::{MAY_PROMPT, OpenRelay, Remote};
 pub use self::start::StartReport;

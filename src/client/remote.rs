@@ -29,6 +29,12 @@ pub struct Remote<'a> {
     pub may_prompt: bool,
 }
 
+/// A relay that has been reached, and takes one operation after another.
+pub struct OpenRelay {
+    _session: Session,
+    connection: Connection,
+}
+
 impl Remote<'_> {
     /// `files` go with the operation. Dropping the future hangs up, which cancels it.
     pub async fn run(
@@ -37,11 +43,13 @@ impl Remote<'_> {
         files: Vec<PathBuf>,
         progress: Progress<'_>,
     ) -> Reply {
-        self.try_run(operation, files, progress).await.unwrap_or_else(Reply::from)
+        self.run_on(&mut None, operation, files, progress).await.unwrap_or_else(Reply::from)
     }
 
-    async fn try_run(
+    /// Logs in only if `relay` is `None`, and leaves it open. An error is the link's, and closes it.
+    pub async fn run_on(
         &self,
+        relay: &mut Option<OpenRelay>,
         operation: Operation,
         files: Vec<PathBuf>,
         progress: Progress<'_>,
@@ -53,9 +61,16 @@ impl Remote<'_> {
             archives
                 .push(packed.map_err(io::Error::other).flatten().context(Code::File, cannot_read)?);
         }
-        let (_session, mut connection) = self.log_in(progress).await?;
+        let is_new = relay.is_none();
+        let mut open = match relay.take() {
+            Some(open) => open,
+            None => self.log_in(progress).await?,
+        };
+        let connection = &mut open.connection;
         let exchange = async {
-            connection.write_line(Intent::Request).await?;
+            if is_new {
+                connection.write_line(Intent::Request).await?;
+            }
             connection
                 .send(&Relayed { virtual_count: self.dir.virtual_count.unwrap_or(0), operation })
                 .await?;
@@ -73,15 +88,17 @@ impl Remote<'_> {
             }
             Ok(reply)
         };
-        exchange.await.map_err(|error: io::Error| {
+        let reply = exchange.await.map_err(|error: io::Error| {
             Code::OutcomeUnknown.with(format!(
                 "the link dropped during the request ({error}), so its outcome is unknown. Nothing was sent again: check the screen once the host is back"
             ))
-        })
+        })?;
+        *relay = Some(open);
+        Ok(reply)
     }
 
     /// Nothing is sent before the greeting, so trying again is safe.
-    async fn log_in(&self, progress: Progress<'_>) -> Result<(Session, Connection)> {
+    async fn log_in(&self, progress: Progress<'_>) -> Result<OpenRelay> {
         let (note, deadline) = match self.may_prompt {
             true => (MAY_PROMPT, LOGIN_WITH_PROMPTS),
             false => ("connecting", STALL),
@@ -93,7 +110,8 @@ impl Remote<'_> {
                 let (session, mut connection) =
                     Session::start(self.host, self.dir, self.may_prompt).await?;
                 if let Ok(greeting) = await_greeting(&mut connection).await {
-                    return same_build(&greeting.build).map(|()| (session, connection));
+                    return same_build(&greeting.build)
+                        .map(|()| OpenRelay { _session: session, connection });
                 }
                 let refusal = session.refusal().await;
                 tries += 1;

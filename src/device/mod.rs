@@ -3,12 +3,14 @@
 mod platform;
 mod wanted;
 mod session;
+mod camera;
 mod apps;
 mod state;
 mod input;
 mod health;
 
 pub use self::apps::{App, AppControl, CrashReport, LogEntry, LogLevel};
+pub use self::camera::Camera;
 pub use self::health::{Health, Phase, ReportHealth};
 pub use self::input::{BETWEEN_TAPS, Input, Pace};
 pub use self::platform::{Blueprint, Platform, Simulator, ToolPaths};

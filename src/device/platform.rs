@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::apps::AppControl;
 use super::health::ReportHealth;
-use super::session::Device;
+use super::session::{Device, Mask};
 use crate::failure::Result;
 
 /// Every call has a deadline.
@@ -48,6 +48,12 @@ pub trait Platform: Send + Sync {
     fn apps(&self, udid: &str) -> Arc<dyn AppControl>;
 
     fn tool_paths(&self) -> ToolPaths;
+
+    /// What each tool that is installed says of itself, by the tool's name.
+    async fn tool_versions(&self) -> Vec<(String, String)>;
+
+    /// Masks what [`Device::last_raw_read`] gave. It fails if that cannot be done for certain.
+    fn masked_raw_read(&self, raw: String, mask: &dyn Mask) -> Result<String>;
 
     /// Removes what a supervisor that was killed left in the runtime folder.
     fn remove_stale_files(&self);

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::apps::AppControl;
+use super::camera::Camera;
 use super::input::Input;
 use super::state::StateControl;
 use crate::failure::Result;
@@ -39,6 +40,9 @@ pub trait Device: Send {
     /// The screen in the reader's own format.
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String>;
 
+    /// The last read of the whole screen as it came, even if it made no sense. Nothing in it is masked.
+    fn last_raw_read(&self) -> Option<Arc<String>>;
+
     /// Success means only that the device took the input. Any failure but `OutcomeUnknown` means
     /// that nothing was sent, which is so if the back end is no longer `checked_on`.
     async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()>;
@@ -51,6 +55,9 @@ pub trait Device: Send {
 
     /// An upright PNG.
     async fn screenshot(&mut self) -> Result<Vec<u8>>;
+
+    /// It holds for as long as the back end and the screen's rotation do.
+    fn camera(&self) -> Arc<dyn Camera>;
 
     fn apps(&self) -> Arc<dyn AppControl>;
 

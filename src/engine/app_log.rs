@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::driver::identified;
 use super::journal::SharedJournal;
 use crate::device::{AppControl, LogEntry, LogLevel};
 use crate::failure::{Code, Result, bail};
@@ -11,6 +12,8 @@ use crate::screen::regex;
 use crate::screen::text::{one_line, quoted};
 
 const MAX_LINE_CHARS: usize = 300;
+/// How far back the log goes when nothing has been done yet.
+const EARLIER_LOG: Duration = Duration::from_secs(60);
 /// An entry can be stored some time after it was logged.
 const LATE_ENTRY: Duration = Duration::from_secs(5);
 
@@ -28,6 +31,26 @@ pub struct LogCursor {
     since: SystemTime,
     /// The last entry's timestamp, and how many entries had it.
     last: (String, usize),
+}
+
+/// What the front app has logged since the last request began to act, or within `period`.
+pub async fn recent(
+    apps: &dyn AppControl,
+    journal: &SharedJournal,
+    period: Option<Duration>,
+    filter: &AppLogFilter,
+) -> Result<(Vec<String>, LogCursor)> {
+    let mut app = journal.lock().apps.latest().cloned();
+    if let Some(known) = app.take_if(|app| app.pid.is_none()) {
+        app = Some(identified(&known, &apps.running().await?, apps).await);
+    }
+    let Some((pid, known_since)) = app.and_then(|app| Some((app.pid?, app.known_since))) else {
+        bail!(App, "no app has been in front on this simulator; run `launch` first");
+    };
+    let since =
+        period.map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
+    let cursor = LogCursor::new(pid, since.unwrap_or(known_since - EARLIER_LOG));
+    cursor.advance(apps, journal, filter).await
 }
 
 impl AppLogFilter {
@@ -85,7 +108,7 @@ impl AppLogFilter {
 }
 
 impl LogCursor {
-    pub fn new(pid: u32, since: SystemTime) -> LogCursor {
+    fn new(pid: u32, since: SystemTime) -> LogCursor {
         LogCursor { pid, since, last: Default::default() }
     }
 

@@ -9,8 +9,9 @@ use super::effect::Effect;
 use super::last_screen::LastScreen;
 use super::replay;
 use super::report::{Report, StepOutcome};
+use super::running_step::RunningStep;
 use super::steps;
-use crate::failure::{Code, Failure};
+use crate::failure::{Code, Failure, Result};
 use crate::screen::text::shown_path;
 use crate::step::{Action, Assertion, Step, Text, Verb};
 
@@ -24,7 +25,9 @@ pub async fn run(driver: &mut Driver, steps: &[Step]) -> Report {
             confirm: step.confirm || usual.confirm,
             ..usual
         };
+        let running = RunningStep::begin(driver, step);
         let mut outcome = run_step(driver, step, options, number, steps.len()).await;
+        running.end(driver, &outcome);
         report.failure = outcome.failure.clone();
         // The step did what it says, and the death is the request's failure.
         let has_effect = outcome.effect.is_some();
@@ -66,24 +69,29 @@ async fn end_recording_that_was_cut_short(
     }
 }
 
-/// Only a target that is nowhere counts. One that is covered or disabled has come.
-fn did_not_come(driver: &Driver, action: &Action, failure: &Failure) -> bool {
+/// What an optional step's failure comes to: why it is skipped, or the failure that stands. Only a
+/// target that is nowhere counts. One that is covered or disabled has come.
+fn skip(driver: &Driver, action: &Action, failure: Failure) -> Result<String> {
+    if driver.has_app_died() && failure.code != Code::AppCrashed {
+        return Err(failure
+            .code
+            .with(format!("{failure}; the step is not skipped, as the app has died")));
+    }
     let is_absent = |target| {
         driver.latest().is_some_and(|seen| {
             seen.snapshot.find_all(&target, None).is_err_and(|it| it.code == Code::NotFound)
         })
     };
-    match action {
+    let did_not_come = match action {
         Action::Alert(_) => failure.code == Code::NotFound,
         Action::Wait { gone: true, .. } | Action::Assert { claim: Assertion::Gone, .. } => false,
-        _ if driver.step_has_acted() && action.verb() != Verb::Scroll || driver.has_app_died() => {
-            false
-        }
+        _ if driver.step_has_acted() && action.verb() != Verb::Scroll => false,
         _ => {
             matches!(failure.code, Code::NotFound | Code::Timeout | Code::AssertionFailed)
                 && action.subject().is_some_and(is_absent)
         }
-    }
+    };
+    if did_not_come { Ok(failure.message) } else { Err(failure) }
 }
 
 async fn run_step(
@@ -111,19 +119,13 @@ async fn run_step(
         _ => failure,
     });
     step.action.hint_after_success().into_iter().for_each(|hint| driver.hint(hint));
-    let result = result.map_err(|failure| {
-        match step.is_optional && driver.has_app_died() && failure.code != Code::AppCrashed {
-            true => failure
-                .code
-                .with(format!("{failure}; the step is not skipped, as the app has died")),
-            false => failure,
-        }
-    });
-    let skipped = result
-        .clone()
-        .err()
-        .filter(|it| step.is_optional && did_not_come(driver, &step.action, it));
-    let result = if skipped.is_some() { Ok(None) } else { result };
+    let (result, skipped) = match result {
+        Err(failure) if step.is_optional => match skip(driver, &step.action, failure) {
+            Ok(why) => (Ok(None), Some(why)),
+            Err(failure) => (Err(failure), None),
+        },
+        result => (result, None),
+    };
     let has_acted = driver.step_has_acted();
     let (verb, ms) = (step.action.verb().to_string(), began.elapsed().as_millis());
     match &result {
@@ -169,7 +171,7 @@ async fn run_step(
         step: journal.secrets.masked(&asked.to_string()),
         is_partial_match: subject.zip(element).is_some_and(|(target, it)| target.is_part_of(it)),
         effect,
-        skipped: skipped.map(|it| journal.secrets.masked(&it.message)),
+        skipped: skipped.map(|it| journal.secrets.masked(&it)),
         duration: began.elapsed(),
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         changed_nothing: result == Ok(Some(false)),

@@ -6,11 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
 
 use super::known_apps::KnownApps;
 use super::last_screen::LastScreen;
+use super::live_view::LiveView;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
+use super::timeline::Timeline;
 use super::views::{AgentId, AgentViews};
 use crate::bounded::push_bounded;
 use crate::screen::{Element, Target};
@@ -34,7 +37,11 @@ pub struct Recording {
 
 /// It outlives the engine, so that a restart loses no history and forgets no secret.
 #[derive(Clone)]
-pub struct SharedJournal(Arc<Mutex<Journal>>);
+pub struct SharedJournal {
+    journal: Arc<Mutex<Journal>>,
+    pub timeline: Arc<Timeline>,
+    pub live: Arc<LiveView>,
+}
 
 #[derive(Default)]
 pub struct Journal {
@@ -65,8 +72,13 @@ pub struct Journal {
 }
 
 impl SharedJournal {
-    pub fn new(model: &str) -> SharedJournal {
-        SharedJournal(Arc::new(Mutex::new(Journal { model: model.into(), ..Journal::default() })))
+    /// `changes` counts up at each of its events.
+    pub fn new(model: &str, changes: watch::Sender<u64>) -> SharedJournal {
+        SharedJournal {
+            journal: Arc::new(Mutex::new(Journal { model: model.into(), ..Journal::default() })),
+            timeline: Arc::new(Timeline::new(changes)),
+            live: Arc::default(),
+        }
     }
 
     /// The steps that succeeded, as the lines of a step file.
@@ -82,7 +94,7 @@ impl SharedJournal {
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Journal> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -7,12 +7,18 @@ mod steps;
 mod text;
 mod aim;
 mod evidence;
+mod running_step;
+mod thumbnail;
 mod shot;
 mod difference;
 mod app_log;
 mod driver;
 
 mod journal;
+mod timeline;
+mod live_view;
+mod kept_screens;
+mod events;
 mod views;
 mod last_screen;
 mod known_apps;
@@ -21,15 +27,19 @@ mod secrets;
 mod effect;
 mod report;
 
-pub use self::app_log::{AppLogFilter, LogCursor};
+pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
 pub use self::driver::SettleOptions;
 pub use self::effect::{
     Banner, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention, TextResult,
     Travel, Typed, UrlTaker,
 };
+pub use self::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
 pub use self::evidence::{Evidence, Inquiry};
 pub use self::journal::{HistoryScope, SharedJournal};
-pub use self::report::{Crash, FileRole, Listing, OutputFile, Report, StepOutcome, Timing};
+pub use self::kept_screens::KeptScreen;
+pub use self::report::{Crash, FileRole, Listing, OutputFile, Peeked, Report, StepOutcome, Timing};
 pub use self::requests::Engine;
-pub use self::shot::{Shot, ShotOptions};
+pub use self::shot::{Shot, ShotOptions, edited as edited_shot};
+pub use self::thumbnail::{Thumbnail, take as take_thumbnail};
+pub use self::timeline::{Doing, LastError};
 pub use self::views::AgentId;

@@ -23,6 +23,15 @@ pub struct Report {
     /// Whether the device's quiet signal ended a wait.
     pub heard_quiet: bool,
     pub files: Vec<OutputFile>,
+    pub peeked: Option<Peeked>,
+}
+
+/// Comes with a screen that an onlooker was given in the middle of other work.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Peeked {
+    /// Of the listing, if there is one.
+    pub age: Option<Duration>,
+    pub during: Option<String>,
 }
 
 /// A screenshot or a video that is waiting for its caller to save it.
@@ -101,6 +110,11 @@ pub struct Timing {
 }
 
 impl Listing {
+    /// For a screen that follows no action and no earlier listing.
+    pub fn of(screen: Screen) -> Listing {
+        Listing { screen, changed: None, settled: true, previous: None }
+    }
+
     pub fn in_full(self) -> Listing {
         Listing { previous: None, ..self }
     }

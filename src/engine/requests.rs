@@ -1,21 +1,23 @@
 //! What can be asked of the engine.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::app_log::{AppLogFilter, LogCursor};
+use super::app_log::{self, AppLogFilter, LogCursor};
 use super::batch;
-use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions, identified};
+use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions};
+use super::events::EventKind;
 use super::evidence::{Evidence, Inquiry, masked_report};
 use super::journal::SharedJournal;
 use super::report::{Crash, Listing, Report};
+use super::running_step::RunningStep;
 use super::shot::{self, Shot, ShotOptions};
 use super::views::AgentId;
 use crate::device::{App, Device, Trouble};
-use crate::failure::{Code, Failure, Result, bail};
+use crate::failure::{Code, Failure, Result};
 use crate::screen::Change;
 use crate::step::{Action, Step};
 
@@ -23,8 +25,6 @@ const EVIDENCE_LOG_LINES: usize = 200;
 /// Others have measured 23 s for the first after a boot.
 const SLOWEST_CRASH_REPORT: Duration = Duration::from_secs(30);
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
-/// How far back `logs` goes when nothing has been done yet.
-const EARLIER_LOG: Duration = Duration::from_secs(60);
 
 pub struct Engine {
     driver: Driver,
@@ -53,6 +53,19 @@ impl Engine {
         Ok(self.finish(Report::default(), Some(&seen), true, began).await)
     }
 
+    /// Puts a request that has no steps on the timeline.
+    pub fn announce(&self, name: &str) -> RunningStep {
+        RunningStep::begin_request(&self.driver, name)
+    }
+
+    pub fn announce_end(&self, running: RunningStep, failure: Option<Failure>) {
+        running.end_request(&self.driver, failure);
+    }
+
+    pub async fn read_for_onlooker(&mut self) {
+        self.driver.read_for_onlooker().await;
+    }
+
     /// The device's own JSON, rewritten only if there are secrets.
     pub async fn raw(&mut self) -> Result<String> {
         self.driver.read_raw().await
@@ -74,7 +87,10 @@ impl Engine {
                 // The watch has ended now, so the next read lists what the app left.
                 Err(death) if death.code == Code::AppCrashed => report.failure = Some(death),
                 Err(failure) => {
-                    report.failure.get_or_insert(failure);
+                    if report.failure.is_none() {
+                        self.driver.journal().timeline.note_fault(failure.clone());
+                        report.failure = Some(failure);
+                    }
                     break;
                 }
             }
@@ -125,25 +141,15 @@ impl Engine {
         self.driver.apps().list().await
     }
 
-    /// What the front app has logged since the last request began to act, or within `period`.
     pub async fn logs(
         &mut self,
         period: Option<Duration>,
         filter: &AppLogFilter,
     ) -> Result<(Vec<String>, LogCursor, Option<Crash>)> {
-        let journal = self.driver.journal().clone();
         self.driver.observe_if_readable().await?;
-        let (apps, mut app) = (self.driver.apps(), journal.lock().apps.latest().cloned());
-        if let Some(known) = app.take_if(|app| app.pid.is_none()) {
-            app = Some(identified(&known, &apps.running().await?, &*apps).await);
-        }
-        let Some((pid, known_since)) = app.and_then(|app| Some((app.pid?, app.known_since))) else {
-            bail!(App, "no app has been in front on this simulator; run `launch` first");
-        };
-        let since = period
-            .map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
-        let cursor = LogCursor::new(pid, since.unwrap_or(known_since - EARLIER_LOG));
-        let (lines, cursor) = cursor.advance(&*apps, &journal, filter).await?;
+        let apps = self.driver.apps();
+        let (lines, cursor) =
+            app_log::recent(&*apps, self.driver.journal(), period, filter).await?;
         Ok((lines, cursor, self.end_request().crash))
     }
 
@@ -192,6 +198,15 @@ impl Engine {
 
     fn end_request(&mut self) -> RequestSummary {
         let summary = self.driver.end_request();
+        let timeline = &self.driver.journal().timeline;
+        match summary.crash.clone() {
+            Some(report) if report.is_earlier => timeline.note(EventKind::Crash(report)),
+            Some(crash) => {
+                let failure = Code::AppCrashed.with(format!("{} died", crash.bundle_id));
+                timeline.note_error(EventKind::Crash(crash), failure);
+            }
+            None => {}
+        }
         let views = &mut self.driver.journal().lock().views;
         RequestSummary { crash: views.share_crash(summary.crash, summary.has_launched), ..summary }
     }

@@ -125,7 +125,7 @@ impl Secrets {
     }
 
     /// A password such as "test" is part of other words by chance, as it is of "Latest".
-    fn masked_in_label(&self, label: &str) -> String {
+    pub fn masked_in_label(&self, label: &str) -> String {
         let is_apart = |secret: &str, at: usize| {
             let is_joined =
                 |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());

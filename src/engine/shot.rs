@@ -8,12 +8,12 @@ use image::{ImageFormat, ImageReader, ImageResult};
 use serde::{Deserialize, Serialize};
 
 use super::driver::{Driver, Look, Observation};
-use super::report::{Crash, Listing};
+use super::report::{Crash, Listing, Peeked};
 use crate::canvas::{self, Canvas, Colour};
 use crate::failure::{Code, Context, Result, bail};
 use crate::screen::{Rect, Screen};
 
-const COVER: Colour = [96, 96, 104];
+pub const COVER: Colour = [96, 96, 104];
 const MARK: Colour = [220, 0, 110];
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct ShotOptions {
     pub marks: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Shot {
     pub png: Vec<u8>,
     pub width: u32,
@@ -30,6 +30,7 @@ pub struct Shot {
     /// What the marks' numbers mean.
     pub listing: Option<Listing>,
     pub crash: Option<Crash>,
+    pub peeked: Option<Peeked>,
 }
 
 /// Also gives the screen that is marked on it, if one is.
@@ -43,27 +44,34 @@ pub async fn take(
         false => driver.observe_if_readable().await?,
     };
     let png = driver.screenshot().await?;
+    let display = driver.abilities().await?.display;
+    let shot = edited(png, options, seen.as_ref().map(|it| it.screen().clone()), display).await?;
+    Ok((shot, seen.filter(|_| options.marks)))
+}
+
+/// Scales and marks a screenshot as asked. `display` serves for a screen that was not read.
+pub async fn edited(
+    png: Vec<u8>,
+    options: ShotOptions,
+    screen: Option<Screen>,
+    display: Option<Rect>,
+) -> Result<Shot> {
     let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
     let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
     if !options.points && !options.marks {
-        return Ok((Shot { png, width, height, listing: None, crash: None }, None));
+        return Ok(Shot { png, width, height, ..Shot::default() });
     }
-    let bounds = match &seen {
-        Some(seen) => Some(seen.screen().bounds),
-        None if width > height => None,
-        None => driver.abilities().await?.display,
-    };
+    let bounds = screen.as_ref().map(|it| it.bounds).or(display.filter(|_| width <= height));
     if options.points && bounds.is_none() {
         bail!(
             Unreadable,
             "the screen's size in points is unknown while its tree cannot be read; leave out --points"
         );
     }
-    let (scale_to, marked) = (bounds.filter(|_| options.points), seen.filter(|_| options.marks));
-    let to_mark = marked.clone();
-    let edited = tokio::task::spawn_blocking(move || edit(&png, scale_to, to_mark)).await;
+    let (scale_to, marked) = (bounds.filter(|_| options.points), screen.filter(|_| options.marks));
+    let edited = tokio::task::spawn_blocking(move || edit(&png, scale_to, marked)).await;
     let shot = edited.context(Code::Supervisor, "editing the screenshot stopped")?;
-    Ok((shot.context(Code::Device, "cannot edit the screenshot")?, marked))
+    shot.context(Code::Device, "cannot edit the screenshot")
 }
 
 /// For a picture that others will see: whatever holds a secret is covered, and the elements that
@@ -91,8 +99,8 @@ pub async fn take_covered(
     Ok((edited.context(Code::Device, "cannot edit the screenshot")?, seen))
 }
 
-fn canvas_of(png: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
-    let mut image = image::load_from_memory_with_format(png, ImageFormat::Png)?;
+pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
+    let mut image = image::load_from_memory(picture)?;
     if let Some(size) = scale_to {
         image = image.thumbnail_exact(size.width as u32, size.height as u32);
     }
@@ -100,14 +108,14 @@ fn canvas_of(png: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Ca
     Ok(Canvas { image: image.into_rgb8(), scale })
 }
 
-fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Arc<Observation>>) -> ImageResult<Shot> {
-    let screen = marked.as_ref().map(|seen| seen.screen().bounds).or(scale_to).unwrap_or_default();
+fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Screen>) -> ImageResult<Shot> {
+    let screen = marked.as_ref().map(|it| it.bounds).or(scale_to).unwrap_or_default();
     let mut canvas = canvas_of(png, scale_to, screen)?;
-    if let Some(seen) = marked {
-        mark(&mut canvas, seen.screen(), (0..seen.screen().elements.len()).collect());
+    if let Some(marked) = marked {
+        mark(&mut canvas, &marked, (0..marked.elements.len()).collect());
     }
     let (width, height) = canvas.image.dimensions();
-    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, listing: None, crash: None })
+    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, ..Shot::default() })
 }
 
 fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {

@@ -16,6 +16,11 @@ const MAX_NODES: usize = 200_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct AgentId(pub u64);
 
+impl AgentId {
+    /// For a peek. It has no view, so it changes nobody's indexes and takes nobody's news of a crash.
+    pub const ONLOOKER: AgentId = AgentId(u64::MAX);
+}
+
 #[derive(Default)]
 pub struct AgentViews {
     /// The agent whose request is being served.
@@ -50,6 +55,9 @@ impl AgentViews {
 
     /// Gives the listing that the agent can be expected to remember.
     pub fn show(&mut self, listing: Arc<Snapshot>) -> Option<Arc<Snapshot>> {
+        if self.asking == AgentId::ONLOOKER {
+            return None;
+        }
         let at = self.views.iter().position(|view| view.agent == self.asking);
         let earlier = at.and_then(|at| self.views.remove(at));
         let view = AgentView {

@@ -1,34 +1,30 @@
 //! The [`Device`] for one simulator. It turns the tools' JSON and coordinates into plain ones.
 
-use std::io::Cursor;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::BoxFuture;
-use image::{ImageFormat, ImageReader};
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::warn;
 
 use super::advice;
 use super::apps::Apps;
+use super::camera::{self, IosCamera};
 use super::failover::Failover;
 use super::fault::Fault;
 use super::recovery::{Recovery, Remedy};
 use super::rotation::{CoordinateMap, TouchCoordinates};
 use super::tree::{masked_json, parse_node, parse_tree};
-use crate::canvas;
-use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
+use crate::device::Orientation::{self, Portrait};
 use crate::device::{
-    Abilities, Activity, AppControl, ConnectionId, Detail, Device, Input, Mask, StateControl,
-    Trouble,
+    Abilities, Activity, AppControl, Camera, ConnectionId, Detail, Device, Input, Mask,
+    StateControl, Trouble,
 };
-use crate::failure::{Code, Context, Result, bail};
+use crate::failure::{Code, Result};
 use crate::heavy_work;
 use crate::screen::{Node, Point, Rect, Tree};
-
-const WIDEST_PHONE: f64 = 500.0;
 
 pub struct IosDevice {
     backends: Failover,
@@ -41,6 +37,7 @@ pub struct IosDevice {
     detail: Detail,
     /// The last read's frames that were turned upright, as they came and as they became.
     turned_frames: Vec<(Rect, Rect)>,
+    last_raw_read: Option<Arc<String>>,
 }
 
 impl IosDevice {
@@ -53,6 +50,7 @@ impl IosDevice {
             map: CoordinateMap::default(),
             detail: Detail::Usual,
             turned_frames: Vec::new(),
+            last_raw_read: None,
         }
     }
 
@@ -143,26 +141,6 @@ impl IosDevice {
         points.into_iter().for_each(|point| *point = self.map.apply(mapping, *point));
         Ok(input)
     }
-
-    /// How the interface is turned on a picture of the display as it is mounted.
-    async fn turn_of_interface(&mut self) -> Result<Orientation> {
-        let bounds = self.map.bounds();
-        let found = self.find_mapping().await?.filter(|mapping| *mapping != Portrait);
-        // A phone can be upside down while its interface stays as it was.
-        let orientation = match found {
-            None if bounds.width >= WIDEST_PHONE => self.backends.orientation().await,
-            found => found,
-        };
-        match (orientation, bounds.is_landscape()) {
-            (Some(turn @ (LandscapeLeft | LandscapeRight)), true) => Ok(turn),
-            (_, true) => bail!(
-                Unsupported,
-                "the screen is rotated, and nothing shows which way; run `rotate portrait`"
-            ),
-            (Some(UpsideDown), false) => Ok(UpsideDown),
-            (_, false) => Ok(Portrait),
-        }
-    }
 }
 
 #[async_trait]
@@ -177,7 +155,9 @@ impl Device for IosDevice {
 
     async fn read(&mut self, detail: Detail) -> Result<Option<Tree>> {
         self.map.note_read(None);
+        self.last_raw_read = None;
         let Some(json) = self.read_json(detail).await? else { return Ok(None) };
+        let json = self.last_raw_read.insert(Arc::new(json)).clone();
         let tree = parse_tree(&json, self.backends.display()).inspect_err(|failure| {
             warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
         })?;
@@ -216,6 +196,10 @@ impl Device for IosDevice {
         masked_json(json.unwrap_or("[]".into()), self.backends.display(), mask)
     }
 
+    fn last_raw_read(&self) -> Option<Arc<String>> {
+        self.last_raw_read.clone()
+    }
+
     async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()> {
         let mapped = self.in_tool_coordinates(input.clone()).await?;
         self.backends.send(&mapped, self.detail, checked_on).await?;
@@ -241,26 +225,26 @@ impl Device for IosDevice {
         Ok(patience)
     }
 
-    /// Some tools give the display as it is mounted, and some turn it with the interface.
     async fn screenshot(&mut self) -> Result<Vec<u8>> {
         let png = self.backends.screenshot().await?;
-        let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
-        let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
-        let turn = if width > height { Portrait } else { self.turn_of_interface().await? };
-        let turned = move || {
-            let image = || image::load_from_memory_with_format(&png, ImageFormat::Png);
-            let upright = match turn {
-                Portrait => return Ok(png),
-                LandscapeLeft => image()?.rotate90(),
-                LandscapeRight => image()?.rotate270(),
-                UpsideDown => image()?.rotate180(),
-            };
-            canvas::png(&upright.into_rgb8())
+        if camera::is_turned_already(&png)? {
+            return Ok(png);
+        }
+        let bounds = self.map.bounds();
+        let orientation = match self.find_mapping().await?.filter(|mapping| *mapping != Portrait) {
+            None if camera::turns_with_device(bounds) => self.backends.orientation().await,
+            found => found,
         };
-        let turned = tokio::task::spawn_blocking(turned).await;
-        turned
-            .context(Code::Supervisor, "turning the screenshot stopped")?
-            .context(Code::Device, "cannot turn the screenshot")
+        camera::turned_upright(png, orientation, bounds).await
+    }
+
+    fn camera(&self) -> Arc<dyn Camera> {
+        Arc::new(IosCamera {
+            companion: self.backends.companion_process(),
+            apps: self.apps.clone(),
+            bounds: self.map.bounds(),
+            mapping: self.map.likeliest(),
+        })
     }
 
     fn apps(&self) -> Arc<dyn AppControl> {
@@ -289,5 +273,6 @@ impl Device for IosDevice {
 
     async fn release(&mut self) {
         self.backends.release().await;
+        self.last_raw_read = None;
     }
 }

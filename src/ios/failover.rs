@@ -1,6 +1,6 @@
 //! Keeps a back end ready: a companion that is replaced when it fails, or else AXe.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -11,7 +11,7 @@ use super::advice::AXE_INSTALL;
 use super::axe::{self, Axe};
 use super::companion::{BackgroundStart, Companion, CompanionStarter};
 use super::fault::Fault;
-use super::machine::{Machine, StartFailure};
+use super::machine::{CompanionProcess, Machine, StartFailure};
 use super::redactor::Redactor;
 use super::rotation::TouchCoordinates;
 use crate::device::{
@@ -226,6 +226,10 @@ impl Failover {
             self.lose_companion(why);
         }
         Ok(png?)
+    }
+
+    pub fn companion_process(&self) -> Option<Weak<dyn CompanionProcess>> {
+        self.companion.as_ref().map(Companion::process)
     }
 
     pub async fn orientation(&self) -> Option<Orientation> {

@@ -78,7 +78,7 @@ pub trait CompanionProcess: Send + Sync {
 
     async fn hid(&self, events: Vec<idb::HidEvent>) -> Result<(), Status>;
 
-    async fn screenshot(&self) -> Result<Vec<u8>, Status>;
+    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status>;
 
     async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status>;
 }
@@ -87,6 +87,7 @@ pub trait CompanionProcess: Send + Sync {
 pub enum Tool {
     Xcrun,
     Axe,
+    Companion,
     Ps,
 }
 

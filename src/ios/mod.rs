@@ -2,6 +2,8 @@
 
 mod platform;
 mod device;
+mod camera;
+mod versions;
 mod rotation;
 mod recovery;
 mod failover;

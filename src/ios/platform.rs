@@ -14,7 +14,11 @@ use super::failover::{Failover, Unfinished, UnfinishedInput};
 use super::machine::Machine;
 use super::redactor::Redactor;
 use super::simctl::Simctl;
-use crate::device::{AppControl, Blueprint, Device, Platform, ReportHealth, Simulator, ToolPaths};
+use super::tree::masked_json;
+use super::versions;
+use crate::device::{
+    AppControl, Blueprint, Device, Mask, Platform, ReportHealth, Simulator, ToolPaths,
+};
 use crate::failure::Result;
 
 pub struct IosPlatform {
@@ -87,6 +91,15 @@ impl Platform for IosPlatform {
 
     fn tool_paths(&self) -> ToolPaths {
         self.simctl.machine.tool_paths()
+    }
+
+    async fn tool_versions(&self) -> Vec<(String, String)> {
+        versions::of_tools(&*self.simctl.machine).await
+    }
+
+    fn masked_raw_read(&self, raw: String, mask: &dyn Mask) -> Result<String> {
+        // One that cannot be parsed is what a bug report needs most.
+        if mask.is_empty() { Ok(raw) } else { masked_json(raw, None, mask) }
     }
 
     fn remove_stale_files(&self) {

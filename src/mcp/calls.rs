@@ -8,7 +8,7 @@ use super::tools::Call;
 use crate::caller::{Caller, refuse_unless_image};
 use crate::failure::{Result, bail};
 use crate::present::ReplyContext;
-use crate::wire::{Body, Command, Origin, Progress, Reply};
+use crate::wire::{Body, Command, Origin, Progress, Reply, Work};
 
 pub struct McpSession {
     caller: Caller,
@@ -74,7 +74,7 @@ impl McpSession {
             Call::Screenshot { path, options } => {
                 // Clients run a read-only tool without asking.
                 path.iter().try_for_each(|path| refuse_unless_image(path))?;
-                caller.shot(options, path.as_deref(), progress).await?
+                caller.shot(Command::Work(Work::Shot(options)), path.as_deref(), progress).await?
             }
         };
         self.holdings.note_recording(&reply, &caller).await?;

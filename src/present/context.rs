@@ -20,6 +20,10 @@ pub enum ReplyContext {
     ShotSavedAt(PathBuf),
     /// A claim whose simulator is to be named in this way.
     PinnedAs(String),
+    /// A table that a person reads.
+    Terminal {
+        columns: usize,
+    },
 }
 
 impl ReplyContext {

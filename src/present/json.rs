@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::context::{ReplyContext, pin};
 use super::effect::Points;
 use super::outcome;
-use crate::engine::{Crash, Listing};
+use crate::engine::{Crash, Listing, Peeked};
 use crate::failure::Failure;
 use crate::screen::Element;
 use crate::screen::text::inert_json;
@@ -23,6 +23,9 @@ pub fn object(reply: &Reply, context: &ReplyContext) -> String {
     object["udid"] = reply.simulator.as_ref().map(|it| pin(host, &it.udid)).into();
     object["host"] = host.into();
     object["error"] = failure.as_ref().map(error).into();
+    if let Some(Peeked { age, during }) = reply.peeked() {
+        object["peeked"] = json!({"age_ms": age.map(milliseconds), "during": during});
+    }
     let mut text = object.to_string();
     if let Ok(Body::Raw(tree)) = &reply.body {
         // The tree is spliced in as it came, since it can be deeper than `Value` is read to.
@@ -76,11 +79,17 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
         Body::Hosts(statuses) => hosts(statuses),
         Body::Message(message) => json!({"message": message}),
         Body::Claimed { holder, .. } => json!({"holder": holder}),
-        Body::Raw(_) | Body::Evidence(_) | Body::Tools(_) => json!({}),
+        Body::Raw(_)
+        | Body::Evidence(_)
+        | Body::Tools(_)
+        | Body::News(_)
+        | Body::KeptScreen(_)
+        | Body::Thumbnail(_)
+        | Body::Versions(_) => json!({}),
     }
 }
 
-fn screen(Listing { screen, changed, settled, .. }: &Listing) -> Value {
+pub fn screen(Listing { screen, changed, settled, .. }: &Listing) -> Value {
     let off = screen.off_screen;
     json!({
         "app": screen.app,
@@ -141,7 +150,7 @@ fn supervisor(status: &SupervisorStatus) -> Value {
     })
 }
 
-fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
+pub fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
     json!({
         "udid": pin(host, &status.udid),
         "host": host,
@@ -155,6 +164,10 @@ fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
         "idle_s": status.idle.map(|idle| idle.as_secs()),
         "holder": status.holder,
         "note": status.note,
+        "doing": status.doing.as_ref().map(|it| json!({"step": it.step, "agent": it.agent, "elapsed_ms": milliseconds(it.elapsed)})),
+        "last_error": status.last_error.as_ref().map(|it| json!({
+            "step": it.step, "code": it.failure.code, "message": it.failure.message, "age_s": it.age.as_secs(),
+        })),
     })
 }
 

@@ -6,6 +6,11 @@ use crate::failure::Failure;
 use crate::wire::{Body, Reply};
 
 pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
+    // One listing speaks for a whole batch, so a step without effect must speak for itself.
+    message(step, points, report.steps_asked > 1)
+}
+
+pub fn message(step: &StepOutcome, points: Points, tells_of_no_change: bool) -> String {
     if let Some(why) = &step.skipped {
         return format!("skipped, as it is optional: {why}");
     }
@@ -14,8 +19,7 @@ pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> Stri
     match (did, &step.failure) {
         (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
         (None, Some(failure)) => failure.message.clone(),
-        // One listing speaks for a whole batch, so a step without effect must speak for itself.
-        (Some(did), None) if step.changed_nothing && report.steps_asked > 1 => {
+        (Some(did), None) if step.changed_nothing && tells_of_no_change => {
             format!("{did} · no change")
         }
         (did, None) => did.unwrap_or_default(),

@@ -1,6 +1,9 @@
-//! The table of `ps` and `status`.
+//! The table of `status`, and of `ps` in a pipe. Scripts read its columns, so news goes below it.
+
+use std::time::Duration;
 
 use super::context::pin;
+use crate::engine::LastError;
 use crate::failure::Failure;
 use crate::screen::text::{clipped, one_line};
 use crate::wire::{FleetStatus, SimulatorStatus, SupervisorStatus};
@@ -11,14 +14,20 @@ const STATE_COLUMN: usize = 3;
 
 type Row = [String; HEADER.len()];
 
-/// Takes each machine's name, if it is not this one, and its answer.
-pub fn lines(machines: &[(Option<&str>, Result<&FleetStatus, &Failure>)]) -> Vec<String> {
+/// A machine's name, if it is not this one, and its answer.
+pub type MachineAnswer<'a> = (Option<&'a str>, Result<&'a FleetStatus, &'a Failure>);
+
+pub fn lines(machines: &[MachineAnswer]) -> Vec<String> {
     let (mut rows, mut notes) = (vec![HEADER.map(String::from)], Vec::new());
     for &(host, fleet) in machines {
         let said = match fleet {
             Ok(FleetStatus { supervisor, simulators }) => {
                 rows.extend(simulators.iter().map(|simulator| row(host, simulator)));
-                remarks(supervisor, simulators)
+                simulators
+                    .iter()
+                    .flat_map(activity)
+                    .chain(remarks(supervisor, simulators))
+                    .collect()
             }
             Err(failure) => {
                 let mut row = HEADER.map(|_| "-".to_owned());
@@ -50,7 +59,30 @@ fn row(host: Option<&str>, simulator: &SimulatorStatus) -> Row {
     ]
 }
 
-fn remarks(supervisor: &SupervisorStatus, simulators: &[SimulatorStatus]) -> Vec<String> {
+fn activity(simulator: &SimulatorStatus) -> impl Iterator<Item = String> {
+    let doing = simulator
+        .doing
+        .as_ref()
+        .map(|it| format!("doing for {}: {}", span(it.elapsed), clipped(&it.step)));
+    let said = doing.into_iter().chain(simulator.last_error.as_ref().map(last_error));
+    said.map(|it| format!("{}: {it}", clipped(&simulator.name)))
+}
+
+pub fn last_error(LastError { step, failure, age }: &LastError) -> String {
+    let step = step.as_ref().map(|step| format!("{}: ", clipped(step))).unwrap_or_default();
+    let why = failure.message.lines().next().unwrap_or_default();
+    format!("last error, {} ago: {step}{}", span(*age), one_line(why))
+}
+
+pub fn span(duration: Duration) -> String {
+    match duration.as_secs() {
+        seconds @ ..100 => format!("{seconds}s"),
+        seconds @ ..6000 => format!("{}m", seconds / 60),
+        seconds => format!("{}h", seconds / 3600),
+    }
+}
+
+pub fn remarks(supervisor: &SupervisorStatus, simulators: &[SimulatorStatus]) -> Vec<String> {
     let SupervisorStatus { pid, version, uptime, discovery_error } = supervisor;
     let note = |it: &SimulatorStatus| {
         Some(format!("{}: {}", clipped(&it.name), one_line(it.note.as_ref()?)))

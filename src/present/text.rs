@@ -3,9 +3,9 @@
 use super::context::{Format, ReplyContext, pin};
 use super::effect::Points;
 use super::outcome::step_message;
-use super::table;
+use super::{narrow_table, table};
 use crate::device::App;
-use crate::engine::{Crash, Listing, Report};
+use crate::engine::{Crash, Listing, Peeked, Report};
 use crate::screen::render::{self, ScreenStatus};
 use crate::screen::text::{clipped, counted, inert_json, one_line};
 use crate::wire::{Body, Identity, Reply};
@@ -27,7 +27,11 @@ pub fn crash_notice(reply: &Reply) -> Option<String> {
 pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<String> {
     let Ok(body) = &reply.body else { return Vec::new() };
     let host = reply.host.as_deref();
-    match body {
+    let table = |machines: &[_]| match context {
+        ReplyContext::Terminal { columns } => narrow_table::lines(machines, *columns),
+        _ => table::lines(machines),
+    };
+    let mut lines = match body {
         Body::Report(report) => report_lines(report, reply.simulator.as_ref(), context, format),
         Body::Raw(json) => vec![inert_json(json.trim_end())],
         Body::Shot(shot) => {
@@ -36,18 +40,30 @@ pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<Strin
         }
         Body::Apps(apps) => apps.iter().map(app_line).collect(),
         Body::Lines { lines, .. } => lines.clone(),
-        Body::Fleet(fleet) => table::lines(&[(host, Ok(fleet))]),
+        Body::Fleet(fleet) => table(&[(host, Ok(fleet))]),
         Body::Hosts(hosts) => {
             let fleets = hosts.iter().map(|it| (Some(&*it.host), it.fleet.as_ref()));
-            table::lines(&fleets.collect::<Vec<_>>())
+            table(&fleets.collect::<Vec<_>>())
         }
         Body::Claimed { .. } => match context {
             ReplyContext::PinnedAs(pin) => vec![pin.clone()],
             _ => reply.simulator.iter().map(|it| pin(host, &it.udid)).collect(),
         },
-        Body::Tools(_) | Body::Evidence(_) => Vec::new(),
+        Body::Tools(_)
+        | Body::Evidence(_)
+        | Body::News(_)
+        | Body::KeptScreen(_)
+        | Body::Thumbnail(_)
+        | Body::Versions(_) => Vec::new(),
         Body::Message(message) => vec![message.clone()],
-    }
+    };
+    lines.extend(reply.peeked().and_then(age_line));
+    lines
+}
+
+fn age_line(Peeked { age, during }: &Peeked) -> Option<String> {
+    let during = during.as_ref().map(|step| format!(", during: {}", clipped(step)));
+    Some(format!("· as read {:.1}s ago{}", age.as_ref()?.as_secs_f64(), during.unwrap_or_default()))
 }
 
 fn report_lines(
@@ -72,7 +88,8 @@ fn report_lines(
     }));
     lines.extend(report.warning.iter().map(|warning| format!("warning: {warning}")));
     lines.extend(report.listing.iter().map(|it| listing(it, format)));
-    if format == Format::Full && report.listing.is_some() && *context != ReplyContext::SavedTree {
+    let is_timed = report.peeked.is_none() && *context != ReplyContext::SavedTree;
+    if format == Format::Full && report.listing.is_some() && is_timed {
         let timing = report.timing;
         let [total, act, settle, read] =
             [timing.total, timing.act, timing.settle, timing.read].map(|it| it.as_secs_f64());

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
-use tracing::{Instrument, info, info_span, warn};
+use tracing::{Instrument, debug, info, info_span, warn};
 
 use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use crate::device::Platform;
@@ -123,6 +123,7 @@ impl Actor for SimulatorActor {
 impl ActorState {
     async fn run(&mut self, job: Job, interrupt: CancellationToken) {
         let began = Instant::now();
+        self.start.setup.journal.timeline.serve(job.agent_label.clone());
         let work = self.workload.run(perform(&mut self.engine, &job));
         let result = interrupt.run_until_cancelled(work).await;
         #[cfg(debug_assertions)]
@@ -135,10 +136,14 @@ impl ActorState {
         match result.as_ref().map(failure_in) {
             None => warn!(ms, "interrupted"),
             Some(Some(failure)) => warn!(ms, code = ?failure.code, "failed"),
+            Some(None) if job.is_onlookers() => debug!(ms, "done"),
             Some(None) => info!(ms, "done"),
         }
         self.jobs_run += 1;
-        self.start.in_use = Some(Use { settings: job.settings, ended: Instant::now(), interrupt });
+        if !job.is_onlookers() || self.start.in_use.is_none() {
+            self.start.in_use =
+                Some(Use { settings: job.settings, ended: Instant::now(), interrupt });
+        }
         self.tell_queue(result.map_or(ActorEvent::Interrupted, ActorEvent::Finished));
     }
 
@@ -181,7 +186,22 @@ async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
     engine
         .begin(job.agent, job.settings.settle, job.settings.fallback_only, job.cancel.clone())
         .await;
-    Ok(match &job.work {
+    let has_own_events = matches!(job.work, Work::Steps(_));
+    let running =
+        (!has_own_events && !job.is_onlookers()).then(|| engine.announce((&job.work).into()));
+    let result = answer(engine, &job.work).await;
+    if let Some(running) = running {
+        engine.announce_end(running, failure_in(&result).cloned());
+    }
+    result
+}
+
+async fn answer(engine: &mut Engine, work: &Work) -> Result<Body> {
+    Ok(match work {
+        Work::Refresh => {
+            engine.read_for_onlooker().await;
+            Body::Message("read".into())
+        }
         Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
         Work::See => Body::Report(Box::new(engine.see().await?)),
         Work::Raw => Body::Raw(engine.raw().await?),

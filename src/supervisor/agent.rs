@@ -44,6 +44,15 @@ impl Agent {
         self.name.is_some() || matches!(self.origin, Origin::Mcp(_))
     }
 
+    /// What onlookers know it by.
+    pub fn label(&self) -> Option<String> {
+        self.name.clone().or(match self.origin {
+            Origin::Mcp(_) => Some("mcp".into()),
+            Origin::Terminal(_) => Some("terminal".into()),
+            Origin::Unknown => None,
+        })
+    }
+
     pub fn id(&self) -> AgentId {
         let pin = (self.name.is_none() && self.is_identified()).then_some(&self.pin);
         AgentId(FixedState::default().hash_one((self.signature(), pin)))

@@ -22,13 +22,17 @@ impl Asker<'_> {
     }
 
     pub async fn submit(&self, handle: &SimulatorHandle, work: Work) -> Result<Body> {
-        let job = Job {
+        handle.submit(self.job(work), self.progress).await
+    }
+
+    pub fn job(&self, work: Work) -> Job {
+        Job {
             request: self.request,
             agent: self.agent.id(),
+            agent_label: self.agent.label(),
             work,
             settings: self.settings,
             cancel: CancellationToken::new(),
-        };
-        handle.submit(job, self.progress).await
+        }
     }
 }

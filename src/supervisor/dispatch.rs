@@ -12,13 +12,14 @@ use super::asker::Asker;
 use super::fleet::Fleet;
 use super::handle::SimulatorHandle;
 use super::state::SupervisorState;
-use super::{claiming, fresh, power};
+use super::{claiming, fresh, onlookers, power};
 use crate::device::Simulator;
+use crate::engine::{self, AppLogFilter};
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::{counted, one_line, quoted};
 use crate::wire::{
-    Body, Build, Command, FleetStatus, Identity, Reply, Request, SupervisorSetup, SupervisorStatus,
-    Work, failure_in,
+    Body, Build, Command, FleetStatus, Identity, News, NewsCursor, Reply, Request, SupervisorSetup,
+    SupervisorStatus, Work, failure_in,
 };
 
 /// How long a failed request waits for the platform to say whether its simulator is still up.
@@ -61,10 +62,10 @@ async fn body(
     };
     let agent = &mut asker.agent;
     Ok(match command {
-        Command::Ps => statuses(shared, &fleet.handles()),
+        Command::Ps => Body::Fleet(statuses(shared, &fleet.handles())),
         Command::Tools => Body::Tools(setup(fleet)),
-        Command::Status => statuses(shared, &[about(fleet.find(name, agent).await?)]),
-        Command::Holdings => statuses(shared, &fleet.holdings(name, &asker.agent)),
+        Command::Status => Body::Fleet(statuses(shared, &[about(fleet.find(name, agent).await?)])),
+        Command::Holdings => Body::Fleet(statuses(shared, &fleet.holdings(name, &asker.agent))),
         Command::History(scope) => Body::Lines {
             crash: None,
             lines: about(fleet.find(name, agent).await?).journal.history(scope),
@@ -75,6 +76,31 @@ async fn body(
             let apps = fleet.platform.apps(&handle.simulator.udid);
             let (lines, cursor) = cursor.advance(&*apps, &handle.journal, &filter).await?;
             Body::Lines { crash: None, lines, cursor: Some(cursor) }
+        }
+        Command::News(cursor) => {
+            if let Some(known) = cursor.changes {
+                onlookers::await_news(shared, known).await;
+            }
+            let handles = match name {
+                Some(_) => vec![about(fleet.find(name, agent).await?)],
+                None => fleet.handles(),
+            };
+            news(shared, &handles, &cursor)
+        }
+        Command::KeptScreen { id, with_raw } => {
+            onlookers::kept_screen(shared, about(fleet.find(name, agent).await?), id, with_raw)
+                .await?
+        }
+        Command::Thumbnail(known) => {
+            onlookers::thumbnail(&about(fleet.find(name, agent).await?), known, &asker).await?
+        }
+        Command::Peek(shot) => {
+            onlookers::peek(&about(fleet.find(name, agent).await?), shot, &asker).await?
+        }
+        Command::ToolVersions => Body::Versions(versions(fleet).await),
+        Command::Work(Work::Logs { period, filter }) => {
+            let handle = about(fleet.find(name, agent).await?);
+            logs(fleet, &handle, period, filter, &asker).await?
         }
         Command::Work(work) => {
             let handle = about(fleet.find(name, agent).await?);
@@ -142,6 +168,26 @@ fn holder_warning(fleet: &Fleet, handle: &SimulatorHandle, agent: &Agent) -> Str
     anothers
         .map(|claim| format!("\nwarning: it was held by {}", one_line(&claim.holder)))
         .unwrap_or_default()
+}
+
+/// Only a simulator that is free is also checked for a crash.
+async fn logs(
+    fleet: &Fleet,
+    handle: &SimulatorHandle,
+    period: Option<Duration>,
+    filter: AppLogFilter,
+    asker: &Asker<'_>,
+) -> Result<Body> {
+    let job = asker.job(Work::Logs { period, filter: filter.clone() });
+    let is_anothers =
+        fleet.claims().get(&handle.simulator.udid).is_some_and(|it| !it.is_of(&asker.agent));
+    let _in_use = (!is_anothers).then(|| fleet.hold_claim(&handle.simulator.udid));
+    if let Some(answer) = handle.submit_if_idle(job, asker.progress).await {
+        return answer;
+    }
+    let apps = fleet.platform.apps(&handle.simulator.udid);
+    let (lines, cursor) = engine::recent_log(&*apps, &handle.journal, period, &filter).await?;
+    Ok(Body::Lines { crash: None, lines, cursor: Some(cursor) })
 }
 
 /// Claims are advisory, so another agent's input goes through, with a warning.
@@ -215,7 +261,29 @@ fn setup(fleet: &Fleet) -> SupervisorSetup {
     }
 }
 
-fn statuses(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> Body {
+async fn versions(fleet: &Fleet) -> Vec<(String, String)> {
+    let SupervisorSetup { platform, are_virtual, .. } = setup(fleet);
+    let kind = if are_virtual { ", with virtual simulators" } else { "" };
+    let ours = ("simfast".into(), format!("{} on {platform}{kind}", Build::ours()));
+    [vec![ours], fleet.platform.tool_versions().await].concat()
+}
+
+fn news(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>], cursor: &NewsCursor) -> Body {
+    // Read first, so that a change while the rest is gathered is not slept through.
+    let changes = *shared.fleet.changes.borrow();
+    let events = handles.iter().map(|handle| {
+        let udid = &handle.simulator.udid;
+        let known = cursor.events.get(udid).copied().unwrap_or_default();
+        (udid.clone(), handle.journal.timeline.events_after(known))
+    });
+    Body::News(Box::new(News {
+        events: events.collect(),
+        fleet: statuses(shared, handles),
+        changes,
+    }))
+}
+
+fn statuses(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> FleetStatus {
     let supervisor = SupervisorStatus {
         pid: std::process::id(),
         version: Build::ours().version,
@@ -225,5 +293,5 @@ fn statuses(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> Body 
     let claims = shared.fleet.claims();
     let holder = |udid| claims.get(udid).map(|claim| claim.holder.clone());
     let simulators = handles.iter().map(|it| it.status(holder(&it.simulator.udid))).collect();
-    Body::Fleet(FleetStatus { supervisor, simulators })
+    FleetStatus { supervisor, simulators }
 }

@@ -32,6 +32,8 @@ pub struct Fleet {
     pub pool: Pool,
     /// Held by whoever is choosing among the pool's simulators, creating one or deleting one.
     pub pool_turn: tokio::sync::Mutex<()>,
+    /// Counts up whenever a simulator has an event or changes its state.
+    pub changes: watch::Sender<u64>,
     handles: DashMap<String, Arc<SimulatorHandle>>,
     claims: Mutex<Claims>,
     log_filter: LogFilter,
@@ -53,6 +55,7 @@ impl Fleet {
             pool_turn: tokio::sync::Mutex::default(),
             dir,
             platform,
+            changes: watch::Sender::default(),
             handles: DashMap::new(),
             log_filter,
             listed: tokio::sync::Mutex::default(),
@@ -129,7 +132,7 @@ impl Fleet {
             platform: self.platform.clone(),
             udid: udid.into(),
             booted,
-            journal: SharedJournal::new(model),
+            journal: SharedJournal::new(model, self.changes.clone()),
             log: self.log_filter.to_file(self.dir.path().join(format!("{prefix}.log"))),
             panic_marker: self.dir.path().join(format!("{udid}.panic")),
         }

@@ -43,8 +43,32 @@ impl SimulatorHandle {
     /// Queues a job and waits for its result. Dropping the future cancels the job.
     pub async fn submit(&self, job: Job, progress: &watch::Sender<String>) -> Result<Body> {
         let _on_drop = CancelOnDrop(self, job.cancel.clone());
-        let ((reply, mut result), mut status) = (oneshot::channel(), self.status.clone());
+        let (reply, result) = oneshot::channel();
         _ = self.queue.cast(QueueMessage::Submit(job, reply));
+        self.await_result(result, progress).await
+    }
+
+    /// As [`SimulatorHandle::submit`], but it is `None` at once if the job would have to wait.
+    pub async fn submit_if_idle(
+        &self,
+        job: Job,
+        progress: &watch::Sender<String>,
+    ) -> Option<Result<Body>> {
+        let _on_drop = CancelOnDrop(self, job.cancel.clone());
+        let ((reply, result), (tell, is_taken)) = (oneshot::channel(), oneshot::channel());
+        _ = self.queue.cast(QueueMessage::SubmitIfIdle(job, reply, tell));
+        match is_taken.await {
+            Ok(false) => None,
+            _ => Some(self.await_result(result, progress).await),
+        }
+    }
+
+    async fn await_result(
+        &self,
+        mut result: oneshot::Receiver<Result<Body>>,
+        progress: &watch::Sender<String>,
+    ) -> Result<Body> {
+        let mut status = self.status.clone();
         loop {
             tokio::select! {
                 result = &mut result => return result.unwrap_or_else(|_| Err(self.why_closed().unwrap_or(
@@ -108,6 +132,8 @@ impl SimulatorHandle {
             idle: last_used.map(|at| if is_busy { Duration::ZERO } else { at.elapsed() }),
             holder,
             note: health.note,
+            doing: self.journal.timeline.doing(),
+            last_error: self.journal.timeline.last_error(),
         }
     }
 }

@@ -10,6 +10,8 @@ use crate::wire::{Body, Settings, Work};
 
 pub enum QueueMessage {
     Submit(Job, oneshot::Sender<Result<Body>>),
+    /// As `Submit`, but only if nothing else is to be done. The last part hears whether it was taken.
+    SubmitIfIdle(Job, oneshot::Sender<Result<Body>>, oneshot::Sender<bool>),
     /// A caller has gone away, and its job may still be queued.
     DropAbandoned,
     /// Cut short what the simulator's actor is doing, and answer once it has let its back end go.
@@ -46,8 +48,16 @@ pub struct Job {
     /// The request's number, which the supervisor's log gives too.
     pub request: u64,
     pub agent: AgentId,
+    pub agent_label: Option<String>,
     pub work: Work,
     pub settings: Settings,
     /// Fires when the caller goes away.
     pub cancel: CancellationToken,
+}
+
+impl Job {
+    /// Such a job is not on the timeline, and does not keep a back end from being released.
+    pub fn is_onlookers(&self) -> bool {
+        self.agent == AgentId::ONLOOKER
+    }
 }

@@ -5,6 +5,7 @@ mod program;
 mod address;
 mod connection;
 mod dispatch;
+mod onlookers;
 mod claiming;
 mod fresh;
 mod power;

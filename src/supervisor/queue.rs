@@ -93,6 +93,14 @@ impl Actor for QueueActor {
             QueueMessage::Submit(job, reply) => {
                 state.admit(QueuedJob { job, reply, is_retry: false })
             }
+            QueueMessage::SubmitIfIdle(job, reply, tell) => {
+                // Another onlooker's job is soon over.
+                let is_idle =
+                    state.running.iter().chain(&state.waiting).all(|it| it.job.is_onlookers());
+                if tell.send(is_idle).is_ok() && is_idle {
+                    state.admit(QueuedJob { job, reply, is_retry: false })
+                }
+            }
             QueueMessage::DropAbandoned => {}
             QueueMessage::Release(done) => {
                 state.awaiting_release.push(done);
@@ -141,7 +149,14 @@ impl QueueState {
         };
         match self.closed.clone().or(is_full.then(full)) {
             Some(refusal) => _ = queued.reply.send(Err(refusal)),
-            None => self.waiting.push_back(queued),
+            None => {
+                // Onlookers give way.
+                let ahead = self
+                    .waiting
+                    .iter()
+                    .rposition(|it| queued.job.is_onlookers() || !it.job.is_onlookers());
+                self.waiting.insert(ahead.map_or(0, |at| at + 1), queued)
+            }
         }
     }
 
@@ -151,12 +166,16 @@ impl QueueState {
             && let Some(next) = self.waiting.pop_front()
         {
             _ = actor.cast(SimulatorMessage::Run(next.job.clone(), self.interrupt.clone()));
-            (self.status.in_use, self.status.last_used) =
-                (Some(next.job.settings), Some(Instant::now()));
+            if !next.job.is_onlookers() || self.status.in_use.is_none() {
+                (self.status.in_use, self.status.last_used) =
+                    (Some(next.job.settings), Some(Instant::now()));
+            }
             self.running = Some(next);
         }
-        (self.status.is_busy, self.status.queued) = (self.running.is_some(), self.waiting.len());
+        self.status.is_busy = self.running.as_ref().is_some_and(|it| !it.job.is_onlookers());
+        self.status.queued = self.waiting.len();
         self.publish.send_replace(self.status.clone());
+        self.setup.journal.timeline.wake_onlookers();
     }
 
     fn release(&mut self) {
@@ -219,7 +238,9 @@ impl QueueState {
     /// The status goes out first, so that a caller who has its answer finds the simulator free.
     fn finish(&mut self, result: impl FnOnce(&Job) -> Result<Body>) {
         let Some(QueuedJob { job, reply, .. }) = self.running.take() else { return };
-        self.status.last_used = Some(Instant::now());
+        if !job.is_onlookers() {
+            self.status.last_used = Some(Instant::now());
+        }
         self.advance();
         _ = reply.send(result(&job));
     }
@@ -228,6 +249,11 @@ impl QueueState {
         let is_new_restart =
             health.phase == Phase::Restarting && self.status.health.phase != Phase::Restarting;
         self.status.restarts += u32::from(is_new_restart);
+        let is_new_failure =
+            health.phase == Phase::Failed && self.status.health.note != health.note;
+        if let Some(why) = health.note.clone().filter(|_| is_new_restart || is_new_failure) {
+            self.setup.journal.timeline.note_fault(Code::Device.with(why));
+        }
         self.status.health = health;
     }
 

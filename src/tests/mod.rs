@@ -7,6 +7,7 @@ mod settling;
 mod reactions;
 mod indexes;
 mod agents;
+mod onlookers;
 mod narrowing;
 mod assertions;
 mod replays;

@@ -5,9 +5,10 @@ use std::fs;
 use std::path::Path;
 
 /// A folder imports only from those in later rows.
-const ROOMS: [&[&str]; 11] = [
+const ROOMS: [&[&str]; 12] = [
     &["cli", "virtual_device"],
-    &["mcp", "suite"],
+    &["mcp", "suite", "watch"],
+    &["report"],
     &["caller"],
     &["present", "client"],
     &["supervisor"],

@@ -15,7 +15,7 @@ use tonic::{Request, Status};
 
 use super::arguments::Arguments;
 use super::clock::{now, pause};
-use super::companion::{ProcessHooks, Service};
+use super::companion::{self, ProcessHooks, Service};
 use super::device::{DeviceState, VirtualDevice};
 use super::exit::Exit;
 use super::phone::Phone;
@@ -129,6 +129,7 @@ impl Machine for InProcess {
                     .await
             }
             Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
+            Tool::Companion => companion::play(&self.devices, words).await,
             Tool::Ps => simctl::processes(&self.devices),
         };
         Ok(match printed {
@@ -232,8 +233,8 @@ impl CompanionProcess for InProcessCompanion {
         self.service.play_events(stream::iter(events.into_iter().map(Ok))).await
     }
 
-    async fn screenshot(&self) -> Result<Vec<u8>, Status> {
-        Ok(self.service.screenshot(Request::new(Default::default())).await?.into_inner().image_data)
+    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status> {
+        Ok(self.service.screenshot(Request::new(request)).await?.into_inner().image_data)
     }
 
     async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status> {

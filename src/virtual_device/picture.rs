@@ -4,10 +4,10 @@ use std::path::Path;
 use std::{fs, io};
 
 use embedded_graphics::mono_font::iso_8859_1::FONT_9X18;
-use image::{ImageResult, Rgb, RgbImage, imageops};
+use image::{ImageFormat, ImageResult, Rgb, RgbImage, imageops};
 
 use super::catalogue::ViewKind;
-use super::orientation::{SCALE, Turn};
+use super::orientation::{PORTRAIT, SCALE, Turn};
 use super::phone::Phone;
 use super::scene::Scene;
 use super::view::{Control, View};
@@ -40,24 +40,33 @@ pub fn save(phone: &Phone, now: u64, path: &Path) -> io::Result<()> {
     fs::write(path, screenshot(phone, now).map_err(io::Error::other)?)
 }
 
-/// The framebuffer, which stays in portrait however the interface is turned.
 pub fn screenshot(phone: &Phone, now: u64) -> ImageResult<Vec<u8>> {
+    canvas::png(&framebuffer(phone, now, SCALE as u32))
+}
+
+/// At the most whole pixels to a point that fit, as drawing it so costs far less than shrinking it.
+pub fn small_jpeg(phone: &Phone, now: u64, most_height: u32) -> ImageResult<Vec<u8>> {
+    let scale = (most_height / PORTRAIT.height as u32).clamp(1, SCALE as u32);
+    canvas::encoded(&framebuffer(phone, now, scale), ImageFormat::Jpeg)
+}
+
+/// It stays in portrait however the interface is turned.
+fn framebuffer(phone: &Phone, now: u64, scale: u32) -> RgbImage {
     let (scene, root) = phone.shown(now);
     let screen = scene.orientation.screen();
     let (width, height) = (screen.width as u32, screen.height as u32);
-    let scale = SCALE as u32;
     let colours = if scene.system.is_dark { DARK } else { LIGHT };
     let image = RgbImage::from_pixel(width * scale, height * scale, Rgb(colours.page));
     let mut painter = Painter { canvas: Canvas { image, scale }, colours, scene: &scene };
     root.iter().for_each(|root| painter.draw(root));
     painter.draw_system(screen);
     let canvas = painter.canvas;
-    canvas::png(&match scene.orientation {
+    match scene.orientation {
         Turn::Portrait => canvas.image,
         Turn::UpsideDown => imageops::rotate180(&canvas.image),
         Turn::LandscapeLeft => imageops::rotate270(&canvas.image),
         Turn::LandscapeRight => imageops::rotate90(&canvas.image),
-    })
+    }
 }
 
 impl Painter<'_> {

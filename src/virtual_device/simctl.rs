@@ -42,6 +42,7 @@ pub async fn play(
         return Err(Exit(1, SANDBOXED.into()));
     }
     match words[..] {
+        ["simctl", "--version"] => Ok("@(#)PROGRAM:simctl  PROJECT:virtual".into()),
         ["simctl", "list", "runtimes", ..] => creation::runtimes(),
         ["simctl", "list", ..] => list(devices).await,
         ["simctl", "create", name, model, runtime] => {

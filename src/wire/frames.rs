@@ -15,8 +15,8 @@ const MAX_FRAME_BYTES: usize = 80 << 20;
 const MAX_LINE_BYTES: u64 = 256;
 
 /// A socket, or the two pipes of an ssh session.
-pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
-impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for T {}
+pub trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static {}
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static> Stream for T {}
 
 /// Lines go past the codec, whose buffers are empty until the first frame.
 pub struct Connection(Framed<BufReader<Box<dyn Stream>>, LengthDelimitedCodec>);

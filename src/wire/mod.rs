@@ -12,10 +12,10 @@ pub use self::exchange::{Progress, STALL};
 pub use self::frames::Connection;
 pub use self::greeting::{Build, Greeting, Intent, Tenure};
 pub use self::reply::{
-    Body, FleetStatus, HostStatus, Identity, Reply, SimulatorState, SimulatorStatus,
+    Body, FleetStatus, HostStatus, Identity, News, Reply, SimulatorState, SimulatorStatus,
     SupervisorSetup, SupervisorStatus, failure_in,
 };
 pub use self::request::{
-    ClaimTerms, Command, Operation, Origin, Relayed, Request, Sender, Settings, Work,
+    ClaimTerms, Command, NewsCursor, Operation, Origin, Relayed, Request, Sender, Settings, Work,
 };
 pub use self::runtime_dir::RuntimeDir;

@@ -1,12 +1,16 @@
 //! What a supervisor answers.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::device::{App, ToolPaths};
-use crate::engine::{Crash, Evidence, LogCursor, OutputFile, Report, Shot};
+use crate::engine::{
+    Crash, Doing, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile, Peeked,
+    Report, Shot, Thumbnail,
+};
 use crate::failure::{Failure, Result, bail};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -39,6 +43,12 @@ pub enum Body {
     },
     Fleet(FleetStatus),
     Hosts(Vec<HostStatus>),
+    News(Box<News>),
+    /// `None` if it is no longer kept.
+    KeptScreen(Option<Box<KeptScreen>>),
+    Thumbnail(Thumbnail),
+    /// By the tool's name.
+    Versions(Vec<(String, String)>),
     Tools(SupervisorSetup),
     /// With the reason, if there is one, why the holder's name cannot stand for the simulator.
     Claimed {
@@ -46,6 +56,14 @@ pub enum Body {
         name_clash: Option<String>,
     },
     Message(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct News {
+    pub fleet: FleetStatus,
+    /// By UDID.
+    pub events: BTreeMap<String, EventBatch>,
+    pub changes: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,6 +108,8 @@ pub struct SimulatorStatus {
     pub idle: Option<Duration>,
     pub holder: Option<String>,
     pub note: Option<String>,
+    pub doing: Option<Doing>,
+    pub last_error: Option<LastError>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
@@ -125,6 +145,14 @@ impl Reply {
         match &mut self.body {
             Ok(Body::Report(report)) => &mut report.files,
             _ => &mut [],
+        }
+    }
+
+    pub fn peeked(&self) -> Option<&Peeked> {
+        match self.body.as_ref().ok()? {
+            Body::Report(report) => report.peeked.as_ref(),
+            Body::Shot(shot) => shot.peeked.as_ref(),
+            _ => None,
         }
     }
 

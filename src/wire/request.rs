@@ -1,14 +1,18 @@
 //! What a client asks.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::device::Wanted;
-use crate::engine::{AppLogFilter, HistoryScope, Inquiry, LogCursor, SettleOptions, ShotOptions};
+use crate::engine::{
+    AppLogFilter, EventCursor, HistoryScope, Inquiry, LogCursor, ScreenId, SettleOptions,
+    ShotOptions,
+};
 use crate::step::{CallerFile, Step};
 
-/// What a relay is sent. An archive follows for each of the operation's files.
+/// What a relay is sent, once or again after each reply. An archive follows for each of the operation's files.
 #[derive(Serialize, Deserialize)]
 pub struct Relayed {
     pub virtual_count: u32,
@@ -69,6 +73,18 @@ pub enum Command {
     History(HistoryScope),
     /// What the app has logged since an earlier answer. It does not wait for the simulator's other work.
     MoreLog(LogCursor, AppLogFilter),
+    /// The state and the events of the simulator that is named, or else of all. An onlooker asks for
+    /// each batch, so one that is slow or stuck costs the supervisor nothing.
+    News(NewsCursor),
+    KeptScreen {
+        id: ScreenId,
+        with_raw: bool,
+    },
+    /// With the key of the one that the onlooker has.
+    Thumbnail(Option<u64>),
+    /// The screen, or a screenshot, without waiting for other work or changing anybody's indexes.
+    Peek(Option<ShotOptions>),
+    ToolVersions,
     Claim(ClaimTerms),
     Release {
         force: bool,
@@ -80,6 +96,15 @@ pub enum Command {
     Boot,
     Shutdown,
     Work(Work),
+}
+
+/// What an onlooker has had already.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct NewsCursor {
+    /// With this, the answer waits a moment for something to change.
+    pub changes: Option<u64>,
+    /// By UDID.
+    pub events: BTreeMap<String, EventCursor>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,12 +126,18 @@ pub struct ClaimTerms {
 pub enum Work {
     Warm,
     See,
+    /// One read, which is only shown to onlookers.
+    Refresh,
+    #[strum(serialize = "see --raw")]
     Raw,
     Steps(Vec<Step>),
     Shot(ShotOptions),
     Evidence(Box<Inquiry>),
     Apps,
-    Logs { period: Option<Duration>, filter: AppLogFilter },
+    Logs {
+        period: Option<Duration>,
+        filter: AppLogFilter,
+    },
 }
 
 impl Operation {
@@ -128,6 +159,7 @@ impl Work {
         match self {
             Work::Warm
             | Work::See
+            | Work::Refresh
             | Work::Raw
             | Work::Shot(_)
             | Work::Evidence(_)

@@ -20,4 +20,5 @@ mod suites;
 mod suite_reports;
 mod backends;
 mod trees;
+mod onlookers;
 mod download;

@@ -15,10 +15,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mcp import ClientSession, StdioServerParameters
+from drive_mcp import text_of
 from mcp.client.stdio import stdio_client
 
-from drive_mcp import text_of
+from mcp import ClientSession, StdioServerParameters
 
 SIMULATORS, AGENTS, ROUNDS = 4, 8, 3
 UDIDS = [f"{n:08X}-5117-4FA5-8000-{n:012X}" for n in range(1, SIMULATORS + 1)]

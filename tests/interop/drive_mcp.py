@@ -8,9 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.types import CallToolResult, ImageContent, TextContent
+
+from mcp import ClientSession, StdioServerParameters
 
 
 def text_of(result: CallToolResult) -> str:

@@ -1,11 +1,11 @@
 """Reads `simfast test`'s reports as others do: with junitparser, and in headless Chromium."""
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from browser import open_browser
 from junitparser import Failure, JUnitXml
 from selenium import webdriver
 from selenium.webdriver.common.by import By
@@ -19,10 +19,6 @@ FLOWS = {
     "b-crashes.steps": LAUNCH + "tap Crash",
     MARKUP: LAUNCH + "tap Twins\ntap Delete\nback",
 }
-CHROMIUM_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    " --disable-component-update --disable-sync"
-)
 
 
 def run_suite(program: Path, folder: Path) -> None:
@@ -77,14 +73,6 @@ def check_page(browser: webdriver.Chrome) -> None:
 
     part(twins, ".screenshot a").click()
     WebDriverWait(browser, 30).until(lambda _: browser.current_url.endswith(".png"))
-
-
-def open_browser() -> webdriver.Chrome:
-    options = webdriver.ChromeOptions()
-    # Chromium's sandbox refuses to run as root.
-    for flag in CHROMIUM_FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    return webdriver.Chrome(options, webdriver.ChromeService("/usr/bin/chromedriver"))
 
 
 def main() -> None:

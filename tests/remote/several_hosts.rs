@@ -1,12 +1,13 @@
 //! One table, and claims, across two machines.
 
+use std::io::{BufRead, BufReader};
 use std::thread;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::network;
-use crate::support::processes::signal;
+use crate::support::processes::{Running, lines_of, signal};
 use crate::support::{EXAMPLE_SUITE, FLOW, SETTINGS, assert_has, eventually, udid};
 
 #[test]
@@ -147,4 +148,26 @@ fn the_example_suite_passes_though_one_of_two_hosts_dies_half_way() {
         .collect();
     assert_eq!(lost, [(&json!("lost"), &json!(format!("a/{}", udid(1))))]);
     assert!(network.b.rig.status(1)["holder"].is_null());
+}
+
+#[test]
+fn one_session_for_each_host_carries_its_events_and_a_lost_host_is_named() {
+    let network = network(1);
+    let agent = &network.agent;
+    agent.ok(&["--host", "a", "do", SETTINGS]);
+    let mut following = Running::start(agent.command(&["--host", "a,b", "trace", "--follow"]));
+    let mut lines = lines_of(following.child().stdout.take().unwrap());
+    assert_has(&lines.next().unwrap(), "  a/00000001  ");
+    network.b.rig.ok(&["do", SETTINGS, "tap General"]);
+    assert_has(&lines.nth(1).unwrap(), "b/00000001");
+    assert_eq!(network.ssh_calls().matches("simfast relay").count(), 3);
+
+    network.cut_off(&network.b);
+    let mut warnings = lines_of(following.child().stderr.take().unwrap());
+    assert_has(&warnings.next().unwrap(), "b: the link dropped");
+    network.a.rig.ok(&["tap", "Camera"]);
+    assert_has(&lines.next().unwrap(), "tap Camera");
+    let saved = agent.json(&["--host", "a,b", "trace", "--save", "out"]);
+    assert_eq!(saved["error"]["code"], "remote");
+    assert_has(&agent.ok(&["see", "--from", "out/simfast-files/tree-1-2.json"]), "[Settings]");
 }

@@ -1,12 +1,13 @@
 //! Watching and signalling the processes of a rig.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
@@ -197,4 +198,15 @@ pub fn older_build(rig: &Rig) -> PathBuf {
         );
     }
     program
+}
+
+/// The lines as they come. It panics if one takes so long that a test would otherwise hang.
+pub fn lines_of(source: impl Read + Send + 'static) -> impl Iterator<Item = String> {
+    let (send, lines) = mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(source).lines().map_while(Result::ok).try_for_each(|line| send.send(line))
+    });
+    std::iter::repeat_with(move || {
+        lines.recv_timeout(Duration::from_secs(90)).expect("another line")
+    })
 }

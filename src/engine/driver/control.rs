@@ -18,6 +18,7 @@ use crate::device::{
     Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Recorder, StateControl,
     Trouble,
 };
+use crate::engine::events::TouchMark;
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
 use crate::failure::{Code, Result, bail};
@@ -39,6 +40,8 @@ struct RequestState {
     has_steps: bool,
     step_has_acted: bool,
     files: Vec<OutputFile>,
+    /// The step's, for onlookers.
+    touches: Vec<TouchMark>,
     /// The screen before the step's first input.
     step_baseline: Option<Arc<Observation>>,
     acted_at: Option<Instant>,
@@ -151,6 +154,8 @@ impl Driver {
         if sent.as_ref().is_err_and(|failure| failure.code != Code::OutcomeUnknown) {
             return sent;
         }
+        let mark = TouchMark::of(&input).filter(|it| self.request.touches.last() != Some(it));
+        self.request.touches.extend(mark);
         let reaction = self.note_action(began, at);
         reaction.expect_answer_to(&input);
         reaction.counts_as_input &= sent.is_ok();
@@ -244,6 +249,13 @@ impl Driver {
     /// Lets time pass, after which earlier reads are void.
     pub async fn pause_until(&mut self, end: Instant) -> Result<()> {
         self.observer.pause_until(end).await?;
+        self.request.watch.doubt();
+        Ok(())
+    }
+
+    /// As [`Driver::pause_until`], for a long pause that onlookers may want to see into.
+    pub async fn pause_open_to_onlookers(&mut self, end: Instant) -> Result<()> {
+        self.observer.pause_open_to_onlookers(end).await?;
         self.request.watch.doubt();
         Ok(())
     }
@@ -406,6 +418,30 @@ impl Driver {
     pub async fn release(&mut self) {
         self.recorder = None;
         self.observer.release().await;
+    }
+}
+
+/// What onlookers are served by.
+impl Driver {
+    pub fn take_touches(&mut self) -> Vec<TouchMark> {
+        std::mem::take(&mut self.request.touches)
+    }
+
+    pub fn last_raw_read(&self) -> Option<Arc<String>> {
+        self.observer.device.last_raw_read()
+    }
+
+    /// Whether a read is of the screen as a step that began at `began` has left it.
+    pub fn may_still_show(&self, seen: &Observation, began: Instant) -> bool {
+        self.observer.is_as_of(seen, began) && self.journal.live.now().is_since_input(seen.began)
+    }
+
+    pub fn show_latest(&self) {
+        self.observer.show_latest();
+    }
+
+    pub async fn read_for_onlooker(&mut self) {
+        self.observer.read_for_onlooker().await;
     }
 }
 

@@ -15,6 +15,8 @@ pub struct Observation {
     pub connection: ConnectionId,
     /// Whether point reads have had their say on what is on top.
     pub is_surveyed: bool,
+    /// As the device gave it, with nothing masked.
+    pub raw: Option<Arc<String>>,
     /// The nodes that show a secret: as they are masked, and as they really are.
     unmasked: Vec<(Node, Node)>,
 }
@@ -41,6 +43,7 @@ impl Observation {
             ended: Instant::now(),
             connection,
             is_surveyed: false,
+            raw: None,
             unmasked,
         }
     }

@@ -72,6 +72,7 @@ pub struct Waits {
 
 impl Observer {
     pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Observer {
+        journal.live.update(|it| it.camera = Some(device.camera()));
         Observer {
             device,
             journal,
@@ -101,11 +102,41 @@ impl Observer {
     /// Ends the back end, and drops what was learned through it.
     pub async fn release(&mut self) {
         self.device.release().await;
+        let camera = Some(self.device.camera());
+        self.journal.live.update(|it| (it.camera, it.read) = (camera, None));
         (self.reads, self.pending, self.futile_inputs) = (Reads::new(), None, 0);
     }
 
     pub fn latest(&self) -> Option<&Arc<Observation>> {
         self.reads.latest()
+    }
+
+    pub fn show_latest(&self) {
+        self.reads.show_latest(&*self.device, &self.journal);
+    }
+
+    /// Whether a read was made since `moment`, or would have been used then in place of a new one.
+    pub fn is_as_of(&self, seen: &Observation, moment: Instant) -> bool {
+        seen.began + self.reads.limits().freshness() >= moment
+    }
+
+    /// One read, for an onlooker's sake. It tries no cure, and its failure is nobody's.
+    pub async fn read_for_onlooker(&mut self) {
+        self.is_glancing = true;
+        _ = self.read().await;
+        self.is_glancing = false;
+    }
+
+    /// As [`Observer::pause_until`], but it reads for onlookers while that cannot make it late.
+    pub async fn pause_open_to_onlookers(&mut self, end: Instant) -> Result<()> {
+        let (live, last_call) = (self.journal.live.clone(), end - self.reads.limits().cap());
+        while Instant::now() < last_call {
+            tokio::select! {
+                slept = self.sleep_until(last_call) => slept?,
+                () = live.read_is_wanted() => self.read_for_onlooker().await,
+            }
+        }
+        self.pause_until(end).await
     }
 
     pub fn target_wait(&self) -> Duration {
@@ -173,6 +204,8 @@ impl Observer {
 
     /// Sends input once, when the screen takes it.
     pub async fn send(&mut self, input: &Input) -> Result<()> {
+        // Noted before it too, as a picture can be taken in mid-gesture.
+        self.journal.live.note_input();
         self.device.send(input, self.checked_on.filter(|_| input.rests_on_a_read())).await
     }
 
@@ -184,6 +217,7 @@ impl Observer {
     pub fn note_action(&mut self) -> &mut Reaction {
         let latest = self.reads.latest().cloned();
         self.reads.void();
+        self.journal.live.note_input();
         self.reads.tickers.note_input();
         (self.unanswered, self.waits.has_acted) = (None, true);
         self.acted_blind_at = latest.is_none().then(Instant::now);

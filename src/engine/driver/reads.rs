@@ -10,8 +10,9 @@ use super::observation::Observation;
 use super::settle;
 use super::survey::{Effort, QUICK_READ, Surveys};
 use super::tickers::Tickers;
-use crate::device::{Detail, Device};
+use crate::device::{Detail, Device, Mask};
 use crate::engine::journal::SharedJournal;
+use crate::engine::live_view::LastRead;
 use crate::failure::{Code, Result};
 use crate::screen::Change;
 
@@ -67,7 +68,10 @@ impl Reads {
                 let journal = journal.lock();
                 journal.placeholders.restore(&mut tree);
                 let snapshot_of = |tree| self.surveys.snapshot_of(tree);
-                Observation::new(tree, &journal.secrets, began, connection, snapshot_of)
+                let mut seen =
+                    Observation::new(tree, &journal.secrets, began, connection, snapshot_of);
+                seen.raw = device.last_raw_read();
+                seen
             });
             let has_gaps = seen.as_ref().is_none_or(|it| !it.screen().gaps.is_empty());
             if !(has_gaps && has_thorough_read && detail == Detail::Usual) {
@@ -90,7 +94,23 @@ impl Reads {
             // No signal tells of coasting, so only a second read can, where one is cheap.
             || previous.map_or(began.elapsed() < QUICK_READ, |it| !it.screen().same_layout(seen.screen()));
         self.latest = Some(seen.clone());
+        self.show_latest(device, journal);
         Ok(Some(seen))
+    }
+
+    /// Lets onlookers have the last read.
+    pub fn show_latest(&self, device: &dyn Device, journal: &SharedJournal) {
+        let knows_secrets = !journal.lock().secrets.is_empty();
+        journal.live.update(|live| {
+            live.camera = Some(device.camera());
+            if let Some(seen) =
+                self.latest.as_ref().filter(|it| !live.is_typing && live.is_since_input(it.began))
+            {
+                let (snapshot, secret_frames) = (seen.snapshot.clone(), seen.secret_frames());
+                live.read = Some(LastRead { snapshot, began: seen.began, secret_frames });
+            }
+            live.knows_secrets = knows_secrets;
+        });
     }
 
     /// Rows can change places, and swallow touches meanwhile, in a layout that holds.
@@ -122,7 +142,9 @@ impl Reads {
     ) -> Result<Arc<Observation>> {
         let seen = self.latest.take().ok_or(Code::Unreadable.with("the screen cannot be read"))?;
         let seen = self.surveys.survey(seen, effort, device, journal).await?;
-        Ok(self.latest.insert(seen).clone())
+        self.latest = Some(seen.clone());
+        self.show_latest(device, journal);
+        Ok(seen)
     }
 
     pub fn latest(&self) -> Option<&Arc<Observation>> {

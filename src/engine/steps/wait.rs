@@ -17,7 +17,7 @@ pub async fn pause(driver: &mut Driver, ms: u64) -> Result<Effect> {
     if driver.is_watching_app() {
         driver.observe_if_readable().await?;
     }
-    driver.pause_until(end).await?;
+    driver.pause_open_to_onlookers(end).await?;
     if driver.is_watching_app() {
         driver.observe_if_readable().await?;
     }

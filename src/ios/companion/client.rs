@@ -1,6 +1,6 @@
 //! The calls that are made to one companion, and what it turns out to be able to do.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -282,19 +282,16 @@ impl Companion {
     }
 
     pub async fn screenshot(&self) -> Result<Vec<u8>, Fault> {
-        self.call("screenshot", DEADLINE, self.process.screenshot()).await
+        self.call("screenshot", DEADLINE, self.process.screenshot(Default::default())).await
     }
 
     pub async fn orientation(&self) -> Option<Orientation> {
-        use get_orientation_response::Orientation as Device;
         let reply = self.call("get_orientation", DEADLINE, self.process.get_orientation()).await;
-        match reply.ok()?.orientation() {
-            Device::Portrait => Some(Orientation::Portrait),
-            Device::PortraitUpsideDown => Some(Orientation::UpsideDown),
-            Device::LandscapeLeft => Some(Orientation::LandscapeRight),
-            Device::LandscapeRight => Some(Orientation::LandscapeLeft),
-            Device::Unknown | Device::FaceUp | Device::FaceDown => None,
-        }
+        interface_orientation(reply.ok()?)
+    }
+
+    pub fn process(&self) -> Weak<dyn CompanionProcess> {
+        Arc::downgrade(&self.process)
     }
 
     pub fn activity(&self) -> watch::Receiver<Option<Activity>> {
@@ -395,6 +392,17 @@ impl Companion {
             }
             _ => Fault::from_status(&status, is_write),
         })
+    }
+}
+
+pub fn interface_orientation(reply: idb::GetOrientationResponse) -> Option<Orientation> {
+    use get_orientation_response::Orientation as Device;
+    match reply.orientation() {
+        Device::Portrait => Some(Orientation::Portrait),
+        Device::PortraitUpsideDown => Some(Orientation::UpsideDown),
+        Device::LandscapeLeft => Some(Orientation::LandscapeRight),
+        Device::LandscapeRight => Some(Orientation::LandscapeLeft),
+        Device::Unknown | Device::FaceUp | Device::FaceDown => None,
     }
 }
 

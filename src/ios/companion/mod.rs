@@ -5,5 +5,5 @@ mod client;
 mod quiescence;
 mod hid;
 
-pub use self::client::Companion;
+pub use self::client::{Companion, interface_orientation};
 pub use self::starter::{BackgroundStart, CompanionStarter};

@@ -34,6 +34,10 @@ impl Machine for Mac {
         let program = match call.tool {
             Tool::Xcrun => self.tools.xcrun()?,
             Tool::Axe => self.tools.axe().ok_or(Code::ToolMissing.with("axe is not installed"))?,
+            Tool::Companion => self
+                .tools
+                .companion()?
+                .ok_or(Code::ToolMissing.with("idb_companion is not installed"))?,
             Tool::Ps => self.tools.find("ps").ok_or(Code::ToolMissing.with("ps is not on PATH"))?,
         };
         let mut tool = command::new(program);

@@ -162,8 +162,8 @@ impl CompanionProcess for GuardedCompanion {
         self.client.clone().hid(tokio_stream::iter(events)).await.map(drop)
     }
 
-    async fn screenshot(&self) -> Result<Vec<u8>, Status> {
-        Ok(self.client.clone().screenshot(idb::ScreenshotRequest {}).await?.into_inner().image_data)
+    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status> {
+        Ok(self.client.clone().screenshot(request).await?.into_inner().image_data)
     }
 
     async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status> {

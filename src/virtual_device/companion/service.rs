@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::Stream;
+use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep_until};
 use tonic::{Request, Response, Status, Streaming};
@@ -16,6 +17,7 @@ use super::{hid, quiescence};
 use crate::idb::accessibility_action_request::{Action, Target};
 use crate::idb::accessibility_info_request::{Backend, Format};
 use crate::idb::companion_service_server::CompanionService;
+use crate::idb::screenshot_request::Scale;
 use crate::idb::{self, get_orientation_response};
 use crate::virtual_device::clock::{now, pause};
 use crate::virtual_device::device::VirtualDevice;
@@ -214,17 +216,22 @@ impl CompanionService for Service {
 
     async fn screenshot(
         &self,
-        _: Request<idb::ScreenshotRequest>,
+        request: Request<idb::ScreenshotRequest>,
     ) -> RpcReply<idb::ScreenshotResponse> {
-        self.begin("screenshot", &(), Generation::A)?;
+        let has_options = self.begin("screenshot", &(), Generation::A)?.generation >= Generation::C;
         let state = self.device.state()?;
         if !state.is_booted() {
             return Err(Status::internal(
                 "Cannot take a screenshot of the simulator as it is not booted",
             ));
         }
-        let png = tokio::task::spawn_blocking(move || picture::screenshot(&state.phone, now()));
-        let image_data = png.await.map_err(io::Error::other)?.map_err(io::Error::other)?;
+        let (scale, at) = (request.into_inner().scale.filter(|_| has_options), now());
+        self.device.record("screenshot", json!({"is_scaled": scale.is_some()}))?;
+        let drawn = tokio::task::spawn_blocking(move || match scale {
+            Some(Scale::Fit(fit)) => picture::small_jpeg(&state.phone, at, fit.max_height),
+            None => picture::screenshot(&state.phone, at),
+        });
+        let image_data = drawn.await.map_err(io::Error::other)?.map_err(io::Error::other)?;
         Ok(Response::new(idb::ScreenshotResponse { image_data }))
     }
 

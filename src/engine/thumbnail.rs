@@ -1,0 +1,87 @@
+//! Small pictures for the live page, in which no secret shows.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::fast::RandomState;
+use image::{ImageFormat, ImageResult};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::events::ScreenId;
+use super::live_view::{LastRead, LiveView};
+use super::shot::{COVER, canvas_of};
+use crate::canvas;
+use crate::failure::{Code, Context, Result};
+use crate::screen::Rect;
+
+/// In pixels. An iPhone is about this high in points.
+const LONGEST_SIDE: u32 = 900;
+/// Random, so that a key cannot be tried against guesses at a covered secret.
+static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Thumbnail {
+    New {
+        jpeg: Vec<u8>,
+        /// Stands for this picture in the next request.
+        key: u64,
+        /// The step's screen that it shows, if nothing has been done since that step.
+        shows: Option<ScreenId>,
+    },
+    Unchanged(Option<ScreenId>),
+    /// A secret may be in it, at a place that is not known yet.
+    Withheld,
+}
+
+/// `read_again` is to bring about a new read if it can, and is called only if there are secrets.
+pub async fn take(
+    live: &LiveView,
+    known: Option<u64>,
+    read_again: impl Future<Output = ()>,
+) -> Result<Thumbnail> {
+    let start = live.now();
+    let (Some(camera), Some(before), false) = (start.camera, start.read, start.is_typing) else {
+        return Ok(Thumbnail::Withheld);
+    };
+    let picture = camera.take(Some(LONGEST_SIDE)).await?;
+    let (key, taken) = (KEYS.hash_one(&picture), Instant::now());
+    let shows = |left_now: Option<ScreenId>| start.left_by_step.filter(|it| Some(*it) == left_now);
+    if known == Some(key) {
+        return Ok(Thumbnail::Unchanged(shows(live.now().left_by_step)));
+    }
+    if start.knows_secrets {
+        read_again.await;
+    }
+    let end = live.now();
+    let is_safe = |after: &LastRead| match end.knows_secrets {
+        // Two reads around the picture must agree on where the secrets are.
+        true => {
+            after.began >= taken
+                && end.is_since_input(before.began)
+                && after.secret_frames == before.secret_frames
+        }
+        false => true,
+    };
+    let Some(after) = end.read.clone().filter(|after| !end.is_typing && is_safe(after)) else {
+        return Ok(Thumbnail::Withheld);
+    };
+    let (covers, bounds) =
+        ([before.secret_frames, after.secret_frames].concat(), after.snapshot.screen.bounds);
+    let is_ready =
+        covers.is_empty() && image::guess_format(&picture).is_ok_and(|it| it == ImageFormat::Jpeg);
+    let jpeg = match is_ready {
+        true => picture,
+        false => tokio::task::spawn_blocking(move || covered(&picture, &covers, bounds))
+            .await
+            .context(Code::Supervisor, "editing the screenshot stopped")?
+            .context(Code::Device, "cannot edit the screenshot")?,
+    };
+    Ok(Thumbnail::New { jpeg, key, shows: shows(end.left_by_step) })
+}
+
+fn covered(picture: &[u8], covers: &[Rect], bounds: Rect) -> ImageResult<Vec<u8>> {
+    let mut canvas = canvas_of(picture, Some(bounds), bounds)?;
+    covers.iter().for_each(|frame| canvas.fill(frame.intersection(bounds), 0, COVER));
+    canvas::encoded(&canvas.image, ImageFormat::Jpeg)
+}

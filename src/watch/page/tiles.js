@@ -1,0 +1,66 @@
+// A tile for every simulator.
+
+import { byId, element, setChildren, setText, span } from "./dom.js";
+import { fleet, isStale } from "./fleet.js";
+
+/** @typedef {import("./fleet.js").Simulator} Simulator */
+
+/** @type {WeakMap<Simulator, ReturnType<typeof newTile>>} */
+const tiles = new WeakMap();
+
+export function showTiles() {
+  const simulators = [...fleet.simulators.values()];
+  simulators.sort((a, b) => a.machine - b.machine || a.status.udid.localeCompare(b.status.udid));
+  setChildren(byId("tiles"), simulators.map(updatedTile));
+}
+
+/**
+ * Why there is no picture, or none that is current.
+ * @param {Simulator} simulator
+ */
+export function whyNoPicture({ status, picture, whyNoPicture }) {
+  if (status.state === "cold") return "Not in use, so no picture is taken";
+  if (status.state !== "ready" && status.state !== "busy") return status.note ?? "";
+  return whyNoPicture ?? (picture ? "" : "Waiting for a picture");
+}
+
+/** @param {Simulator} simulator */
+function updatedTile(simulator) {
+  const tile = tiles.get(simulator) ?? newTile(simulator.status.udid);
+  tiles.set(simulator, tile);
+  const { name, host, runtime, state, holder, doing, last_error: error } = simulator.status;
+  tile.link.classList.toggle("stale", isStale(simulator));
+  tile.link.title = `${name} · ${runtime} · ${simulator.status.udid}`;
+  setText(tile.name, name);
+  setText(tile.holder, [holder ?? "not claimed", host].filter(Boolean).join(" · "));
+  setText(tile.state, isStale(simulator) ? "unknown" : state);
+  tile.state.className = `state ${tile.state.textContent}`;
+
+  tile.picture.hidden = !simulator.picture;
+  if (simulator.picture && tile.source !== simulator.picture) {
+    tile.picture.src = tile.source = simulator.picture;
+  }
+  setText(tile.why, whyNoPicture(simulator));
+
+  const last = simulator.entries.findLast((entry) => entry.step);
+  const took = `${last?.result === "failed" ? "✕" : "✓"} ${((last?.duration_ms ?? 0) / 1000).toFixed(1)} s`;
+  tile.doing.classList.toggle("past", !doing);
+  setText(tile.step, doing?.step ?? last?.step ?? "no steps yet");
+  setText(tile.elapsed, doing ? `${span(doing.elapsed_ms / 1000)}…` : last ? took : "");
+  setText(tile.error, error ? `${span(error.age_s)} ago: ${error.message}` : "");
+  return tile.link;
+}
+
+/** @param {string} udid */
+function newTile(udid) {
+  const [name, state] = [element("span", "name"), element("span", "state")];
+  const [picture, why] = [element("img", ""), element("span", "why soft")];
+  const [step, elapsed] = [element("code", ""), element("span", "elapsed soft")];
+  const [holder, error] = [element("span", "holder soft"), element("div", "error")];
+  const doing = element("div", "row doing", step, elapsed);
+  const frame = element("div", "frame", picture, why);
+  const link = element("a", "tile", name, element("div", "row", holder, state), frame, doing, error);
+  link.href = `#${encodeURIComponent(udid)}`;
+  picture.alt = "Its screen";
+  return { link, name, state, holder, picture, source: "", why, doing, step, elapsed, error };
+}
