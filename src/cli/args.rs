@@ -152,7 +152,7 @@ pub struct TraceArgs {
     /// Go on printing steps as they end, until interrupted
     #[arg(long, short)]
     pub follow: bool,
-    /// Write a page for a bug report, with the raw trees and the tools' versions. Secrets are masked
+    /// Write a page for a bug report, with the raw trees and the tools' versions. Read it before you share it
     #[arg(long, value_name = "DIR", conflicts_with = "follow")]
     pub save: Option<PathBuf>,
 }

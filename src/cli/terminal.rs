@@ -8,7 +8,7 @@ use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::client::MAY_PROMPT;
-use crate::failure::{Code, Context, Failure, Result};
+use crate::failure::{Code, Context, Result};
 use crate::present::{Printout, ReplyContext};
 
 /// An ordinary step is over before this, and shows no progress line.
@@ -33,8 +33,8 @@ pub fn finish(Printout { text, failure }: Printout) -> ExitCode {
     ExitCode::from(if failure.code == Code::Usage { 2 } else { 1 })
 }
 
-pub fn warn(failure: &Failure) {
-    _ = writeln!(io::stderr(), "warning: {failure}");
+pub fn warn(text: &str) {
+    _ = writeln!(io::stderr(), "warning: {text}");
 }
 
 /// How a table is to be laid out.

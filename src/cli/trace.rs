@@ -12,7 +12,7 @@ use super::args::TraceArgs;
 use super::terminal;
 use crate::caller::{Caller, Onlooker};
 use crate::engine::EventKind;
-use crate::failure::{Code, Failure, Result};
+use crate::failure::{Code, Failure, Result, bail};
 use crate::present::{self, Format, Printout, TraceEntry};
 use crate::report::{MachineTrace, save_trace};
 use crate::screen::text::{inert_json, quoted, shown_path};
@@ -38,6 +38,12 @@ pub async fn run(args: TraceArgs, caller: &Caller, format: Format) -> Result<Exi
         return Err(failure.clone());
     }
     if let Some(folder) = &args.save {
+        if machines.iter().flat_map(|it| it.news.events.values()).all(|it| it.events.is_empty()) {
+            bail!(
+                NotFound,
+                "there are no steps to save. They are kept only until their simulator shuts down or the supervisor exits, so repeat them first"
+            );
+        }
         let page = save_trace(&mut machines, folder).await?;
         let text = match format {
             Format::Json => object("path", page.to_string_lossy().into(), failure.as_ref()),
@@ -51,7 +57,7 @@ pub async fn run(args: TraceArgs, caller: &Caller, format: Format) -> Result<Exi
     if !args.follow {
         return Ok(terminal::finish(Printout { text, failure }));
     }
-    failure.inspect(terminal::warn);
+    failure.inspect(|it| terminal::warn(&it.message));
     terminal::print(&text)?;
     follow(machines.into_iter().map(|it| it.onlooker).collect(), unreached, format).await
 }
@@ -70,6 +76,12 @@ async fn follow(
     while let Some(((onlooker, news), was_out)) = answers.next().await {
         match &news {
             Ok(news) => {
+                if was_out {
+                    terminal::warn(&format!(
+                        "{} answers again",
+                        onlooker.host_name().unwrap_or("the supervisor")
+                    ));
+                }
                 let entries = TraceEntry::all_in(news, onlooker.host_name());
                 let entries: Vec<_> =
                     entries.filter(|it| format == Format::Json || !it.is_beginning()).collect();
@@ -77,7 +89,7 @@ async fn follow(
                     break;
                 }
             }
-            Err(why) if !was_out => terminal::warn(&why.code.with(format!("{why}; trying again"))),
+            Err(why) if !was_out => terminal::warn(&format!("{why}; trying again")),
             Err(_) => {}
         }
         answers.push(listen(onlooker, news.is_err()));

@@ -34,7 +34,7 @@ pub enum Thumbnail {
     Withheld,
 }
 
-/// `read_again` is to bring about a new read if it can, and is called only if there are secrets.
+/// `read_again` is to bring about a new read if it can, and is called only if there is something to hide.
 pub async fn take(
     live: &LiveView,
     known: Option<u64>,
@@ -50,7 +50,8 @@ pub async fn take(
     if known == Some(key) {
         return Ok(Thumbnail::Unchanged(shows(live.now().left_by_step)));
     }
-    if start.knows_secrets {
+    // A cover of an old read would stay on a screen that has changed by itself.
+    if start.knows_secrets || !before.secret_frames.is_empty() {
         read_again.await;
     }
     let end = live.now();

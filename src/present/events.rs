@@ -134,7 +134,7 @@ impl<'a> TraceEntry<'a> {
     fn message(&self) -> String {
         match (&self.event.kind, self.lost) {
             (_, Some(count)) => {
-                format!("{} here could not be kept", counted(count as usize, "event"))
+                format!("{} missing here; a step makes two", counted(count as usize, "event"))
             }
             (EventKind::StepBegan(_), _) => String::new(),
             (EventKind::StepEnded(step), _) => outcome::message(&step.outcome, Points::Shown, true),

@@ -6,7 +6,7 @@ use super::element::{Element, Hidden, Whereabouts};
 use super::findings::{Findings, Question};
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
-use super::layers::{Layers, Standing, status_bar};
+use super::layers::{Layers, Standing, home_strip, status_bar};
 use super::lids::{self, Lid};
 use super::showing::Showing;
 use super::tree::Tree;
@@ -122,7 +122,13 @@ fn visible_part(tree: &Tree, layers: &Layers, clip: Rect, candidate: &Candidate)
     if has_slid_up && is_lost_under(strip) {
         return off(Direction::Up, "the status bar");
     }
-    Ok(visible)
+    // The middle of what shows of a list's last row can be where the system takes touches.
+    let indicator = home_strip(tree.bounds);
+    let is_on_indicator =
+        active.bottom() > tree.bounds.height + 1.0 && indicator.contains(visible.center());
+    let above = Some(visible.without(indicator))
+        .filter(|it| is_on_indicator && it.is_touchable_part_of(active));
+    Ok(above.unwrap_or(visible))
 }
 
 /// A carousel that is itself out of sight has to be brought in first.

@@ -124,7 +124,7 @@ impl Snapshot {
     /// Whether the system may keep a touch on the element for itself.
     pub fn is_on_home_indicator(&self, element: &Element) -> bool {
         let bounds = self.screen.bounds;
-        home_strip(bounds).encloses(element.visible) && element.frame.bottom() > bounds.height + 1.0
+        home_strip(bounds).contains(element.point) && element.frame.bottom() > bounds.height + 1.0
     }
 
     pub fn is_near_home_indicator(&self, element: &Element) -> bool {

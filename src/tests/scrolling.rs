@@ -149,3 +149,16 @@ async fn a_list_that_is_still_loading_has_not_ended() {
     assert_has(&rig.fails(Code::Timeout, &["scroll down --to Item 30"]).await, "still loading");
     rig.ok(&["scroll down --to Item 30"]).await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_row_that_runs_under_the_home_indicator_is_pressed_however_much_of_it_shows() {
+    for first_height in (30..70).step_by(6) {
+        let rig =
+            Rig::with_page(json!([{"label": "Top", "heights": [first_height]}, items(30)])).await;
+        let screen = rig.report(&["rotate landscape-left"]).await.listing.unwrap().screen;
+        let last = screen.elements.last().unwrap().label.clone().unwrap();
+        rig.ok(&[&format!("tap {last}")]).await;
+        let landed = [rig.events(1, "touch"), rig.events(1, "press")].concat();
+        assert!(landed[0]["label"] == last && landed[0]["result"] != "ignored", "{landed:?}");
+    }
+}

@@ -138,7 +138,10 @@ impl Painter<'_> {
                 let left = trailing(f64::from(9 * size) * text.chars().count() as f64, 18.0)
                     .x
                     .max(frame.x + 100.0);
-                write(&mut self.canvas, &text.replace('•', "*"), left, ink);
+                // A field clips its text.
+                let room = ((frame.right() - left) / f64::from(9 * size)) as usize;
+                let shown: String = text.replace('•', "*").chars().take(room).collect();
+                write(&mut self.canvas, &shown, left, ink);
             }
             (_, _, Some(fraction)) => {
                 let track = trailing(200.0, 6.0);

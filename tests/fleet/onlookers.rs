@@ -78,6 +78,7 @@ fn a_saved_trace_has_trees_that_list_as_they_did_and_no_secret() {
     let page = json!([{"label": "<b>Token</b>", "kind": "TextField"}]);
     let rig =
         Rig::new(1, json!({"screens": {"pages": {"Demo": page}}})).with_env("TOKEN", "swordfish99");
+    assert_has(&rig.fails("not_found", &["trace", "--save", "out"]), "no steps to save");
     rig.fails("not_found", &["do", DEMO, "fill <b>Token</b> --from-env TOKEN", "tap Nothing"]);
     rig.write("out/notes.txt", "mine");
     for _ in 0..2 {

@@ -49,7 +49,7 @@ def check_refusals(url: str) -> None:
 
 
 def check_tiles(fleet: Fleet, page: Page) -> None:
-    page.shows(FIRST, "Not in use")
+    page.shows(FIRST, "No picture until")
     fleet.run("claim", "--udid", udid(1), "--holder", MARKUP)
     fleet.do(1, "launch dev.simfast.demo")
     page.shows(f"{FIRST} .holder", MARKUP)

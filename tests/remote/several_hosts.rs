@@ -1,6 +1,5 @@
 //! One table, and claims, across two machines.
 
-use std::io::{BufRead, BufReader};
 use std::thread;
 
 use rustix::process::Signal;

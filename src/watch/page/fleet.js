@@ -10,6 +10,7 @@
  * @property {string} name
  * @property {string} runtime
  * @property {string} state
+ * @property {number} queued
  * @property {string | null} holder
  * @property {string | null} note
  * @property {string} timeline Differs after a new boot or a new supervisor.

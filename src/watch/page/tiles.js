@@ -15,11 +15,21 @@ export function showTiles() {
 }
 
 /**
+ * @param {Element} badge
+ * @param {Simulator} simulator
+ */
+export function showState(badge, simulator) {
+  const { state, queued } = isStale(simulator) ? { state: "unknown", queued: 0 } : simulator.status;
+  setText(badge, queued ? `${state} +${queued}` : state);
+  badge.className = `state ${state}`;
+}
+
+/**
  * Why there is no picture, or none that is current.
  * @param {Simulator} simulator
  */
 export function whyNoPicture({ status, picture, whyNoPicture }) {
-  if (status.state === "cold") return "Not in use, so no picture is taken";
+  if (status.state === "cold") return "No picture until an agent uses it";
   if (status.state !== "ready" && status.state !== "busy") return status.note ?? "";
   return whyNoPicture ?? (picture ? "" : "Waiting for a picture");
 }
@@ -28,13 +38,12 @@ export function whyNoPicture({ status, picture, whyNoPicture }) {
 function updatedTile(simulator) {
   const tile = tiles.get(simulator) ?? newTile(simulator.status.udid);
   tiles.set(simulator, tile);
-  const { name, host, runtime, state, holder, doing, last_error: error } = simulator.status;
+  const { name, host, runtime, holder, doing, last_error: error } = simulator.status;
   tile.link.classList.toggle("stale", isStale(simulator));
   tile.link.title = `${name} · ${runtime} · ${simulator.status.udid}`;
   setText(tile.name, name);
   setText(tile.holder, [holder ?? "not claimed", host].filter(Boolean).join(" · "));
-  setText(tile.state, isStale(simulator) ? "unknown" : state);
-  tile.state.className = `state ${tile.state.textContent}`;
+  showState(tile.state, simulator);
 
   tile.picture.hidden = !simulator.picture;
   if (simulator.picture && tile.source !== simulator.picture) {
@@ -47,7 +56,7 @@ function updatedTile(simulator) {
   tile.doing.classList.toggle("past", !doing);
   setText(tile.step, doing?.step ?? last?.step ?? "no steps yet");
   setText(tile.elapsed, doing ? `${span(doing.elapsed_ms / 1000)}…` : last ? took : "");
-  setText(tile.error, error ? `${span(error.age_s)} ago: ${error.message}` : "");
+  setText(tile.error, error ? [`${span(error.age_s)} ago`, error.step, error.message].filter(Boolean).join(": ") : "");
   return tile.link;
 }
 

@@ -1,8 +1,7 @@
 // One simulator: its steps, and the picture and the listing of the one that is chosen.
 
 import { byId, element, setChildren, setText, shape, span } from "./dom.js";
-import { isStale } from "./fleet.js";
-import { whyNoPicture } from "./tiles.js";
+import { showState, whyNoPicture } from "./tiles.js";
 
 /**
  * @typedef {import("./fleet.js").Simulator} Simulator
@@ -33,11 +32,10 @@ export function showTimeline(simulator) {
     showListing(null, "");
     shown.address = null;
   }
-  const { name, runtime, udid, holder, state, doing } = simulator.status;
+  const { name, runtime, udid, holder, doing } = simulator.status;
   setText(byId("title"), name);
   setText(byId("subtitle"), [holder, runtime, udid].filter(Boolean).join(" · "));
-  setText(byId("state"), isStale(simulator) ? "unknown" : state);
-  byId("state").className = `state ${byId("state").textContent}`;
+  showState(byId("state"), simulator);
   const agent = doing?.agent ? `${doing.agent}: ` : "";
   setText(byId("now"), doing ? `${agent}${doing.step} · ${span(doing.elapsed_ms / 1000)}` : "idle");
   byId("live").ariaPressed = String(!chosen.entry);
@@ -59,7 +57,7 @@ function updatedRow(entry) {
   let row = rows.get(entry);
   if (!row) {
     const took = entry.duration_ms === null ? null : `${(entry.duration_ms / 1000).toFixed(1)} s`;
-    const facts = [entry.agent, new Date(entry.time).toLocaleTimeString(), took].filter(Boolean);
+    const facts = [entry.agent, new Date(entry.time).toLocaleTimeString([], { hourCycle: "h23" }), took].filter(Boolean);
     const parts = [element("code", "", entry.step ?? entry.result), element("span", "soft", facts.join(" · "))];
     row = element("button", `step ${entry.result}`, ...parts, element("span", "said", entry.message));
     row.onclick = () => choose(entry, entry.touches.length > 0 && entry.screen_before !== null);
