@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each benchmark uses its own part")]
 
 use std::fmt;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -12,6 +13,8 @@ pub const THINKING: Duration = Duration::from_millis(300);
 /// Long enough that nothing of the launch, such as a hold on the next input, is left to be timed.
 pub const AFTER_LAUNCH: Duration = Duration::from_millis(600);
 pub const VIRTUAL: &str = "The device is VIRTUAL: no real simulator is measured.";
+
+static VERDICTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 #[derive(clap::Args)]
 pub struct Repetition {
@@ -81,5 +84,11 @@ pub fn print_conditions() {
 /// Prints a figure beside its target, which is an upper limit.
 pub fn judge(what: &str, figure: f64, limit: f64, unit: &str) {
     let verdict = if figure <= limit { "met" } else { "MISSED" };
-    println!("{verdict:<8}{what}: {figure:.2}{unit}, against at most {limit}{unit}");
+    let line = format!("{verdict:<8}{what}: {figure:.3}{unit}, against at most {limit}{unit}");
+    println!("{line}");
+    VERDICTS.lock().unwrap().push(line);
+}
+
+pub fn print_verdicts() {
+    println!("\nAll the targets:\n{}", VERDICTS.lock().unwrap().join("\n"));
 }

@@ -26,7 +26,7 @@ pub fn svg(report: &Report) -> String {
     let device = if report.virtual_device.is_some() { "the virtual" } else { "a real" };
     let mut shapes = vec![
         format!(r#"<rect width="{WIDTH}" height="{}" fill="white"/>"#, bottom + ROW),
-        text(12.0, 24.0, "bold", &format!("Six taps through Settings, on {device} simulator")),
+        text(12.0, 24.0, "bold", &format!("{}, on {device} simulator", report.flow)),
     ];
     for (row, (method, _)) in report.measured().enumerate() {
         shapes.push(text(12.0, top_of(row) + 14.0, "normal", method.name));

@@ -1,4 +1,4 @@
-//! Compares ways of making six taps through Settings, by time, calls and tokens, on one device.
+//! Compares ways of running a flow, by time, calls and tokens, on one device.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -6,7 +6,9 @@ mod support;
 mod measure;
 
 mod stage;
+mod flows;
 mod methods;
+mod others;
 mod xcodebuildmcp;
 mod meter;
 mod report;
@@ -18,18 +20,22 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use flows::FLOWS;
 use measure::Repetition;
 use methods::{METHODS, Method};
 use report::{Report, Row};
 use stage::{Stage, Timings};
 
-/// Compares ways of making six taps through Settings, on a virtual simulator or a real one
+/// Compares ways of running a flow, on a virtual simulator or a real one
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
     repetition: Repetition,
+    /// Which flow to run
+    #[arg(long, default_value = FLOWS[0].key, value_parser = FLOWS.map(|it| it.key))]
+    flow: String,
     /// Use this real simulator, a booted iPhone in English
-    #[arg(long, conflicts_with_all = ["axe_ms", "no_quiet_signal"])]
+    #[arg(long, conflicts_with_all = ["flow", "axe_ms", "no_quiet_signal"])]
     udid: Option<String>,
     /// The model's time for each call, in the modelled total
     #[arg(long, default_value_t = 3.0, value_parser = seconds)]
@@ -57,6 +63,7 @@ fn main() -> ExitCode {
 }
 
 fn run(args: Args) -> Result {
+    let flow = FLOWS.iter().find(|it| it.key == args.flow).ok_or("no such flow")?;
     let is_wanted = |it: &&Method| it.name.to_lowercase().contains(&args.only.to_lowercase());
     let mut rows: Vec<Row> = METHODS.iter().filter(is_wanted).map(Row::new).collect();
     if rows.is_empty() {
@@ -75,10 +82,10 @@ fn run(args: Args) -> Result {
     for run in 1..=args.repetition.runs {
         for row in rows.iter_mut().filter(|row| row.skipped.is_none()) {
             eprintln!("run {run}: {}", row.method.name);
-            row.add(row.method.measure(&stage));
+            row.add(row.method.measure(&stage, flow));
         }
     }
-    let report = Report::new(&stage, rows, args.repetition.runs, args.llm_seconds);
+    let report = Report::new(&stage, flow, rows, args.repetition.runs, args.llm_seconds);
     report.print();
     let (json, svg) = (args.out.join("flow.json"), args.out.join("flow.svg"));
     fs::write(&json, serde_json::to_string_pretty(&report)?)?;

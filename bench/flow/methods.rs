@@ -1,173 +1,142 @@
-//! The ways of running the flow. Each begins knowing the first screen, and observes every later
-//! one that it needs, down to the last.
+//! The ways of running a flow. Each observes every screen that it needs, down to the last.
 
-use std::io::Write;
 use std::thread::sleep;
-use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::{Value, json};
-use tempfile::NamedTempFile;
+use serde_json::json;
 
+use crate::flows::{Flow, Move};
 use crate::measure::AFTER_LAUNCH;
 use crate::meter::Meter;
-use crate::stage::{HOLD_MS, Stage};
-use crate::support::FLOW;
+use crate::others::{find, original, pixels, points, screen, screenshots};
+use crate::stage::Stage;
 use crate::support::mcp::Session;
 use crate::{Result, xcodebuildmcp};
-
-pub const FULL: &str = "simfast, a step a call, full";
-pub const BRIEF: &str = "simfast, a step a call, brief";
-
-const SCREENSHOT_SLEEP: Duration = Duration::from_millis(400);
-const ORIGINAL_SLEEP: Duration = Duration::from_millis(500);
 
 #[derive(Serialize)]
 pub struct Method {
     pub name: &'static str,
     pub is_simfast: bool,
+    pub is_fast: bool,
     #[serde(skip)]
     pub needs: &'static [&'static str],
     #[serde(skip)]
-    run: Run,
+    run: fn(&mut Run) -> Result,
 }
 
-type Run = fn(&Stage, &mut Meter) -> Result;
+/// One run of a flow.
+pub struct Run<'a> {
+    pub stage: &'a Stage,
+    pub flow: &'a Flow,
+    pub meter: Meter,
+    is_fast: bool,
+}
 
-pub const METHODS: [Method; 8] = [
-    other("Screenshots, full size", &["axe"], |stage, meter| screenshots(stage, meter, pixels)),
-    other("Screenshots, point size", &["axe"], |stage, meter| screenshots(stage, meter, points)),
+pub const FULL: Method = ours("simfast, a step a call, full", |run| step_by_step(run, "full"));
+pub const BRIEF: Method = ours("simfast, a step a call, brief", |run| step_by_step(run, "brief"));
+pub const ONE_DO: Method = ours("simfast, one do, brief", one_do);
+pub const FAST_BRIEF: Method =
+    Method { name: "simfast, a step a call, --fast", is_fast: true, ..BRIEF };
+pub const FAST_ONE_DO: Method = Method { name: "simfast, one do, --fast", is_fast: true, ..ONE_DO };
+
+pub const METHODS: [Method; 10] = [
+    other("Screenshots, full size", &["axe"], |run| screenshots(run, pixels)),
+    other("Screenshots, point size", &["axe"], |run| screenshots(run, points)),
     other("XcodeBuildMCP", &["axe", "xcodebuildmcp", "node"], xcodebuildmcp::run),
     other("The Node tool's method, re-created", &["axe"], original),
-    ours(FULL, |stage, meter| step_by_step(stage, meter, "full")),
-    ours(BRIEF, |stage, meter| step_by_step(stage, meter, "brief")),
+    FULL,
+    BRIEF,
     ours("simfast over MCP, brief", over_mcp),
-    ours("simfast, one do, brief", one_do),
+    ONE_DO,
+    FAST_BRIEF,
+    FAST_ONE_DO,
 ];
 
-const fn other(name: &'static str, needs: &'static [&str], run: Run) -> Method {
-    Method { name, is_simfast: false, needs, run }
+const fn other(name: &'static str, needs: &'static [&str], run: fn(&mut Run) -> Result) -> Method {
+    Method { name, is_simfast: false, is_fast: false, needs, run }
 }
 
-const fn ours(name: &'static str, run: Run) -> Method {
-    Method { name, is_simfast: true, needs: &[], run }
+const fn ours(name: &'static str, run: fn(&mut Run) -> Result) -> Method {
+    Method { name, is_simfast: true, is_fast: false, needs: &[], run }
 }
 
 impl Method {
     /// A run counts only if it is seen to have done the job.
-    pub fn measure(&self, stage: &Stage) -> Result<Meter> {
-        stage.simfast("full", &["launch", "com.apple.Preferences", "--restart"])?;
-        sleep(AFTER_LAUNCH);
+    pub fn measure(&self, stage: &Stage, flow: &Flow) -> Result<Meter> {
         let rig = stage.simulation.as_ref().map(|simulation| &simulation.rig);
+        rig.inspect(|rig| rig.set(1, json!({"screens": {"pages": (flow.pages)()}})));
+        let launches = matches!(flow.moves, [Move::Launch, ..]);
+        let restart = ["launch", flow.app, "--restart", "--fast"];
+        match launches {
+            // So that nothing of an earlier run is remembered or still running.
+            true => stage.simfast(
+                "full",
+                &["do", &restart[..3].join(" "), &format!("terminate {}", flow.app)],
+            )?,
+            false => stage.simfast("full", &restart[..3 + usize::from(self.is_fast)])?,
+        };
+        sleep(AFTER_LAUNCH);
         let before = rig.map(|rig| (rig, rig.touches(1).len(), rig.tool_calls().len()));
-        let mut meter = Meter::default();
-        (self.run)(stage, &mut meter)?;
+        let mut run = Run { stage, flow, meter: Meter::default(), is_fast: self.is_fast };
+        (self.run)(&mut run)?;
         if let Some((rig, touches, tools)) = before {
             let touches = rig.touches(1).split_off(touches);
             let mut tools = rig.tool_calls().split_off(tools);
             // Discovery runs on a timer of its own, and no step waits for it.
             tools.retain(|call| !call.starts_with("xcrun simctl list"));
-            if touches != FLOW || self.is_simfast && !tools.is_empty() {
+            if touches != flow.touches() || self.is_simfast && !launches && !tools.is_empty() {
                 return Err(format!("the device recorded {touches:?}, and {tools:?} ran").into());
             }
         }
-        button(&screen(stage, &[])?, FLOW[0])?;
-        Ok(meter)
+        let last = match flow.moves {
+            [.., Move::Check(label)] => label,
+            _ => flow.touches()[0],
+        };
+        find(&screen(stage)?, last)?;
+        Ok(run.meter)
     }
 }
 
-fn step_by_step(stage: &Stage, meter: &mut Meter, format: &str) -> Result {
-    FLOW.iter().try_for_each(|label| {
-        let answer = meter.call(|| stage.simfast(format, &["tap", label]))?;
-        meter.read(&answer);
-        expect(answer.contains("screen changed"), answer)
+impl Run<'_> {
+    fn steps(&self) -> Vec<String> {
+        let flag =
+            |one: &Move| if self.is_fast && matches!(one, Move::Launch) { " --fast" } else { "" };
+        self.flow.moves.iter().map(|one| one.step(self.flow.app) + flag(one)).collect()
+    }
+
+    fn read(&mut self, answer: String) -> Result {
+        self.meter.read(&answer);
+        match answer.contains("UNCHANGED") || answer.contains("no change") {
+            true => Err(format!("a step had no effect: {answer}").into()),
+            false => Ok(()),
+        }
+    }
+}
+
+fn step_by_step(run: &mut Run, format: &str) -> Result {
+    run.steps().iter().try_for_each(|step| {
+        let words: Vec<&str> = step.split(' ').collect();
+        let answer = run.meter.call(|| run.stage.simfast(format, &words))?;
+        run.read(answer)
     })
 }
 
-fn over_mcp(stage: &Stage, meter: &mut Meter) -> Result {
-    let mut server = stage.simfast_command("brief");
+fn over_mcp(run: &mut Run) -> Result {
+    let mut server = run.stage.simfast_command("brief");
     server.arg("mcp");
     let mut session = Session::start(server);
-    FLOW.iter().try_for_each(|label| {
-        let (has_failed, answer) = meter.call(|| session.call("tap", json!({"target": label})));
-        meter.read(&answer);
-        expect(!has_failed && answer.contains("screen changed"), answer)
+    run.steps().iter().try_for_each(|step| {
+        let (has_failed, answer) = run.meter.call(|| match step.strip_prefix("tap ") {
+            Some(label) => session.call("tap", json!({"target": label})),
+            None => session.call("batch", json!({"steps": [step]})),
+        });
+        if has_failed { Err(answer.into()) } else { run.read(answer) }
     })
 }
 
-fn one_do(stage: &Stage, meter: &mut Meter) -> Result {
-    let steps = FLOW.map(|label| format!("tap {label}"));
+fn one_do(run: &mut Run) -> Result {
+    let steps = run.steps();
     let args: Vec<&str> = ["do"].into_iter().chain(steps.iter().map(|it| &**it)).collect();
-    let answer = meter.call(|| stage.simfast("brief", &args))?;
-    meter.read(&answer);
-    expect(!answer.contains("no change"), answer)
-}
-
-/// Two calls a step: one touches and sleeps, and one takes the picture and shows it. simfast
-/// stands in, untimed, for the model that finds the point in the picture.
-fn screenshots(stage: &Stage, meter: &mut Meter, size: Size) -> Result {
-    let file = NamedTempFile::with_suffix(".png")?;
-    let (path, hold) = (file.path().to_string_lossy(), (HOLD_MS as f64 / 1e3).to_string());
-    FLOW.iter().try_for_each(|label| {
-        let screen = screen(stage, &[])?;
-        let [x, y] = button(&screen, label)?;
-        let touch = ["touch", "-x", &x, "-y", &y, "--down", "--up", "--delay", &hold];
-        meter.call(|| stage.axe(&touch).map(|_| sleep(SCREENSHOT_SLEEP)))?;
-        meter.call(|| stage.tool("xcrun", &["simctl", "io", &stage.udid, "screenshot", &path]))?;
-        meter.view(size(&file, &screen)?);
-        Ok(())
-    })
-}
-
-type Size = fn(&NamedTempFile, &Value) -> Result<(u32, u32)>;
-
-fn pixels(picture: &NamedTempFile, _: &Value) -> Result<(u32, u32)> {
-    Ok(image::image_dimensions(picture)?)
-}
-
-/// Shrinking the picture is not timed.
-fn points(_: &NamedTempFile, screen: &Value) -> Result<(u32, u32)> {
-    Ok(serde_json::from_value(json!([screen["width"], screen["height"]]))?)
-}
-
-/// A held touch over a warm companion, a fixed sleep, and a new AXe process to read the screen.
-/// Our full format is the Node tool's, so its tokens are those of that listing of AXe's tree.
-fn original(stage: &Stage, meter: &mut Meter) -> Result {
-    let mut shown = screen(stage, &[])?;
-    FLOW.iter().try_for_each(|label| {
-        let point = button(&shown, label)?.join(",");
-        // Only the touch is counted: that tool does not pay for what simfast reads before it.
-        let reply = stage.simfast("json", &["tap", &point, "--no-see", "--settle", "0"])?;
-        let reply: Value = serde_json::from_str(&reply)?;
-        let touch_ms: f64 = serde_json::from_value(reply["timing_ms"]["act"].clone())?;
-        meter.time += Duration::from_secs_f64(touch_ms / 1e3);
-        let tree = meter.call(|| {
-            sleep(ORIGINAL_SLEEP);
-            stage.axe(&["describe-ui"])
-        })?;
-        let mut file = NamedTempFile::new()?;
-        file.write_all(tree.as_bytes())?;
-        let saved = ["--from", &file.path().to_string_lossy()];
-        let listing = stage.simfast("full", &[&["see"], &saved[..]].concat())?;
-        meter.read(&format!("tapped \"{label}\" (Button) at ({point})\n{listing}"));
-        shown = screen(stage, &saved)?;
-        Ok(())
-    })
-}
-
-fn screen(stage: &Stage, flags: &[&str]) -> Result<Value> {
-    let reply = stage.simfast("json", &[&["see"], flags].concat())?;
-    Ok(serde_json::from_str::<Value>(&reply)?["screen"].take())
-}
-
-/// Each page of the flow has a button that the page before lacks, so this also finds a lost tap.
-fn button(screen: &Value, label: &str) -> Result<[String; 2]> {
-    let mut elements = screen["elements"].as_array().into_iter().flatten();
-    let found = elements.find(|it| it["label"] == label && it["type"] == "Button");
-    let found = found.ok_or(format!("the screen has no button {label}"))?;
-    Ok(["x", "y"].map(|axis| found[axis].to_string()))
-}
-
-fn expect(holds: bool, answer: String) -> Result {
-    if holds { Ok(()) } else { Err(format!("a tap had no effect: {answer}").into()) }
+    let answer = run.meter.call(|| run.stage.simfast("brief", &args))?;
+    run.read(answer)
 }

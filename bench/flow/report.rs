@@ -3,11 +3,12 @@
 use serde::Serialize;
 
 use crate::Result;
-use crate::measure::{self, Summary, judge};
+use crate::flows::Flow;
+use crate::measure::{self, Summary};
 use crate::meter::Meter;
-use crate::methods::{BRIEF, FULL, Method};
+use crate::methods::Method;
 use crate::stage::{Simulation, Stage};
-use crate::support::{FLOW, tokens};
+use crate::support::tokens;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -16,7 +17,8 @@ pub struct Report<'a> {
     pub floor_seconds: Option<f64>,
     udid: &'a str,
     machine: String,
-    flow: [&'static str; 6],
+    pub flow: &'static str,
+    steps: Vec<String>,
     runs: u32,
     tokenizer: &'static str,
     llm_seconds: f64,
@@ -68,13 +70,20 @@ impl Row {
 }
 
 impl Report<'_> {
-    pub fn new(stage: &Stage, rows: Vec<Row>, runs: u32, llm_seconds: f64) -> Report<'_> {
+    pub fn new<'a>(
+        stage: &'a Stage,
+        flow: &Flow,
+        rows: Vec<Row>,
+        runs: u32,
+        llm_seconds: f64,
+    ) -> Report<'a> {
         Report {
             virtual_device: stage.simulation.as_ref(),
-            floor_seconds: stage.simulation.as_ref().map(|it| it.timings.floor_seconds()),
+            floor_seconds: stage.simulation.as_ref().map(|it| flow.floor_seconds(&it.timings)),
             udid: &stage.udid,
             machine: measure::machine(),
-            flow: FLOW,
+            flow: flow.name,
+            steps: flow.moves.iter().map(|it| it.step(flow.app)).collect(),
             runs,
             tokenizer: tokens::TOKENIZER,
             llm_seconds,
@@ -92,7 +101,7 @@ impl Report<'_> {
             None => println!("Simulator {}", self.udid),
         }
         let Report { machine, runs, tokenizer, llm_seconds, .. } = self;
-        println!("{machine}. Median (least to most) of {runs} runs of {}.", FLOW.join(", "));
+        println!("{machine}. Median (least to most) of {runs} runs of {}.", self.steps.join(", "));
         println!("Text is counted with {tokenizer}. The model takes {llm_seconds} s a call.\n");
         print_line(["method", "tool seconds", "x floor", "calls", "tokens", "modelled seconds"]);
         for (method, Figures { tool_seconds, calls, tokens, modelled_seconds }) in self.measured() {
@@ -113,19 +122,6 @@ impl Report<'_> {
         for Row { method, skipped, failures, .. } in &self.methods {
             skipped.iter().for_each(|why| println!("{}: left out, as {why}", method.name));
             failures.iter().for_each(|why| println!("{}: a run FAILED: {why}", method.name));
-        }
-        self.judge_targets();
-    }
-
-    fn judge_targets(&self) {
-        for (method, figures) in self.measured().filter(|(method, _)| method.is_simfast) {
-            if let Some(floor) = self.floor_seconds {
-                judge(method.name, figures.tool_seconds.median / floor, 1.2, " x the floor");
-            }
-        }
-        let tokens = |name| Some(self.measured().find(|it| it.0.name == name)?.1.tokens.median);
-        if let (Some(brief), Some(full)) = (tokens(BRIEF), tokens(FULL)) {
-            judge("tokens in brief format", brief / full, 0.6, " x full");
         }
     }
 }

@@ -7,9 +7,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::support::{FLOW, PROGRAM, Ran, Rig, udid};
+use crate::support::{PROGRAM, Ran, Rig, udid};
 
 pub const HOLD_MS: u64 = 100;
+pub const KEY_MS: u64 = 20;
+/// A drag with its rest and its three braking moves.
+pub const STROKE_MS: u64 = 300;
 
 pub struct Stage {
     pub udid: String,
@@ -33,18 +36,21 @@ pub struct Timings {
     pub read_ms: u64,
     pub point_ms: u64,
     pub simctl_ms: u64,
+    pub launch_ms: u64,
     pub axe_ms: u64,
 }
 
 impl Timings {
     pub fn with_axe(axe_ms: u64) -> Timings {
-        Timings { react_ms: 30, animate_ms: 350, read_ms: 30, point_ms: 10, simctl_ms: 150, axe_ms }
-    }
-
-    /// Each step's hold, reaction, animation and one read.
-    pub fn floor_seconds(&self) -> f64 {
-        let step_ms = HOLD_MS + self.react_ms + self.animate_ms + self.read_ms;
-        (step_ms * FLOW.len() as u64) as f64 / 1e3
+        Timings {
+            react_ms: 30,
+            animate_ms: 350,
+            read_ms: 30,
+            point_ms: 10,
+            simctl_ms: 150,
+            launch_ms: 1500,
+            axe_ms,
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs the flow through XcodeBuildMCP, whose taps return the new screen.
+//! Runs a flow through XcodeBuildMCP, whose actions return the new screen.
 
 use std::env;
 use std::process::Stdio;
@@ -6,12 +6,14 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::meter::Meter;
-use crate::stage::Stage;
-use crate::support::FLOW;
+use crate::flows::Move;
+use crate::methods::Run;
+use crate::others::launch;
 use crate::support::mcp::Session;
 
-pub fn run(stage: &Stage, meter: &mut Meter) -> Result {
+const MOST_SWIPES: usize = 40;
+
+pub fn run(Run { stage, flow, meter, .. }: &mut Run) -> Result {
     let find = |tool| stage.find(tool).ok_or(format!("{tool} is gone"));
     let mut server = stage.command(find("xcodebuildmcp")?);
     let folders = [find("xcrun")?, find("node")?].map(|tool| tool.with_file_name(""));
@@ -25,12 +27,47 @@ pub fn run(stage: &Stage, meter: &mut Meter) -> Result {
     ]);
     let mut session = Session::start(server);
     let mut shown = content(session.result("snapshot_ui", json!({})))?;
-    FLOW.iter().try_for_each(|label| {
-        let arguments = json!({"elementRef": reference(&shown, label)?});
-        shown = content(meter.call(|| session.result("tap", arguments)))?;
-        meter.read(&shown.to_string());
-        Ok(())
-    })
+    for &one in flow.moves {
+        let mut swipes = 0..MOST_SWIPES;
+        loop {
+            let (tool, arguments) = match one {
+                Move::Launch => ("snapshot_ui", json!({})),
+                Move::Tap(label) => ("tap", json!({"elementRef": reference(&shown, label)?})),
+                Move::Fill(label, text) => {
+                    ("type_text", json!({"elementRef": reference(&shown, label)?, "text": text}))
+                }
+                Move::ScrollTo(label, _)
+                    if reference(&shown, label).is_ok() || swipes.next().is_none() =>
+                {
+                    break;
+                }
+                Move::ScrollTo(..) => {
+                    ("swipe", json!({"withinElementRef": list(&shown)?, "direction": "up"}))
+                }
+                Move::Check(label) if shown.to_string().contains(label) => break,
+                Move::Check(label) => {
+                    ("wait_for_ui", json!({"predicate": "exists", "label": label}))
+                }
+            };
+            shown = content(meter.call(|| -> Result<Value> {
+                if let Move::Launch = one {
+                    launch(stage, flow.app)?;
+                }
+                Ok(session.result(tool, arguments))
+            })?)?;
+            meter.read(&shown.to_string());
+            if !matches!(one, Move::ScrollTo(..)) {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn list(content: &Value) -> Result<&str> {
+    let first =
+        content["data"]["capture"]["scroll"][0].as_str().and_then(|it| it.split('|').next());
+    Ok(first.ok_or(format!("the screen has no list: {content}"))?)
 }
 
 /// What the model is shown.
@@ -46,7 +83,8 @@ fn reference<'a>(content: &'a Value, label: &str) -> Result<&'a str> {
     let targets = content["data"]["capture"]["targets"].as_array().into_iter().flatten();
     let found = targets.filter_map(Value::as_str).find_map(|target| {
         let columns: Vec<&str> = target.split('|').collect();
-        (columns.get(2..4) == Some(&["button", label])).then(|| columns[0])
+        matches!(columns[..], [_, _, "button" | "text-field", name, ..] if name == label)
+            .then(|| columns[0])
     });
-    Ok(found.ok_or(format!("the screen has no button {label}: {content}"))?)
+    Ok(found.ok_or(format!("the screen has no {label}: {content}"))?)
 }

@@ -17,6 +17,8 @@ const SHIFT: u64 = 225;
 const LONE_LIMIT_MS: u64 = 400;
 const BATCH_LIMIT_MS: u64 = 2800;
 
+const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
+
 struct Agent {
     seed: u64,
     random: Rng,
@@ -30,7 +32,8 @@ struct Agent {
 pub async fn use_app(seed: u64) -> Tally {
     let mut random = Rng::with_seed(seed);
     let is_replayed = seed % 10 == 9;
-    let app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
+    let mut app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
+    app.profile["ignores_fast"] = seed.is_multiple_of(12).into();
     let log_filter = std::env::var("SIMFAST_LOG").unwrap_or("off".into());
     let mut rig = Rig::logging(&log_filter, 1, app.profile.clone()).await;
     rig.secret = "hunter22".into();
@@ -48,6 +51,11 @@ pub async fn use_app(seed: u64) -> Tally {
     agent.tally
 }
 
+/// A third of the apps are, and a quarter of those ignore it.
+fn is_launched_fast(seed: u64) -> bool {
+    seed.is_multiple_of(3)
+}
+
 impl Agent {
     async fn plan(&mut self) -> Vec<Intent> {
         let is_listed = |agent: &Agent, title: &str| {
@@ -55,6 +63,7 @@ impl Agent {
         };
         let Some((title, _)) = self.page() else {
             let start = self.random.choice([DEMO, "tap Demo", "open demo://demo"]).unwrap();
+            let start = if is_launched_fast(self.seed) { FAST_DEMO } else { start };
             return vec![Intent::new(start, Meaning::Start)];
         };
         if !is_listed(self, &title) || self.random.u8(..8) == 0 {

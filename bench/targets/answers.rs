@@ -1,8 +1,9 @@
-//! The two cheapest answers: a warm `see`, and a step that changes nothing.
+//! The cheapest answers: a warm `see`, a step that changes nothing, and the list of MCP tools.
 
 use serde_json::json;
 
 use crate::measure::{Summary, judge, timed};
+use crate::support::mcp::Session;
 use crate::support::{Rig, SETTINGS, assert_has, tokens};
 
 const READ_MS: u32 = 30;
@@ -15,10 +16,19 @@ pub fn measure(runs: u32) {
     let see = Summary::in_milliseconds((0..calls).map(|_| timed(|| rig.ok(&["see"]))));
     assert!(see.least >= f64::from(READ_MS), "a `see` did not read the screen");
     println!("A warm `see`, whole process, {calls} times: {see:.1} ms");
-    judge("beyond the device's read", see.median - f64::from(READ_MS), 6.0, " ms");
+    judge("a warm see, beyond the device's read", see.median - f64::from(READ_MS), 6.0, " ms");
 
     let answer = rig.ok(&["tap", "Settings", "--format", "brief"]);
     assert_has(&answer, "UNCHANGED");
     println!("\n{}", answer.trim_end());
-    judge("this brief answer", tokens::in_text(&answer) as f64, 30.0, " tokens");
+    judge(
+        "a brief answer on an unchanged screen",
+        tokens::in_text(&answer) as f64,
+        30.0,
+        " tokens",
+    );
+
+    let mut session = Session::start(rig.command(&["mcp"]));
+    session.send(json!({"id": 1, "method": "tools/list"}));
+    judge("tools/list", session.receive_line().len() as f64, 5000.0, " bytes");
 }

@@ -35,7 +35,12 @@ pub fn measure(runs: u32, simulators: u32) {
     let [alone, together] = [alone, together].map(|it| Summary::in_milliseconds(it.concat()));
     println!("A tap alone: {alone} ms, p95 {:.0}", alone.p95);
     println!("With {simulators} agents at once: {together} ms, p95 {:.0}", together.p95);
-    judge("that p95", together.p95 / alone.median, 1.25, " x the median alone");
+    judge(
+        &format!("a tap's p95 with {simulators} agents"),
+        together.p95 / alone.median,
+        1.25,
+        " x the median alone",
+    );
 
     let supervisor = rig.supervisor_pid();
     let before = Usage::of(supervisor);
@@ -44,9 +49,14 @@ pub fn measure(runs: u32, simulators: u32) {
     (1..=simulators).for_each(|number| assert_eq!(rig.status(number)["state"], "ready"));
     println!("\nThe supervisor after those runs, with {simulators} warm simulators:");
     let resident = before.resident_bytes.max(after.resident_bytes);
-    judge("resident", resident as f64 / 1e6, 30.0, " MB");
+    judge(
+        &format!("the supervisor with {simulators} warm simulators"),
+        resident as f64 / 1e6,
+        30.0,
+        " MB",
+    );
     let share = (after.cpu - before.cpu).div_duration_f64(IDLE);
-    judge(&format!("idle for {} s", IDLE.as_secs()), share * 100.0, 1.0, "% of a core");
+    judge(&format!("the same, idle for {} s", IDLE.as_secs()), share * 100.0, 1.0, "% of a core");
 }
 
 /// The time of each tap, when that many agents start their routes at the same moment.

@@ -1,22 +1,40 @@
-//! Measures what simfast itself costs: a `see`, a large tree, and a fleet.
+//! Measures simfast against all its targets of speed, tokens and memory.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 #[path = "../measure.rs"]
 mod measure;
 
+// The comparison of methods uses the rest of these.
+#[path = "../flow"]
+#[allow(dead_code)]
+mod flow {
+    pub mod flows;
+    pub mod meter;
+    pub mod methods;
+    pub mod others;
+    pub mod stage;
+    pub mod xcodebuildmcp;
+}
+
+mod whole_flows;
+mod steps;
+mod scaling;
 mod answers;
 mod tree;
 mod fleet;
 
 use clap::{Parser, ValueEnum, value_parser};
 
+use flow::{flows, meter, methods, others, stage, xcodebuildmcp};
 use measure::Repetition;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Measures simfast's own time, tokens and memory against their targets, on virtual simulators
 #[derive(Parser)]
 struct Args {
-    #[arg(default_values = ["answers", "tree", "fleet"])]
+    #[arg(default_values = ["flows", "steps", "scaling", "answers", "tree", "fleet"])]
     parts: Vec<Part>,
     #[command(flatten)]
     repetition: Repetition,
@@ -27,6 +45,9 @@ struct Args {
 
 #[derive(Clone, ValueEnum)]
 enum Part {
+    Flows,
+    Steps,
+    Scaling,
     Answers,
     Tree,
     Fleet,
@@ -38,9 +59,13 @@ fn main() {
     for part in parts {
         println!();
         match part {
+            Part::Flows => whole_flows::measure(runs),
+            Part::Steps => steps::measure(runs),
+            Part::Scaling => scaling::measure(runs),
             Part::Answers => answers::measure(runs),
             Part::Tree => tree::measure(runs),
             Part::Fleet => fleet::measure(runs, simulators),
         }
     }
+    measure::print_verdicts();
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::measure::{Summary, judge, timed};
@@ -13,8 +14,8 @@ const ROW_HEIGHT: f64 = 52.0;
 
 pub fn measure(runs: u32) {
     let [small, large] = [BYTES, BYTES * 10].map(|bytes| parse_and_list(bytes, runs * CALLS_A_RUN));
-    judge("the smaller tree", small, 4.0, " ms");
-    judge("the larger", large / small, 12.0, " x that");
+    judge("parsing and listing a 600 KB tree", small, 4.0, " ms");
+    judge("the same at 6 MB", large / small, 12.0, " x that");
 }
 
 /// The program times itself, in a new process each time, from having the bytes to the listing.
@@ -34,7 +35,10 @@ fn parse_and_list(bytes: usize, calls: u32) -> f64 {
     }
     let (inside, whole) = (Summary::of(inside), Summary::in_milliseconds(whole));
     let kilobytes = tree.len() / 1000;
+    let validate = |_| timed(|| serde_json::from_str::<IgnoredAny>(&tree).unwrap());
+    let bare = Summary::in_milliseconds((0..calls).map(validate)).median;
     println!("{kilobytes} KB, {row_count} rows: {inside:.2} ms, in a process of {whole:.1} ms");
+    println!("That is {:.1} x a bare validating pass, of {bare:.2} ms", inside.median / bare);
     inside.median
 }
 

@@ -20,7 +20,7 @@ pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
         let true_path = path
             .canonicalize()
             .context(Code::File, format_args!("cannot read {}", shown_path(path)))?;
-        // The first file may be a pipe, which can be read only once.
+        // Only the first file may be a pipe, as an include is read again for each use.
         let bytes = if true_path.is_file() {
             read_file(&true_path, MAX_FILE_BYTES)?
         } else {
@@ -29,7 +29,8 @@ pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
         Ok((true_path, bytes))
     };
     let name = Some(path).filter(|it| *it != Path::new("-"));
-    Flow::parse(name, &read_file(path, MAX_FILE_BYTES)?, given, &read)
+    let true_path = name.and_then(|it| it.canonicalize().ok());
+    Flow::parse(name, (true_path, &read_file(path, MAX_FILE_BYTES)?), given, &read)
 }
 
 /// Finds what would otherwise stop the flow only when it is run: a missing file or secret.

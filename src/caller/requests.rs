@@ -16,7 +16,7 @@ use crate::client::{Host, Local, Remote};
 use crate::engine::SettleOptions;
 use crate::failure::{Result, bail};
 use crate::screen::text::quoted;
-use crate::step::{MAX_WAIT_MS, Step};
+use crate::step::{Action, MAX_WAIT_MS, Step};
 use crate::variables;
 use crate::wire::{
     Body, Command, Operation, Progress, Reply, Request, RuntimeDir, Sender, Settings, Work,
@@ -31,6 +31,8 @@ pub struct Caller {
     pub route: Route,
     pub sender: Sender,
     pub settings: Settings,
+    /// As `--fast` on every launch.
+    pub launches_fast: bool,
     pub(super) local: Local,
     /// Whether a person is there to answer ssh.
     pub(super) may_prompt: bool,
@@ -60,6 +62,7 @@ impl Caller {
             route,
             sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal::origin() },
             settings,
+            launches_fast: variables::switch("SIMFAST_FAST")?,
             local: Local { dir: runtime_dir(is_virtual.into())? },
             may_prompt: io::stdin().is_terminal() && io::stderr().is_terminal(),
         })
@@ -77,6 +80,11 @@ impl Caller {
     pub async fn run(&self, mut steps: Vec<Step>, progress: Progress<'_>) -> Reply {
         if let Err(failure) = steps.iter_mut().try_for_each(complete) {
             return failure.into();
+        }
+        for step in &mut steps {
+            if let Action::Launch(launch) = &mut step.action {
+                launch.fast |= self.launches_fast;
+            }
         }
         let mut reply = self.ask(Command::Work(Work::Steps(steps.clone())), progress).await;
         if let Ok(Body::Report(report)) = &mut reply.body {

@@ -138,6 +138,9 @@ pub struct TestArgs {
     /// Put a video of each failure in the report. Secrets are not masked in it
     #[arg(long, requires = "out")]
     pub video: bool,
+    /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
+    #[arg(long)]
+    pub fast: bool,
     #[command(flatten)]
     pub flow: FlowArgs,
     #[command(flatten)]

@@ -14,14 +14,19 @@ use crate::suite::{self, SuiteOptions};
 pub async fn run(
     args: TestArgs,
     globals: &Globals,
-    caller: Caller,
+    mut caller: Caller,
     format: Format,
 ) -> Result<ExitCode> {
-    let TestArgs { paths, jobs, retries, tags, junit, out, video, flow, simulator } = args;
+    let TestArgs { paths, jobs, retries, tags, junit, out, video, fast, flow, simulator } = args;
+    caller.launches_fast |= fast;
     let claim = ClaimOptions::from(simulator);
     claim.terms(String::new(), caller.route.simulator.as_deref())?;
-    let switches =
-        [("--virtual", globals.is_virtual), ("--boot", claim.boot), ("--fresh", claim.fresh)];
+    let switches = [
+        ("--virtual", globals.is_virtual),
+        ("--boot", claim.boot),
+        ("--fresh", claim.fresh),
+        ("--fast", fast),
+    ];
     let values = [
         ("--host", &globals.host),
         ("--udid", &globals.udid),

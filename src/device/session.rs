@@ -15,9 +15,9 @@ use super::state::StateControl;
 use crate::failure::Result;
 use crate::screen::{Node, Point, Rect, Tree};
 
-/// How long the app must stay idle before it is reported quiet. The read that follows lengthens
-/// this past the 50 ms at which a companion asks again.
-pub const QUIET_WINDOW: Duration = Duration::from_millis(25);
+/// How long the app must stay idle before it is reported quiet. The usual read of 30 ms that
+/// follows lengthens this past the 50 ms at which a companion asks again.
+pub const QUIET_WINDOW: Duration = Duration::from_millis(20);
 
 /// Every call has a deadline. Reads may be repeated inside a call; input never is.
 #[async_trait]

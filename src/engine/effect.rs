@@ -99,6 +99,7 @@ pub enum Effect {
     Launched {
         bundle: String,
         is_fresh: bool,
+        is_fast: bool,
         locale: Option<String>,
     },
     Opened {

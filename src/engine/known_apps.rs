@@ -1,5 +1,6 @@
 //! The apps whose deaths are news: the one that was launched, and the one last seen in front.
 
+use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use tokio::time::Instant;
@@ -14,6 +15,8 @@ pub struct KnownApps {
     pub is_death_on_screen: bool,
     /// A death whose crash report has not been written yet.
     pub awaited: Option<KnownApp>,
+    /// By bundle, the process that was last launched with short animations.
+    fast: BTreeMap<String, u32>,
 }
 
 /// At least its process or its name is known.
@@ -40,6 +43,18 @@ impl KnownApps {
             was_launched: true,
             alive_at: Some(Instant::now()),
         });
+    }
+
+    pub fn note_fast(&mut self, bundle: &str, pid: u32) {
+        self.fast.insert(bundle.into(), pid);
+    }
+
+    pub fn fast_pid(&self, bundle: &str) -> Option<u32> {
+        self.fast.get(bundle).copied()
+    }
+
+    pub fn is_fast(&self, tree: &Tree) -> bool {
+        self.fast.values().any(|pid| Some(*pid) == tree.pid)
     }
 
     /// For readers that give no process id.

@@ -20,6 +20,11 @@ use crate::screen::text::{one_line, shown_path};
 
 const INSTALL_DEADLINE: Duration = Duration::from_secs(180);
 
+/// A private default, which UIKit reads only with this feature flag. A smaller factor gains no more.
+const SHORT_ANIMATIONS: [&str; 2] = ["-UIAnimationDragCoefficient", "0.1"];
+const FEATURE_FLAGS: &str = "FEATUREFLAGS_ENABLED";
+const UIKIT_PREFERENCES: &str = "UIKit/UIPreferences";
+
 pub struct Apps {
     pub simctl: Simctl,
     pub udid: String,
@@ -67,8 +72,10 @@ impl AppControl for Apps {
             let languages = format!("({})", locale.replace('_', "-"));
             ["-AppleLanguages".into(), languages, "-AppleLocale".into(), locale.clone()]
         });
-        let for_the_app: Vec<String> = launch.args.iter().cloned().chain(in_language).collect();
+        let mut for_the_app: Vec<String> = launch.args.iter().cloned().chain(in_language).collect();
         let restart = launch.restart || !launch.env.is_empty() || !for_the_app.is_empty();
+        for_the_app
+            .extend(SHORT_ANIMATIONS.iter().filter(|_| launch.fast).map(|it| it.to_string()));
         let args = ["launch"].into_iter().chain(restart.then_some("--terminate-running-process"));
         let mut args: Vec<&str> = args.chain([&*self.udid, &launch.bundle]).collect();
         args.extend(for_the_app.iter().map(String::as_str));
@@ -76,8 +83,13 @@ impl AppControl for Apps {
         let env = launch.inherited_env.iter().chain(&launch.env);
         let given = launch.args.iter().chain(env.clone().map(|(_, value)| value));
         given.for_each(|text| self.simctl.redactor.expect(text));
+        let mut env: BTreeMap<_, _> = env.cloned().collect();
+        if launch.fast {
+            let flags = env.entry(FEATURE_FLAGS.into()).or_default();
+            *flags = [flags.as_str(), UIKIT_PREFERENCES].join(",").trim_start_matches(',').into();
+        }
         let env: Vec<_> =
-            env.map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value.clone())).collect();
+            env.into_iter().map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value)).collect();
         let printed = match self.simctl.run(args, &env, USUAL_DEADLINE).await {
             Err(failure)
                 if failure.message.contains("FBSOpenApplicationServiceErrorDomain, code=4") =>

@@ -70,13 +70,32 @@ impl IosDevice {
         }
     }
 
-    async fn read_mapped_point(&mut self, mapping: Orientation, at: Point) -> Result<Option<Node>> {
-        match self.backends.read(self.detail, Some(self.map.apply(mapping, at))).await? {
+    async fn read_mapped_point(
+        &mut self,
+        detail: Detail,
+        mapping: Orientation,
+        at: Point,
+    ) -> Result<Option<Node>> {
+        match self.backends.read(detail, Some(self.map.apply(mapping, at))).await? {
             Err(Fault::NothingAtPoint | Fault::NoTranslation | Fault::NotReady(_)) => Ok(None),
             json => Ok(parse_node(&json?)?.map(|hit| {
                 let turned = self.turned_frames.iter().find(|it| it.0.coincides(hit.frame));
                 Node { frame: turned.map_or(hit.frame, |it| it.1), ..hit }
             })),
+        }
+    }
+
+    async fn read_upright_point(&mut self, detail: Detail, at: Point) -> Result<Option<Node>> {
+        self.doubt_map_of_another_backend();
+        // Nearly always the guess is right, and what it finds proves that.
+        let guess = self.map.likeliest();
+        let hit = self.read_mapped_point(detail, guess, at).await?;
+        self.doubt_map_of_another_backend();
+        self.map.learn(guess, at, hit.as_ref());
+        let found_on = self.connection();
+        match self.mapping_for_reads().await? {
+            mapping if mapping == guess && found_on == self.connection() => Ok(hit),
+            mapping => self.read_mapped_point(detail, mapping, at).await,
         }
     }
 
@@ -87,7 +106,7 @@ impl IosDevice {
             return Ok(Some(mapping));
         }
         for (mapping, at) in self.map.trials() {
-            let hit = self.read_mapped_point(mapping, at).await?;
+            let hit = self.read_mapped_point(self.detail, mapping, at).await?;
             if self.map.learn(mapping, at, hit.as_ref()) {
                 return Ok(Some(mapping));
             }
@@ -170,24 +189,16 @@ impl Device for IosDevice {
     }
 
     async fn read_point(&mut self, at: Point) -> Result<Option<Node>> {
-        self.doubt_map_of_another_backend();
-        // Nearly always the guess is right, and what it finds proves that.
-        let guess = self.map.likeliest();
-        let hit = self.read_mapped_point(guess, at).await?;
-        self.doubt_map_of_another_backend();
-        self.map.learn(guess, at, hit.as_ref());
-        let found_on = self.connection();
-        match self.mapping_for_reads().await? {
-            mapping if mapping == guess && found_on == self.connection() => Ok(hit),
-            mapping => self.read_mapped_point(mapping, at).await,
-        }
+        self.read_upright_point(self.detail, at).await
     }
 
     async fn read_placeholder(&mut self, at: Point) -> Result<Option<String>> {
-        let mapping = self.mapping_for_reads().await?;
-        let json =
-            self.backends.read(Detail::Placeholders, Some(self.map.apply(mapping, at))).await?;
-        Ok(json.ok().and_then(|json| parse_node(&json).ok()??.placeholder))
+        Ok(self
+            .read_upright_point(Detail::Placeholders, at)
+            .await
+            .ok()
+            .flatten()
+            .and_then(|it| it.placeholder))
     }
 
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String> {

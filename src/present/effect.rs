@@ -119,10 +119,11 @@ pub fn words(effect: &Effect, points: Points) -> String {
         Effect::Counted { target, count, .. } => {
             format!("{target} matches {} on screen", counted(*count, "element"))
         }
-        Effect::Launched { bundle, is_fresh, locale } => {
+        Effect::Launched { bundle, is_fresh, is_fast, locale } => {
+            let fast = if *is_fast { ", asking for fast animations" } else { "" };
             let locale = locale.as_ref().map(|it| format!(", asking for {it}")).unwrap_or_default();
             let fresh = "; it was reinstalled, without its data and permissions. A sign-in in the keychain stays, until `keychain reset`";
-            format!("launched {bundle}{locale}{}", if *is_fresh { fresh } else { "" })
+            format!("launched {bundle}{fast}{locale}{}", if *is_fresh { fresh } else { "" })
         }
         Effect::Opened { url, taker } => {
             let url = one_line(url);

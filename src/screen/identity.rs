@@ -217,7 +217,7 @@ impl Element {
         (self.frame.y - other.frame.bottom()).max(other.frame.y - self.frame.bottom()) <= CARD_REACH
     }
 
-    fn distance_to(&self, other: &Element) -> u32 {
+    pub(super) fn distance_to(&self, other: &Element) -> u32 {
         self.point.x.abs_diff(other.point.x) + self.point.y.abs_diff(other.point.y)
     }
 

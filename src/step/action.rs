@@ -181,6 +181,8 @@ pub struct LaunchOptions {
     pub bundle: String,
     pub restart: bool,
     pub fresh: bool,
+    /// With UIKit's animations shortened.
+    pub fast: bool,
     /// As in `de_DE`.
     pub locale: Option<String>,
     pub env: Vec<(String, String)>,

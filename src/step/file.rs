@@ -57,12 +57,12 @@ impl Flow {
     /// One step a line. Blank lines, and lines that start with `#`, are passed over.
     pub fn parse(
         path: Option<&Path>,
-        bytes: &[u8],
+        (true_path, bytes): (Option<PathBuf>, &[u8]),
         given: &Variables,
         read: ReadFile,
     ) -> Result<Flow> {
-        let mut loader = Loader { read, flow: Flow::default(), open: Vec::new(), includes: 0 };
-        loader.open.extend(path.and_then(|path| read(path).ok()).map(|(true_path, _)| true_path));
+        let open = true_path.into_iter().collect();
+        let mut loader = Loader { read, flow: Flow::default(), open, includes: 0 };
         loader.load(&Source { path, chain: "" }, bytes, given)?;
         let named =
             |failure: Failure| path.iter().fold(failure, |it, path| it.prefixed(shown_path(path)));
@@ -208,15 +208,13 @@ fn after_keyword<'a>(keyword: &str, line: &'a str) -> Option<&'a str> {
 
 fn declare(own: &mut Variables, declaration: &str, given: &Variables) -> Result<()> {
     let (name, default) = declaration.split_once(char::is_whitespace).unwrap_or((declaration, ""));
-    if let Some((name, _)) = name.split_once('=') {
+    if name.contains('=') || default.trim().starts_with("= ") {
+        let name = name.split('=').next().unwrap_or_default();
         bail!(Usage, "write `var {} DEFAULT`, with no `=`", one_line(name));
     }
     check_name(name)?;
     let value = match (given.0.get(name), default.trim()) {
         _ if own.0.contains_key(name) => bail!(Usage, "{name} is declared twice"),
-        (_, default) if default.starts_with("= ") => {
-            bail!(Usage, "write `var {name} DEFAULT`, with no `=`")
-        }
         (Some(value), _) => value.clone(),
         (None, "") => {
             bail!(Usage, "{name} has no default; give it with -e {name}=VALUE, or on the include")
@@ -265,7 +263,8 @@ fn refuse_empty(steps: &[Step]) -> Result<()> {
 /// A file with no name and no includes.
 #[cfg(test)]
 pub fn parse_file(bytes: &[u8]) -> Result<Vec<Step>> {
-    let flow =
-        Flow::parse(None, bytes, &Variables::default(), &|_| bail!(File, "there are no files"));
+    let flow = Flow::parse(None, (None, bytes), &Variables::default(), &|_| {
+        bail!(File, "there are no files")
+    });
     flow.map(|flow| flow.steps)
 }

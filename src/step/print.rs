@@ -115,7 +115,8 @@ impl Line {
             }
             Action::Launch(launch) => {
                 self.syntax("launch").word(&launch.bundle).flag("--restart", launch.restart);
-                self.flag("--fresh", launch.fresh).value("--locale", launch.locale.as_ref());
+                self.flag("--fresh", launch.fresh).flag("--fast", launch.fast);
+                self.value("--locale", launch.locale.as_ref());
                 for (name, value) in &launch.env {
                     self.syntax("--env").word(format!("{name}={value}"));
                 }

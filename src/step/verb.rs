@@ -294,17 +294,19 @@ impl Verb {
                 ..CHECKING
             },
             Verb::Launch => VerbSpec {
-                about: "Launch an app, and wait for its first screen",
-                usage: "BUNDLE|NAME [--restart] [--fresh] [--locale de_DE] [--env K=V]... [--arg A]...",
+                about: "Launch an app, and wait for its first screen. --fast shortens its animations",
+                usage: "BUNDLE|NAME [--restart] [--fresh] [--fast] [--locale de_DE] [--env K=V]... [--arg A]...",
                 examples: &[
                     "simfast launch com.apple.Preferences",
                     "simfast launch Demo --fresh --locale de_DE",
+                    "simfast launch Demo --fast",
                 ],
-                mcp_usage: "launch ID [--restart|--fresh|--locale de_DE|--env K=V|--arg A]",
+                mcp_usage: "launch ID [--restart|--fresh|--fast|--locale de_DE|--env K=V|--arg A]",
                 mcp_tool: Some(("launch_app", "Launch an app.")),
                 flags: &[
                     ("restart", Takes::Nothing),
                     ("fresh", Takes::Nothing),
+                    ("fast", Takes::Nothing),
                     ("locale", Takes::Word),
                     ("env", Takes::Words),
                     ("arg", Takes::Words),

@@ -149,6 +149,7 @@ pub fn action(verb: Verb, operands: &Operands) -> Result<Action> {
             },
             restart: operands.has("restart"),
             fresh: operands.has("fresh"),
+            fast: operands.has("fast"),
             locale: operands.value("locale").map(locale).transpose()?,
             env: operands.values("env").map(variable).collect::<Result<_>>()?,
             args: operands.values("arg").map(String::from).collect(),

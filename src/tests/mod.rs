@@ -5,6 +5,7 @@ mod rig;
 
 mod settling;
 mod reactions;
+mod shortcuts;
 mod indexes;
 mod agents;
 mod onlookers;

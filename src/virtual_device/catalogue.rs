@@ -162,6 +162,10 @@ pub struct PageRow {
     pub does: Behaviour,
     /// Stands for this many numbered rows, which exist only near the screen.
     pub repeat: Option<usize>,
+    /// Those rows are all in the tree, as in a stack view.
+    pub is_eager: bool,
+    /// Stands for a grid of this many small numbered cells, 20 to a line.
+    pub cells: Option<usize>,
     /// The heights that the rows take in turn. 52 if there are none.
     pub heights: Vec<f64>,
     /// At the end of the list, a spinner shows and then more rows come.

@@ -75,6 +75,8 @@ pub struct Profile {
     pub lists_banners: bool,
     /// An app in front shows no banner for its own push, as is iOS's default.
     pub hides_banners_in_front: bool,
+    /// As a later iOS may: the private setting for short animations does nothing.
+    pub ignores_fast: bool,
     pub app_hangs: bool,
     /// How the next accessibility action fails, and how the next read does.
     pub action_error: Option<CallError>,

@@ -9,6 +9,7 @@ use crate::screen::Rect;
 pub const PAGE_LIST: &str = "page";
 pub const MARGIN: f64 = 16.0;
 const ROW_HEIGHT: f64 = 52.0;
+const GRID_COLUMNS: usize = 20;
 const CARD_WIDTH: f64 = 150.0;
 
 pub struct RowList<'a> {
@@ -53,7 +54,8 @@ pub fn scroll_view(list: &RowList) -> View {
             let frame = Rect::new(window.x + MARGIN, y, window.width - 2.0 * MARGIN, own);
             height += own;
             let view = match (row.repeat, row.cards, row.boxes) {
-                (Some(_), ..) if !frame.overlaps(nearby) => continue,
+                _ if row.cells.is_some() => grid(row, frame),
+                (Some(_), ..) if !row.is_eager && !frame.overlaps(nearby) => continue,
                 (Some(_), ..) => row_view(list, index, numbered(row, number), frame),
                 (_, Some(count), _) => carousel(list, index, row, count, frame),
                 (.., Some(count)) => code_boxes(list.app, index, row.clone(), count, frame),
@@ -72,6 +74,19 @@ pub fn scroll_view(list: &RowList) -> View {
 
 fn numbered(row: &PageRow, number: usize) -> PageRow {
     PageRow { label: format!("{} {number}", row.label), ..row.clone() }
+}
+
+/// The row's height is the whole grid's.
+fn grid(row: &PageRow, frame: Rect) -> View {
+    let count = row.cells.unwrap_or_default();
+    let (width, height) =
+        (frame.width / GRID_COLUMNS as f64, frame.height / count.div_ceil(GRID_COLUMNS) as f64);
+    let cell = |at: usize| {
+        let (column, line) = ((at % GRID_COLUMNS) as f64, (at / GRID_COLUMNS) as f64);
+        let frame = Rect::new(frame.x + column * width, frame.y + line * height, width, height);
+        View::new(row.kind, &numbered(row, at + 1).label, frame)
+    };
+    View::container(ViewKind::Plain, frame, (0..count).map(cell).collect())
 }
 
 fn carousel(list: &RowList, index: usize, row: &PageRow, count: usize, frame: Rect) -> View {

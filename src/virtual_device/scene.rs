@@ -37,6 +37,9 @@ pub struct RunningApp {
     /// Its labels in the language that it was started in.
     #[serde(default)]
     pub words: Arc<BTreeMap<String, String>>,
+    /// What UIKit multiplies its animations' times by, in percent.
+    #[serde(default)]
+    pub animation_percent: Option<u64>,
     /// By page title and row label.
     values: BTreeMap<String, String>,
 }
@@ -128,6 +131,7 @@ impl RunningApp {
             alert: None,
             dies_at: None,
             words: Arc::default(),
+            animation_percent: None,
             values: BTreeMap::new(),
         }
     }

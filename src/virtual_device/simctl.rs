@@ -151,8 +151,17 @@ async fn run(
             device.record("launch_options", json!({"env": env, "args": args}))?;
             let restart = arguments.has("--terminate-running-process");
             let languages: Option<String> = arguments.value("-AppleLanguages");
+            let reads_uikit_defaults = env
+                .get("FEATUREFLAGS_ENABLED")
+                .is_some_and(|it| it.contains("UIKit/UIPreferences"));
+            let factor: Option<f64> =
+                arguments.value("-UIAnimationDragCoefficient").filter(|_| reads_uikit_defaults);
             let launch = |state: &mut DeviceState, now| {
+                let was_running = state.phone.running().any(|(it, _)| it == *bundle) && !restart;
                 let pid = state.phone.launch(bundle, restart, now);
+                factor
+                    .filter(|_| !was_running)
+                    .inspect(|it| state.phone.scale_animations(bundle, *it));
                 let language = languages
                     .iter()
                     .filter_map(|it| it.trim_start_matches('(').split(['-', ')']).next());

@@ -17,6 +17,8 @@ const SETTINGS: &str = "com.apple.Preferences";
 /// The identifier is the same in every language.
 const GENERAL: &str = "com.apple.settings.general";
 const READS: usize = 9;
+/// Of a tap's usual time. Others have measured about a half.
+const FAST_AT_MOST: f64 = 0.8;
 
 pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progress<'_>) {
     let trial = Trial::new(caller, progress);
@@ -61,6 +63,7 @@ pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progre
             .record("landscape", if is_portrait { landscape_maps(&trial).await } else { Ok(None) });
         checks.record("text", text_reads_back(&trial).await);
         checks.record("layers", screens::layers(&trial).await);
+        record_fast(checks, &trial).await;
         checks.record("locale", state::locale(&trial, SETTINGS).await);
         checks.record("pinch", state::pinch(&trial, SETTINGS).await);
         checks.record("video", state::video(&trial).await);
@@ -115,6 +118,32 @@ async fn tap_lands(trial: &Trial<'_>) -> Result<Report> {
     let report = trial.steps(&[&format!("tap #{GENERAL}")]).await?;
     leave_general(trial, &report).await?;
     Ok(report)
+}
+
+/// It is a warning if it does not work, as nothing else rests on it.
+async fn record_fast(checks: &mut Checks, trial: &Trial<'_>) {
+    let tap_after_launch = async |flag: &str| {
+        trial.steps(&[&format!("launch {SETTINGS} {flag}")]).await?;
+        tap_lands(trial).await.map(|report| report.timing.total)
+    };
+    let times =
+        async { Ok([tap_after_launch("--fast").await?, tap_after_launch("--restart").await?]) };
+    match times.await {
+        Ok([fast, usual]) => {
+            let times =
+                format!("a tap took {} with --fast, and {} without", millis(fast), millis(usual));
+            match fast <= usual.mul_f64(FAST_AT_MOST) {
+                true => checks.ok("fast", times),
+                false => checks.add(
+                    "fast",
+                    Outcome::Warning,
+                    format!("{times}, so it gains nothing here"),
+                    None,
+                ),
+            }
+        }
+        Err(failure) => checks.record("fast", Err(failure)),
+    }
 }
 
 /// A tap by coordinates has no accessibility action to fall back on, so it tests the mapping.

@@ -16,7 +16,7 @@ impl<'a> Trial<'a> {
     pub fn new(caller: &Caller, progress: Progress<'a>) -> Trial<'a> {
         // A fixed wait would hide whether the quiet signal works.
         let mut caller = caller.clone();
-        caller.settings.settle = Default::default();
+        (caller.settings.settle, caller.launches_fast) = (Default::default(), false);
         Trial { caller, progress }
     }
 

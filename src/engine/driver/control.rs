@@ -12,7 +12,7 @@ use super::app_watch::AppWatch;
 use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
 use super::reads::RETRY;
-use super::settle::{LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions};
+use super::settle::{LATE_EFFECT, POLL, Reaction, SAFE_WAIT, SettleOptions};
 use super::survey;
 use crate::device::{
     Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Recorder, StateControl,
@@ -100,6 +100,34 @@ impl Driver {
             self.observer.note_late_effect();
         }
         self.observe(Look::Settled).await
+    }
+
+    /// Sends input, and gives the first read within `patience` that shows `expected`. The screen may
+    /// not be at rest then, so the input's effect is left to the next observation all the same.
+    pub async fn glimpse_after(
+        &mut self,
+        input: Input,
+        patience: Duration,
+        expected: impl Fn(&Observation) -> bool + Send + Sync,
+    ) -> Result<Option<Arc<Observation>>> {
+        self.send(input).await?;
+        let (deadline, options) = (Instant::now() + patience, self.options());
+        // The caller has asked for a wait of its own after each input.
+        while options.settle_ms.is_none() && !options.confirm {
+            let seen = self.observe(Look::Now).await?;
+            if expected(&seen) && !self.is_too_old(&seen) {
+                return Ok(Some(seen));
+            } else if Instant::now() >= deadline {
+                break;
+            }
+            self.observer.sleep_until(seen.began + POLL).await?;
+        }
+        Ok(None)
+    }
+
+    /// Makes the last read serve for [`Look::ForKeys`].
+    pub fn note_field_takes_keys(&mut self) {
+        self.observer.takes_keys = true;
     }
 
     /// Reads until `holds` is true of a screen at rest. At the deadline it gives the last read,

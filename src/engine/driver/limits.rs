@@ -6,18 +6,21 @@ use std::time::Duration;
 use crate::bounded::push_bounded;
 
 const READS_KEPT: usize = 3;
+/// Above this many nodes, the reads that others have measured grow about with the square.
+const SMALL_TREE: usize = 160;
 
 #[derive(Default)]
 pub struct SettleLimits {
     average_read: Option<Duration>,
-    last_reads: VecDeque<Duration>,
+    /// Each with its tree's number of nodes.
+    last_reads: VecDeque<(Duration, usize)>,
 }
 
 impl SettleLimits {
-    pub fn note_read(&mut self, took: Duration) {
+    pub fn note_read(&mut self, took: Duration, nodes: usize) {
         self.average_read =
             Some(self.average_read.map_or(took, |average| (average * 3 + took) / 4));
-        push_bounded(&mut self.last_reads, took, READS_KEPT);
+        push_bounded(&mut self.last_reads, (took, nodes.max(SMALL_TREE)), READS_KEPT);
     }
 
     /// For how long after it began a read may be used again.
@@ -41,8 +44,12 @@ impl SettleLimits {
         (self.average_read.unwrap_or_default() * 5).max(Duration::from_secs(3))
     }
 
-    /// One slow read must not make old reads pass for recent.
+    /// One slow read must not make old reads pass for recent, but a larger tree may take longer.
     fn quickest_read(&self) -> Duration {
-        self.last_reads.iter().min().copied().unwrap_or_default()
+        let nodes = self.last_reads.back().map_or(0, |it| it.1) as f64;
+        let scaled = |&(took, then): &(Duration, usize)| {
+            took.mul_f64((nodes / then as f64).max(1.0).powi(2))
+        };
+        self.last_reads.iter().map(scaled).min().unwrap_or_default()
     }
 }

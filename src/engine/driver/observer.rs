@@ -40,6 +40,8 @@ pub struct Observer {
     acted_blind_at: Option<Instant>,
     /// Set while the screen is wanted only if it comes easily.
     is_glancing: bool,
+    /// Whether keys may follow the pending input at once. Animations swallow only touches.
+    pub takes_keys: bool,
     cancel: CancellationToken,
     pub options: SettleOptions,
     waits: Waits,
@@ -51,6 +53,8 @@ pub enum Look {
     Settled,
     /// Settled, and taking touches again: the one to aim by.
     Ready,
+    /// Ready, unless a field has just been seen to take the focus under a keyboard that was up.
+    ForKeys,
     /// Settled, and not from the cache.
     Fresh,
     /// Ready, with everything about what is on top asked anew, however long that takes.
@@ -84,6 +88,7 @@ impl Observer {
             futile_inputs: 0,
             acted_blind_at: None,
             is_glancing: false,
+            takes_keys: false,
             cancel: CancellationToken::new(),
             options: SettleOptions::default(),
             waits: Waits::default(),
@@ -93,6 +98,7 @@ impl Observer {
     pub fn begin_request(&mut self, options: SettleOptions, cancel: CancellationToken) {
         (self.options, self.cancel, self.waits) = (options, cancel, Waits::default());
         (self.acted_blind_at, self.unanswered, self.is_glancing) = (None, None, false);
+        self.takes_keys = false;
     }
 
     pub fn end_request(&mut self) -> Waits {
@@ -160,7 +166,12 @@ impl Observer {
         if look == Look::Now {
             return self.read_patiently().await;
         }
-        let is_for_aiming = matches!(look, Look::Ready | Look::Closer);
+        if let Some(seen) =
+            self.reads.latest().cloned().filter(|_| look == Look::ForKeys && self.takes_keys)
+        {
+            return Ok(seen);
+        }
+        let is_for_aiming = matches!(look, Look::Ready | Look::ForKeys | Look::Closer);
         let mut seen = self.settle().await?.and(self.reads.latest().cloned());
         if is_for_aiming && self.ready_at() > Instant::now() {
             self.await_readiness().await?;
@@ -223,7 +234,9 @@ impl Observer {
         self.acted_blind_at = latest.is_none().then(Instant::now);
         let earlier = self.pending.take();
         let before = earlier.map_or(latest, |earlier| earlier.before);
-        let reaction = Reaction::to_input(before, self.options, self.is_restless());
+        let is_fast = before.as_ref().is_some_and(|it| self.journal.lock().apps.is_fast(it.tree()));
+        let mut reaction = Reaction::to_input(before, self.options, self.is_restless());
+        (reaction.is_fast, self.takes_keys) = (is_fast, false);
         self.pending.insert(reaction)
     }
 
@@ -260,6 +273,7 @@ impl Observer {
     /// Lets time pass, after which earlier reads are void.
     pub async fn pause_until(&mut self, end: Instant) -> Result<()> {
         self.sleep_until(end).await?;
+        self.takes_keys = false;
         self.reads.void();
         Ok(())
     }
@@ -320,6 +334,9 @@ impl Observer {
         if let (Verdict::Still(_), Some(first_change)) = (&verdict, reaction.first_change) {
             self.no_input_before =
                 (reaction.since + SAFE_WAIT).max(first_change + UNSEEN_ANIMATION);
+        }
+        if verdict == Verdict::SlideEnded {
+            self.reads.note_animation_ended();
         }
         let has_effect = expected(&seen) && !reaction.before.as_deref().is_some_and(expected);
         let changed =

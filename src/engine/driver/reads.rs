@@ -81,7 +81,7 @@ impl Reads {
         };
         let was_empty = std::mem::replace(&mut self.was_empty, seen.is_none());
         let Some(seen) = seen.map(Arc::new) else { return Ok(None) };
-        self.limits.note_read(began.elapsed());
+        self.limits.note_read(began.elapsed(), seen.tree().nodes.len());
         journal.lock().apps.note_front(seen.tree());
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
         let activity = *device.activity().borrow();
@@ -131,6 +131,10 @@ impl Reads {
     /// When a change was last seen to begin whose end no signal will tell of.
     pub fn unsignalled_change(&self) -> Option<Instant> {
         self.unsignalled_change
+    }
+
+    pub fn note_animation_ended(&mut self) {
+        self.unsignalled_change = None;
     }
 
     /// Settles the doubts about what is on top in the last read.

@@ -32,8 +32,10 @@ const BUTTON_REACTION: Duration = Duration::from_millis(2500);
 const COAST_SPAN: Duration = Duration::from_millis(100);
 /// Others have measured 2.9 s from a flick until the list is at rest.
 const LONGEST_COAST: Duration = Duration::from_secs(3);
+/// With `--fast` a push takes about 50 ms, and the reads that see it begin and end take the rest.
+const SHORT_SLIDE: Duration = Duration::from_millis(100);
 const MOST_SLOW_READS: usize = 3;
-const POLL: Duration = Duration::from_millis(20);
+pub const POLL: Duration = Duration::from_millis(20);
 /// For waits that have outlasted any usual reaction.
 const SLOW_POLL: Duration = Duration::from_millis(100);
 /// Once only the signal is awaited, a read in flight would just delay the one that counts.
@@ -62,6 +64,8 @@ pub struct Reaction {
     pub options: SettleOptions,
     /// Whether the app had long been busy already, which makes its signal useless.
     pub is_restless: bool,
+    /// Whether the app was asked for short animations, which it may have ignored.
+    pub is_fast: bool,
     /// Whether a lack of effect is a sign of dead input.
     pub counts_as_input: bool,
     /// Whether content may have been set sliding, which no signal tells of.
@@ -74,6 +78,8 @@ pub struct Reaction {
     prompt_read: Option<Arc<Observation>>,
     /// When the difference from `before` that still stands was first seen, clear or not.
     first_sign: Option<Instant>,
+    /// When the old page was first seen to have gone, with nothing in its place.
+    blank_at: Option<Instant>,
     last: Option<Streak>,
     /// How long each read took that was left unjudged.
     slow_reads: Vec<Duration>,
@@ -92,6 +98,8 @@ struct Streak {
 pub enum Verdict {
     /// The device said so, and so it takes touches again.
     Quiet(&'static str),
+    /// A short animation was seen to end, so it takes touches again too.
+    SlideEnded,
     /// The trees suggest so, but an animation may still be running.
     Still(&'static str),
     /// The caller's fixed wait is over.
@@ -117,12 +125,14 @@ impl Reaction {
             patience: SAFE_WAIT,
             options,
             is_restless,
+            is_fast: false,
             counts_as_input: true,
             may_coast: false,
             first_change: None,
             has_shown_more: false,
             prompt_read: None,
             first_sign: None,
+            blank_at: None,
             last: None,
             slow_reads: Vec::new(),
         }
@@ -212,13 +222,15 @@ impl Reaction {
         let screen = &seen.snapshot.screen;
         let before = self.before.as_ref().map(|before| &before.snapshot.screen);
         let waited_out = seen.began >= self.since + self.patience;
+        let awaits_signal = !self.is_restless && activity.is_some_and(|it| !it.quiet);
         if screen.elements.is_empty() {
             let was_blank = before.is_some_and(|before| before.elements.is_empty());
             let why = "the app names nothing on screen";
+            self.blank_at = self.blank_at.or((!was_blank).then_some(seen.ended));
             return if was_blank && waited_out {
                 Verdict::GiveUp(why)
             } else {
-                again(now + POLL, why)
+                again(now + if awaits_signal { BUSY_POLL } else { POLL }, why)
             };
         }
 
@@ -279,18 +291,35 @@ impl Reaction {
         }
 
         let is_unmoved = !has_reacted && self.first_change.is_none();
+        // Only a page that was seen both sliding and at rest proves that the setting works. A
+        // keyboard takes its usual time.
+        let has_slid_briefly = self.is_fast
+            && change == Change::Page
+            && !(screen.keyboard || before.is_some_and(|it| it.keyboard))
+            && self
+                .first_change
+                .is_some_and(|first| first < layout_since && layout_since <= first + SHORT_SLIDE)
+            && seen.began >= substance_since;
         let verdict = match activity {
             _ if self.may_coast && !is_unmoved && seen.began < layout_since + COAST_SPAN => {
                 Err("the content may be coasting")
             }
             Some(Activity { quiet: true, since }) if since <= seen.began => {
                 // A quiet signal from before the reaction means nothing.
-                if self.first_change.is_some_and(|change| change + QUIET_WINDOW <= since) {
+                let began_to_change = self
+                    .blank_at
+                    .filter(|_| change == Change::Page)
+                    .into_iter()
+                    .chain(self.first_change)
+                    .min();
+                if began_to_change.is_some_and(|change| change + QUIET_WINDOW <= since) {
                     Ok(Verdict::Quiet("the app went quiet after the change"))
                 } else if is_unmoved {
                     Ok(Verdict::Quiet("nothing changed, and the app is quiet"))
-                } else if seen.began >= substance_since + SIGNAL_LAG {
+                } else if seen.ended >= substance_since + SIGNAL_LAG {
                     Ok(Verdict::Quiet("the tree has held, and the app stayed quiet"))
+                } else if has_slid_briefly {
+                    Ok(Verdict::SlideEnded)
                 } else {
                     Err("the quiet signal may be from before the change")
                 }
@@ -298,21 +327,20 @@ impl Reaction {
             Some(Activity { quiet: true, .. }) => Err("the app went quiet during the read"),
             Some(_) if !self.is_restless => Err("the app is busy"),
             _ if is_unmoved => Ok(Verdict::Still("nothing changed")),
+            _ if has_slid_briefly => Ok(Verdict::SlideEnded),
             _ if seen.ended >= substance_since + EQUAL_SPAN => {
                 Ok(Verdict::Still("successive trees are equal"))
             }
             _ => Err("the tree has just changed"),
         };
         let is_endless = seen.began >= layout_since + ENDLESS_AFTER;
-        let awaits_signal =
-            has_reacted && !self.is_restless && activity.is_some_and(|it| !it.quiet);
         match verdict {
             Ok(verdict) if is_confirmed => verdict,
             Ok(_) => again(seen.began + POLL, "two equal reads were asked for"),
             Err(_) if is_endless && !self.options.confirm => {
                 Verdict::Still("the layout has held, though the app never goes quiet")
             }
-            Err(why) if awaits_signal => again(now + BUSY_POLL, why),
+            Err(why) if has_reacted && awaits_signal => again(now + BUSY_POLL, why),
             Err(why) => again(seen.began + POLL, why),
         }
     }
@@ -322,6 +350,7 @@ impl Verdict {
     pub fn log(&self, since: Instant) {
         let (verdict, reason) = match *self {
             Verdict::Quiet(reason) => ("quiet", reason),
+            Verdict::SlideEnded => ("still", "a short slide was seen to end"),
             Verdict::Still(reason) => ("still", reason),
             Verdict::Waited => ("waited", "the caller fixed the wait"),
             Verdict::ReadAgain(_, reason) => ("read again", reason),

@@ -47,7 +47,13 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
 async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
     let bundle = options.bundle.clone();
     let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
-    let pid = driver.launch(options).await?;
+    // An app that is running takes no new setting.
+    let restart = options.restart || options.fast && !is_running_fast(driver, &bundle).await?;
+    let pid = driver.launch(&LaunchOptions { restart, ..options.clone() }).await?;
+    if options.fast {
+        driver.journal().lock().apps.note_fast(&bundle, pid);
+    }
+    let is_fast = driver.journal().lock().apps.fast_pid(&bundle) == Some(pid);
     let started = Instant::now();
     let is_first_screen = |seen: &Observation| {
         let (screen, waited) = (seen.screen(), seen.ended.saturating_duration_since(started));
@@ -84,7 +90,17 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
     if let Some(ms) = driver.options().settle_ms {
         driver.pause_until(started + Duration::from_millis(ms)).await?;
     }
-    Ok(Effect::Launched { bundle, is_fresh: options.fresh, locale: options.locale.clone() })
+    Ok(Effect::Launched {
+        bundle,
+        is_fresh: options.fresh,
+        is_fast,
+        locale: options.locale.clone(),
+    })
+}
+
+async fn is_running_fast(driver: &mut Driver, bundle: &str) -> Result<bool> {
+    let Some(pid) = driver.journal().lock().apps.fast_pid(bundle) else { return Ok(false) };
+    Ok(driver.apps().running().await?.contains_key(&pid))
 }
 
 /// For how long after a launch such a screen is taken for the splash.

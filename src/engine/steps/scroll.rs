@@ -18,7 +18,9 @@ pub async fn once(
     let before = driver.observe(Look::Ready).await?;
     let viewport = viewports(driver, &before, direction, within)?[0];
     let length = viewport.area.length_towards(direction) * stroke::STRIDE;
-    let travel = match drag(driver, &before, viewport, direction, length).await?.0 {
+    driver.send(drag(&before, viewport, direction, length)?).await?;
+    let after = at_rest(driver).await?;
+    let travel = match after.snapshot.shift_from(&before.snapshot, viewport.area, direction) {
         Shift::By(points) if points > 0.0 => Travel::Points(points),
         Shift::By(_) | Shift::Stayed => Travel::Nowhere,
         Shift::Replaced => Travel::Unmeasured,
@@ -27,18 +29,21 @@ pub async fn once(
 }
 
 /// One stroke that reveals what lies towards `side`.
-pub async fn drag(
-    driver: &mut Driver,
+pub fn drag(
     before: &Observation,
     viewport: Viewport,
     side: Direction,
     length: f64,
-) -> Result<(Shift, Arc<Observation>)> {
+) -> Result<Input> {
     let (from, to) = stroke::across(Some(&before.snapshot), viewport, side.opposite(), length);
     stroke::refuse_on_alert(&before.snapshot, viewport, to)?;
-    driver.act([Input::Drag { from, to }], |_| true).await?;
-    let after = driver.observe(Look::Ready).await?;
-    Ok((after.snapshot.shift_from(&before.snapshot, viewport.area, side), after))
+    Ok(Input::Drag { from, to })
+}
+
+/// The screen once a stroke's content has stopped.
+pub async fn at_rest(driver: &mut Driver) -> Result<Arc<Observation>> {
+    driver.act([], |_| true).await?;
+    driver.observe(Look::Ready).await
 }
 
 /// Where to scroll, the likeliest place first.

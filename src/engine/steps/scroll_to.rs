@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tracing::debug;
 
-use super::scroll::{drag, viewports};
+use super::scroll::{at_rest, drag, viewports};
 use super::stroke::SLOP;
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation, TICK};
@@ -24,6 +24,8 @@ const STRIDE: f64 = 0.75;
 const MARGIN: f64 = 24.0;
 /// Strokes towards a target in the tree that may bring it no nearer.
 const FRUITLESS_STROKES: usize = 3;
+/// Strokes to bring a target clear of the edges. One whose brake fails can carry it to the other edge.
+const CLEARING_STROKES: usize = 6;
 const EXACT_RETURNS_OF_A_PAGER: usize = 3;
 const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 /// For an app that is busy and shows no spinner.
@@ -40,6 +42,8 @@ struct Search<'a> {
     scrolls: usize,
     /// How far the content goes for each point of a stroke. Above 1, it has coasted.
     gain: f64,
+    /// Whether the content has always stopped with the finger, once that has been tried. A stroke need not then wait for it.
+    brakes: Option<bool>,
     /// Set when the container turns whole pages, so that no two reads overlap.
     turns_pages: bool,
     /// Set after a stroke that may have skipped rows.
@@ -73,6 +77,7 @@ pub async fn run(
         last_side: direction,
         scrolls: 0,
         gain: 1.0,
+        brakes: None,
         turns_pages: false,
         skip: None,
         exact_returns: 0,
@@ -85,16 +90,16 @@ pub async fn run(
 
 impl Search<'_> {
     async fn find(&mut self, driver: &mut Driver) -> Result<Element> {
-        let (target, mut fruitless) = (self.target, 0);
+        let (target, mut fruitless, mut clearings) = (self.target, 0, 0..CLEARING_STROKES);
         let choose = aim::chooser(|now| now.resolve(target, None));
         loop {
             let failure = match aim::on_screen(driver, self.seen.clone(), &choose).await {
                 Ok(Aim { element, seen }) => {
                     self.seen = seen;
                     let side = side_to_clear(&self.seen.snapshot, &element)
-                        .filter(|_| fruitless < FRUITLESS_STROKES);
+                        .filter(|_| fruitless < FRUITLESS_STROKES && clearings.next().is_some());
                     match side {
-                        Some(side) if self.steer(driver, &element, side).await? => fruitless += 1,
+                        Some(side) if self.steer(driver, &element, side).await? => {}
                         Some(_) => fruitless = FRUITLESS_STROKES,
                         None => return Ok(element),
                     }
@@ -223,7 +228,30 @@ impl Search<'_> {
     ) -> Result<Shift> {
         let gain = if self.turns_pages { 1.0 } else { self.gain };
         let length = (wanted / gain + SLOP).min(viewport.area.length_towards(side) * 0.8);
-        let (shift, after) = drag(driver, &self.seen, viewport, side, length).await?;
+        let input = drag(&self.seen, viewport, side, length)?;
+        let shift_in =
+            |now: &Observation| now.snapshot.shift_from(&self.seen.snapshot, viewport.area, side);
+        let has_braked =
+            |shift| matches!(shift, Shift::By(points) if (points + SLOP - length).abs() <= SLOP);
+        // If the list coasts after all, the next stroke stops it, and the read after that shows whether rows were skipped.
+        let is_only_passing = |now: &Observation| {
+            has_braked(shift_in(now))
+                && now.screen().same_page(self.seen.screen())
+                && now
+                    .snapshot
+                    .resolve(self.target, None)
+                    .is_err_and(|why| matches!(why.code, Code::NotFound | Code::OffScreen))
+        };
+        let passing = match self.brakes {
+            Some(true) => driver.glimpse_after(input, Duration::ZERO, is_only_passing).await?,
+            _ => driver.send(input).await.map(|()| None)?,
+        };
+        let after = match passing {
+            Some(after) => after,
+            None => at_rest(driver).await?,
+        };
+        let shift = shift_in(&after);
+        self.brakes = Some(self.brakes != Some(false) && has_braked(shift));
         debug!(%side, length, ?shift, "stroke");
         match shift {
             Shift::By(points) if points > 0.0 => self.gain = (points / length).max(1.0),

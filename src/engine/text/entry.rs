@@ -44,7 +44,7 @@ enum Arrival {
 }
 
 pub async fn enter(driver: &mut Driver, entry: Entry<'_>) -> Result<Entered> {
-    let before = driver.observe(Look::Ready).await?;
+    let before = driver.observe(Look::ForKeys).await?;
     let tapped = driver.journal().lock().last_tapped_field.clone();
     let field = focused(&before).or(tapped.and_then(|it| before.snapshot.find_again(&it)));
     let has_keyboard = before.screen().keyboard;
@@ -185,24 +185,27 @@ async fn try_route(
     field: Option<&Element>,
     route: TextRoute,
 ) -> Result<(Arrival, Arc<Observation>)> {
-    let holds_text = |field: &&Element| {
+    let mut to_erase = field.filter(|_| entry.placement == Placement::Replace);
+    if let Some(field) = to_erase {
+        // Asking costs a point read, where erasing a placeholder costs a key for each of its letters.
         let text = whole_text(seen, field);
-        !text.is_empty() && field.placeholder.as_ref() != Some(&text)
-    };
+        if text.is_empty() || driver.placeholder_of(field).await? == Some(text) {
+            to_erase = None;
+        }
+    }
     // Only a change from the erased field is evidence, as the old text may look like the new.
-    let before =
-        match field.filter(|field| entry.placement == Placement::Replace && holds_text(field)) {
-            Some(field) => {
-                let is_bare = field.kind == Kind::SecureTextField
-                    && readback::bullets(seen.real_value(field)) == 0;
-                let pace = match route {
-                    TextRoute::Keys(pace) if !is_bare => pace,
-                    _ => Pace::Quick,
-                };
-                erase(driver, seen, field, pace).await?
-            }
-            None => seen.clone(),
-        };
+    let before = match to_erase {
+        Some(field) => {
+            let is_bare = field.kind == Kind::SecureTextField
+                && readback::bullets(seen.real_value(field)) == 0;
+            let pace = match route {
+                TextRoute::Keys(pace) if !is_bare => pace,
+                _ => Pace::Quick,
+            };
+            erase(driver, seen, field, pace).await?
+        }
+        None => seen.clone(),
+    };
     let inputs = match route {
         TextRoute::Keys(pace) => keys(entry.text, pace),
         TextRoute::Value => match by_value::enter(driver, entry, field, &before).await {

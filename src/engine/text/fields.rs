@@ -1,18 +1,21 @@
 //! Focusing a field, emptying it, and setting its value.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::readback;
 use crate::device::{Input, Key, Pace};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Element, Kind, Matching, Snapshot, Target};
+use crate::screen::{Element, Kind, Matching, Namesakes, Snapshot, Target};
 
 /// Longer text is set and erased through accessibility, where the back end can.
 pub const LONGEST_BY_KEYS: usize = 40;
 
 const FEWEST_BOXES: usize = 4;
+/// Others have measured 25 to 80 ms from a tap until the tree changes.
+const PROMPT_FOCUS: Duration = Duration::from_millis(120);
 
 /// Taps a field, and makes sure that keys would not go to another.
 pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
@@ -44,7 +47,19 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     if field.focused {
         return Ok((aim.element, aim.seen));
     }
-    let seen = driver.act([tap], |now| !now.tree().reports_focus || focused(now).is_some()).await?;
+    // Keys are lost while a keyboard slides in, so only one that is up and stays put can be typed on at once.
+    let has_only_moved_focus = |now: &Observation| {
+        now.screen().same_layout(aim.seen.screen())
+            && now.snapshot.find_again(field).is_some_and(|it| it.focused)
+    };
+    if !aim.seen.screen().keyboard {
+        driver.send(tap).await?;
+    } else if let Some(seen) = driver.glimpse_after(tap, PROMPT_FOCUS, has_only_moved_focus).await?
+    {
+        driver.note_field_takes_keys();
+        return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
+    }
+    let seen = driver.act([], |now| !now.tree().reports_focus || focused(now).is_some()).await?;
     // A search bar can give way to a new field when it is tapped.
     let field = match (seen.snapshot.find_again(field), focused(&seen)) {
         (Some(now), _) if now.focused || !seen.tree().reports_focus => now,
@@ -212,10 +227,11 @@ pub struct FieldChange<'a> {
 }
 
 pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Vec<FieldChange<'a>> {
+    let fields = |seen: &'a Observation| seen.snapshot.everything().filter(|it| it.kind.is_field());
+    let now = Namesakes::among(fields(after));
     let change = |old: &'a Element| {
-        let field = after.snapshot.find_again(old)?;
+        let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
         Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })
     };
-    let fields = before.snapshot.everything().filter(|it| it.kind.is_field());
-    fields.filter_map(change).filter(|change| change.was != change.is).collect()
+    fields(before).filter_map(change).filter(|change| change.was != change.is).collect()
 }

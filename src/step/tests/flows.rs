@@ -15,7 +15,12 @@ fn flow(files: &[(&str, &str)], given: &[&str]) -> Result<Flow> {
             .ok_or(Code::File.with("there is no such file"))
     };
     let given = Variables::from_assignments(given.iter().copied())?;
-    Flow::parse(Some(files[0].0.as_ref()), files[0].1.as_bytes(), &given, &read)
+    Flow::parse(
+        Some(files[0].0.as_ref()),
+        (Some(files[0].0.into()), files[0].1.as_bytes()),
+        &given,
+        &read,
+    )
 }
 
 fn typed(text: &str, given: &[&str]) -> Vec<String> {

@@ -184,6 +184,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
             move |(restart, env, args)| Action::Launch(LaunchOptions {
                 inherited_env: Vec::new(),
                 fresh: !restart,
+                fast: restart,
                 locale: restart.then(|| "zh-Hans_CN".into()),
                 bundle: bundle(),
                 restart,

@@ -41,6 +41,16 @@ impl Phone {
         self.scene.running.get_mut(bundle).into_iter().for_each(|app| app.words = words.clone());
     }
 
+    /// For an app that has just been started.
+    pub fn scale_animations(&mut self, bundle: &str, factor: f64) {
+        let percent = (!self.profile.ignores_fast).then_some((factor * 100.0) as u64);
+        self.scene
+            .running
+            .get_mut(bundle)
+            .into_iter()
+            .for_each(|app| app.animation_percent = percent);
+    }
+
     pub fn power_off(&mut self) {
         self.system_mut().banner = None;
         let Scene { installed, system, .. } = self.scene.clone();

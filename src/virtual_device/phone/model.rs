@@ -348,8 +348,16 @@ impl Phone {
         }
         let starts_at = now + self.profile.timing.react_ms;
         let timing = self.profile.timing;
-        let lasts = if motion == Motion::Launch { timing.launch_ms } else { timing.animate_ms };
         let has_keyboard = |scene: &Scene| scene.app().is_some_and(|app| app.page.focus.is_some());
+        // The keyboard, other apps and the system take their usual time.
+        let is_apps_own =
+            from.pid() == self.scene.pid() && has_keyboard(&from) == has_keyboard(&self.scene);
+        let percent =
+            self.scene.app().filter(|_| is_apps_own).and_then(|app| app.animation_percent);
+        let lasts = match motion {
+            Motion::Launch => timing.launch_ms,
+            _ => timing.animate_ms * percent.unwrap_or(100) / 100,
+        };
         if has_keyboard(&self.scene) && !has_keyboard(&from) {
             self.keyboard_rose_at = starts_at + lasts;
         }
