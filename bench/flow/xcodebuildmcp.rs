@@ -31,6 +31,12 @@ pub fn run(Run { stage, flow, meter, .. }: &mut Run) -> Result {
         let mut swipes = 0..MOST_SWIPES;
         loop {
             let (tool, arguments) = match one {
+                // As its answer advises, when a list has coasted for longer than it waits.
+                Move::ScrollTo(..)
+                    if shown["data"]["capture"].is_null() && swipes.next().is_some() =>
+                {
+                    ("snapshot_ui", json!({}))
+                }
                 Move::Launch => ("snapshot_ui", json!({})),
                 Move::Tap(label) => ("tap", json!({"elementRef": reference(&shown, label)?})),
                 Move::Fill(label, text) => {
@@ -41,9 +47,10 @@ pub fn run(Run { stage, flow, meter, .. }: &mut Run) -> Result {
                 {
                     break;
                 }
-                Move::ScrollTo(..) => {
-                    ("swipe", json!({"withinElementRef": list(&shown)?, "direction": "up"}))
-                }
+                Move::ScrollTo(..) => (
+                    "swipe",
+                    json!({"withinElementRef": list(&shown)?, "direction": "up", "distance": 0.45}),
+                ),
                 Move::Check(label) if shown.to_string().contains(label) => break,
                 Move::Check(label) => {
                     ("wait_for_ui", json!({"predicate": "exists", "label": label}))

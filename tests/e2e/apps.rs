@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, assert_has, eventually, udid};
+use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
 
 #[test]
 fn an_exploration_replays_from_its_own_history() {
@@ -172,4 +172,16 @@ fn an_element_that_is_only_out_of_sight_is_not_gone() {
     rig.ok(&["launch", "com.apple.Preferences"]);
     assert_has(&rig.fails("assertion_failed", &["assert", "Developer", "--gone"]), "off screen");
     rig.fails("timeout", &["wait", "--gone", "Developer", "--timeout", "100"]);
+}
+
+#[test]
+fn the_variable_and_a_suites_flag_make_every_launch_fast() {
+    let rig = Rig::one();
+    rig.write("flow.steps", SETTINGS);
+    rig.ok(&["test", "flow.steps", "--fast"]);
+    let rig = rig.with_env("SIMFAST_FAST", "1");
+    assert_has(&rig.ok(&["do", DEMO]), "asking for fast animations");
+    assert_has(&rig.ok(&["history"]), "--fast");
+    let launches = rig.events(1, "launch_options");
+    assert_eq!(Vec::from_iter(launches.iter().map(|it| &it["args"][1])), ["0.1"; 2]);
 }

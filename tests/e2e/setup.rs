@@ -42,6 +42,8 @@ fn doctor_live_tries_each_assumption_and_puts_things_back() {
     {
         assert_has(&report, &format!("\nok      {check}: "));
     }
+    // Whether that counts as a gain depends on this machine's load.
+    assert_has(&report, " ms with --fast, and ");
     assert_has(&report, "is typed Other, and its first child Application");
     assert_eq!(rig.json(&["see"])["screen"]["elements"], before["screen"]["elements"]);
     assert_eq!(settings(), found);

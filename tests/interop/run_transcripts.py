@@ -1,0 +1,65 @@
+"""Runs the manual's examples on the virtual simulator, each page in a shell and folder of its own.
+
+A `console` block must print what the page says, times aside. An `sh` block is run if it asks for
+the virtual simulator, and must succeed.
+"""
+
+import difflib
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BLOCK = re.compile(r"^```(console|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+VARYING = re.compile(r"\d\d:\d\d:\d\d\.\d+| *\d+\.\d+ ?s\b|\(act .*\)|report: .*\.ips")
+# The program has been built already.
+CARGO = 'cargo() { [ "$1 $2 $3" = "run --release --" ] && simfast "${@:4}"; }\n'
+
+
+def script_and_output(page: Path) -> tuple[str, list[str]]:
+    script, output = "", []
+    for kind, text in BLOCK.findall(page.read_text()):
+        if kind == "console":
+            for line in text.splitlines():
+                script += line[2:] + "\n" if line.startswith("$ ") else ""
+                output += [] if line.startswith("$ ") else [line]
+        elif re.search("--virtual|SIMFAST_VIRTUAL", text):
+            script += f"set -e\n{{ {text} }} > /dev/null\nset +e\n"
+    return script, output
+
+
+def differences(page: Path, program: Path) -> list[str]:
+    script, expected = script_and_output(page)
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder, "examples").symlink_to(ROOT / "examples")
+        env = {"PATH": f"{program.parent}:/usr/bin:/bin", "SIMFAST_RUNTIME_DIR": f"{folder}/run"}
+        command = ["bash", "-c", f"exec 2>&1\n{CARGO}{script}echo end"]
+        ran = subprocess.run(
+            command, env=env, cwd=folder, stdout=subprocess.PIPE, text=True, check=False
+        )
+        subprocess.run(
+            [program, "--virtual", "stop", "--all"], env=env, capture_output=True, check=True
+        )
+    want, got = (
+        [VARYING.sub("…", line) for line in lines]
+        for lines in ([*expected, "end"], ran.stdout.splitlines())
+    )
+    return list(difflib.unified_diff(want, got, page.name, "what was printed", lineterm=""))
+
+
+def main() -> int:
+    program = Path(sys.argv[1]).resolve()
+    pages = [it for it in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if script_and_output(it)[0]]
+    with ThreadPoolExecutor() as pool:
+        wrong = [lines for lines in pool.map(lambda it: differences(it, program), pages) if lines]
+    for lines in wrong:
+        print("\n".join(lines))
+    print(f"{len(pages) - len(wrong)} of {len(pages)} pages print what they say")
+    return 1 if wrong or not pages else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
