@@ -52,7 +52,7 @@ pub enum CliCommand {
         live: bool,
     },
     /// Serve MCP on standard input and output
-    #[command(after_help = "Example:\n  claude mcp add --scope user ios -- simfast mcp")]
+    #[command(after_help = "Example:\n  claude mcp add --scope user simfast -- simfast mcp")]
     Mcp,
     /// Print the agent skill
     #[command(after_help = "Example:\n  simfast skill --install")]
@@ -299,7 +299,7 @@ pub enum CliRequest {
         /// The most lines to show
         #[arg(long, default_value_t = AppLogFilter::USUAL_LINES)]
         lines: usize,
-        /// Only messages that match this regular expression, in any case
+        /// Only messages that match this regular expression, ignoring case
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
         grep: Option<String>,
         /// Only from this level up: info, default, error or fault
@@ -309,7 +309,7 @@ pub enum CliRequest {
         #[arg(long, short)]
         follow: bool,
     },
-    /// Print the steps that succeeded since the simulator was last claimed, as a step file
+    /// Print the steps that succeeded or crashed the app since the last claim, as a step file
     #[command(
         after_help = "Examples:\n  simfast history > login.steps\n  simfast history --since-launch"
     )]

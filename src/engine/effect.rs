@@ -254,6 +254,8 @@ pub enum TextResult {
     SetDirectly,
     /// The field is hidden, and nothing on screen shows its text.
     Unverified,
+    /// The field showed this very text before, perhaps as its placeholder.
+    AsBefore,
     ScreenMovedOn,
 }
 

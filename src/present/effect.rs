@@ -267,6 +267,7 @@ fn remark(result: &TextResult) -> String {
         TextResult::Unverified => {
             "; typed, not verified, as the app does not show this field's text".into()
         }
+        TextResult::AsBefore => "; typed, not verified, as the field showed the same text before, perhaps as its placeholder".into(),
         TextResult::ScreenMovedOn => "; the screen moved on, so it could not be read back".into(),
     }
 }

@@ -140,10 +140,11 @@ impl Verb {
             },
             Verb::Fill => VerbSpec {
                 about: "Replace a field's text, and read it back",
-                usage: "[--exact | --regex] [--near T] [--in T] TARGET TEXT [--submit] | TARGET --from-env VAR",
+                usage: "[--exact | --regex] [--near T] [--in T] TARGET TEXT|--from-env VAR [--type T] [--nth N] [--submit]",
                 examples: &[
                     "simfast fill Email a@example.com",
                     "simfast fill Password --from-env PASSWORD",
+                    "simfast fill --near Billing Street 1 Main St",
                 ],
                 mcp_usage: "fill \"T\" TEXT|--from-env VAR",
                 flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],

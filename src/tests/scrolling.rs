@@ -162,3 +162,13 @@ async fn a_row_that_runs_under_the_home_indicator_is_pressed_however_much_of_it_
         assert!(landed[0]["label"] == last && landed[0]["result"] != "ignored", "{landed:?}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_search_that_fails_names_the_ways_that_it_did_not_go() {
+    let rig = Rig::with_page(json!([items(60)])).await;
+    assert_has(
+        &rig.fails(Code::NotFound, &["scroll --to Item 40", "scroll --to Item 3"]).await,
+        "`scroll up --to`",
+    );
+    rig.ok(&["scroll up --to Item 3"]).await;
+}

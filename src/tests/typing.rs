@@ -171,3 +171,14 @@ async fn a_field_is_emptied_although_it_lost_every_backspace_or_fills_itself() {
     rig.ok(&["clear Name", "fill Quantity 12"]).await;
     assert_eq!([rig.text_of("Name"), rig.text_of("Quantity")], ["", "12"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified() {
+    for steps in [&["tap City", "type Paris"][..], &["fill City Paris"]] {
+        let rig =
+            Rig::with_page(json!([{"kind": "TextField", "label": "City", "placeholder": "Paris"}]))
+                .await;
+        assert_has(&rig.ok(steps).await, "typed, not verified");
+        assert_eq!((rig.text_of("City"), rig.count("key")), ("Paris".into(), 5));
+    }
+}

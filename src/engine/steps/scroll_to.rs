@@ -132,7 +132,14 @@ impl Search<'_> {
                     "{target} was not found {progress}, and the list is still loading; repeat the step to go on"
                 ),
                 None if self.viewports.is_empty() => {
-                    return Err(failure.prefixed(format!("the end of the list came {progress}")));
+                    let (first, back) = (self.direction, self.direction.opposite());
+                    let across =
+                        if first.is_vertical() { Direction::Right } else { Direction::Down };
+                    let elsewhere = format!(
+                        "only {first} was searched; `scroll {back} --to` and `scroll {across} --to` look elsewhere"
+                    );
+                    return Err(failure
+                        .prefixed(format!("the end of the list came {progress} ({elsewhere})")));
                 }
                 None => self.search_on(driver).await?,
             }

@@ -286,7 +286,11 @@ fn read_back(
                         entry.holding(now)
                     );
                 }
-                Ok(Arrival::Nothing(now.clone()))
+                // Text that has replaced an equal placeholder looks like none, and must not be typed again.
+                match readback::judge("", after.real_value(now), entry.text) {
+                    Readback::Garbled => Ok(Arrival::Nothing(now.clone())),
+                    _ => done(now, TextResult::AsBefore),
+                }
             }
             (Some(field), _) => done(field, TextResult::ScreenMovedOn),
             (None, _) => hidden::verdict(entry, None, before, after).map(Arrival::Done),
