@@ -57,7 +57,9 @@ mod tests {
     /// The commands in a text, without what the shell does around them.
     fn examples(text: &str) -> Vec<&str> {
         let commands = text.lines().filter_map(|line| {
-            Some(&line[line.find("simfast ")?..])
+            // Before `--`, the word is the name that an MCP client gives the server.
+            (line.match_indices("simfast ").map(|(at, _)| &line[at..]))
+                .find(|command| !command.starts_with("simfast -- "))
                 .filter(|_| line.starts_with("  ") && !line.contains('`'))
         });
         commands.filter_map(|command| command.split([')', '>']).next()).collect()

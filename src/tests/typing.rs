@@ -182,3 +182,11 @@ async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified(
         assert_eq!((rig.text_of("City"), rig.count("key")), ("Paris".into(), 5));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails() {
+    let field = json!({"kind": "TextField", "label": "Phone", "placeholder": "(555) 123-4567", "mask": "(###) ###-####"});
+    let rig = Rig::with_page(json!([field])).await;
+    rig.fails(Code::NotVerified, &["tap Phone", "type 5551234567"]).await;
+    assert_eq!(rig.count("key"), 10);
+}

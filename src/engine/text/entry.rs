@@ -15,7 +15,7 @@ use super::{by_value, hidden};
 use crate::device::{Pace, Trouble};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::TextResult;
-use crate::failure::{Code, Result, bail};
+use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::{Element, Kind};
 
 /// An app that owns a field's value shows the last keys this much later.
@@ -113,11 +113,7 @@ async fn enter_and_repair(
                         (TextRoute::Keys(pace), after, Some(now), true);
                     continue;
                 }
-                _ => bail!(
-                    NotVerified,
-                    "the text was not seen to arrive: {now} still shows {}",
-                    entry.holding(&now)
-                ),
+                _ => return Err(not_seen_to_arrive(entry, &now)),
             },
             Arrival::Wrong { field, was, is } => (field, was, is),
         };
@@ -286,11 +282,7 @@ fn read_back(
                         entry.holding(now)
                     );
                 }
-                // Text that has replaced an equal placeholder looks like none, and must not be typed again.
-                match readback::judge("", after.real_value(now), entry.text) {
-                    Readback::Garbled => Ok(Arrival::Nothing(now.clone())),
-                    _ => done(now, TextResult::AsBefore),
-                }
+                unchanged(entry, now, after.real_value(now))
             }
             (Some(field), _) => done(field, TextResult::ScreenMovedOn),
             (None, _) => hidden::verdict(entry, None, before, after).map(Arrival::Done),
@@ -310,6 +302,24 @@ fn read_back(
             bail!(NotVerified, "{field} holds {}, not what was entered", entry.holding(field))
         }
     }
+}
+
+/// Text that has replaced an equal placeholder looks like none, and must not be typed again.
+fn unchanged(entry: Entry<'_>, field: &Element, shown: &str) -> Result<Arrival> {
+    let may_be_placeholder = field.placeholder.as_deref().is_none_or(|it| it == shown);
+    match readback::judge("", shown, entry.text) {
+        Readback::Exact if may_be_placeholder => {
+            Ok(Arrival::Done(Entered::of(field, TextResult::AsBefore)))
+        }
+        // It may as well be other text, as "1.5" is beside "15".
+        Readback::Formatted if may_be_placeholder => Err(not_seen_to_arrive(entry, field)),
+        _ => Ok(Arrival::Nothing(field.clone())),
+    }
+}
+
+fn not_seen_to_arrive(entry: Entry<'_>, field: &Element) -> Failure {
+    let shown = entry.holding(field);
+    Code::NotVerified.with(format!("the text was not seen to arrive: {field} still shows {shown}"))
 }
 
 /// What a field showed was its placeholder if typing made it vanish.
