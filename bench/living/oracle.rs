@@ -182,7 +182,7 @@ impl Trial<'_> {
     /// What is wrong with an answer that says that all went well.
     fn untruth(&self, is_touched: &[bool]) -> Option<&'static str> {
         let settled = self.began..=self.ended - LAST_READ_MS.min(self.ended - self.began);
-        if self.events(settled.clone()).any(|it| it["event"] == "crash") {
+        if self.during().any(|it| it["event"] == "crash" && settled.contains(&at(it))) {
             return Some("the app died");
         }
         // After a death in its last moment, there is nothing to compare the answer with.

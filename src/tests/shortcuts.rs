@@ -1,10 +1,14 @@
 //! `--fast`, and the waits that `fill` and `scroll --to` skip when they can: none may lose an input.
 
+use std::time::Duration;
+
 use serde_json::json;
+use tokio::time::sleep;
 
 use super::rig::*;
 
 const FAST: &str = "launch com.apple.Preferences --fast";
+const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
 const TAPS: [&str; 4] = ["tap General", "tap About", "tap General", "tap Settings"];
 
 #[tokio::test(start_paused = true)]
@@ -64,4 +68,34 @@ async fn a_placeholder_is_not_erased_and_text_that_equals_it_is() {
     assert_eq!(rig.text_of("Name"), "required");
     rig.ok(&["fill City paris", "fill Name grace"]).await;
     assert_eq!([rig.text_of("Name"), rig.text_of("City")], ["grace", "paris"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_follows_a_fast_switch_is_not_taken_for_the_next_taps_answer() {
+    let after = |ms, does| json!({"after": {"ms": ms, "does": does}});
+    let done = json!({"all": ["usual", after(240, json!("move_down"))]});
+    let task = |label| json!({"kind": "Switch", "label": label, "value": "0", "does": done});
+    let next =
+        json!({"kind": "Button", "label": "Next", "does": after(1500, json!({"open": "Second"}))});
+    let pages = json!({"Demo": [next, task("Milk"), task("Rent")], "Second": [{"kind": "Button", "label": "Next"}]});
+    let rig = Rig::one(json!({"screens": {"pages": pages}})).await;
+    rig.ok(&[FAST_DEMO, "tap Milk", "tap Next", "tap Next"]).await;
+    let touched_pages: Vec<_> = rig
+        .events(1, "touch")
+        .iter()
+        .filter(|it| it["label"] == "Next")
+        .map(|it| it["page"].clone())
+        .collect();
+    assert_eq!(touched_pages, ["Demo", "Second"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_fast_launch_reports_the_crash_of_the_app_that_it_replaces() {
+    let rows = json!([{"kind": "Button", "label": "Pay", "does": {"crash_after": 2000}}]);
+    let rig = Rig::one(json!({"first_report_ms": 0, "screens": {"pages": {"Demo": rows}}})).await;
+    rig.ok(&[FAST_DEMO]).await;
+    rig.ok(&["tap Pay"]).await;
+    let dies_at = rig.events(1, "touch")[0]["at"].as_u64().unwrap() + 1950;
+    sleep(Duration::from_millis(dies_at - rig.with_phone(1, |_, now| now))).await;
+    assert_has(&printed(&rig.run(&[FAST_DEMO]).await), "APP CRASHED");
 }

@@ -339,6 +339,12 @@ impl Observer {
             self.reads.note_animation_ended();
         }
         let has_effect = expected(&seen) && !reaction.before.as_deref().is_some_and(expected);
+        // At its usual speed, a switch's animation outlasts what follows it, such as rows being
+        // sorted. That must not pass for the answer to the next touch.
+        let is_fast_tap = reaction.is_fast && reaction.is_tap;
+        if is_fast_tap && has_effect && reaction.change_in(&seen) != Change::Page {
+            self.no_input_before = self.no_input_before.max(reaction.since + SAFE_WAIT);
+        }
         let changed =
             has_effect || reaction.has_shown_more || reaction.change_in(&seen) != Change::None;
         if let Some(before) = reaction.before.clone() {

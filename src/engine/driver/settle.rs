@@ -66,6 +66,7 @@ pub struct Reaction {
     pub is_restless: bool,
     /// Whether the app was asked for short animations, which it may have ignored.
     pub is_fast: bool,
+    pub is_tap: bool,
     /// Whether a lack of effect is a sign of dead input.
     pub counts_as_input: bool,
     /// Whether content may have been set sliding, which no signal tells of.
@@ -126,6 +127,7 @@ impl Reaction {
             options,
             is_restless,
             is_fast: false,
+            is_tap: false,
             counts_as_input: true,
             may_coast: false,
             first_change: None,
@@ -158,6 +160,7 @@ impl Reaction {
 
     /// Allows for input that is answered late, or that may rightly change nothing.
     pub fn expect_answer_to(&mut self, input: &Input) {
+        self.is_tap = matches!(input, Input::Tap { .. } | Input::Press { .. });
         self.may_coast = matches!(
             input,
             Input::Swipe { .. } | Input::Drag { .. } | Input::Carry { .. } | Input::Pinch { .. }

@@ -46,9 +46,10 @@ pub async fn run(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect>
 
 async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
     let bundle = options.bundle.clone();
-    let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
     // An app that is running takes no new setting.
     let restart = options.restart || options.fast && !is_running_fast(driver, &bundle).await?;
+    // This comes last, as it is the last chance to notice that the old process has crashed.
+    let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
     let pid = driver.launch(&LaunchOptions { restart, ..options.clone() }).await?;
     if options.fast {
         driver.journal().lock().apps.note_fast(&bundle, pid);
