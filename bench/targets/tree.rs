@@ -13,13 +13,16 @@ const CALLS_A_RUN: u32 = 20;
 const ROW_HEIGHT: f64 = 52.0;
 
 pub fn measure(runs: u32) {
-    let [small, large] = [BYTES, BYTES * 10].map(|bytes| parse_and_list(bytes, runs * CALLS_A_RUN));
-    judge("parsing and listing a 600 KB tree", small, 4.0, " ms");
+    let [(small, bare), (large, _)] =
+        [BYTES, BYTES * 10].map(|bytes| parse_and_list(bytes, runs * CALLS_A_RUN));
+    // The second limit allows for a slow machine.
+    judge("parsing and listing a 600 KB tree", small, f64::max(4.0, 1.5 * bare), " ms");
     judge("the same at 6 MB", large / small, 12.0, " x that");
 }
 
 /// The program times itself, in a new process each time, from having the bytes to the listing.
-fn parse_and_list(bytes: usize, calls: u32) -> f64 {
+/// The second figure is that of a bare validating pass.
+fn parse_and_list(bytes: usize, calls: u32) -> (f64, f64) {
     let rig = Rig::new(0, json!({}));
     let row_count = bytes.div_ceil(row(bytes / 2000).to_string().len());
     let tree = list_of(row_count).to_string();
@@ -39,7 +42,7 @@ fn parse_and_list(bytes: usize, calls: u32) -> f64 {
     let bare = Summary::in_milliseconds((0..calls).map(validate)).median;
     println!("{kilobytes} KB, {row_count} rows: {inside:.2} ms, in a process of {whole:.1} ms");
     println!("That is {:.1} x a bare validating pass, of {bare:.2} ms", inside.median / bare);
-    inside.median
+    (inside.median, bare)
 }
 
 /// As a current companion gives it: compact, with only the keys that we ask for. That is the most

@@ -114,7 +114,8 @@ impl Actor for SimulatorActor {
                 SimulatorMessage::IdleTimeout(_) => {}
             }
         };
-        handled.with_subscriber(log).await;
+        // It is large, and an idle actor need not hold room for it.
+        Box::pin(handled.with_subscriber(log)).await;
         state.set_timer(myself);
         Ok(())
     }
