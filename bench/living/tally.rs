@@ -45,8 +45,11 @@ impl Tally {
 
     /// Refusing everything would keep it too, so false failures are bounded as well.
     pub fn keeps_the_promise(&self) -> bool {
-        self.verdicts.keys().all(|verdict| *verdict >= Verdict::FalseFailure)
-            && self.count(Verdict::FalseFailure) * 100 < self.steps
+        !self.has_misled() && self.count(Verdict::FalseFailure) * 100 < self.steps
+    }
+
+    pub fn has_misled(&self) -> bool {
+        self.verdicts.keys().any(|verdict| *verdict < Verdict::FalseFailure)
     }
 
     pub fn has_unknowable(&self) -> bool {

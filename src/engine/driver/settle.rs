@@ -190,8 +190,12 @@ impl Reaction {
         match self.change_in(seen) {
             Change::Page => true,
             Change::Content => self.prompt_read.as_ref().is_some_and(|prompt| {
-                self.change_in(prompt) == Change::Content
-                    || seen.screen().change_from(prompt.screen()) < Change::Content
+                match self.change_in(prompt) {
+                    Change::Content => true,
+                    // A toast and a small change after it do not add up to an answer.
+                    Change::Notice => false,
+                    _ => seen.screen().change_from(prompt.screen()) < Change::Content,
+                }
             }),
             Change::None | Change::Unclear | Change::Notice => false,
         }
