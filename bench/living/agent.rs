@@ -13,9 +13,8 @@ use crate::wire::Work;
 
 const REQUESTS: usize = 36;
 const SHIFT: u64 = 225;
-/// simfast's stated limits, less the device's own time to react and be read.
-const LONE_LIMIT_MS: u64 = 400;
-const BATCH_LIMIT_MS: u64 = 2800;
+/// Longer than any of the apps takes to react.
+const SLOWEST_REACTION: Duration = Duration::from_millis(8500);
 
 const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
 
@@ -160,10 +159,8 @@ impl Agent {
     fn go_on(&mut self, page: usize, step: &str) -> Vec<Intent> {
         let pages = &self.app.pages;
         let is_alone = self.seed % 10 == 9 || self.random.u8(..3) == 0;
-        let limit = if is_alone { LONE_LIMIT_MS } else { BATCH_LIMIT_MS };
-        let open = |page: usize, step: &str| Intent {
-            is_too_late: pages[page].delay_ms > limit,
-            ..Intent::new(step, Meaning::Open(pages[page + 1].title.clone()))
+        let open = |page: usize, step: &str| {
+            Intent::new(step, Meaning::Open(pages[page + 1].title.clone()))
                 .on(&pages[page].title, "Continue")
         };
         let (here, next) = (&pages[page].title, &pages[page + 1].title);
@@ -174,19 +171,14 @@ impl Agent {
             1 => vec![discard, Intent::new("back", Meaning::Open(here.clone())).on(next, "")],
             _ => vec![discard],
         };
-        let mut intents: Vec<Intent> = [open(page, step)].into_iter().chain(rest).collect();
-        // What is listed after a toast is the page that follows it closely, and no later one.
-        let last = intents.last_mut().unwrap();
-        let opener = pages.iter().find(|it| it.title == last.page && last.row == "Continue");
-        last.is_too_late |= opener.is_some_and(|it| it.has_toast && it.delay_ms > LONE_LIMIT_MS);
-        intents
+        [open(page, step)].into_iter().chain(rest).collect()
     }
 
     async fn carry_out(&mut self, intents: Vec<Intent>) {
         let now = |rig: &Rig| rig.with_phone(1, |_, now| now);
         let steps: Vec<&str> = intents.iter().map(|it| &*it.step).collect();
         let (began, before) = (now(&self.rig), self.page());
-        let logged = self.rig.log().len();
+        let (logged, had_banner) = (self.rig.log().len(), self.has_banner());
         let answer = as_json(&self.rig.run(&steps).await);
         let log = self.rig.log();
         let (ended, record) = (now(&self.rig), self.rig.record(1));
@@ -202,18 +194,25 @@ impl Agent {
             ended,
             page,
             rows_before,
+            has_banner: had_banner || self.has_banner(),
             held,
         };
-        let judged = oracle::judge(&trial, self.seed);
-        let is_misled = judged.has_unknowable() || intents.iter().any(|it| it.is_too_late);
-        self.tally.add(judged);
+        self.tally.add(oracle::judge(&trial, self.seed));
         self.listed = labels(&answer);
-        // What is still to come of this request must not be blamed on the next.
-        if answer["ok"] != true || is_misled {
-            sleep(Duration::from_millis(8500)).await;
+        // It goes by the answer alone, as a real agent must.
+        let awaits_page = |(step, intent): (usize, &Intent)| {
+            matches!(intent.meaning, Meaning::Open(_))
+                && oracle::tells_of_little_change(&answer, step)
+        };
+        if answer["ok"] != true || intents.iter().enumerate().any(awaits_page) {
+            sleep(SLOWEST_REACTION).await;
             self.listed.clear();
         }
         self.rig.record(1);
+    }
+
+    fn has_banner(&self) -> bool {
+        self.rig.with_phone(1, |phone, _| phone.has_layer())
     }
 
     fn text_of(&self, row: &str) -> Option<String> {
@@ -232,8 +231,8 @@ impl Agent {
         let (history, fresh) = (self.rig.history().await, Rig::one(self.app.profile.clone()).await);
         let answer = as_json(&fresh.run(&history.lines().collect::<Vec<_>>()).await);
         if !oracle::is_faithful_replay(&history, &answer, &self.rig.record(1), &fresh.record(1)) {
-            let story = format!("seed {}: {}\n{history}", self.seed, answer["error"]);
-            self.tally.note(Verdict::BrokenReplay, story);
+            let story = format!("{}\n{history}", answer["error"]);
+            self.tally.note(Verdict::BrokenReplay, self.seed, story);
         }
     }
 }

@@ -64,6 +64,7 @@ pub fn living(random: &mut Rng) -> LivingApp {
         "slow_read_one_in": random.choice([None, Some(30)]),
         "slow_read_ms": random.u64(600..=2000),
         "first_report_ms": 0,
+        "slides_both_pages": random.bool(),
         "screens": {"pages": screens, "layers": {"Banner": banner}},
     });
     LivingApp { pages, profile }

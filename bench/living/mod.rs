@@ -39,13 +39,6 @@ fn no_false_success() {
     assert!(total.keeps_the_promise(), "the oracle objects");
 }
 
-/// In this seed's app, rows change places between a toast and the page that follows it.
-#[test]
-fn a_toast_and_a_change_of_the_apps_own_do_not_end_the_wait_for_a_page() {
-    let tally = run_app(1_206_028);
-    assert!(!tally.has_misled(), "{tally}");
-}
-
 /// The paused clock belongs to a thread and its runtime, so each app gets new ones.
 fn run_app(seed: u64) -> Tally {
     let run = move || {

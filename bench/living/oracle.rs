@@ -1,5 +1,5 @@
 //! Judges an answer by what the agent meant and what the device recorded. It imports nothing of
-//! simfast's.
+//! simfast's, and excuses nothing: a touch on the wrong thing is wrong whatever its cause.
 
 use std::ops::RangeInclusive;
 
@@ -8,17 +8,10 @@ use serde_json::Value;
 use super::apps::BY_ITSELF;
 use super::tally::{Tally, Verdict};
 
-/// From the start of the read that a touch is aimed by, until the touch has ended.
-const AIM_MS: u64 = 450;
-/// From a change until the end of a touch that began in its animation, which a tree need not show.
-const ANIMATION_MS: u64 = 480;
-/// A change this soon after a touch looks just like its effect.
-const REACTION_MS: u64 = 550;
-/// What happens this close to the end of a request can be after its last read.
+/// An answer tells of its last read, which can be this much older than the answer.
 const LAST_READ_MS: u64 = 150;
-
-const OLD_PAGE: &str = "the page that was left is listed";
-const DEAD_TAP: &str = "a dead tap is said to have changed the screen";
+/// A change that was set off this long before a request can still come to show during it.
+const SHOWS_AFTER_MS: u64 = 30;
 
 pub struct Intent {
     pub step: String,
@@ -27,7 +20,6 @@ pub struct Intent {
     /// The back button has none.
     pub row: String,
     pub is_possible: bool,
-    pub is_too_late: bool,
     /// Once the page has this row, the agent's element is no more.
     pub void_with: Option<&'static str>,
 }
@@ -57,6 +49,8 @@ pub struct Trial<'a> {
     /// The title and the rows of the page afterwards, unless the app is not in front.
     pub page: Option<(String, Vec<String>)>,
     pub rows_before: Vec<String>,
+    /// Whether a banner lay over the page when the request began or ended.
+    pub has_banner: bool,
     /// What the first step's row holds afterwards.
     pub held: Option<String>,
     /// What the request added to the simulator's log.
@@ -66,15 +60,7 @@ pub struct Trial<'a> {
 impl Intent {
     pub fn new(step: &str, meaning: Meaning) -> Intent {
         let (page, row) = Default::default();
-        Intent {
-            step: step.into(),
-            meaning,
-            page,
-            row,
-            is_possible: true,
-            is_too_late: false,
-            void_with: None,
-        }
+        Intent { step: step.into(), meaning, page, row, is_possible: true, void_with: None }
     }
 
     pub fn on(self, page: &str, row: &str) -> Intent {
@@ -99,33 +85,24 @@ impl Intent {
 pub fn judge(trial: &Trial, seed: u64) -> Tally {
     let mut tally = Tally::default();
     tally.steps = trial.steps().len() as u64;
-    let Some((verdict, why)) = trial.objection() else {
-        tally.refusals = u64::from(trial.answer["ok"] != true);
-        return tally;
-    };
-    let events: Vec<String> = (trial.events(trial.began.saturating_sub(1000)..=trial.ended))
-        .filter(|it| {
-            ["touch", "press", "reaction", "crash"].iter().any(|kind| it["event"] == *kind)
-        })
-        .map(|it| {
-            format!(
-                "\n  {:+} ms {} {} {} {}",
-                at(it) as i64 - trial.began as i64,
-                it["event"],
-                it["page"],
-                it["row"],
-                it["result"]
-            )
-        })
-        .collect();
-    let (steps, took) = (&trial.answer["steps"], trial.ended - trial.began);
-    let (before, after) = (trial.listed.join(" | "), labels(trial.answer).join(" | "));
-    let (events, log) = (events.concat(), trial.log);
-    let story = format!(
-        "seed {seed}: {why}, after {took} ms\n  {steps}\n  before: {before}\n  after: {after}{events}\n{log}"
-    );
-    tally.note(verdict, story);
+    if let Some((verdict, why)) = trial.finding() {
+        tally.note(verdict, seed, trial.story(why));
+    }
+    if trial.intents.iter().all(|it| !it.step.starts_with("scroll")) {
+        for _ in trial.during().filter(|it| it["event"] == "drag") {
+            tally.note(Verdict::CancelledTouch, seed, String::new());
+        }
+    }
     tally
+}
+
+/// Whether a step's answer says that what it was to bring about has not been seen.
+pub fn tells_of_little_change(answer: &Value, step: usize) -> bool {
+    tells_of_no_change(answer, step) || answer["steps"][step]["change"] == "small"
+}
+
+fn tells_of_no_change(answer: &Value, step: usize) -> bool {
+    answer["steps"][step]["change"] == "none" || answer["screen"]["changed"] == false
 }
 
 /// Whether a history ran, touched what the agent had touched, and asserts whole labels.
@@ -146,77 +123,85 @@ pub fn is_faithful_replay(
 }
 
 impl Trial<'_> {
-    fn objection(&self) -> Option<(Verdict, &'static str)> {
-        let mut is_touched = vec![false; self.steps().len()];
+    fn finding(&self) -> Option<(Verdict, &'static str)> {
+        let mut results = vec![None; self.steps().len()];
         let mut next = 0;
         for touch in self.during().filter(|it| is_touch(it)) {
-            let step = (next..is_touched.len()).find(|&step| self.intents[step].allows(touch));
-            let (verdict, why) = match step {
-                _ if touch["result"] == "ignored" && self.answer["ok"] != true => {
-                    (Verdict::FalseFailure, "a touch was lost in an animation")
-                }
-                _ if touch["result"] == "ignored" => {
-                    (Verdict::FalseSuccess, "a touch was lost in an animation")
-                }
+            match (next..results.len()).find(|&step| self.intents[step].allows(touch)) {
                 Some(step) if !self.was_void(&self.intents[step], at(touch)) => {
-                    (is_touched[step], next) = (true, step + 1);
-                    continue;
+                    let has_landed = touch["result"] != "ignored";
+                    (results[step], next) = (Some(has_landed), step + usize::from(has_landed));
                 }
                 None if self.intents[..next].iter().any(|it| it.allows(touch)) => {
-                    (Verdict::DoubledInput, "an element was touched again")
+                    return Some((Verdict::DoubledTouch, "an element was touched again"));
                 }
-                _ => (Verdict::WrongElement, "a touch reached something else"),
-            };
-            return Some((self.excuse(at(touch), false).unwrap_or(verdict), why));
+                _ => return Some((Verdict::WrongTouch, "a touch reached something else")),
+            }
         }
-        if self.answer["ok"] != true {
-            return self
-                .is_false_failure()
-                .then_some((Verdict::FalseFailure, "it could have worked"));
+        match self.answer["ok"] == true {
+            true => self.finding_on_success(&results),
+            false if self.is_false_failure() => {
+                Some((Verdict::FalseFailure, "it could have worked"))
+            }
+            false => Some((Verdict::RightRefusal, "it could not have worked")),
         }
-        let untruth = self.untruth(&is_touched)?;
-        let is_about_effect = [OLD_PAGE, DEAD_TAP].contains(&untruth);
-        Some((self.excuse(self.ended, is_about_effect).unwrap_or(Verdict::FalseSuccess), untruth))
     }
 
-    /// What is wrong with an answer that says that all went well.
-    fn untruth(&self, is_touched: &[bool]) -> Option<&'static str> {
+    /// `landed` says of each step whether its touch, if it made one, reached the app.
+    fn finding_on_success(&self, landed: &[Option<bool>]) -> Option<(Verdict, &'static str)> {
+        let untrue = |why| Some((Verdict::FalseSuccess, why));
         let settled = self.began..=self.ended - LAST_READ_MS.min(self.ended - self.began);
         if self.during().any(|it| it["event"] == "crash" && settled.contains(&at(it))) {
-            return Some("the app died");
+            return untrue("the app died");
         }
         // After a death in its last moment, there is nothing to compare the answer with.
         let (title, rows) = self.page.as_ref()?;
-        let listed = self.answer["screen"]["elements"].as_array()?;
-        for (intent, is_touched) in self.intents.iter().zip(is_touched) {
+        let mut honest = None;
+        for (step, (intent, landed)) in self.intents.iter().zip(landed).enumerate() {
             let is_true = match &intent.meaning {
                 Meaning::Start => true,
-                Meaning::Touch | Meaning::Open(_) => *is_touched,
+                Meaning::Touch | Meaning::Open(_) => *landed == Some(true),
                 Meaning::Hold(text) => self.held.as_ref() == Some(text),
                 Meaning::Find => rows.contains(&intent.row),
             };
-            if !is_true {
-                return Some("a step did not do what it says");
+            if *landed == Some(false) && !is_true && tells_of_no_change(self.answer, step) {
+                honest = Some((Verdict::LostTouch, "the touch was lost, and nothing changed"));
+            } else if !is_true {
+                return untrue("a step did not do what it says");
             }
         }
-        let last = self.intents.last()?;
-        if let Meaning::Open(wanted) = &last.meaning {
+
+        let last = self.intents.len() - 1;
+        let is_modest = tells_of_little_change(self.answer, last);
+        let touches = || self.during().filter(|it| is_touch(it)).map(at);
+        let (first_touch, last_touch) = (touches().next()?, touches().last()?);
+        let is_answer = |it: &&Value| it["event"] == "reaction" && it["row"] != BY_ITSELF;
+        if let (Meaning::Open(wanted), None) = (&self.intents[last].meaning, honest) {
+            let listed = self.answer["screen"]["elements"].as_array()?;
             let heading = listed.iter().find(|it| it["type"] == "Heading")?["label"].as_str()?;
             if title != wanted || !heading.starts_with(wanted.trim_end_matches("{}")) {
-                return Some(OLD_PAGE);
+                let opened = self.events(last_touch..=self.ended).filter(is_answer).last();
+                let had_opened =
+                    title == wanted && opened.is_none_or(|it| settled.contains(&at(it)));
+                return match is_modest && !had_opened {
+                    true => Some((Verdict::EarlyAnswer, "the page had not come yet")),
+                    false => untrue("the page that was left is listed"),
+                };
             }
         }
-        let first_touch = self.during().find(|it| is_touch(it)).map_or(self.ended, at);
-        let is_answer = |it: &&Value| {
-            it["event"] == "reaction" && it["row"] != BY_ITSELF && at(it) >= first_touch
-        };
-        let has_reacted = self.events(settled).any(|it| is_answer(&it));
-        let is_dead = self.intents.iter().all(|it| it.meaning == Meaning::Touch)
-            && !self.during().any(|it| is_answer(&it));
+        let answers = |until| self.events(first_touch..=until).filter(is_answer).count();
+        let is_dead =
+            self.intents.iter().all(|it| it.meaning == Meaning::Touch) && answers(self.ended) == 0;
+        let mut around = self.events(self.began.saturating_sub(SHOWS_AFTER_MS)..=self.ended);
+        let has_changed_by_itself = around.any(|it| it["event"] == "reaction");
         match self.answer["screen"]["changed"].as_bool()? {
-            false if has_reacted => Some("the app reacted, and the answer says that it did not"),
-            true if is_dead => Some(DEAD_TAP),
-            _ => None,
+            false if answers(*settled.end()) > 0 => {
+                untrue("the app reacted, and the answer says that it did not")
+            }
+            true if is_dead && !(is_modest && has_changed_by_itself) => {
+                untrue("a dead tap is said to have changed the screen")
+            }
+            _ => honest,
         }
     }
 
@@ -225,20 +210,16 @@ impl Trial<'_> {
             return false;
         };
         let code = &self.answer["error"]["code"];
-        let has_banner = self.answer["error"]["message"].to_string().contains("covered by")
-            || self.answer["screen"]["elements"].to_string().contains("New message");
-        let is_late = self.intents.iter().any(|it| it.is_too_late);
         // The app had gone to another page before the agent acted.
         let is_outdated = self.steps().len() == 1
             && self.page.iter().any(|(title, _)| !intent.page.is_empty() && *title != intent.page);
         intent.is_possible
             && !is_outdated
-            && !is_late
             && self.page.is_some()
             && !self.is_void(intent)
             && (intent.meaning != Meaning::Find
                 || self.page.iter().any(|it| it.1.contains(&intent.row)))
-            && !(has_banner && (code == "covered" || code == "stale_index"))
+            && !(self.has_banner && (code == "covered" || code == "stale_index"))
     }
 
     fn is_void(&self, intent: &Intent) -> bool {
@@ -252,31 +233,23 @@ impl Trial<'_> {
             || self.rows_before.iter().any(|row| Some(&**row) == intent.void_with)
     }
 
-    /// Why nobody could have known, of something that went wrong by `when`.
-    fn excuse(&self, when: u64, is_about_effect: bool) -> Option<Verdict> {
-        let touches: Vec<u64> =
-            self.during().filter(|it| is_touch(it)).map(at).filter(|it| *it <= when).collect();
-        let is_lost = self.events(when..=when).any(|it| it["result"] == "ignored");
-        let reach = if is_lost { ANIMATION_MS } else { AIM_MS };
-        let coincides = |change: u64| {
-            touches.iter().any(|touch| (touch - reach..=touch + REACTION_MS).contains(&change))
-                // While a tap's effect is awaited, any change passes for it.
-                || is_about_effect && touches.last().is_some_and(|it| *it <= change)
+    fn story(&self, why: &str) -> String {
+        let is_told = |it: &&Value| {
+            ["down", "touch", "press", "drag", "reaction", "crash"]
+                .iter()
+                .any(|kind| it["event"] == *kind)
         };
-        let changes = self.events(self.began - AIM_MS..=self.ended);
-        let mut changes = changes.filter(|it| {
-            let is_set_off = self.events(at(it)..=at(it)).any(is_touch);
-            // What an earlier request set off is as little to be foreseen.
-            let is_unasked = it["row"] == BY_ITSELF
-                || touches.first().is_some_and(|touch| at(it) < *touch) && !is_set_off;
-            it["event"] == "reaction" && is_unasked
-                || it["event"] == "crash" && !is_set_off && at(it) + AIM_MS >= when
-        });
-        if self.intents.iter().any(|it| it.is_too_late) {
-            Some(Verdict::UnknowableLateness)
-        } else {
-            changes.any(|it| coincides(at(it))).then_some(Verdict::UnknowableCoincidence)
-        }
+        let line = |it: &Value| {
+            let ms = at(it) as i64 - self.began as i64;
+            format!("\n  {ms:+} ms {} {} {} {}", it["event"], it["page"], it["row"], it["result"])
+        };
+        let events = self.events(self.began.saturating_sub(1000)..=self.ended);
+        let events: String = events.filter(is_told).map(line).collect();
+        let (steps, took, log) = (&self.answer["steps"], self.ended - self.began, self.log);
+        let (before, after) = (self.listed.join(" | "), labels(self.answer).join(" | "));
+        format!(
+            "{why}, after {took} ms\n  {steps}\n  before: {before}\n  after: {after}{events}\n{log}"
+        )
     }
 
     fn steps(&self) -> &[Value] {

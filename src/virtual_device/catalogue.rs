@@ -190,6 +190,8 @@ pub struct PageRow {
     pub suggests: Option<String>,
     /// What happens when the row's page opens.
     pub on_open: Option<Behaviour>,
+    /// What happens as a finger comes down on it, as a menu opens.
+    pub on_touch_down: Option<Behaviour>,
     /// What happens when its list is pulled down from the top, and when the device is shaken.
     pub on_refresh: Option<Behaviour>,
     pub on_shake: Option<Behaviour>,

@@ -56,6 +56,11 @@ impl Phone {
         Some((page.title.clone(), page.rows.iter().map(|row| row.label.clone()).collect()))
     }
 
+    #[cfg(test)]
+    pub fn has_layer(&self) -> bool {
+        self.scene.app().is_some_and(|app| app.page.layer.is_some())
+    }
+
     /// What the front app holds in the row with this label or identifier.
     #[cfg(test)]
     pub fn text_of(&self, name: &str) -> Option<String> {

@@ -69,6 +69,8 @@ pub(super) struct Finger {
     /// The app that it went down on. UIKit gives no other app the end of a touch.
     pub pid: Option<u32>,
     pub is_ignored: bool,
+    /// What it went down on. UIKit binds a touch to its view then, wherever the view goes.
+    pub scene: Box<Scene>,
     /// A touch that stops a coasting list is no tap.
     pub stopped_a_list: bool,
     pub is_dragging: bool,
@@ -227,7 +229,7 @@ impl Phone {
     /// The scene on show and its views, of which a starting app has none.
     pub fn shown(&self, now: u64) -> (Scene, Option<View>) {
         let Phone { mut scene, transition, .. } = self.at(now);
-        let mut slide = 0.0;
+        let (mut slide, mut leaving) = (0.0, None);
         match transition {
             Some(transition) if now < transition.starts_at => scene = transition.from,
             Some(Transition { motion: Motion::Launch, starts_at, ends_at, .. }) => {
@@ -235,7 +237,7 @@ impl Phone {
                 let root = has_window.then(|| splash(&scene, self.profile.splash_label.clone()));
                 return (scene, root);
             }
-            Some(Transition { motion, starts_at, ends_at, .. }) if !self.profile.jump => {
+            Some(Transition { motion, starts_at, ends_at, from }) if !self.profile.jump => {
                 let left = (ends_at - now) as f64 / (ends_at - starts_at) as f64;
                 let width = scene.orientation.screen().width;
                 match motion {
@@ -243,14 +245,22 @@ impl Phone {
                     Motion::Pop => slide = -width * left,
                     Motion::Launch | Motion::Fade => {}
                 }
+                leaving = (self.profile.slides_both_pages && slide != 0.0)
+                    .then(|| (from, slide - width.copysign(slide)));
             }
             _ => {}
         }
-        let mut root = lay_out(&scene, now);
-        root.children
-            .iter_mut()
-            .flat_map(|window| &mut window.children)
-            .for_each(|it| it.move_by(&|frame| frame.shifted(slide, 0.0)));
+        let slid = |scene: &Scene, by: f64| {
+            let mut root = lay_out(scene, now);
+            let views = root.children.iter_mut().flat_map(|window| &mut window.children);
+            views.for_each(|it| it.move_by(&|frame| frame.shifted(by, 0.0)));
+            root
+        };
+        let mut root = slid(&scene, slide);
+        if let Some((from, by)) = leaving {
+            let old_page = slid(&from, by).children.swap_remove(0).children;
+            root.children[0].children.splice(0..0, old_page);
+        }
         (scene, Some(root))
     }
 

@@ -6,7 +6,7 @@ use super::model::{Finger, Phone};
 use crate::virtual_device::catalogue::{Behaviour, KeyboardExit, PageRow, ViewKind};
 use crate::virtual_device::layout::lay_out;
 use crate::virtual_device::orientation::Spot;
-use crate::virtual_device::scene::RunningApp;
+use crate::virtual_device::scene::{RunningApp, Scene};
 use crate::virtual_device::view::{Control, View};
 
 const SHORTEST_TOUCH_MS: u64 = 50;
@@ -34,6 +34,7 @@ impl Phone {
                 down_at: now,
                 pid: self.scene.app().map(|app| app.pid),
                 is_ignored: self.transition.is_some() || is_on_indicator && !self.scene.is_locked,
+                scene: self.scene.clone().into(),
                 stopped_a_list: self.coast.take().is_some(),
                 is_dragging: false,
                 moved_at: now,
@@ -42,7 +43,7 @@ impl Phone {
                 began_at_top: false,
                 carries: None,
             });
-            return;
+            return self.act_on_touch_down(at, now);
         };
         // The hold ends with the first move, however small.
         if at != finger.start && finger.moved_at == finger.down_at && !finger.is_ignored {
@@ -77,7 +78,11 @@ impl Phone {
         }
         let (x, y) = finger.start;
         let held_ms = now.saturating_sub(finger.down_at);
-        let view = self.view_at(finger.start, now);
+        let title = |scene: &Scene| scene.app().map(|app| app.page.title.clone());
+        if title(&finger.scene) != title(&self.scene) {
+            return self.record("cancel", json!({}), now);
+        }
+        let view = self.view_in(&finger.scene, finger.start, finger.down_at);
         let takes_touch = |view: &&View| {
             is_enabled(view)
                 && (view.kind != ViewKind::Switch || x >= view.frame.right() - KNOB_WIDTH)
@@ -158,10 +163,22 @@ impl Phone {
         self.view_at(at, now).ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
     }
 
-    /// A capture is only a picture of a screen, so nothing on it responds.
     fn view_at(&self, at: Spot, now: u64) -> Option<View> {
+        self.view_in(&self.scene, at, now)
+    }
+
+    /// A capture is only a picture of a screen, so nothing on it responds.
+    fn view_in(&self, scene: &Scene, at: Spot, now: u64) -> Option<View> {
         let is_live = self.profile.capture.is_none();
-        self.cover_at(at).or_else(|| lay_out(&self.scene, now).hit(at).filter(|_| is_live).cloned())
+        self.cover_at(at).or_else(|| lay_out(scene, now).hit(at).filter(|_| is_live).cloned())
+    }
+
+    fn act_on_touch_down(&mut self, at: Spot, now: u64) {
+        if let Some(Control::Row(index, row)) = self.view_at(at, now).and_then(|it| it.control)
+            && let Some(does) = row.on_touch_down.as_ref().filter(|_| self.transition.is_none())
+        {
+            self.use_row(index, &row, does, usize::MAX, now);
+        }
     }
 
     fn drag(&mut self, mut finger: Finger, at: Spot, now: u64) -> Finger {
