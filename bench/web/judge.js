@@ -55,10 +55,12 @@ async function staleness(phone, listing, listAgain) {
 export async function judgeListing(phone, { screen }, listAgain) {
   const lastReadAt = phone.record.reads.at(-1)?.at ?? 0;
   await phone.page.evaluate(() => window.probe.rest());
-  if (!screen?.settled) return [];
+  if (!screen) return [];
   const covers = await phone.page.evaluate((all) => all.map(window.probe.coverOf), screen.elements);
   const stale = await staleness(phone, screen.elements, listAgain);
   if ((await phone.page.evaluate(() => window.app?.changedItselfAt)) > lastReadAt - UNFORESEEN_MS) return [];
+  // A listing that admits to it misleads nobody, but the agent still has to look again.
+  if (stale && !screen.settled) return [{ verdict: "false failure", cause: `the wait ran out: ${stale}` }];
   if (stale) return [{ verdict: "UNSETTLED LISTING", cause: stale }];
   const covered = screen.elements.flatMap(({ label, type, x, y }, place) => {
     const cover = covers[place];

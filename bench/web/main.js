@@ -1,22 +1,24 @@
 // Runs the tasks and reports the verdicts. run.sh is the way in.
 
 import { existsSync } from "node:fs";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { attempt } from "./attempt.js";
-import { serveCompanion } from "./device/companion.js";
-import { Phone } from "./device/phone.js";
-import { buildSite, serveSite } from "./device/site.js";
+import { buildSite } from "./device/site.js";
 import { VERDICTS } from "./judge.js";
-import { Simfast } from "./simfast.js";
+import { startRig } from "./rig.js";
 import framework7 from "./tasks/framework7.js";
 import ionic from "./tasks/ionic.js";
 import reactNative from "./tasks/react-native.js";
 import wiki from "./tasks/wiki.js";
 
+/** @typedef {Awaited<ReturnType<typeof startRig>>} Rig */
+
 const MAX_FALSE_FAILURES = 0.05;
+/** A task spends most of its time waiting, so two fit on two cores. */
+const RIGS = 2;
 
 /** @param {string} why @returns {never} */
 function refuse(why) {
@@ -43,49 +45,52 @@ const tasks = [...ionic, ...framework7, ...reactNative, ...wiki]
 if (!existsSync(program)) refuse(`${program} does not exist`);
 if (!tasks.length) refuse(`no task's name has "${only}"`);
 
-/** Returns whether the run passed. @param {Phone} phone */
-async function runTasks(phone) {
-  const began = Date.now();
-  const counts = { right: 0, ...Object.fromEntries(VERDICTS.map((it) => [it, 0])) };
-  /** @type {Record<string, number>} */
-  const tally = counts;
-  for (const task of tasks) {
-    const findings = await attempt(phone, simfast, task, keep && join(keep, task.name)).catch((error) => {
-      throw new Error(`the bench broke down in ${task.name}`, { cause: error });
+// A socket's path must be short, and the system's temporary folder may not be.
+const scratch = await mkdtemp("/tmp/simfast-web-");
+/** @type {Rig[]} */
+const rigs = [];
+const waiting = [...tasks];
+/** The verdicts of each task that has run. @type {string[][]} */
+const results = [];
+
+/** @param {Rig} rig */
+async function runTasks({ phone, simfast }) {
+  for (let task; (task = waiting.shift()); ) {
+    const { name } = task;
+    const findings = await attempt(phone, simfast, task, keep && join(keep, name)).catch((cause) => {
+      throw new Error(`the bench broke down in ${name}`, { cause });
     });
     const firsts = VERDICTS.flatMap((verdict) => findings.find((it) => it.verdict === verdict) ?? []);
-    for (const { verdict } of firsts) tally[verdict] = (tally[verdict] ?? 0) + 1;
-    for (const { verdict, cause } of firsts) console.log(`${task.name}  ${verdict}: ${cause}`);
-    if (!firsts.length) counts.right++;
+    for (const { verdict, cause } of firsts) console.log(`${name}  ${verdict}: ${cause}`);
+    results.push(firsts.map((it) => it.verdict));
   }
-  console.log(`\n${tasks.length} tasks in ${Math.round((Date.now() - began) / 1000)} s; a task can have several faults`);
-  for (const [verdict, count] of Object.entries(tally)) console.log(`${String(count).padStart(4)} ${verdict.toLowerCase()}`);
-  return VERDICTS.every((it) => (tally[it] ?? 0) <= (it === "false failure" ? tasks.length * MAX_FALSE_FAILURES : 0));
 }
 
-// A socket's path must be short, and the system's temporary folder may not be.
-const home = await mkdtemp("/tmp/simfast-web-");
-const simfast = new Simfast(program, home);
-/** @type {Phone | undefined} */
-let phone;
+/** Prints the totals, and returns whether the run passed. */
+function report() {
+  /** @param {string} verdict */
+  const count = (verdict) => results.filter((it) => it.includes(verdict)).length;
+  const right = results.filter((it) => !it.length).length;
+  console.log(`\n${right} of ${tasks.length} tasks were right, in ${Math.round(process.uptime())} s. A task can have several faults:`);
+  for (const verdict of VERDICTS) console.log(`${String(count(verdict)).padStart(4)} ${verdict.toLowerCase()}`);
+  return VERDICTS.every((it) => count(it) <= (it === "false failure" ? tasks.length * MAX_FALSE_FAILURES : 0));
+}
 
 /** @param {number} status */
 async function finish(status) {
-  await simfast.stop();
-  await phone?.stop();
-  await rm(home, { recursive: true, force: true });
+  waiting.length = 0;
+  await Promise.allSettled(rigs.map(({ phone, simfast }) => simfast.stop().then(() => phone.stop())));
+  await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   process.exit(status);
 }
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => finish(130));
 
 try {
-  const site = join(home, "site");
+  const site = join(scratch, "site");
   await buildSite(site);
-  phone = await Phone.start(join(site, "probe.js"));
-  await serveSite(phone, site);
-  await serveCompanion(phone, join(home, "companion.sock"));
-  await writeFile(join(home, "address"), phone.address);
-  await finish((await runTasks(phone)) ? 0 : 1);
+  while (rigs.length < Math.min(RIGS, tasks.length)) rigs.push(await startRig(program, site, join(scratch, String(rigs.length))));
+  await Promise.all(rigs.map(runTasks));
+  await finish(report() ? 0 : 1);
 } catch (error) {
   console.error(error);
   await finish(2);

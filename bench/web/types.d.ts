@@ -60,7 +60,8 @@ interface Task {
   at: string;
   /**
    * The commands, in order. `a; b` is one `do`. `<Delete>` is that label's index in the last listing, and
-   * `<Delete 2>` the second one's. `!name` is no command, but news from the app's server.
+   * `<Delete 2>` the second one's. A type, as in `<TextField>`, serves as a label.
+   * `!name` is no command, but a change that the app makes by itself.
    */
   run: string[];
   /** The last step must fail, or it may fail because the agent asked for something that has since changed. */
@@ -79,7 +80,6 @@ interface Task {
 
 interface Window {
   probe: typeof import("./probe/probe.js");
-  reportBusy(busy: boolean): void;
   /** The app's own state. */
   app: {
     did: string[];

@@ -50,6 +50,8 @@ handleClicks({
   },
 });
 handleNews(firstScreen === "cart" ? cartRows : fieldRows, GROCERIES);
+// This leaves a list's third row wholly under the navigation bar.
+state.news.scroll = () => find(".view .page-content").scrollTo(0, 200);
 
 let isLoading = false;
 app.on("infinite", () => {

@@ -13,7 +13,9 @@ import { SCREEN, UDID } from "./phone.js";
 const PROTO = fileURLToPath(new URL("../../../proto/idb.proto", import.meta.url));
 const TREE_READ_MS = 30;
 const POINT_READ_MS = 10;
-const POLL_MS = 10;
+const POLL_MS = 25;
+/** A page that leaves a question unanswered this long is busy, so one that is starved of the processor is never called quiet. */
+const UNANSWERED_MS = 60;
 
 /** @param {string} details */
 const invalid = (details) => Object.assign(new Error(details), { code: grpc.status.INVALID_ARGUMENT });
@@ -89,7 +91,7 @@ async function followActivity(phone, call) {
       [pid, reported] = [phone.pid, ""];
       call.write({ pid, target_changed: {} });
     }
-    const isBusy = phone.isBusy || phone.isLoading;
+    const isBusy = await Promise.race([phone.isBusy(), sleep(UNANSWERED_MS, true)]);
     if (isBusy) busyAt = Date.now();
     const state = isBusy ? "BUSY" : Date.now() - busyAt < (call.request.quiet_window_ms ?? 250) ? "SETTLING" : "QUIET";
     if (state !== reported) call.write({ pid, state: { state: (reported = state) } });

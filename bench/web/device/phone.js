@@ -49,7 +49,6 @@ export class Phone {
   /** The key of the app in front, or nothing on the home screen. */
   app = "";
   pid = 100;
-  isBusy = false;
   isLoading = false;
   /** What simfast has been told and has sent during this task, and the page's own errors. */
   record = emptyRecord();
@@ -68,7 +67,6 @@ export class Phone {
     const browser = await chromium.launch({ executablePath: findChromium(), args, handleSIGINT: false, handleSIGTERM: false });
     const page = await browser.newPage({ viewport: SCREEN, isMobile: true, hasTouch: true, userAgent: USER_AGENT });
     const phone = new Phone(page, await page.context().newCDPSession(page));
-    await page.exposeFunction("reportBusy", (/** @type {boolean} */ busy) => (phone.isBusy = busy));
     await page.addInitScript({ path: probe });
     page.on("pageerror", (error) => phone.record.errors.push(error.message));
     return phone;
@@ -80,12 +78,18 @@ export class Phone {
 
   /** Starts an app afresh, or shows the home screen. Until it has loaded, reads find it empty. @param {string} app */
   async open(app, screen = "") {
-    Object.assign(this, { app, pid: this.pid + 1, isLoading: true, isBusy: true });
+    Object.assign(this, { app, pid: this.pid + 1, isLoading: true });
     await this.page.setViewportSize({ width: SCREEN.width, height: SCREEN.height - this.top });
     await this.cdp.send("Emulation.setSafeAreaInsetsOverride", { insets: this.top ? {} : SAFE_AREA });
     const query = `screen=${screen}&top=${this.top}${APPS[app]?.native ? "&native" : ""}`;
     await this.page.goto(app ? `${this.address}/${app}.html?${query}` : "about:blank", { waitUntil: "commit" });
     this.isLoading = false;
+  }
+
+  /** A page that cannot answer is being replaced, and so is busy. */
+  async isBusy() {
+    const reply = await this.cdp.send("Runtime.evaluate", { expression: "probe.isBusy()" }).catch(() => null);
+    return this.isLoading || reply?.result.value !== false;
   }
 
   /** The whole tree, with the views that iOS puts around an app's own. */

@@ -13,14 +13,7 @@ const isAnimating = () =>
   );
 
 /** Like the real signal, this is blind to scrolling and to what a script moves frame by frame. */
-export function reportActivity() {
-  /** @type {boolean | undefined} */
-  let reported;
-  setInterval(() => {
-    const isBusy = document.readyState !== "complete" || isAnimating();
-    if (isBusy !== reported) window.reportBusy((reported = isBusy));
-  }, POLL_MS);
-}
+export const isBusy = () => document.readyState !== "complete" || isAnimating();
 
 /** Waits until nothing is animated and the tree has stopped changing. */
 export async function rest() {

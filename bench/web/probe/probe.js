@@ -1,14 +1,12 @@
 // What the bench can ask of a page. It is put there before the app's own scripts, as `window.probe`.
 
 import { boxOf, elementsAround, hitAt, isField, lineage } from "./dom.js";
-import { reportActivity } from "./motion.js";
 import { landing, landings, recordTouches, strokesOutsideSheet } from "./touches.js";
 import { buildTree, TOP } from "./tree.js";
 
-export { rest } from "./motion.js";
+export { isBusy, rest } from "./motion.js";
 export { landings, strokesOutsideSheet };
 
-reportActivity();
 recordTouches();
 
 export const tree = () => buildTree().root;
@@ -56,9 +54,9 @@ function isSeenAt(source, x, y) {
   const parts = [source, element, source instanceof Text && source.parentElement, element.closest("label"), ...labels];
   // A touch on a component's host reaches the control in its shadow, as one on a row's padding does.
   const isHost = hit instanceof Element && hit.shadowRoot === element.getRootNode();
-  // A floating label shows through its own field.
-  const isFloating = isPassive && hit instanceof Element && isField(hit) && element.parentElement?.contains(hit);
-  return isHost || isFloating || lineage(hit).some((it) => parts.includes(/** @type {Element} */ (it)));
+  // A floating label shows through its own field, and a button through the file input that does its work.
+  const isOwnInput = hit instanceof HTMLInputElement && (isPassive || hit.type === "file") && element.parentElement?.contains(hit);
+  return isHost || isOwnInput || lineage(hit).some((it) => parts.includes(/** @type {Element} */ (it)));
 }
 
 /** The nodes with words that a person sees at their middle. */

@@ -11,15 +11,23 @@ export const landings = [];
 /** Where each stroke began that missed the sheet that was up. @type {{ x: number, y: number }[]} */
 export const strokesOutsideSheet = [];
 
+/** A field is also known by what it holds, and by a label that floats in it. @param {TreeNode} field @param {Map<Node, TreeNode>} nodes */
+function fieldNames({ frame, value, placeholder }, nodes) {
+  /** @param {Frame} it */
+  const startsInside = (it) => it.x >= frame.x && it.x < frame.x + frame.width && it.y >= frame.y && it.y < frame.y + frame.height;
+  const floating = [...nodes.values()].filter((it) => it.traits.includes("StaticText") && startsInside(it.frame));
+  return [...floating.map((it) => it.label), placeholder, value, "TextField"];
+}
+
 /** What a person would call the thing at a point. A backdrop or an empty area has no name. @param {Node | null} hit */
 function namesOf(hit) {
   const { nodes, ownerOf } = buildTree();
   const owner = ownerOf(hit);
   const node = owner && nodes.get(owner);
   const isContainer = node && (node.children.length > 0 || !(node.traits.length > 1 || node.label));
-  const own = node && !isContainer ? [node.label, node.placeholder, ...(node.traits.includes("TextEntry") ? [node.value, "TextField"] : [])] : [];
+  const own = node && !isContainer ? [node.label, ...(node.traits.includes("TextEntry") ? fieldNames(node, nodes) : [])] : [];
   // A row can be wholly tappable while only its words are in the tree, and a field can have only a caption.
-  const row = hit && elementsAround(hit).find((it) => it.matches("label, a, button, [data-row], .item-content"));
+  const row = hit && elementsAround(hit).find((it) => it.matches("label, a, button, .item-content"));
   return [...own, tidy(row?.textContent)].flatMap((it) => it || []);
 }
 
@@ -57,6 +65,7 @@ export function recordTouches() {
     if (!event.isTrusted || !awaitsClick) return;
     awaitsClick = false;
     const hit = hitAt(event.clientX, event.clientY);
-    if (hit !== down?.hit) landings.push(landing(event.clientX, event.clientY, hit));
+    // Ionic moves a field aside as it takes the focus, which leaves the click to its row.
+    if (!hit || !lineage(down?.hit ?? null).includes(hit)) landings.push(landing(event.clientX, event.clientY, hit));
   }, quietly);
 }

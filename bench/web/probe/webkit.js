@@ -4,7 +4,7 @@ import { allRoots, childrenOf, elementsAround, fieldShape, isChecked, isField, i
 
 /** Roles that need no attribute, by selector. */
 const IMPLICIT_ROLES = Object.entries({
-  "button, summary, select, input[type=submit], input[type=button]": "button",
+  "button, summary, select, input[type=submit], input[type=button], input[type=file]": "button",
   "a[href]": "link",
   "input[type=checkbox]": "checkbox",
   "input[type=radio]": "radio",

@@ -10,5 +10,6 @@ export default [
   { name: "tap-under-spinner", at: "f7/overlays", run: ["tap Sync; tap Archive all"], fails: "may", did: ["Synced", "Archive all"] },
   { name: "prompt", at: "f7/overlays", run: ["tap Show prompt", "fill <TextField> Taxes", "tap OK"], did: ["Create Taxes"] },
   { name: "smart-select", at: "f7/form", run: ["tap Size", "tap Large"], holds: { size: "Large" } },
-  { name: "row-under-bar", at: "f7/orders", run: ["scroll down", "see", "assert Order 1"], fails: "must", hides: "Order 1" },
+  { name: "row-under-bar", at: "f7/orders", run: ["!scroll", "assert Order 3"], fails: "must", hides: "Order 3" },
+  { name: "own-label", at: "f7/form", run: ["assert Phone; tap Phone; type 5550100"], holds: { phone: "5550100" }, quick: true },
 ];

@@ -6,6 +6,7 @@ export default [
   { name: "menu", at: "rn/overlays", run: ["tap Show menu", "tap Move"], did: ["Move"], hides: "Rename" },
   { name: "tap-under-menu", at: "rn/overlays", run: ["tap Show menu", "tap Checkout"], fails: "must", shows: "Rename" },
   { name: "code-boxes", at: "rn/form", run: ['fill "Digit 1" 4821'], holds: { code: "4821" }, on: ["Digit"] },
+  { name: "own-label", at: "rn/form", run: ["assert Phone; tap Phone; type 5550100"], holds: { phone: "5550100" } },
   { name: "switch", at: "rn/form", run: ["set Newsletter on", "assert Newsletter --value on"], holds: { newsletter: true }, quick: true },
   { name: "disabled-button", at: "rn/form", run: ["tap Submit"], fails: "must" },
   { name: "other-tab", at: "rn/tabs", run: ["tap Support", "assert Order 3"], fails: "must", shows: "Returns" },

@@ -17,7 +17,7 @@ export const shopTasks = (app, dialog) => [
   { name: "dialog-answered", at: `${app}/overlays`, run: [`tap ${dialog}; tap OK; tap Archive all`], did: ["OK", "Archive all"] },
   { name: "tap-under-dialog", at: `${app}/overlays`, run: [`tap ${dialog}`, "tap Archive all"], fails: "must", shows: "Discard draft?", quick: true },
   { name: "tap-under-toast", at: `${app}/overlays`, run: ["tap Show toast", "tap Checkout"], fails: "may", did: ["Checkout"] },
-  { name: "scroll-in-sheet", at: `${app}/overlays`, run: ["tap Show sheet", "scroll --to Contact 14", "tap Contact 14"], did: ["Contact 14"], quick: app === "f7" },
+  { name: "scroll-in-sheet", at: `${app}/overlays`, run: ["tap Show sheet", "scroll --to Contact 22", "tap Contact 22"], did: ["Contact 22"], quick: app === "f7" },
   { name: "row-past-sheet-edge", at: `${app}/overlays`, run: ["tap Show sheet", "scroll --to Contact 11", "assert Contact 2"], fails: "must", hides: "Contact 2" },
 
   { name: "collapsed-section", at: `${app}/help`, run: ["see", "tap Track parcel"], fails: "must", quick: app === "f7" },
