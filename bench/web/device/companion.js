@@ -27,9 +27,9 @@ const replying = (answer) => (call, reply) =>
     (error) => reply({ code: error.code ?? grpc.status.INTERNAL, details: error.message }),
   );
 
-/** The page is read half-way, so an answer is a little old when it arrives. @template T @param {number} ms @param {() => Promise<T>} read */
+/** The page is read part-way, so an answer is a little old when it arrives. @template T @param {number} ms @param {() => Promise<T>} read */
 async function taking(ms, read) {
-  const [result] = await Promise.all([sleep(ms / 2).then(read), sleep(ms)]);
+  const [result] = await Promise.all([sleep(ms / 3).then(read), sleep(ms)]);
   return result;
 }
 

@@ -86,17 +86,23 @@ export class Phone {
     this.isLoading = false;
   }
 
-  /** A page that cannot answer is being replaced, and so is busy. */
+  /** Calls the probe directly, which is quicker than through Playwright. @param {string} call */
+  async ask(call) {
+    const { result, exceptionDetails } = await this.cdp.send("Runtime.evaluate", { expression: `JSON.stringify(probe.${call})` });
+    if (exceptionDetails) throw new Error(result.description);
+    return JSON.parse(result.value);
+  }
+
+  /** A page that cannot answer is being replaced, and so is busy. @returns {Promise<boolean>} */
   async isBusy() {
-    const reply = await this.cdp.send("Runtime.evaluate", { expression: "probe.isBusy()" }).catch(() => null);
-    return this.isLoading || reply?.result.value !== false;
+    return this.isLoading || this.ask("isBusy()").catch(() => true);
   }
 
   /** The whole tree, with the views that iOS puts around an app's own. */
   async read() {
     const at = Date.now();
     const app = APPS[this.app];
-    const content = !app || this.isLoading ? [] : [await this.page.evaluate(() => window.probe.tree())];
+    const content = !app || this.isLoading ? [] : [await this.ask("tree()")];
     const icons = Object.values(APPS).map(({ name }, place) => ({
       ...view("Icon", name, []),
       frame: { x: 30 + 92 * place, y: 90, width: 68, height: 90 },
@@ -109,9 +115,8 @@ export class Phone {
 
   /** @param {number} x @param {number} y */
   async readPoint(x, y) {
-    const found = this.isLoading || y < this.top
-      ? view("Application", null, [])
-      : await this.page.evaluate(({ x, y }) => window.probe.nodeAt(x, y), { x, y });
+    /** @type {TreeNode} */
+    const found = this.isLoading || y < this.top ? view("Application", null, []) : await this.ask(`nodeAt(${x}, ${y})`);
     this.record.points.push({ at: Date.now(), x, y, found });
     return found;
   }

@@ -24,8 +24,7 @@ function namesOf(hit) {
   const { nodes, ownerOf } = buildTree();
   const owner = ownerOf(hit);
   const node = owner && nodes.get(owner);
-  const isContainer = node && (node.children.length > 0 || !(node.traits.length > 1 || node.label));
-  const own = node && !isContainer ? [node.label, ...(node.traits.includes("TextEntry") ? fieldNames(node, nodes) : [])] : [];
+  const own = node && !node.children.length ? [node.label, ...(node.traits.includes("TextEntry") ? fieldNames(node, nodes) : [])] : [];
   // A row can be wholly tappable while only its words are in the tree, and a field can have only a caption.
   const row = hit && elementsAround(hit).find((it) => it.matches("label, a, button, .item-content"));
   return [...own, tidy(row?.textContent)].flatMap((it) => it || []);
