@@ -52,6 +52,7 @@ const rigs = [];
 const waiting = [...tasks];
 /** The verdicts of each task that has run. @type {string[][]} */
 const results = [];
+let isFinishing = false;
 
 /** @param {Rig} rig */
 async function runTasks({ phone, simfast }) {
@@ -78,6 +79,7 @@ function report() {
 
 /** @param {number} status */
 async function finish(status) {
+  isFinishing = true;
   waiting.length = 0;
   await Promise.allSettled(rigs.map(({ phone, simfast }) => simfast.stop().then(() => phone.stop())));
   await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
@@ -92,6 +94,9 @@ try {
   await Promise.all(rigs.map(runTasks));
   await finish(report() ? 0 : 1);
 } catch (error) {
-  console.error(error);
-  await finish(2);
+  // An interrupt closes the browsers under the tasks that are running.
+  if (!isFinishing) {
+    console.error(error);
+    await finish(2);
+  }
 }

@@ -1,7 +1,7 @@
 // What an app has done and holds. The judges read this, and simfast cannot.
 
-/** How long an app's server takes to answer. */
-export const SERVER_MS = 1500;
+/** How long an app's server takes to answer. It outlasts a scroll's settling, even on a busy machine. */
+const SERVER_MS = 3000;
 
 /** @type {Window["app"]} */
 export const state = { did: [], value: () => undefined, news: {}, changedItselfAt: 0 };
