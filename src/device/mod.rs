@@ -15,7 +15,7 @@ pub use self::health::{Health, Phase, ReportHealth};
 pub use self::input::{BETWEEN_TAPS, Input, Pace};
 pub use self::platform::{Blueprint, Platform, Simulator, ToolPaths};
 pub use self::session::{
-    Abilities, Activity, ConnectionId, Detail, Device, Mask, QUIET_WINDOW, Trouble,
+    Abilities, Activity, ConnectionId, Detail, Device, LONGEST_LOOK, Mask, Trouble,
 };
 pub use self::state::{Recorder, StateControl};
 pub use self::wanted::{Wanted, numbers_in};

@@ -15,9 +15,8 @@ use super::state::StateControl;
 use crate::failure::Result;
 use crate::screen::{Node, Point, Rect, Tree};
 
-/// How long the app must stay idle before it is reported quiet. The usual read of 30 ms that
-/// follows lengthens this past the 50 ms at which a companion asks again.
-pub const QUIET_WINDOW: Duration = Duration::from_millis(20);
+/// A finger that is down for this long is still far from a long press.
+pub const LONGEST_LOOK: Duration = Duration::from_millis(250);
 
 /// Every call has a deadline. Reads may be repeated inside a call; input never is.
 #[async_trait]
@@ -47,7 +46,21 @@ pub trait Device: Send {
     /// that nothing was sent, which is so if the back end is no longer `checked_on`.
     async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()>;
 
-    /// Whether the front app is busy. The value is `None` whenever the device cannot tell.
+    /// Puts a finger down for at least `hold`, and returns so that the screen can be read meanwhile.
+    /// It lifts by itself after [`LONGEST_LOOK`]. False if this device cannot, and nothing was sent.
+    async fn begin_tap(
+        &mut self,
+        at: Point,
+        hold: Duration,
+        escape: Point,
+        checked_on: Option<ConnectionId>,
+    ) -> Result<bool>;
+
+    /// Lifts that finger, after moving it to its escape if it `slides_away`. Fails as `send` does.
+    async fn end_tap(&mut self, slides_away: bool) -> Result<()>;
+
+    /// Whether the front app is busy. The value is `None` whenever the device cannot tell. Watchers
+    /// are also woken when a busy app may just have finished.
     fn activity(&self) -> watch::Receiver<Option<Activity>>;
 
     /// Tries the next remedy for a screen that stays empty, and says how long it may take.

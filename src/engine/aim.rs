@@ -1,22 +1,18 @@
 //! From a target to an element that a point read has just found at its point.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
 use super::driver::{Driver, Look, Observation, RETRY, TICK};
 use crate::device::Input;
 use crate::failure::{Code, Failure, Result, bail};
-use crate::screen::{Element, Hit, Selector, Snapshot, Target};
-
-/// Fewer than half of the touches that are not held land.
-pub const HOLD: Duration = Duration::from_millis(100);
+use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
 
 /// How many other parts of an element are tried, when its point is covered.
 const PARTS_TRIED: usize = 3;
 
-/// How often a read is repeated because it was too slow to aim by.
+/// How often an aim is taken anew because its reads were too slow.
 const REREADS: usize = 5;
 
 pub struct Aim {
@@ -25,25 +21,6 @@ pub struct Aim {
 }
 
 impl Aim {
-    /// One tap. The accessibility action does it where a touch could miss.
-    pub async fn tap(&self, driver: &mut Driver) -> Result<Input> {
-        let Aim { element, .. } = self;
-        driver.journal().lock().last_tapped_field =
-            Some(element.clone()).filter(|it| it.kind.may_take_text());
-        let is_on_indicator = self.seen.snapshot.is_on_home_indicator(element);
-        Ok(match element.point_is_estimate || is_on_indicator {
-            true if driver.abilities().await?.has_actions => Input::Press { at: element.point },
-            true if is_on_indicator => {
-                let words = self.seen.snapshot.stable_target(element).in_shell_words();
-                bail!(
-                    OffScreen,
-                    "{element} shows only under the home indicator; `scroll down --to {words}` reaches it"
-                )
-            }
-            _ => Input::Tap { at: element.point, hold: HOLD, count: 1, may_press: true },
-        })
-    }
-
     pub fn set_value(&self, value: String) -> Input {
         Input::SetValue { at: self.element.point, value }
     }
@@ -86,8 +63,13 @@ pub async fn at(
                 Code::Disabled.with(format!("{} is disabled", aim.element))
             }
             Ok(aim) if driver.await_sequel(&aim.seen, Some(&aim.element)).await? => continue,
-            Ok(aim) if driver.is_too_old(&aim.seen) && rereads.next().is_some() => continue,
-            Ok(aim) => return Ok(aim),
+            Ok(aim) if is_current(driver, &aim).await? => return Ok(aim),
+            Ok(_) if rereads.next().is_some() => continue,
+            Ok(aim) => bail!(
+                Timeout,
+                "no read was quick enough to show where {} is now, so nothing was sent; try again when the machine is less busy",
+                aim.element
+            ),
             Err(failure) => failure,
         };
         if !is_worth_waiting(driver, &failure, &seen, deadline) {
@@ -95,6 +77,16 @@ pub async fn at(
         }
         driver.pause_until(Instant::now() + RETRY).await?;
     }
+}
+
+/// After a slow read or point read, a quick one must show that nothing has changed.
+async fn is_current(driver: &mut Driver, aim: &Aim) -> Result<bool> {
+    if !driver.is_too_old(&aim.seen) {
+        return Ok(true);
+    }
+    let now = driver.observe(Look::Now).await?;
+    let diff = now.since(&aim.seen);
+    Ok(diff.is_still() && !diff.has_lost_words() && !driver.is_too_old(&now))
 }
 
 /// An index is stale for good, unless what has changed turns out to be a clock.
@@ -106,7 +98,9 @@ pub fn is_worth_waiting(
 ) -> bool {
     match (failure.code, shown_listing(driver)) {
         (Code::StaleIndex, Some(shown)) => {
-            Instant::now() < deadline + TICK && seen.screen().may_have_ticked(&shown.screen)
+            let diff = Diff::between(&shown, &seen.snapshot);
+            let may_be_a_clock = diff.came.iter().any(|it| it.stability == Stability::Unknown);
+            Instant::now() < deadline + TICK && !diff.title && (diff.unclear || may_be_a_clock)
         }
         _ => may_pass(failure) && Instant::now() < deadline,
     }
@@ -145,7 +139,7 @@ pub async fn on_screen(
                 element.disabled |= disabled;
                 return Ok(Aim { element, seen });
             }
-            Hit::Container => return Ok(Aim { element, seen }),
+            Hit::Blind => return Ok(Aim { element, seen }),
             Hit::Other(obstacle) => obstacle,
             Hit::Nothing => bail!(
                 Covered,

@@ -108,8 +108,7 @@ async fn run_step(
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
         match steps {
             _ if step.no_see && number == steps => Ok(None),
-            1 => driver.await_step().await,
-            _ => driver.await_step_of_batch().await,
+            _ => driver.await_step(steps > 1).await,
         }
     };
     let result = result.await.map_err(|failure| match step.action.hint_after_miss() {
@@ -174,7 +173,7 @@ async fn run_step(
         skipped: skipped.map(|it| journal.secrets.masked(&it)),
         duration: began.elapsed(),
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
-        changed_nothing: result == Ok(Some(false)),
+        change: result.clone().ok().flatten(),
         failure: result.err().map(|it| it.code.with(journal.secrets.masked(&it.message))),
     }
 }

@@ -2,8 +2,6 @@
 
 use image::{Rgb, RgbImage, imageops};
 
-use crate::screen::{Rect, status_bar};
-
 /// Of 255. Antialiasing and blur differ by less than this from one Mac to the next.
 const NOISE: u8 = 16;
 const GAP: u32 = 24;
@@ -17,10 +15,9 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// `screen` is the new picture's size in points. Pictures of two sizes differ wholly.
-    pub fn between(old: RgbImage, new: RgbImage, screen: Rect) -> Difference {
-        let ignored_rows =
-            (status_bar(screen).bottom() * f64::from(new.height()) / screen.height).ceil() as u32;
+    /// `status_bar` is a share of the picture's height. Pictures of two sizes differ wholly.
+    pub fn between(old: RgbImage, new: RgbImage, status_bar: f64) -> Difference {
+        let ignored_rows = (status_bar * f64::from(new.height())).ceil() as u32;
         let mut difference = Difference { percent: 100.0, old, new, ignored_rows };
         let Difference { old, new, .. } = &difference;
         if old.dimensions() == new.dimensions() {

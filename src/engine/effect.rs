@@ -156,6 +156,17 @@ pub enum Effect {
     },
 }
 
+/// What input was seen to bring about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    None,
+    /// A message or a late change, which may be only a beginning, or the app's own doing.
+    Small,
+    /// The expected effect, a new page, or a prompt change to the controls.
+    Clear,
+}
+
 /// What a gesture was seen to do.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Movement {

@@ -20,6 +20,7 @@ use crate::screen::{Element, Target};
 use crate::step::{Action, MAX_STEPS, Setting, Step};
 
 const MAX_TITLES: usize = 32;
+const MAX_PAGES: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct HistoryScope {
@@ -60,6 +61,8 @@ pub struct Journal {
     /// Dropped ones count too.
     steps_before_claim: usize,
     pub(super) titles: VecDeque<String>,
+    /// The wording of each of the last screens that were seen at rest.
+    pub(super) pages: VecDeque<u64>,
     /// Stands in for keyboard focus where the reader does not report it.
     pub(super) last_tapped_field: Option<Element>,
     /// Whether keys have produced other letters than their US ones.
@@ -149,6 +152,12 @@ impl Journal {
     pub(super) fn record(&mut self, step: &Step, by_id: Option<Target>) {
         self.steps_dropped +=
             usize::from(push_bounded(&mut self.history, (step.clone(), by_id), MAX_STEPS));
+    }
+
+    pub(super) fn note_page(&mut self, wording: u64) {
+        if self.pages.back() != Some(&wording) {
+            push_bounded(&mut self.pages, wording, MAX_PAGES);
+        }
     }
 
     pub(super) fn note_title(&mut self, title: &str) {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::secrets::BULLET;
-use crate::screen::{Change, Element, Selector, Snapshot, Stability, Target};
+use crate::screen::{Diff, Element, Selector, Snapshot, Stability, Target};
 use crate::step::{Action, Assertion, DEFAULT_TIMEOUT_MS, MAX_WAIT_MS, Step};
 
 /// A replay waits this long for the effect of input in any case.
@@ -47,8 +47,8 @@ impl LastScreen {
         found_at: Instant,
     ) -> Option<Step> {
         let (left, passed) = (&*self.snapshot, found_at.saturating_duration_since(self.left_at));
-        let change = found.screen.change_from(&left.screen);
-        if change == Change::None || self.is_before_effect && passed < USUAL_REACTION {
+        let diff = Diff::between(left, found);
+        if diff.is_none() || self.is_before_effect && passed < USUAL_REACTION {
             return None;
         }
         // The next run may be slower.
@@ -80,7 +80,7 @@ impl LastScreen {
             (_, Some(target)) if is_on(found, &target) && !is_on(left, &target) => {
                 return wait(target, false);
             }
-            (action, Some(target)) if change != Change::Page => {
+            (action, Some(target)) if !diff.page => {
                 let state = |screen: &Snapshot| {
                     let matches = screen.find_all(&target, None).ok()?;
                     Some((matches.len(), matches[0].disabled, matches[0].value.clone()))
@@ -105,7 +105,7 @@ impl LastScreen {
         let came = landmark(found, left).map(|target| (target, false));
         let gone =
             landmark(left, found).filter(|_| found.screen.gaps.is_empty()).map(|it| (it, true));
-        let (target, is_gone) = if change == Change::Page { came.or(gone) } else { gone.or(came) }?;
+        let (target, is_gone) = if diff.page { came.or(gone) } else { gone.or(came) }?;
         wait(target, is_gone)
     }
 }

@@ -5,6 +5,7 @@ mod batch;
 mod replay;
 mod steps;
 mod text;
+mod finger;
 mod aim;
 mod evidence;
 mod running_step;
@@ -30,8 +31,8 @@ mod report;
 pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
 pub use self::driver::SettleOptions;
 pub use self::effect::{
-    Banner, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention, TextResult,
-    Travel, Typed, UrlTaker,
+    Banner, Change, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention,
+    TextResult, Travel, Typed, UrlTaker,
 };
 pub use self::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
 pub use self::evidence::{Evidence, Inquiry};

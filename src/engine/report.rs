@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::effect::Effect;
+use super::effect::{Change, Effect};
 use crate::failure::Failure;
 use crate::screen::Screen;
 
@@ -68,8 +68,8 @@ pub struct StepOutcome {
     /// A step can have its effect and then fail, if the screen cannot be read afterwards.
     pub effect: Option<Effect>,
     pub failure: Option<Failure>,
-    /// Whether a step that checks no effect of its own left the screen as it was.
-    pub changed_nothing: bool,
+    /// Only of a step that checks no effect of its own.
+    pub change: Option<Change>,
     /// Whether the target was only a part of the element's label or value.
     pub is_partial_match: bool,
     /// Why an optional step was skipped.

@@ -7,7 +7,6 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::app_log::{self, AppLogFilter, LogCursor};
-use super::batch;
 use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions};
 use super::events::EventKind;
 use super::evidence::{Evidence, Inquiry, masked_report};
@@ -16,9 +15,10 @@ use super::report::{Crash, Listing, Report};
 use super::running_step::RunningStep;
 use super::shot::{self, Shot, ShotOptions};
 use super::views::AgentId;
+use super::{aim, batch, finger};
 use crate::device::{App, Device, Trouble};
-use crate::failure::{Code, Failure, Result};
-use crate::screen::Change;
+use crate::failure::{Code, Failure, Result, bail};
+use crate::screen::Target;
 use crate::step::{Action, Step};
 
 const EVIDENCE_LOG_LINES: usize = 200;
@@ -69,6 +69,18 @@ impl Engine {
     /// The device's own JSON, rewritten only if there are secrets.
     pub async fn raw(&mut self) -> Result<String> {
         self.driver.read_raw().await
+    }
+
+    /// For `doctor`: puts a finger on the target, slides it away, and fails if that pressed it.
+    pub async fn rehearse_cancelling(&mut self, target: &Target) -> Result<()> {
+        let aim = aim::at_target(&mut self.driver, target).await?;
+        if !finger::rehearse_cancelling(&mut self.driver, &aim).await? {
+            bail!(NotVerified, "no read was answered while the finger was down");
+        }
+        if self.driver.observe(Look::Settled).await?.since(&aim.seen).title {
+            bail!(NotVerified, "a finger that slid away still pressed {}", aim.element);
+        }
+        Ok(())
     }
 
     /// Returns once the screen can be read.
@@ -215,10 +227,10 @@ impl Engine {
         let previous = self.driver.journal().lock().views.show(seen.snapshot.clone());
         Listing {
             screen: seen.screen().clone(),
-            changed: summary.baseline.as_ref().map(|baseline| {
-                summary.waits.saw_effect
-                    || seen.screen().change_from(baseline.screen()) > Change::Unclear
-            }),
+            changed: summary
+                .baseline
+                .as_ref()
+                .map(|baseline| summary.waits.saw_effect || !seen.since(baseline).is_still()),
             settled: !summary.waits.not_settled,
             previous: previous.map(|shown| shown.screen.clone()),
         }

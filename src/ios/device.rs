@@ -181,8 +181,12 @@ impl Device for IosDevice {
             warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
         })?;
         self.detail = detail;
+        let tree_is_system = tree.as_ref().is_some_and(|it| it.is_system);
         let nodes = tree.iter().flat_map(|tree| &tree.nodes);
-        let turned = nodes.filter(|node| !node.frame.same_size(node.reported_frame));
+        let turned = nodes.filter(|node| {
+            !node.frame.same_size(node.reported_frame)
+                || tree_is_system && node.frame != node.reported_frame
+        });
         self.turned_frames = turned.map(|node| (node.reported_frame, node.frame)).collect();
         self.map.note_read(tree.as_ref());
         Ok(tree)
@@ -218,6 +222,25 @@ impl Device for IosDevice {
             self.map.note_turn(*to);
         }
         Ok(())
+    }
+
+    async fn begin_tap(
+        &mut self,
+        at: Point,
+        hold: Duration,
+        escape: Point,
+        checked_on: Option<ConnectionId>,
+    ) -> Result<bool> {
+        let mapping = match self.mapping_for_touches().await {
+            Err(why) if why.code == Code::Unsupported => return Ok(false),
+            mapping => mapping?,
+        };
+        let [at, escape] = [at, escape].map(|point| self.map.apply(mapping, point));
+        self.backends.begin_tap(at, hold, escape, checked_on).await
+    }
+
+    async fn end_tap(&mut self, slides_away: bool) -> Result<()> {
+        self.backends.end_tap(slides_away).await
     }
 
     fn activity(&self) -> watch::Receiver<Option<Activity>> {

@@ -168,6 +168,48 @@ impl Failover {
         detail: Detail,
         checked_on: Option<ConnectionId>,
     ) -> Result<()> {
+        self.prepare(input, checked_on).await?;
+        let sent = match self.backend_at_hand() {
+            Some(Backend::Companion(companion)) => companion.send(input, detail).await,
+            Some(Backend::Axe(axe)) => axe.send(input).await,
+            None => {
+                *self.unfinished() = None;
+                bail!(Device, "the back end went away, and no input was sent");
+            }
+        };
+        self.conclude(sent).await
+    }
+
+    /// False if the back end cannot read during a touch, and then nothing was sent.
+    pub async fn begin_tap(
+        &mut self,
+        at: Point,
+        hold: Duration,
+        escape: Point,
+        checked_on: Option<ConnectionId>,
+    ) -> Result<bool> {
+        self.prepare(&Input::Tap { at, hold, count: 1, may_press: false }, checked_on).await?;
+        match self.backend_at_hand() {
+            Some(Backend::Companion(companion)) if companion.reads_during_touches() => {
+                companion.begin_tap(at, hold, escape);
+                Ok(true)
+            }
+            _ => {
+                *self.unfinished() = None;
+                Ok(false)
+            }
+        }
+    }
+
+    pub async fn end_tap(&mut self, slides_away: bool) -> Result<()> {
+        let ended = match &mut self.companion {
+            Some(companion) => companion.end_tap(slides_away).await,
+            None => None,
+        };
+        self.conclude(ended.ok_or_else(|| outcome_unknown("the companion was lost"))?).await
+    }
+
+    async fn prepare(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()> {
         let earlier = self.unfinished().clone();
         if let Some(earlier) = earlier
             && let Err(Fault::Lost(why)) = self.backend().await?.lift(&earlier).await
@@ -188,14 +230,10 @@ impl Failover {
         }
         // Set first, as `stop` or a panic may drop this future in the middle of the gesture.
         *self.unfinished() = Some(Unfinished::Known(input.clone()));
-        let sent = match self.backend_at_hand() {
-            Some(Backend::Companion(companion)) => companion.send(input, detail).await,
-            Some(Backend::Axe(axe)) => axe.send(input).await,
-            None => {
-                *self.unfinished() = None;
-                bail!(Device, "the back end went away, and no input was sent");
-            }
-        };
+        Ok(())
+    }
+
+    async fn conclude(&mut self, sent: Result<(), Fault>) -> Result<()> {
         let Err(fault) = sent else {
             *self.unfinished() = None;
             return Ok(());
@@ -204,13 +242,10 @@ impl Failover {
             Fault::Lost(why) => self.lose_companion(why),
             _ => self.lift_unfinished(LIFT_AT_START).await,
         }
-        if let Some(why) = fault.doubt() {
-            bail!(
-                OutcomeUnknown,
-                "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"
-            );
+        match fault.doubt() {
+            Some(why) => Err(outcome_unknown(why)),
+            None => Err(fault.into()),
         }
-        Err(fault.into())
     }
 
     pub fn activity(&self) -> watch::Receiver<Option<Activity>> {
@@ -419,4 +454,10 @@ impl Failover {
         let companion_pid = self.companion.as_ref().map(|companion| companion.pid());
         (self.report)(Health { phase, backend, companion_pid, note });
     }
+}
+
+fn outcome_unknown(why: &str) -> Failure {
+    Code::OutcomeUnknown.with(format!(
+        "{why} while input was being sent, so the outcome is unknown. It was not sent again: check the screen"
+    ))
 }

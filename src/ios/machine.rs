@@ -9,6 +9,7 @@ use async_trait::async_trait;
 use futures_util::stream::BoxStream;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 use tracing::{debug, warn};
 
@@ -76,7 +77,8 @@ pub trait CompanionProcess: Send + Sync {
         request: idb::AccessibilityQuiescenceRequest,
     ) -> Result<BoxStream<'static, Result<idb::AccessibilityQuiescenceResponse, Status>>, Status>;
 
-    async fn hid(&self, events: Vec<idb::HidEvent>) -> Result<(), Status>;
+    /// Plays each event as it comes, and returns once the stream has ended.
+    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status>;
 
     async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status>;
 

@@ -45,6 +45,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
                 "step": it.step,
                 "ok": it.failure.is_none(),
                 "skipped": it.skipped.is_some(),
+                "change": it.change,
                 "duration_ms": milliseconds(it.duration),
                 "message": outcome::step_message(report, it, Points::Shown),
             })),

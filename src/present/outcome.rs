@@ -1,7 +1,7 @@
 //! Words for how a step, and so its request, turned out.
 
 use super::effect::{Points, words};
-use crate::engine::{Report, StepOutcome};
+use crate::engine::{Change, Report, StepOutcome};
 use crate::failure::Failure;
 use crate::wire::{Body, Reply};
 
@@ -19,9 +19,10 @@ pub fn message(step: &StepOutcome, points: Points, tells_of_no_change: bool) -> 
     match (did, &step.failure) {
         (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
         (None, Some(failure)) => failure.message.clone(),
-        (Some(did), None) if step.changed_nothing && tells_of_no_change => {
+        (Some(did), None) if step.change == Some(Change::None) && tells_of_no_change => {
             format!("{did} · no change")
         }
+        (Some(did), None) if step.change == Some(Change::Small) => format!("{did} · small change"),
         (did, None) => did.unwrap_or_default(),
     }
 }

@@ -7,13 +7,11 @@ use super::tree::{Node, Tree};
 
 /// A bar's smallest button is wider than this.
 const STEP: f64 = 34.0;
-/// A taller navigation bar has a large title or a search field under its buttons.
-const TALLEST_SINGLE_ROW: f64 = 95.0;
 
 /// Where to read next, until the bar has been read from end to end.
-pub fn next_point(bar: Rect, findings: &Findings) -> Option<Point> {
+pub fn next_point(tree: &Tree, bar: Rect, findings: &Findings) -> Option<Point> {
     let reads = || findings.bar_reads.iter().filter(|read| read.bar == bar);
-    let row = Point::rounded(bar.x + 30.0, bar.y + (bar.height / 2.0).min(24.0));
+    let row = Point::rounded(bar.x + 30.0, bar.y + bar.height.min(tree.insets.bar_row) / 2.0);
     let past = |read: &BarRead| {
         let x = f64::from(read.at.x);
         read.item.as_ref().map_or(x + STEP, |item| item.frame.right().max(x) + STEP / 2.0)
@@ -22,8 +20,10 @@ pub fn next_point(bar: Rect, findings: &Findings) -> Option<Point> {
     if x < bar.right() - 8.0 {
         return Some(Point { x: x as i32, ..row });
     }
+    // A taller navigation bar has a large title or a search field under its buttons.
     let lower = Point::rounded(bar.x + 50.0, bar.bottom() - 30.0);
-    (bar.height > TALLEST_SINGLE_ROW && reads().all(|read| read.at != lower)).then_some(lower)
+    (bar.height >= tree.insets.bar_row * 2.0 && reads().all(|read| read.at != lower))
+        .then_some(lower)
 }
 
 pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut Findings) {
@@ -55,7 +55,7 @@ pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut
 pub fn added_to(tree: &Tree, findings: &Findings) -> Option<Tree> {
     let mut fuller: Option<Tree> = None;
     for BarRead { bar, item, .. } in &findings.bar_reads {
-        let Some(item) = item.clone().filter(|_| next_point(*bar, findings).is_none()) else {
+        let Some(item) = item.clone().filter(|_| next_point(tree, *bar, findings).is_none()) else {
             continue;
         };
         let tree = fuller.get_or_insert_with(|| tree.clone());

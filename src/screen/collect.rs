@@ -1,11 +1,10 @@
 //! Chooses the nodes that deserve a line, and gives each control one name.
 
-use foldhash::{HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::element::Element;
 use super::geometry::Rect;
 use super::kind::Kind;
-use super::layers::{Layers, status_bar};
 use super::text::is_right_to_left;
 use super::tree::{Node, Tree};
 
@@ -19,10 +18,10 @@ pub struct Candidate {
 /// AXe's figure for where the toggle of a row-wide switch is, from the row's trailing edge.
 const TOGGLE_INSET: f64 = 31.0;
 
-pub fn candidates(tree: &Tree, layers: &Layers) -> Vec<Candidate> {
+pub fn candidates(tree: &Tree) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
-    let mut seen = HashSet::with_capacity(tree.nodes.len());
+    let (mut seen, mut replaced) = (HashMap::with_capacity(tree.nodes.len()), HashSet::default());
     let (mut skip_until, mut edit_menu) = (0, None::<&Node>);
     for (index, node) in tree.nodes.iter().enumerate() {
         if index < skip_until {
@@ -40,15 +39,21 @@ pub fn candidates(tree: &Tree, layers: &Layers) -> Vec<Candidate> {
         edit_menu = edit_menu.filter(|it| index < it.end).or(Some(node).filter(is_edit_menu));
         // Its arrows wait beyond its ends until it has more pages.
         let is_put_away = edit_menu.is_some_and(|menu| !menu.frame.contains(node.frame.center()));
-        let has_line = deserves_line(node) || owner.is_none() && is_touchable(tree, index);
+        // A view that fills the screen behind all the rest is no element, whatever it is called.
+        let is_root =
+            node.kind == Kind::Other && found.is_empty() && node.frame.encloses(tree.bounds);
+        let has_line = deserves_line(node) && !(is_root && tree.nodes.len() > index + 1)
+            || owner.is_none() && is_touchable(tree, index);
         if !has_line || is_put_away || owner.is_none() && is_status_item(tree, index) {
             continue;
         }
-        // A sheet's button can stand exactly over its namesake on the page behind.
-        let layer = layers.reaches(index);
-        if !seen.insert((layer, node.kind, &node.label, &node.id, node.frame.center())) {
+        // Of two that look alike in one place, the later is on top, unless it is a part of the other.
+        let earlier =
+            seen.entry((node.kind, &node.label, &node.id, node.frame.center())).or_insert(index);
+        if *earlier < index && tree.subtree(*earlier).contains(&index) {
             continue;
         }
+        replaced.extend(Some(std::mem::replace(earlier, index)).filter(|it| *it < index));
         let mut candidate = Candidate::of(tree, index);
         if owner.is_some_and(|owner| found[owner].absorbs(&candidate)) {
             continue;
@@ -56,11 +61,15 @@ pub fn candidates(tree: &Tree, layers: &Layers) -> Vec<Candidate> {
         if owner.is_none() && found.last().is_some_and(|text| candidate.takes_name(&text.element)) {
             found.pop();
         }
+        if found.last_mut().is_some_and(|field| field.takes_floating_label(&candidate.element)) {
+            continue;
+        }
         if !node.kind.is_plain() {
             owners[index] = Some(found.len());
         }
         found.push(candidate);
     }
+    found.retain(|it| !replaced.contains(&it.element.node));
     found
 }
 
@@ -128,7 +137,7 @@ fn is_status_item(tree: &Tree, index: usize) -> bool {
     let node = &tree.nodes[index];
     !node.kind.is_control()
         && node.frame.y >= 0.0
-        && node.frame.bottom() <= status_bar(tree.bounds).bottom()
+        && node.frame.bottom() <= tree.insets.top
         && node.frame.width < tree.bounds.width / 2.0
         && (tree.is_system || tree.scroll_area(index).is_none())
 }
@@ -182,7 +191,10 @@ impl Candidate {
             ticking_numbers: (inside.iter().filter(|_| node.label.is_none()).chain([node]))
                 .flat_map(|it| it.ticking_numbers.iter().copied())
                 .collect(),
-            point_is_estimate: node.kind == Kind::Switch && node.frame.width > 100.0,
+            // On the web the whole of a switch's frame takes a touch.
+            point_is_estimate: node.kind == Kind::Switch
+                && node.frame.width > 100.0
+                && !node.traits.web,
             node: index,
         };
         let active = match element.point_is_estimate {
@@ -235,6 +247,20 @@ impl Candidate {
         outer.selected |= inner.selected;
         outer.focused |= inner.focused;
         true
+    }
+
+    /// Whether the text just after this field lies inside it and is its name, which it then carries.
+    fn takes_floating_label(&mut self, text: &Element) -> bool {
+        let field = &mut self.element;
+        let is_its_label = field.kind.is_field()
+            && text.kind == Kind::StaticText
+            && field.frame.overlaps(text.frame)
+            && text.frame.x - field.frame.x < field.frame.width / 4.0
+            && (field.label.is_none() || field.label == text.label);
+        if is_its_label {
+            field.label = text.label.clone();
+        }
+        is_its_label
     }
 
     /// Whether the text just before this control is its name, which it then carries.

@@ -1,5 +1,8 @@
 //! A screen's contents, without the tree that they came from.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use serde::{Deserialize, Serialize};
 
 use super::element::Element;
@@ -45,12 +48,28 @@ pub enum Gap {
     /// Most of the screen has no node at all.
     #[strum(to_string = "main area")]
     MainArea,
+    #[strum(to_string = "sidebar")]
+    Sidebar,
 }
 
 impl Screen {
     /// A listing otherwise gives the identifier only of an element that has no label.
     pub fn list_all_ids(&mut self) {
         self.elements.iter_mut().for_each(|element| element.has_own_label = false);
+    }
+
+    /// What names the page: an alert's first words, or the first heading.
+    pub fn title(&self) -> Option<&str> {
+        self.title_element()?.label.as_deref()
+    }
+
+    pub fn title_element(&self) -> Option<&Element> {
+        self.elements.iter().find(|it| it.kind == Kind::Heading || self.alert && it.kind.is_text())
+    }
+
+    /// Equal for screens that list the same names.
+    pub fn wording(&self) -> u64 {
+        FixedState::default().hash_one(self.elements.iter().map(Element::name).collect::<Vec<_>>())
     }
 
     /// Whether it shows at most pictures and spinners, as an app does while it starts.
@@ -66,7 +85,7 @@ impl Screen {
 
 impl Gap {
     pub fn is_bar(self) -> bool {
-        !matches!(self, Gap::WebView | Gap::Sheet | Gap::MainArea)
+        !matches!(self, Gap::WebView | Gap::Sheet | Gap::MainArea | Gap::Sidebar)
     }
 }
 

@@ -37,6 +37,9 @@ pub struct Element {
     pub node: usize,
 }
 
+/// An element's type, label and identifier.
+pub(super) type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
+
 /// An element that is in the tree but cannot be reached.
 pub struct Hidden {
     pub element: Element,
@@ -67,6 +70,53 @@ impl Whereabouts {
 impl Element {
     pub fn touched_in(self, visible: Rect) -> Element {
         Element { point: visible.center(), visible, ..self }
+    }
+
+    /// Whether the two have one type and one name, wherever each is and whatever it holds.
+    pub fn is(&self, other: &Element) -> bool {
+        self.name() == other.name()
+    }
+
+    pub fn same_but_for_digits(&self, other: &Element) -> bool {
+        self.is(other)
+            || (self.kind, &self.id) == (other.kind, &other.id)
+                && self.words_of_label() == other.words_of_label()
+    }
+
+    pub fn ticks(&self) -> bool {
+        self.stability == Stability::Ticking
+    }
+
+    /// The host-side reader gives a spinner no type, only its label.
+    pub fn is_spinner(&self) -> bool {
+        let says_so = |label: &str| {
+            let label = label.to_lowercase();
+            label == "in progress" || label.starts_with("loading") && label.len() <= 24
+        };
+        matches!(self.kind, Kind::ActivityIndicator | Kind::ProgressIndicator)
+            && self.value.as_deref().is_none_or(|it| !it.contains('%'))
+            || !self.kind.is_control() && self.label.as_deref().is_some_and(says_so)
+    }
+
+    pub(super) fn name(&self) -> Name<'_> {
+        (self.kind, &self.label, &self.id)
+    }
+
+    pub(super) fn words_of_label(&self) -> Option<String> {
+        self.label.as_ref().map(|label| label.replace(char::is_numeric, ""))
+    }
+
+    /// Its type, top and height, which stay while its words change.
+    pub(super) fn line(&self) -> (Kind, i64, i64) {
+        let [_, y, _, height] = self.frame.quantized();
+        (self.kind, y, height)
+    }
+
+    pub(super) fn shares_line_with(&self, other: &Element) -> bool {
+        let holds_middle = |outer: &Element, inner: &Element| {
+            (outer.frame.y..outer.frame.bottom()).contains(&inner.frame.center().y.into())
+        };
+        holds_middle(self, other) || holds_middle(other, self)
     }
 
     /// What a switch, slider or picker is set to.

@@ -30,7 +30,7 @@ pub struct DepthFinding {
 pub enum Depth {
     OnTop,
     Under(Obstacle),
-    /// The read found only something that holds the element.
+    /// The read could not see into the view that holds the element.
     Unclear,
 }
 
@@ -51,6 +51,29 @@ impl Question {
 impl Findings {
     pub fn is_empty(&self) -> bool {
         self.depths.is_empty() && self.bar_reads.is_empty()
+    }
+
+    pub fn has_found_cover(&self) -> bool {
+        self.depths.iter().any(|it| matches!(it.depth, Depth::Under(_)))
+    }
+
+    /// One read that found its element and one that did not, each with whether it did.
+    pub fn samples(&self) -> Vec<(Question, bool)> {
+        let sample = |was_on_top: bool| {
+            let is_so = |it: &&DepthFinding| match it.depth {
+                Depth::OnTop => was_on_top,
+                Depth::Under(_) => !was_on_top,
+                Depth::Unclear => false,
+            };
+            let DepthFinding { node, at, .. } = *self.depths.iter().rfind(is_so)?;
+            Some((Question::Depth { node, at }, was_on_top))
+        };
+        [true, false].into_iter().filter_map(sample).collect()
+    }
+
+    /// Takes back the last read, and says whether it found its element.
+    pub fn take_back(&mut self) -> bool {
+        self.depths.pop().is_some_and(|it| matches!(it.depth, Depth::OnTop))
     }
 
     pub fn forget_depths(&mut self) {

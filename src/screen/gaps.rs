@@ -7,7 +7,7 @@ use super::geometry::Rect;
 use super::kind::Kind;
 use super::tree::{Node, Tree};
 
-/// Each gap with its frame. `is_on_top` says whether a node is clear of modals and lids.
+/// Each gap with its frame. `is_on_top` says whether a node is clear of what lies over the page.
 pub fn find(
     tree: &Tree,
     holds_content: &[bool],
@@ -29,13 +29,16 @@ pub fn find(
             Kind::Alert => Gap::Sheet,
             Kind::RemoteView if node.frame.area() > tree.bounds.area() / 5.0 => Gap::Sheet,
             _ if node.traits.sheet => Gap::Sheet,
+            _ if node.traits.sidebar => Gap::Sidebar,
             _ => continue,
         };
         let middle = node.frame.center();
         let is_inside =
             |it: &Element| node.frame.contains(it.point) && (gap != Gap::Sheet || it.node > index);
         // A button can float over a bar, where the bar's own items come after it.
-        let is_item = |it: &&Element| !gap.is_bar() || it.node > index || it.kind == Kind::Tab;
+        let is_item = |it: &&Element| {
+            !(gap.is_bar() || gap == Gap::Sidebar) || it.node > index || it.kind == Kind::Tab
+        };
         let is_gap = !holds_content[index]
             && tree.bounds.contains(middle)
             && !node.frame.is_empty()

@@ -8,14 +8,18 @@ use super::obstacle::Obstacle;
 use super::snapshot::Snapshot;
 use super::tree::Node;
 
+const UNNAMED: &str = "something that the reader does not name";
+/// A control and its label are at most this many nodes apart.
+const NEAR: usize = 6;
+
 #[derive(Debug, PartialEq)]
 pub enum Hit {
-    /// The element itself or one of its parts.
+    /// The element itself, one of its parts, or the control that holds it.
     Target {
         disabled: bool,
     },
-    /// Something that holds the element. That allows a touch, but says little about where we are.
-    Container,
+    /// A view whose inside point reads cannot see. That allows a touch, and proves nothing.
+    Blind,
     Other(Obstacle),
     Nothing,
 }
@@ -35,50 +39,40 @@ impl Snapshot {
         if self.tree.subtree(target.node).any(|part| is_hit(part) && !is_own_control(part)) {
             return Hit::Target { disabled: false };
         }
-        // Of nameless views that look alike, the last is the likeliest to be on top.
+        // Of views that look alike, the last is the likeliest to be on top.
         let known = (0..nodes.len()).rfind(|&index| is_hit(index));
-        let obstacle = || {
-            let frame = known.map_or(hit.frame, |index| nodes[index].frame);
-            Hit::Other(Obstacle {
-                frame,
-                ..Obstacle::of(known.map_or(hit, |it| &nodes[it]), known)
-            })
-        };
-        // A container that an identifier names is there if anything inside it is.
-        if !own.kind.is_listed()
-            && own.frame.encloses(hit.frame)
-            && known.is_some_and(|it| it > target.node)
-        {
-            return Hit::Container;
-        }
-        if self.may_be_dimming(hit, target) {
-            return obstacle();
-        }
-        if self.tree.ancestors(target.node).any(|it| is_hit(it) && nodes[it].class == hit.class) {
-            return Hit::Container;
-        }
+        let found = known.map_or(hit, |index| &nodes[index]);
+        let holder =
+            self.tree.ancestors(target.node).find(|&it| is_hit(it) && nodes[it].class == hit.class);
         // Shallow trees leave out parts and nesting, so there only the frames can tell.
-        let repeats_target = hit.label.as_deref().is_some_and(|label| target.says(label));
-        let is_decoration =
-            hit.kind == Kind::Image || hit.label.is_none() && !hit.kind.is_control();
-        let is_toggle =
-            hit.kind == Kind::Switch && target.kind == Kind::Switch && hit.label.is_none();
-        if own.frame.encloses(hit.frame)
-            && (repeats_target && !hit.kind.is_control()
-                || known.is_none() && (is_decoration || is_toggle))
-        {
-            return Hit::Target { disabled: false };
+        let is_part = own.frame.encloses(hit.frame)
+            && match (known, &hit.label) {
+                (Some(index), _) if !own.kind.is_listed() => index > target.node,
+                (_, Some(label)) if target.says(label) && !hit.kind.is_control() => true,
+                (Some(_), _) => false,
+                (None, None) if hit.kind == Kind::Switch => target.kind == Kind::Switch,
+                (None, label) => {
+                    hit.kind == Kind::Image || label.is_none() && !hit.kind.is_control()
+                }
+            };
+        let is_near =
+            known.map_or(hit.frame.encloses(own.frame), |it| it.abs_diff(target.node) <= NEAR);
+        let says_it =
+            hit.label.as_ref().zip(target.label.as_ref()).is_some_and(|(all, it)| all.contains(it));
+        let is_its_control = own.kind.is_plain()
+            && is_near
+            && found.kind.is_listed()
+            && (says_it || found.kind.is_field() && found.frame.encloses(own.frame));
+        let is_host = matches!(found.kind, Kind::WebView | Kind::RemoteView) && !found.traits.web;
+        match holder {
+            _ if is_part || is_its_control => Hit::Target { disabled: false },
+            Some(holder) if nodes[holder].kind.is_listed() => Hit::Target { disabled: false },
+            // A web page lets touches through what it has disabled.
+            Some(_) if is_host || own.traits.web && own.traits.disabled => Hit::Blind,
+            // A backdrop or a clip has no node, so the read finds what is around both.
+            Some(_) => Hit::Other(Obstacle { name: UNNAMED.into(), ..Obstacle::of(found, known) }),
+            None => Hit::Other(Obstacle::of(found, known)),
         }
-        let is_earlier_group =
-            known.is_some_and(|index| index < target.node && !nodes[index].kind.is_listed());
-        let is_shallow = self.tree.ancestors(target.node).nth(1).is_none();
-        let speaks_for_it = own.kind.is_plain()
-            && (hit.label.as_ref().zip(target.label.as_ref()))
-                .is_some_and(|(all, it)| all.contains(it));
-        if hit.frame.encloses(own.frame) && (is_earlier_group && is_shallow || speaks_for_it) {
-            return Hit::Container;
-        }
-        obstacle()
     }
 
     /// Adds what a point read found to what is known of this layout.
@@ -93,25 +87,14 @@ impl Snapshot {
             self.everything().find(|it| it.node == node).map(|it| self.judge(it, hit.as_ref()));
         let depth = match verdict {
             Some(Hit::Target { .. }) => Depth::OnTop,
-            Some(Hit::Container) | None => Depth::Unclear,
+            Some(Hit::Blind) | None => Depth::Unclear,
             Some(Hit::Other(obstacle)) => Depth::Under(obstacle),
             Some(Hit::Nothing) => Depth::Under(Obstacle {
-                name: "something that the reader does not name".into(),
+                name: UNNAMED.into(),
                 frame: self.screen.bounds,
                 node: None,
             }),
         };
         findings.depths.push(DepthFinding { node, at, depth });
-    }
-
-    /// An alert dims the page with a plain view that looks just like the page's own containers.
-    fn may_be_dimming(&self, hit: &Node, target: &Element) -> bool {
-        let fills_screen =
-            hit.kind == Kind::Group && !hit.is_named() && hit.frame.encloses(self.tree.bounds);
-        let mut drawn_later = self.tree.nodes[self.tree.nodes[target.node].end..].iter();
-        hit.kind == Kind::Dimming
-            || fills_screen
-            || hit.frame.encloses(target.frame)
-                && drawn_later.any(|node| node.is_found_as(hit) && node.class == hit.class)
     }
 }

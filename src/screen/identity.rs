@@ -2,12 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::compare::Name;
-use super::element::Element;
+use super::diff::Diff;
+use super::element::{Element, Name};
 use super::kind::Kind;
 use super::snapshot::Snapshot;
 use super::text;
-use super::tree::Stability;
 
 /// How many elements before and after one can be of its row.
 const NEIGHBOURS: usize = 12;
@@ -23,23 +22,84 @@ pub(super) struct Rows<'a> {
 }
 
 impl Snapshot {
-    /// Finds here the element that had `index` in an earlier listing.
+    /// Finds here an element of an earlier listing.
     ///
     /// The next page or the next row often has a button of the same name in the same place, so
     /// the element's surroundings must have stayed too.
-    pub fn find_shown(&self, shown: &Snapshot, index: usize) -> Option<&Element> {
+    pub fn find_same(&self, shown: &Snapshot, wanted: &Element) -> Option<&Element> {
+        let found = self.find_by_words(shown, wanted)?;
+        let has_twins = shown.everything().any(|it| it.is(wanted) && it.node != wanted.node);
+        // Rows can differ in nothing but what their fields hold.
+        (!has_twins || Rows::of(self).entries(found) == Rows::of(shown).entries(wanted))
+            .then_some(found)
+    }
+
+    /// Whether an element, in its row, has left its point and another has taken it. Something that
+    /// has opened over it has not.
+    pub fn has_displaced(&self, earlier: &Snapshot, old: &Element) -> bool {
+        let is_there = |it: &&Element| it.frame.contains(old.point);
+        // A tab is chosen as the finger comes down, and all around it changes.
+        let is_chosen = |it: &Element| it.is(old) && it.selected != old.selected;
+        let is_covered = || {
+            let hidden = self.hidden.iter().map(|it| &it.element);
+            hidden.filter(is_there).any(|it| it.is(old))
+        };
+        let there = || self.screen.elements.iter().filter(is_there);
+        !(self.screen.alert
+            || Diff::between(earlier, self).is_still()
+            || there().next().is_none()
+            || there().any(is_chosen)
+            || is_covered()
+            || self.find_same(earlier, old).filter(is_there).is_some())
+    }
+
+    /// Whether an element is as it was in its row, while its namesakes have changed places with it
+    /// or one of them has gone.
+    pub fn has_traded_places(&self, earlier: &Snapshot, old: &Element) -> bool {
+        let (rows, old_rows) = (Rows::of(self), Rows::of(earlier));
+        let (twins, old_twins) = (rows.twins_of(old), old_rows.twins_of(old));
+        if old_twins.len() < 2 || Diff::between(earlier, self).title {
+            return false;
+        }
+        let is_untouched = |it: &Element| {
+            (&it.value, it.selected, it.disabled) == (&old.value, old.selected, old.disabled)
+                && rows.entries(it) == old_rows.entries(old)
+        };
+        let rank = |all: &[&Element], one: &Element| all.iter().position(|it| it.node == one.node);
+        let [mut own, mut old_own] = [(&rows, &twins), (&old_rows, &old_twins)]
+            .map(|(rows, twins)| rows.select(twins, &old_rows.around(old)));
+        own.retain(|it| is_untouched(it));
+        old_own.retain(|it| old_rows.entries(it) == old_rows.entries(old));
+        matches!((&own[..], &old_own[..]), ([own], [_])
+            if twins.len() < old_twins.len() || rank(&twins, own) != rank(&old_twins, old))
+    }
+
+    /// Whether its title is the earlier one, or is known to have changed by itself.
+    pub fn has_title_of(&self, earlier: &Snapshot) -> bool {
+        match (self.screen.title_element(), earlier.screen.title_element()) {
+            (Some(new), Some(old)) => new.label == old.label || new.ticks(),
+            (new, old) => new.is_none() && old.is_none(),
+        }
+    }
+
+    fn find_by_words(&self, shown: &Snapshot, wanted: &Element) -> Option<&Element> {
         let (now, then) = (&self.screen, &shown.screen);
-        let wanted = then.elements.get(index)?;
-        if !now.same_page(then) || !now.same_title(then) {
+        let index = then.elements.iter().position(|it| it.node == wanted.node)?;
+        let diff = Diff::between(shown, self);
+        if diff.title || !self.has_title_of(shown) {
             return None;
         }
-        if then.matches(now, |old, new| old.words() == new.words()) {
+        let are_all = |alike: fn(&Element, &Element) -> bool| {
+            (now.elements.len(), now.off_screen) == (then.elements.len(), then.off_screen)
+                && now.elements.iter().zip(&then.elements).all(|(new, old)| alike(new, old))
+        };
+        if are_all(|new, old| new.words() == old.words()) {
             return now.elements.get(index);
         }
         let (rows, old_rows) = (Rows::of(self), Rows::of(shown));
         let row = old_rows.around(wanted);
         let is_in_place = |it: &&Element| {
-            then.matches(now, |old, new| new.is_still(old))
+            are_all(Element::is_still)
                 && it.is(wanted)
                 && rows.around(it).iter().map(|it| it.words()).eq(row.iter().map(|it| it.words()))
         };
@@ -65,7 +125,7 @@ impl Snapshot {
                 _ => None,
             },
         };
-        found.filter(|it| it.is_still(wanted) && now.count_kept(then) * 2 > then.elements.len())
+        found.filter(|it| it.is_still(wanted) && diff.gone.len() * 2 < then.elements.len())
     }
 
     /// Finds a control again after acting on it, though its row may have moved among its like.
@@ -130,6 +190,16 @@ impl<'a> Rows<'a> {
         Rows { snapshot, elements }
     }
 
+    fn twins_of(&self, element: &Element) -> Vec<&'a Element> {
+        self.elements.iter().copied().filter(|it| it.is(element)).collect()
+    }
+
+    /// What the element and the fields of its row hold.
+    fn entries(&self, element: &'a Element) -> Vec<&'a Option<String>> {
+        let row = self.around(element).into_iter().chain([element]);
+        row.filter(|it| it.kind.is_field()).map(|it| &it.value).collect()
+    }
+
     /// Those of `twins` that sit in such a row.
     fn select(&self, twins: &[&'a Element], row: &[&Element]) -> Vec<&'a Element> {
         let is_in_it = |twin: &&Element| {
@@ -178,13 +248,6 @@ impl<'a> Rows<'a> {
 }
 
 impl Element {
-    pub(super) fn shares_line_with(&self, other: &Element) -> bool {
-        let holds_middle = |outer: &Element, inner: &Element| {
-            (outer.frame.y..outer.frame.bottom()).contains(&inner.frame.center().y.into())
-        };
-        holds_middle(self, other) || holds_middle(other, self)
-    }
-
     /// Whether it is the earlier element, or has only ticked since.
     fn is_still(&self, old: &Element) -> bool {
         self.words() == old.words()
@@ -209,8 +272,7 @@ impl Element {
     fn ticks_harmlessly(&self) -> bool {
         let is_currency =
             |c| matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20A0}'..='\u{20C0}' | '円' | '元');
-        self.stability == Stability::Ticking
-            && !self.label.iter().chain(&self.value).any(|text| text.contains(is_currency))
+        self.ticks() && !self.label.iter().chain(&self.value).any(|text| text.contains(is_currency))
     }
 
     fn is_near(&self, other: &Element) -> bool {

@@ -5,20 +5,19 @@
 
 mod tree;
 mod bar_items;
-mod modal;
-mod layers;
+mod occluder;
 mod collect;
 mod showing;
-mod lids;
-mod depth;
+mod overlaps;
+mod cover;
+mod columns;
 mod place;
 mod gaps;
 mod snapshot;
 
 mod viewport;
 mod findings;
-mod compare;
-mod change;
+mod diff;
 mod identity;
 mod namesakes;
 mod hit;
@@ -38,17 +37,17 @@ pub mod text;
 #[cfg(test)]
 pub mod tests;
 
-pub use self::change::Change;
 pub use self::contents::Screen;
+pub use self::diff::Diff;
 pub use self::element::Element;
 pub use self::findings::{Findings, Question};
 pub use self::geometry::{Direction, Point, Rect};
 pub use self::hit::Hit;
 pub use self::kind::Kind;
-pub use self::layers::status_bar;
 pub use self::matching::regex;
 pub use self::namesakes::Namesakes;
+pub use self::occluder::{Certainty, Occluder};
 pub use self::snapshot::Snapshot;
 pub use self::target::{Matching, Selector, Target};
-pub use self::tree::{Node, Stability, Traits, Tree};
+pub use self::tree::{Insets, Node, Stability, Traits, Tree};
 pub use self::viewport::{Shift, Viewport};

@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::compare::Name;
-use super::element::Element;
+use super::element::{Element, Name};
 
 /// The elements of each name, from top to bottom, with their places in the order given.
 pub struct Namesakes<'a>(HashMap<Name<'a>, Vec<(usize, &'a Element)>>);

@@ -48,9 +48,9 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// For each anchor, the matches in its row or card, or else the nearest. Several are a tie.
-    /// It fails with the match in an anchor's row if that is out of reach, since the nearest
-    /// would then be another row's.
+    /// For each anchor, the matches in its row or card, or else the nearest unless that is in
+    /// another row like the anchor's. Several are a tie. It fails with the match in an anchor's row
+    /// if that is out of reach.
     pub(super) fn beside<'a>(
         &'a self,
         anchors: &[&'a Element],
@@ -75,7 +75,12 @@ impl Snapshot {
             {
                 return Err(own);
             }
-            chosen = anchors.iter().flat_map(|anchor| nearest(matches.to_vec(), anchor)).collect();
+            let loose = |anchor: &&Element| {
+                let mut found = nearest(matches.to_vec(), anchor);
+                found.retain(|it| !rows.around(it).iter().any(|other| are_peers(other, anchor)));
+                found
+            };
+            chosen = anchors.iter().flat_map(loose).collect();
         }
         Ok(matches
             .iter()
@@ -83,6 +88,12 @@ impl Snapshot {
             .filter(|it| chosen.iter().any(|one| one.node == it.node))
             .collect())
     }
+}
+
+/// Whether the two play one part in two rows, as the names in a list do.
+fn are_peers(a: &Element, b: &Element) -> bool {
+    let is_in_line = [a.frame.x - b.frame.x, a.frame.right() - b.frame.right()];
+    a.kind == b.kind && is_in_line.iter().any(|offset| offset.abs() < TIE)
 }
 
 fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Element> {

@@ -76,7 +76,12 @@ impl Snapshot {
         let anchors = self.by_selector(&Target::named(near), None)?;
         let matches = self.by_selector(target, None)?;
         let hidden: Vec<_> = self.hidden.iter().filter(|it| it.element.is(matches[0])).collect();
-        self.beside(&anchors, &matches, &hidden).map_err(|own| out_of_reach(own, target))
+        match self.beside(&anchors, &matches, &hidden).map_err(|own| out_of_reach(own, target))? {
+            found if found.is_empty() => {
+                bail!(NotFound, "the row of {} has no {}; other rows do", anchors[0], matches[0])
+            }
+            found => Ok(found),
+        }
     }
 
     fn by_selector(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
@@ -158,7 +163,7 @@ impl Snapshot {
                 shown.screen.elements.len()
             );
         };
-        self.find_shown(shown, index).ok_or_else(|| {
+        self.find_same(shown, wanted).ok_or_else(|| {
             Code::StaleIndex.with(format!(
                 "element {index} was {wanted}, but the screen has moved on; use the new listing"
             ))

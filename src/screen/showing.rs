@@ -9,7 +9,7 @@ const BAND: f64 = 16.0;
 /// No real screen has more elements side by side.
 const MOST_IN_A_BAND: usize = 96;
 
-/// The elements that the certain layers leave on screen, in the order of the tree.
+/// The elements that the certain occluders leave on screen, in the order of the tree.
 pub struct Showing {
     /// Each one's node, and its visible part.
     pub all: Vec<(usize, Rect)>,

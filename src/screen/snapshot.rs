@@ -1,16 +1,14 @@
 //! One read of the device: the screen to show, and the tree behind it for aiming.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use super::columns::Column;
 use super::contents::{Gap, OffScreen, Screen};
-use super::element::{Element, Hidden};
-use super::findings::{Depth, DepthFinding, Findings, Question};
+use super::cover::Cover;
+use super::element::{Element, Hidden, Whereabouts};
+use super::findings::{Findings, Question};
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
-use super::layers::Layers;
-use super::lids::Lid;
-use super::modal::{self, Modal, Sheet};
 use super::place::{self, Placed, Places};
 use super::tree::Tree;
 use super::{bar_items, gaps};
@@ -24,15 +22,20 @@ pub struct Snapshot {
     pub question: Option<Question>,
     pub(super) tree_as_read: Arc<Tree>,
     pub(super) unlisted: Places,
-    pub(super) layers: Layers,
+    pub(super) cover: Cover,
     pub(super) clips: Vec<Rect>,
-    pub(super) shut_lids: Vec<Lid>,
+    pub(super) columns: Vec<Column>,
 }
 
 impl Snapshot {
     /// From the tree alone.
     pub fn of(tree: Tree) -> Snapshot {
         Snapshot::with(Arc::new(tree), &Findings::default())
+    }
+
+    /// The same read as the tree alone shows it, to compare with one that has had no point reads.
+    pub fn unsurveyed(&self) -> Snapshot {
+        self.revised(&Findings::default())
     }
 
     /// The same read, in the light of other findings.
@@ -48,26 +51,18 @@ impl Snapshot {
         let fuller = bar_items::added_to(&tree_as_read, findings);
         let tree = fuller.map_or_else(|| tree_as_read.clone(), Arc::new);
         let holds_content = tree.holds(|node| node.kind.is_listed());
-        let (modal, on_sheet) = match modal::find(&tree, &holds_content) {
-            Some(Modal { nodes, doubt: Some(sheet) }) => {
-                let (is_modal, question) = judge_sheet(&tree, &nodes, sheet, findings);
-                (is_modal.then_some(nodes), question)
-            }
-            modal => (modal.map(|modal| modal.nodes), None),
-        };
-        let layers = Layers::find(&tree, modal);
-        let Placed { listed: Places { shown: elements, hidden }, unlisted, clips, shut, question } =
-            place::place(&tree, &layers, findings);
+        let Placed { listed, unlisted, clips, cover, columns, question } =
+            place::place(&tree, findings);
+        let Places { shown: elements, hidden } = listed;
 
         let bounds = tree.bounds;
         let keyboard = tree.keyboard.is_some_and(|region| region.overlaps(bounds));
-        let alert =
-            tree.has_alert || layers.modal.is_some() || is_bare_alert(&elements, bounds, keyboard);
-        let is_on_top = |index: usize| is_on_top(&tree, &layers, &shut, index);
+        let alert = cover.has_modal(&tree) || is_drawn_dialog(&tree, &elements, &hidden);
+        let is_on_top = |index: usize| is_on_top(&tree, &cover, index);
         let found = gaps::find(&tree, &holds_content, &elements, is_on_top);
         let mut bars = found.iter().filter(|(gap, _)| gap.is_bar());
         let on_bar = bars.find_map(|&(_, bar)| {
-            Some(Question::BarItem { bar, at: bar_items::next_point(bar, findings)? })
+            Some(Question::BarItem { bar, at: bar_items::next_point(&tree, bar, findings)? })
         });
         let mut gaps = Vec::new();
         found.iter().for_each(|(gap, _)| gaps.extend(Some(*gap).filter(|it| !gaps.contains(it))));
@@ -91,18 +86,8 @@ impl Snapshot {
             gaps,
             elements,
         };
-        let question = on_sheet.or(question).or(on_bar);
-        Snapshot {
-            screen,
-            hidden,
-            tree,
-            question,
-            tree_as_read,
-            unlisted,
-            layers,
-            clips,
-            shut_lids: shut,
-        }
+        let question = question.or(on_bar);
+        Snapshot { screen, hidden, tree, question, tree_as_read, unlisted, cover, clips, columns }
     }
 
     /// The first button of the navigation bar, if it stands at the bar's leading edge.
@@ -117,58 +102,25 @@ impl Snapshot {
     }
 
     pub(super) fn is_on_top(&self, index: usize) -> bool {
-        is_on_top(&self.tree, &self.layers, &self.shut_lids, index)
+        is_on_top(&self.tree, &self.cover, index)
     }
 }
 
-fn is_on_top(tree: &Tree, layers: &Layers, shut: &[Lid], index: usize) -> bool {
-    let area = tree.nodes[index].frame.intersection(tree.bounds);
-    layers.reaches(index) && !shut.iter().any(|lid| lid.buries(tree, layers, index, area))
+fn is_on_top(tree: &Tree, cover: &Cover, index: usize) -> bool {
+    cover.burial(tree, index, tree.nodes[index].frame.intersection(tree.bounds)).is_none()
 }
 
-/// A sheet is modal if an element of the page beside it cannot be touched.
-fn judge_sheet(
-    tree: &Tree,
-    nodes: &Range<usize>,
-    sheet: Sheet,
-    findings: &Findings,
-) -> (bool, Option<Question>) {
-    let is_beside = |it: &&DepthFinding| it.node < nodes.start && !sheet.frame.contains(it.at);
-    let is_on_the_page = |index: usize| tree.nodes[index].end <= nodes.start;
-    let is_modal = match findings.depths.iter().find(is_beside).map(|it| &it.depth) {
-        Some(Depth::OnTop) => false,
-        Some(Depth::Under(obstacle)) => !obstacle.node.is_some_and(is_on_the_page),
-        Some(Depth::Unclear) => sheet.is_presumed_modal,
-        None => {
-            let page = place::place(tree, &Layers::find(tree, None), findings).listed.shown;
-            let beside =
-                page.iter().filter(|it| it.node < nodes.start && !sheet.frame.contains(it.point));
-            let surest = beside.min_by_key(|it| !it.kind.is_control());
-            let question = surest.map(|it| Question::Depth { node: it.node, at: it.point });
-            return (sheet.is_presumed_modal, question);
-        }
+/// A dialog that an app draws itself has no type. It is all that shows of a page that is covered
+/// from the top, and it has buttons to answer with.
+fn is_drawn_dialog(tree: &Tree, shown: &[Element], hidden: &[Hidden]) -> bool {
+    let body = || shown.iter().filter(|it| !it.frame.encloses(tree.bounds));
+    let top = body().map(|it| it.frame.y).fold(f64::INFINITY, f64::min);
+    let is_covered_above = |it: &&Hidden| {
+        matches!(it.whereabouts, Whereabouts::Covered(_)) && it.element.frame.bottom() < top
     };
-    (is_modal, None)
-}
-
-/// A shallow read holds an alert alone, with nothing to say that it is one. UIKit's alerts are a
-/// centred column of text above buttons that together have a fixed width.
-fn is_bare_alert(elements: &[Element], bounds: Rect, keyboard: bool) -> bool {
-    const BUTTON_SPANS: [f64; 2] = [270.0, 288.0];
-    let span = |test: fn(&&Element) -> bool| {
-        elements.iter().filter(test).map(|it| it.frame).reduce(Rect::union)
-    };
-    // The small buttons on a location prompt's map, or in a field, are not answers.
-    fn is_answer(it: &&Element) -> bool {
-        it.kind == Kind::Button && it.frame.width >= 100.0 && it.frame.height >= 40.0
-    }
-    let (Some(buttons), Some(words)) = (span(is_answer), span(|it| !is_answer(it))) else {
-        return false;
-    };
-    let (whole, middle) = (buttons.union(words), bounds.center());
-    BUTTON_SPANS.iter().any(|width| (buttons.width - width).abs() <= 1.5)
-        && whole.width <= 330.0
-        && words.bottom() <= buttons.y + 1.0
-        && (buttons.center().x - middle.x).abs() <= 2
-        && (keyboard || (whole.center().y - middle.y).abs() <= 50)
+    let is_answer = |it: &&Element| matches!(it.kind, Kind::Button | Kind::Link);
+    top > tree.bounds.height / 4.0
+        && hidden.iter().filter(is_covered_above).count() >= 2
+        && body().filter(is_answer).count() >= if tree.has_web_content() { 1 } else { 2 }
+        && body().count() >= 2
 }

@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 
 use super::geometry::Rect;
 use super::kind::Kind;
+use super::occluder::Occluder;
 
 /// Nodes are in document order, so a subtree is a range.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,22 @@ pub struct Tree {
     pub reports_focus: bool,
     /// What the keyboard hides. This is off screen when the keyboard is parked.
     pub keyboard: Option<Rect>,
+    /// What the platform knows to lie over the page, the topmost first.
+    pub occluders: Vec<Occluder>,
+    pub insets: Insets,
+    /// Whether the reader gives containers, so that what is in no scroll view does not scroll.
+    pub shows_containers: bool,
+}
+
+/// Heights that differ from one platform and device to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Insets {
+    /// Of the status bar.
+    pub top: f64,
+    /// Of the strip in which the system may keep a touch for itself.
+    pub bottom: f64,
+    /// Of one row of a bar's items.
+    pub bar_row: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +89,8 @@ pub struct Traits {
     pub icon: bool,
     /// It stands for a whole sheet, whose contents the reader left out.
     pub sheet: bool,
+    /// It is a split view's narrow pane, whose rows the reader left out.
+    pub sidebar: bool,
 }
 
 impl Tree {
@@ -101,6 +120,39 @@ impl Tree {
         self.ancestors(index).find(|&above| self.nodes[above].kind.scrolls())
     }
 
+    /// False if the tree shows that scrolling leaves the node where it is.
+    pub fn may_scroll(&self, index: usize) -> bool {
+        self.scroll_area(index).is_some()
+            || !self.shows_containers
+                && self.nodes[index].kind != Kind::Tab
+                && !self.is_inside(index, Kind::is_bar)
+    }
+
+    /// Whether it is a window or a window's own child, as what is presented over a whole page is.
+    pub fn is_presented(&self, index: usize) -> bool {
+        let above: Vec<Kind> =
+            self.ancestors(index).take(2).map(|it| self.nodes[it].kind).collect();
+        self.nodes[index].kind == Kind::Window
+            || matches!(above[..], [Kind::Window, ..] | [Kind::Group, Kind::Application])
+    }
+
+    pub fn status_bar(&self) -> Rect {
+        Rect::sized(self.bounds.width, self.insets.top)
+    }
+
+    pub fn home_strip(&self) -> Rect {
+        Rect::between(
+            0.0,
+            self.bounds.height - self.insets.bottom,
+            self.bounds.width,
+            self.bounds.height,
+        )
+    }
+
+    pub fn has_web_content(&self) -> bool {
+        self.nodes.iter().any(|node| node.traits.web)
+    }
+
     /// Equal for trees that differ only in values, states, digits and the width of text.
     pub fn layout_key(&self) -> u64 {
         let mut hasher = FixedState::default().build_hasher();
@@ -123,6 +175,14 @@ impl Tree {
         for later in &mut self.nodes[at..] {
             later.end += 1;
             later.parent = later.parent.map(|above| above + usize::from(above >= at));
+        }
+        for occluder in &mut self.occluders {
+            occluder.node += usize::from(occluder.node >= at);
+            for nodes in &mut occluder.hides {
+                let grows = nodes.end > at || nodes.end == at && nodes.contains(&parent);
+                *nodes =
+                    nodes.start + usize::from(nodes.start >= at)..nodes.end + usize::from(grows);
+            }
         }
         self.nodes.insert(at, Node { parent: Some(parent), end: at + 1, ..child });
     }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::columns::Column;
 use super::element::Element;
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
-use super::layers::{Bar, Standing, home_strip, status_bar};
 use super::snapshot::Snapshot;
 use super::tree::Node;
 
@@ -60,7 +60,7 @@ impl Snapshot {
                     (true, false) => 0,
                     (false, false) if is_strip && !is_large => 1,
                     _ if is_large => 2,
-                    (true, true) if self.layers.shows_containers => 2,
+                    (true, true) if tree.shows_containers => 2,
                     (true, true) => 4,
                     _ => return None,
                 };
@@ -71,12 +71,23 @@ impl Snapshot {
             ranked.push((3, self.whole_screen()));
         }
         ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.area.area().total_cmp(&a.1.area.area())));
-        ranked.dedup_by(|a, b| a.1.area.coincides(b.1.area));
-        ranked.into_iter().map(|(_, viewport)| viewport).collect()
+        let columns = self.columns.iter().rev().filter(|_| side.is_vertical());
+        let mut all: Vec<_> =
+            columns.filter_map(|column| self.viewport_of_column(column)).collect();
+        let is_spare = |it: &Viewport| all.iter().all(|column| column.node != it.node);
+        let others: Vec<_> = ranked.into_iter().map(|it| it.1).filter(is_spare).collect();
+        all.extend(others);
+        all.dedup_by(|a, b| a.area.coincides(b.area));
+        all
     }
 
     /// The container that has to scroll towards `side` to move an element, if the tree shows one.
     pub fn viewport_around(&self, element: &Element, side: Direction) -> Option<Viewport> {
+        let column =
+            self.columns.iter().find(|it| side.is_vertical() && it.nodes.contains(&element.node));
+        if let Some(viewport) = column.and_then(|column| self.viewport_of_column(column)) {
+            return Some(viewport);
+        }
         let containers = self.tree.ancestors(element.node).filter(|&it| self.is_container(it));
         let around: Vec<usize> =
             containers.filter(|&it| is_usable(&self.viewport_of(it))).collect();
@@ -118,17 +129,17 @@ impl Snapshot {
     }
 
     pub fn may_scroll(&self, element: &Element) -> bool {
-        self.layers.may_scroll(&self.tree, element.node)
+        self.tree.may_scroll(element.node)
     }
 
     /// Whether the system may keep a touch on the element for itself.
     pub fn is_on_home_indicator(&self, element: &Element) -> bool {
-        let bounds = self.screen.bounds;
-        home_strip(bounds).contains(element.point) && element.frame.bottom() > bounds.height + 1.0
+        self.tree.home_strip().contains(element.point)
+            && element.frame.bottom() > self.screen.bounds.height + 1.0
     }
 
     pub fn is_near_home_indicator(&self, element: &Element) -> bool {
-        home_strip(self.screen.bounds).overlaps(element.frame)
+        self.tree.home_strip().overlaps(element.frame)
     }
 
     /// How the content of `area` has moved since `before`, along the way to `side`.
@@ -168,8 +179,8 @@ impl Snapshot {
     }
 
     fn is_container(&self, index: usize) -> bool {
-        let mut edges = self.shut_lids.iter().filter(|lid| lid.node == index);
-        self.tree.nodes[index].kind.scrolls() || edges.any(|lid| lid.beneath.start == index + 1)
+        let mut edges = self.cover.over(&self.tree, index + 1);
+        self.tree.nodes[index].kind.scrolls() || edges.any(|it| it.node == index && it.is_edge())
     }
 
     fn container_of(&self, index: usize) -> Option<usize> {
@@ -177,17 +188,19 @@ impl Snapshot {
     }
 
     fn viewport_of(&self, index: usize) -> Viewport {
-        let tree = &self.tree;
-        let is_over = |bar: &&Bar| bar.standing_of(tree, index) != Standing::Over;
-        let bars = self.layers.bars.iter().filter(is_over).map(|bar| bar.region);
-        let last = tree.nodes[index].end - 1;
-        let lids = self
-            .shut_lids
-            .iter()
-            .filter(|lid| lid.lies_over(tree, &self.layers, last) && lid.beneath.len() > 1);
-        let area = tree.nodes[index].frame.intersection(self.clips[index]);
-        let strips = lids.map(|lid| lid.region).filter(|it| it.width >= area.width * 0.8);
-        Viewport { area: self.cleared(area, bars.chain(strips)), node: Some(index) }
+        let area = self.tree.nodes[index].frame.intersection(self.clips[index]);
+        let last = self.tree.nodes[index].end - 1;
+        let covers = self.cover.over(&self.tree, index).chain(self.cover.over(&self.tree, last));
+        let strips = covers.map(|it| it.region).filter(|it| it.width >= area.width * 0.8);
+        Viewport { area: self.cleared(area, strips), node: Some(index) }
+    }
+
+    /// A web page's scrolling parts have no nodes, so a finger goes where rows were seen.
+    fn viewport_of_column(&self, column: &Column) -> Option<Viewport> {
+        let first = Some(column.nodes.start).filter(|&it| self.tree.nodes[it].traits.web)?;
+        let area = self.cleared(column.area, std::iter::empty());
+        let is_roomy = area.width.min(area.height) >= SMALLEST * 4.0;
+        is_roomy.then(|| Viewport { area, node: self.tree.scroll_area(first) })
     }
 
     /// For a tree that shows no container: the modal, or else the page.
@@ -195,21 +208,20 @@ impl Snapshot {
         let bounds = self.screen.bounds;
         let frames = self.screen.elements.iter().map(|it| it.frame);
         let modal = frames.reduce(Rect::union).filter(|_| self.screen.alert);
-        let bars = self.layers.bars.iter().map(|bar| bar.region);
-        let strips = self
-            .shut_lids
-            .iter()
-            .map(|lid| lid.region)
-            .filter(|it| it.width >= bounds.width * 0.8 && it.height < bounds.height / 2.0);
-        let area = match modal {
-            Some(frame) => self.cleared(frame.intersection(bounds), bars),
-            None => self.cleared(bounds, bars.chain(strips)),
-        };
+        let is_strip =
+            |it: &Rect| it.width >= bounds.width * 0.8 && it.height < bounds.height / 2.0;
+        let is_bar = |node: usize| self.tree.nodes[node].kind.is_bar() && self.is_on_top(node);
+        let bars = self.tree.occluders.iter().filter(|it| is_bar(it.node)).map(|it| it.region);
+        let over_rows =
+            self.hidden.iter().flat_map(|it| self.cover.over(&self.tree, it.element.node));
+        let strips = over_rows.map(|it| it.region).filter(|it| is_strip(it) && modal.is_none());
+        let area =
+            self.cleared(modal.map_or(bounds, |it| it.intersection(bounds)), bars.chain(strips));
         Viewport { area: if area.is_empty() { bounds } else { area }, node: None }
     }
 
     fn cleared(&self, area: Rect, covers: impl Iterator<Item = Rect>) -> Rect {
-        let system = [status_bar(self.screen.bounds), home_strip(self.screen.bounds)];
+        let system = [self.tree.status_bar(), self.tree.home_strip()];
         covers.chain(self.tree.keyboard).chain(system).fold(area, Rect::without)
     }
 }

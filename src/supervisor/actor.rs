@@ -205,6 +205,9 @@ async fn answer(engine: &mut Engine, work: &Work) -> Result<Body> {
         }
         Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
         Work::See => Body::Report(Box::new(engine.see().await?)),
+        Work::RehearseCancelling(target) => {
+            engine.rehearse_cancelling(target).await.map(|()| Body::Message("cancelled".into()))?
+        }
         Work::Raw => Body::Raw(engine.raw().await?),
         Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),

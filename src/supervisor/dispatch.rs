@@ -203,7 +203,8 @@ async fn perform_as_agent(
     let may_be_holder =
         others_claim.is_none() || !asker.agent.is_identified() && matches!(work, Work::Steps(_));
     let _in_use = may_be_holder.then(|| fleet.hold_claim(udid));
-    let acts = matches!(&work, Work::Steps(steps) if steps.iter().any(|step| step.action.acts()));
+    let acts = matches!(work, Work::RehearseCancelling(_))
+        || matches!(&work, Work::Steps(steps) if steps.iter().any(|step| step.action.acts()));
     let mut body = perform(fleet, handle, work, asker).await?;
     if let (Body::Report(report), Some(claim), true) = (&mut body, others_claim, acts) {
         let held = format!(

@@ -20,8 +20,8 @@ async fn debug_gives_each_call_and_verdict_in_its_request_and_no_text() {
         r#"request{id=1 work="steps"}: device call call="simctl launch" ms=150 ok=true"#,
         r#"device call call="read point" ms="#,
         r#"device call call="text" ms="#,
-        r#"settle verdict="read again" reason="the app is busy""#,
-        r#"settle verdict="quiet" reason="#,
+        r#"settle verdict=ReadAgain("the screen has not been still for long enough") signal=Busy"#,
+        "settle verdict=Settled signal=Ended",
         r#"request{id=2 work="steps"}: simctl openurl failed: An error was encountered"#,
     ] {
         assert_has(&log, line);

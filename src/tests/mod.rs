@@ -7,6 +7,7 @@ mod settling;
 mod reactions;
 mod shortcuts;
 mod indexes;
+mod fingers;
 mod agents;
 mod onlookers;
 mod narrowing;

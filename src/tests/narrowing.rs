@@ -6,15 +6,12 @@ use super::rig::{Rig, assert_has};
 use crate::failure::Code;
 
 #[tokio::test(start_paused = true)]
-async fn near_takes_the_button_of_that_row_and_refuses_a_tie() {
+async fn near_takes_the_button_of_that_row_and_of_no_other() {
     let item = |label| json!({"label": label, "button": "Delete", "does": "remove"});
     let rig =
         Rig::with_page(json!([item("Eggs"), {"label": "Dairy"}, item("Milk"), item("Cheese")]))
             .await;
-    assert_has(
-        &rig.fails(Code::Ambiguous, &["tap Delete --near Dairy"]).await,
-        "matches 2 elements",
-    );
+    assert_has(&rig.fails(Code::NotFound, &["tap Delete --near Dairy"]).await, "other rows do");
     rig.fails(Code::NotFound, &["tap Delete --near Bread"]).await;
     assert_eq!(rig.count("touch"), 0);
     rig.ok(&[

@@ -12,6 +12,7 @@ use crate::caller::ClaimOptions;
 use crate::engine::{AppLogFilter, Report};
 use crate::failure::Code;
 use crate::present::{self, Format, ReplyContext};
+use crate::screen::Screen;
 use crate::step::parse_batch;
 use crate::supervisor::{Fleet, LogFilter, SupervisorState, reply_to};
 use crate::virtual_device::InProcess;
@@ -175,6 +176,14 @@ impl Rig {
             phone.advance(now);
             phone.text_of(name).unwrap()
         })
+    }
+
+    /// Whether a listing has what the screen will have once nothing moves, in the same places.
+    pub fn is_at_rest(&self, listed: &Screen) -> bool {
+        let places = |screen: &Screen| -> Vec<_> {
+            screen.elements.iter().map(|it| (it.to_string(), it.frame.quantized())).collect()
+        };
+        places(listed) == places(&self.screen_at_rest(self.number))
     }
 
     /// How many calls of one kind the companion has had. The log must be at debug level.

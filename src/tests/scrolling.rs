@@ -44,7 +44,7 @@ async fn every_row_is_found_whatever_the_heights_and_the_momentum() {
             let report = rig.report(&[&format!("scroll {direction} --to Item {row}")]).await;
             assert_eq!(report.failure, None, "row {row} under {profile}");
             assert_is_clear(&report, &format!("Item {row}"));
-            assert!(report.listing.unwrap().screen.same_as(&rig.screen_at_rest(1)), "{profile}");
+            assert!(rig.is_at_rest(&report.listing.unwrap().screen), "{profile}");
         }
         assert_eq!(rig.count("touch"), 0, "a stroke was taken for a tap under {profile}");
     }
@@ -62,7 +62,7 @@ async fn a_stroke_brakes_so_that_the_list_stops_with_it() {
 async fn coasting_content_is_neither_listed_nor_aimed_at() {
     let rig = Rig::with_page(json!([items(200)])).await;
     let listed = rig.report(&["swipe up"]).await.listing.unwrap();
-    assert!(listed.settled && listed.screen.same_as(&rig.screen_at_rest(1)));
+    assert!(listed.settled && rig.is_at_rest(&listed.screen));
 
     for pause in [0, 700] {
         rig.ok(&["swipe up --no-see"]).await;

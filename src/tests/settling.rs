@@ -37,6 +37,7 @@ async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
             "read_ms": random.u64(10..=200),
             "read_taken_at": random.u64(0..=100),
             "jump": jump,
+            "slides_both_pages": seed >= 16,
             "highlights": random.bool(),
         });
         let rig = settings_app(generation, profile.clone()).await;
@@ -45,7 +46,7 @@ async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
             assert_eq!(report.failure, None, "{generation} {profile}");
             let listing = report.listing.unwrap();
             assert!(
-                listing.settled && listing.screen.same_as(&rig.screen_at_rest(1)),
+                listing.settled && rig.is_at_rest(&listing.screen),
                 "{request:?} under {generation} {profile}"
             );
             assert_eq!(listing.changed, Some(true), "{request:?} under {profile}");
@@ -107,10 +108,10 @@ async fn a_label_is_awaited_for_about_a_second_and_no_longer() {
 async fn a_fixed_wait_is_kept_and_confirm_outlasts_it() {
     let rig = settings_app("D", json!({"animate_ms": 600})).await;
     let hasty = rig.report(&["tap General --settle 200"]).await.listing.unwrap();
-    assert!(!hasty.screen.same_as(&rig.screen_at_rest(1)));
+    assert!(!rig.is_at_rest(&hasty.screen));
     sleep(Duration::from_secs(1)).await;
     let confirmed = rig.report(&["tap About --settle 200 --confirm"]).await.listing.unwrap();
-    assert!(confirmed.screen.same_as(&rig.screen_at_rest(1)));
+    assert!(rig.is_at_rest(&confirmed.screen));
 }
 
 #[tokio::test(start_paused = true)]
@@ -120,6 +121,15 @@ async fn a_page_that_the_app_opens_by_itself_is_not_listed_while_it_slides() {
         rig.with_phone(1, |phone, now| phone.open_url("app-prefs://general", now));
         sleep(Duration::from_millis(60)).await;
         let Ok(Body::Report(report)) = rig.work(Work::See).await.body else { panic!() };
-        assert!(report.listing.unwrap().screen.same_as(&rig.screen_at_rest(1)));
+        assert!(rig.is_at_rest(&report.listing.unwrap().screen));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_page_that_a_script_slides_on_after_the_quiet_signal_is_not_listed_in_mid_slide() {
+    let rig = settings_app("D", json!({"is_scripted": true, "animate_ms": 600})).await;
+    for tap in TAPS {
+        assert!(rig.is_at_rest(&rig.report(&[tap]).await.listing.unwrap().screen), "{tap}");
+    }
+    assert_eq!(rig.touches(1), FLOW);
 }

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream::{BoxStream, StreamExt};
 use serde_json::{Value, json};
 use tokio::sync::watch;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status};
 
 use super::arguments::Arguments;
@@ -229,8 +230,8 @@ impl CompanionProcess for InProcessCompanion {
         ))
     }
 
-    async fn hid(&self, events: Vec<idb::HidEvent>) -> Result<(), Status> {
-        self.service.play_events(stream::iter(events.into_iter().map(Ok))).await
+    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status> {
+        self.service.play_events(events.map(Ok)).await
     }
 
     async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status> {

@@ -48,6 +48,8 @@ pub struct Profile {
     pub timing: Latencies,
     /// The tree shows the final layout while the animation still runs.
     pub jump: bool,
+    /// A script runs the animations, so the quiet signal does not tell of them.
+    pub is_scripted: bool,
     /// During a push or a pop, the tree has the page that leaves too.
     pub slides_both_pages: bool,
     /// A JSON file that stands in for the screen.

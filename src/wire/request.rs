@@ -10,6 +10,7 @@ use crate::engine::{
     AppLogFilter, EventCursor, HistoryScope, Inquiry, LogCursor, ScreenId, SettleOptions,
     ShotOptions,
 };
+use crate::screen::Target;
 use crate::step::{CallerFile, Step};
 
 /// What a relay is sent, once or again after each reply. An archive follows for each of the operation's files.
@@ -130,6 +131,9 @@ pub enum Work {
     Refresh,
     #[strum(serialize = "see --raw")]
     Raw,
+    /// For `doctor --live`.
+    #[strum(serialize = "cancel a touch")]
+    RehearseCancelling(Target),
     Steps(Vec<Step>),
     Shot(ShotOptions),
     Evidence(Box<Inquiry>),
@@ -165,6 +169,7 @@ impl Work {
             | Work::Evidence(_)
             | Work::Apps
             | Work::Logs { .. } => true,
+            Work::RehearseCancelling(_) => false,
             Work::Steps(steps) => steps.iter().all(|step| step.action.verb().spec().may_retry),
         }
     }

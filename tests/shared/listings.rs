@@ -9,7 +9,7 @@ use crate::expected::Expected;
 use crate::support::{Rig, assert_has};
 
 pub fn every_capture_has_an_expectation(shared: &Path, all: &[&Expected]) {
-    for folder in ["trees", "trees/in-simulator", "trees/layered", "cases"] {
+    for folder in ["trees", "trees/in-simulator", "trees/layered", "trees/recorded", "cases"] {
         for entry in fs::read_dir(shared.join(folder)).unwrap() {
             let file = entry.unwrap().file_name().into_string().unwrap();
             if let Some(name) = file.strip_suffix(".json") {

@@ -11,6 +11,7 @@ mod expected;
 mod gestures;
 mod layered;
 mod listings;
+mod recorded;
 
 use std::path::{Path, PathBuf};
 
@@ -19,8 +20,10 @@ use libtest_mimic::{Arguments, Completion, Trial};
 use support::{Rig, assert_has};
 
 fn main() -> std::process::ExitCode {
-    let all: Vec<_> =
-        [expected::CAPTURES, layered::CAPTURES, cases::CAPTURES].into_iter().flatten().collect();
+    let all: Vec<_> = [expected::CAPTURES, layered::CAPTURES, cases::CAPTURES, recorded::CAPTURES]
+        .into_iter()
+        .flatten()
+        .collect();
     let mut trials = vec![
         trial("the_released_step_file_of_format_1_runs", the_released_step_file_of_format_1_runs),
         trial("a_menu_is_scrolled_inside_itself", gestures::a_menu_is_scrolled_inside_itself),

@@ -9,7 +9,7 @@ use crate::caller::Caller;
 use crate::engine::Report;
 use crate::failure::{Code, Result, bail};
 use crate::present::{Points, effect_words};
-use crate::screen::{Element, Screen};
+use crate::screen::{Element, Screen, Selector, Target};
 use crate::step::Setting;
 use crate::wire::{Body, Progress, Work};
 
@@ -58,6 +58,7 @@ pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progre
                 None,
             ),
         }
+        checks.record("cancel", slide_cancels(&trial).await);
         let is_portrait = !found.bounds.is_landscape();
         checks
             .record("landscape", if is_portrait { landscape_maps(&trial).await } else { Ok(None) });
@@ -118,6 +119,13 @@ async fn tap_lands(trial: &Trial<'_>) -> Result<Report> {
     let report = trial.steps(&[&format!("tap #{GENERAL}")]).await?;
     leave_general(trial, &report).await?;
     Ok(report)
+}
+
+async fn slide_cancels(trial: &Trial<'_>) -> Result<Option<String>> {
+    reach_general(trial).await?;
+    trial.ask(Work::RehearseCancelling(Target::new(Selector::Id(GENERAL.into())))).await?;
+    trial.steps(&["scroll up"]).await?;
+    Ok(Some("the screen was read under a finger, which slid away and opened nothing".into()))
 }
 
 /// It is a warning if it does not work, as nothing else rests on it.

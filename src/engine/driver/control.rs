@@ -10,38 +10,41 @@ use tokio_util::sync::CancellationToken;
 
 use super::app_watch::AppWatch;
 use super::observation::Observation;
-use super::observer::{Look, Observer, Waits};
+use super::observer::{Look, Observer, POLL, Waits};
+use super::reaction::{Reaction, SettleOptions};
 use super::reads::RETRY;
-use super::settle::{LATE_EFFECT, POLL, Reaction, SAFE_WAIT, SettleOptions};
+use super::settle::LATE_EFFECT;
 use super::survey;
+use super::touch_doubt::TouchDoubt;
 use crate::device::{
-    Abilities, AppControl, BETWEEN_TAPS, Device, Input, LaunchOptions, Recorder, StateControl,
-    Trouble,
+    Abilities, AppControl, Device, Input, LaunchOptions, Recorder, StateControl, Trouble,
 };
+use crate::engine::effect::Change;
 use crate::engine::events::TouchMark;
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Change, Element, Hit, Node, Point};
+use crate::screen::{Element, Hit, Node, Point};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
-    observer: Observer,
+    pub(super) observer: Observer,
     journal: SharedJournal,
-    request: RequestState,
+    pub(super) request: RequestState,
     /// It is here and not in the journal, so that a panic ends the recording.
     pub recorder: Option<Box<dyn Recorder>>,
 }
 
 #[derive(Default)]
-struct RequestState {
+pub(super) struct RequestState {
     watch: AppWatch,
     /// In a request without steps, the app's death is news but no failure.
     has_steps: bool,
     step_has_acted: bool,
     files: Vec<OutputFile>,
     /// The step's, for onlookers.
-    touches: Vec<TouchMark>,
+    pub(super) touches: Vec<TouchMark>,
+    pub(super) touch_doubt: Option<TouchDoubt>,
     /// The screen before the step's first input.
     step_baseline: Option<Arc<Observation>>,
     acted_at: Option<Instant>,
@@ -102,15 +105,13 @@ impl Driver {
         self.observe(Look::Settled).await
     }
 
-    /// Sends input, and gives the first read within `patience` that shows `expected`. The screen may
+    /// After input, gives the first read within `patience` that shows `expected`. The screen may
     /// not be at rest then, so the input's effect is left to the next observation all the same.
-    pub async fn glimpse_after(
+    pub async fn glimpse(
         &mut self,
-        input: Input,
         patience: Duration,
         expected: impl Fn(&Observation) -> bool + Send + Sync,
     ) -> Result<Option<Arc<Observation>>> {
-        self.send(input).await?;
         let (deadline, options) = (Instant::now() + patience, self.options());
         // The caller has asked for a wait of its own after each input.
         while options.settle_ms.is_none() && !options.confirm {
@@ -155,42 +156,7 @@ impl Driver {
         }
     }
 
-    /// Sends input once, and leaves its effect to the next observation. Long input goes in
-    /// pieces, between which the request can be cancelled.
-    pub async fn send(&mut self, input: Input) -> Result<()> {
-        let mut pieces = input.in_pieces(self.abilities().await?.longest_gesture).into_iter();
-        let Some(first) = pieces.next() else { return Ok(()) };
-        self.send_gesture(first).await?;
-        for piece in pieces {
-            if let Input::Tap { .. } = piece {
-                self.observer.sleep_until(Instant::now() + BETWEEN_TAPS).await?;
-            }
-            self.send_gesture(piece).await.map_err(|failure| match failure.code {
-                Code::Cancelled | Code::OutcomeUnknown => failure,
-                _ => Code::OutcomeUnknown.with(format!(
-                    "only a part of the input was sent, so the outcome is unknown: {failure}"
-                )),
-            })?;
-        }
-        Ok(())
-    }
-
-    async fn send_gesture(&mut self, input: Input) -> Result<()> {
-        self.observer.await_readiness().await?;
-        let (began, at) = (Instant::now(), SystemTime::now());
-        let sent = self.observer.send(&input).await;
-        if sent.as_ref().is_err_and(|failure| failure.code != Code::OutcomeUnknown) {
-            return sent;
-        }
-        let mark = TouchMark::of(&input).filter(|it| self.request.touches.last() != Some(it));
-        self.request.touches.extend(mark);
-        let reaction = self.note_action(began, at);
-        reaction.expect_answer_to(&input);
-        reaction.counts_as_input &= sent.is_ok();
-        sent
-    }
-
-    /// An earlier step's input that has had only a toast for an answer may still open another
+    /// An earlier step's input that has had no clear answer may still open another
     /// page. This waits for that before the old page is touched, and says whether it had to.
     pub async fn await_sequel(
         &mut self,
@@ -198,12 +164,7 @@ impl Driver {
         element: Option<&Element>,
     ) -> Result<bool> {
         let Some(deadline) = self.observer.take_doubt_about(element) else { return Ok(false) };
-        let has_left = |now: &Observation| {
-            let change = now.screen().change_from(seen.screen());
-            change == Change::Page
-                || change > Change::Unclear && !now.screen().same_page(seen.screen())
-        };
-        self.until(has_left, deadline).await?;
+        self.until(|now| now.since(seen).page, deadline).await?;
         Ok(true)
     }
 
@@ -248,25 +209,11 @@ impl Driver {
     pub async fn launch(&mut self, options: &LaunchOptions) -> Result<u32> {
         let (began, at) = (Instant::now(), SystemTime::now());
         let pid = self.apps().launch(options).await?;
-        self.note_action(began, at);
+        self.note_action((began, at));
         self.request.watch.note_launch(&options.bundle, pid, at, &self.journal);
         self.observer.drop_pending();
         self.request.summary.has_launched = true;
         Ok(pid)
-    }
-
-    /// Runs a call that changes the apps, and may change the screen up to `patience` later.
-    pub async fn change_apps<T>(
-        &mut self,
-        patience: Duration,
-        change: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        self.observe_if_readable().await?;
-        let (began, at) = (Instant::now(), SystemTime::now());
-        let outcome = change.await?;
-        let reaction = self.note_action(began, at);
-        (reaction.patience, reaction.counts_as_input) = (patience.max(SAFE_WAIT), false);
-        Ok(outcome)
     }
 
     /// After a change that may end an app. Says whether a watched app ended, which is no crash.
@@ -316,7 +263,8 @@ impl Driver {
     /// may be a part of the effect.
     pub fn target_deadline(&self) -> Instant {
         let usual = Instant::now() + self.observer.target_wait();
-        self.request.acted_at.map_or(usual, |at| usual.max(at + LATE_EFFECT))
+        let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
+        after_input.into_iter().chain(self.observer.unanswered_until()).fold(usual, Instant::max)
     }
 
     /// Whether the app says that it is animating or working.
@@ -381,16 +329,17 @@ impl Driver {
         self.observer.sleep_until(Instant::now()).await
     }
 
-    /// Waits for input that the step left pending, and says whether that changed the screen.
-    pub async fn await_step(&mut self) -> Result<Option<bool>> {
-        let changed = self.observer.settle().await;
-        self.checked(changed).await
-    }
-
-    /// As [`Driver::await_step`], but silence and toasts are not taken for the app's last word.
-    pub async fn await_step_of_batch(&mut self) -> Result<Option<bool>> {
-        let changed = self.observer.settle_patiently().await;
-        self.checked(changed).await
+    /// Waits for input that the step left pending, and says what that changed. In a batch, silence
+    /// and small changes are not taken for the app's last word.
+    pub async fn await_step(&mut self, is_in_batch: bool) -> Result<Option<Change>> {
+        let change = match is_in_batch {
+            true => self.observer.settle_patiently().await,
+            false => self.observer.settle().await,
+        };
+        let change = self.checked(change).await?;
+        let doubt = self.request.touch_doubt.take().filter(|_| change.is_some());
+        doubt.zip(self.latest()).map_or(Ok(()), |(doubt, now)| doubt.settle(&now))?;
+        Ok(change)
     }
 
     /// The last read, however old.
@@ -489,8 +438,9 @@ impl Driver {
         }
     }
 
-    fn note_action(&mut self, began: Instant, at: SystemTime) -> &mut Reaction {
+    pub(super) fn note_action(&mut self, (began, at): (Instant, SystemTime)) -> &mut Reaction {
         self.request.watch.doubt();
+        self.request.touch_doubt = None;
         self.request.step_baseline = self.step_screen();
         let is_first = self.request.acted_at.is_none();
         (self.request.step_has_acted, self.request.acted_at) = (true, Some(Instant::now()));

@@ -45,7 +45,7 @@ impl SettleLimits {
     }
 
     /// One slow read must not make old reads pass for recent, but a larger tree may take longer.
-    fn quickest_read(&self) -> Duration {
+    pub fn quickest_read(&self) -> Duration {
         let nodes = self.last_reads.back().map_or(0, |it| it.1) as f64;
         let scaled = |&(took, then): &(Duration, usize)| {
             took.mul_f64((nodes / then as f64).max(1.0).powi(2))

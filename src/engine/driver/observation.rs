@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use crate::device::{ConnectionId, Mask};
-use crate::screen::{Element, Kind, Node, Rect, Screen, Snapshot, Tree};
+use crate::screen::{Diff, Element, Kind, Node, Rect, Screen, Snapshot, Tree};
 
 #[derive(Clone)]
 pub struct Observation {
@@ -50,6 +50,10 @@ impl Observation {
 
     pub fn surveyed_as(&self, snapshot: Arc<Snapshot>) -> Observation {
         Observation { snapshot, is_surveyed: true, ..self.clone() }
+    }
+
+    pub fn since<'a>(&'a self, earlier: &'a Observation) -> Diff<'a> {
+        Diff::between(&earlier.snapshot, &self.snapshot)
     }
 
     pub fn screen(&self) -> &Screen {

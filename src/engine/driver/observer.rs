@@ -6,15 +6,18 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
+use tracing::debug;
 
 use super::observation::Observation;
+use super::reaction::{self, Expected, Reaction, SettleOptions};
 use super::reads::{RETRY, Reads};
-use super::settle::{self, Expected, LATE_EFFECT, Reaction, SAFE_WAIT, SettleOptions, Verdict};
+use super::settle::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
 use super::survey::{self, Effort};
-use crate::device::{ConnectionId, Device, Input};
+use crate::device::{ConnectionId, Device, Input, LONGEST_LOOK};
+use crate::engine::effect::Change;
 use crate::engine::journal::SharedJournal;
 use crate::failure::{Code, Result, bail};
-use crate::screen::{Change, Element, Hit, Question};
+use crate::screen::{Element, Hit, Point, Question};
 
 /// An app gives an empty tree for about a second while it starts.
 const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
@@ -22,7 +25,13 @@ const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
 const UNREADABLE_FOR_AT_MOST: Duration = Duration::from_secs(3);
 /// What is left of an animation that no signal tells of, once its change has been read.
 const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
-const CONFIRMING_READS: u32 = 10;
+/// Touching the old page too early does harm, so for that an answer is awaited longer than for a report.
+const LATEST_ANSWER: Duration = Duration::from_secs(5);
+pub const POLL: Duration = Duration::from_millis(20);
+/// For a screen at rest that has outlasted any usual reaction.
+const SLOW_POLL: Duration = Duration::from_millis(100);
+/// Once only the signal is awaited, a read in flight would just delay the one that counts.
+const BUSY_POLL: Duration = Duration::from_millis(400);
 
 pub struct Observer {
     pub device: Box<dyn Device>,
@@ -154,6 +163,11 @@ impl Observer {
         seen.began.elapsed() > self.reads.limits().longest_aim()
     }
 
+    /// Until when an earlier step's input may still be answered.
+    pub fn unanswered_until(&self) -> Option<Instant> {
+        self.unanswered.as_ref().map(|it| it.1)
+    }
+
     /// Until when an earlier step's input may still take away the element's page, or that of a bare point.
     pub fn take_doubt_about(&mut self, element: Option<&Element>) -> Option<Instant> {
         let (before, until) = self.unanswered.take()?;
@@ -220,6 +234,27 @@ impl Observer {
         self.device.send(input, self.checked_on.filter(|_| input.rests_on_a_read())).await
     }
 
+    /// Puts a finger down, and gives a read that ends about when it is due to lift. The outer `None`
+    /// means that no such read can be had, and nothing was sent.
+    pub async fn look_under_finger(
+        &mut self,
+        at: Point,
+        hold: Duration,
+        escape: Point,
+    ) -> Result<Option<Option<Arc<Observation>>>> {
+        let read = self.reads.limits().quickest_read();
+        self.journal.live.note_input();
+        if read * 2 > LONGEST_LOOK
+            || !self.device.begin_tap(at, hold, escape, self.checked_on).await?
+        {
+            return Ok(None);
+        }
+        let began = Instant::now();
+        sleep_until(began + hold.saturating_sub(read + read / 4)).await;
+        let seen = self.reads.read_aside(&mut *self.device, &self.journal).await;
+        Ok(Some(seen.filter(|_| began.elapsed() < LONGEST_LOOK)))
+    }
+
     pub async fn await_readiness(&mut self) -> Result<()> {
         self.sleep_until(self.ready_at()).await
     }
@@ -235,9 +270,15 @@ impl Observer {
         let earlier = self.pending.take();
         let before = earlier.map_or(latest, |earlier| earlier.before);
         let is_fast = before.as_ref().is_some_and(|it| self.journal.lock().apps.is_fast(it.tree()));
-        let mut reaction = Reaction::to_input(before, self.options, self.is_restless());
-        (reaction.is_fast, self.takes_keys) = (is_fast, false);
+        let mut reaction = Reaction::new(before, self.options);
+        (reaction.is_fast, reaction.is_restless) = (is_fast, self.is_restless());
+        self.takes_keys = false;
         self.pending.insert(reaction)
+    }
+
+    /// What had changed by the time of this read is not the pending input's doing.
+    pub fn note_baseline(&mut self, seen: &Arc<Observation>) {
+        self.pending.iter_mut().for_each(|reaction| reaction.before = Some(seen.clone()));
     }
 
     pub fn note_late_effect(&mut self) {
@@ -295,69 +336,53 @@ impl Observer {
         }
     }
 
-    /// Waits for the effect of pending input, and says whether the screen changed.
-    pub async fn settle(&mut self) -> Result<Option<bool>> {
+    /// Waits for the effect of pending input, and says what it was.
+    pub async fn settle(&mut self) -> Result<Option<Change>> {
         self.await_effect(&|_| false).await
     }
 
     /// As [`Observer::settle`], for input that other steps depend on.
-    pub async fn settle_patiently(&mut self) -> Result<Option<bool>> {
-        if let Some(reaction) = self.pending.as_mut().filter(|it| it.counts_as_input) {
-            reaction.patience = reaction.patience.max(LATE_EFFECT);
-        }
-        self.settle().await
+    pub async fn settle_patiently(&mut self) -> Result<Option<Change>> {
+        let pending = self.pending.as_mut();
+        let awaited = pending.filter(|it| it.counts_as_input && it.options.settle_ms.is_none());
+        let doubt = awaited.and_then(|reaction| {
+            reaction.patience_with_silence = LATE_EFFECT;
+            Some((reaction.before.clone()?, reaction.since + LATEST_ANSWER))
+        });
+        let change = self.settle().await?;
+        self.unanswered =
+            doubt.filter(|_| change != Some(Change::Clear)).or(self.unanswered.take());
+        Ok(change)
     }
 
     /// As [`Observer::settle`], but it need not watch for more once the screen is as expected.
-    pub async fn await_effect(&mut self, expected: Expected<'_>) -> Result<Option<bool>> {
+    pub async fn await_effect(&mut self, expected: Expected<'_>) -> Result<Option<Change>> {
         let Some(mut reaction) = self.pending.take() else { return Ok(None) };
         let outcome = async {
-            let verdict = self.await_verdict(&mut reaction, expected).await?;
+            match reaction.options.settle_ms {
+                Some(ms) => self.wait_as_told(&reaction, Duration::from_millis(ms)).await?,
+                None => self.await_verdict(&mut reaction, expected).await?,
+            }
             if self.reads.latest().is_none() {
                 self.read_patiently().await?;
             }
-            Ok((verdict, self.reads.survey(Effort::Usual, &mut *self.device, &self.journal).await?))
+            self.reads.survey(Effort::Usual, &mut *self.device, &self.journal).await
         };
-        let outcome: Result<_> = outcome.await;
-        let (verdict, seen) = match outcome {
-            Ok(outcome) => outcome,
+        let seen = match outcome.await {
+            Ok(seen) => seen,
             Err(failure) => {
                 // The next request must not touch a screen that is still moving.
                 self.pending = Some(reaction).filter(|_| Code::Unreadable != failure.code);
                 return Err(failure);
             }
         };
-        // A fixed wait says nothing of when a list stops.
-        self.reads.note_motion(verdict == Verdict::Waited && reaction.may_coast);
-        self.waits.not_settled = matches!(verdict, Verdict::GiveUp(_));
-        self.waits.heard_quiet |= matches!(verdict, Verdict::Quiet(_));
-        if let (Verdict::Still(_), Some(first_change)) = (&verdict, reaction.first_change) {
-            self.no_input_before =
-                (reaction.since + SAFE_WAIT).max(first_change + UNSEEN_ANIMATION);
-        }
-        if verdict == Verdict::SlideEnded {
-            self.reads.note_animation_ended();
-        }
-        let has_effect = expected(&seen) && !reaction.before.as_deref().is_some_and(expected);
-        // At its usual speed, a switch's animation outlasts what follows it, such as rows being
-        // sorted. That must not pass for the answer to the next touch.
-        let is_fast_tap = reaction.is_fast && reaction.is_tap;
-        if is_fast_tap && has_effect && reaction.change_in(&seen) != Change::Page {
-            self.no_input_before = self.no_input_before.max(reaction.since + SAFE_WAIT);
-        }
-        let changed =
-            has_effect || reaction.has_shown_more || reaction.change_in(&seen) != Change::None;
-        if let Some(before) = reaction.before.clone() {
-            self.waits.saw_effect |= changed && self.waits.has_acted;
-            let is_open = reaction.patience >= LATE_EFFECT
-                && verdict != Verdict::Waited
-                && !reaction.is_answered_by(&seen);
-            self.unanswered = is_open.then_some((before, reaction.since + LATE_EFFECT));
-        }
+        let change = reaction.change_in(&seen, expected);
+        let has_changed = change != Change::None;
+        self.waits.saw_effect |= has_changed && self.waits.has_acted && reaction.before.is_some();
         if reaction.counts_as_input {
-            self.futile_inputs = if changed { 0 } else { self.futile_inputs + 1 };
+            self.futile_inputs = if has_changed { 0 } else { self.futile_inputs + 1 };
         }
-        Ok(Some(changed))
+        Ok(Some(change))
     }
 
     pub async fn sleep_until(&mut self, end: Instant) -> Result<()> {
@@ -401,7 +426,9 @@ impl Observer {
     /// The last read, after any change that was not our doing and that it may have caught.
     async fn at_rest(&mut self, effort: Effort) -> Result<Arc<Observation>> {
         if let Some(seen) = self.reads.latest().cloned().filter(|_| self.reads.is_moving()) {
-            self.pending = Some(Reaction::under_way(seen, self.options, self.is_restless()));
+            let mut reaction = Reaction::under_way(seen, self.options);
+            reaction.is_restless = self.is_restless();
+            self.pending = Some(reaction);
             self.settle().await?;
         }
         self.reads.survey(effort, &mut *self.device, &self.journal).await
@@ -411,44 +438,73 @@ impl Observer {
         &mut self,
         reaction: &mut Reaction,
         expected: Expected<'_>,
-    ) -> Result<Verdict> {
-        if let Some(ms) = reaction.options.settle_ms {
-            self.sleep_until(reaction.since + Duration::from_millis(ms)).await?;
-            let seen = self.read_patiently().await?;
-            let verdict = match reaction.options.confirm && !self.finds_equal_reads(seen).await? {
-                true => Verdict::GiveUp("no two reads were equal"),
-                false => Verdict::Waited,
-            };
-            verdict.log(reaction.since);
-            return Ok(verdict);
-        }
+    ) -> Result<()> {
         // After `--no-see`, the time to judge by may have gone by long ago.
         reaction.since = reaction.since.max(Instant::now() - reaction.patience);
         loop {
-            let seen = self.read_while_waiting().await?;
+            let (began, seen) = (Instant::now(), self.read_while_waiting().await?);
             let mut activity = self.device.activity();
-            let signal = *activity.borrow_and_update();
-            let verdict = reaction.judge(seen, signal, self.reads.limits(), expected);
-            verdict.log(reaction.since);
-            let Verdict::ReadAgain(at, _) = verdict else { return Ok(verdict) };
+            let heard = *activity.borrow_and_update();
+            let (policy, mut sight) =
+                reaction.take_in(seen.as_ref(), heard, self.reads.limits(), expected);
+            let is_at_rest = sight.is_usable && policy.is_at_rest(&sight);
+            // Only point reads can show that a page has come over one that stays in the tree.
+            if is_at_rest && reaction.has_seen_change() {
+                let seen =
+                    self.reads.survey(Effort::Usual, &mut *self.device, &self.journal).await?;
+                sight.has_effect = reaction.take_in_survey(seen, expected);
+            }
+            let verdict = policy.judge(&sight);
+            debug!(?verdict, signal = ?sight.signal, ms = sight.at.as_millis(), "settle");
+            let next = match verdict {
+                Verdict::ReadAgain(_) if is_at_rest && sight.at >= SAFE_WAIT / 2 => {
+                    (began + SLOW_POLL).min(reaction.since + policy.patience)
+                }
+                Verdict::ReadAgain(_)
+                    if sight.signal == Signal::Busy
+                        && heard.is_some_and(|it| !it.quiet)
+                        && reaction.has_seen_change() =>
+                {
+                    Instant::now() + BUSY_POLL
+                }
+                Verdict::ReadAgain(_) => began + POLL,
+                verdict => break Ok(self.note_verdict(verdict, sight.signal, reaction)),
+            };
             tokio::select! {
                 biased;
-                slept = self.sleep_until(at) => slept?,
+                slept = self.sleep_until(next) => slept?,
                 Ok(()) = activity.changed() => {}
             }
         }
     }
 
-    async fn finds_equal_reads(&mut self, mut earlier: Arc<Observation>) -> Result<bool> {
-        for _ in 0..CONFIRMING_READS {
-            self.sleep_until(Instant::now() + RETRY * 2).await?;
-            let later = self.read_patiently().await?;
-            if later.screen().change_from(earlier.screen()) == Change::None {
-                return Ok(true);
+    fn note_verdict(&mut self, verdict: Verdict, signal: Signal, reaction: &Reaction) {
+        self.reads.note_motion(false);
+        self.waits.not_settled = verdict == Verdict::NotSettled;
+        self.waits.heard_quiet |= self.device.activity().borrow().is_some_and(|it| it.quiet);
+        match signal {
+            Signal::Ended => self.reads.note_animation_ended(),
+            Signal::Unknown if reaction.has_seen_change() && reaction.before.is_some() => {
+                self.no_input_before = reaction.since + SAFE_WAIT
             }
-            earlier = later;
+            _ => {}
         }
-        Ok(false)
+    }
+
+    /// The caller's own wait, in place of the table.
+    async fn wait_as_told(&mut self, reaction: &Reaction, wait: Duration) -> Result<()> {
+        self.sleep_until(reaction.since + wait).await?;
+        let seen = self.read_patiently().await?;
+        self.waits.not_settled = false;
+        self.reads.note_animation_ended();
+        // A fixed wait says nothing of when a list stops.
+        self.reads.note_motion(reaction.may_coast);
+        if reaction.options.confirm {
+            let mut confirming = Reaction::under_way(seen, reaction.options);
+            confirming.is_restless = true;
+            self.await_verdict(&mut confirming, &|_| true).await?;
+        }
+        Ok(())
     }
 
     /// When the screen takes touches again.
@@ -458,6 +514,6 @@ impl Observer {
     }
 
     fn is_restless(&self) -> bool {
-        settle::is_restless(*self.device.activity().borrow())
+        reaction::is_restless(*self.device.activity().borrow())
     }
 }

@@ -7,14 +7,13 @@ use tokio::time::Instant;
 
 use super::limits::SettleLimits;
 use super::observation::Observation;
-use super::settle;
+use super::reaction::is_restless;
 use super::survey::{Effort, QUICK_READ, Surveys};
 use super::tickers::Tickers;
 use crate::device::{Detail, Device, Mask};
 use crate::engine::journal::SharedJournal;
 use crate::engine::live_view::LastRead;
 use crate::failure::{Code, Result};
-use crate::screen::Change;
 
 /// The pause between two tries at something that may soon hold.
 pub const RETRY: Duration = Duration::from_millis(50);
@@ -85,17 +84,29 @@ impl Reads {
         journal.lock().apps.note_front(seen.tree());
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
         let activity = *device.activity().borrow();
-        let has_signal = activity.is_some() && !settle::is_restless(activity);
-        if let Some(previous) = &previous {
-            self.note_difference(previous, &seen, has_signal);
-        }
-        self.is_moving = was_empty
-            || has_signal && activity.is_some_and(|it| !it.quiet)
-            // No signal tells of coasting, so only a second read can, where one is cheap.
-            || previous.map_or(began.elapsed() < QUICK_READ, |it| !it.screen().same_layout(seen.screen()));
+        let has_signal = activity.is_some() && !is_restless(activity);
+        // No signal tells of coasting, so only a second read can, where one is cheap.
+        let may_move = match &previous {
+            Some(previous) => self.note_difference(previous, &seen, has_signal),
+            None => began.elapsed() < QUICK_READ,
+        };
+        self.is_moving =
+            was_empty || may_move || has_signal && activity.is_some_and(|it| !it.quiet);
         self.latest = Some(seen.clone());
         self.show_latest(device, journal);
         Ok(Some(seen))
+    }
+
+    /// One read that leaves the last one in its place. Its failure is nobody's.
+    pub async fn read_aside(
+        &mut self,
+        device: &mut dyn Device,
+        journal: &SharedJournal,
+    ) -> Option<Arc<Observation>> {
+        let (latest, has_moved) = (self.latest.clone(), self.has_moved);
+        let seen = self.read(device, journal).await.ok().flatten();
+        (self.latest, self.has_moved) = (latest, has_moved);
+        seen
     }
 
     /// Lets onlookers have the last read.
@@ -113,19 +124,24 @@ impl Reads {
         });
     }
 
-    /// Rows can change places, and swallow touches meanwhile, in a layout that holds.
-    fn note_difference(&mut self, previous: &Observation, seen: &Observation, has_signal: bool) {
-        let (old, new) = (previous.screen(), seen.screen());
-        let is_changing = !new.same_words_and_switches(old) && new.change_from(old) != Change::None;
-        let has_moved = is_changing || !new.same_layout(old);
+    /// Says whether there is one. An animation swallows touches even where no frame moves.
+    fn note_difference(
+        &mut self,
+        previous: &Observation,
+        seen: &Observation,
+        has_signal: bool,
+    ) -> bool {
+        let diff = seen.since(previous);
+        let has_moved = !diff.is_still() || diff.has_lost_words();
         let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
         // During a slow read, one change can end and another begin.
         let is_continued = was_moving
             && seen.began < previous.ended + RETRY * 3
             && seen.ended <= previous.began + self.limits.longest_aim();
-        if is_changing && !is_continued && !has_signal {
+        if has_moved && !is_continued && !has_signal {
             self.unsignalled_change = Some(seen.ended);
         }
+        has_moved
     }
 
     /// When a change was last seen to begin whose end no signal will tell of.
@@ -146,6 +162,7 @@ impl Reads {
     ) -> Result<Arc<Observation>> {
         let seen = self.latest.take().ok_or(Code::Unreadable.with("the screen cannot be read"))?;
         let seen = self.surveys.survey(seen, effort, device, journal).await?;
+        journal.lock().note_page(seen.screen().wording());
         self.latest = Some(seen.clone());
         self.show_latest(device, journal);
         Ok(seen)

@@ -15,9 +15,11 @@ use crate::failure::Result;
 use crate::screen::{Findings, Node, Point, Question, Snapshot, Tree};
 
 const LAYOUTS_KEPT: usize = 8;
-const MOST_READS: usize = 64;
+const MOST_READS: usize = 256;
 /// A listing waits this long for point reads, which a slow back end spends on the first.
 const USUAL_TIME: Duration = Duration::from_millis(700);
+/// Once something is found covered, the rest is suspect too, and is worth a longer wait.
+const SUSPECT_TIME: Duration = Duration::from_millis(2500);
 /// With a slower read than this, a bar is read only when a step needs it.
 pub const QUICK_READ: Duration = Duration::from_millis(200);
 
@@ -60,17 +62,22 @@ impl Surveys {
         if is_needless || seen.is_surveyed && effort == Effort::Usual {
             return Ok(seen);
         }
-        let Survey { layout, mut findings, is_closed } = self.take(&seen.snapshot);
+        let Survey { layout, mut findings, mut is_closed } = self.take(&seen.snapshot);
         let (began, is_full) = (Instant::now(), effort == Effort::Full);
         let reads_bars = is_full || seen.ended - seen.began <= QUICK_READ;
         let mut again = if reads_bars { findings.questions_on_items() } else { Vec::new() };
         let mut snapshot = seen.snapshot.clone();
-        if is_full {
+        if is_full || is_outdated(&seen, &mut findings, device, journal).await? {
+            is_closed = false;
             findings.forget_depths();
             snapshot = Arc::new(snapshot.revised(&findings));
         }
         let mut reads = 0;
-        while reads < MOST_READS && (is_full || began.elapsed() < USUAL_TIME) {
+        let has_time = |findings: &Findings, reads| {
+            let is_suspect = reads > 1 && findings.has_found_cover();
+            is_full || began.elapsed() < if is_suspect { SUSPECT_TIME } else { USUAL_TIME }
+        };
+        while reads < MOST_READS && has_time(&findings, reads) {
             let is_due = |it: &Question| {
                 (is_full || !is_closed || reads > 0)
                     && (reads_bars || matches!(it, Question::Depth { .. }))
@@ -107,6 +114,25 @@ impl Surveys {
             push_bounded(&mut self.0, survey, LAYOUTS_KEPT);
         }
     }
+}
+
+/// A web page's backdrop comes and goes with no change to the tree, so old answers are tried again.
+async fn is_outdated(
+    seen: &Observation,
+    findings: &mut Findings,
+    device: &mut dyn Device,
+    journal: &SharedJournal,
+) -> Result<bool> {
+    for (question, was_on_top) in
+        findings.samples().into_iter().filter(|_| seen.tree().has_web_content())
+    {
+        let hit = read_point(question.at(), seen, device, journal).await?;
+        seen.snapshot.note_answer(question, hit, findings);
+        if findings.take_back() != was_on_top {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// What is on top at a point, masked as the tree was.

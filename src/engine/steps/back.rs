@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use super::system_words::{BACK, is_among};
-use crate::engine::aim;
-use crate::engine::driver::Driver;
+use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::Effect;
+use crate::engine::{aim, finger};
 use crate::failure::{Result, bail};
 use crate::screen::text::folded;
-use crate::screen::{Change, Element, Kind, Rect, Screen, Snapshot};
+use crate::screen::{Diff, Element, Kind, Rect, Screen, Snapshot};
 
 /// A button that is only an SF Symbol can go by the symbol's name.
 const BACK_SYMBOLS: [&str; 4] =
@@ -17,28 +17,37 @@ const BACK_SYMBOLS: [&str; 4] =
 pub async fn run(driver: &mut Driver) -> Result<Effect> {
     let titles = driver.journal().lock().titles.clone();
     let aim = aim::at(driver, |snapshot| back_control(snapshot, &titles)).await?;
-    let (before, tap) = (aim.seen.screen(), aim.tap(driver).await?);
-    let is_asking = |now: &Screen| now.alert && !before.alert;
+    let (aim, pages) = (finger::tap(driver, aim).await?, driver.journal().lock().pages.clone());
+    let before = &aim.seen.snapshot;
+    let is_asking = |now: &Observation| now.screen().alert && !before.screen.alert;
     let seen =
-        driver.act([tap], |now| is_asking(now.screen()) || has_left(before, now.screen())).await?;
-    if is_asking(seen.screen()) {
+        driver.act([], |now| is_asking(now) || has_left(before, &now.snapshot, &pages)).await?;
+    if is_asking(&seen) {
         bail!(NotVerified, "{} was tapped, but an alert came up; answer it", aim.element);
     }
-    if !has_left(before, seen.screen()) {
-        bail!(NotVerified, "{} was tapped, but the page stayed", aim.element);
+    match has_left(before, &seen.snapshot, &pages) {
+        true => Ok(Effect::WentBack(aim.element)),
+        false if seen.since(&aim.seen).gone.is_empty() => {
+            bail!(NotVerified, "{} was tapped, but the page stayed", aim.element)
+        }
+        false => bail!(
+            NotVerified,
+            "{} was tapped and some text changed, but nothing shows that this is another page; look before going back again",
+            aim.element
+        ),
     }
-    Ok(Effect::WentBack(aim.element))
 }
 
-/// A keyboard that goes down, a toast or a clock changes the listing too, and proves nothing.
-fn has_left(before: &Screen, now: &Screen) -> bool {
-    match now.change_from(before) {
-        Change::Page => true,
-        Change::Content => {
-            !now.same_title(before) || !now.keeps_controls_of(before) || now.alert != before.alert
-        }
-        Change::None | Change::Unclear | Change::Notice => false,
-    }
+/// A keyboard that goes down, a toast or a clock changes the listing too, and proves nothing. Two
+/// pages can differ in a number alone, or in a text that one of the `earlier` pages had.
+fn has_left(before: &Snapshot, now: &Snapshot, earlier: &VecDeque<u64>) -> bool {
+    let diff = Diff::between(before, now);
+    let is_reworded = !diff.gone.is_empty() && !diff.came.is_empty();
+    let has_lost_control = diff.gone.iter().any(|it| !it.kind.is_plain());
+    diff.page
+        || diff.title
+        || is_reworded && earlier.contains(&now.screen.wording())
+        || !diff.unclear && (has_lost_control || is_reworded && !diff.has_lost_words())
 }
 
 /// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.
@@ -124,9 +133,22 @@ mod tests {
     #[test]
     fn a_keyboard_that_goes_down_is_not_a_page_that_was_left() {
         let page = "Button 8,60,80,44 Back\nTextField 16,120,370,44 Name";
-        let typing = Screen { keyboard: true, ..app(page).screen };
-        let uncovered = app(&format!("{page}\nButton 16,700,370,44 Save")).screen;
-        assert!(!has_left(&typing, &uncovered));
-        assert!(has_left(&typing, &app("Button 16,120,370,44 Profile").screen));
+        let mut typing = app(page);
+        typing.screen.keyboard = true;
+        let has_left = |now: &str| has_left(&typing, &app(now), &VecDeque::new());
+        assert!(!has_left(&format!("{page}\nButton 16,700,370,44 Save")));
+        assert!(has_left("Button 16,120,370,44 Profile"));
+    }
+
+    #[test]
+    fn a_page_that_differs_in_one_text_is_known_if_it_was_seen_before() {
+        let page = |text| {
+            app(&format!(
+                "Heading 150,60,99,40 Quiz\nStaticText 16,120,99,20 {text}\nButton 16,160,99,44 Next"
+            ))
+        };
+        let (first, second) = (page("Your name"), page("Your city"));
+        assert!(has_left(&second, &first, &[first.screen.wording()].into()));
+        assert!(!has_left(&second, &page("City is required"), &[first.screen.wording()].into()));
     }
 }

@@ -3,9 +3,9 @@
 
 use super::stroke;
 use crate::device::Input;
-use crate::engine::aim::HOLD;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{Effect, KeyboardWay};
+use crate::engine::finger::HOLD;
 use crate::failure::{Result, bail};
 use crate::screen::text::folded;
 use crate::screen::{Direction, Kind, Node, Point, Rect};
@@ -41,7 +41,7 @@ pub async fn dismiss(driver: &mut Driver) -> Result<Effect> {
         });
         let after = driver.observe(Look::Settled).await?;
         driver.excuse_silence();
-        if !after.screen().same_page(first.screen()) {
+        if after.since(&first).title {
             bail!(NotVerified, "the page changed while the keyboard was being put away");
         }
         if !after.screen().keyboard {

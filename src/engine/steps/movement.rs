@@ -4,7 +4,7 @@ use crate::device::Input;
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::{Fate, Movement};
 use crate::failure::Result;
-use crate::screen::{Change, Direction, Element, Snapshot};
+use crate::screen::{Diff, Direction, Element, Snapshot};
 
 const MOST_REVEALED: usize = 3;
 
@@ -17,7 +17,7 @@ pub async fn of_gesture(
     let has_reacted =
         |now: &Observation| match between(&before.snapshot, &now.snapshot, element).fate {
             Fate::Nothing => false,
-            Fate::OthersChanged => now.screen().change_from(before.screen()) > Change::Unclear,
+            Fate::OthersChanged => !now.since(before).is_still(),
             _ => true,
         };
     let after = driver.act([gesture], has_reacted).await?;
@@ -25,17 +25,23 @@ pub async fn of_gesture(
 }
 
 pub fn between(before: &Snapshot, after: &Snapshot, element: Option<&Element>) -> Movement {
-    let (old, new) = (&before.screen, &after.screen);
-    if !new.same_page(old) {
+    let diff = Diff::between(before, after);
+    if diff.title {
         return Movement { fate: Fate::OtherPage, revealed: Vec::new() };
     }
     let is_new = |it: &&Element| it.kind.is_control() && !before.everything().any(|old| old.is(it));
     let own_fate = element.and_then(|element| fate_of(element, before, after));
-    let others =
-        || if new.change_from(old) != Change::None { Fate::OthersChanged } else { Fate::Nothing };
+    let others = || if diff.is_none() { Fate::Nothing } else { Fate::OthersChanged };
     Movement {
         fate: own_fate.unwrap_or_else(others),
-        revealed: new.elements.iter().filter(is_new).take(MOST_REVEALED).cloned().collect(),
+        revealed: after
+            .screen
+            .elements
+            .iter()
+            .filter(is_new)
+            .take(MOST_REVEALED)
+            .cloned()
+            .collect(),
     }
 }
 

@@ -4,7 +4,6 @@ use super::launch::USUAL_LAUNCH;
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Effect, UrlTaker};
 use crate::failure::Result;
-use crate::screen::Change;
 
 pub async fn run(driver: &mut Driver, url: &str) -> Result<Effect> {
     let (before, apps) = (driver.observe_if_readable().await?, driver.apps());
@@ -12,9 +11,7 @@ pub async fn run(driver: &mut Driver, url: &str) -> Result<Effect> {
     let seen = driver.observe(Look::Settled).await?;
     let taker = if seen.tree().is_system && seen.screen().alert {
         UrlTaker::Prompt
-    } else if before
-        .is_some_and(|before| seen.screen().change_from(before.screen()) == Change::None)
-    {
+    } else if before.is_some_and(|before| seen.since(&before).is_none()) {
         UrlTaker::NoneSeen
     } else {
         UrlTaker::App(seen.screen().app.clone())

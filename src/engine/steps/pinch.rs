@@ -61,7 +61,7 @@ pub async fn run(
         if fingers == Pinch::Out { (room / SCALE, SCALE) } else { (room, 1.0 / SCALE) };
     // A map or a photo zooms without a word in the tree. The screenshot is slow, so the aim is checked after it.
     let picture = driver.screenshot().await.ok();
-    if !driver.observe(Look::Ready).await?.screen().same_page(seen.screen()) {
+    if driver.observe(Look::Ready).await?.since(&seen).title {
         bail!(StaleIndex, "the page changed while the pinch was being aimed, so nothing was sent");
     }
     let duration = Duration::from_millis(ms.unwrap_or(USUAL_MS));

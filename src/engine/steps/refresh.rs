@@ -10,7 +10,7 @@ use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{Effect, Refreshing};
 use crate::failure::{Result, bail};
-use crate::screen::{Change, Direction, Kind, Shift, Target};
+use crate::screen::{Direction, Shift, Target};
 
 const MAX_STROKES: usize = 60;
 const STRIDE: f64 = 0.75;
@@ -36,7 +36,7 @@ pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect>
         };
         let (from, to) = stroke::across(Some(&before.snapshot), viewport, Direction::Down, length);
         let mut after = driver.act([Input::Drag { from, to }], watch).await?;
-        if !after.screen().same_page(before.screen()) {
+        if after.since(&before).title {
             bail!(NotVerified, "the pull left the page, as it does on a sheet");
         }
         let shift = after.snapshot.shift_from(&before.snapshot, viewport.area, Direction::Up);
@@ -59,7 +59,7 @@ pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect>
         }
         let saw_spinner = saw_spinner.into_inner();
         if is_pull || saw_spinner {
-            let has_changed = after.screen().change_from(before.screen()) != Change::None;
+            let has_changed = !after.since(&before).is_none();
             return Ok(Effect::Pulled(Refreshing {
                 saw_spinner,
                 has_changed: has_changed && is_pull,
@@ -73,5 +73,5 @@ pub async fn run(driver: &mut Driver, within: Option<&Target>) -> Result<Effect>
 }
 
 fn spinners(seen: &Observation) -> usize {
-    seen.screen().elements.iter().filter(|it| it.kind == Kind::ActivityIndicator).count()
+    seen.screen().elements.iter().filter(|it| it.is_spinner()).count()
 }

@@ -14,7 +14,7 @@ use crate::engine::driver::{Driver, Look, Observation, TICK};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::counted;
-use crate::screen::{Direction, Element, Kind, Shift, Snapshot, Target, Viewport};
+use crate::screen::{Direction, Element, Shift, Snapshot, Target, Viewport};
 
 /// A feed that loads as it goes has no end.
 const MAX_SCROLLS: usize = 200;
@@ -193,7 +193,7 @@ impl Search<'_> {
                 self.skip = Some(skip).filter(|_| !self.turns_pages);
             }
             // Such rows seem new after every stroke, so only their places show that they moved.
-            Shift::Replaced if !self.seen.screen().same_layout(before.screen()) => self.gain = 1.0,
+            Shift::Replaced if self.seen.since(&before).moved => self.gain = 1.0,
             // There is more ahead, so a pager has sprung back from the shortened stroke.
             Shift::Stayed if self.exact_returns > 0 && !self.turns_pages => self.turns_pages = true,
             _ if self.loads_more(driver, &before, viewport).await? => {}
@@ -243,15 +243,16 @@ impl Search<'_> {
         // If the list coasts after all, the next stroke stops it, and the read after that shows whether rows were skipped.
         let is_only_passing = |now: &Observation| {
             has_braked(shift_in(now))
-                && now.screen().same_page(self.seen.screen())
+                && !now.since(&self.seen).title
                 && now
                     .snapshot
                     .resolve(self.target, None)
                     .is_err_and(|why| matches!(why.code, Code::NotFound | Code::OffScreen))
         };
+        driver.send(input).await?;
         let passing = match self.brakes {
-            Some(true) => driver.glimpse_after(input, Duration::ZERO, is_only_passing).await?,
-            _ => driver.send(input).await.map(|()| None)?,
+            Some(true) => driver.glimpse(Duration::ZERO, is_only_passing).await?,
+            _ => None,
         };
         let after = match passing {
             Some(after) => after,
@@ -307,10 +308,10 @@ impl Search<'_> {
             now.screen()
                 .elements
                 .iter()
-                .any(|it| is_spinner(it) && viewport.area.overlaps(it.frame))
+                .any(|it| it.is_spinner() && viewport.area.overlaps(it.frame))
         };
         let rows =
-            |now: &Observation| now.snapshot.everything().filter(|it| !is_spinner(it)).count();
+            |now: &Observation| now.snapshot.everything().filter(|it| !it.is_spinner()).count();
         let (was_spinning, rows_before) = (is_spinning(&self.seen), rows(before));
         let has_more = |now: &Observation| rows(now) > rows_before;
         if was_spinning || driver.is_app_busy() {
@@ -348,15 +349,4 @@ fn side_to_clear(snapshot: &Snapshot, element: &Element) -> Option<Direction> {
     };
     let sides = [Direction::Down, Direction::Up, Direction::Right, Direction::Left];
     sides.into_iter().find(is_cut).filter(|_| snapshot.may_scroll(element))
-}
-
-/// The host-side reader gives a spinner no type, only its label.
-fn is_spinner(element: &Element) -> bool {
-    let says_so = |label: &str| {
-        let label = label.to_lowercase();
-        label == "in progress" || label.starts_with("loading") && label.len() <= 24
-    };
-    matches!(element.kind, Kind::ActivityIndicator | Kind::ProgressIndicator)
-        && element.value.as_deref().is_none_or(|it| !it.contains('%'))
-        || !element.kind.is_control() && element.label.as_deref().is_some_and(says_so)
 }

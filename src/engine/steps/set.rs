@@ -1,9 +1,9 @@
 //! `set`: brings a switch, a slider or a picker to a value, and reads it back.
 
-use crate::device::Input;
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
+use crate::engine::finger;
 use crate::failure::{Result, bail};
 use crate::screen::text::{clipped, folded, quoted};
 use crate::screen::{Element, Kind, Snapshot, Target};
@@ -22,16 +22,15 @@ enum Goal<'a> {
 
 pub async fn run(driver: &mut Driver, target: &Target, wanted: &str) -> Result<Effect> {
     let aim = aim::at_target(driver, target).await?;
-    let element = &aim.element;
-    let goal = Goal::of(element, wanted)?;
+    let goal = Goal::of(&aim.element, wanted)?;
     let is_met = |element: &Element| goal.is_met_by(element);
-    if is_met(element) {
+    if is_met(&aim.element) {
         return Ok(Effect::AlreadySet(aim.element));
     }
-    let input = input_for(driver, &aim, goal).await?;
-    let before = &aim.seen.snapshot;
+    let aim = operate(driver, aim, goal).await?;
+    let (before, element) = (&aim.seen.snapshot, &aim.element);
     let seen =
-        driver.act([input], |now| now.snapshot.follow(before, element).is_some_and(is_met)).await?;
+        driver.act([], |now| now.snapshot.follow(before, element).is_some_and(is_met)).await?;
     match seen.snapshot.follow(before, element) {
         Some(now) if is_met(now) => Ok(Effect::Set { before: aim.element, after: now.clone() }),
         Some(now) => bail!(NotVerified, "{element} is {}, not {}", now.setting(), clipped(wanted)),
@@ -42,20 +41,19 @@ pub async fn run(driver: &mut Driver, target: &Target, wanted: &str) -> Result<E
     }
 }
 
-/// A menu is opened first.
-async fn input_for(driver: &mut Driver, aim: &Aim, goal: Goal<'_>) -> Result<Input> {
-    match goal {
-        Goal::State(_) => aim.tap(driver).await,
-        Goal::Fraction(fraction) => Ok(aim.set_value(fraction.to_string())),
-        Goal::Choice(choice) if aim.element.frame.height >= WHEEL_HEIGHT => {
-            Ok(aim.set_value(choice.into()))
-        }
+/// Gives the aim by which the control was touched. A menu is opened first.
+async fn operate(driver: &mut Driver, aim: Aim, goal: Goal<'_>) -> Result<Aim> {
+    let value = match goal {
+        Goal::State(_) => return finger::tap(driver, aim).await,
+        Goal::Fraction(fraction) => fraction.to_string(),
+        Goal::Choice(choice) if aim.element.frame.height >= WHEEL_HEIGHT => choice.into(),
         Goal::Choice(choice) => {
-            let open = aim.tap(driver).await?;
-            driver.send(open).await?;
-            aim::at(driver, |now| option(&aim.seen.snapshot, now, choice)).await?.tap(driver).await
+            let aim = finger::tap(driver, aim).await?;
+            let item = aim::at(driver, |now| option(&aim.seen.snapshot, now, choice)).await?;
+            return finger::tap(driver, item).await.map(|_| aim);
         }
-    }
+    };
+    driver.send(aim.set_value(value)).await.map(|()| aim)
 }
 
 impl<'a> Goal<'a> {

@@ -36,11 +36,11 @@ pub async fn compare(
         if given.on_this_machine().is_file() { folder.to_owned() } else { folder.join(&name) }
     };
     let (file, baseline) = (within(given.on_this_machine()), shown_path(&within(&given.path)));
-    let (screen, new) = (seen.screen().bounds, png.clone());
+    let (status_bar, new) = (seen.tree().insets.top / seen.tree().bounds.height, png.clone());
     let compared = move || -> image::ImageResult<_> {
         let old = image::load_from_memory(&fs::read(file)?)?.into_rgb8();
         let difference =
-            Difference::between(old, image::load_from_memory(&new)?.into_rgb8(), screen);
+            Difference::between(old, image::load_from_memory(&new)?.into_rgb8(), status_bar);
         let picture =
             (difference.percent > 0.0).then(|| canvas::png(&difference.picture())).transpose()?;
         Ok((difference.percent, picture))

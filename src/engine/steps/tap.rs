@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use super::bounds;
 use crate::device::Input;
-use crate::engine::aim::{self, Aim, HOLD};
+use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::{Effect, Flip};
+use crate::engine::finger::{self, HOLD};
 use crate::failure::{Result, bail};
 use crate::screen::text::clipped;
 use crate::screen::{Element, Point, Selector, Target};
@@ -36,17 +37,19 @@ pub async fn run(driver: &mut Driver, target: &Target, count: u8, hold: Hold) ->
         driver.send(touch(at)).await?;
         return Ok(Effect::TappedPoint { at, count });
     }
-    let aim = aim::at_target(driver, target).await?;
-    let input =
-        if (count, long) == (1, false) { aim.tap(driver).await? } else { touch(aim.element.point) };
+    let mut aim = aim::at_target(driver, target).await?;
+    match (count, long) {
+        (1, false) => aim = finger::tap(driver, aim).await?,
+        _ => driver.send(touch(aim.element.point)).await?,
+    }
     let flip = match aim.element.kind.is_toggle() && !long {
-        true => Some(flip(driver, &aim, input, count).await?),
-        false => driver.send(input).await.map(|()| None)?,
+        true => Some(flip(driver, &aim, count).await?),
+        false => None,
     };
     Ok(Effect::Tapped { element: aim.element, count, flip })
 }
 
-async fn flip(driver: &mut Driver, aim: &Aim, input: Input, count: u8) -> Result<Flip> {
+async fn flip(driver: &mut Driver, aim: &Aim, count: u8) -> Result<Flip> {
     let switch = &aim.element;
     let is_as_expected = |now: &Element| (now.value == switch.value) == count.is_multiple_of(2);
     let before = &aim.seen.snapshot;
@@ -54,7 +57,7 @@ async fn flip(driver: &mut Driver, aim: &Aim, input: Input, count: u8) -> Result
         now.snapshot.follow(before, switch).is_none_or(is_as_expected)
             || now.screen().alert != before.screen.alert
     };
-    let seen = driver.act([input], has_reacted).await?;
+    let seen = driver.act([], has_reacted).await?;
     match seen.snapshot.follow(before, switch) {
         Some(now) if is_as_expected(now) => Ok(Flip::To(now.value.clone())),
         Some(now) if seen.screen().alert == aim.seen.screen().alert => {

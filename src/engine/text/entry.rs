@@ -217,12 +217,11 @@ async fn try_route(
         },
     };
     let has_reacted = |now: &Observation| {
+        let diff = now.since(&before);
+        let has_left = field.is_none_or(|it| now.snapshot.find_again(it).is_none());
         !changed_fields(&before, now).is_empty()
-            || !now.screen().same_page(before.screen())
-            || field.is_none_or(|it| now.snapshot.find_again(it).is_none())
-                && !now.screen().same_layout(before.screen())
-            || hidden::shows_anew(&before, now, entry.text)
-                && !now.screen().same_layout(before.screen())
+            || diff.title
+            || diff.moved && (has_left || hidden::shows_anew(&before, now, entry.text))
     };
     let mut after = driver.act(inputs, has_reacted).await?;
     loop {
@@ -273,9 +272,9 @@ fn read_back(
             (Some(field), _) if hidden::shows_anew(before, after, entry.text) => {
                 done(field, TextResult::Exact)
             }
-            (_, Some(now)) if after.screen().same_page(before.screen()) => {
+            (_, Some(now)) if !after.since(before).title => {
                 // "Step 2" may have followed "Step 1", so typing again could double the text.
-                if !after.screen().same_title(before.screen()) {
+                if !after.snapshot.has_title_of(&before.snapshot) {
                     bail!(
                         NotVerified,
                         "the text was not seen to arrive: {now} shows {}, and the title has changed",

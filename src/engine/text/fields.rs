@@ -7,12 +7,14 @@ use super::readback;
 use crate::device::{Input, Key, Pace};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::finger;
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind, Matching, Namesakes, Snapshot, Target};
 
 /// Longer text is set and erased through accessibility, where the back end can.
 pub const LONGEST_BY_KEYS: usize = 40;
 
+const MOST_FOCUS_TAPS: usize = 3;
 const FEWEST_BOXES: usize = 4;
 /// Others have measured 25 to 80 ms from a tap until the tree changes.
 const PROMPT_FOCUS: Duration = Duration::from_millis(120);
@@ -36,33 +38,35 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
         found => found,
     });
     let aim = aim.await?;
-    let field = &aim.element;
-    if !field.kind.may_take_text() {
-        bail!(Unsupported, "{field} is not a text field");
+    if !aim.element.kind.may_take_text() {
+        bail!(Unsupported, "{} is not a text field", aim.element);
     }
-    let tap = aim.tap(driver).await?;
-    if !field.kind.is_field() {
-        return focus_wrapper(driver, &aim, tap).await;
-    }
-    if field.focused {
+    if aim.element.focused && aim.element.kind.is_field() {
+        driver.journal().lock().last_tapped_field = Some(aim.element.clone());
         return Ok((aim.element, aim.seen));
+    }
+    let aim = finger::tap(driver, aim).await?;
+    let field = &aim.element;
+    if !field.kind.is_field() {
+        return focus_wrapper(driver, &aim).await;
+    }
+    if !aim.seen.tree().reports_focus {
+        return focus_unseen(driver, aim).await;
     }
     // Keys are lost while a keyboard slides in, so only one that is up and stays put can be typed on at once.
     let has_only_moved_focus = |now: &Observation| {
-        now.screen().same_layout(aim.seen.screen())
-            && now.snapshot.find_again(field).is_some_and(|it| it.focused)
+        !now.since(&aim.seen).moved && now.snapshot.find_again(field).is_some_and(|it| it.focused)
     };
-    if !aim.seen.screen().keyboard {
-        driver.send(tap).await?;
-    } else if let Some(seen) = driver.glimpse_after(tap, PROMPT_FOCUS, has_only_moved_focus).await?
+    if aim.seen.screen().keyboard
+        && let Some(seen) = driver.glimpse(PROMPT_FOCUS, has_only_moved_focus).await?
     {
         driver.note_field_takes_keys();
         return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
     }
-    let seen = driver.act([], |now| !now.tree().reports_focus || focused(now).is_some()).await?;
+    let seen = driver.act([], |now| focused(now).is_some()).await?;
     // A search bar can give way to a new field when it is tapped.
     let field = match (seen.snapshot.find_again(field), focused(&seen)) {
-        (Some(now), _) if now.focused || !seen.tree().reports_focus => now,
+        (Some(now), _) if now.focused => now,
         (Some(now), Some(other)) if boxes(&seen, now).iter().any(|it| it.node == other.node) => {
             other
         }
@@ -72,6 +76,31 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
         _ => bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed"),
     };
     Ok((field.clone(), seen))
+}
+
+/// Where the reader does not mark the focus, a tap shows where keys will go only if the field was
+/// at its point both before and after it. Tapping a field again does no harm.
+async fn focus_unseen(driver: &mut Driver, mut aim: Aim) -> Result<(Element, Arc<Observation>)> {
+    for _ in 0..MOST_FOCUS_TAPS {
+        let seen = driver.act([], |_| true).await?;
+        let (field, before) = (aim.element, &aim.seen.snapshot);
+        match seen.snapshot.follow(before, &field) {
+            Some(now) if now.frame.contains(field.point) => return Ok((now.clone(), seen)),
+            Some(_) => {}
+            None => {
+                bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed")
+            }
+        }
+        let again = aim::at(driver, |now| listed(now, now.follow(before, &field), &field)).await?;
+        aim = finger::tap(driver, again).await?;
+    }
+    bail!(NotVerified, "{} kept moving, so nothing was typed", aim.element)
+}
+
+/// `found` is `field` in this read, which may have it out of reach.
+fn listed<'a>(now: &Snapshot, found: Option<&'a Element>, field: &Element) -> Result<&'a Element> {
+    let is_listed = |it: &&Element| now.screen.elements.iter().any(|shown| shown.node == it.node);
+    found.filter(is_listed).ok_or_else(|| Code::OffScreen.with(format!("{field} is out of reach")))
 }
 
 /// The field inside the view that the target names, or else that view, which may hide one.
@@ -85,13 +114,8 @@ fn wrapper<'a>(
     Some(now.screen.elements.iter().find(is_inside).unwrap_or(view))
 }
 
-async fn focus_wrapper(
-    driver: &mut Driver,
-    aim: &Aim,
-    tap: Input,
-) -> Result<(Element, Arc<Observation>)> {
+async fn focus_wrapper(driver: &mut Driver, aim: &Aim) -> Result<(Element, Arc<Observation>)> {
     let view = &aim.element;
-    driver.send(tap).await?;
     let seen = driver.observe(Look::Ready).await?;
     let now = seen.snapshot.find_again(view);
     match focused(&seen) {
@@ -102,9 +126,7 @@ async fn focus_wrapper(
             NotVerified,
             "{view} was tapped, but {other} has the keyboard focus, so nothing was typed"
         ),
-        None if seen.screen().same_page(aim.seen.screen()) => {
-            Ok((now.unwrap_or(view).clone(), seen))
-        }
+        None if !seen.since(&aim.seen).title => Ok((now.unwrap_or(view).clone(), seen)),
         None => bail!(
             NotVerified,
             "{view} was tapped and another page came up, so it is no field and nothing was typed"
@@ -172,12 +194,7 @@ pub fn keys(text: &str, pace: Pace) -> Vec<Input> {
 
 /// The input that sets the field's value, at a point that has just been checked.
 pub async fn set_value(driver: &mut Driver, field: &Element, value: String) -> Result<Input> {
-    let out_of_reach =
-        || Code::OffScreen.with(format!("{field} is out of reach, so its value cannot be set"));
-    let aim = aim::at(driver, |now| {
-        let is_listed = |it: &&Element| now.screen.elements.iter().any(|shown| shown.is(it));
-        now.find_again(field).filter(is_listed).ok_or_else(out_of_reach)
-    });
+    let aim = aim::at(driver, |now| listed(now, now.find_again(field), field));
     Ok(aim.await?.set_value(value))
 }
 
@@ -204,10 +221,7 @@ pub fn whole_text(seen: &Observation, field: &Element) -> String {
 
 /// The line of one-character fields that a field belongs to, if it does.
 fn boxes<'a>(seen: &'a Observation, field: &Element) -> Vec<&'a Element> {
-    let is_alike = |it: &&Element| {
-        (it.kind, it.point.y) == (field.kind, field.point.y) && it.frame.same_size(field.frame)
-    };
-    let line: Vec<_> = seen.screen().elements.iter().filter(is_alike).collect();
+    let line: Vec<_> = seen.screen().elements.iter().filter(|it| are_in_line(it, field)).collect();
     let is_code = line.len() >= FEWEST_BOXES
         && line.iter().all(|it| seen.real_value(it).chars().count() <= 1);
     if is_code { line } else { Vec::new() }
@@ -233,5 +247,23 @@ pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Ve
         let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
         Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })
     };
-    fields(before).filter_map(change).filter(|change| change.was != change.is).collect()
+    let mut changes: Vec<_> = fields(before).filter_map(change).collect();
+    // The later boxes of a code can enter the tree only when the text reaches them.
+    let is_new_box = |new: &&Element| {
+        fields(before).all(|old| !old.frame.coincides(new.frame))
+            && changes.iter().any(|it| it.was != it.is && are_in_line(it.field, new))
+    };
+    let boxes: Vec<_> = fields(after).filter(is_new_box).collect();
+    let filled = |field| FieldChange { field, was: "", is: after.real_value(field) };
+    for new in boxes {
+        if changes.iter().all(|it| it.field.node != new.node) {
+            changes.push(filled(new));
+        }
+    }
+    changes.retain(|change| change.was != change.is);
+    changes
+}
+
+fn are_in_line(a: &Element, b: &Element) -> bool {
+    (a.kind, a.point.y) == (b.kind, b.point.y) && a.frame.same_size(b.frame)
 }

@@ -80,7 +80,7 @@ pub fn verdict(
 ) -> Result<Entered> {
     let result = if shows_anew(before, after, entry.text) {
         TextResult::Exact
-    } else if !after.screen().same_page(before.screen()) {
+    } else if after.since(before).title {
         TextResult::ScreenMovedOn
     } else if before.tree().keyboard.is_some() {
         TextResult::Unverified
@@ -152,7 +152,7 @@ fn strays(
             Placement::Replace => entry.text.len(),
             Placement::AtCaret => gained.chars().count(),
         })
-        .filter(|_| after.screen().same_page(before.screen()))
+        .filter(|_| !after.since(before).title)
 }
 
 /// All that the chosen elements say, run together.

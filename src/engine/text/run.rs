@@ -97,7 +97,7 @@ pub async fn mask_what_it_became(
     before: &Observation,
     after: Arc<Observation>,
 ) -> Result<Arc<Observation>> {
-    let is_same_page = after.screen().same_page(before.screen());
+    let is_same_page = !after.since(before).title;
     let masks_more = entry.is_secret
         && driver.journal().lock().secrets.learn(
             entry.text,

@@ -9,6 +9,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 use tracing::{debug, info, warn};
 
+use super::held_tap::HeldTap;
 use super::hid::{self, Gesture};
 use super::quiescence;
 use crate::device::{Abilities, Activity, Detail, Input, Orientation};
@@ -46,6 +47,7 @@ pub struct Companion {
     _follower: AbortOnDropHandle<()>,
     has_read: bool,
     has_sent: bool,
+    held_tap: Option<HeldTap>,
 }
 
 trait Rpc<T>: Future<Output = Result<T, tonic::Status>> {}
@@ -84,6 +86,7 @@ impl Companion {
             activity,
             has_read: false,
             has_sent: false,
+            held_tap: None,
         };
         match companion.warm_up().await {
             Err(Fault::Lost(why)) => Err(Code::Device.with(format!("{why} just after it started"))),
@@ -264,6 +267,21 @@ impl Companion {
         }
     }
 
+    /// Older companions take a read during a gesture slowly, or not at all.
+    pub fn reads_during_touches(&self) -> bool {
+        self.bridge == Bridge::Warm
+    }
+
+    pub fn begin_tap(&mut self, at: Point, hold: Duration, escape: Point) {
+        self.held_tap = Some(HeldTap::begin(self.process.clone(), at, hold, escape));
+    }
+
+    /// `None` if it began no tap.
+    pub async fn end_tap(&mut self, slides_away: bool) -> Option<Result<(), Fault>> {
+        let ending = self.held_tap.take()?.end(slides_away);
+        Some(self.finish_gesture("tap", Duration::ZERO, ending).await)
+    }
+
     /// Lifts whatever the input could have left down.
     pub async fn lift(&mut self, input: &Input) -> Result<(), Fault> {
         let release = Gesture::of(input).release();
@@ -275,8 +293,19 @@ impl Companion {
     }
 
     async fn perform(&mut self, name: &str, gesture: Gesture) -> Result<(), Fault> {
-        let deadline = gesture.duration + if self.has_sent { DEADLINE } else { FIRST_USE_DEADLINE };
-        self.write(name, deadline, self.process.hid(gesture.events)).await?;
+        let (process, takes) = (self.process.clone(), gesture.duration);
+        let events = gesture.into_stream().1;
+        self.finish_gesture(name, takes, process.hid(events)).await
+    }
+
+    async fn finish_gesture(
+        &mut self,
+        name: &str,
+        takes: Duration,
+        call: impl Rpc<()>,
+    ) -> Result<(), Fault> {
+        self.write(name, takes + if self.has_sent { DEADLINE } else { FIRST_USE_DEADLINE }, call)
+            .await?;
         self.has_sent = true;
         Ok(())
     }

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
 use crate::device::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
 use crate::idb::hid_event::hid_press_action::Action;
 use crate::idb::hid_event::{
@@ -95,6 +98,26 @@ impl Gesture {
             Input::Rotate(to) => _ = gesture.push(rotation(to)),
             Input::Press { .. } | Input::SetValue { .. } => {}
         }
+        gesture
+    }
+
+    /// A stream that begins with this gesture, and ends once the sender is dropped.
+    pub fn into_stream(self) -> (UnboundedSender<HidEvent>, UnboundedReceiverStream<HidEvent>) {
+        let (sender, receiver) = unbounded_channel();
+        self.events.into_iter().for_each(|event| _ = sender.send(event));
+        (sender, receiver.into())
+    }
+
+    /// The first half of a tap.
+    pub fn down(at: Point, hold: Duration) -> Gesture {
+        let mut gesture = Gesture::default();
+        gesture.press(touch(at), HidDirection::Down).pause(hold.as_secs_f64());
+        gesture
+    }
+
+    pub fn lift(at: Point) -> Gesture {
+        let mut gesture = Gesture::default();
+        gesture.press(touch(at), HidDirection::Up);
         gesture
     }
 

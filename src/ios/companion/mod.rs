@@ -3,6 +3,7 @@
 mod starter;
 mod client;
 mod quiescence;
+mod held_tap;
 mod hid;
 
 pub use self::client::{Companion, interface_orientation};

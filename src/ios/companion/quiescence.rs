@@ -7,12 +7,14 @@ use futures_util::StreamExt;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use crate::device::{Activity, QUIET_WINDOW};
+use crate::device::Activity;
 use crate::idb::AccessibilityQuiescenceRequest as Request;
 use crate::idb::accessibility_quiescence_request::QuietWindow;
 use crate::idb::accessibility_quiescence_response::{Event, State};
 use crate::ios::machine::CompanionProcess;
 
+/// How long the app must stay idle before it is reported quiet.
+const QUIET_WINDOW: Duration = Duration::from_millis(20);
 const REOPEN_AFTER: Duration = Duration::from_secs(1);
 
 /// Returns, and so closes `activity`, only if this companion has no such stream.
@@ -24,16 +26,24 @@ pub async fn follow(
         let quiet_window = Some(QuietWindow::QuietWindowMs(QUIET_WINDOW.as_millis() as u32));
         let ending = async {
             let mut stream = companion.accessibility_quiescence(Request { quiet_window }).await?;
+            let mut idle_since = None;
             while let Some(message) = stream.next().await.transpose()? {
-                let quiet = match message.event {
-                    Some(Event::State(change)) => Some(change.state() == State::Quiet),
+                let state = match message.event {
+                    Some(Event::State(change)) => Some(change.state()),
                     Some(Event::TargetChanged(_) | Event::TargetExited(_)) => None,
                     _ => continue,
                 };
+                let quiet = state.map(|state| state == State::Quiet);
+                let since = idle_since.take().filter(|_| quiet == Some(true));
                 if activity.borrow().map(|known| known.quiet) != quiet {
                     tracing::debug!(?quiet, "quiet signal");
-                    activity
-                        .send_replace(quiet.map(|quiet| Activity { quiet, since: Instant::now() }));
+                    let since = since.unwrap_or_else(Instant::now);
+                    activity.send_replace(quiet.map(|quiet| Activity { quiet, since }));
+                }
+                // A read that begins now counts if the app stays idle.
+                if state == Some(State::Settling) {
+                    idle_since = Some(Instant::now());
+                    activity.send_modify(|_| {});
                 }
             }
             Ok::<(), tonic::Status>(())

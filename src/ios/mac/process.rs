@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{self, AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStdin};
 use tokio::sync::watch;
+use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 use tonic::transport::{Channel, Endpoint};
 use tracing::debug;
@@ -158,8 +159,8 @@ impl CompanionProcess for GuardedCompanion {
         Ok(Box::pin(self.client.clone().accessibility_quiescence(request).await?.into_inner()))
     }
 
-    async fn hid(&self, events: Vec<idb::HidEvent>) -> Result<(), Status> {
-        self.client.clone().hid(tokio_stream::iter(events)).await.map(drop)
+    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status> {
+        self.client.clone().hid(events).await.map(drop)
     }
 
     async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status> {

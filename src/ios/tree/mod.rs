@@ -6,6 +6,8 @@ mod outline;
 mod upright;
 mod normalize;
 mod keyboard;
+mod modal;
+mod bars;
 
 mod masking;
 mod vocabulary;

@@ -47,6 +47,7 @@ pub fn normalize(tree: &mut Tree, bounds: Rect) {
         let is_region = kind.is_bar() || matches!(kind, Kind::SegmentedControl | Kind::Menu);
         region[index] = if is_region { kind } else { within };
         tree.nodes[index].traits.sheet = is_childless_sheet(tree, index, bounds);
+        tree.nodes[index].traits.sidebar = is_childless_sidebar(tree, index, bounds);
         tree.nodes[index].traits.selected |= within == Kind::Menu && is_ticked(tree, index);
         tree.nodes[index].kind = kind;
         let is_arrow = |part: &Node| part.id.as_deref() == Some("chevron.backward");
@@ -118,7 +119,25 @@ fn kind_in_context(
     let is_strip = frame.width >= bounds.width - 1.0 && (30.0..=160.0).contains(&frame.height);
     let holds = |kind| tree.descendants(index).iter().any(|inner| inner.kind == kind);
     match node.kind {
-        _ if node.id.as_deref() == Some("PopoverDismissRegion") => Kind::Dimming,
+        // A tip is a popover that lets touches through.
+        Kind::Alert if holds_tip(tree, index) => Kind::Group,
+        _ if node.id.as_deref() == Some("PopoverDismissRegion") => {
+            if node.parent.is_some_and(|it| holds_tip(tree, it)) {
+                Kind::Group
+            } else {
+                Kind::Dimming
+            }
+        }
+        Kind::Group if node.traits.web && node.end > index + 1 => {
+            let says_dialog =
+                |label: &str| label.ends_with("web dialog") || label.ends_with("web alert dialog");
+            if node.label.as_deref().is_some_and(says_dialog) { Kind::Alert } else { Kind::Group }
+        }
+        Kind::Group | Kind::Other if is_busy(node) && !holds_more => Kind::ActivityIndicator,
+        Kind::ActivityIndicator if node.value.is_some() && !is_busy(node) && node.traits.web => {
+            Kind::ProgressIndicator
+        }
+        Kind::Group if is_childless_sidebar(tree, index, bounds) => Kind::Group,
         _ if node.label.as_deref() == Some("Dismiss context menu") => Kind::Dimming,
         Kind::Menu if frame.height <= 60.0 => Kind::EditMenu,
         Kind::Group if is_menu(tree, index, bounds) => Kind::Menu,
@@ -158,7 +177,26 @@ fn kind_in_context(
     }
 }
 
-/// Without its class, a menu is a narrow view around a list that is laid out much taller.
+fn holds_tip(tree: &Tree, index: usize) -> bool {
+    tree.descendants(index).iter().any(|it| it.id.as_deref() == Some("TipView"))
+}
+
+/// React Native says so in a view's value.
+fn is_busy(node: &Node) -> bool {
+    node.value.as_deref().is_some_and(|value| value.split(", ").any(|it| it == "busy"))
+}
+
+/// The host-side reader can give an iPad's sidebar its name and none of its rows.
+fn is_childless_sidebar(tree: &Tree, index: usize, bounds: Rect) -> bool {
+    let node = &tree.nodes[index];
+    node.kind == Kind::Group
+        && node.label.is_some()
+        && node.end == index + 1
+        && node.frame.height >= bounds.height * 0.9
+        && (200.0..bounds.width / 2.0).contains(&node.frame.width)
+}
+
+/// Without its class, a menu is a narrow view, most often around a list that is laid out much taller.
 fn is_menu(tree: &Tree, index: usize, bounds: Rect) -> bool {
     let frame = tree.nodes[index].frame;
     let is_its_list = |list: &Node| {
@@ -168,7 +206,25 @@ fn is_menu(tree: &Tree, index: usize, bounds: Rect) -> bool {
     };
     (150.0..=320.0).contains(&frame.width)
         && frame.height < bounds.height * 0.8
-        && tree.children(index).any(|child| is_its_list(&tree.nodes[child]))
+        && (tree.children(index).any(|child| is_its_list(&tree.nodes[child]))
+            || is_column_of_a_later_window(tree, index))
+}
+
+/// The host-side reader gives a menu as buttons that fill it and are all that their window holds.
+fn is_column_of_a_later_window(tree: &Tree, index: usize) -> bool {
+    let node = &tree.nodes[index];
+    let is_item = |it: &&Node| it.kind == Kind::Button && it.frame.width >= node.frame.width * 0.9;
+    let is_listed = |it: &Node| it.kind.is_listed();
+    let window = tree.ancestors(index).find(|&above| {
+        tree.nodes[above].parent.is_some_and(|it| tree.nodes[it].kind == Kind::Application)
+    });
+    tree.descendants(index).iter().filter(is_item).count() >= 2
+        && window.is_some_and(|window| {
+            let mut others = tree.nodes[window..index].iter().chain(&tree.nodes[node.end..]);
+            tree.nodes[..window].iter().any(is_listed)
+                && tree.nodes[window].frame.encloses(tree.bounds)
+                && !others.any(is_listed)
+        })
 }
 
 /// Whether a menu's item has the tick of the current choice, inside it or beside it in its cell.
@@ -261,8 +317,12 @@ fn role_in_prose(node: &Node) -> Option<Kind> {
 
 pub fn normalize_state(node: &mut Node) {
     node.traits.back |= node.id.as_deref() == Some("BackButton");
+    // A SwiftUI bar that has no title goes by the name of a class.
+    node.id.take_if(|id| node.kind == Kind::NavigationBar && id.starts_with("_Tt"));
     let Some(value) = node.value.as_deref() else { return };
     node.value = match node.kind {
+        // WebKit gives a heading's level as its value.
+        Kind::Heading if node.traits.web && node.label.is_some() && value.len() == 1 => None,
         Kind::Switch | Kind::CheckBox | Kind::RadioButton => match value.rsplit(", ").next() {
             Some("1" | "checked" | "on") => Some("on".into()),
             Some("0" | "unchecked" | "off") => Some("off".into()),

@@ -1,9 +1,9 @@
 //! From a reader's JSON to the plain tree, or the single node, that a device gives.
 
 use super::json::Document;
-use super::{keyboard, normalize, outline, upright};
+use super::{bars, keyboard, modal, normalize, outline, upright};
 use crate::failure::Result;
-use crate::screen::{Node, Rect, Tree};
+use crate::screen::{Kind, Node, Rect, Tree};
 
 /// `None` means that the reader answered but shows nothing: an app is starting, or it is stuck.
 ///
@@ -18,6 +18,9 @@ pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
     let bounds = tree.bounds;
     normalize::normalize(&mut tree, bounds);
     keyboard::mark(&mut tree);
+    tree.insets = bars::insets(bounds);
+    tree.shows_containers = tree.nodes.iter().any(|node| node.kind == Kind::Window);
+    tree.occluders = [modal::occluders(&tree), bars::occluders(&tree)].concat();
     Ok(Some(tree))
 }
 

@@ -1,4 +1,4 @@
-//! Turns the parts of a tree that come sideways while the device is turned: SpringBoard's alerts,
+//! Turns the parts of a tree that come sideways or upside down while the device is turned: SpringBoard's alerts,
 //! and the keyboard's window.
 
 use std::ops::Range;
@@ -9,6 +9,11 @@ use crate::screen::{Kind, Node, Rect, Tree};
 pub fn turn(tree: &mut Tree) {
     let Rect { width, height, .. } = tree.bounds;
     let mounted = Rect::sized(width.min(height), width.max(height));
+    if tree.is_system && is_upside_down_alert(&tree.nodes) {
+        for Node { frame, .. } in tree.nodes.iter_mut().filter(|node| !node.frame.is_empty()) {
+            (frame.x, frame.y) = (width - frame.right(), height - frame.bottom());
+        }
+    }
     let is_sideways_window = |&index: &usize| {
         let node = &tree.nodes[index];
         tree.bounds.is_landscape() && node.kind == Kind::Window && node.frame.coincides(mounted)
@@ -30,6 +35,16 @@ pub fn turn(tree: &mut Tree) {
             *frame = Rect::new(x, y, frame.height, frame.width);
         }
     }
+}
+
+/// An alert's words come first, and stand above its buttons.
+fn is_upside_down_alert(nodes: &[Node]) -> bool {
+    let listed = || nodes.iter().filter(|node| node.kind.is_listed());
+    let is_answer = |it: &&Node| it.kind == Kind::Button && it.frame.width >= it.frame.height * 2.0;
+    let buttons_end = listed().filter(is_answer).map(|it| it.frame.bottom()).reduce(f64::max);
+    listed().next().is_some_and(|first| first.kind.is_text())
+        && buttons_end
+            .is_some_and(|end| listed().filter(|it| it.kind.is_text()).all(|it| it.frame.y >= end))
 }
 
 /// An alert's buttons are much wider than they are tall.

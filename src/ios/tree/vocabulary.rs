@@ -7,12 +7,13 @@ use foldhash::fast::FixedState;
 use crate::screen::{Kind, Traits};
 
 /// Traits that imply a type, the most specific first.
-const IMPLIED: [(&str, Kind); 13] = [
+const IMPLIED: [(&str, Kind); 16] = [
     ("KeyboardKey", Kind::Key),
     ("StatusBarElement", Kind::StatusBar),
     ("SecureTextField", Kind::SecureTextField),
     ("SearchField", Kind::SearchField),
     ("TextEntry", Kind::TextField),
+    ("RadioButton", Kind::RadioButton),
     ("Toggle", Kind::Switch),
     ("TabButton", Kind::Tab),
     ("Link", Kind::Link),
@@ -21,6 +22,8 @@ const IMPLIED: [(&str, Kind); 13] = [
     ("StaticText", Kind::StaticText),
     ("Image", Kind::Image),
     ("Alert", Kind::Alert),
+    ("Adjustable", Kind::Slider),
+    ("UpdatesFrequently", Kind::ActivityIndicator),
 ];
 
 /// Reads a `type` or a `role`. Their set is open, and unknown names are views' classes.
@@ -31,7 +34,7 @@ pub fn kind(name: &str) -> Option<Kind> {
         "ScrollView" | "Table" | "CollectionView" | "Grid" => Kind::ScrollArea,
         "WebArea" => Kind::WebView,
         "TabGroup" => Kind::SegmentedControl,
-        "Sheet" | "Dialog" | "Popover" => Kind::Alert,
+        "Sheet" | "Dialog" | "Popover" | "SFDialogContentView" => Kind::Alert,
         "UIDimmingView" => Kind::Dimming,
         "83" | "RemoteElement" => Kind::RemoteView,
         "_UIContextMenuListView" => Kind::Menu,
@@ -77,7 +80,10 @@ impl TraitReader {
             (_, _, Some(implied @ (Kind::Key | Kind::StatusBar))) => implied,
             (_, Some(subrole), _) if subrole.is_listed() => subrole,
             (Kind::TextField, _, Some(implied)) if implied.is_field() => implied,
-            (Kind::Button, _, Some(implied @ (Kind::Tab | Kind::Switch))) => implied,
+            (Kind::Button, _, Some(implied @ (Kind::Tab | Kind::Switch | Kind::RadioButton))) => {
+                implied
+            }
+            (Kind::Switch, _, Some(Kind::RadioButton)) => Kind::RadioButton,
             (Kind::StaticText, _, Some(Kind::Heading)) => Kind::Heading,
             (Kind::Group | Kind::Other, _, Some(implied)) => implied,
             _ => kind,

@@ -2,7 +2,7 @@
 
 use super::app;
 use crate::failure::Code;
-use crate::screen::{Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
+use crate::screen::{Diff, Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
 
 const PAGE: &str = "
 Heading 0,60,400,30 Inbox
@@ -37,7 +37,7 @@ fn the_status_bar_is_no_change_and_any_state_is() {
     ];
     for (old, new, is_same) in cases {
         assert_eq!(
-            app(PAGE).screen.same_as(&app(&PAGE.replace(old, new)).screen),
+            Diff::between(&app(PAGE), &app(&PAGE.replace(old, new))).is_none(),
             is_same,
             "{new}"
         );
@@ -56,7 +56,8 @@ fn an_index_follows_its_element_on_the_same_page() {
         node.stability = Stability::Ticking;
         node.ticking_numbers = crate::screen::text::numbers("0:10").collect();
     }
-    assert!(Snapshot::of(ticked).find_shown(&app(&clock("0:09")), 1).is_some());
+    let shown = app(&clock("0:09"));
+    assert!(Snapshot::of(ticked).find_same(&shown, &shown.screen.elements[1]).is_some());
 }
 
 #[test]
@@ -90,4 +91,48 @@ fn displacement_is_how_far_the_rows_moved() {
         list(to).shift_from(&list(from), Rect::new(0.0, 100.0, 402.0, 740.0), Direction::Down)
     };
     assert_eq!((shift(800, 200), shift(200, 200)), (Shift::By(600.0), Shift::Stayed));
+}
+
+#[test]
+fn rows_that_differ_only_in_a_field_are_told_apart() {
+    let rows = |titles: [&str; 3]| -> String {
+        let row = |(at, title)| {
+            let y = 100 + 60 * at;
+            format!("TextField 0,{y},280,30 Title | value={title}\nButton 300,{y},80,30 Delete\n")
+        };
+        titles.iter().enumerate().map(row).collect()
+    };
+    let shown = rows(["Milk", "Eggs", "Rent"]);
+    assert_eq!(touched(&shown, 3, &rows(["Rent", "Eggs", "Milk"])), Ok(175));
+    for now in [["Rent", "Eggs", "Milk"], ["Tea", "Eggs", "Rent"]] {
+        assert_eq!(touched(&shown, 1, &rows(now)), Err(Code::StaleIndex));
+    }
+}
+
+#[test]
+fn near_reaches_no_other_row() {
+    let menu = app("
+        StaticText 16,100,100,30 Milk
+        Button 300,100,80,30 Add
+        StaticText 16,150,120,30 Coffee
+        StaticText 300,150,80,30 Sold out
+        StaticText 16,210,90,30 Tea
+        Button 300,210,80,30 Add");
+    let found = |label, near: &str| {
+        let target = Target { near: Some(near.into()), ..Target::text(label) };
+        menu.resolve(&target, None).map(|it| it.point.y).map_err(|it| it.code)
+    };
+    assert_eq!(found("Add", "Tea"), Ok(225));
+    assert_eq!(found("Add", "Coffee"), Err(Code::NotFound));
+    assert_eq!(found("Sold out", "Tea"), Err(Code::NotFound));
+}
+
+#[test]
+fn a_countdown_loses_no_words() {
+    let alert =
+        |text: &str| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
+    assert!(!Diff::between(&alert("Closing in 10"), &alert("Closing in 9")).has_lost_words());
+    assert!(
+        Diff::between(&alert("Use the camera?"), &alert("Use the microphone?")).has_lost_words()
+    );
 }

@@ -198,3 +198,49 @@ fn a_panel_hides_only_what_it_lies_over() {
         1 Button Apply (60,620)",
     );
 }
+
+#[test]
+fn a_tabs_empty_background_that_follows_it_hides_nothing() {
+    check(
+        "
+        Heading 16,64,100,40 Todos
+        Group 0,791,402,83
+          Button 0,791,201,49 Todos | traits=Selected
+          Group 0,791,402,83
+          Button 201,791,201,49 Settings",
+        "[App] 3 elements
+        0 Heading Todos (66,84)
+        1 Button Todos [selected] (101,816)
+        2 Button Settings (302,816)",
+    );
+}
+
+#[test]
+fn a_menu_in_a_second_window_hides_the_page_on_the_host_side_too() {
+    let menu = "
+Window 0,0,402,874
+  Group 140,200,250,104
+    Button 140,200,250,52 Name
+      Image 150,216,20,20 checkmark
+    Button 140,252,250,52 Date";
+    check(
+        &format!("{PAGE}{menu}"),
+        "[App] 2 elements · alert\n0 Button Name [selected] (265,226)\n1 Button Date (265,278)",
+    );
+}
+
+#[test]
+fn a_sidebar_without_its_rows_is_said_to_be_incomplete() {
+    let ipad = "
+        Application 0,0,1376,1032 Settings
+          TextField 26,87,288,44 Search
+          Group 10,32,320,990 Sidebar
+          Heading 824,44,68,21 About";
+    assert_lists(
+        &read(&nodes(ipad)),
+        "[Settings] 2 elements
+        0 TextField Search (170,109)
+        1 Heading About (858,55)
+        incomplete: the sidebar lists nothing (`shot` shows it)",
+    );
+}

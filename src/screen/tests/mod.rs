@@ -7,6 +7,7 @@
 mod shapes;
 mod controls;
 mod covers;
+mod web;
 mod printing;
 mod targets;
 mod changes;

@@ -94,11 +94,11 @@ proptest! {
             let rows = listing.lines().filter(|line| line.split('\t').count() == 4);
             prop_assert_eq!(rows.count(), screen.elements.len());
             prop_assert!(!listing.replace(['\n', '\t'], "").contains(text::is_special));
-            prop_assert!(screen.same_as(screen));
+            prop_assert!(crate::screen::Diff::between(&snapshot, &snapshot).is_none());
             let viewport = snapshot.main_viewport().area;
             prop_assert!(viewport.is_empty() || screen.bounds.encloses(viewport));
-            for (index, element) in screen.elements.iter().enumerate() {
-                prop_assert_eq!(snapshot.find_shown(&snapshot, index).map(|it| it.node), Some(element.node));
+            for element in &screen.elements {
+                prop_assert_eq!(snapshot.find_same(&snapshot, element).map(|it| it.node), Some(element.node));
                 prop_assert!(snapshot.resolve(&snapshot.stable_target(element), None).is_ok());
             }
         }

@@ -157,7 +157,7 @@ fn a_point_read_is_judged_against_the_target() {
         ("Cell 0,100,402,60 Song | traits=NotEnabled", Hit::Target { disabled: true }),
         ("Image 10,110,40,40 Cover", Hit::Target { disabled: false }),
         ("StaticText 60,120,200,20 Song", Hit::Target { disabled: false }),
-        ("Other 0,90,402,300 | id=list", Hit::Container),
+        ("Other 0,90,402,300 | id=list", other("something that the reader does not name")),
         ("Button 330,110,60,40 Buy", other("\"Buy\" (Button)")),
         ("Cell 0,100,402,60 Album", other("\"Album\" (Cell)")),
         ("Button 100,110,200,40 Allow", other("\"Allow\" (Button)")),

@@ -169,7 +169,7 @@ impl Phone {
         self.profile.restless
             || is_highlighting
             || page.is_some_and(|page| page.more_at.is_some() || page.rows.iter().any(is_spinning))
-            || phone.animation_end(now).is_some()
+            || !self.profile.is_scripted && phone.animation_end(now).is_some()
     }
 
     /// When the animation that is running will end.

@@ -1,0 +1,207 @@
+//! The one comparison of two screens.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::element::Element;
+use super::kind::Kind;
+use super::snapshot::Snapshot;
+use super::tree::Stability;
+
+/// More texts than this that slide at once are a page.
+const MOST_MARQUEES: usize = 3;
+
+/// What became of a screen. Clocks and marquees are left out.
+#[derive(Default)]
+pub struct Diff<'a> {
+    /// Another app or an alert has come, the title and the controls are new, or most of all is.
+    pub page: bool,
+    /// What names the screen differs: the app, whether an alert is up, or the title's words.
+    pub title: bool,
+    /// A control came, left or has another state, or a number that is no clock has changed.
+    pub controls: bool,
+    /// A message came or left, or something was reworded, greyed, covered or uncovered.
+    pub text: bool,
+    /// Something came, left or is in another place.
+    pub moved: bool,
+    /// A text has changed, and it is too early to tell whether it is a clock.
+    pub unclear: bool,
+    /// What was listed and is no more, and what is listed and was not. What was reworded is in both.
+    pub gone: Vec<&'a Element>,
+    pub came: Vec<&'a Element>,
+}
+
+#[derive(Clone, Copy)]
+struct Item<'a> {
+    element: &'a Element,
+    is_listed: bool,
+}
+
+/// The elements of two reads, paired off.
+#[derive(Default)]
+struct Pairing<'a> {
+    /// The earlier of each pair first.
+    pairs: Vec<(Item<'a>, Item<'a>)>,
+    gone: Vec<Item<'a>>,
+    came: Vec<Item<'a>>,
+}
+
+impl<'a> Diff<'a> {
+    pub fn between(before: &'a Snapshot, now: &'a Snapshot) -> Diff<'a> {
+        let (old, new) = (&before.screen, &now.screen);
+        let Pairing { pairs, gone, came } = Pairing::of(before, now);
+        let listed = |items: &[Item<'a>]| -> Vec<_> {
+            items.iter().filter(|it| it.is_listed).map(|it| it.element).collect()
+        };
+        let mut diff = Diff { gone: listed(&gone), came: listed(&came), ..Diff::default() };
+        let shown = pairs.iter().filter(|(old, new)| old.is_listed || new.is_listed);
+        let shown: Vec<_> = shown.map(|(old, new)| (old.element, new.element)).collect();
+        let has_shifted = has_shifted(&shown);
+        diff.text = !gone.is_empty()
+            || !came.is_empty()
+            || pairs.iter().any(|(old, new)| old.is_listed != new.is_listed);
+        diff.moved = has_shifted || diff.text || old.keyboard != new.keyboard;
+        diff.controls = old.keyboard != new.keyboard
+            || old.alert != new.alert
+            || diff.gone.iter().any(|it| it.kind.is_control())
+            || diff.has_new_controls(before, has_shifted);
+        shown.into_iter().for_each(|(old, new)| diff.add(old, new));
+
+        diff.title = (&old.app, old.alert) != (&new.app, new.alert)
+            || match (old.title_element(), new.title_element()) {
+                (Some(old), Some(new)) => !old.same_but_for_digits(new) && !new.ticks(),
+                (old, new) => old.is_some() || new.is_some(),
+            };
+        // A page can stay in the tree under the next one, so only what is listed counts here.
+        let is_kept = |(old, new): &&(Item, Item)| {
+            old.is_listed && new.is_listed && (old.element.is(new.element) || new.element.ticks())
+        };
+        let kept: Vec<_> = pairs.iter().filter(is_kept).map(|(old, _)| old.element).collect();
+        let kept_controls = kept.iter().filter(|it| !it.kind.is_plain()).count();
+        let [lost_control, gained_control] = [old, new].map(|screen| {
+            screen.elements.iter().filter(|it| !it.kind.is_plain()).count() > kept_controls
+        });
+        let is_replaced = kept.len() * 2 < old.elements.len().min(new.elements.len());
+        diff.page = match (old.alert, new.alert) {
+            _ if old.app != new.app => true,
+            (false, true) => true,
+            // An alert that leaves only uncovers the old page.
+            (true, false) => false,
+            // A title can be a message too, so the controls must have changed with it.
+            _ => diff.title && (lost_control || gained_control) || is_replaced && lost_control,
+        };
+        diff
+    }
+
+    /// Whether nothing differs but what may be a clock.
+    pub fn is_still(&self) -> bool {
+        !(self.page || self.title || self.controls || self.text || self.moved)
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.is_still() && !self.unclear
+    }
+
+    /// Whether something has gone, or has changed in more than its digits.
+    pub fn has_lost_words(&self) -> bool {
+        self.gone.iter().any(|old| !self.came.iter().any(|new| new.same_but_for_digits(old)))
+    }
+
+    /// One line of new buttons that pushes nothing aside is what a toast brings, such as Undo.
+    fn has_new_controls(&self, before: &Snapshot, has_shifted: bool) -> bool {
+        let controls: Vec<_> = self.came.iter().filter(|it| it.kind.is_control()).collect();
+        controls.iter().any(|new| {
+            has_shifted
+                || new.kind != Kind::Button
+                || !new.shares_line_with(controls[0])
+                || before.everything().any(|old| old.is(new))
+        })
+    }
+
+    fn add(&mut self, old: &'a Element, new: &'a Element) {
+        let is_users = new.kind.is_field() || new.kind.is_toggle();
+        self.controls |= (old.selected, old.focused) != (new.selected, new.focused)
+            || is_users && old.value != new.value;
+        self.text |= old.disabled != new.disabled;
+        let is_number = old.same_but_for_digits(new);
+        match (old.stability, new.stability) {
+            _ if old.is(new) && (is_users || old.value == new.value) => return,
+            (_, Stability::Ticking) => return,
+            (Stability::Ticking, _) if is_number => return,
+            (Stability::Unknown | Stability::Ticking, Stability::Unknown) => self.unclear = true,
+            _ if is_number => self.controls = true,
+            _ => self.text = true,
+        }
+        if !old.is(new) {
+            self.gone.push(old);
+            self.came.push(new);
+        }
+    }
+}
+
+impl<'a> Pairing<'a> {
+    /// By place if the layout has held. Otherwise by name, and what is left by its line.
+    fn of(before: &'a Snapshot, now: &'a Snapshot) -> Pairing<'a> {
+        let (olds, news) = (items(before), items(now));
+        let is_in_place = |(old, new): (&Item, &Item)| {
+            old.element.line() == new.element.line() && old.element.same_but_for_digits(new.element)
+        };
+        if olds.len() == news.len() && olds.iter().zip(&news).all(is_in_place) {
+            return Pairing { pairs: olds.into_iter().zip(news).collect(), ..Pairing::default() };
+        }
+        let mut pairing = Pairing { pairs: Vec::new(), gone: olds, came: news };
+        pairing.pair_by(|it| Some(it.name()), |_| true);
+        pairing.pair_by(|it| Some((it.kind, &it.id, it.words_of_label()?)), Element::ticks);
+        pairing.pair_by(|it| Some(it.line()), |_| true);
+        pairing
+    }
+
+    fn pair_by<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(&'a Element) -> Option<K>,
+        may_pair: impl Fn(&Element) -> bool,
+    ) {
+        let mut places = HashMap::<K, VecDeque<usize>>::default();
+        for (place, old) in self.gone.iter().enumerate() {
+            key(old.element)
+                .into_iter()
+                .for_each(|it| places.entry(it).or_default().push_back(place));
+        }
+        let mut olds: Vec<_> = self.gone.drain(..).map(Some).collect();
+        self.came.retain(|&new| {
+            let key = key(new.element).filter(|_| may_pair(new.element));
+            let old = key.and_then(|key| olds[places.get_mut(&key)?.pop_front()?].take());
+            self.pairs.extend(old.map(|old| (old, new)));
+            old.is_none()
+        });
+        self.gone = olds.into_iter().flatten().collect();
+    }
+}
+
+fn items(snapshot: &Snapshot) -> Vec<Item<'_>> {
+    let listed = snapshot.screen.elements.len();
+    let item = |(at, element)| Item { element, is_listed: at < listed };
+    let mut items: Vec<_> = snapshot.everything().enumerate().map(item).collect();
+    items.sort_by_key(|it| it.element.node);
+    items
+}
+
+/// Text may grow with its words and push its neighbours along, and a few texts may slide sideways
+/// for ever, each on a line of its own.
+fn has_shifted(pairs: &[(&Element, &Element)]) -> bool {
+    let reworded: Vec<_> = pairs.iter().filter(|(old, new)| !old.is(new)).collect();
+    let is_elsewhere = |(old, new): &&(&Element, &Element)| {
+        old.frame.quantized() != new.frame.quantized()
+            && (old.line() != new.line() || !reworded.iter().any(|it| it.1.shares_line_with(new)))
+    };
+    let moved: Vec<_> = pairs.iter().filter(is_elsewhere).collect();
+    let is_marquee = |(old, new): &&(&Element, &Element)| {
+        old.kind.is_text()
+            && old.line() == new.line()
+            && moved.iter().all(|(other, _)| other.is(old) || other.line() != old.line())
+    };
+    let are_few = moved.len() <= MOST_MARQUEES && moved.len() < pairs.len();
+    !(moved.is_empty() || are_few && moved.iter().all(is_marquee))
+}

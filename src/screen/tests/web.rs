@@ -1,0 +1,99 @@
+//! Web content, in which backdrops and clips have no nodes, so that only point reads can tell.
+
+use super::{app, assert_lists, node};
+use crate::failure::Code;
+use crate::ios::parse_node;
+use crate::screen::{Direction, Findings, Kind, Point, Snapshot, Target};
+
+const ROOT: &str = "Wrapper 0,0,402,874 Shop | traits=WebContent";
+
+/// The page once every doubt has had its point read. A read finds the last element at its point
+/// that `shows` there, and otherwise the page's root.
+fn surveyed(page: &str, shows: impl Fn(&str, Point) -> bool) -> Snapshot {
+    let lines: Vec<String> =
+        page.trim().lines().map(|it| it.trim().replace("traits=", "traits=WebContent,")).collect();
+    let mut snapshot = app(&format!("WebView 0,0,402,874\n {ROOT}\n  {}", lines.join("\n  ")));
+    let mut findings = Findings::default();
+    while let Some(question) = snapshot.question {
+        let parsed = |line: &str| parse_node(&node(line).to_string()).unwrap().unwrap();
+        let is_hit = |line: &&String| {
+            parsed(line).frame.contains(question.at()) && shows(line, question.at())
+        };
+        let hit = parsed(lines.iter().rfind(is_hit).map_or(ROOT, String::as_str));
+        snapshot.note_answer(question, Some(hit), &mut findings);
+        snapshot = snapshot.revised(&findings);
+    }
+    snapshot
+}
+
+fn refusal(snapshot: &Snapshot, label: &str) -> Code {
+    snapshot.resolve(&Target::text(label), None).unwrap_err().code
+}
+
+const PAGE: &str = "
+    Wrapper 159,90,83,20 Basket | traits=StaticText
+    Wrapper 16,173,370,34 Empty | traits=Button
+    Wrapper 16,639,370,34 Checkout | traits=Button";
+
+#[test]
+fn a_dialog_with_no_node_of_its_own_hides_the_page_and_is_an_alert() {
+    let dialog = "
+        Wrapper 90,415,98,16 Sure? | traits=StaticText
+        Wrapper 80,458,117,48 OK | traits=Button";
+    let snapshot = surveyed(&format!("{PAGE}{dialog}"), |line, _| dialog.contains(&line[..20]));
+    assert_lists(
+        &snapshot,
+        "[App] 2 elements · alert\n0 StaticText Sure? (139,423)\n1 Button OK (139,482)",
+    );
+    assert_eq!(refusal(&snapshot, "Checkout"), Code::Covered);
+}
+
+#[test]
+fn a_collapsed_section_is_not_listed() {
+    let page = format!("{PAGE}\nWrapper 32,690,200,20 Free returns | traits=StaticText");
+    let snapshot = surveyed(&page, |line, _| !line.contains("returns"));
+    assert_eq!(snapshot.screen.elements.len(), 3);
+    assert!(snapshot.resolve(&Target::text("Free returns"), None).is_err());
+}
+
+#[test]
+fn rows_past_a_sheets_edge_are_off_screen_and_a_stroke_stays_inside_the_sheet() {
+    let row = |number: i32| {
+        format!("\nWrapper 16,{},370,52 Contact {number} | traits=Link", 52 * number + 148)
+    };
+    let page = format!("{PAGE}{}", (1..=20).map(row).collect::<String>());
+    let snapshot = surveyed(&page, |line, at| line.contains("Contact") && at.y > 614);
+    assert_eq!(refusal(&snapshot, "Contact 3"), Code::OffScreen);
+    assert_eq!(refusal(&snapshot, "Checkout"), Code::Covered);
+    assert!(snapshot.viewports(Direction::Down)[0].area.y >= 614.0);
+}
+
+#[test]
+fn traits_give_a_radio_a_slider_and_a_spinner_their_types() {
+    let page = "
+        Wrapper 16,200,370,43 Post | value=1 | traits=RadioButton,Toggle
+        Wrapper 78,300,52,52 Volume | value=20 | traits=Adjustable
+        Wrapper 187,400,28,28 | traits=UpdatesFrequently
+        Wrapper 187,500,28,28 | value=busy | traits=None";
+    let kinds: Vec<_> =
+        surveyed(page, |_, _| true).screen.elements.iter().map(|it| it.kind).collect();
+    assert_eq!(
+        kinds,
+        [Kind::RadioButton, Kind::Slider, Kind::ActivityIndicator, Kind::ActivityIndicator]
+    );
+}
+
+#[test]
+fn a_label_is_not_covered_by_its_own_control() {
+    let page = "
+        Wrapper 16,300,370,56 Phone number | traits=TextEntry
+        Wrapper 32,320,46,19 Phone | traits=StaticText";
+    let snapshot = surveyed(page, |line, _| line.contains("TextEntry"));
+    assert_eq!(snapshot.screen.elements.len(), 2);
+}
+
+#[test]
+fn a_floating_label_names_the_field_that_it_lies_in() {
+    let snapshot = app("TextField 0,322,402,56\nStaticText 16,342,46,19 Phone");
+    assert_lists(&snapshot, "[App] 1 elements\n0 TextField Phone (201,350)");
+}

@@ -1,0 +1,123 @@
+//! Screens that change between the look and the touch.
+
+use serde_json::{Value, json};
+
+use super::rig::{DEMO, Rig, assert_has, code_of};
+use crate::failure::Code;
+
+fn by_itself(ms: u64, does: Value) -> Value {
+    json!({"label": "Today", "on_open": {"after": {"ms": ms, "does": does}}})
+}
+
+/// Milk's Delete has index 3.
+fn list_that_reorders(ms: u64) -> Value {
+    let row = |label| json!({"label": label, "button": "Delete", "does": "remove"});
+    json!([by_itself(ms, json!({"reorder": "Delete"})), row("Milk"), row("Rent"), row("Gym")])
+}
+
+fn touched_rows(rig: &Rig) -> Vec<Value> {
+    rig.events(1, "touch").iter().map(|it| it["row"].clone()).collect()
+}
+
+async fn through_axe(rows: Value) -> Rig {
+    let mut rig = Rig::one(json!({"screens": {"pages": {"Demo": rows}}})).await;
+    rig.install_axe();
+    rig.settings.fallback_only = true;
+    rig.ok(&[DEMO]).await;
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn rows_that_reorder_just_before_the_touch_cost_a_cancelled_touch_and_no_wrong_one() {
+    let mut cancelled = 0;
+    for ms in (200..400).step_by(15) {
+        let rig = Rig::with_page(list_that_reorders(ms)).await;
+        rig.ok(&["tap 3"]).await;
+        assert_eq!(touched_rows(&rig), ["Milk"], "{ms}");
+        for drag in rig.events(1, "drag") {
+            assert_eq!(drag["from"][0], drag["to"][0], "the finger slid across the row");
+            cancelled += 1;
+        }
+    }
+    assert!(cancelled > 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_touch_that_an_animation_swallowed_is_no_success() {
+    let mut doubts = 0;
+    for ms in (100..400).step_by(15) {
+        let news = json!({"replace": {"label": "Placeholder", "with": {"label": "Sold out"}}});
+        let save = json!({"kind": "Button", "label": "Save", "does": {"say": "Saved"}});
+        let rig =
+            Rig::with_page(json!([save, {"label": "Placeholder"}, by_itself(ms, news)])).await;
+        let code = code_of(&rig.run(&["tap Save"]).await);
+        let is_lost = rig.touches(1) == ["ignored"];
+        assert_eq!(code, is_lost.then_some(Code::NotVerified), "{ms}");
+        doubts += usize::from(is_lost);
+    }
+    assert!(doubts > 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_opens_over_the_element_as_the_finger_comes_down_cancels_nothing() {
+    for style in ["menu", "view"] {
+        let sort = json!({"kind": "Button", "label": "Sort", "does": "nothing", "on_touch_down": {"present": "Menu"}});
+        let menu = json!({"style": style, "frame": [0, 110, 402, 104], "rows": [{"kind": "Button", "label": "By name"}]});
+        let screens = json!({"pages": {"Demo": [sort]}, "layers": {"Menu": menu}});
+        let rig = Rig::with_app(json!({"screens": screens})).await;
+        assert_has(&rig.ok(&["tap Sort"]).await, "By name");
+        assert_eq!((rig.count("down"), rig.count("drag")), (1, 0), "{style}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_read_under_the_finger_neither_fails_the_tap_nor_makes_it_a_long_press() {
+    let rig = Rig::with_page(json!([{"kind": "Button", "label": "Next"}])).await;
+    let tap = rig.spawn(&["tap Next"]);
+    while rig.count("down") == 0 {
+        tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+    }
+    rig.set(1, json!({"slow_read_one_in": 1}));
+    assert_eq!(tap.await.unwrap().failure(), None);
+    assert_eq!(rig.touches(1), ["Next"]);
+    assert!(rig.events(1, "touch")[0]["held_ms"].as_u64().unwrap() < 300);
+}
+
+#[tokio::test(start_paused = true)]
+async fn however_many_reads_are_slow_no_touch_is_aimed_by_an_old_one() {
+    for ms in (1000..12_000).step_by(1000) {
+        let rig = Rig::with_page(list_that_reorders(ms)).await;
+        rig.set(1, json!({"point_ms": 1500}));
+        rig.ok(&["tap 3"]).await;
+        assert_eq!(touched_rows(&rig), ["Milk"], "{ms}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn without_a_look_under_the_finger_a_touch_on_another_row_is_no_success() {
+    let mut misses = 0;
+    for ms in (2000..8000).step_by(400) {
+        let rig = through_axe(list_that_reorders(ms)).await;
+        let code = code_of(&rig.run(&["tap Delete --near Milk"]).await);
+        if touched_rows(&rig) != ["Milk"] {
+            assert_eq!(code, Some(Code::NotVerified), "{ms}");
+            misses += 1;
+        }
+    }
+    assert!(misses > 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn where_the_focus_is_not_reported_fill_types_into_no_other_field() {
+    let field = |label| json!({"kind": "TextField", "label": label});
+    let mut retaps = 0;
+    for ms in (2000..8000).step_by(400) {
+        let notice =
+            json!({"label": "Offline", "on_open": {"after": {"ms": ms, "does": "remove"}}});
+        let rig = through_axe(json!([notice, field("Name"), field("City")])).await;
+        rig.run(&["fill Name ada"]).await;
+        assert_eq!(rig.text_of("City"), "", "{ms}");
+        retaps += usize::from(rig.count("touch") > 1);
+    }
+    assert!(retaps > 0);
+}
