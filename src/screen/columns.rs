@@ -43,7 +43,9 @@ fn review_one(tree: &Tree, column: &mut [Placing]) -> Option<Column> {
     let is_off = |it: &Placing| {
         it.1.as_ref().is_err_and(|why| why.side().is_some_and(Direction::is_vertical))
     };
-    let is_list = column.iter().any(is_off) || tree.scroll_area(nodes.start).is_some();
+    let is_list = column.iter().any(is_off)
+        || tree.scroll_area(nodes.start).is_some()
+        || tree.keyboard.is_some();
     let quarter = tree.bounds.height / 4.0;
     for (element, part) in column.iter_mut() {
         let Err(Whereabouts::Covered(name)) = part else { continue };

@@ -233,8 +233,9 @@ impl Inquest<'_> {
             let (own, theirs, rest) = (&tree.nodes[node], &tree.nodes[other], part.without(region));
             let is_part = other != node && tree.subtree(node).contains(&other);
             let has_room = rest.width.min(rest.height) >= ROOMY;
-            let is_rival =
-                !own.kind.is_plain() && !theirs.kind.is_plain() && (is_part || theirs.is_named());
+            let is_rival = !own.kind.is_plain()
+                && !theirs.kind.is_plain()
+                && (is_part || theirs.label.is_some());
             // A button that is pinned above the keyboard lies over the form's fields.
             let (first, last) = if other > node { (own, theirs) } else { (theirs, own) };
             match first.kind.is_field() && last.kind == Kind::Button || last.traits.sheet {

@@ -66,7 +66,7 @@ impl<'a> Diff<'a> {
         diff.controls = old.keyboard != new.keyboard
             || old.alert != new.alert
             || diff.gone.iter().any(|it| it.kind.is_control())
-            || diff.has_new_controls(before, has_shifted);
+            || diff.has_new_controls(before, now, has_shifted);
         shown.into_iter().for_each(|(old, new)| diff.add(old, new));
 
         diff.title = (&old.app, old.alert) != (&new.app, new.alert)
@@ -110,10 +110,11 @@ impl<'a> Diff<'a> {
     }
 
     /// One line of new buttons that pushes nothing aside is what a toast brings, such as Undo.
-    fn has_new_controls(&self, before: &Snapshot, has_shifted: bool) -> bool {
+    fn has_new_controls(&self, before: &Snapshot, now: &Snapshot, has_shifted: bool) -> bool {
         let controls: Vec<_> = self.came.iter().filter(|it| it.kind.is_control()).collect();
+        let has_grown = now.screen.elements.len() > before.screen.elements.len();
         controls.iter().any(|new| {
-            has_shifted
+            has_shifted && has_grown
                 || new.kind != Kind::Button
                 || !new.shares_line_with(controls[0])
                 || before.everything().any(|old| old.is(new))
@@ -152,6 +153,7 @@ impl<'a> Pairing<'a> {
             return Pairing { pairs: olds.into_iter().zip(news).collect(), ..Pairing::default() };
         }
         let mut pairing = Pairing { pairs: Vec::new(), gone: olds, came: news };
+        pairing.pair_by(|it| Some((it.name(), &it.value)), |_| true);
         pairing.pair_by(|it| Some(it.name()), |_| true);
         pairing.pair_by(|it| Some((it.kind, &it.id, it.words_of_label()?)), Element::ticks);
         pairing.pair_by(|it| Some(it.line()), |_| true);

@@ -47,7 +47,7 @@ impl Snapshot {
         let there = || self.screen.elements.iter().filter(is_there);
         !(self.screen.alert
             || Diff::between(earlier, self).is_still()
-            || there().next().is_none()
+            || there().next().is_none() && self.screen.app == earlier.screen.app
             || there().any(is_chosen)
             || is_covered()
             || self.find_same(earlier, old).filter(is_there).is_some())

@@ -90,6 +90,18 @@ impl Snapshot {
         Snapshot { screen, hidden, tree, question, tree_as_read, unlisted, cover, clips, columns }
     }
 
+    /// Whether an element lies on a page that is partly off the side of the screen.
+    pub fn has_page_askew(&self) -> bool {
+        let (tree, bounds) = (&self.tree, self.screen.bounds);
+        let is_askew = |view: usize| {
+            let frame = tree.nodes[view].frame;
+            (frame.width - bounds.width).abs() < 1.0
+                && frame.height > bounds.height / 2.0
+                && frame.x.abs() >= 0.5
+        };
+        self.screen.elements.iter().any(|it| tree.ancestors(it.node).any(is_askew))
+    }
+
     /// The first button of the navigation bar, if it stands at the bar's leading edge.
     pub fn leading_bar_button(&self) -> Option<&Element> {
         let is_bar = |&index: &usize| self.tree.nodes[index].kind == Kind::NavigationBar;

@@ -338,7 +338,8 @@ impl Driver {
         };
         let change = self.checked(change).await?;
         let doubt = self.request.touch_doubt.take().filter(|_| change.is_some());
-        doubt.zip(self.latest()).map_or(Ok(()), |(doubt, now)| doubt.settle(&now))?;
+        let is_answered = change == Some(Change::Clear) || self.observer.has_prompt_change;
+        doubt.zip(self.latest()).map_or(Ok(()), |(doubt, now)| doubt.settle(&now, is_answered))?;
         Ok(change)
     }
 

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::debug;
 
 use super::observation::Observation;
-use super::reaction::{self, Expected, Reaction, SettleOptions};
+use super::reaction::{Expected, Reaction, SettleOptions};
 use super::reads::{RETRY, Reads};
 use super::settle::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
 use super::survey::{self, Effort};
@@ -46,6 +46,8 @@ pub struct Observer {
     checked_on: Option<ConnectionId>,
     /// Inputs in a row that changed nothing.
     futile_inputs: u32,
+    /// Whether the screen changed soon after the last input that was waited for.
+    pub has_prompt_change: bool,
     acted_blind_at: Option<Instant>,
     /// Set while the screen is wanted only if it comes easily.
     is_glancing: bool,
@@ -95,6 +97,7 @@ impl Observer {
             unanswered: None,
             checked_on: None,
             futile_inputs: 0,
+            has_prompt_change: false,
             acted_blind_at: None,
             is_glancing: false,
             takes_keys: false,
@@ -271,8 +274,7 @@ impl Observer {
         let before = earlier.map_or(latest, |earlier| earlier.before);
         let is_fast = before.as_ref().is_some_and(|it| self.journal.lock().apps.is_fast(it.tree()));
         let mut reaction = Reaction::new(before, self.options);
-        (reaction.is_fast, reaction.is_restless) = (is_fast, self.is_restless());
-        self.takes_keys = false;
+        (reaction.is_fast, self.takes_keys) = (is_fast, false);
         self.pending.insert(reaction)
     }
 
@@ -377,6 +379,7 @@ impl Observer {
             }
         };
         let change = reaction.change_in(&seen, expected);
+        self.has_prompt_change = reaction.has_prompt_change();
         let has_changed = change != Change::None;
         self.waits.saw_effect |= has_changed && self.waits.has_acted && reaction.before.is_some();
         if reaction.counts_as_input {
@@ -426,9 +429,7 @@ impl Observer {
     /// The last read, after any change that was not our doing and that it may have caught.
     async fn at_rest(&mut self, effort: Effort) -> Result<Arc<Observation>> {
         if let Some(seen) = self.reads.latest().cloned().filter(|_| self.reads.is_moving()) {
-            let mut reaction = Reaction::under_way(seen, self.options);
-            reaction.is_restless = self.is_restless();
-            self.pending = Some(reaction);
+            self.pending = Some(Reaction::under_way(seen, self.options));
             self.settle().await?;
         }
         self.reads.survey(effort, &mut *self.device, &self.journal).await
@@ -501,7 +502,6 @@ impl Observer {
         self.reads.note_motion(reaction.may_coast);
         if reaction.options.confirm {
             let mut confirming = Reaction::under_way(seen, reaction.options);
-            confirming.is_restless = true;
             self.await_verdict(&mut confirming, &|_| true).await?;
         }
         Ok(())
@@ -509,11 +509,8 @@ impl Observer {
 
     /// When the screen takes touches again.
     fn ready_at(&self) -> Instant {
-        let after_change = self.reads.unsignalled_change().map(|at| at + UNSEEN_ANIMATION);
-        after_change.map_or(self.no_input_before, |at| at.max(self.no_input_before))
-    }
-
-    fn is_restless(&self) -> bool {
-        reaction::is_restless(*self.device.activity().borrow())
+        let is_quiet = self.device.activity().borrow().is_some_and(|it| it.quiet);
+        let change = self.reads.change_began().filter(|_| !is_quiet);
+        change.map_or(self.no_input_before, |at| self.no_input_before.max(at + UNSEEN_ANIMATION))
     }
 }

@@ -49,8 +49,6 @@ pub struct Reaction {
     /// Takes the place of `patience` for as long as nothing has changed.
     pub patience_with_silence: Duration,
     pub options: SettleOptions,
-    /// Whether the app had long been busy already, which makes its signal useless.
-    pub is_restless: bool,
     /// Whether the app was asked for short animations, which it may have ignored.
     pub is_fast: bool,
     /// Whether a lack of effect is a sign of dead input.
@@ -62,6 +60,7 @@ pub struct Reaction {
     /// When the latest run of differing reads began, and whether it goes on.
     motion_began: Option<Instant>,
     is_moving: bool,
+    has_prompt_change: bool,
     has_prompt_answer: bool,
     /// Whether something has appeared, even if it has left again, as a short toast does.
     has_shown_more: bool,
@@ -70,8 +69,9 @@ pub struct Reaction {
     unwatched: Duration,
 }
 
-pub fn is_restless(activity: Option<Activity>) -> bool {
-    activity.is_some_and(|activity| !activity.quiet && activity.since.elapsed() > BUSY_HOLD)
+/// Whether the app had long been busy at that moment, which makes its signal useless.
+pub fn is_restless(activity: &Activity, at: Instant) -> bool {
+    !activity.quiet && activity.since + BUSY_HOLD < at
 }
 
 impl Reaction {
@@ -83,13 +83,13 @@ impl Reaction {
             patience: SAFE_WAIT,
             patience_with_silence: SAFE_WAIT,
             options,
-            is_restless: false,
             is_fast: false,
             counts_as_input: true,
             may_coast: false,
             first_change: None,
             motion_began: None,
             is_moving: false,
+            has_prompt_change: false,
             has_prompt_answer: false,
             has_shown_more: false,
             streak: None,
@@ -147,17 +147,24 @@ impl Reaction {
         if !is_as_before || is_unclear {
             self.first_change.get_or_insert(Instant::now());
         }
+        self.has_prompt_change |= !is_as_before && began <= self.since + SAFE_WAIT;
+        // What still moves while the app is quiet is moved by a script.
+        let was_quiet = |it: &(Arc<Observation>, Instant)| {
+            activity.is_some_and(|activity| activity.quiet && activity.since <= it.0.began)
+        };
+        let follows_quiet_read = self.streak.as_ref().is_some_and(was_quiet);
         let still_for = usable.and_then(|seen| self.follow(seen));
         let is_moving = still_for.is_none() && !is_as_before;
-        if is_moving && !self.is_moving {
+        if is_moving && (!self.is_moving || follows_quiet_read && !self.is_fast) {
             self.motion_began = Some(Instant::now());
         }
         self.is_moving = is_moving;
+        let is_askew = usable.is_some_and(|it| it.snapshot.has_page_askew());
         let sight = Sight {
             at: began.saturating_duration_since(self.since),
             is_usable: usable.is_some(),
             still_for,
-            signal: self.signal(usable, activity, began),
+            signal: self.signal(usable.filter(|_| !is_askew), activity, began),
             has_effect: usable.is_some_and(|seen| self.has_effect(seen, expected)),
         };
 
@@ -175,7 +182,9 @@ impl Reaction {
         let coast = if self.may_coast { LONGEST_COAST } else { Duration::ZERO };
         let longest = self.patience.max(self.patience_with_silence);
         let cap = longest + limits.cap() + coast + self.unwatched;
-        (Policy { patience, hold: USUAL_HOLD, cap }, sight)
+        // A script that is short of time can leave a page half-way for several frames.
+        let hold = if is_askew { SAFE_WAIT } else { USUAL_HOLD };
+        (Policy { patience, hold, cap }, sight)
     }
 
     /// Takes in the last read again, once point reads have had their say. Says whether it has the effect.
@@ -188,6 +197,10 @@ impl Reaction {
         let diff = self.diff(seen);
         diff.page
             || expected(seen) && !(diff.is_still() && self.before.as_deref().is_some_and(expected))
+    }
+
+    pub fn has_prompt_change(&self) -> bool {
+        self.has_prompt_change
     }
 
     pub fn has_seen_change(&self) -> bool {
@@ -259,7 +272,7 @@ impl Reaction {
             let has_keyboard = self.before.iter().chain([now]).any(|it| it.screen().keyboard);
             first < *since && *since <= first + SHORT_SLIDE && !has_keyboard && self.diff(now).page
         };
-        match activity.filter(|it| it.quiet || !self.is_restless) {
+        match activity.filter(|it| !is_restless(it, self.since)) {
             Some(Activity { quiet: false, .. }) => Signal::Busy,
             Some(Activity { since, .. }) if began < since || since.elapsed() < SIGNAL_PERIOD => {
                 Signal::Busy

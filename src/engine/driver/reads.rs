@@ -10,7 +10,7 @@ use super::observation::Observation;
 use super::reaction::is_restless;
 use super::survey::{Effort, QUICK_READ, Surveys};
 use super::tickers::Tickers;
-use crate::device::{Detail, Device, Mask};
+use crate::device::{Activity, Detail, Device, Mask};
 use crate::engine::journal::SharedJournal;
 use crate::engine::live_view::LastRead;
 use crate::failure::{Code, Result};
@@ -26,7 +26,7 @@ pub struct Reads {
     is_moving: bool,
     /// Whether the last read differed from the one before it.
     has_moved: bool,
-    unsignalled_change: Option<Instant>,
+    change_began: Option<Instant>,
     /// Reads that began before this say nothing about the present.
     void_before: Instant,
     limits: SettleLimits,
@@ -41,7 +41,7 @@ impl Reads {
             was_empty: false,
             is_moving: false,
             has_moved: false,
-            unsignalled_change: None,
+            change_began: None,
             void_before: Instant::now(),
             limits: SettleLimits::default(),
             surveys: Surveys::default(),
@@ -83,15 +83,14 @@ impl Reads {
         self.limits.note_read(began.elapsed(), seen.tree().nodes.len());
         journal.lock().apps.note_front(seen.tree());
         seen.screen().title().inspect(|title| journal.lock().note_title(title));
-        let activity = *device.activity().borrow();
-        let has_signal = activity.is_some() && !is_restless(activity);
+        let is_busy = |it: Activity| !it.quiet && !is_restless(&it, seen.ended);
+        let is_busy = device.activity().borrow().is_some_and(is_busy);
         // No signal tells of coasting, so only a second read can, where one is cheap.
         let may_move = match &previous {
-            Some(previous) => self.note_difference(previous, &seen, has_signal),
+            Some(previous) => self.note_difference(previous, &seen),
             None => began.elapsed() < QUICK_READ,
         };
-        self.is_moving =
-            was_empty || may_move || has_signal && activity.is_some_and(|it| !it.quiet);
+        self.is_moving = was_empty || may_move || is_busy;
         self.latest = Some(seen.clone());
         self.show_latest(device, journal);
         Ok(Some(seen))
@@ -125,12 +124,7 @@ impl Reads {
     }
 
     /// Says whether there is one. An animation swallows touches even where no frame moves.
-    fn note_difference(
-        &mut self,
-        previous: &Observation,
-        seen: &Observation,
-        has_signal: bool,
-    ) -> bool {
+    fn note_difference(&mut self, previous: &Observation, seen: &Observation) -> bool {
         let diff = seen.since(previous);
         let has_moved = !diff.is_still() || diff.has_lost_words();
         let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
@@ -138,19 +132,19 @@ impl Reads {
         let is_continued = was_moving
             && seen.began < previous.ended + RETRY * 3
             && seen.ended <= previous.began + self.limits.longest_aim();
-        if has_moved && !is_continued && !has_signal {
-            self.unsignalled_change = Some(seen.ended);
+        if has_moved && !is_continued {
+            self.change_began = Some(seen.ended);
         }
         has_moved
     }
 
-    /// When a change was last seen to begin whose end no signal will tell of.
-    pub fn unsignalled_change(&self) -> Option<Instant> {
-        self.unsignalled_change
+    /// When a change was last seen to begin.
+    pub fn change_began(&self) -> Option<Instant> {
+        self.change_began
     }
 
     pub fn note_animation_ended(&mut self) {
-        self.unsignalled_change = None;
+        self.change_began = None;
     }
 
     /// Settles the doubts about what is on top in the last read.

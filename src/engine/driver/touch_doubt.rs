@@ -16,9 +16,11 @@ pub enum TouchDoubt {
 
 impl TouchDoubt {
     /// Fails unless the screen at rest clears the doubt.
-    pub fn settle(&self, now: &Observation) -> Result<()> {
+    pub fn settle(&self, now: &Observation, is_answered: bool) -> Result<()> {
         match self {
-            TouchDoubt::Disturbed(element, under_finger) if is_as_it_was(under_finger, now) => {
+            TouchDoubt::Disturbed(element, under_finger)
+                if !is_answered || is_as_it_was(under_finger, now) =>
+            {
                 bail!(
                     NotVerified,
                     "the screen began to change as the finger came down on {element}, and nothing followed the lift, so the touch may have been lost"
