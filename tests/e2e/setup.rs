@@ -38,7 +38,7 @@ fn doctor_live_tries_each_assumption_and_puts_things_back() {
     let found = settings();
     let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
     for check in
-        "launch read vocabulary momentum tap quiet landscape text layers locale pinch video appearance text-size status-bar biometrics clipboard restore".split(' ')
+        "launch read vocabulary momentum tap quiet cancel landscape text layers locale pinch video appearance text-size status-bar biometrics clipboard restore".split(' ')
     {
         assert_has(&report, &format!("\nok      {check}: "));
     }

@@ -10,12 +10,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::app_watch::AppWatch;
 use super::observation::Observation;
-use super::observer::{Look, Observer, POLL, Waits};
+use super::observer::{Look, Observer, Waits};
 use super::reaction::{Reaction, SettleOptions};
 use super::reads::RETRY;
 use super::settle::LATE_EFFECT;
 use super::survey;
 use super::touch_doubt::TouchDoubt;
+use super::waiting::POLL;
 use crate::device::{
     Abilities, AppControl, Device, Input, LaunchOptions, Recorder, StateControl, Trouble,
 };

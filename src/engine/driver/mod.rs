@@ -2,6 +2,7 @@
 
 mod control;
 mod input;
+mod waiting;
 mod observer;
 mod survey;
 mod reads;

@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::debug;
 
 use super::observation::Observation;
 use super::reaction::{Expected, Reaction, SettleOptions};
 use super::reads::{RETRY, Reads};
-use super::settle::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
 use super::survey::{self, Effort};
 use crate::device::{ConnectionId, Device, Input, LONGEST_LOOK};
-use crate::engine::effect::Change;
 use crate::engine::journal::SharedJournal;
 use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Hit, Point, Question};
@@ -25,27 +22,20 @@ const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
 const UNREADABLE_FOR_AT_MOST: Duration = Duration::from_secs(3);
 /// What is left of an animation that no signal tells of, once its change has been read.
 const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
-/// Touching the old page too early does harm, so for that an answer is awaited longer than for a report.
-const LATEST_ANSWER: Duration = Duration::from_secs(5);
-pub const POLL: Duration = Duration::from_millis(20);
-/// For a screen at rest that has outlasted any usual reaction.
-const SLOW_POLL: Duration = Duration::from_millis(100);
-/// Once only the signal is awaited, a read in flight would just delay the one that counts.
-const BUSY_POLL: Duration = Duration::from_millis(400);
 
 pub struct Observer {
     pub device: Box<dyn Device>,
-    journal: SharedJournal,
-    reads: Reads,
+    pub(super) journal: SharedJournal,
+    pub(super) reads: Reads,
     /// Input whose effect has not been waited for yet.
-    pending: Option<Reaction>,
-    no_input_before: Instant,
+    pub(super) pending: Option<Reaction>,
+    pub(super) no_input_before: Instant,
     /// The screen before a step's input that may still be answered, and until when.
-    unanswered: Option<(Arc<Observation>, Instant)>,
+    pub(super) unanswered: Option<(Arc<Observation>, Instant)>,
     /// The back end that gave the last read or point read.
     checked_on: Option<ConnectionId>,
     /// Inputs in a row that changed nothing.
-    futile_inputs: u32,
+    pub(super) futile_inputs: u32,
     /// Whether the screen changed soon after the last input that was waited for.
     pub has_prompt_change: bool,
     acted_blind_at: Option<Instant>,
@@ -55,7 +45,7 @@ pub struct Observer {
     pub takes_keys: bool,
     cancel: CancellationToken,
     pub options: SettleOptions,
-    waits: Waits,
+    pub(super) waits: Waits,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +71,7 @@ pub struct Waits {
     pub heard_quiet: bool,
     /// Whether any of its actions changed the screen, even if a later one changed it back.
     pub saw_effect: bool,
-    has_acted: bool,
+    pub(super) has_acted: bool,
     pub futile_inputs: u32,
 }
 
@@ -338,56 +328,6 @@ impl Observer {
         }
     }
 
-    /// Waits for the effect of pending input, and says what it was.
-    pub async fn settle(&mut self) -> Result<Option<Change>> {
-        self.await_effect(&|_| false).await
-    }
-
-    /// As [`Observer::settle`], for input that other steps depend on.
-    pub async fn settle_patiently(&mut self) -> Result<Option<Change>> {
-        let pending = self.pending.as_mut();
-        let awaited = pending.filter(|it| it.counts_as_input && it.options.settle_ms.is_none());
-        let doubt = awaited.and_then(|reaction| {
-            reaction.patience_with_silence = LATE_EFFECT;
-            Some((reaction.before.clone()?, reaction.since + LATEST_ANSWER))
-        });
-        let change = self.settle().await?;
-        self.unanswered =
-            doubt.filter(|_| change != Some(Change::Clear)).or(self.unanswered.take());
-        Ok(change)
-    }
-
-    /// As [`Observer::settle`], but it need not watch for more once the screen is as expected.
-    pub async fn await_effect(&mut self, expected: Expected<'_>) -> Result<Option<Change>> {
-        let Some(mut reaction) = self.pending.take() else { return Ok(None) };
-        let outcome = async {
-            match reaction.options.settle_ms {
-                Some(ms) => self.wait_as_told(&reaction, Duration::from_millis(ms)).await?,
-                None => self.await_verdict(&mut reaction, expected).await?,
-            }
-            if self.reads.latest().is_none() {
-                self.read_patiently().await?;
-            }
-            self.reads.survey(Effort::Usual, &mut *self.device, &self.journal).await
-        };
-        let seen = match outcome.await {
-            Ok(seen) => seen,
-            Err(failure) => {
-                // The next request must not touch a screen that is still moving.
-                self.pending = Some(reaction).filter(|_| Code::Unreadable != failure.code);
-                return Err(failure);
-            }
-        };
-        let change = reaction.change_in(&seen, expected);
-        self.has_prompt_change = reaction.has_prompt_change();
-        let has_changed = change != Change::None;
-        self.waits.saw_effect |= has_changed && self.waits.has_acted && reaction.before.is_some();
-        if reaction.counts_as_input {
-            self.futile_inputs = if has_changed { 0 } else { self.futile_inputs + 1 };
-        }
-        Ok(Some(change))
-    }
-
     pub async fn sleep_until(&mut self, end: Instant) -> Result<()> {
         if end > Instant::now() {
             self.cancel.run_until_cancelled(sleep_until(end)).await;
@@ -413,7 +353,7 @@ impl Observer {
         Ok(seen)
     }
 
-    async fn read_while_waiting(&mut self) -> Result<Option<Arc<Observation>>> {
+    pub(super) async fn read_while_waiting(&mut self) -> Result<Option<Arc<Observation>>> {
         let may_fail = self.acted_blind_at.is_some_and(|at| at.elapsed() < UNREADABLE_FOR_AT_MOST);
         match self.read().await {
             Err(why)
@@ -433,78 +373,6 @@ impl Observer {
             self.settle().await?;
         }
         self.reads.survey(effort, &mut *self.device, &self.journal).await
-    }
-
-    async fn await_verdict(
-        &mut self,
-        reaction: &mut Reaction,
-        expected: Expected<'_>,
-    ) -> Result<()> {
-        // After `--no-see`, the time to judge by may have gone by long ago.
-        reaction.since = reaction.since.max(Instant::now() - reaction.patience);
-        loop {
-            let (began, seen) = (Instant::now(), self.read_while_waiting().await?);
-            let mut activity = self.device.activity();
-            let heard = *activity.borrow_and_update();
-            let (policy, mut sight) =
-                reaction.take_in(seen.as_ref(), heard, self.reads.limits(), expected);
-            let is_at_rest = sight.is_usable && policy.is_at_rest(&sight);
-            // Only point reads can show that a page has come over one that stays in the tree.
-            if is_at_rest && reaction.has_seen_change() {
-                let seen =
-                    self.reads.survey(Effort::Usual, &mut *self.device, &self.journal).await?;
-                sight.has_effect = reaction.take_in_survey(seen, expected);
-            }
-            let verdict = policy.judge(&sight);
-            debug!(?verdict, signal = ?sight.signal, ms = sight.at.as_millis(), "settle");
-            let next = match verdict {
-                Verdict::ReadAgain(_) if is_at_rest && sight.at >= SAFE_WAIT / 2 => {
-                    (began + SLOW_POLL).min(reaction.since + policy.patience)
-                }
-                Verdict::ReadAgain(_)
-                    if sight.signal == Signal::Busy
-                        && heard.is_some_and(|it| !it.quiet)
-                        && reaction.has_seen_change() =>
-                {
-                    Instant::now() + BUSY_POLL
-                }
-                Verdict::ReadAgain(_) => began + POLL,
-                verdict => break Ok(self.note_verdict(verdict, sight.signal, reaction)),
-            };
-            tokio::select! {
-                biased;
-                slept = self.sleep_until(next) => slept?,
-                Ok(()) = activity.changed() => {}
-            }
-        }
-    }
-
-    fn note_verdict(&mut self, verdict: Verdict, signal: Signal, reaction: &Reaction) {
-        self.reads.note_motion(false);
-        self.waits.not_settled = verdict == Verdict::NotSettled;
-        self.waits.heard_quiet |= self.device.activity().borrow().is_some_and(|it| it.quiet);
-        match signal {
-            Signal::Ended => self.reads.note_animation_ended(),
-            Signal::Unknown if reaction.has_seen_change() && reaction.before.is_some() => {
-                self.no_input_before = reaction.since + SAFE_WAIT
-            }
-            _ => {}
-        }
-    }
-
-    /// The caller's own wait, in place of the table.
-    async fn wait_as_told(&mut self, reaction: &Reaction, wait: Duration) -> Result<()> {
-        self.sleep_until(reaction.since + wait).await?;
-        let seen = self.read_patiently().await?;
-        self.waits.not_settled = false;
-        self.reads.note_animation_ended();
-        // A fixed wait says nothing of when a list stops.
-        self.reads.note_motion(reaction.may_coast);
-        if reaction.options.confirm {
-            let mut confirming = Reaction::under_way(seen, reaction.options);
-            self.await_verdict(&mut confirming, &|_| true).await?;
-        }
-        Ok(())
     }
 
     /// When the screen takes touches again.
