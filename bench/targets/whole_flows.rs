@@ -1,5 +1,7 @@
 //! Each flow against the device's floor, and with `--fast`.
 
+use serde_json::json;
+
 use crate::flows::{FLOWS, Flow};
 use crate::measure::{Summary, judge};
 use crate::methods::{BRIEF, FAST_BRIEF, FAST_ONE_DO, Method, ONE_DO};
@@ -42,5 +44,10 @@ pub fn measure(runs: u32) {
                 " x the floor",
             );
         }
+    }
+    stage.simulation.as_ref().unwrap().rig.set(1, json!({"slides_both_pages": true}));
+    for (how, method) in [("by step", BRIEF), ("as one do", ONE_DO)] {
+        let name = format!("six taps while both pages slide, {how}");
+        judge(&name, measured(&method, taps).0 / floor(taps), 1.15, " x the floor");
     }
 }

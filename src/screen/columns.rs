@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::cover::Part;
 use super::element::{Element, Whereabouts};
 use super::geometry::{Direction, Rect};
+use super::kind::Kind;
 use super::tree::Tree;
 
 /// A column that has more beyond what shows of it.
@@ -43,9 +44,9 @@ fn review_one(tree: &Tree, column: &mut [Placing]) -> Option<Column> {
     let is_off = |it: &Placing| {
         it.1.as_ref().is_err_and(|why| why.side().is_some_and(Direction::is_vertical))
     };
-    let is_list = column.iter().any(is_off)
-        || tree.scroll_area(nodes.start).is_some()
-        || tree.keyboard.is_some();
+    let is_in_scroll_view = tree.is_inside(nodes.start, |kind| kind == Kind::ScrollArea)
+        && !tree.nodes[nodes.start].traits.web;
+    let is_list = column.iter().any(is_off) || is_in_scroll_view || tree.keyboard.is_some();
     let quarter = tree.bounds.height / 4.0;
     for (element, part) in column.iter_mut() {
         let Err(Whereabouts::Covered(name)) = part else { continue };

@@ -7,10 +7,10 @@ use super::element::Whereabouts;
 use super::findings::{Depth, DepthFinding, Findings, Question};
 use super::geometry::{Point, Rect};
 use super::kind::Kind;
-use super::obstacle::Obstacle;
+use super::obstacle::{Obstacle, UNNAMED};
 use super::occluder::{Certainty, Occluder};
 use super::showing::Showing;
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 
 const MOST_MOVES: usize = 4;
 /// On a mere presumption, a point is not moved into a thinner part than this.
@@ -27,6 +27,8 @@ pub struct Cover {
     answers: HashMap<(usize, usize), Option<bool>>,
     /// Whether a read has found an element hidden by something that no occluder explains.
     has_surprises: bool,
+    /// Whether a read has found an element of a web page, so that one which finds only the web view has missed.
+    pub sees_into_web: bool,
 }
 
 /// Settles one element after another, and keeps the best point read that is still to be made.
@@ -62,7 +64,10 @@ pub fn whereabouts_under(occluder: &Occluder, tree: &Tree, node: usize) -> Where
 
 impl Cover {
     pub fn new(tree: &Tree, occluders: Vec<Occluder>, findings: &Findings) -> Cover {
-        let mut cover = Cover { occluders, answers: HashMap::default(), has_surprises: false };
+        let sees_into_web = (findings.depths.iter())
+            .any(|it| matches!(it.depth, Depth::OnTop) && tree.nodes[it.node].traits.web);
+        let mut cover =
+            Cover { occluders, answers: HashMap::default(), has_surprises: false, sees_into_web };
         let (under, others): (Vec<_>, _) =
             findings.depths.iter().partition(|it| matches!(it.depth, Depth::Under(_)));
         // What was found on top comes first: one hole shows that a view is not opaque.
@@ -190,6 +195,9 @@ impl Inquest<'_> {
                 return proved
                     .or(Some((obstacle.frame, Whereabouts::Covered(obstacle.name.clone()))));
             }
+            Some(Depth::Unclear) if cover.sees_into_web && is_enabled_web(&tree.nodes[node]) => {
+                return Some((part, Whereabouts::Covered(UNNAMED.into())));
+            }
             Some(Depth::Unclear) => {}
             None => {
                 // On the web a backdrop or a clip has no node, so no element is above suspicion.
@@ -245,4 +253,8 @@ impl Inquest<'_> {
         })?;
         Some((region, Whereabouts::Covered(Obstacle::of(&tree.nodes[other], None).name)))
     }
+}
+
+fn is_enabled_web(node: &Node) -> bool {
+    node.traits.web && !node.traits.disabled
 }

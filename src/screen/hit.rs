@@ -4,11 +4,10 @@ use super::bar_items;
 use super::element::Element;
 use super::findings::{Depth, DepthFinding, Findings, Question};
 use super::kind::Kind;
-use super::obstacle::Obstacle;
+use super::obstacle::{Obstacle, UNNAMED};
 use super::snapshot::Snapshot;
 use super::tree::Node;
 
-const UNNAMED: &str = "something that the reader does not name";
 /// A control and its label are at most this many nodes apart.
 const NEAR: usize = 6;
 
@@ -59,11 +58,18 @@ impl Snapshot {
             known.map_or(hit.frame.encloses(own.frame), |it| it.abs_diff(target.node) <= NEAR);
         let says_it =
             hit.label.as_ref().zip(target.label.as_ref()).is_some_and(|(all, it)| all.contains(it));
+        // A link can take touches all over its card, and a picture those on its caption.
+        let reaches_out = found.kind.is_control() && !found.frame.contains(target.point);
+        let is_behind = found.kind == Kind::Image && known.is_some_and(|it| it < target.node);
         let is_its_control = own.kind.is_plain()
             && is_near
             && found.kind.is_listed()
-            && (says_it || found.kind.is_field() && found.frame.encloses(own.frame));
-        let is_host = matches!(found.kind, Kind::WebView | Kind::RemoteView) && !found.traits.web;
+            && (says_it
+                || reaches_out
+                || (found.kind.is_field() || is_behind) && found.frame.encloses(own.frame));
+        let is_host = matches!(found.kind, Kind::WebView | Kind::RemoteView)
+            && !found.traits.web
+            && !(own.traits.web && self.cover.sees_into_web);
         match holder {
             _ if is_part || is_its_control => Hit::Target { disabled: false },
             Some(holder) if nodes[holder].kind.is_listed() => Hit::Target { disabled: false },

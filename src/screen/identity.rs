@@ -4,22 +4,9 @@ use foldhash::HashSet;
 
 use super::diff::Diff;
 use super::element::{Element, Name};
-use super::kind::Kind;
+use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::text;
-
-/// How many elements before and after one can be of its row.
-const NEIGHBOURS: usize = 12;
-/// How far, in points, a card's text can be from its button.
-const CARD_REACH: f64 = 200.0;
-/// A card's buttons stand between its text and the last of them.
-const MOST_BUTTONS: usize = 3;
-
-/// A snapshot's elements in the tree's order, listed or not.
-pub(super) struct Rows<'a> {
-    snapshot: &'a Snapshot,
-    elements: Vec<&'a Element>,
-}
 
 impl Snapshot {
     /// Finds here an element of an earlier listing.
@@ -182,18 +169,6 @@ impl Snapshot {
 }
 
 impl<'a> Rows<'a> {
-    pub(super) fn of(snapshot: &'a Snapshot) -> Rows<'a> {
-        let title = snapshot.screen.title_element().map(|it| it.node);
-        let mut elements: Vec<_> =
-            snapshot.everything().filter(|it| Some(it.node) != title).collect();
-        elements.sort_by_key(|it| it.node);
-        Rows { snapshot, elements }
-    }
-
-    fn twins_of(&self, element: &Element) -> Vec<&'a Element> {
-        self.elements.iter().copied().filter(|it| it.is(element)).collect()
-    }
-
     /// What the element and the fields of its row hold.
     fn entries(&self, element: &'a Element) -> Vec<&'a Option<String>> {
         let row = self.around(element).into_iter().chain([element]);
@@ -207,43 +182,6 @@ impl<'a> Rows<'a> {
             own.len() == row.len() && own.iter().zip(row).all(|(new, old)| new.is_still(old))
         };
         twins.iter().copied().filter(is_in_it).collect()
-    }
-
-    /// The other elements of an element's row or card. A shallow tree has no cards, so there it
-    /// is those on its line, and if none of them names it, the text above.
-    pub(super) fn around(&self, element: &Element) -> Vec<&'a Element> {
-        let at = self.elements.partition_point(|it| it.node < element.node);
-        let earlier = &self.elements[at.saturating_sub(NEIGHBOURS)..at];
-        let later = self.elements[at..].iter().filter(|it| it.node != element.node);
-        let near: Vec<&Element> = earlier.iter().chain(later.take(NEIGHBOURS)).copied().collect();
-        let names_a_row = |it: &&Element| {
-            it.label.is_some()
-                && (it.kind != Kind::Button || it.frame.width > element.frame.width * 2.0)
-        };
-        let tree = &self.snapshot.tree;
-        let is_small = |&view: &usize| {
-            let view = &tree.nodes[view];
-            !view.kind.scrolls() && view.frame.height <= tree.bounds.height / 2.0
-        };
-        let inside = |view: usize| -> Vec<&Element> {
-            near.iter().copied().filter(|it| tree.subtree(view).contains(&it.node)).collect()
-        };
-        let mut cards = tree.ancestors(element.node).take_while(is_small).map(inside);
-        let card = cards.find(|members| members.iter().any(names_a_row));
-        if let Some(card) = card.filter(|members| !members.iter().any(|it| it.is(element))) {
-            return card;
-        }
-        let mut row: Vec<&Element> =
-            near.into_iter().filter(|it| it.shares_line_with(element)).collect();
-        if !row.iter().any(names_a_row) {
-            let above = earlier.iter().copied().rev().filter(|it| !it.shares_line_with(element));
-            let mut above = above.take_while(|it| it.is_near(element)).peekable();
-            for _ in 1..MOST_BUTTONS {
-                above.next_if(|it| it.kind == Kind::Button);
-            }
-            row.extend(above.take_while(|it| !it.kind.is_control()));
-        }
-        row
     }
 }
 
@@ -273,10 +211,6 @@ impl Element {
         let is_currency =
             |c| matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20A0}'..='\u{20C0}' | '円' | '元');
         self.ticks() && !self.label.iter().chain(&self.value).any(|text| text.contains(is_currency))
-    }
-
-    fn is_near(&self, other: &Element) -> bool {
-        (self.frame.y - other.frame.bottom()).max(other.frame.y - self.frame.bottom()) <= CARD_REACH
     }
 
     pub(super) fn distance_to(&self, other: &Element) -> u32 {

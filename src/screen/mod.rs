@@ -18,6 +18,7 @@ mod snapshot;
 mod viewport;
 mod findings;
 mod diff;
+mod rows;
 mod identity;
 mod namesakes;
 mod hit;

@@ -1,7 +1,7 @@
 //! `--in` and `--near`: the matches that are inside something, or that belong with another element.
 
 use super::element::{Element, Hidden};
-use super::identity::Rows;
+use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::target::Target;
 use super::text::{folded, quoted};
@@ -60,7 +60,7 @@ impl Snapshot {
         let rows = Rows::of(self);
         let belongs = |it: &Element, anchor: &Element| {
             it.node == anchor.node
-                || rows.around(it).iter().any(|other| other.node == anchor.node)
+                || rows.surely_around(it).iter().any(|other| other.node == anchor.node)
                 || anchor.frame.encloses(it.frame)
         };
         let in_row = |anchor| -> Vec<&Element> {
@@ -93,7 +93,7 @@ impl Snapshot {
 /// Whether the two play one part in two rows, as the names in a list do.
 fn are_peers(a: &Element, b: &Element) -> bool {
     let is_in_line = [a.frame.x - b.frame.x, a.frame.right() - b.frame.right()];
-    a.kind == b.kind && is_in_line.iter().any(|offset| offset.abs() < TIE)
+    a.looks_like(b) || a.kind == b.kind && is_in_line.iter().any(|offset| offset.abs() < TIE)
 }
 
 fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Element> {

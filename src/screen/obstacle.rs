@@ -5,6 +5,8 @@ use super::kind::Kind;
 use super::text;
 use super::tree::Node;
 
+pub const UNNAMED: &str = "something that the reader does not name";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
     pub name: String,

@@ -1,9 +1,9 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
 use super::element::{Element, Hidden, Whereabouts};
-use super::identity::Rows;
 use super::matching::{Pattern, Tier};
 use super::render;
+use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::target::{Selector, Target};
 use super::text::folded;

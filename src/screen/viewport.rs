@@ -88,7 +88,11 @@ impl Snapshot {
         if let Some(viewport) = column.and_then(|column| self.viewport_of_column(column)) {
             return Some(viewport);
         }
-        let containers = self.tree.ancestors(element.node).filter(|&it| self.is_container(it));
+        // A web view says nothing of where its carousels are.
+        let may_move =
+            |view: usize| side.is_vertical() || self.tree.nodes[view].kind != Kind::WebView;
+        let containers =
+            self.tree.ancestors(element.node).filter(|&it| self.is_container(it) && may_move(it));
         let around: Vec<usize> =
             containers.filter(|&it| is_usable(&self.viewport_of(it))).collect();
         let overhang = |index: usize| element.frame.overhang(self.tree.nodes[index].frame, side);

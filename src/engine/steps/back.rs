@@ -28,7 +28,7 @@ pub async fn run(driver: &mut Driver) -> Result<Effect> {
     match has_left(before, &seen.snapshot, &pages) {
         true => Ok(Effect::WentBack(aim.element)),
         false if seen.since(&aim.seen).gone.is_empty() => {
-            bail!(NotVerified, "{} was tapped, but the page stayed", aim.element)
+            bail!(NotVerified, "{} was tapped, but no other page was seen", aim.element)
         }
         false => bail!(
             NotVerified,

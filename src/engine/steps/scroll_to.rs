@@ -14,7 +14,7 @@ use crate::engine::driver::{Driver, Look, Observation, TICK};
 use crate::engine::effect::Effect;
 use crate::failure::{Code, Result, bail};
 use crate::screen::text::counted;
-use crate::screen::{Direction, Element, Shift, Snapshot, Target, Viewport};
+use crate::screen::{Direction, Element, Rect, Shift, Snapshot, Target, Viewport};
 
 /// A feed that loads as it goes has no end.
 const MAX_SCROLLS: usize = 200;
@@ -304,11 +304,10 @@ impl Search<'_> {
         before: &Observation,
         viewport: Viewport,
     ) -> Result<bool> {
+        // The last line of a list can lie where no finger would go.
+        let area = Rect { height: before.screen().bounds.height, ..viewport.area };
         let is_spinning = |now: &Observation| {
-            now.screen()
-                .elements
-                .iter()
-                .any(|it| it.is_spinner() && viewport.area.overlaps(it.frame))
+            now.screen().elements.iter().any(|it| it.is_spinner() && area.overlaps(it.frame))
         };
         let rows =
             |now: &Observation| now.snapshot.everything().filter(|it| !it.is_spinner()).count();

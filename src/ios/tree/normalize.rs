@@ -54,6 +54,11 @@ pub fn normalize(tree: &mut Tree, bounds: Rect) {
         let has_arrow = kind.is_listed() && tree.descendants(index).iter().any(is_arrow);
         tree.nodes[index].traits.back |= has_arrow;
         normalize_state(&mut tree.nodes[index]);
+        // A web page shrinks a checkbox to a dot, and draws its own inside the label around it.
+        let Node { frame, traits, .. } = &mut tree.nodes[index];
+        if traits.web && kind.has_state() && (1.0..4.0).contains(&frame.width) {
+            *frame = Rect::new(frame.x - 2.0, frame.y - 2.0, frame.width + 4.0, frame.height + 4.0);
+        }
     }
 }
 

@@ -136,3 +136,46 @@ fn a_countdown_loses_no_words() {
         Diff::between(&alert("Use the camera?"), &alert("Use the microphone?")).has_lost_words()
     );
 }
+
+/// Cards with no nodes of their own. Each line of `card` is one element, with `{}` for the card's name.
+fn cards(names: &[&str], card: impl Fn(&str) -> &'static str) -> String {
+    let lines =
+        names.iter().flat_map(|name| card(name).lines().map(move |it| it.replace("{}", name)));
+    let line = |(at, line): (usize, String)| {
+        line.replace(" @ ", &format!(" 16,{},200,20 ", 100 + 40 * at))
+    };
+    lines.enumerate().map(line).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn cards_without_nodes_are_told_apart_by_how_they_repeat() {
+    type Card = fn(&str) -> &'static str;
+    let layouts: [(Card, Result<i32, Code>); 4] = [
+        (|_| "Link @ {}\nStaticText @ Fresh\nButton @ Buy", Ok(310)),
+        (|_| "Button @ Buy\nStaticText @ {}", Ok(190)),
+        (
+            |name| {
+                if name == "Eggs" {
+                    "Heading @ {}\nStaticText @ Sold out"
+                } else {
+                    "Heading @ {}\nButton @ Buy"
+                }
+            },
+            Err(Code::NotFound),
+        ),
+        (
+            |name| if name == "Eggs" { "StaticText @ {}" } else { "StaticText @ {}\nButton @ Buy" },
+            Err(Code::NotFound),
+        ),
+    ];
+    let target = Target { near: Some("Eggs".into()), ..Target::text("Buy") };
+    for (card, wanted) in layouts {
+        let page = cards(&["Milk", "Eggs", "Bread"], card);
+        let found = app(&page).resolve(&target, None).map(|it| it.point.y).map_err(|it| it.code);
+        assert_eq!(found, wanted, "{page}");
+    }
+    let button_first = |names| cards(names, |_| "Button @ Buy\nStaticText @ {}");
+    let shown = button_first(&["Milk", "Eggs", "Bread"]);
+    assert_eq!(touched(&shown, 2, &button_first(&["Milk", "Bread"])), Err(Code::StaleIndex));
+    assert_eq!(touched(&shown, 2, &button_first(&["Milk", "Bread", "Eggs"])), Ok(270));
+}

@@ -3,7 +3,7 @@
 use super::{app, assert_lists, node};
 use crate::failure::Code;
 use crate::ios::parse_node;
-use crate::screen::{Direction, Findings, Kind, Point, Snapshot, Target};
+use crate::screen::{Direction, Findings, Hit, Kind, Point, Snapshot, Target};
 
 const ROOT: &str = "Wrapper 0,0,402,874 Shop | traits=WebContent";
 
@@ -96,4 +96,38 @@ fn a_label_is_not_covered_by_its_own_control() {
 fn a_floating_label_names_the_field_that_it_lies_in() {
     let snapshot = app("TextField 0,322,402,56\nStaticText 16,342,46,19 Phone");
     assert_lists(&snapshot, "[App] 1 elements\n0 TextField Phone (201,350)");
+}
+
+#[test]
+fn a_read_that_finds_only_the_web_view_is_a_miss_once_others_have_found_their_elements() {
+    let page = surveyed(PAGE, |_, _| true);
+    let web_view = parse_node(&node("WebView 0,0,402,874").to_string()).unwrap();
+    let judged = |on: &Snapshot| on.judge(&on.screen.elements[2], web_view.as_ref());
+    assert!(matches!(judged(&page), Hit::Other(_)));
+    assert_eq!(judged(&page.unsurveyed()), Hit::Blind);
+}
+
+#[test]
+fn text_is_not_covered_by_a_link_that_takes_touches_all_over_its_card() {
+    let page = surveyed(
+        "Wrapper 21,212,103,17 Story | traits=StaticText\nWrapper 21,246,38,17 Read | traits=Link",
+        |_, _| true,
+    );
+    let [story, read] = &page.screen.elements[..] else { panic!() };
+    assert_eq!(
+        page.judge(story, Some(&page.tree.nodes[read.node])),
+        Hit::Target { disabled: false }
+    );
+}
+
+#[test]
+fn a_checkbox_that_is_shrunk_to_a_dot_is_listed() {
+    let page = surveyed("Wrapper 11,153,1,1 Newsletter | value=0 | traits=Toggle", |_, _| true);
+    assert_eq!(page.unsurveyed().screen.elements[0].to_string(), "\"Newsletter\" (Switch)");
+}
+
+#[test]
+fn a_carousel_is_stroked_through_its_cards() {
+    let page = surveyed("Wrapper 841,159,48,17 Card 7 | traits=StaticText", |_, _| true);
+    assert_eq!(page.viewport_around(&page.hidden[0].element, Direction::Right), None);
 }
