@@ -2,22 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::indexes::{by_itself, list_that_reorders, touched_rows};
 use super::rig::{DEMO, Rig, assert_has, code_of};
 use crate::failure::Code;
-
-fn by_itself(ms: u64, does: Value) -> Value {
-    json!({"label": "Today", "on_open": {"after": {"ms": ms, "does": does}}})
-}
-
-/// Milk's Delete has index 3.
-fn list_that_reorders(ms: u64) -> Value {
-    let row = |label| json!({"label": label, "button": "Delete", "does": "remove"});
-    json!([by_itself(ms, json!({"reorder": "Delete"})), row("Milk"), row("Rent"), row("Gym")])
-}
-
-fn touched_rows(rig: &Rig) -> Vec<Value> {
-    rig.events(1, "touch").iter().map(|it| it["row"].clone()).collect()
-}
 
 async fn through_axe(rows: Value) -> Rig {
     let mut rig = Rig::one(json!({"screens": {"pages": {"Demo": rows}}})).await;

@@ -8,16 +8,17 @@ use tokio::time::sleep;
 use super::rig::Rig;
 use crate::failure::Code;
 
-fn by_itself(ms: u64, does: Value) -> Value {
+pub fn by_itself(ms: u64, does: Value) -> Value {
     json!({"label": "Today", "on_open": {"after": {"ms": ms, "does": does}}})
 }
 
-fn list_that_reorders(ms: u64) -> Value {
+/// Milk's Delete has index 3.
+pub fn list_that_reorders(ms: u64) -> Value {
     let row = |label| json!({"label": label, "button": "Delete", "does": "remove"});
     json!([by_itself(ms, json!({"reorder": "Delete"})), row("Milk"), row("Rent"), row("Gym")])
 }
 
-fn touched_rows(rig: &Rig) -> Vec<Value> {
+pub fn touched_rows(rig: &Rig) -> Vec<Value> {
     rig.events(1, "touch").iter().map(|it| it["row"].clone()).collect()
 }
 

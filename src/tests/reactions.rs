@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
-use super::rig::{DEMO, Rig, assert_has, assert_lacks};
+use super::rig::{DEMO, Rig, as_json, assert_has, assert_lacks};
 use crate::failure::Code;
 
 fn button(label: &str, does: Value) -> Value {
@@ -100,6 +100,26 @@ async fn a_toast_that_has_left_again_was_still_an_effect() {
     let toast = json!({"all": [{"say": "Copied"}, after(400, json!({"say": ""}))]});
     let rig = Rig::with_page(json!([button("Copy", toast)])).await;
     assert_has(&rig.ok(&["tap Copy"]).await, "screen changed");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_says_whether_its_change_was_clear_small_or_none() {
+    let reorder = json!({"reorder": "Delete"});
+    for (does, wanted) in [
+        (json!("usual"), "clear"),
+        (json!("remove"), "clear"),
+        (json!({"say": "Placing order…"}), "small"),
+        (json!({"say": "Placing order"}), "small"),
+        (reorder, "small"),
+        (json!("nothing"), "none"),
+    ] {
+        let row = |label| json!({"label": label, "button": "Delete"});
+        let rig =
+            Rig::with_page(json!([button("Pay", does.clone()), row("Milk"), row("Rent")])).await;
+        let step = &as_json(&rig.run(&["tap Pay"]).await)["steps"][0];
+        assert_eq!(step["change"], wanted, "{does}");
+        assert_eq!(step["message"].to_string().contains("· small change"), wanted == "small");
+    }
 }
 
 #[tokio::test(start_paused = true)]

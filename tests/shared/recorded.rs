@@ -44,6 +44,7 @@ pub const CAPTURES: &[Expected] = &[
             "Button Allow Once (516,707)",
             "Button Don’t Allow (516,819)",
         ],
+        steps: &[("assert Allow Once", "is on screen")],
         ..NOTHING
     },
     Expected {

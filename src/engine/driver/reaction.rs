@@ -16,7 +16,7 @@ use crate::screen::{Diff, Direction};
 /// A page that never stops changing is not watched for a sequel any longer than this.
 const LONGEST_WATCH: Duration = Duration::from_secs(2);
 /// A companion asks the app this often whether it is busy.
-const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
+pub const SIGNAL_PERIOD: Duration = Duration::from_millis(50);
 /// iOS waits for a second press of Home, and a rotation takes as long.
 const LATE_REACTION: Duration = Duration::from_millis(1500);
 /// Others have measured locking at 1.9 s on a real simulator.
@@ -199,6 +199,10 @@ impl Reaction {
             || expected(seen) && !(diff.is_still() && self.before.as_deref().is_some_and(expected))
     }
 
+    pub fn last_read(&self) -> Option<Arc<Observation>> {
+        self.streak.as_ref().map(|it| it.0.clone())
+    }
+
     pub fn has_prompt_change(&self) -> bool {
         self.has_prompt_change
     }
@@ -273,13 +277,11 @@ impl Reaction {
             first < *since && *since <= first + SHORT_SLIDE && !has_keyboard && self.diff(now).page
         };
         match activity.filter(|it| !is_restless(it, self.since)) {
-            Some(Activity { quiet: false, .. }) => Signal::Busy,
-            Some(Activity { since, .. }) if began < since || since.elapsed() < SIGNAL_PERIOD => {
-                Signal::Busy
-            }
+            Some(Activity { quiet, since }) if !quiet || began < since => Signal::Busy,
             Some(Activity { since, .. }) if changed_at.is_some_and(|at| at <= since) => {
-                Signal::Ended
+                if since.elapsed() < SIGNAL_PERIOD { Signal::Ending } else { Signal::Ended }
             }
+            Some(Activity { since, .. }) if since.elapsed() < SIGNAL_PERIOD => Signal::Busy,
             _ if self.is_fast && has_slid_briefly() => Signal::Ended,
             Some(_) => Signal::Quiet,
             None => Signal::Unknown,

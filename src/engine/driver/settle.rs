@@ -40,6 +40,8 @@ pub struct Sight {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Signal {
     Busy,
+    /// It has just gone quiet after the change, and may yet turn out to be busy.
+    Ending,
     /// The animation that brought the change is over.
     Ended,
     /// The app is quiet, but a script or a coasting list moves without a signal.
@@ -70,7 +72,7 @@ impl Policy {
     /// The signal changes how long the screen must hold. It never replaces a second look.
     pub fn is_at_rest(&self, sight: &Sight) -> bool {
         let hold = match sight.signal {
-            Signal::Busy => BUSY_HOLD,
+            Signal::Busy | Signal::Ending => BUSY_HOLD,
             Signal::Ended => Duration::ZERO,
             Signal::Quiet | Signal::Unknown => self.hold,
         };

@@ -5,12 +5,14 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tracing::debug;
 
+use super::observation::Observation;
 use super::observer::Observer;
-use super::reaction::{Expected, Reaction};
+use super::reaction::{Expected, Reaction, SIGNAL_PERIOD};
 use super::settle::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
-use super::survey::Effort;
+use super::survey::{self, Effort};
 use crate::engine::effect::Change;
 use crate::failure::{Code, Result};
+use crate::screen::Namesakes;
 
 /// Touching the old page too early does harm, so for that an answer is awaited longer than for a report.
 const LATEST_ANSWER: Duration = Duration::from_secs(5);
@@ -19,6 +21,8 @@ pub const POLL: Duration = Duration::from_millis(20);
 const SLOW_POLL: Duration = Duration::from_millis(100);
 /// Once only the signal is awaited, a read in flight would just delay the one that counts.
 const BUSY_POLL: Duration = Duration::from_millis(400);
+/// What others have measured.
+const POINT_READ: Duration = Duration::from_millis(10);
 
 impl Observer {
     /// Waits for the effect of pending input, and says what it was.
@@ -79,11 +83,21 @@ impl Observer {
         // After `--no-see`, the time to judge by may have gone by long ago.
         reaction.since = reaction.since.max(Instant::now() - reaction.patience);
         loop {
-            let (began, seen) = (Instant::now(), self.read_while_waiting().await?);
+            let (began, earlier) = (Instant::now(), reaction.last_read());
+            let seen = self.read_while_waiting().await?;
             let mut activity = self.device.activity();
-            let heard = *activity.borrow_and_update();
-            let (policy, mut sight) =
+            let mut heard = *activity.borrow_and_update();
+            let (mut policy, mut sight) =
                 reaction.take_in(seen.as_ref(), heard, self.reads.limits(), expected);
+            if matches!(sight.signal, Signal::Ending | Signal::Ended)
+                && !policy.is_at_rest(&sight)
+                && let (Some(earlier), Some(seen), Some(quiet)) = (earlier, &seen, heard)
+                && self.has_stayed(&earlier, seen, quiet.since + SIGNAL_PERIOD).await?
+            {
+                heard = *activity.borrow_and_update();
+                (policy, sight) =
+                    reaction.take_in(Some(seen), heard, self.reads.limits(), expected);
+            }
             let is_at_rest = sight.is_usable && policy.is_at_rest(&sight);
             // Only point reads can show that a page has come over one that stays in the tree.
             if is_at_rest && reaction.has_seen_change() {
@@ -116,6 +130,29 @@ impl Observer {
                 Ok(()) = activity.changed() => {}
             }
         }
+    }
+
+    /// A second look that costs less than a read, and ends at `end`: a point read of what moved last.
+    async fn has_stayed(
+        &mut self,
+        earlier: &Observation,
+        seen: &Observation,
+        end: Instant,
+    ) -> Result<bool> {
+        if !seen.since(earlier).is_still() {
+            let olds = Namesakes::among(earlier.snapshot.everything());
+            let mut elements = seen.screen().elements.iter().rev();
+            let moved =
+                elements.find(|it| olds.nearest_to(it).is_none_or(|old| old.frame != it.frame));
+            let Some(moved) = moved else { return Ok(false) };
+            self.sleep_until(end - POINT_READ).await?;
+            let hit =
+                survey::read_point(moved.point, seen, &mut *self.device, &self.journal).await?;
+            if hit.is_none_or(|hit| hit.frame.quantized() != moved.frame.quantized()) {
+                return Ok(false);
+            }
+        }
+        self.sleep_until(end).await.map(|()| true)
     }
 
     fn note_verdict(&mut self, verdict: Verdict, signal: Signal, reaction: &Reaction) {
