@@ -247,20 +247,17 @@ pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Ve
         let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
         Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })
     };
-    let mut changes: Vec<_> = fields(before).filter_map(change).collect();
+    let mut changes: Vec<_> =
+        fields(before).filter_map(change).filter(|it| it.was != it.is).collect();
     // The later boxes of a code can enter the tree only when the text reaches them.
-    let is_new_box = |new: &&Element| {
-        fields(before).all(|old| !old.frame.coincides(new.frame))
-            && changes.iter().any(|it| it.was != it.is && are_in_line(it.field, new))
-    };
-    let boxes: Vec<_> = fields(after).filter(is_new_box).collect();
-    let filled = |field| FieldChange { field, was: "", is: after.real_value(field) };
-    for new in boxes {
-        if changes.iter().all(|it| it.field.node != new.node) {
-            changes.push(filled(new));
-        }
+    if let [FieldChange { field: first, .. }, ..] = changes[..] {
+        let is_new = |new: &&Element| fields(before).all(|old| !old.frame.coincides(new.frame));
+        let boxes =
+            fields(after).filter(|it| are_in_line(first, it) && !after.real_value(it).is_empty());
+        let boxes = boxes.filter(|it| changes.iter().all(|known| known.field.node != it.node));
+        let filled = |field| FieldChange { field, was: "", is: after.real_value(field) };
+        changes.extend(boxes.filter(is_new).map(filled).collect::<Vec<_>>());
     }
-    changes.retain(|change| change.was != change.is);
     changes
 }
 
