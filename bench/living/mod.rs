@@ -8,6 +8,7 @@ mod agent;
 mod oracle;
 mod tally;
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
@@ -22,11 +23,12 @@ fn setting(name: &str, default: u64) -> u64 {
 fn no_false_success() {
     let (steps, next_seed) =
         (setting("LIVING_STEPS", 1000), AtomicU64::new(setting("LIVING_SEED", 0)));
-    let total = Mutex::new(Tally::default());
+    let tallies = Mutex::new(BTreeMap::<u64, Tally>::new());
     let work = || {
-        while total.lock().unwrap().steps < steps {
-            let tally = run_app(next_seed.fetch_add(1, Ordering::Relaxed));
-            total.lock().unwrap().add(tally);
+        while tallies.lock().unwrap().values().map(|it| it.steps).sum::<u64>() < steps {
+            let seed = next_seed.fetch_add(1, Ordering::Relaxed);
+            let tally = run_app(seed);
+            tallies.lock().unwrap().insert(seed, tally);
         }
     };
     thread::scope(|scope| {
@@ -34,7 +36,13 @@ fn no_false_success() {
             scope.spawn(work);
         }
     });
-    let total = total.into_inner().unwrap();
+    // Apps count in the order of their seeds, so that the threads' pace cannot change the figures.
+    let mut total = Tally::default();
+    for tally in tallies.into_inner().unwrap().into_values() {
+        if total.steps < steps {
+            total.add(tally);
+        }
+    }
     println!("{total}");
     assert!(total.keeps_the_promise(), "the oracle objects");
 }
