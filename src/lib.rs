@@ -1,34 +1,21 @@
 //! Fast, token-cheap iOS Simulator control for AI agents.
 //!
-//! simfast is a program, and this library holds only its entry point. The modules are in the order
+//! simfast is a program, and this library holds only its entry point. The folders are in the order
 //! in which a request passes through them, and each imports only from those below it.
 
 #[cfg(panic = "abort")]
 compile_error!("one actor's panic must not end the supervisor, so panics have to unwind");
 
-mod cli;
-mod mcp;
-mod suite;
-mod watch;
-mod report;
-mod caller;
-mod present;
-mod client;
+mod frontend;
+mod transport;
 mod supervisor;
-mod wire;
 mod engine;
-mod ios;
+mod platform;
 mod device;
 mod step;
 mod screen;
+mod common;
 
-mod archive;
-mod bounded;
-mod canvas;
-mod failure;
-mod heavy_work;
-mod idb;
-mod variables;
 mod virtual_device;
 
 #[cfg(test)]
@@ -36,5 +23,5 @@ mod tests;
 
 /// Runs the program with the process's own arguments.
 pub fn main() -> std::process::ExitCode {
-    virtual_device::play_role().unwrap_or_else(|| cli::main(virtual_device::provision))
+    virtual_device::play_role().unwrap_or_else(|| frontend::main(virtual_device::provision))
 }

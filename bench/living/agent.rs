@@ -8,8 +8,8 @@ use tokio::time::sleep;
 use super::apps::{self, LARGE_REQUEST, LOOKALIKES, LivingApp, RESEND, SMALL_REQUEST};
 use super::oracle::{self, Intent, Meaning, Trial, labels};
 use super::tally::{Tally, Verdict};
+use crate::supervisor::Work;
 use crate::tests::rig::{DEMO, Rig, as_json};
-use crate::wire::Work;
 
 const REQUESTS: usize = 36;
 const SHIFT: u64 = 225;

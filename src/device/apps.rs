@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::failure::Result;
+use crate::common::Result;
 use crate::step::{LaunchOptions, Permit};
 
 /// None of these needs the screen. Success means that the system took the request.

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::failure::Result;
+use crate::common::Result;
 
 /// It reads no tree and starts no back end, so it disturbs nobody.
 #[async_trait]

@@ -7,7 +7,7 @@ pub type ReportHealth = Box<dyn Fn(Health) + Send + Sync>;
 pub struct Health {
     pub phase: Phase,
     pub backend: Option<&'static str>,
-    pub companion_pid: Option<u32>,
+    pub backend_pid: Option<u32>,
     /// What it is doing, why it failed, or why this is not the fastest path.
     pub note: Option<String>,
 }

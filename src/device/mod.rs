@@ -13,10 +13,10 @@ pub use self::apps::{App, AppControl, CrashReport, LogEntry, LogLevel};
 pub use self::camera::Camera;
 pub use self::health::{Health, Phase, ReportHealth};
 pub use self::input::{BETWEEN_TAPS, Input, Pace};
-pub use self::platform::{Blueprint, Platform, Simulator, ToolPaths};
+pub use self::platform::{DeviceType, Platform, Simulator, ToolPaths};
 pub use self::session::{
     Abilities, Activity, ConnectionId, Detail, Device, LONGEST_LOOK, Mask, Trouble,
 };
 pub use self::state::{Recorder, StateControl};
-pub use self::wanted::{Wanted, numbers_in};
+pub use self::wanted::{ModelFilter, numbers_in};
 pub use crate::step::{Button, Key, LaunchOptions, Orientation, Permit};

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::apps::AppControl;
 use super::health::ReportHealth;
 use super::session::{Device, Mask};
-use crate::failure::Result;
+use crate::common::Result;
 
 /// Every call has a deadline.
 #[async_trait]
@@ -23,10 +23,10 @@ pub trait Platform: Send + Sync {
     async fn shut_down(&self, udid: &str) -> Result<()>;
 
     /// Every kind of simulator that can be created, the most usual first.
-    async fn blueprints(&self) -> Result<Vec<Blueprint>>;
+    async fn device_types(&self) -> Result<Vec<DeviceType>>;
 
     /// Gives the new simulator's UDID.
-    async fn create(&self, name: &str, blueprint: &Blueprint) -> Result<String>;
+    async fn create(&self, name: &str, device_type: &DeviceType) -> Result<String>;
 
     /// The simulator must be shut down.
     async fn erase(&self, udid: &str) -> Result<()>;
@@ -78,7 +78,7 @@ pub struct Simulator {
 
 /// A model and a runtime that go together.
 #[derive(Clone, Debug)]
-pub struct Blueprint {
+pub struct DeviceType {
     pub model: String,
     pub runtime: String,
     /// The platform's own names for the two.

@@ -12,7 +12,7 @@ use super::apps::AppControl;
 use super::camera::Camera;
 use super::input::Input;
 use super::state::StateControl;
-use crate::failure::Result;
+use crate::common::Result;
 use crate::screen::{Node, Point, Rect, Tree};
 
 /// A finger that is down for this long is still far from a long press.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::failure::Result;
+use crate::common::Result;
 use crate::step::{Setting, Stimulus};
 
 /// None of these needs the screen. Success means that the system took the request.

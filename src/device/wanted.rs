@@ -5,20 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::platform::Simulator;
-use crate::failure::{Result, bail};
-use crate::screen::text::{one_line, quoted};
+use crate::common::{Result, bail, one_line, quoted};
 
 /// An iPhone 17 Pro is no iPhone 17.
 const VARIANTS: [&str; 4] = ["pro", "plus", "max", "mini"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Wanted {
+pub struct ModelFilter {
     model: Option<String>,
     version: Vec<u32>,
 }
 
-impl Wanted {
-    pub fn new(model: Option<&str>, runtime: Option<&str>) -> Result<Wanted> {
+impl ModelFilter {
+    pub fn new(model: Option<&str>, runtime: Option<&str>) -> Result<ModelFilter> {
         if let Some(model) = model.filter(|it| words(it).is_empty()) {
             bail!(Usage, "--device takes a model, as in \"iPhone SE\", not {}", quoted(model));
         }
@@ -36,7 +35,7 @@ impl Wanted {
                 ),
             }
         });
-        Ok(Wanted {
+        Ok(ModelFilter {
             model: model.map(String::from),
             version: version.transpose()?.unwrap_or_default(),
         })
@@ -67,7 +66,7 @@ impl Wanted {
     }
 }
 
-impl fmt::Display for Wanted {
+impl fmt::Display for ModelFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&one_line(self.model.as_deref().unwrap_or("simulator")))?;
         let version: Vec<String> = self.version.iter().map(u32::to_string).collect();
@@ -87,7 +86,7 @@ fn words(text: &str) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::Wanted;
+    use super::ModelFilter;
 
     #[test]
     fn a_model_is_matched_as_a_developer_means_it() {
@@ -101,7 +100,7 @@ mod tests {
             ("iPhone 16", "iPhone 16e", false),
         ] {
             assert_eq!(
-                Wanted::new(Some(wanted), None).unwrap().admits_model(model),
+                ModelFilter::new(Some(wanted), None).unwrap().admits_model(model),
                 is_match,
                 "{wanted}"
             );
@@ -110,8 +109,9 @@ mod tests {
 
     #[test]
     fn a_version_is_matched_by_whole_numbers() {
-        let admits =
-            |runtime| Wanted::new(None, Some(runtime)).map(|it| it.admits_runtime("iOS 26.1")).ok();
+        let admits = |runtime| {
+            ModelFilter::new(None, Some(runtime)).map(|it| it.admits_runtime("iOS 26.1")).ok()
+        };
         assert_eq!(["26", "iOS 26.1", "ios26", "26.1.0"].map(admits), [Some(true); 4]);
         assert_eq!(["2", "26.0", "18"].map(admits), [Some(false); 3]);
         assert_eq!(["latest", "", "iOS"].map(admits), [None; 3]);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::driver::{Driver, Look, Observation, RETRY, TICK};
+use crate::common::{Code, Failure, Result, bail};
 use crate::device::Input;
-use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
 
 /// How many other parts of an element are tried, when its point is covered.

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::driver::identified;
 use super::journal::SharedJournal;
+use crate::common::{Code, Result, bail, one_line, quoted};
 use crate::device::{AppControl, LogEntry, LogLevel};
-use crate::failure::{Code, Result, bail};
 use crate::screen::regex;
-use crate::screen::text::{one_line, quoted};
 
 const MAX_LINE_CHARS: usize = 300;
 /// How far back the log goes when nothing has been done yet.

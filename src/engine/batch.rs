@@ -7,12 +7,10 @@ use super::aim::shown_listing;
 use super::driver::{Driver, SettleOptions};
 use super::effect::Effect;
 use super::last_screen::LastScreen;
-use super::replay;
 use super::report::{Report, StepOutcome};
 use super::running_step::RunningStep;
-use super::steps;
-use crate::failure::{Code, Failure, Result};
-use crate::screen::text::shown_path;
+use super::{replay, steps};
+use crate::common::{Code, Failure, Result, shown_path};
 use crate::step::{Action, Assertion, Step, Text, Verb};
 
 /// Stops at the first step that fails, or during which the app dies.
@@ -91,7 +89,7 @@ fn skip(driver: &Driver, action: &Action, failure: Failure) -> Result<String> {
                 && action.subject().is_some_and(is_absent)
         }
     };
-    if did_not_come { Ok(failure.message) } else { Err(failure) }
+    if did_not_come { Ok(failure.message.to_string()) } else { Err(failure) }
 }
 
 async fn run_step(
@@ -174,7 +172,9 @@ async fn run_step(
         duration: began.elapsed(),
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         change: result.clone().ok().flatten(),
-        failure: result.err().map(|it| it.code.with(journal.secrets.masked(&it.message))),
+        failure: result
+            .err()
+            .map(|it| it.code.with(it.message.map_text(|text| journal.secrets.masked(text)))),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a step was seen to do, as facts. [`crate::present`] words them.
+//! What a step was seen to do, as facts. [`crate::frontend::output`] words them.
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! What happens on a simulator, as onlookers are told it. No secret is in any of it.
+//! What happens on a simulator, as watchers are told it. No secret is in any of it.
 
 use std::time::SystemTime;
 
@@ -48,7 +48,7 @@ pub struct TouchMark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ScreenId(pub u64);
 
-/// Where an onlooker has got to in one simulator's events.
+/// Where a watcher has got to in one simulator's events.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EventCursor {
     /// Tells this boot under this supervisor from any other.

@@ -16,7 +16,7 @@ const MAX_REPORT_BYTES: u64 = 512 << 10;
 
 /// The failure that evidence is wanted for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Inquiry {
+pub struct EvidenceRequest {
     pub target: Option<Target>,
     pub message: String,
     pub crash: Option<Crash>,
@@ -32,7 +32,7 @@ pub struct Evidence {
     pub crash_report: Option<String>,
 }
 
-impl Inquiry {
+impl EvidenceRequest {
     /// The indexes of the elements that match the target, or that the message suggests.
     pub(super) fn candidates(&self, seen: &Observation) -> Vec<usize> {
         let matches = self

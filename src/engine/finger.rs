@@ -8,8 +8,8 @@ use tracing::info;
 
 use super::aim::{self, Aim};
 use super::driver::{Driver, Observation, TouchDoubt};
+use crate::common::{Code, Result, bail};
 use crate::device::Input;
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Diff, Element, Point, Snapshot};
 
 /// Fewer than half of the touches that are not held land.
@@ -79,7 +79,7 @@ async fn try_tap(driver: &mut Driver, aim: &Aim) -> Result<bool> {
 
 /// The accessibility action stands in where a touch could miss.
 async fn input_for(driver: &mut Driver, Aim { element, seen }: &Aim) -> Result<Input> {
-    let is_on_indicator = seen.snapshot.is_on_home_indicator(element);
+    let is_on_indicator = seen.snapshot.is_in_gesture_area(element);
     Ok(match element.point_is_estimate || is_on_indicator {
         true if driver.abilities().await?.has_actions => Input::Press { at: element.point },
         true if is_on_indicator => {

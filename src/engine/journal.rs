@@ -15,7 +15,7 @@ use super::placeholders::Placeholders;
 use super::secrets::Secrets;
 use super::timeline::Timeline;
 use super::views::{AgentId, AgentViews};
-use crate::bounded::push_bounded;
+use crate::common::push_bounded;
 use crate::screen::{Element, Target};
 use crate::step::{Action, MAX_STEPS, Setting, Step};
 

@@ -1,4 +1,4 @@
-//! The screen as it was last read, and a camera, for onlookers who must not wait in the queue.
+//! The screen as it was last read, and a camera, for watchers who must not wait in the queue.
 
 use std::sync::Arc;
 
@@ -56,7 +56,7 @@ impl LiveView {
     }
 
     pub(super) async fn read_is_wanted(&self) {
-        // A wish can outlast the onlooker who had it.
+        // A wish can outlast the watcher who had it.
         loop {
             self.read_wanted.notified().await;
             if self.state.receiver_count() > 0 {

@@ -35,12 +35,14 @@ pub use self::effect::{
     TextResult, Travel, Typed, UrlTaker,
 };
 pub use self::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
-pub use self::evidence::{Evidence, Inquiry};
+pub use self::evidence::{Evidence, EvidenceRequest};
 pub use self::journal::{HistoryScope, SharedJournal};
 pub use self::kept_screens::KeptScreen;
-pub use self::report::{Crash, FileRole, Listing, OutputFile, Peeked, Report, StepOutcome, Timing};
+pub use self::report::{
+    Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
+};
 pub use self::requests::Engine;
 pub use self::shot::{Shot, ShotOptions, edited as edited_shot};
 pub use self::thumbnail::{Thumbnail, take as take_thumbnail};
-pub use self::timeline::{Doing, LastError};
+pub use self::timeline::{CurrentStep, LastError};
 pub use self::views::AgentId;

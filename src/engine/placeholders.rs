@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use crate::bounded::push_bounded;
+use crate::common::push_bounded;
 use crate::screen::{Kind, Node, Tree};
 
 const MAX_FIELDS: usize = 64;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Change, Effect};
-use crate::failure::Failure;
+use crate::common::Failure;
 use crate::screen::Screen;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,12 +23,12 @@ pub struct Report {
     /// Whether the device's quiet signal ended a wait.
     pub heard_quiet: bool,
     pub files: Vec<OutputFile>,
-    pub peeked: Option<Peeked>,
+    pub peeked: Option<PeekAge>,
 }
 
-/// Comes with a screen that an onlooker was given in the middle of other work.
+/// Comes with a screen that a watcher was given in the middle of other work.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Peeked {
+pub struct PeekAge {
     /// Of the listing, if there is one.
     pub age: Option<Duration>,
     pub during: Option<String>,

@@ -9,15 +9,15 @@ use tokio_util::sync::CancellationToken;
 use super::app_log::{self, AppLogFilter, LogCursor};
 use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions};
 use super::events::EventKind;
-use super::evidence::{Evidence, Inquiry, masked_report};
+use super::evidence::{Evidence, EvidenceRequest, masked_report};
 use super::journal::SharedJournal;
 use super::report::{Crash, Listing, Report};
 use super::running_step::RunningStep;
 use super::shot::{self, Shot, ShotOptions};
 use super::views::AgentId;
 use super::{aim, batch, finger};
+use crate::common::{Code, Failure, Result, bail};
 use crate::device::{App, Device, Trouble};
-use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::Target;
 use crate::step::{Action, Step};
 
@@ -62,8 +62,8 @@ impl Engine {
         running.end_request(&self.driver, failure);
     }
 
-    pub async fn read_for_onlooker(&mut self) {
-        self.driver.read_for_onlooker().await;
+    pub async fn read_for_watcher(&mut self) {
+        self.driver.read_for_watcher().await;
     }
 
     /// The device's own JSON, rewritten only if there are secrets.
@@ -120,17 +120,17 @@ impl Engine {
     }
 
     /// Each part is left out if it cannot be had.
-    pub async fn evidence(&mut self, inquiry: &Inquiry) -> Evidence {
+    pub async fn evidence(&mut self, request: &EvidenceRequest) -> Evidence {
         let picture =
-            shot::take_covered(&mut self.driver, false, |seen| inquiry.candidates(seen)).await;
+            shot::take_covered(&mut self.driver, false, |seen| request.candidates(seen)).await;
         let filter = AppLogFilter::unfiltered(EVIDENCE_LOG_LINES);
         let (log, news) = self
-            .logs(Some(inquiry.period), &filter)
+            .logs(Some(request.period), &filter)
             .await
             .map(|it| (it.0, it.2))
             .unwrap_or_default();
         let (mut crash, deadline) = (
-            news.or(inquiry.crash.clone()).filter(|_| inquiry.crash.is_some()),
+            news.or(request.crash.clone()).filter(|_| request.crash.is_some()),
             Instant::now() + SLOWEST_CRASH_REPORT,
         );
         while crash.as_ref().is_some_and(|it| it.report.is_none())

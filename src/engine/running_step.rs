@@ -1,4 +1,4 @@
-//! Tells onlookers that a step has begun, and how it ended, even if it is cut short.
+//! Tells watchers that a step has begun, and how it ended, even if it is cut short.
 
 use tokio::time::Instant;
 
@@ -7,8 +7,8 @@ use super::events::TouchMark;
 use super::journal::SharedJournal;
 use super::kept_screens::PackedScreen;
 use super::report::StepOutcome;
+use crate::common::{Code, Failure};
 use crate::device::Mask;
-use crate::failure::{Code, Failure};
 use crate::step::{Step, Text};
 
 pub struct RunningStep {

@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::bounded::push_bounded;
+use crate::common::push_bounded;
 use crate::device::Mask;
 use crate::screen::{Kind, Node, Tree};
 

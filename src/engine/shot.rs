@@ -8,9 +8,9 @@ use image::{ImageFormat, ImageReader, ImageResult};
 use serde::{Deserialize, Serialize};
 
 use super::driver::{Driver, Look, Observation};
-use super::report::{Crash, Listing, Peeked};
-use crate::canvas::{self, Canvas, Colour};
-use crate::failure::{Code, Context, Result, bail};
+use super::report::{Crash, Listing, PeekAge};
+use crate::common::{Code, Context, Result, bail};
+use crate::screen::canvas::{self, Canvas, Colour};
 use crate::screen::{Rect, Screen};
 
 pub const COVER: Colour = [96, 96, 104];
@@ -30,7 +30,7 @@ pub struct Shot {
     /// What the marks' numbers mean.
     pub listing: Option<Listing>,
     pub crash: Option<Crash>,
-    pub peeked: Option<Peeked>,
+    pub peeked: Option<PeekAge>,
 }
 
 /// Also gives the screen that is marked on it, if one is.

@@ -11,9 +11,8 @@ use tokio::time::Instant;
 use super::events::ScreenId;
 use super::live_view::{LastRead, LiveView};
 use super::shot::{COVER, canvas_of};
-use crate::canvas;
-use crate::failure::{Code, Context, Result};
-use crate::screen::Rect;
+use crate::common::{Code, Context, Result};
+use crate::screen::{Rect, canvas};
 
 /// In pixels. An iPhone is about this high in points.
 const LONGEST_SIDE: u32 = 900;

@@ -1,4 +1,4 @@
-//! The ring of one simulator's events. Onlookers read it at their own pace, so none can hold up a step.
+//! The ring of one simulator's events. Watchers read it at their own pace, so none can hold up a step.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,9 +14,8 @@ use super::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, Screen
 use super::kept_screens::{KeptScreen, KeptScreens, PackedScreen};
 use super::report::StepOutcome;
 use super::secrets::Secrets;
-use crate::bounded::push_bounded;
+use crate::common::{Failure, push_bounded};
 use crate::device::{Mask, Platform};
-use crate::failure::Failure;
 
 /// A step makes two.
 pub const MAX_EVENTS: usize = 1000;
@@ -43,7 +42,7 @@ struct Ring {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Doing {
+pub struct CurrentStep {
     pub step: String,
     pub agent: Option<String>,
     pub elapsed: Duration,
@@ -88,10 +87,10 @@ impl Timeline {
         })
     }
 
-    pub fn doing(&self) -> Option<Doing> {
+    pub fn doing(&self) -> Option<CurrentStep> {
         let ring = self.lock();
         let (step, began) = ring.running.as_ref()?;
-        Some(Doing {
+        Some(CurrentStep {
             step: ring.secrets.masked(step),
             agent: ring.agent.clone(),
             elapsed: began.elapsed(),
@@ -113,11 +112,11 @@ impl Timeline {
     }
 
     pub fn note_fault(&self, failure: Failure) {
-        self.note_error(EventKind::Fault(failure.message.clone()), failure);
+        self.note_error(EventKind::Fault(failure.to_string()), failure);
     }
 
     /// For a change that is no event, such as one of the simulator's state.
-    pub fn wake_onlookers(&self) {
+    pub fn wake_watchers(&self) {
         self.changes.send_modify(|count| *count += 1);
     }
 
@@ -164,7 +163,7 @@ impl Timeline {
         ring.next += 1;
         push_bounded(&mut ring.events, event, MAX_EVENTS);
         drop(ring);
-        self.wake_onlookers();
+        self.wake_watchers();
     }
 
     fn lock(&self) -> MutexGuard<'_, Ring> {
@@ -177,7 +176,10 @@ fn masked_event(mut event: Event, secrets: &Secrets) -> Event {
         EventKind::StepBegan(text) | EventKind::Fault(text) => secrets.mask_text(text),
         EventKind::StepEnded(ended) => {
             let StepOutcome { step, effect, failure, skipped, .. } = &mut ended.outcome;
-            let texts = [Some(step), failure.as_mut().map(|it| &mut it.message), skipped.as_mut()];
+            let texts = [Some(step), skipped.as_mut()];
+            failure
+                .iter_mut()
+                .for_each(|it| it.message = it.message.map_text(|text| secrets.masked(text)));
             texts.into_iter().flatten().for_each(|text| secrets.mask_text(text));
             *effect = effect.take().and_then(|it| masked(it, secrets));
         }

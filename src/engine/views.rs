@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::report::Crash;
-use crate::bounded::push_bounded;
+use crate::common::push_bounded;
 use crate::screen::Snapshot;
 
 const MAX_AGENTS: usize = 1024;
@@ -18,7 +18,7 @@ pub struct AgentId(pub u64);
 
 impl AgentId {
     /// For a peek. It has no view, so it changes nobody's indexes and takes nobody's news of a crash.
-    pub const ONLOOKER: AgentId = AgentId(u64::MAX);
+    pub const WATCHER: AgentId = AgentId(u64::MAX);
 }
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl AgentViews {
 
     /// Gives the listing that the agent can be expected to remember.
     pub fn show(&mut self, listing: Arc<Snapshot>) -> Option<Arc<Snapshot>> {
-        if self.asking == AgentId::ONLOOKER {
+        if self.asking == AgentId::WATCHER {
             return None;
         }
         let at = self.views.iter().position(|view| view.agent == self.asking);

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use super::element::Element;
 use super::geometry::Rect;
 use super::kind::Kind;
-use super::text::is_right_to_left;
 use super::tree::{Node, Tree};
+use crate::common::text::is_right_to_left;
 
 /// An element before it is known to be on screen.
 pub struct Candidate {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::{Direction, Point, Rect};
 use super::kind::Kind;
-use super::text;
 use super::tree::Stability;
+use crate::common::text;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Element {

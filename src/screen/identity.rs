@@ -6,7 +6,7 @@ use super::diff::Diff;
 use super::element::{Element, Name};
 use super::rows::Rows;
 use super::snapshot::Snapshot;
-use super::text;
+use crate::common::text;
 
 impl Snapshot {
     /// Finds here an element of an earlier listing.

@@ -5,8 +5,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::element::Element;
 use super::target::{Matching, Selector, Target};
-use super::text::{folded, one_line, quoted};
-use crate::failure::{Code, Result};
+use crate::common::{Code, Result, folded, one_line, quoted};
 
 /// Words that turn what follows them round, in the languages that put them first.
 const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|nicht|kein|keine|nie|\

@@ -33,7 +33,7 @@ mod element;
 mod target;
 mod geometry;
 mod kind;
-pub mod text;
+pub mod canvas;
 
 #[cfg(test)]
 pub mod tests;

@@ -4,8 +4,7 @@ use super::element::{Element, Hidden};
 use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::target::Target;
-use super::text::{folded, quoted};
-use crate::failure::{Result, bail};
+use crate::common::{Result, bail, flag, folded, quoted};
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;
@@ -41,8 +40,12 @@ impl Snapshot {
         if found.is_empty() {
             bail!(
                 NotFound,
-                "no container has the label or identifier {}; for something beside the target use --near",
-                quoted(name)
+                [
+                    "no container has the label or identifier ",
+                    quoted(name),
+                    "; for something beside the target use ",
+                    flag("near")
+                ]
             );
         }
         Ok(found)

@@ -2,8 +2,8 @@
 
 use super::geometry::Rect;
 use super::kind::Kind;
-use super::text;
 use super::tree::Node;
+use crate::common::text;
 
 pub const UNNAMED: &str = "something that the reader does not name";
 

@@ -6,8 +6,8 @@ use super::kind::Kind;
 use super::obstacle::Obstacle;
 use super::occluder::{Certainty, Occluder};
 use super::showing::Showing;
-use super::text::quoted;
 use super::tree::Tree;
+use crate::common::quoted;
 
 /// No real screen has more, and each one is tried against every element.
 const MOST: usize = 32;

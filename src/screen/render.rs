@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::contents::{OffScreen, Screen};
 use super::element::Element;
-use super::text::{clipped, counted};
+use crate::common::{Advice, Message, clipped, counted, message};
 
 /// What is known about a screen besides its contents.
 #[derive(Clone, Copy)]
@@ -14,7 +14,7 @@ pub struct ScreenStatus {
     pub settled: bool,
 }
 
-pub fn full(screen: &Screen, status: ScreenStatus) -> String {
+pub fn full(screen: &Screen, status: ScreenStatus) -> Message {
     let lines =
         screen.elements.iter().enumerate().map(|(index, element)| full_line(index, element));
     // Scripts read this line, though `swipe down` goes the other way.
@@ -22,7 +22,7 @@ pub fn full(screen: &Screen, status: ScreenStatus) -> String {
 }
 
 /// Without points, and without the lines that the agent already has from `previous`.
-pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -> String {
+pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -> Message {
     let mut lines = brief_lines(screen);
     if let Some(previous) = previous.filter(|previous| previous.app == screen.app) {
         let old = brief_lines(previous);
@@ -44,7 +44,7 @@ pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -
                 && kept == screen.elements.len()
                 && previous.off_screen == screen.off_screen
             {
-                return format!("{}\n{}", header(screen, status), lines.join("\n"));
+                return format!("{}\n{}", header(screen, status), lines.join("\n")).into();
             }
         }
     }
@@ -68,12 +68,11 @@ fn brief_lines(screen: &Screen) -> Vec<String> {
         .collect()
 }
 
-fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>, reveals: &str) -> String {
+fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>, reveals: &str) -> Message {
     let mut all = vec![header(screen, status)];
     all.extend(lines);
     all.extend(off_screen(screen.off_screen, reveals));
-    all.extend(incomplete(screen));
-    all.join("\n")
+    Message::from(all.join("\n")).and(incomplete(screen).unwrap_or_default())
 }
 
 fn header(screen: &Screen, status: ScreenStatus) -> String {
@@ -130,7 +129,7 @@ fn off_screen(OffScreen { up, down, left, right }: OffScreen, reveals: &str) -> 
     (!counts.is_empty()).then(|| format!("off-screen: {} ({reveals} to reveal)", counts.join(", ")))
 }
 
-fn incomplete(screen: &Screen) -> Option<String> {
+fn incomplete(screen: &Screen) -> Option<Message> {
     let mut reasons: Vec<String> =
         screen.gaps.iter().map(|gap| format!("the {gap} lists nothing")).collect();
     if screen.truncated {
@@ -142,5 +141,6 @@ fn incomplete(screen: &Screen) -> Option<String> {
     if screen.elements.is_empty() && reasons.is_empty() {
         reasons.push("the app names nothing on screen".into());
     }
-    (!reasons.is_empty()).then(|| format!("incomplete: {} (`shot` shows it)", reasons.join(", ")))
+    (!reasons.is_empty())
+        .then(|| message!["\nincomplete: ", reasons.join(", "), " (", Advice::Shot, " shows it)"])
 }

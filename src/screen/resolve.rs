@@ -6,9 +6,8 @@ use super::render;
 use super::rows::Rows;
 use super::snapshot::Snapshot;
 use super::target::{Selector, Target};
-use super::text::folded;
 use super::tree::Stability;
-use crate::failure::{Code, Failure, Result, bail};
+use crate::common::{Code, Failure, Result, bail, flag, folded, message, step};
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
 
@@ -19,18 +18,16 @@ impl Snapshot {
         if let [only] = matches[..] {
             return Ok(only);
         }
-        let mut message = format!(
-            "{target} matches {} elements; use an index, --near, --type or --nth:",
-            matches.len()
-        );
+        let (count, mut rows) = (matches.len(), String::new());
         for element in matches.iter().take(MAX_CANDIDATES_SHOWN) {
             let index = self.screen.elements.iter().position(|it| it.node == element.node);
-            message += &format!(
+            rows += &format!(
                 "\n  {}",
                 render::full_line(index.unwrap_or_default(), element).replace('\t', " ")
             );
         }
-        Err(Code::Ambiguous.with(message))
+        let flags = message![flag("near"), ", ", flag("type"), " or ", flag("nth")];
+        bail!(Ambiguous, ["{target} matches {count} elements; use an index, ", flags, ":{rows}"])
     }
 
     /// As [`Snapshot::resolve`], but a map or another large view with no line beats its title.
@@ -67,7 +64,13 @@ impl Snapshot {
         match matches.get(nth - 1) {
             Some(element) => Ok(vec![element]),
             None => {
-                bail!(NotFound, "--nth {nth} is past the {} on screen for {target}", matches.len())
+                bail!(
+                    NotFound,
+                    [
+                        flag("nth"),
+                        format!(" {nth} is past the {} on screen for {target}", matches.len())
+                    ]
+                )
             }
         }
     }
@@ -153,14 +156,21 @@ impl Snapshot {
         let Some(shown) = shown else {
             bail!(
                 StaleIndex,
-                "no listing has been shown for this simulator yet, so {index} means nothing; use a number from this one, or --label for a label that is a number"
+                [
+                    "no listing has been shown for this simulator yet, so {index} means nothing; use a number from this one, or ",
+                    flag("label"),
+                    " for a label that is a number"
+                ]
             );
         };
         let Some(wanted) = shown.screen.elements.get(index) else {
+            let count = shown.screen.elements.len();
             bail!(
                 NotFound,
-                "the last listing has no element {index}, only {}; for a label that is a number add --label",
-                shown.screen.elements.len()
+                [
+                    "the last listing has no element {index}, only {count}; for a label that is a number add ",
+                    flag("label")
+                ]
             );
         };
         self.find_same(shown, wanted).ok_or_else(|| {
@@ -293,10 +303,12 @@ fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Fa
     match whereabouts {
         Whereabouts::Off { side, under } => {
             let under = under.as_ref().map(|it| format!(", under {it}")).unwrap_or_default();
-            let words = target.in_shell_words();
-            Code::OffScreen.with(format!(
-                "{element} is off screen ({side}){under}; `scroll {side} --to {words}` reaches it"
-            ))
+            let scroll = step(format!("scroll {side} --to {}", target.in_shell_words()));
+            Code::OffScreen.with(message![
+                "{element} is off screen ({side}){under}; ",
+                scroll,
+                " reaches it"
+            ])
         }
         Whereabouts::Covered(by) => Code::Covered.with(format!("{element} is covered by {by}")),
         Whereabouts::UnderModal => Code::Covered

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::geometry::Point;
 use super::kind::Kind;
-use super::text::{is_blank, quoted, shell_word};
+use crate::common::{is_blank, quoted, shell_word};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {

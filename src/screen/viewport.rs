@@ -137,12 +137,12 @@ impl Snapshot {
     }
 
     /// Whether the system may keep a touch on the element for itself.
-    pub fn is_on_home_indicator(&self, element: &Element) -> bool {
+    pub fn is_in_gesture_area(&self, element: &Element) -> bool {
         self.tree.home_strip().contains(element.point)
             && element.frame.bottom() > self.screen.bounds.height + 1.0
     }
 
-    pub fn is_near_home_indicator(&self, element: &Element) -> bool {
+    pub fn is_near_gesture_area(&self, element: &Element) -> bool {
         self.tree.home_strip().overlaps(element.frame)
     }
 

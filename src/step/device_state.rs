@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::verb::Verb;
-use crate::failure::{Result, bail};
+use crate::common::{Result, bail};
 
 /// What can be read back. Its values are the words that its step takes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,9 +7,8 @@ use super::action::{Action, Step};
 use super::limits::MAX_STEPS;
 use super::variables::{Variables, check_name};
 use super::words;
-use crate::failure::{Failure, Result, bail};
+use crate::common::{Failure, Result, bail, one_line, quoted, shown_path};
 use crate::screen::Selector;
-use crate::screen::text::{one_line, quoted, shown_path};
 
 const MAX_DEPTH: usize = 32;
 

@@ -1,7 +1,7 @@
 //! What other tools have taught models to type. Each wrong guess would cost a round trip.
 
 use super::action::{Action, Assertion, Button, Key};
-use crate::screen::text::one_line;
+use crate::common::one_line;
 use crate::screen::{Selector, Target};
 
 pub const JSON: &str = "there is no --json; write `--format json` in its place";

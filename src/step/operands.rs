@@ -11,8 +11,7 @@ use super::limits::{MAX_STEP_BYTES, MAX_WAIT_MS};
 use super::variables::Variables;
 use super::verb::{MATCHING_FLAGS, TARGET_FLAGS, Takes, Verb};
 use super::words::Word;
-use crate::failure::{Code, Context, Result, bail};
-use crate::screen::text::{is_blank, quoted};
+use crate::common::{Code, Context, Result, bail, is_blank, quoted};
 use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
 
 pub struct Operands {

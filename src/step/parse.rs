@@ -8,7 +8,7 @@ use super::variables::Variables;
 use super::verb::{MATCHING_FLAGS, Takes, Verb};
 use super::verb_operands::action;
 use super::words::{self, Word};
-use crate::failure::{Result, bail};
+use crate::common::{Result, bail};
 
 impl Step {
     /// Parses a step written as one line.

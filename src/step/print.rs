@@ -7,7 +7,7 @@ use super::device_state::{Push, PushContent, Stimulus};
 use super::limits::{DEFAULT_RECORDING_SECONDS, DEFAULT_TIMEOUT_MS};
 use super::operands::selector;
 use super::words;
-use crate::screen::text::is_special;
+use crate::common::is_special;
 use crate::screen::{Matching, Point, Selector, Target};
 
 /// Syntax is printed as it is; users' text is quoted as needed.

@@ -3,8 +3,7 @@
 use super::action::Action;
 use super::device_state::{Push, PushContent, Setting, Stimulus};
 use super::operands::{Operands, bundle, joined};
-use crate::failure::{Result, bail};
-use crate::screen::text::quoted;
+use crate::common::{Result, bail, quoted};
 
 const TEXT_SIZES: [&str; 12] = [
     "extra-small",

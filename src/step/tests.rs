@@ -4,7 +4,7 @@ mod flows;
 mod round_trip;
 
 use super::*;
-use crate::failure::Code;
+use crate::common::Code;
 use crate::screen::{Point, Selector, Target};
 
 /// The text that a step enters, and whether it submits it.

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::failure::{Result, bail};
-use crate::screen::text::quoted;
+use crate::common::{Result, bail, quoted};
 
 static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\$?)\$\{([^}]*)\}").expect("the pattern is well formed"));

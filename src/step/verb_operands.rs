@@ -11,8 +11,7 @@ use super::operands::{self, Operands, bundle, choice, joined};
 use super::state_operands;
 use super::verb::Verb;
 use super::words::Word;
-use crate::failure::{Result, bail};
-use crate::screen::text::{is_blank, quoted};
+use crate::common::{Result, bail, is_blank, quoted};
 use crate::screen::{Direction, Selector, Target};
 
 const DEFAULT_PAUSE_MS: u64 = 500;

@@ -4,9 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
+use super::{Origin, Sender};
+use crate::common::folded;
 use crate::engine::AgentId;
-use crate::screen::text::folded;
-use crate::wire::{Origin, Sender};
 
 #[derive(Clone)]
 pub struct Agent {
@@ -44,7 +44,7 @@ impl Agent {
         self.name.is_some() || matches!(self.origin, Origin::Mcp(_))
     }
 
-    /// What onlookers know it by.
+    /// What watchers know it by.
     pub fn label(&self) -> Option<String> {
         self.name.clone().or(match self.origin {
             Origin::Mcp(_) => Some("mcp".into()),

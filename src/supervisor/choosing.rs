@@ -1,8 +1,7 @@
 //! Which simulator a UDID, a prefix of one, or a name means.
 
+use crate::common::{Result, bail, one_line, quoted};
 use crate::device::Simulator;
-use crate::failure::{Result, bail};
-use crate::screen::text::{one_line, quoted};
 
 /// A whole UDID or a name beats a prefix.
 pub fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a Simulator> {

@@ -7,20 +7,20 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tracing::{Instrument, debug, info, info_span};
 
+use super::actors::handle::SimulatorHandle;
 use super::agent::Agent;
-use super::asker::Asker;
+use super::claims::granting;
+use super::context::RequestContext;
 use super::fleet::Fleet;
-use super::handle::SimulatorHandle;
+use super::pool::fresh;
 use super::state::SupervisorState;
-use super::{claiming, fresh, onlookers, power};
+use super::{
+    Body, Command, FleetStatus, Identity, Reply, Request, SupervisorSetup, SupervisorStatus,
+    UpdateCursor, Updates, Work, failure_in, power, watchers,
+};
+use crate::common::{Build, Code, Result, bail, counted, one_line, quoted};
 use crate::device::Simulator;
 use crate::engine::{self, AppLogFilter};
-use crate::failure::{Code, Result, bail};
-use crate::screen::text::{counted, one_line, quoted};
-use crate::wire::{
-    Body, Build, Command, FleetStatus, Identity, News, NewsCursor, Reply, Request, SupervisorSetup,
-    SupervisorStatus, Work, failure_in,
-};
 
 /// How long a failed request waits for the platform to say whether its simulator is still up.
 const SECOND_OPINION: Duration = Duration::from_secs(5);
@@ -34,10 +34,11 @@ pub async fn reply_to(
     let Request { simulator: name, sender, settings, command } = request;
     shared.fleet.note_request(settings.idle);
     let agent = Agent::new(sender, name.as_deref());
-    let asker = Asker { request: shared.next_request(), agent, settings, progress };
-    let span = info_span!("request", id = asker.request, command = <&str>::from(&command));
-    let body =
-        body(command, name.as_deref(), shared, asker, &mut subject).instrument(span.clone()).await;
+    let context = RequestContext { request: shared.next_request(), agent, settings, progress };
+    let span = info_span!("request", id = context.request, command = <&str>::from(&command));
+    let body = body(command, name.as_deref(), shared, context, &mut subject)
+        .instrument(span.clone())
+        .await;
     let (udid, ms) = (subject.as_ref().map(|it| &it.udid), began.elapsed().as_millis());
     span.in_scope(|| match failure_in(&body) {
         Some(failure) => info!(udid, ms, code = ?failure.code, "failed"),
@@ -52,7 +53,7 @@ async fn body(
     command: Command,
     name: Option<&str>,
     shared: &SupervisorState,
-    mut asker: Asker<'_>,
+    mut context: RequestContext<'_>,
     subject: &mut Option<Simulator>,
 ) -> Result<Body> {
     let fleet = &shared.fleet;
@@ -60,12 +61,12 @@ async fn body(
         *subject = Some(handle.simulator.clone());
         handle
     };
-    let agent = &mut asker.agent;
+    let agent = &mut context.agent;
     Ok(match command {
         Command::Ps => Body::Fleet(statuses(shared, &fleet.handles())),
         Command::Tools => Body::Tools(setup(fleet)),
         Command::Status => Body::Fleet(statuses(shared, &[about(fleet.find(name, agent).await?)])),
-        Command::Holdings => Body::Fleet(statuses(shared, &fleet.holdings(name, &asker.agent))),
+        Command::Holdings => Body::Fleet(statuses(shared, &fleet.holdings(name, &context.agent))),
         Command::History(scope) => Body::Lines {
             crash: None,
             lines: about(fleet.find(name, agent).await?).journal.history(scope),
@@ -77,9 +78,9 @@ async fn body(
             let (lines, cursor) = cursor.advance(&*apps, &handle.journal, &filter).await?;
             Body::Lines { crash: None, lines, cursor: Some(cursor) }
         }
-        Command::News(cursor) => {
+        Command::Updates(cursor) => {
             if let Some(known) = cursor.changes {
-                onlookers::await_news(shared, known).await;
+                watchers::await_news(shared, known).await;
             }
             let handles = match name {
                 Some(_) => vec![about(fleet.find(name, agent).await?)],
@@ -88,28 +89,28 @@ async fn body(
             news(shared, &handles, &cursor)
         }
         Command::KeptScreen { id, with_raw } => {
-            onlookers::kept_screen(shared, about(fleet.find(name, agent).await?), id, with_raw)
+            watchers::kept_screen(shared, about(fleet.find(name, agent).await?), id, with_raw)
                 .await?
         }
         Command::Thumbnail(known) => {
-            onlookers::thumbnail(&about(fleet.find(name, agent).await?), known, &asker).await?
+            watchers::thumbnail(&about(fleet.find(name, agent).await?), known, &context).await?
         }
         Command::Peek(shot) => {
-            onlookers::peek(&about(fleet.find(name, agent).await?), shot, &asker).await?
+            watchers::peek(&about(fleet.find(name, agent).await?), shot, &context).await?
         }
         Command::ToolVersions => Body::Versions(versions(fleet).await),
         Command::Work(Work::Logs { period, filter }) => {
             let handle = about(fleet.find(name, agent).await?);
-            logs(fleet, &handle, period, filter, &asker).await?
+            logs(fleet, &handle, period, filter, &context).await?
         }
         Command::Work(work) => {
             let handle = about(fleet.find(name, agent).await?);
-            perform_as_agent(fleet, &handle, work, &asker).await?
+            perform_as_agent(fleet, &handle, work, &context).await?
         }
         Command::Claim(terms) => {
-            let handle = about(claiming::claim(shared, name, &terms, &asker).await?);
+            let handle = about(granting::claim(shared, name, &terms, &context).await?);
             let name_clash =
-                claiming::name_clash(fleet, &terms.holder, &handle.simulator, &asker.agent);
+                granting::name_clash(fleet, &terms.holder, &handle.simulator, &context.agent);
             Body::Claimed { holder: terms.holder, name_clash }
         }
         Command::RenewClaim(id) => {
@@ -124,17 +125,17 @@ async fn body(
             Body::Message(format!("ended {}", counted(held.len(), "claim")))
         }
         Command::Release { force } => {
-            Body::Message(match (fleet.find(name, agent).await, &asker.agent.name) {
-                (Ok(handle), _) => claiming::release(fleet, &about(handle), force, &asker.agent)?,
+            Body::Message(match (fleet.find(name, agent).await, &context.agent.name) {
+                (Ok(handle), _) => granting::release(fleet, &about(handle), force, &context.agent)?,
                 (Err(_), Some(agent))
-                    if name.is_none() && fleet.holdings(None, &asker.agent).is_empty() =>
+                    if name.is_none() && fleet.holdings(None, &context.agent).is_empty() =>
                 {
                     format!("{} holds no simulator", quoted(agent))
                 }
                 (Err(failure), _) => return Err(failure),
             })
         }
-        Command::Prune => Body::Message(fresh::prune(fleet, &asker).await?),
+        Command::Prune => Body::Message(fresh::prune(fleet, &context).await?),
         Command::Stop => {
             let handle = about(fleet.find(name, agent).await?);
             if !handle.release_backend().await {
@@ -149,14 +150,14 @@ async fn body(
         }
         Command::Boot => {
             let simulator = fleet.find_any(name, agent).await?;
-            let handle = about(power::boot(fleet, &simulator, &asker).await?);
+            let handle = about(power::boot(fleet, &simulator, &context).await?);
             Body::Message(format!("{} is booted, and its screen can be read", handle.name()))
         }
         Command::Shutdown => {
             let handle = about(fleet.find(name, agent).await?);
-            claiming::refuse_anothers(&fleet.claims(), &handle, agent, "shut down")?;
+            granting::refuse_anothers(&fleet.claims(), &handle, agent, "shut down")?;
             let warning = holder_warning(fleet, &handle, agent);
-            power::shut_down(fleet, &handle.simulator, &asker).await?;
+            power::shut_down(fleet, &handle.simulator, &context).await?;
             Body::Message(format!("shut down {}{warning}", handle.name()))
         }
     })
@@ -176,13 +177,13 @@ async fn logs(
     handle: &SimulatorHandle,
     period: Option<Duration>,
     filter: AppLogFilter,
-    asker: &Asker<'_>,
+    context: &RequestContext<'_>,
 ) -> Result<Body> {
-    let job = asker.job(Work::Logs { period, filter: filter.clone() });
+    let job = context.job(Work::Logs { period, filter: filter.clone() });
     let is_anothers =
-        fleet.claims().get(&handle.simulator.udid).is_some_and(|it| !it.is_of(&asker.agent));
+        fleet.claims().get(&handle.simulator.udid).is_some_and(|it| !it.is_of(&context.agent));
     let _in_use = (!is_anothers).then(|| fleet.hold_claim(&handle.simulator.udid));
-    if let Some(answer) = handle.submit_if_idle(job, asker.progress).await {
+    if let Some(answer) = handle.submit_if_idle(job, context.progress).await {
         return answer;
     }
     let apps = fleet.platform.apps(&handle.simulator.udid);
@@ -195,17 +196,17 @@ async fn perform_as_agent(
     fleet: &Fleet,
     handle: &SimulatorHandle,
     work: Work,
-    asker: &Asker<'_>,
+    context: &RequestContext<'_>,
 ) -> Result<Body> {
     let udid = &handle.simulator.udid;
-    let others_claim = fleet.claims().get(udid).filter(|it| !it.is_of(&asker.agent)).cloned();
-    // An onlooker must not keep alive the claim of a holder who has gone.
+    let others_claim = fleet.claims().get(udid).filter(|it| !it.is_of(&context.agent)).cloned();
+    // A watcher must not keep alive the claim of a holder who has gone.
     let may_be_holder =
-        others_claim.is_none() || !asker.agent.is_identified() && matches!(work, Work::Steps(_));
+        others_claim.is_none() || !context.agent.is_identified() && matches!(work, Work::Steps(_));
     let _in_use = may_be_holder.then(|| fleet.hold_claim(udid));
     let acts = matches!(work, Work::RehearseCancelling(_))
         || matches!(&work, Work::Steps(steps) if steps.iter().any(|step| step.action.acts()));
-    let mut body = perform(fleet, handle, work, asker).await?;
+    let mut body = perform(fleet, handle, work, context).await?;
     if let (Body::Report(report), Some(claim), true) = (&mut body, others_claim, acts) {
         let held = format!(
             "{} is held by {}. If that is you, name the simulator by that name; if not, claim another",
@@ -223,9 +224,9 @@ async fn perform(
     fleet: &Fleet,
     handle: &SimulatorHandle,
     work: Work,
-    asker: &Asker<'_>,
+    context: &RequestContext<'_>,
 ) -> Result<Body> {
-    let mut result = asker.submit(handle, work.clone()).await;
+    let mut result = context.submit(handle, work.clone()).await;
     let failure = match &mut result {
         Ok(Body::Report(report)) => report.failure.as_mut(),
         Ok(_) => None,
@@ -242,9 +243,9 @@ async fn perform(
         *failure = match now {
             // A step that held on a fresh boot would prove nothing about the one that it was for.
             Ok(rebooted) if work.may_retry() && !matches!(work, Work::Steps(_)) => {
-                return asker.submit(&rebooted, work).await;
+                return context.submit(&rebooted, work).await;
             }
-            _ if failure.message.contains(&closed.message) && !work.may_retry() => failure.clone(),
+            _ if failure.message.contains(&*closed.message) && !work.may_retry() => failure.clone(),
             _ if failure.code == Code::OutcomeUnknown => failure.clone().prefixed(closed),
             Ok(_) => Code::NoSimulator.with("the simulator was rebooted; `see` shows its screen"),
             Err(gone) => gone,
@@ -269,7 +270,7 @@ async fn versions(fleet: &Fleet) -> Vec<(String, String)> {
     [vec![ours], fleet.platform.tool_versions().await].concat()
 }
 
-fn news(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>], cursor: &NewsCursor) -> Body {
+fn news(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>], cursor: &UpdateCursor) -> Body {
     // Read first, so that a change while the rest is gathered is not slept through.
     let changes = *shared.fleet.changes.borrow();
     let events = handles.iter().map(|handle| {
@@ -277,7 +278,7 @@ fn news(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>], cursor: &New
         let known = cursor.events.get(udid).copied().unwrap_or_default();
         (udid.clone(), handle.journal.timeline.events_after(known))
     });
-    Body::News(Box::new(News {
+    Body::Updates(Box::new(Updates {
         events: events.collect(),
         fleet: statuses(shared, handles),
         changes,

@@ -9,18 +9,16 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::{info, warn};
 
-use super::actor::ActorSetup;
+use super::actors::handle::SimulatorHandle;
+use super::actors::simulator::ActorSetup;
 use super::agent::Agent;
 use super::choosing::{choose, rows};
-use super::claims::{self, Claim, Claims, InUse, PendingClaim};
-use super::handle::SimulatorHandle;
+use super::claims::table::{self, Claim, Claims, InUse, PendingClaim};
 use super::log::LogFilter;
-use super::pool::Pool;
+use super::pool::record::Pool;
+use crate::common::{Code, Result, RuntimeDir, bail, folded, one_line, quoted};
 use crate::device::{Platform, Simulator};
 use crate::engine::SharedJournal;
-use crate::failure::{Code, Result, bail};
-use crate::screen::text::{folded, one_line, quoted};
-use crate::wire::RuntimeDir;
 
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(3);
 /// How long a supervisor with no warm simulator stays, unless the idle setting is shorter.
@@ -214,7 +212,7 @@ impl Fleet {
     }
 
     pub fn claims(&self) -> MutexGuard<'_, Claims> {
-        claims::lock(&self.claims)
+        table::lock(&self.claims)
     }
 
     pub fn take<'s>(

@@ -11,9 +11,7 @@ use tracing::{Dispatch, Level};
 use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::failure::{Result, bail};
-use crate::screen::text::quoted;
-use crate::variables;
+use crate::common::{Result, bail, quoted, variables};
 
 /// A full file becomes `.log.1`, replacing the one before.
 const MAX_BYTES: usize = 512 << 10;

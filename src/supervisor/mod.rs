@@ -1,29 +1,25 @@
-//! The one long-lived process: it listens, discovers simulators, and keeps actors for each.
+//! Decides who may use which device, and keeps each one's actor alive. It knows no platform and no
+//! output format.
 
-mod server;
-mod program;
-mod address;
-mod connection;
-mod dispatch;
-mod onlookers;
-mod claiming;
-mod fresh;
-mod power;
-mod asker;
-mod state;
-mod fleet;
-mod choosing;
-mod pool;
+mod request;
+mod reply;
+pub mod dispatch;
+mod watchers;
 mod claims;
-mod waiting;
+mod pool;
+mod power;
+mod context;
+pub mod state;
+pub mod fleet;
+mod choosing;
 mod agent;
-mod handle;
-mod queue;
-mod actor;
-mod messages;
-mod log;
+mod actors;
+pub mod log;
 
-pub use self::program::OwnProgram;
-pub use self::server::{Ending, Supervisor};
-#[cfg(test)]
-pub use self::{dispatch::reply_to, fleet::Fleet, log::LogFilter, state::SupervisorState};
+pub use self::reply::{
+    Body, FleetStatus, HostStatus, Identity, Reply, SimulatorState, SimulatorStatus,
+    SupervisorSetup, SupervisorStatus, Updates, failure_in,
+};
+pub use self::request::{
+    ClaimTerms, Command, Origin, Request, Sender, Settings, UpdateCursor, Work,
+};

@@ -2,30 +2,33 @@
 
 use std::sync::Arc;
 
-use super::asker::Asker;
+use super::Work;
+use super::actors::handle::SimulatorHandle;
+use super::context::RequestContext;
 use super::fleet::Fleet;
-use super::handle::SimulatorHandle;
+use crate::common::{Result, bail, one_line};
 use crate::device::Simulator;
-use crate::failure::{Result, bail};
-use crate::screen::text::one_line;
-use crate::wire::Work;
 
 /// Returns when its screen can be read.
 pub async fn boot(
     fleet: &Fleet,
     simulator: &Simulator,
-    asker: &Asker<'_>,
+    context: &RequestContext<'_>,
 ) -> Result<Arc<SimulatorHandle>> {
-    asker.tell(format!("booting {}", one_line(&simulator.name)));
+    context.tell(format!("booting {}", one_line(&simulator.name)));
     fleet.platform.boot(&simulator.udid).await?;
     let handle = fleet.find_afresh(Some(&simulator.udid)).await?;
-    asker.submit(&handle, Work::Warm).await?;
+    context.submit(&handle, Work::Warm).await?;
     Ok(handle)
 }
 
-pub async fn shut_down(fleet: &Fleet, simulator: &Simulator, asker: &Asker<'_>) -> Result<()> {
+pub async fn shut_down(
+    fleet: &Fleet,
+    simulator: &Simulator,
+    context: &RequestContext<'_>,
+) -> Result<()> {
     let (udid, name) = (&simulator.udid, one_line(&simulator.name));
-    asker.tell(format!("shutting down {name}"));
+    context.tell(format!("shutting down {name}"));
     if let Some(handle) = fleet.handle(udid) {
         handle.release_backend().await;
     }

@@ -7,13 +7,10 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::fleet::Fleet;
-use super::program::OwnProgram;
 
 pub struct SupervisorState {
     pub fleet: Arc<Fleet>,
     pub started: Instant,
-    /// Set if `serve` runs this supervisor, which then stays until it is stopped.
-    pub served_from: Option<OwnProgram>,
     /// Take no more connections.
     pub retiring: CancellationToken,
     /// And cut short the work in flight.
@@ -22,17 +19,10 @@ pub struct SupervisorState {
 }
 
 impl SupervisorState {
-    pub fn new(fleet: Arc<Fleet>, served_from: Option<OwnProgram>) -> SupervisorState {
+    pub fn new(fleet: Arc<Fleet>) -> SupervisorState {
         let stopping = CancellationToken::new();
         let (retiring, requests) = (stopping.child_token(), AtomicU64::new(0));
-        SupervisorState {
-            fleet,
-            started: Instant::now(),
-            served_from,
-            retiring,
-            stopping,
-            requests,
-        }
+        SupervisorState { fleet, started: Instant::now(), retiring, stopping, requests }
     }
 
     /// Numbers requests from 1, for the logs.

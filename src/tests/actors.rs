@@ -6,8 +6,8 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::rig::{Rig, SETTINGS, code_of};
-use crate::failure::Code;
-use crate::wire::{Command, SimulatorState, Work};
+use crate::common::Code;
+use crate::supervisor::{Command, SimulatorState, Work};
 
 #[tokio::test(start_paused = true)]
 async fn a_panic_in_mid_gesture_resends_nothing_lifts_the_finger_and_keeps_the_queue() {

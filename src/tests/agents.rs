@@ -6,13 +6,13 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, code_of, printed, terms};
+use crate::common::Code;
 use crate::engine::HistoryScope;
-use crate::failure::Code;
-use crate::present::{self, Format, ReplyContext};
-use crate::wire::{ClaimTerms, Command};
+use crate::frontend::output::{self, Format, ReplyContext};
+use crate::supervisor::{ClaimTerms, Command};
 
 async fn brief(rig: &Rig, step: &str) -> String {
-    present::answer(&rig.run(&[step]).await, &ReplyContext::Plain, Format::Brief).text
+    output::answer(&rig.run(&[step]).await, &ReplyContext::Plain, Format::Brief).text
 }
 
 /// A list whose first row goes when "Tidy" is tapped.
@@ -24,18 +24,18 @@ async fn list() -> Rig {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_onlookers_listing_changes_neither_an_agents_indexes_nor_its_baseline() {
+async fn an_watchers_listing_changes_neither_an_agents_indexes_nor_its_baseline() {
     let rig = list().await;
-    let (ada, onlooker) = (rig.as_agent("ada"), rig.as_agent("onlooker"));
+    let (ada, watcher) = (rig.as_agent("ada"), rig.as_agent("watcher"));
     assert_has(&ada.ok(&[DEMO]).await, "2\tButton\tKeep");
     ada.ok(&["tap Tidy --no-see"]).await;
-    assert_has(&onlooker.see().await, "2\tButton\tErase");
+    assert_has(&watcher.see().await, "2\tButton\tErase");
     ada.ok(&["tap 2"]).await;
     // One that has been shown nothing has the simulator's last listing.
     rig.as_agent("newcomer").ok(&["tap 3"]).await;
     assert_eq!(rig.touches(1), ["Tidy", "Keep", "Share"]);
 
-    onlooker.ok(&[SETTINGS]).await;
+    watcher.ok(&[SETTINGS]).await;
     assert_lacks(&brief(&ada, "assert General").await, "as before");
     assert_has(&brief(&ada, "assert General").await, "as before");
     assert_lacks(&brief(&rig, "assert General").await, "as before");
@@ -48,20 +48,20 @@ async fn an_agent_whose_listing_was_dropped_does_not_get_anothers() {
     ada.ok(&[DEMO, "wait 1"]).await;
     ada.ok(&["tap Tidy --no-see"]).await;
     for number in 0..64 {
-        rig.as_agent(&format!("onlooker {number}")).see().await;
+        rig.as_agent(&format!("watcher {number}")).see().await;
     }
     ada.fails(Code::StaleIndex, &["tap 2"]).await;
     assert_eq!(rig.touches(1), ["Tidy"]);
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_agent_hears_of_a_death_that_an_onlooker_saw_first() {
+async fn an_agent_hears_of_a_death_that_an_watcher_saw_first() {
     let rig =
         Rig::with_page(json!([{"kind": "Button", "label": "Go", "does": {"crash_after": 9000}}]))
             .await;
     rig.ok(&["tap Go"]).await;
     sleep(Duration::from_secs(10)).await;
-    assert_has(&rig.as_agent("onlooker").see().await, "APP DIED");
+    assert_has(&rig.as_agent("watcher").see().await, "APP DIED");
     assert_has(&rig.see().await, "APP DIED");
     assert_lacks(&rig.see().await, "APP DIED");
 }

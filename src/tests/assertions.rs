@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{Rig, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 fn buttons(labels: &[&str]) -> Value {
     labels

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 #[tokio::test(start_paused = true)]
 async fn nothing_is_sent_through_a_back_end_that_did_not_check_the_point() {

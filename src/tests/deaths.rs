@@ -6,7 +6,7 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 async fn shop() -> Rig {
     let rows = json!([

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, printed};
+use crate::common::Code;
 use crate::engine::{AppLogFilter, HistoryScope};
-use crate::failure::Code;
-use crate::wire::{Command, Work};
+use crate::supervisor::{Command, Work};
 
 async fn on_trip(profile: Value) -> Rig {
     let rig = Rig::with_app(profile).await;

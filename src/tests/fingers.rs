@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::indexes::{by_itself, list_that_reorders, touched_rows};
 use super::rig::{DEMO, Rig, assert_has, code_of};
-use crate::failure::Code;
+use crate::common::Code;
 
 async fn through_axe(rows: Value) -> Rig {
     let mut rig = Rig::one(json!({"screens": {"pages": {"Demo": rows}}})).await;

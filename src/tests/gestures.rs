@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{Rig, assert_has, printed};
-use crate::failure::Code;
+use crate::common::Code;
 
 async fn at(page: &str, profile: Value) -> Rig {
     let rig = Rig::with_app(profile).await;

@@ -6,8 +6,8 @@ use serde_json::json;
 use tokio::time::{Instant, sleep};
 
 use super::rig::{Rig, SETTINGS, assert_has, code_of, printed, terms};
-use crate::failure::Code;
-use crate::wire::{Body, Command, Work};
+use crate::common::Code;
+use crate::supervisor::{Body, Command, Work};
 
 #[tokio::test(start_paused = true)]
 async fn a_hung_companion_meets_its_deadline_and_is_replaced() {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::rig::Rig;
-use crate::failure::Code;
+use crate::common::Code;
 
 pub fn by_itself(ms: u64, does: Value) -> Value {
     json!({"label": "Today", "on_open": {"after": {"ms": ms, "does": does}}})

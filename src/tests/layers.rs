@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 async fn under(layer: Value) -> Rig {
     let page = json!([

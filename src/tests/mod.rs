@@ -9,7 +9,7 @@ mod shortcuts;
 mod indexes;
 mod fingers;
 mod agents;
-mod onlookers;
+mod watchers;
 mod narrowing;
 mod assertions;
 mod replays;

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{Rig, assert_has};
-use crate::failure::Code;
+use crate::common::Code;
 
 #[tokio::test(start_paused = true)]
 async fn near_takes_the_button_of_that_row_and_of_no_other() {

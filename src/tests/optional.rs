@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::rig::{Rig, assert_has};
-use crate::failure::Code;
+use crate::common::Code;
 
 #[tokio::test(start_paused = true)]
 async fn only_a_target_or_an_alert_that_does_not_come_is_skipped() {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, as_json, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 fn button(label: &str, does: Value) -> Value {
     json!({"kind": "Button", "label": label, "does": does})

@@ -8,17 +8,17 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use crate::caller::ClaimOptions;
+use crate::common::{Code, RuntimeDir};
 use crate::engine::{AppLogFilter, Report};
-use crate::failure::Code;
-use crate::present::{self, Format, ReplyContext};
+use crate::frontend::caller::ClaimOptions;
+use crate::frontend::output::{self, Format, ReplyContext};
 use crate::screen::Screen;
 use crate::step::parse_batch;
-use crate::supervisor::{Fleet, LogFilter, SupervisorState, reply_to};
-use crate::virtual_device::InProcess;
-use crate::wire::{
-    Body, ClaimTerms, Command, Reply, Request, RuntimeDir, Sender, Settings, SimulatorStatus, Work,
+use crate::supervisor::{
+    Body, ClaimTerms, Command, Reply, Request, Sender, Settings, SimulatorStatus, Work,
+    dispatch::reply_to, fleet::Fleet, log::LogFilter, state::SupervisorState,
 };
+use crate::virtual_device::InProcess;
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
@@ -64,7 +64,7 @@ impl Rig {
         let fleet =
             Fleet::start(dir.unwrap(), machine.platform(), LogFilter::parse(filter).unwrap());
         Rig {
-            state: Arc::new(SupervisorState::new(fleet.await.unwrap(), None)),
+            state: Arc::new(SupervisorState::new(fleet.await.unwrap())),
             machine,
             folder: Arc::new(folder),
             number: 1,
@@ -218,12 +218,12 @@ pub fn code_of(reply: &Reply) -> Option<Code> {
 }
 
 pub fn as_json(reply: &Reply) -> Value {
-    let answer = present::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json);
+    let answer = output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json);
     serde_json::from_str(&answer.text).unwrap()
 }
 
 pub fn printed(reply: &Reply) -> String {
-    present::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full).text
+    output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full).text
 }
 
 #[track_caller]

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 
 use super::rig::{Rig, assert_has};
+use crate::common::Code;
 use crate::engine::Report;
-use crate::failure::Code;
 
 fn items(count: usize) -> Value {
     json!({"kind": "Button", "label": "Item", "repeat": count, "does": "nothing"})

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{Rig, assert_has, assert_lacks, printed};
-use crate::wire::Work;
+use crate::supervisor::Work;
 
 async fn keypad_page(code_field: Value, secret: &str) -> Rig {
     let keys =

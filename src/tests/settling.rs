@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
 use super::rig::{Rig, SETTINGS};
-use crate::failure::Code;
-use crate::wire::{Body, Work};
+use crate::common::Code;
+use crate::supervisor::{Body, Work};
 
 const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
 const TAPS: [&str; 6] =

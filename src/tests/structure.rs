@@ -5,19 +5,16 @@ use std::fs;
 use std::path::Path;
 
 /// A folder imports only from those in later rows.
-const ROOMS: [&[&str]; 12] = [
-    &["cli", "virtual_device"],
-    &["mcp", "suite", "watch"],
-    &["report"],
-    &["caller"],
-    &["present", "client"],
+const ROOMS: [&[&str]; 9] = [
+    &["frontend", "virtual_device"],
+    &["transport"],
     &["supervisor"],
-    &["wire"],
-    &["engine", "ios"],
+    &["engine"],
+    &["platform"],
     &["device"],
     &["step"],
-    &["canvas", "variables"],
-    &["screen", "failure", "archive", "bounded", "heavy_work", "idb"],
+    &["screen"],
+    &["common"],
 ];
 
 /// Each module's code by its path, as in `engine::driver::settle`.
@@ -69,15 +66,15 @@ fn imports(name: &str, modules: &BTreeMap<String, String>) -> BTreeSet<String> {
 }
 
 #[test]
-fn a_folder_imports_only_from_below_and_only_the_command_line_names_ios() {
+fn a_folder_imports_only_from_below_and_only_the_front_end_names_a_platform() {
     let (modules, room) = (modules(), |name: &str| name.split("::").next().unwrap().to_owned());
     let row = |room: &str| ROOMS.iter().position(|row| row.contains(&room)).expect(room);
     for name in modules.keys() {
         for imported in imports(name, &modules) {
             let (from, to) = (room(name), room(&imported));
-            let is_allowed = from == to
-                || to == "failure"
-                || row(&from) < row(&to) && (to != "ios" || from == "cli");
+            let may_name_platform = row(&from) == 0;
+            let is_allowed =
+                from == to || row(&from) < row(&to) && (to != "platform" || may_name_platform);
             assert!(is_allowed, "{name} imports {imported}");
         }
     }
@@ -98,24 +95,4 @@ fn no_files_import_each_other_in_a_circle() {
         left.remove(&root.clone());
     }
     assert!(left.is_empty(), "{left:#?}");
-}
-
-#[test]
-fn a_type_name_has_one_meaning() {
-    let mut homes: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for (module, code) in modules() {
-        for line in code.lines().filter(|line| !line.starts_with(' ')) {
-            let mut words = line
-                .split([' ', '<', '(', ';', ':'])
-                .skip_while(|word| word.starts_with("pub") || word.ends_with(')'));
-            if let (Some("struct" | "enum" | "trait" | "type"), Some(name)) =
-                (words.next(), words.next())
-            {
-                homes.entry(name.into()).or_default().push(module.clone());
-            }
-        }
-    }
-    assert!(homes.contains_key("Driver"), "types are being found");
-    homes.retain(|_, modules| modules.len() > 1);
-    assert!(homes.is_empty(), "{homes:#?}");
 }

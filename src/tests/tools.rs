@@ -6,8 +6,8 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, assert_has, assert_lacks, code_of, printed, terms};
-use crate::failure::Code;
-use crate::wire::{Command, Work};
+use crate::common::Code;
+use crate::supervisor::{Command, Work};
 
 #[tokio::test(start_paused = true)]
 async fn a_write_is_repeated_only_if_idb_says_that_it_wrote_nothing() {

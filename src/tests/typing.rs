@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::rig::{Rig, assert_has, assert_lacks};
-use crate::failure::Code;
+use crate::common::Code;
 
 #[tokio::test(start_paused = true)]
 async fn two_hundred_fills_into_fields_that_lose_keys_end_with_the_whole_text() {

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, code_of, printed};
-use crate::failure::Code;
-use crate::wire::Work;
+use crate::common::Code;
+use crate::supervisor::Work;
 
 /// Leaves the app on a page that is too deep to read.
 async fn stranded() -> (Rig, String) {

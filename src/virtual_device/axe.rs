@@ -14,8 +14,8 @@ use super::orientation::Spot;
 use super::phone::Phone;
 use super::tree::{Query, TreeReader};
 use super::{keyboard, picture, reading};
-use crate::idb::accessibility_info_request::Format;
-use crate::idb::hid_event::HidButtonType;
+use crate::platform::ios::idb::accessibility_info_request::Format;
+use crate::platform::ios::idb::hid_event::HidButtonType;
 
 /// AXe pauses after each event, which holds a key long enough.
 const KEY_HOLD_MS: u64 = 25;

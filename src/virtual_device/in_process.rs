@@ -22,14 +22,13 @@ use super::exit::Exit;
 use super::phone::Phone;
 use super::tree::{Query, TreeReader};
 use super::{axe, simctl};
+use crate::common::{Code, Result};
 use crate::device::{Platform, Recorder, ToolPaths};
-use crate::failure::{Code, Result};
-use crate::idb;
-use crate::idb::accessibility_info_request::Format;
-use crate::idb::companion_service_server::CompanionService;
-use crate::ios::{
+use crate::platform::ios::idb::accessibility_info_request::Format;
+use crate::platform::ios::idb::companion_service_server::CompanionService;
+use crate::platform::ios::{
     CompanionProcess, IosPlatform, Machine, Redactor, StartFailure, StartProgress, Tool, ToolCall,
-    ToolOutput, parse_tree,
+    ToolOutput, idb, parse_tree,
 };
 use crate::screen::{Screen, Snapshot};
 

@@ -11,8 +11,8 @@ use super::orientation::{PORTRAIT, SCALE, Turn};
 use super::phone::Phone;
 use super::scene::Scene;
 use super::view::{Control, View};
-use crate::canvas::{self, Canvas, Colour};
 use crate::screen::Rect;
+use crate::screen::canvas::{self, Canvas, Colour};
 
 const LIGHT: Palette =
     Palette { page: [242, 242, 247], panel: [255; 3], ink: [0; 3], faint: [199, 199, 204] };

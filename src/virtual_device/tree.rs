@@ -6,7 +6,7 @@ use super::catalogue::ViewKind;
 use super::orientation::SCALE;
 use super::profile::Generation;
 use super::view::View;
-use crate::idb::accessibility_info_request::Format;
+use crate::platform::ios::idb::accessibility_info_request::Format;
 use crate::screen::Rect;
 
 /// The keys that COMPLETE spells differently.

@@ -8,11 +8,11 @@ use tracing::warn;
 
 use super::observation::Observation;
 use super::reads::RETRY;
+use crate::common::Result;
 use crate::device::{AppControl, CrashReport};
 use crate::engine::journal::SharedJournal;
 use crate::engine::known_apps::KnownApp;
 use crate::engine::report::Crash;
-use crate::failure::Result;
 
 /// How often the system is asked, while the app is out of sight and nothing is done to it.
 const ASK_EVERY: Duration = Duration::from_millis(1500);

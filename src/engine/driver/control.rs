@@ -17,6 +17,7 @@ use super::settle::LATE_EFFECT;
 use super::survey;
 use super::touch_doubt::TouchDoubt;
 use super::waiting::POLL;
+use crate::common::{Code, Result, bail};
 use crate::device::{
     Abilities, AppControl, Device, Input, LaunchOptions, Recorder, StateControl, Trouble,
 };
@@ -24,7 +25,6 @@ use crate::engine::effect::Change;
 use crate::engine::events::TouchMark;
 use crate::engine::journal::SharedJournal;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Hit, Node, Point};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
@@ -43,7 +43,7 @@ pub(super) struct RequestState {
     has_steps: bool,
     step_has_acted: bool,
     files: Vec<OutputFile>,
-    /// The step's, for onlookers.
+    /// The step's, for watchers.
     pub(super) touches: Vec<TouchMark>,
     pub(super) touch_doubt: Option<TouchDoubt>,
     /// The screen before the step's first input.
@@ -229,9 +229,9 @@ impl Driver {
         Ok(())
     }
 
-    /// As [`Driver::pause_until`], for a long pause that onlookers may want to see into.
-    pub async fn pause_open_to_onlookers(&mut self, end: Instant) -> Result<()> {
-        self.observer.pause_open_to_onlookers(end).await?;
+    /// As [`Driver::pause_until`], for a long pause that watchers may want to see into.
+    pub async fn pause_open_to_watchers(&mut self, end: Instant) -> Result<()> {
+        self.observer.pause_open_to_watchers(end).await?;
         self.request.watch.doubt();
         Ok(())
     }
@@ -400,7 +400,7 @@ impl Driver {
     }
 }
 
-/// What onlookers are served by.
+/// What watchers are served by.
 impl Driver {
     pub fn take_touches(&mut self) -> Vec<TouchMark> {
         std::mem::take(&mut self.request.touches)
@@ -419,8 +419,8 @@ impl Driver {
         self.observer.show_latest();
     }
 
-    pub async fn read_for_onlooker(&mut self) {
-        self.observer.read_for_onlooker().await;
+    pub async fn read_for_watcher(&mut self) {
+        self.observer.read_for_watcher().await;
     }
 }
 

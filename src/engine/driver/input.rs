@@ -9,9 +9,9 @@ use super::control::Driver;
 use super::observation::Observation;
 use super::settle::SAFE_WAIT;
 use super::touch_doubt::TouchDoubt;
+use crate::common::{Code, Result};
 use crate::device::{BETWEEN_TAPS, Input};
 use crate::engine::events::TouchMark;
-use crate::failure::{Code, Result};
 use crate::screen::Point;
 
 pub struct FingerLook {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::bounded::push_bounded;
+use crate::common::push_bounded;
 
 const READS_KEPT: usize = 3;
 /// Above this many nodes, the reads that others have measured grow about with the square.

@@ -11,9 +11,9 @@ use super::observation::Observation;
 use super::reaction::{Expected, Reaction, SettleOptions};
 use super::reads::{RETRY, Reads};
 use super::survey::{self, Effort};
+use crate::common::{Code, Result, bail};
 use crate::device::{ConnectionId, Device, Input, LONGEST_LOOK};
 use crate::engine::journal::SharedJournal;
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Hit, Point, Question};
 
 /// An app gives an empty tree for about a second while it starts.
@@ -128,20 +128,20 @@ impl Observer {
         seen.began + self.reads.limits().freshness() >= moment
     }
 
-    /// One read, for an onlooker's sake. It tries no cure, and its failure is nobody's.
-    pub async fn read_for_onlooker(&mut self) {
+    /// One read, for a watcher's sake. It tries no cure, and its failure is nobody's.
+    pub async fn read_for_watcher(&mut self) {
         self.is_glancing = true;
         _ = self.read().await;
         self.is_glancing = false;
     }
 
-    /// As [`Observer::pause_until`], but it reads for onlookers while that cannot make it late.
-    pub async fn pause_open_to_onlookers(&mut self, end: Instant) -> Result<()> {
+    /// As [`Observer::pause_until`], but it reads for watchers while that cannot make it late.
+    pub async fn pause_open_to_watchers(&mut self, end: Instant) -> Result<()> {
         let (live, last_call) = (self.journal.live.clone(), end - self.reads.limits().cap());
         while Instant::now() < last_call {
             tokio::select! {
                 slept = self.sleep_until(last_call) => slept?,
-                () = live.read_is_wanted() => self.read_for_onlooker().await,
+                () = live.read_is_wanted() => self.read_for_watcher().await,
             }
         }
         self.pause_until(end).await

@@ -10,10 +10,10 @@ use super::observation::Observation;
 use super::reaction::is_restless;
 use super::survey::{Effort, QUICK_READ, Surveys};
 use super::tickers::Tickers;
+use crate::common::{Code, Result};
 use crate::device::{Activity, Detail, Device, Mask};
 use crate::engine::journal::SharedJournal;
 use crate::engine::live_view::LastRead;
-use crate::failure::{Code, Result};
 
 /// The pause between two tries at something that may soon hold.
 pub const RETRY: Duration = Duration::from_millis(50);
@@ -108,7 +108,7 @@ impl Reads {
         seen
     }
 
-    /// Lets onlookers have the last read.
+    /// Lets watchers have the last read.
     pub fn show_latest(&self, device: &dyn Device, journal: &SharedJournal) {
         let knows_secrets = !journal.lock().secrets.is_empty();
         journal.live.update(|live| {

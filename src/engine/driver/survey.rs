@@ -8,10 +8,9 @@ use tokio::time::Instant;
 use tracing::debug;
 
 use super::observation::Observation;
-use crate::bounded::push_bounded;
+use crate::common::{Result, push_bounded};
 use crate::device::{Device, Mask};
 use crate::engine::journal::SharedJournal;
-use crate::failure::Result;
 use crate::screen::{Findings, Node, Point, Question, Snapshot, Tree};
 
 const LAYOUTS_KEPT: usize = 8;

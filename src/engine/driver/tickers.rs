@@ -7,7 +7,8 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 use tokio::time::Instant;
 
-use crate::screen::{Node, Stability, Tree, text};
+use crate::common::text;
+use crate::screen::{Node, Stability, Tree};
 
 /// A clock has ticked by then.
 pub const TICK: Duration = Duration::from_millis(1100);

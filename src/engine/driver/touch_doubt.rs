@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::observation::Observation;
-use crate::failure::{Result, bail};
+use crate::common::{Result, bail};
 use crate::screen::{Diff, Element};
 
 pub enum TouchDoubt {

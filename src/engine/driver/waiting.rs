@@ -10,8 +10,8 @@ use super::observer::Observer;
 use super::reaction::{Expected, Reaction, SIGNAL_PERIOD};
 use super::settle::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
 use super::survey::{self, Effort};
+use crate::common::{Code, Result};
 use crate::engine::effect::Change;
-use crate::failure::{Code, Result};
 use crate::screen::Namesakes;
 
 /// Touching the old page too early does harm, so for that an answer is awaited longer than for a report.

@@ -3,10 +3,10 @@
 use tokio::time::Instant;
 
 use super::system_words::{ACCEPTING, DISMISSING, is_among};
+use crate::common::{Code, Result, bail};
 use crate::engine::driver::{Driver, LATE_EFFECT, Look, Observation};
 use crate::engine::effect::Effect;
 use crate::engine::{aim, finger};
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind, Snapshot};
 use crate::step::AlertAnswer;
 

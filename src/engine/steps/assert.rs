@@ -6,12 +6,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::presence::{absence, refuse_dead_app, refuse_partial_tree};
+use crate::common::{Code, Failure, Result, bail, counted, folded, quoted};
 use crate::engine::aim::{self, Aim, refuse_secret_text, refuse_secrets, shown_listing};
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
 use crate::engine::effect::Effect;
 use crate::engine::text;
-use crate::failure::{Code, Failure, Result, bail};
-use crate::screen::text::{counted, folded, quoted};
 use crate::screen::{Element, Target};
 use crate::step::{Assertion, Holding};
 

@@ -3,11 +3,10 @@
 use std::collections::VecDeque;
 
 use super::system_words::{BACK, is_among};
+use crate::common::{Result, bail, folded};
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::Effect;
 use crate::engine::{aim, finger};
-use crate::failure::{Result, bail};
-use crate::screen::text::folded;
 use crate::screen::{Diff, Element, Kind, Rect, Screen, Snapshot};
 
 /// A button that is only an SF Symbol can go by the symbol's name.

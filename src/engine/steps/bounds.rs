@@ -1,7 +1,7 @@
 //! For gestures that aim at no element, and so can do without a tree.
 
+use crate::common::{Result, bail};
 use crate::engine::driver::{Driver, Observation};
-use crate::failure::{Result, bail};
 use crate::screen::{Point, Rect};
 
 /// The screen's size, as far as it is known.

@@ -1,9 +1,9 @@
 //! `button`.
 
+use crate::common::Result;
 use crate::device::{Button, Input};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::Result;
 
 pub async fn run(driver: &mut Driver, button: Button) -> Result<Effect> {
     driver.observe_if_readable().await?;

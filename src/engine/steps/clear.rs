@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::common::{Code, Result, bail, quoted};
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::text;
-use crate::failure::{Code, Result, bail};
-use crate::screen::text::quoted;
 use crate::screen::{Element, Target};
 
 /// Gives the field that it emptied.

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::{bounds, movement, stroke};
+use crate::common::{Result, bail};
 use crate::device::Input;
 use crate::engine::aim;
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
 use crate::screen::{Direction, Element, Point, Selector, Target};
 
 const USUAL_MS: u64 = 600;

@@ -1,10 +1,10 @@
 //! `fill`.
 
 use super::clear;
+use crate::common::Result;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::engine::text::{self, Placement};
-use crate::failure::Result;
 use crate::screen::Target;
 use crate::step::Text;
 

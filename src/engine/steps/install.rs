@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::installed::is_installed;
+use crate::common::{Result, bail};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
 
 pub async fn run(driver: &mut Driver, path: &Path) -> Result<Effect> {
     let apps = driver.apps();

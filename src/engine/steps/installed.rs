@@ -1,8 +1,7 @@
 //! For the steps that check what is installed.
 
+use crate::common::{Result, bail, folded, one_line, quoted};
 use crate::device::{App, AppControl};
-use crate::failure::{Result, bail};
-use crate::screen::text::{folded, one_line, quoted};
 
 /// Fails for an app's name, of which "not installed" would be untrue.
 pub async fn is_installed(apps: &dyn AppControl, bundle: &str) -> Result<bool> {

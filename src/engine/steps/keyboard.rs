@@ -2,12 +2,11 @@
 //! only: Return would submit, and Escape or a pull downwards could close a sheet.
 
 use super::stroke;
+use crate::common::{Result, bail, folded};
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{Effect, KeyboardWay};
 use crate::engine::finger::HOLD;
-use crate::failure::{Result, bail};
-use crate::screen::text::folded;
 use crate::screen::{Direction, Kind, Node, Point, Rect};
 
 const HIDE_KEY: &str =

@@ -1,8 +1,8 @@
 //! `keychain reset`.
 
+use crate::common::Result;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::Result;
 
 pub async fn reset(driver: &mut Driver) -> Result<Effect> {
     driver.observe_if_readable().await?;

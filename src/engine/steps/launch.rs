@@ -5,11 +5,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::installed;
+use crate::common::{Code, Result, bail, clipped};
 use crate::device::{App, LaunchOptions};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::Effect;
-use crate::failure::{Code, Result, bail};
-use crate::screen::text::clipped;
 use crate::screen::{Kind, Screen};
 
 /// Others have measured 1.5 to 2 s from a launch to its first screen. Past this we start to doubt.

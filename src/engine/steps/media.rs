@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::common::Result;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::Result;
 use crate::step::CallerFile;
 
 pub async fn run(driver: &mut Driver, files: &[CallerFile]) -> Result<Effect> {

@@ -1,9 +1,9 @@
 //! What a gesture moved.
 
+use crate::common::Result;
 use crate::device::Input;
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::{Fate, Movement};
-use crate::failure::Result;
 use crate::screen::{Diff, Direction, Element, Snapshot};
 
 const MOST_REVEALED: usize = 3;

@@ -1,9 +1,9 @@
 //! `open`.
 
 use super::launch::USUAL_LAUNCH;
+use crate::common::Result;
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Effect, UrlTaker};
-use crate::failure::Result;
 
 pub async fn run(driver: &mut Driver, url: &str) -> Result<Effect> {
     let (before, apps) = (driver.observe_if_readable().await?, driver.apps());

@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use crate::common::{Code, Context, Result};
 use crate::engine::driver::Driver;
 use crate::engine::report::FileRole;
-use crate::failure::{Code, Context, Result};
 
 /// After this, its caller has gone.
 const KEPT_FOR: Duration = Duration::from_secs(6 * 3600);

@@ -7,9 +7,9 @@ use super::{
     media, open, permit, pinch, push, record, refresh, rotate, scroll, scroll_to, set, setting,
     shot, simulate, swipe, tap, terminate, r#type, uninstall, wait,
 };
+use crate::common::Result;
 use crate::engine::driver::Driver;
 use crate::engine::effect::{Effect, Submit};
-use crate::failure::Result;
 use crate::step::Action;
 
 pub async fn perform(driver: &mut Driver, action: &Action) -> Result<Effect> {

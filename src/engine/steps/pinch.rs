@@ -5,11 +5,11 @@ use std::time::Duration;
 use image::ImageResult;
 
 use super::{bounds, movement};
+use crate::common::{Result, bail};
 use crate::device::Input;
 use crate::engine::aim;
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Effect, Fate};
-use crate::failure::{Result, bail};
 use crate::screen::{Rect, Selector, Target};
 use crate::step::Pinch;
 

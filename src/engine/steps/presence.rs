@@ -1,7 +1,7 @@
 //! The evidence that `wait` and `assert` need for an element's absence.
 
+use crate::common::{Code, Result, bail};
 use crate::engine::driver::Driver;
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Snapshot, Target};
 
 /// Only a tree that could have shown the target is evidence that it is gone.

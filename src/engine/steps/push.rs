@@ -7,13 +7,12 @@ use tokio::time::Instant;
 
 use super::installed::is_installed;
 use super::launch::USUAL_LAUNCH;
+use crate::common::{Code, Result, bail, folded};
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
 use crate::engine::effect::{Banner, Effect};
 use crate::engine::finger::HOLD;
-use crate::failure::{Code, Result, bail};
 use crate::screen::Point;
-use crate::screen::text::folded;
 use crate::step::Push;
 
 const BANNER_WAIT: Duration = Duration::from_secs(2);

@@ -4,12 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::outbox;
+use crate::common::{Result, bail, shown_path};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::engine::journal::Recording;
 use crate::engine::report::FileRole;
-use crate::failure::{Result, bail};
-use crate::screen::text::shown_path;
 
 pub async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Result<Effect> {
     if driver.recorder.as_ref().is_some_and(|it| !it.has_ended()) {

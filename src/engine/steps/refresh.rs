@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{scroll, stroke};
+use crate::common::{Result, bail};
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{Effect, Refreshing};
-use crate::failure::{Result, bail};
 use crate::screen::{Direction, Shift, Target};
 
 const MAX_STROKES: usize = 60;

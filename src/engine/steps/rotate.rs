@@ -1,9 +1,9 @@
 //! `rotate`.
 
+use crate::common::{Result, bail};
 use crate::device::{Input, Orientation};
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
 
 pub async fn run(driver: &mut Driver, to: Orientation) -> Result<Effect> {
     let is_landscape = matches!(to, Orientation::LandscapeLeft | Orientation::LandscapeRight);

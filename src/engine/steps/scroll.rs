@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::stroke;
+use crate::common::{Result, bail};
 use crate::device::Input;
 use crate::engine::aim::shown_listing;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{Effect, Travel};
-use crate::failure::{Result, bail};
 use crate::screen::{Direction, Selector, Shift, Target, Viewport};
 
 pub async fn once(

@@ -9,11 +9,10 @@ use tracing::debug;
 
 use super::scroll::{at_rest, drag, viewports};
 use super::stroke::SLOP;
+use crate::common::{Code, Result, bail, counted};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation, TICK};
 use crate::engine::effect::Effect;
-use crate::failure::{Code, Result, bail};
-use crate::screen::text::counted;
 use crate::screen::{Direction, Element, Rect, Shift, Snapshot, Target, Viewport};
 
 /// A feed that loads as it goes has no end.
@@ -338,7 +337,7 @@ fn side_to_clear(snapshot: &Snapshot, element: &Element) -> Option<Direction> {
         let area = viewport_for(snapshot, element, side).area;
         let is_fixed = snapshot.viewport_around(element, side).is_none()
             && element.visible.coincides(element.frame)
-            && !snapshot.is_near_home_indicator(element);
+            && !snapshot.is_near_gesture_area(element);
         let fits = element.frame.length_towards(side) <= area.length_towards(side);
         element.frame.overhang(area, side) > 1.0
             && !is_fixed

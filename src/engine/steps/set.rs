@@ -1,11 +1,10 @@
 //! `set`: brings a switch, a slider or a picker to a value, and reads it back.
 
+use crate::common::{Result, bail, clipped, folded, quoted};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::engine::finger;
-use crate::failure::{Result, bail};
-use crate::screen::text::{clipped, folded, quoted};
 use crate::screen::{Element, Kind, Snapshot, Target};
 
 /// A wheel is tall, whereas a picker that opens a menu is one row.

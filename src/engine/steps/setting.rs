@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use crate::common::{Result, bail, quoted};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
-use crate::screen::text::quoted;
 use crate::step::Setting;
 
 /// The tree shows nothing of a change of colours, and a screenshot may follow.

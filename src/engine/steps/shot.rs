@@ -4,14 +4,13 @@ use std::fs;
 use std::path::Path;
 
 use super::outbox;
-use crate::canvas;
+use crate::common::{Code, Context, Result, bail, shown_path};
 use crate::engine::difference::Difference;
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
 use crate::engine::report::FileRole;
 use crate::engine::shot::{self, ShotOptions};
-use crate::failure::{Code, Context, Result, bail};
-use crate::screen::text::shown_path;
+use crate::screen::canvas;
 use crate::step::{Comparison, Setting};
 
 pub async fn run(driver: &mut Driver, path: &Path, points: bool) -> Result<Effect> {

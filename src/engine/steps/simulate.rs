@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::common::{Result, bail};
 use crate::engine::driver::Driver;
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
 use crate::step::{Setting, Stimulus};
 
 /// These reach the app through the system's daemons.

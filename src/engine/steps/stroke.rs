@@ -1,6 +1,6 @@
 //! Where a finger goes to scroll or swipe.
 
-use crate::failure::{Result, bail};
+use crate::common::{Result, bail};
 use crate::screen::{Direction, Element, Kind, Point, Snapshot, Viewport};
 
 /// The share of a viewport that one gesture crosses. What is left over overlaps, so no row is skipped.

@@ -1,7 +1,7 @@
 //! The system's own words, in its commonest languages. An app's wording is not guessed at.
 
+use crate::common::folded;
 use crate::screen::Element;
-use crate::screen::text::folded;
 
 pub const BACK: &str = "back|zurück|retour|atrás|indietro|voltar|terug|tillbaka|tilbage|wstecz|geri|назад|戻る|뒤로|返回|رجوع";
 pub const ACCEPTING: &str = "ok|okay|allow|yes|continue|accept|confirm|open|erlauben|ja|autoriser|oui|permitir|aceptar|sí|consenti|sì|sim|sta toe|разрешить|да|許可|はい|허용|확인|允许|允許|好";

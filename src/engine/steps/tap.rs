@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use super::bounds;
+use crate::common::{Result, bail, clipped};
 use crate::device::Input;
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::effect::{Effect, Flip};
 use crate::engine::finger::{self, HOLD};
-use crate::failure::{Result, bail};
-use crate::screen::text::clipped;
 use crate::screen::{Element, Point, Selector, Target};
 use crate::step::Hold;
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::installed::is_installed;
+use crate::common::{Result, bail};
 use crate::engine::driver::{Driver, RETRY};
 use crate::engine::effect::Effect;
-use crate::failure::{Result, bail};
 
 const SLOWEST_EXIT: Duration = Duration::from_secs(3);
 

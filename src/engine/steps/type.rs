@@ -1,10 +1,9 @@
 //! `type`.
 
+use crate::common::{Result, folded};
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::Effect;
 use crate::engine::text::{self, Placement};
-use crate::failure::Result;
-use crate::screen::text::folded;
 use crate::screen::{Screen, Target};
 use crate::step::Text;
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::presence::{absence, refuse_dead_app};
+use crate::common::{Code, Failure, Result};
 use crate::engine::aim::{self, refuse_secrets};
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
 use crate::engine::effect::Effect;
-use crate::failure::{Code, Failure, Result};
 use crate::screen::{Element, Target};
 
 pub async fn pause(driver: &mut Driver, ms: u64) -> Result<Effect> {
@@ -17,7 +17,7 @@ pub async fn pause(driver: &mut Driver, ms: u64) -> Result<Effect> {
     if driver.is_watching_app() {
         driver.observe_if_readable().await?;
     }
-    driver.pause_open_to_onlookers(end).await?;
+    driver.pause_open_to_watchers(end).await?;
     if driver.is_watching_app() {
         driver.observe_if_readable().await?;
     }

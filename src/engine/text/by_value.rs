@@ -3,9 +3,9 @@
 use super::fields::{FieldChange, changed_fields, set_value};
 use super::readback::{self, Readback};
 use super::run::{Entry, Placement};
+use crate::common::{Result, bail};
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Observation};
-use crate::failure::{Result, bail};
 use crate::screen::{Element, Kind};
 
 /// Not a digit, which could complete a one-time code.

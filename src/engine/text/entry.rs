@@ -12,10 +12,10 @@ use super::fields::{
 use super::readback::{self, Readback};
 use super::run::{Entered, Entry, Placement, mask_what_it_became};
 use super::{by_value, hidden};
+use crate::common::{Code, Failure, Result, bail};
 use crate::device::{Pace, Trouble};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::TextResult;
-use crate::failure::{Code, Failure, Result, bail};
 use crate::screen::{Element, Kind};
 
 /// An app that owns a field's value shows the last keys this much later.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::readback;
+use crate::common::{Code, Result, bail};
 use crate::device::{Input, Key, Pace};
 use crate::engine::aim::{self, Aim};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::finger;
-use crate::failure::{Code, Result, bail};
 use crate::screen::{Element, Kind, Matching, Namesakes, Snapshot, Target};
 
 /// Longer text is set and erased through accessibility, where the back end can.

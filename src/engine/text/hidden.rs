@@ -9,10 +9,10 @@ use tokio::time::Instant;
 use super::fields::{backspace, keys};
 use super::readback;
 use super::run::{Entered, Entry, Placement, mask_what_it_became};
+use crate::common::{Result, bail};
 use crate::device::{Input, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::TextResult;
-use crate::failure::{Result, bail};
 use crate::screen::{Element, Kind, Stability};
 
 /// Keys get lost while the keyboard slides in, and here no loss could be seen.

@@ -3,10 +3,10 @@
 
 use super::entry;
 use super::run::{Entered, Entry, Placement};
+use crate::common::{Result, bail};
 use crate::device::{Input, Key};
 use crate::engine::driver::{Driver, Look};
 use crate::engine::effect::{Submit, TextMention, TextResult, Typed};
-use crate::failure::{Result, bail};
 use crate::screen::Element;
 use crate::step::Text;
 

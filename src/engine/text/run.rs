@@ -2,10 +2,9 @@
 
 use super::fields::FieldChange;
 use super::readback::{self, Readback};
+use crate::common::{Result, counted, quoted};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::effect::{TextMention, TextResult};
-use crate::failure::Result;
-use crate::screen::text::{counted, quoted};
 use crate::screen::{Element, Kind};
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Two reads compared: what counts as a change, and when an index still holds.
 
 use super::app;
-use crate::failure::Code;
+use crate::common::Code;
 use crate::screen::{Diff, Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
 
 const PAGE: &str = "
@@ -54,7 +54,7 @@ fn an_index_follows_its_element_on_the_same_page() {
     let mut ticked = Tree::clone(&app(&clock("0:10")).tree);
     for node in &mut ticked.nodes {
         node.stability = Stability::Ticking;
-        node.ticking_numbers = crate::screen::text::numbers("0:10").collect();
+        node.ticking_numbers = crate::common::text::numbers("0:10").collect();
     }
     let shown = app(&clock("0:09"));
     assert!(Snapshot::of(ticked).find_same(&shown, &shown.screen.elements[1]).is_some());

@@ -17,8 +17,8 @@ use serde_json::{Value, json};
 
 use super::render::{self, ScreenStatus};
 use super::{Rect, Snapshot};
-use crate::failure::Result;
-use crate::ios::parse_tree;
+use crate::common::Result;
+use crate::platform::ios::parse_tree;
 
 const AT_REST: ScreenStatus = ScreenStatus { changed: None, settled: true };
 

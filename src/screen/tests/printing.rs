@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::{AT_REST, app, app_of, node};
+use crate::common::text;
+use crate::screen::Screen;
 use crate::screen::render::{self, ScreenStatus};
-use crate::screen::{Screen, text};
 
 const CHANGED: ScreenStatus = ScreenStatus { changed: Some(true), settled: true };
 
@@ -32,7 +33,7 @@ fn any_label_value_or_identifier_stays_on_its_line() {
             let mut field = node("TextField 0,100,100,40");
             field[key] = hostile.as_str().into();
             assert_eq!(
-                render::full(&app_of(json!([field])).screen, AT_REST),
+                *render::full(&app_of(json!([field])).screen, AT_REST),
                 format!("[App] 1 elements\n0\tTextField\t{mark}{shown}\t(50,120)")
             );
         }
@@ -69,7 +70,7 @@ fn the_header_is_one_line_that_ends_in_the_change() {
 #[test]
 fn brief_has_points_only_to_tell_equal_lines_apart() {
     assert_eq!(
-        render::brief(&rows("A B B"), AT_REST, None),
+        &*render::brief(&rows("A B B"), AT_REST, None),
         "[App] 3 elements\n0\tButton\tA\n1\tButton\tB\t(50,170)\n2\tButton\tB\t(50,220)"
     );
 }

@@ -6,7 +6,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{AT_REST, node, parse};
-use crate::screen::{Snapshot, render, text};
+use crate::common::text;
+use crate::screen::{Snapshot, render};
 
 const TYPES: &str = "Application Window Other Group GenericElement Button Button Cell Switch \
     Switch StaticText Heading Image TextField Slider PopUpButton Stepper ScrollView WebView \

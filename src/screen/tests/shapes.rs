@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{app_of, assert_lists, check, node, nodes, parse, read};
-use crate::failure::Code;
-use crate::ios::{MAX_TREE_BYTES, parse_node};
+use crate::common::Code;
+use crate::platform::ios::{MAX_TREE_BYTES, parse_node};
 use crate::screen::Rect;
 
 const ONE_BUTTON: &str = "[App] 1 elements\n0 Button OK (60,120)";

@@ -1,8 +1,8 @@
 //! From a target to an element, and from a point read to a verdict.
 
 use super::{app, node};
-use crate::failure::Code;
-use crate::ios::parse_node;
+use crate::common::Code;
+use crate::platform::ios::parse_node;
 use crate::screen::obstacle::Obstacle;
 use crate::screen::{Hit, Kind, Point, Rect, Selector, Snapshot, Target};
 
@@ -118,7 +118,7 @@ fn a_part_of_a_label_starts_at_a_word_and_follows_no_negation() {
 #[test]
 fn a_miss_with_nothing_near_suggests_nothing() {
     let failure = app(FORM).resolve(&Target::text("Bluetooth"), None).unwrap_err();
-    assert_eq!(failure.message, "no element matches \"Bluetooth\"");
+    assert_eq!(&*failure.message, "no element matches \"Bluetooth\"");
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn an_element_under_an_alert_is_covered() {
 fn a_name_copied_with_its_ellipsis_matches() {
     let label = "word ".repeat(30);
     let snapshot = app(&format!("Button 0,100,400,30 Other\nButton 0,200,400,30 {label}"));
-    assert_eq!(index_of(&snapshot, &Target::text(&crate::screen::text::clipped(&label))), 1);
+    assert_eq!(index_of(&snapshot, &Target::text(&crate::common::text::clipped(&label))), 1);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Web content, in which backdrops and clips have no nodes, so that only point reads can tell.
 
 use super::{app, assert_lists, node};
-use crate::failure::Code;
-use crate::ios::parse_node;
+use crate::common::Code;
+use crate::platform::ios::parse_node;
 use crate::screen::{Direction, Findings, Hit, Kind, Point, Snapshot, Target};
 
 const ROOT: &str = "Wrapper 0,0,402,874 Shop | traits=WebContent";

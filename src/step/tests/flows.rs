@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::failure::{Code, Result};
+use crate::common::{Code, Result};
 use crate::screen::{Selector, Target};
 use crate::step::{Action, Flow, Step, Variables};
 

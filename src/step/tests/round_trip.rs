@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 use proptest::{collection, option};
 use strum::VariantArray;
 
-use crate::screen::text::{is_blank, is_special};
+use crate::common::{is_blank, is_special};
 use crate::screen::{Direction, Kind, Matching, Point, Selector, Target};
 use crate::step::{
     Action, AlertAnswer, Assertion, Button, Holding, Key, LaunchOptions, MAX_WAIT_MS, Orientation,

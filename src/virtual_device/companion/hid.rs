@@ -7,9 +7,9 @@ use tokio::time::sleep;
 use tonic::Status;
 
 use super::hooks::ProcessHooks;
-use crate::idb::hid_event::hid_press_action::Action;
-use crate::idb::hid_event::{Event, HidDirection, HidOrientationType, HidPress};
-use crate::idb::{HidEvent, Point};
+use crate::platform::ios::idb::hid_event::hid_press_action::Action;
+use crate::platform::ios::idb::hid_event::{Event, HidDirection, HidOrientationType, HidPress};
+use crate::platform::ios::idb::{HidEvent, Point};
 use crate::virtual_device::device::VirtualDevice;
 use crate::virtual_device::orientation::{Spot, Turn};
 use crate::virtual_device::phone::Phone;

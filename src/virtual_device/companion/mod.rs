@@ -6,6 +6,8 @@ mod hid;
 mod quiescence;
 mod hooks;
 
+#[cfg(test)]
+pub use self::hooks::ProcessHooks;
 pub use self::process::play;
 #[cfg(test)]
-pub use self::{hooks::ProcessHooks, service::Service};
+pub use self::service::Service;

@@ -14,7 +14,7 @@ use tonic::transport::Server;
 
 use super::hooks::ProcessHooks;
 use super::service::Service;
-use crate::idb::companion_service_server::CompanionServiceServer;
+use crate::platform::ios::idb::companion_service_server::CompanionServiceServer;
 use crate::virtual_device::arguments::Arguments;
 use crate::virtual_device::clock::{POLL, pause};
 use crate::virtual_device::device::VirtualDevice;

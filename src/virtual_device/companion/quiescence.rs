@@ -7,9 +7,11 @@ use tokio::time::sleep;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 
-use crate::idb::accessibility_quiescence_request::QuietWindow;
-use crate::idb::accessibility_quiescence_response::{Event, State, StateChanged, TargetChanged};
-use crate::idb::{AccessibilityQuiescenceRequest, AccessibilityQuiescenceResponse};
+use crate::platform::ios::idb::accessibility_quiescence_request::QuietWindow;
+use crate::platform::ios::idb::accessibility_quiescence_response::{
+    Event, State, StateChanged, TargetChanged,
+};
+use crate::platform::ios::idb::{AccessibilityQuiescenceRequest, AccessibilityQuiescenceResponse};
 use crate::virtual_device::clock::{POLL, now};
 use crate::virtual_device::device::VirtualDevice;
 

@@ -14,11 +14,11 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use super::hooks::ProcessHooks;
 use super::{hid, quiescence};
-use crate::idb::accessibility_action_request::{Action, Target};
-use crate::idb::accessibility_info_request::{Backend, Format};
-use crate::idb::companion_service_server::CompanionService;
-use crate::idb::screenshot_request::Scale;
-use crate::idb::{self, get_orientation_response};
+use crate::platform::ios::idb::accessibility_action_request::{Action, Target};
+use crate::platform::ios::idb::accessibility_info_request::{Backend, Format};
+use crate::platform::ios::idb::companion_service_server::CompanionService;
+use crate::platform::ios::idb::screenshot_request::Scale;
+use crate::platform::ios::idb::{self, get_orientation_response};
 use crate::virtual_device::clock::{now, pause};
 use crate::virtual_device::device::VirtualDevice;
 use crate::virtual_device::orientation::{PORTRAIT, SCALE, Turn};

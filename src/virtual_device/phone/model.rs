@@ -10,7 +10,7 @@ use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::idb::hid_event::HidButtonType;
+use crate::platform::ios::idb::hid_event::HidButtonType;
 use crate::screen::Rect;
 use crate::virtual_device::catalogue::{PageRow, ViewKind};
 use crate::virtual_device::layout::{lay_out, splash};

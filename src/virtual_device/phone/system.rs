@@ -72,8 +72,8 @@ impl Phone {
                     .prompt
                     .take()
                     .is_some_and(|it| it.asks_to_notify && button == Some("Allow"));
-                let asker = scene.front.clone().filter(|_| allows);
-                scene.system_mut().may_notify.extend(asker);
+                let context = scene.front.clone().filter(|_| allows);
+                scene.system_mut().may_notify.extend(context);
             }
         });
     }

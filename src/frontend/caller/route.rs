@@ -1,0 +1,104 @@
+//! Decides which machine a command goes to.
+
+use crate::common::{Result, bail};
+use crate::transport::client::Host;
+
+/// Fewer digits after a slash could well be part of a simulator's name.
+const SHORTEST_PREFIX: usize = 4;
+
+/// What the caller said about where its simulator is.
+#[derive(Clone, Default)]
+pub struct Route {
+    pub hosts: Vec<Host>,
+    /// Whether `hosts` came from the flag, which a pin may not contradict, or from the variable.
+    pub hosts_are_strict: bool,
+    /// A UDID, a prefix of one, a name, or `HOST/UDID`.
+    pub simulator: Option<String>,
+}
+
+impl Route {
+    /// For a command about a simulator: its host, unless that is this machine, and its name there.
+    pub fn to_simulator(&self) -> Result<(Option<Host>, Option<String>)> {
+        match self.pin()? {
+            Some((host, _)) if self.hosts_are_strict && !self.hosts.contains(&host) => bail!(
+                Usage,
+                "--host leaves out {host}, where --udid or SIMFAST_UDID says that the simulator is; drop one of them"
+            ),
+            Some((host, name)) => Ok((Some(host), Some(name.into()))),
+            None => Ok((only(&self.hosts)?, self.simulator.clone())),
+        }
+    }
+
+    /// For a command about whole machines. None means this one.
+    pub fn to_machines(&self) -> Result<Vec<Host>> {
+        match self.hosts.is_empty() {
+            true => Ok(self.pin()?.map(|(host, _)| host).into_iter().collect()),
+            false => Ok(self.hosts.clone()),
+        }
+    }
+
+    /// A simulator's name can hold a slash too, so a UDID must follow it, or a known host precede it.
+    pub fn pin(&self) -> Result<Option<(Host, &str)>> {
+        let simulator = self.simulator.as_deref().unwrap_or_default().trim();
+        let on_known = |host: &Host| {
+            Some((host.clone(), simulator.strip_prefix(host.as_str())?.strip_prefix('/')?))
+        };
+        let is_udid = |word: &str| {
+            word.len() >= SHORTEST_PREFIX && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+        };
+        match (self.hosts.iter().find_map(on_known), simulator.rsplit_once('/')) {
+            (Some((host, "")), _) => bail!(Usage, "no simulator is named after {host}/"),
+            (None, Some((host, udid))) if is_udid(udid) && !host.contains(' ') => {
+                Ok(Some((Host::parse(host)?, udid)))
+            }
+            (known, _) => Ok(known),
+        }
+    }
+}
+
+fn only(hosts: &[Host]) -> Result<Option<Host>> {
+    match hosts {
+        [_, _, ..] => bail!(
+            Usage,
+            "several hosts are given; name one with --host, or give --udid a holder's name or the HOST/UDID that ps and claim print"
+        ),
+        _ => Ok(hosts.first().cloned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(hosts: &str, hosts_are_strict: bool, simulator: &str, expected: &str) {
+        let hosts = Host::parse_list(hosts).unwrap_or_default();
+        let route = Route { hosts, hosts_are_strict, simulator: Some(simulator.into()) };
+        let found = route.to_simulator().map_or("refused".into(), |(host, name)| {
+            format!("{} on {}", name.unwrap(), host.as_ref().map_or("this", Host::as_str))
+        });
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_pin_carries_its_host() {
+        check("", false, "mini/0a1B-2", "0a1B-2 on mini");
+        check("", false, "ssh://ci@mini:22/0A1B", "0A1B on ssh://ci@mini:22");
+        check("a,b", false, "mini/0A1B\r", "0A1B on mini");
+        check("a,b", true, "b/iPhone 17", "iPhone 17 on b");
+    }
+
+    #[test]
+    fn a_name_with_a_slash_stays_a_name() {
+        check("", false, "QA/Checkout", "QA/Checkout on this");
+        check("", false, "iPhone 17/2026", "iPhone 17/2026 on this");
+        check("mini", true, "A/B", "A/B on mini");
+    }
+
+    #[test]
+    fn nothing_is_guessed() {
+        check("a,b", false, "0A1B", "refused");
+        check("a", true, "b/0A1B", "refused");
+        check("a", false, "a/", "refused");
+        check("", false, "-oX/0A1B", "refused");
+    }
+}

@@ -1,0 +1,143 @@
+//! Follows one machine's simulators, with many requests over one ssh session.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::requests::Caller;
+use crate::common::{Code, Failure, Result};
+use crate::engine::{KeptScreen, ScreenId, Thumbnail};
+use crate::supervisor::{Body, Command, UpdateCursor, Updates};
+use crate::transport::Operation;
+use crate::transport::client::{Host, OpenRelay};
+
+/// Events that come together go in one batch.
+const BETWEEN_BATCHES: Duration = Duration::from_millis(50);
+/// Long enough for a newer simfast to start its own supervisor first.
+const AFTER_OUTAGE: Duration = Duration::from_secs(3);
+
+pub struct Watcher {
+    caller: Caller,
+    pub host: Option<Host>,
+    /// The one that is followed, or else all are.
+    simulator: Option<String>,
+    relay: Option<OpenRelay>,
+    cursor: UpdateCursor,
+    has_lost_touch: bool,
+}
+
+impl Caller {
+    /// One for the simulator that is named, or else one for each machine.
+    pub async fn watchers(&self) -> Result<Vec<Watcher>> {
+        if self.route.simulator.is_none() {
+            return self.watchers_of_all();
+        }
+        let (host, simulator) = self.locate().await?;
+        Ok(vec![Watcher { simulator, ..self.watcher(host) }])
+    }
+
+    pub fn watchers_of_all(&self) -> Result<Vec<Watcher>> {
+        let hosts = self.route.to_machines()?;
+        // Several prompts at once could not be answered.
+        let caller = Caller { may_prompt: self.may_prompt && hosts.len() == 1, ..self.clone() };
+        Ok(match hosts.is_empty() {
+            true => vec![caller.watcher(None)],
+            false => hosts.into_iter().map(|host| caller.watcher(Some(host))).collect(),
+        })
+    }
+
+    fn watcher(&self, host: Option<Host>) -> Watcher {
+        let cursor = UpdateCursor::default();
+        Watcher {
+            caller: self.clone(),
+            host,
+            simulator: None,
+            relay: None,
+            cursor,
+            has_lost_touch: false,
+        }
+    }
+}
+
+impl Watcher {
+    /// Another at the same machine, which has heard nothing yet and asks nobody for a password.
+    pub fn another(&self) -> Watcher {
+        Caller { may_prompt: false, ..self.caller.clone() }.watcher(self.host.clone())
+    }
+
+    pub fn host_name(&self) -> Option<&str> {
+        self.host.as_ref().map(Host::as_str)
+    }
+
+    /// All that is kept, and after that whatever is new, within about a second. After a failure the
+    /// next call waits, and then starts a supervisor if there is none.
+    pub async fn news(&mut self) -> Result<Updates> {
+        let is_in_touch = self.cursor.changes.is_some();
+        if self.has_lost_touch || is_in_touch {
+            sleep(if is_in_touch { BETWEEN_BATCHES } else { AFTER_OUTAGE }).await;
+        }
+        let command = Command::Updates(self.cursor.clone());
+        let answer = self.ask(self.simulator.clone(), command, !is_in_touch).await;
+        (self.cursor.changes, self.has_lost_touch) = (None, true);
+        let Body::Updates(news) = answer? else { return Err(supervisor_has_gone()) };
+        let events = news.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
+        (self.cursor, self.has_lost_touch) =
+            (UpdateCursor { changes: Some(news.changes), events }, false);
+        Ok(*news)
+    }
+
+    pub async fn kept_screen(
+        &mut self,
+        udid: &str,
+        id: ScreenId,
+        with_raw: bool,
+    ) -> Result<Option<KeptScreen>> {
+        match self.ask(Some(udid.into()), Command::KeptScreen { id, with_raw }, false).await? {
+            Body::KeptScreen(kept) => Ok(kept.map(|it| *it)),
+            _ => Err(supervisor_has_gone()),
+        }
+    }
+
+    pub async fn thumbnail(&mut self, udid: &str, known: Option<u64>) -> Result<Thumbnail> {
+        match self.ask(Some(udid.into()), Command::Thumbnail(known), false).await? {
+            Body::Thumbnail(thumbnail) => Ok(thumbnail),
+            _ => Err(supervisor_has_gone()),
+        }
+    }
+
+    pub async fn tool_versions(&mut self) -> Result<Vec<(String, String)>> {
+        match self.ask(None, Command::ToolVersions, false).await? {
+            Body::Versions(versions) => Ok(versions),
+            _ => Err(supervisor_has_gone()),
+        }
+    }
+
+    /// A watcher changes nothing, so a request that was cut off leaves no outcome in doubt.
+    async fn ask(
+        &mut self,
+        simulator: Option<String>,
+        command: Command,
+        may_start: bool,
+    ) -> Result<Body> {
+        let request = self.caller.request(simulator, command);
+        let operation =
+            if may_start { Operation::Ask(request) } else { Operation::AskIfRunning(request) };
+        let instead = |cause: Failure| {
+            move |failure: Failure| {
+                if failure.code == Code::OutcomeUnknown { cause } else { failure }
+            }
+        };
+        let reply = match &self.host {
+            None => self.caller.local.run(operation, &|_| {}).await,
+            Some(host) => (self.caller.remote(host))
+                .run_on(&mut self.relay, operation, Vec::new(), &|_| {})
+                .await
+                .map_err(instead(Code::Remote.with("the link dropped")))?,
+        };
+        reply.body.map_err(instead(supervisor_has_gone()))
+    }
+}
+
+fn supervisor_has_gone() -> Failure {
+    Code::Supervisor.with("the supervisor has gone")
+}

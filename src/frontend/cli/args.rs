@@ -1,0 +1,342 @@
+//! The command line as it was typed.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::common::Result;
+use crate::engine::AppLogFilter;
+use crate::frontend::caller::ClaimOptions;
+use crate::step::Variables;
+
+/// Fast, token-cheap iOS Simulator control for AI agents
+#[derive(Parser)]
+#[command(name = "simfast", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<CliCommand>,
+}
+
+#[derive(Subcommand)]
+pub enum CliCommand {
+    #[command(flatten)]
+    Request(CliRequest),
+    /// Take a free simulator, and print its UDID, or HOST/UDID
+    #[command(
+        after_help = "Examples:\n  simfast claim --boot --wait 300 --holder checkout-test\n  simfast --udid checkout-test see\n  simfast claim --fresh --device \"iPhone SE\" -- ./check.sh"
+    )]
+    Claim(ClaimArgs),
+    /// Run step files on the free simulators, and report how they went
+    #[command(
+        after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
+    )]
+    Test(TestArgs),
+    /// Print every recent step, failures too, with its time, agent, duration and result
+    #[command(
+        after_help = "It covers every simulator, unless one is named.\n\nExamples:\n  simfast trace --since 5m --follow\n  simfast trace --udid checkout-test --save bug-report"
+    )]
+    Trace(TraceArgs),
+    /// Open a live page of every simulator: its picture, its steps and its errors
+    #[command(
+        after_help = "Examples:\n  simfast watch\n  simfast watch --host mini1,mini2 --port 8400 --no-open"
+    )]
+    Watch(WatchArgs),
+    /// Check the set-up, and say how to mend it
+    #[command(
+        after_help = "Examples:\n  simfast doctor\n  simfast doctor --live --udid \"iPhone 17\""
+    )]
+    Doctor {
+        /// Also try taps, text and rotation in the named simulator's Settings app
+        #[arg(long)]
+        live: bool,
+    },
+    /// Serve MCP on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add --scope user simfast -- simfast mcp")]
+    Mcp,
+    /// Print the agent skill
+    #[command(after_help = "Example:\n  simfast skill --install")]
+    Skill {
+        /// Write it to Claude Code's skills folder instead
+        #[arg(long)]
+        install: bool,
+    },
+    /// Run the supervisor in the foreground
+    #[command(after_help = "Example:\n  simfast serve")]
+    Serve {
+        #[arg(long, hide = true)]
+        detached: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  simfast completions zsh > ~/.zfunc/_simfast")]
+    Completions { shell: clap_complete::Shell },
+    // A supervisor that outlives an upgrade runs the new program with these arguments.
+    #[command(hide = true)]
+    Guard {
+        #[arg(long)]
+        interrupt_after: Option<u64>,
+        program: OsString,
+        args: Vec<OsString>,
+    },
+    // Other machines, of any version, run this through ssh.
+    #[command(hide = true)]
+    Relay,
+    // As with `guard`, an older program can run this.
+    #[command(hide = true)]
+    ReleaseAtEndOfInput,
+}
+
+#[derive(clap::Args)]
+pub struct SimulatorArgs {
+    /// Boot one if no booted simulator is free
+    #[arg(long)]
+    pub boot: bool,
+    /// An erased simulator of simfast's own, created if need be
+    #[arg(long)]
+    pub fresh: bool,
+    /// Only this model, as in "iPhone SE"
+    #[arg(long, value_name = "NAME")]
+    pub device: Option<String>,
+    /// Only this iOS version, as in 26 or 18.5
+    #[arg(long, value_name = "VERSION")]
+    pub runtime: Option<String>,
+    /// Queue for this long if none is free
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub wait: Option<f64>,
+}
+
+#[derive(clap::Args)]
+pub struct FlowArgs {
+    /// A value for a step file's `var`
+    #[arg(short = 'e', value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// Save the screen as the baseline, wherever `shot --compare` differs or has none
+    #[arg(long)]
+    pub update_shots: bool,
+}
+
+#[derive(clap::Args)]
+pub struct TestArgs {
+    /// Step files, or folders with *.steps files in them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// The most simulators to use [default: all that are booted and free]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub jobs: Option<u8>,
+    /// How often a flow that fails runs again
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=10))]
+    pub retries: u8,
+    /// Only flows that have one of these in a `# tags:` line
+    #[arg(long = "tag", value_name = "TAG")]
+    pub tags: Vec<String>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write an HTML report, as index.html
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Put a video of each failure in the report. Secrets are not masked in it
+    #[arg(long, requires = "out")]
+    pub video: bool,
+    /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
+    #[arg(long)]
+    pub fast: bool,
+    #[command(flatten)]
+    pub flow: FlowArgs,
+    #[command(flatten)]
+    pub simulator: SimulatorArgs,
+}
+
+#[derive(clap::Args)]
+pub struct TraceArgs {
+    /// Only this far back, as in 30s, 5m or 2h
+    #[arg(long, value_name = "PERIOD")]
+    pub since: Option<String>,
+    /// Go on printing steps as they end, until interrupted
+    #[arg(long, short)]
+    pub follow: bool,
+    /// Write a page for a bug report, with the raw trees and the tools' versions. Read it before you share it
+    #[arg(long, value_name = "DIR", conflicts_with = "follow")]
+    pub save: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    /// The port on 127.0.0.1 [default: any that is free]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
+    /// Only print the page's address
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(clap::Args)]
+pub struct ClaimArgs {
+    #[command(flatten)]
+    pub simulator: SimulatorArgs,
+    /// A name that `ps` shows and --udid takes [default: SIMFAST_AGENT, or the calling process]
+    #[arg(long, value_name = "NAME")]
+    pub holder: Option<String>,
+    /// Minutes of disuse after which the claim ends [default: 30]
+    #[arg(long, value_name = "MIN")]
+    pub ttl: Option<String>,
+    /// Run this on the simulator, and release it when that ends
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<String>,
+}
+
+/// The commands that come down to one answer from a supervisor.
+#[derive(Subcommand)]
+pub enum CliRequest {
+    /// List what is on screen
+    #[command(
+        alias = "snapshot",
+        after_help = "Examples:\n  simfast see\n  simfast see --from tree.json"
+    )]
+    See {
+        /// Print the device's own JSON instead
+        #[arg(long, conflicts_with = "from")]
+        raw: bool,
+        /// Show the identifiers of labelled elements too
+        #[arg(long, conflicts_with = "raw")]
+        ids: bool,
+        /// Answer at once, even during another agent's step, and change nobody's indexes
+        #[arg(long, conflicts_with_all = ["raw", "from"])]
+        peek: bool,
+        /// List a saved tree (- for standard input), with no device
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+    },
+    /// Run many steps, and list the screen once at the end
+    #[command(
+        after_help = "Examples:\n  simfast do \"tap General\" \"tap About\"\n  simfast do --file login.steps"
+    )]
+    Do {
+        #[arg(value_name = "STEP", required_unless_present = "file")]
+        steps: Vec<String>,
+        /// Read the steps from a file (- for standard input), one a line
+        #[arg(long, conflicts_with = "steps")]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        flow: FlowArgs,
+    },
+    /// Save a screenshot, as PNG or JPEG, and print its path
+    #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
+    #[command(alias = "screenshot")]
+    Shot {
+        path: Option<PathBuf>,
+        /// One pixel for each point, so that positions can be tapped as they are
+        #[arg(long)]
+        points: bool,
+        /// Draw each element's box and number
+        #[arg(long)]
+        marks: bool,
+        /// Answer at once, even during another agent's step
+        #[arg(long, conflicts_with = "compare")]
+        peek: bool,
+        /// Fail if it differs from this picture, or from this folder's for the model and appearance
+        #[arg(long, value_name = "BASELINE", conflicts_with = "marks")]
+        compare: Option<String>,
+        /// How much of the screen may differ
+        #[arg(long, value_name = "PERCENT", requires = "compare")]
+        tolerance: Option<String>,
+        /// Save the screen as the baseline, if it differs or there is none
+        #[arg(long, requires = "compare")]
+        update_shots: bool,
+    },
+    /// Show every booted simulator, who holds it and what it is doing
+    #[command(
+        alias = "devices",
+        after_help = "Examples:\n  simfast ps --watch\n  simfast ps --host mini1,mini2"
+    )]
+    Ps {
+        /// Refresh every second
+        #[arg(long)]
+        watch: bool,
+    },
+    /// Show one simulator, and which path to it is in use
+    #[command(after_help = "Example:\n  simfast status --udid \"iPhone 17\"")]
+    Status,
+    /// Start a simulator's companion now
+    #[command(after_help = "Example:\n  simfast warm")]
+    Warm,
+    /// Release a simulator's companion, cancelling what it is doing
+    #[command(after_help = "Examples:\n  simfast stop\n  simfast stop --all")]
+    Stop {
+        /// End the supervisor and every companion
+        #[arg(long)]
+        all: bool,
+    },
+    /// Give a claimed simulator back
+    #[command(after_help = "Examples:\n  simfast release\n  simfast release checkout-test")]
+    Release {
+        /// A simulator, or its holder
+        simulator: Option<String>,
+        /// Even if another agent holds it
+        #[arg(long)]
+        force: bool,
+    },
+    /// Delete the simulators that `claim --fresh` created and nobody holds
+    #[command(after_help = "Example:\n  simfast prune")]
+    Prune,
+    /// Boot a simulator, and wait until its screen can be read
+    #[command(after_help = "Example:\n  simfast boot \"iPhone 17\"")]
+    Boot { simulator: Option<String> },
+    /// Shut a simulator down
+    #[command(after_help = "Example:\n  simfast shutdown \"iPhone 17\"")]
+    Shutdown { simulator: Option<String> },
+    /// List the installed apps
+    #[command(after_help = "Example:\n  simfast apps")]
+    Apps,
+    /// Show what the launched app has logged since the last step or `do` began
+    #[command(
+        after_help = "Examples:\n  simfast logs --last 60 --level error\n  simfast logs --follow --grep checkout"
+    )]
+    Logs {
+        /// Go back this many seconds instead
+        #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=AppLogFilter::MOST_SECONDS))]
+        last: Option<u64>,
+        /// The most lines to show
+        #[arg(long, default_value_t = AppLogFilter::USUAL_LINES)]
+        lines: usize,
+        /// Only messages that match this regular expression, ignoring case
+        #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+        grep: Option<String>,
+        /// Only from this level up: info, default, error or fault
+        #[arg(long)]
+        level: Option<String>,
+        /// Go on printing new lines until interrupted
+        #[arg(long, short)]
+        follow: bool,
+    },
+    /// Print the steps that succeeded or crashed the app since the last claim, as a step file
+    #[command(
+        after_help = "Examples:\n  simfast history > login.steps\n  simfast history --since-launch"
+    )]
+    History {
+        /// Only the last N steps
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+        /// Only from the last `launch` on
+        #[arg(long)]
+        since_launch: bool,
+        /// Name elements by identifier where they have one, to replay in any language
+        #[arg(long)]
+        ids: bool,
+        /// Those from before the claim too
+        #[arg(long)]
+        all: bool,
+    },
+}
+
+impl From<SimulatorArgs> for ClaimOptions {
+    fn from(SimulatorArgs { boot, fresh, device, runtime, wait }: SimulatorArgs) -> ClaimOptions {
+        ClaimOptions { boot, fresh, device, runtime, wait_s: wait, ..ClaimOptions::default() }
+    }
+}
+
+impl FlowArgs {
+    pub fn variables(&self) -> Result<Variables> {
+        Variables::from_assignments(self.variables.iter().map(String::as_str))
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs the steps of `doctor --live`.
+
+use crate::common::{Code, Result};
+use crate::engine::Report;
+use crate::frontend::caller::Caller;
+use crate::screen::Screen;
+use crate::step::{Action, parse_batch};
+use crate::supervisor::{Body, Command, Work};
+use crate::transport::Progress;
+
+pub struct Trial<'a> {
+    caller: Caller,
+    progress: Progress<'a>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(caller: &Caller, progress: Progress<'a>) -> Trial<'a> {
+        // A fixed wait would hide whether the quiet signal works.
+        let mut caller = caller.clone();
+        (caller.settings.settle, caller.launches_fast) = (Default::default(), false);
+        Trial { caller, progress }
+    }
+
+    pub async fn ask(&self, work: Work) -> Result<Body> {
+        self.caller.ask(Command::Work(work), self.progress).await.body
+    }
+
+    pub async fn see(&self) -> Result<Report> {
+        self.caller.ask(Command::Work(Work::See), self.progress).await.into_success()
+    }
+
+    pub async fn steps(&self, lines: &[&str]) -> Result<Report> {
+        (self.progress)(&lines.join(", "));
+        let steps = parse_batch(&lines.iter().map(|line| line.to_string()).collect::<Vec<_>>())?;
+        self.caller.run(steps, self.progress).await.into_success()
+    }
+
+    pub async fn act(&self, action: Action) -> Result<Report> {
+        (self.progress)(&action.verb().to_string());
+        self.caller.run(vec![action.into()], self.progress).await.into_success()
+    }
+}
+
+pub fn screen(report: Report) -> Result<Screen> {
+    report.listing.map(|listing| listing.screen).ok_or(Code::Unreadable.with("there is no listing"))
+}

@@ -1,0 +1,80 @@
+//! The flags that are accepted anywhere on the line, even in the middle of a step's text.
+
+use clap::CommandFactory;
+
+use super::args::Args;
+use crate::common::{Result, bail};
+use crate::step::{Takes, Verb, habits};
+
+#[derive(Default)]
+pub struct Globals {
+    pub udid: Option<String>,
+    pub host: Option<String>,
+    pub format: Option<String>,
+    pub is_virtual: bool,
+}
+
+impl Globals {
+    /// Takes them out of `words`.
+    pub fn extract(&mut self, words: Vec<String>) -> Result<Vec<String>> {
+        let (mut rest, mut words) = (Vec::new(), words.into_iter());
+        while let Some(word) = words.next() {
+            let (name, attached) = word
+                .split_once('=')
+                .map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
+            let is_global = ["--udid", "--host", "--format", "--virtual"].contains(&name);
+            let slot = match name {
+                _ if is_global && awaits_value(&rest) => {
+                    rest.push(word);
+                    continue;
+                }
+                "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
+                // What follows is another program's.
+                "--" if rest.first().is_some_and(|command| command == "claim") => {
+                    return Ok(rest.into_iter().chain([word]).chain(words).collect());
+                }
+                "--virtual" if attached.is_none() => {
+                    self.is_virtual = true;
+                    continue;
+                }
+                "--udid" => &mut self.udid,
+                "--host" => &mut self.host,
+                "--format" => &mut self.format,
+                _ => {
+                    rest.push(word);
+                    continue;
+                }
+            };
+            match attached.or_else(|| words.next()) {
+                Some(value) if !value.trim().is_empty() => *slot = Some(value),
+                // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
+                _ => bail!(Usage, "{name} needs a value"),
+            }
+        }
+        Ok(rest)
+    }
+}
+
+/// Whether the last of a command's words is a flag whose value is still to come.
+fn awaits_value(words: &[String]) -> bool {
+    let [command, operands @ ..] = words else { return false };
+    let command = habits::translation(command).map_or(command.as_str(), |ours| ours[0]);
+    let takes_value = |word: &&String| {
+        let Some(name) = word.strip_prefix("--") else { return false };
+        match command.parse() {
+            // Their text is literal, and only fill's leading flags are sure to be flags.
+            Ok(Verb::Type) => false,
+            Ok(Verb::Fill) => operands.first() == Some(word) && ["near", "in"].contains(&name),
+            Ok(verb) => verb
+                .flags()
+                .any(|(flag, takes)| flag.eq_ignore_ascii_case(name) && takes != Takes::Nothing),
+            Err(_) => Args::command().find_subcommand(command).is_some_and(|command| {
+                command
+                    .get_arguments()
+                    .any(|arg| arg.get_long() == Some(name) && arg.get_action().takes_values())
+            }),
+        }
+    };
+    // In `--arg --arg` the second is the value of the first.
+    operands.iter().rev().take_while(takes_value).count() % 2 == 1
+}

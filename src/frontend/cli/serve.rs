@@ -1,0 +1,89 @@
+//! Runs the supervisor in this process.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
+
+use crate::common::{Code, Context, Result, RuntimeDir};
+use crate::device::Platform;
+use crate::platform::ios::{IosPlatform, Mac, Tools};
+use crate::transport::client::StartReport;
+use crate::transport::server::{Ending, OwnProgram, Supervisor};
+
+/// The most that macOS allows whatever the hard limit says. Its default of 256 suits about 30 simulators.
+const DESCRIPTORS: u64 = 10_240;
+
+/// A debug build needs more than the usual 2 MiB to parse a tree of 200 levels.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Lays out that many virtual simulators and their tools in a folder.
+pub type Provision = fn(&Path, u32) -> io::Result<()>;
+
+pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
+    let (socket, program) = (dir.socket(), OwnProgram::find()?);
+    let ending = serve(dir, provision, Some(program.clone()), |started| {
+        if started.is_ok() {
+            _ = writeln!(io::stderr(), "listening on {}", socket.display());
+        }
+    });
+    match ending? {
+        Ending::Stopped => Ok(()),
+        Ending::Retired => Err(program.restart()),
+    }
+}
+
+/// As started by a client, which reads one line and goes its way.
+pub fn detached(dir: RuntimeDir, provision: Provision) -> Result<()> {
+    _ = setsid();
+    // A pipe that the client's own parent left open would stay open for as long as we live.
+    // SAFETY: this process has opened nothing and has one thread, so nothing owns these descriptors.
+    unsafe { close_fds::close_open_fds(3, &[]) };
+    serve(dir, provision, None, |started| {
+        _ = serde_json::to_string(&started).map(|line| writeln!(io::stdout(), "{line}"));
+    })
+    .map(drop)
+}
+
+fn serve(
+    dir: RuntimeDir,
+    provision: Provision,
+    served_from: Option<OwnProgram>,
+    announce: impl FnOnce(StartReport),
+) -> Result<Ending> {
+    let limit = getrlimit(Resource::Nofile);
+    let current = limit
+        .current
+        .map(|current| current.max(limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS)));
+    _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(4)
+        .thread_stack_size(STACK_BYTES)
+        .enable_all()
+        .build();
+    runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
+        let started =
+            async { Supervisor::start(dir.clone(), platform(&dir, provision)?, served_from).await }
+                .await;
+        announce(started.as_ref().map(drop).map_err(Clone::clone));
+        started?.serve().await
+    })
+}
+
+fn platform(dir: &RuntimeDir, provision: Provision) -> Result<Arc<dyn Platform>> {
+    let mac = Mac { tools: tools(dir, provision)?, runtime_folder: dir.path().into() };
+    Ok(Arc::new(IosPlatform::on(Arc::new(mac))))
+}
+
+fn tools(dir: &RuntimeDir, provision: Provision) -> Result<Tools> {
+    let tools = Tools::from_env()?;
+    // The folder that we were started in must stay free to be deleted or unmounted.
+    std::env::set_current_dir("/").context(Code::Supervisor, "cannot leave the working folder")?;
+    let Some(count) = dir.virtual_count else { return Ok(tools) };
+    let fleet = dir.path().join("fleet");
+    dir.ensure()?;
+    provision(&fleet, count)
+        .map_err(|error| dir.explain("lay out the virtual simulators", error))?;
+    Ok(tools.confined_to(&fleet))
+}

@@ -1,0 +1,142 @@
+//! Serves tool calls by asking the supervisor.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::calls::McpSession;
+use super::tools::{self, Call};
+use super::transport::StandardStreams;
+use super::{advice, schemas};
+use crate::common::{Code, Context, Result};
+use crate::frontend::caller::Caller;
+use crate::frontend::output::{self, Format, ReplyContext};
+use crate::supervisor::{Body, Command, Reply, Work};
+
+const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
+
+struct Server {
+    session: Arc<McpSession>,
+    format: Format,
+}
+
+/// Needs a runtime of one thread, on which calls begin in the order in which they came.
+pub async fn serve(caller: Caller, format: Format) -> Result<()> {
+    let session = Arc::new(McpSession::new(caller.clone()));
+    // If this fails, so does the first call, and that one can say why.
+    tokio::spawn(async move { caller.ask(Command::Work(Work::Warm), &|_| {}).await });
+    let ended = match (Server { session: session.clone(), format })
+        .serve(StandardStreams::new())
+        .await
+    {
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        running => {
+            let running = running.context(Code::Usage, "standard input is not an MCP client")?;
+            running.waiting().await.map(drop).context(Code::Supervisor, "the MCP server stopped")
+        }
+    };
+    session.holdings.end().await;
+    ended
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("simfast", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(schemas::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let parsed = tools::parse(&request.name, request.arguments.unwrap_or_default());
+        let inline = matches!(&parsed, Ok((_, Call::Screenshot { options, .. })) if options.points);
+        let admitted = parsed.map(|(simulator, call)| self.session.admit(simulator, call));
+        let (session, (notes, heard)) = (self.session.clone(), watch::channel(String::new()));
+        let call = contained(async move {
+            session.perform(admitted?, &|note| _ = notes.send_replace(note.into())).await
+        });
+        let outcome = tokio::select! {
+            outcome = call => outcome,
+            // Dropping the call hangs up on the supervisor, which then drops the remaining steps.
+            () = context.ct.cancelled() => Err(Code::Cancelled.with("the call was cancelled")),
+            never = pass_on_progress(heard, &context) => never,
+        };
+        let (mut reply, context) =
+            outcome.unwrap_or_else(|failure| (failure.into(), ReplyContext::Plain));
+        advice::reword_reply(&mut reply, request.name == "batch");
+        Ok(result(&reply, &context, inline, self.format).into())
+    }
+}
+
+/// A client that hears of a boot's progress does not give the call up.
+async fn pass_on_progress<T>(
+    mut notes: watch::Receiver<String>,
+    context: &RequestContext<RoleServer>,
+) -> T {
+    let mut count = 0.0;
+    while let Some(token) = context.meta.get_progress_token()
+        && notes.changed().await.is_ok()
+    {
+        let note = notes.borrow_and_update().clone();
+        if !note.is_empty() {
+            count += 1.0;
+            _ = context
+                .peer
+                .notify_progress(ProgressNotificationParam::new(token, count).with_message(note))
+                .await;
+        }
+    }
+    std::future::pending().await
+}
+
+/// rmcp sends no reply for a call that panics, and its client would wait for ever.
+async fn contained<T: Send + 'static>(
+    call: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    let call = AbortOnDropHandle::new(tokio::spawn(call));
+    call.await.context(
+        Code::OutcomeUnknown,
+        "simfast failed during the call, so its outcome is unknown",
+    )?
+}
+
+fn result(reply: &Reply, context: &ReplyContext, inline: bool, format: Format) -> CallToolResult {
+    let answer = output::answer_in_one_text(reply, context, format);
+    let is_failure = answer.failure.is_some();
+    let mut content = vec![ContentBlock::text(advice::reword_remarks(&answer.text))];
+    if let (Ok(Body::Shot(shot)), true) = (&reply.body, inline) {
+        content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
+    }
+    if is_failure { CallToolResult::error(content) } else { CallToolResult::success(content) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_becomes_a_failure_to_reply_with() {
+        let outcome: Result<()> = contained(async { panic!("on purpose") }).await;
+        assert_eq!(outcome.unwrap_err().code, Code::OutcomeUnknown);
+    }
+}

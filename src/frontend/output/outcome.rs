@@ -1,0 +1,38 @@
+//! Words for how a step, and so its request, turned out.
+
+use super::effect::{Points, words};
+use crate::common::Failure;
+use crate::engine::{Change, Report, StepOutcome};
+use crate::supervisor::{Body, Reply};
+
+pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
+    // One listing speaks for a whole batch, so a step without effect must speak for itself.
+    message(step, points, report.steps_asked > 1)
+}
+
+pub fn message(step: &StepOutcome, points: Points, tells_of_no_change: bool) -> String {
+    if let Some(why) = &step.skipped {
+        return format!("skipped, as it is optional: {why}");
+    }
+    let remark = if step.is_partial_match { " · partial match" } else { "" };
+    let did = step.effect.as_ref().map(|effect| words(effect, points) + remark);
+    match (did, &step.failure) {
+        (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
+        (None, Some(failure)) => failure.to_string(),
+        (Some(did), None) if step.change == Some(Change::None) && tells_of_no_change => {
+            format!("{did} · no change")
+        }
+        (Some(did), None) if step.change == Some(Change::Small) => format!("{did} · small change"),
+        (did, None) => did.unwrap_or_default(),
+    }
+}
+
+/// The reply's failure, with what its step had done by then.
+pub fn failure(reply: &Reply) -> Option<Failure> {
+    let failure = reply.failure()?;
+    let Ok(Body::Report(report)) = &reply.body else { return Some(failure.clone()) };
+    Some(match report.steps.iter().rfind(|step| step.failure.as_ref() == Some(failure)) {
+        Some(step) => failure.code.with(step_message(report, step, Points::Shown)),
+        None => failure.clone(),
+    })
+}

@@ -1,0 +1,124 @@
+//! A report's folder: its page, and the files beside that. Nothing of anybody else's is removed.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use crate::common::{Code, Context, Result, bail, shown_path};
+
+const FILES: &str = "simfast-files";
+/// Names the files that we wrote, which are all that a later run removes.
+const MANIFEST: &str = "written-by-simfast.txt";
+const SIGNATURE: &str = r#"<meta name="generator" content="simfast">"#;
+const SECTIONS_GO_HERE: &str = "<!-- sections -->";
+
+pub struct ReportFolder {
+    path: PathBuf,
+    templates: Environment<'static>,
+    manifest: File,
+}
+
+/// How many sections have one class, by which the page can be filtered.
+#[derive(Serialize)]
+pub struct SectionCount {
+    pub key: serde_json::Value,
+    pub name: String,
+    pub count: usize,
+}
+
+impl ReportFolder {
+    /// `flag` is what named the folder, and `section` the template of the page's parts.
+    pub fn new(path: &Path, flag: &str, section: &'static str) -> Result<ReportFolder> {
+        let (index, files) = (path.join("index.html"), path.join(FILES));
+        let start =
+            File::open(&index).and_then(|file| io::read_to_string(io::Read::take(file, 200)));
+        if index.exists() && !start.is_ok_and(|it| it.contains(SIGNATURE)) {
+            bail!(
+                File,
+                "{} is not a report of simfast's, so it was left as it is; give {flag} another folder",
+                shown_path(&index)
+            );
+        }
+        let mut templates = Environment::new();
+        for (name, text) in [("page.html", include_str!("page.html")), ("section.html", section)] {
+            templates
+                .add_template(name, text)
+                .context(Code::File, "the report's template is faulty")?;
+        }
+        templates.add_filter("seconds", |ms: f64| format!("{:.1} s", ms / 1000.0));
+        let prepare = || {
+            fs::create_dir_all(&files)?;
+            let earlier = fs::read_to_string(files.join(MANIFEST)).unwrap_or_default();
+            earlier
+                .lines()
+                .filter(|name| !name.contains('/'))
+                .for_each(|name| _ = fs::remove_file(files.join(name)));
+            _ = fs::remove_file(&index);
+            File::create(files.join(MANIFEST))
+        };
+        let manifest = prepare().context(Code::File, cannot_write_in(path))?;
+        Ok(ReportFolder { path: path.into(), templates, manifest })
+    }
+
+    pub fn section(&self, values: minijinja::Value) -> Result<String> {
+        self.render("section.html", values)
+    }
+
+    /// Gives the file's address from the page.
+    pub fn store(
+        &mut self,
+        name: &str,
+        write: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<String> {
+        let file = self.path.join(FILES).join(name);
+        if file.symlink_metadata().is_ok() {
+            bail!(
+                File,
+                "{} is not a file of simfast's, so it was left as it is",
+                shown_path(&file)
+            );
+        }
+        writeln!(self.manifest, "{name}")
+            .and_then(|()| write(&file))
+            // A temporary file's mode would keep it from whoever uploads the report.
+            .and_then(|()| fs::set_permissions(&file, Permissions::from_mode(0o644)))
+            .context(Code::File, cannot_write_in(&self.path))?;
+        Ok(format!("{FILES}/{name}"))
+    }
+
+    /// Writes the page around its sections, and gives its path.
+    pub fn finish(
+        self,
+        [command, summary]: [&str; 2],
+        statuses: Vec<SectionCount>,
+        write_sections: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> Result<PathBuf> {
+        let statuses: Vec<_> = statuses.into_iter().filter(|it| it.count > 0).collect();
+        let (index, page) = (
+            self.path.join("index.html"),
+            self.render("page.html", context! { command, summary, statuses })?,
+        );
+        let (head, tail) = page.split_once(SECTIONS_GO_HERE).unwrap_or((&page, ""));
+        let write = || {
+            let mut file = File::create(&index)?;
+            file.write_all(head.as_bytes())?;
+            write_sections(&mut file)?;
+            file.write_all(tail.as_bytes())
+        };
+        write().context(Code::File, cannot_write_in(&self.path))?;
+        Ok(index)
+    }
+
+    fn render(&self, name: &str, values: minijinja::Value) -> Result<String> {
+        let rendered = self.templates.get_template(name).and_then(|it| it.render(values));
+        rendered.context(Code::File, "the report's template is faulty")
+    }
+}
+
+fn cannot_write_in(folder: &Path) -> String {
+    format!("cannot write in {}", shown_path(folder))
+}

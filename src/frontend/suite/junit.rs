@@ -1,0 +1,82 @@
+//! `--junit`.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
+
+use super::results::{AttemptEnd, FlowResult, FlowStatus};
+use crate::common::{Code, Context, Result, bail, shown_path};
+
+pub struct JunitReport {
+    path: PathBuf,
+    suite: TestSuite,
+}
+
+impl JunitReport {
+    pub fn new(path: &Path) -> Result<JunitReport> {
+        // `--junit flows/a.steps flows` is an easy slip.
+        let is_junit = |old: String| old.trim().is_empty() || old.contains("<testsuite");
+        if path.is_dir() || path.is_file() && !fs::read_to_string(path).is_ok_and(is_junit) {
+            bail!(
+                File,
+                "{} is not a JUnit report, so it was left as it is; give --junit another path",
+                shown_path(path)
+            );
+        }
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .context(Code::File, format_args!("cannot write {}", shown_path(path)))?;
+        Ok(JunitReport { path: path.into(), suite: TestSuite::new("simfast") })
+    }
+
+    /// A flow that did not run is an error, which CI tells from the app's failure.
+    pub fn add(&mut self, flow: &FlowResult) {
+        let mut status = match flow.status {
+            FlowStatus::Passed | FlowStatus::Flaky => TestCaseStatus::success(),
+            FlowStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            FlowStatus::NotRun => TestCaseStatus::non_success(NonSuccessKind::Error),
+        };
+        let mut failures: Vec<_> = flow
+            .attempts
+            .iter()
+            .filter(|it| it.result == AttemptEnd::Failed)
+            .filter_map(|it| it.error.as_ref())
+            .collect();
+        if let Some(error) = flow.error.as_ref().filter(|_| !flow.is_success()) {
+            failures.pop();
+            status
+                .set_message(&*error.message)
+                .set_type(serde_json::json!(error.code).as_str().unwrap_or_default());
+            let steps = flow.attempts.last().into_iter().flat_map(|it| &it.steps);
+            let steps: String = steps.map(|it| format!("{}: {}\n", it.place, it.message)).collect();
+            status.set_description(format!("{error}\n\n{steps}\nrerun: {}", flow.rerun));
+        }
+        for earlier in failures {
+            let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+            rerun.set_message(&*earlier.message);
+            status.add_rerun(rerun);
+        }
+        let folder = Path::new(&flow.path).parent().map(shown_path).filter(|it| !it.is_empty());
+        let mut case = TestCase::new(&*flow.path, status);
+        case.set_classname(folder.unwrap_or("simfast".into()))
+            .set_time(Duration::from_secs_f64(flow.duration_ms / 1000.0));
+        if !flow.warnings().is_empty() {
+            case.set_system_out(flow.warnings().join("\n"));
+        }
+        case.extra.insert("file".into(), (&*flow.path).into());
+        self.suite.add_test_case(case);
+    }
+
+    pub fn write(mut self, took: Duration) -> Result<()> {
+        let cannot_write = format!("cannot write {}", shown_path(&self.path));
+        let mut report = quick_junit::Report::new("simfast");
+        self.suite.set_time(took);
+        report.set_time(took).add_test_suite(self.suite);
+        let mut file = BufWriter::new(File::create(&self.path).context(Code::File, &cannot_write)?);
+        report.serialize(&mut file).context(Code::File, &cannot_write)?;
+        file.flush().context(Code::File, &cannot_write)
+    }
+}

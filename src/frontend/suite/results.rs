@@ -1,0 +1,115 @@
+//! How a flow went. The JSON of these types is released.
+
+use std::path::PathBuf;
+
+use serde::{Serialize, Serializer};
+
+use crate::common::Failure;
+use crate::frontend::output::json_error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum FlowStatus {
+    Failed,
+    /// It had no simulator to finish on, or the run was interrupted.
+    #[strum(to_string = "not run")]
+    NotRun,
+    Flaky,
+    Passed,
+}
+
+#[derive(Serialize)]
+pub struct FlowResult {
+    pub path: String,
+    pub status: FlowStatus,
+    pub duration_ms: f64,
+    /// The last attempt's that failed, or why there was none.
+    #[serde(serialize_with = "error_object")]
+    pub error: Option<Failure>,
+    pub rerun: String,
+    pub attempts: Vec<FlowAttempt>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AttemptEnd {
+    Passed,
+    Failed,
+    /// The simulator or its host went away, which says nothing of the app.
+    Lost,
+}
+
+#[derive(Serialize)]
+pub struct FlowAttempt {
+    pub udid: String,
+    pub simulator: String,
+    pub result: AttemptEnd,
+    pub duration_ms: f64,
+    #[serde(serialize_with = "error_object")]
+    pub error: Option<Failure>,
+    pub steps: Vec<StepResult>,
+    pub steps_not_run: usize,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub exhibits: Attachments,
+}
+
+#[derive(Serialize)]
+pub struct StepResult {
+    pub step: String,
+    pub place: String,
+    pub ok: bool,
+    pub skipped: bool,
+    pub message: String,
+    pub duration_ms: f64,
+}
+
+/// What only the HTML report shows.
+#[derive(Default)]
+pub struct Attachments {
+    /// One for each step.
+    pub listings: Vec<Option<String>>,
+    pub screenshot: Option<Vec<u8>>,
+    pub difference: Option<PathBuf>,
+    pub video: Option<tempfile::TempPath>,
+    pub log: Vec<String>,
+    pub crash: Option<String>,
+    pub crash_report: Option<String>,
+}
+
+impl FlowResult {
+    /// `unfinished` is why it got no further attempt.
+    pub fn new(
+        path: String,
+        rerun: String,
+        attempts: Vec<FlowAttempt>,
+        unfinished: Option<Failure>,
+    ) -> FlowResult {
+        let last_failure = attempts
+            .iter()
+            .rfind(|it| it.result == AttemptEnd::Failed)
+            .and_then(|it| it.error.clone());
+        let status = match (attempts.last().map(|it| it.result), &last_failure) {
+            (Some(AttemptEnd::Passed), None) => FlowStatus::Passed,
+            (Some(AttemptEnd::Passed), Some(_)) => FlowStatus::Flaky,
+            (_, Some(_)) => FlowStatus::Failed,
+            (_, None) => FlowStatus::NotRun,
+        };
+        let duration_ms = attempts.iter().fold(0.0, |sum, it| sum + it.duration_ms);
+        let error = last_failure.or(unfinished.filter(|_| status == FlowStatus::NotRun));
+        FlowResult { path, status, duration_ms, error, rerun, attempts }
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        self.attempts.last().map_or(&[], |it| &it.warnings)
+    }
+
+    pub fn is_success(&self) -> bool {
+        matches!(self.status, FlowStatus::Passed | FlowStatus::Flaky)
+    }
+}
+
+fn error_object<S: Serializer>(error: &Option<Failure>, to: S) -> Result<S::Ok, S::Error> {
+    error.as_ref().map(json_error).serialize(to)
+}

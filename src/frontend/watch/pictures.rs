@@ -1,0 +1,77 @@
+//! Asks one machine for pictures of its simulators, one at a time, at a pace that it will not notice.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use base64::prelude::*;
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep};
+
+use crate::engine::{EventCursor, Thumbnail};
+use crate::frontend::caller::Watcher;
+use crate::frontend::output::pin;
+
+/// The least rest after a picture. After a slow one, the rest is twice its time.
+const REST: Duration = Duration::from_millis(120);
+/// How often a simulator's is taken while it changes, and once it has stopped.
+const WHILE_CHANGING: Duration = Duration::from_millis(300);
+const WHILE_STILL: Duration = Duration::from_secs(2);
+
+/// The simulators that are in use, by UDID, and how far their events have got.
+pub type Subjects = BTreeMap<String, EventCursor>;
+
+struct LastPicture {
+    at: Instant,
+    events: EventCursor,
+    key: Option<u64>,
+    was_still: bool,
+}
+
+pub async fn send(
+    mut watcher: Watcher,
+    subjects: watch::Receiver<Subjects>,
+    page: mpsc::Sender<Value>,
+) {
+    let mut taken = BTreeMap::<String, LastPicture>::new();
+    loop {
+        let (in_use, began) = (subjects.borrow().clone(), Instant::now());
+        taken.retain(|udid, last| {
+            in_use.get(udid).is_some_and(|it| it.timeline == last.events.timeline)
+        });
+        let due_at = |(udid, events): &(String, EventCursor)| {
+            let last = taken.get(udid)?;
+            Some(
+                last.at
+                    + if last.was_still && last.events == *events {
+                        WHILE_STILL
+                    } else {
+                        WHILE_CHANGING
+                    },
+            )
+        };
+        if let Some((udid, events)) =
+            in_use.into_iter().filter(|it| due_at(it) <= Some(began)).min_by_key(due_at)
+        {
+            let mut key = taken.get(&udid).and_then(|it| it.key);
+            let thumbnail = watcher.thumbnail(&udid, key).await;
+            let was_still = matches!(thumbnail, Ok(Thumbnail::Unchanged(_)) | Err(_));
+            let mut update = match thumbnail {
+                Ok(Thumbnail::New { jpeg, key: new, shows }) => {
+                    key = Some(new);
+                    json!({"jpeg": BASE64_STANDARD.encode(jpeg), "shows": shows})
+                }
+                Ok(Thumbnail::Unchanged(shows)) => json!({"shows": shows}),
+                Ok(Thumbnail::Withheld) => json!({"why_not": "Paused, in case a secret shows"}),
+                Err(failure) => json!({"why_not": failure.to_string()}),
+            };
+            (update["kind"], update["udid"]) =
+                ("picture".into(), pin(watcher.host_name(), &udid).into());
+            taken.insert(udid, LastPicture { at: Instant::now(), events, key, was_still });
+            if page.send(update).await.is_err() {
+                return;
+            }
+        }
+        sleep(REST.max(began.elapsed() * 2).min(WHILE_STILL)).await;
+    }
+}

@@ -1,0 +1,51 @@
+//! Starts the supervisor's children, and runs a short-lived one.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+
+use tokio::process::Command;
+
+use crate::common::{Code, Context, Result};
+use crate::platform::ios::machine::ToolOutput;
+use crate::platform::ios::tree::MAX_TREE_BYTES;
+
+/// A child that inherits only its standard streams. macOS cannot make a pipe close-on-exec as it
+/// is created, so a child started at that moment would keep a guard's pipe open.
+pub fn new(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    let close_the_rest = || {
+        close_fds::set_fds_cloexec(3, &[]);
+        Ok(())
+    };
+    // SAFETY: the crate documents this call as safe between fork and exec.
+    unsafe { command.pre_exec(close_the_rest) };
+    command
+}
+
+/// Files stand in for pipes, which a process that the tool starts in the simulator can hold open.
+pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {
+    let cannot_run = format!("cannot run {}", command.as_std().get_program().display());
+    let attempt = async {
+        let (mut input, stdout, stderr) =
+            (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(stdin.as_bytes())?;
+        input.rewind()?;
+        command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let status = command.kill_on_drop(true).status().await?;
+        io::Result::Ok(ToolOutput {
+            succeeded: status.success(),
+            stdout: contents(stdout)?,
+            stderr: contents(stderr)?,
+        })
+    };
+    attempt.await.context(Code::Device, cannot_run)
+}
+
+/// One byte past the limit is kept, so that a caller can tell that the rest was cut off.
+fn contents(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_TREE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}

@@ -1,0 +1,121 @@
+//! Fetches a pinned companion release into the user's cache.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use super::command;
+use crate::common::{Code, Context, Result, bail, gist, variables};
+use crate::platform::ios::advice::COMPANION_INSTALL;
+use crate::platform::ios::machine::run_within;
+
+const PINNED_URL: &str =
+    "https://github.com/facebook/idb/releases/download/v1.7.8/idb-companion.macos-arm64.tar.gz";
+const PINNED_SHA256: &str = "44369a2df0b62e3a1764de61bd09280999c7e9b27ea8f20bff1ea3a9db0302a2";
+const DEADLINE: Duration = Duration::from_secs(600);
+const PROGRAM: &str = "idb_companion";
+
+#[derive(Clone, Debug)]
+pub struct Release {
+    url: String,
+    sha256: String,
+}
+
+impl Release {
+    /// A mirror if one is set, else the pinned release on the only machines that it runs on.
+    pub fn from_env() -> Result<Option<Release>> {
+        let sha256 = variables::text("SIMFAST_COMPANION_SHA256")
+            .unwrap_or(PINNED_SHA256.into())
+            .to_lowercase();
+        if sha256.len() != 64 || !sha256.chars().all(|c| c.is_ascii_hexdigit()) {
+            bail!(Usage, "SIMFAST_COMPANION_SHA256 must be 64 hexadecimal digits");
+        }
+        let pinned =
+            cfg!(all(target_os = "macos", target_arch = "aarch64")).then(|| PINNED_URL.into());
+        Ok(variables::text("SIMFAST_COMPANION_URL").or(pinned).map(|url| Release { url, sha256 }))
+    }
+
+    pub fn program(&self, cache: &Path) -> PathBuf {
+        cache.join(&self.sha256).join(PROGRAM)
+    }
+
+    pub async fn install(&self, cache: &Path, progress: impl Fn(String)) -> Result<PathBuf> {
+        self.try_install(cache, progress).await.map_err(|failure| {
+            Code::ToolMissing.with(format!(
+                "cannot download the companion: {failure}. Install it with `{COMPANION_INSTALL}`"
+            ))
+        })?;
+        Ok(self.program(cache))
+    }
+
+    async fn try_install(&self, cache: &Path, progress: impl Fn(String)) -> Result<()> {
+        let in_cache = format!("cannot write in {}", cache.display());
+        fs::create_dir_all(cache).context(Code::File, &in_cache)?;
+        // The folder itself is the lock, so that a failed download leaves no file at all.
+        let lock = File::open(cache).context(Code::File, &in_cache)?;
+        while let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+            progress("waiting for another download of the companion".into());
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        if self.program(cache).is_file() {
+            return Ok(());
+        }
+        // A process that was killed part-way could not clean up after itself.
+        _ = fs::remove_dir_all(cache.join("partial"));
+        let scratch = tempfile::Builder::new()
+            .prefix("partial")
+            .rand_bytes(0)
+            .tempdir_in(cache)
+            .context(Code::File, &in_cache)?;
+        let archive = scratch.path().join("archive.tar.gz");
+        self.fetch(&archive, progress).await?;
+        let (sha256, home) = (self.sha256.clone(), cache.join(&self.sha256));
+        let finish =
+            move || verify_and_unpack(&archive, &sha256, &scratch.path().join("unpacked"), &home);
+        tokio::task::spawn_blocking(finish).await.context(Code::Supervisor, "unpacking stopped")?
+    }
+
+    /// curl comes with macOS, and follows the user's proxy settings and trusted certificates.
+    async fn fetch(&self, archive: &Path, progress: impl Fn(String)) -> Result<()> {
+        let mut curl = command::new("curl");
+        curl.args(["--fail", "--silent", "--show-error", "--location", "--connect-timeout", "20"]);
+        curl.args(["--speed-limit", "1000", "--speed-time", "30", "--max-filesize", "500000000"]);
+        curl.arg("--output").arg(archive).arg("--url").arg(&self.url);
+        let report = async {
+            loop {
+                let bytes = fs::metadata(archive).map_or(0, |file| file.len());
+                progress(format!("downloading the companion: {:.1} MB", bytes as f64 / 1e6));
+                tokio::time::sleep(Duration::from_millis(200)).await;
+            }
+        };
+        let output = tokio::select! {
+            output = run_within("curl", DEADLINE, command::run(curl, "")) => output?,
+            never = report => never,
+        };
+        if !output.succeeded {
+            bail!(ToolMissing, "{}", gist(&output.stderr));
+        }
+        Ok(())
+    }
+}
+
+fn verify_and_unpack(archive: &Path, sha256: &str, unpacked: &Path, home: &Path) -> Result<()> {
+    let open = || File::open(archive).context(Code::File, "cannot read the archive");
+    let mut digest = Sha256::new();
+    io::copy(&mut open()?, &mut digest).context(Code::File, "cannot read the archive")?;
+    let actual = format!("{:x}", digest.finalize());
+    if actual != sha256 {
+        bail!(ToolMissing, "its SHA-256 is {actual}, not the expected {sha256}");
+    }
+    let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(open()?));
+    tar.unpack(unpacked).context(Code::File, "cannot unpack the archive")?;
+    if !unpacked.join(PROGRAM).is_file() || !unpacked.join("Resources").is_dir() {
+        bail!(ToolMissing, "the archive lacks {PROGRAM} or its Resources folder");
+    }
+    // What is there has lost its program, or we would not have downloaded.
+    _ = fs::remove_dir_all(home);
+    fs::rename(unpacked, home).context(Code::File, "cannot move it into place")
+}

@@ -1,0 +1,86 @@
+//! Boxes and text on an image.
+
+use std::convert::Infallible;
+use std::io::Cursor;
+
+use embedded_graphics::mono_font::{MonoFont, MonoTextStyle};
+use embedded_graphics::pixelcolor::Rgb888;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::{PrimitiveStyle, Rectangle, RoundedRectangle};
+use embedded_graphics::text::{Baseline, Text};
+use image::{ImageFormat, ImageResult, Rgb, RgbImage};
+
+use super::Rect;
+
+pub type Colour = [u8; 3];
+
+/// Coordinates are in points, each of which is `scale` pixels.
+pub struct Canvas {
+    pub image: RgbImage,
+    pub scale: u32,
+}
+
+impl Canvas {
+    pub fn fill(&mut self, frame: Rect, radius: u32, colour: Colour) {
+        let shape = RoundedRectangle::with_equal_corners(rectangle(frame), Size::new_equal(radius));
+        let Ok(()) = shape.into_styled(PrimitiveStyle::with_fill(rgb(colour))).draw(self);
+    }
+
+    pub fn outline(&mut self, frame: Rect, colour: Colour) {
+        let Ok(()) =
+            rectangle(frame).into_styled(PrimitiveStyle::with_stroke(rgb(colour), 1)).draw(self);
+    }
+
+    pub fn write(&mut self, text: &str, left: f64, top: f64, font: &MonoFont, colour: Colour) {
+        let (corner, style) =
+            (Point::new(left as i32, top as i32), MonoTextStyle::new(font, rgb(colour)));
+        let Ok(_) = Text::with_baseline(text, corner, style, Baseline::Top).draw(self);
+    }
+}
+
+pub fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {
+    encoded(image, ImageFormat::Png)
+}
+
+pub fn encoded(image: &RgbImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.write_to(&mut bytes, format)?;
+    Ok(bytes.into_inner())
+}
+
+impl OriginDimensions for Canvas {
+    fn size(&self) -> Size {
+        Size::new(self.image.width(), self.image.height()) / self.scale
+    }
+}
+
+impl DrawTarget for Canvas {
+    type Color = Rgb888;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
+        &mut self,
+        dots: I,
+    ) -> Result<(), Infallible> {
+        let (bounds, scale) = (self.bounding_box(), self.scale);
+        for Pixel(at, colour) in dots.into_iter().filter(|dot| bounds.contains(dot.0)) {
+            for part in 0..scale * scale {
+                let (x, y) =
+                    (at.x as u32 * scale + part % scale, at.y as u32 * scale + part / scale);
+                self.image.put_pixel(x, y, Rgb([colour.r(), colour.g(), colour.b()]));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rectangle(frame: Rect) -> Rectangle {
+    Rectangle::new(
+        Point::new(frame.x as i32, frame.y as i32),
+        Size::new(frame.width as u32, frame.height as u32),
+    )
+}
+
+fn rgb([red, green, blue]: Colour) -> Rgb888 {
+    Rgb888::new(red, green, blue)
+}

@@ -1,0 +1,174 @@
+//! What a supervisor answers.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::common::{Failure, Result, bail};
+use crate::device::{App, ToolPaths};
+use crate::engine::{
+    Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile,
+    PeekAge, Report, Shot, Thumbnail,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reply {
+    /// The caller's name for the machine that answered, unless that is its own.
+    pub host: Option<String>,
+    pub simulator: Option<Identity>,
+    pub body: Result<Body>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Identity {
+    pub udid: String,
+    pub name: String,
+    pub is_one_of_several: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Body {
+    Report(Box<Report>),
+    Raw(String),
+    Shot(Box<Shot>),
+    Evidence(Box<Evidence>),
+    Apps(Vec<App>),
+    Lines {
+        crash: Option<Crash>,
+        lines: Vec<String>,
+        /// Where a log goes on.
+        cursor: Option<LogCursor>,
+    },
+    Fleet(FleetStatus),
+    Hosts(Vec<HostStatus>),
+    Updates(Box<Updates>),
+    /// `None` if it is no longer kept.
+    KeptScreen(Option<Box<KeptScreen>>),
+    Thumbnail(Thumbnail),
+    /// By the tool's name.
+    Versions(Vec<(String, String)>),
+    Tools(SupervisorSetup),
+    /// With the reason, if there is one, why the holder's name cannot stand for the simulator.
+    Claimed {
+        holder: String,
+        name_clash: Option<String>,
+    },
+    Message(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Updates {
+    pub fleet: FleetStatus,
+    /// By UDID.
+    pub events: BTreeMap<String, EventBatch>,
+    pub changes: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SupervisorSetup {
+    pub platform: String,
+    pub socket: PathBuf,
+    pub are_virtual: bool,
+    pub tools: ToolPaths,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostStatus {
+    pub host: String,
+    pub fleet: Result<FleetStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FleetStatus {
+    pub supervisor: SupervisorStatus,
+    pub simulators: Vec<SimulatorStatus>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SupervisorStatus {
+    pub pid: u32,
+    pub version: String,
+    pub uptime: Duration,
+    /// Why the list may be out of date.
+    pub discovery_error: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SimulatorStatus {
+    pub udid: String,
+    pub name: String,
+    pub runtime: String,
+    pub state: SimulatorState,
+    pub backend: Option<String>,
+    pub backend_pid: Option<u32>,
+    pub restarts: u32,
+    pub queued: usize,
+    pub idle: Option<Duration>,
+    pub holder: Option<String>,
+    pub note: Option<String>,
+    pub doing: Option<CurrentStep>,
+    pub last_error: Option<LastError>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum SimulatorState {
+    Cold,
+    Warming,
+    Ready,
+    Busy,
+    Restarting,
+    Failed,
+}
+
+/// A report's failure counts too, though it comes with a screen.
+pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
+    match body {
+        Ok(Body::Report(report)) => report.failure.as_ref(),
+        body => body.as_ref().err(),
+    }
+}
+
+impl Reply {
+    /// The report of steps that all succeeded.
+    pub fn into_success(self) -> Result<Report> {
+        let Body::Report(mut report) = self.body? else {
+            bail!(Supervisor, "the supervisor gave the wrong kind of answer")
+        };
+        report.failure.take().map_or(Ok(*report), Err)
+    }
+
+    /// The files that its steps made for the caller.
+    pub fn files(&mut self) -> &mut [OutputFile] {
+        match &mut self.body {
+            Ok(Body::Report(report)) => &mut report.files,
+            _ => &mut [],
+        }
+    }
+
+    pub fn peeked(&self) -> Option<&PeekAge> {
+        match self.body.as_ref().ok()? {
+            Body::Report(report) => report.peeked.as_ref(),
+            Body::Shot(shot) => shot.peeked.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        failure_in(&self.body)
+    }
+}
+
+impl From<Body> for Reply {
+    fn from(body: Body) -> Reply {
+        Reply { host: None, simulator: None, body: Ok(body) }
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Reply {
+        Reply { host: None, simulator: None, body: Err(failure) }
+    }
+}

@@ -1,0 +1,147 @@
+//! What a client asks.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::ModelFilter;
+use crate::engine::{
+    AppLogFilter, EventCursor, EvidenceRequest, HistoryScope, LogCursor, ScreenId, SettleOptions,
+    ShotOptions,
+};
+use crate::screen::Target;
+use crate::step::Step;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// A UDID, a prefix of one, a name, or a holder's name.
+    pub simulator: Option<String>,
+    pub sender: Sender,
+    pub settings: Settings,
+    pub command: Command,
+}
+
+/// What a client knows of the agent that it serves.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Sender {
+    pub name: Option<String>,
+    pub origin: Origin,
+}
+
+/// Each string tells one of its kind from the others.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Origin {
+    #[default]
+    Unknown,
+    Terminal(String),
+    Mcp(String),
+}
+
+/// The client's own settings, since one supervisor serves many agents.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub settle: SettleOptions,
+    pub idle: Duration,
+    pub fallback_only: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Command {
+    Ps,
+    Tools,
+    Status,
+    /// The simulators that are held under the name given, or else by the agent.
+    Holdings,
+    Stop,
+    History(HistoryScope),
+    /// What the app has logged since an earlier answer. It does not wait for the simulator's other work.
+    MoreLog(LogCursor, AppLogFilter),
+    /// The state and the events of the simulator that is named, or else of all. A watcher asks for
+    /// each batch, so one that is slow or stuck costs the supervisor nothing.
+    Updates(UpdateCursor),
+    KeptScreen {
+        id: ScreenId,
+        with_raw: bool,
+    },
+    /// With the key of the one that the watcher has.
+    Thumbnail(Option<u64>),
+    /// The screen, or a screenshot, without waiting for other work or changing anybody's indexes.
+    Peek(Option<ShotOptions>),
+    ToolVersions,
+    Claim(ClaimTerms),
+    Release {
+        force: bool,
+    },
+    /// These two act on the claim with this id, if it has not ended.
+    RenewClaim(u64),
+    EndClaim(u64),
+    Prune,
+    Boot,
+    Shutdown,
+    Work(Work),
+}
+
+/// What a watcher has had already.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct UpdateCursor {
+    /// With this, the answer waits a moment for something to change.
+    pub changes: Option<u64>,
+    /// By UDID.
+    pub events: BTreeMap<String, EventCursor>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ClaimTerms {
+    /// Tells this claim from a later one of the same holder.
+    pub id: u64,
+    pub holder: String,
+    pub ttl: Duration,
+    pub wait: Duration,
+    pub boot: bool,
+    pub wanted: ModelFilter,
+    /// Set if the simulator is to come from the pool, and gives the most that the pool may have.
+    pub pool_size: Option<usize>,
+}
+
+/// What a simulator's actor does, in the order of arrival.
+#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Work {
+    Warm,
+    See,
+    /// One read, which is only shown to watchers.
+    Refresh,
+    #[strum(serialize = "see --raw")]
+    Raw,
+    /// For `doctor --live`.
+    #[strum(serialize = "cancel a touch")]
+    RehearseCancelling(Target),
+    Steps(Vec<Step>),
+    Shot(ShotOptions),
+    Evidence(Box<EvidenceRequest>),
+    Apps,
+    Logs {
+        period: Option<Duration>,
+        filter: AppLogFilter,
+    },
+}
+
+impl Work {
+    /// Whether doing it twice is the same as doing it once.
+    pub fn may_retry(&self) -> bool {
+        match self {
+            Work::Warm
+            | Work::See
+            | Work::Refresh
+            | Work::Raw
+            | Work::Shot(_)
+            | Work::Evidence(_)
+            | Work::Apps
+            | Work::Logs { .. } => true,
+            Work::RehearseCancelling(_) => false,
+            Work::Steps(steps) => steps.iter().all(|step| step.action.verb().spec().may_retry),
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Those who only look: events, peeks and the live page's pictures.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep};
+
+use super::rig::*;
+use crate::common::Code;
+use crate::engine::{ScreenId, ShotOptions, Thumbnail};
+use crate::frontend::output::TraceEntry;
+use crate::supervisor::{Body, Command, SimulatorState, UpdateCursor, Updates};
+
+const WAITING: &[&str] = &["wait --for Nothing --timeout 600000"];
+const COVER: [u8; 3] = [96, 96, 104];
+
+async fn news(rig: &Rig, cursor: UpdateCursor) -> Updates {
+    match rig.ask(Command::Updates(cursor)).await.body {
+        Ok(Body::Updates(news)) => *news,
+        other => panic!("{other:?}"),
+    }
+}
+
+async fn entries(rig: &Rig) -> Vec<Value> {
+    TraceEntry::all_in(&news(rig, UpdateCursor::default()).await, None)
+        .map(|it| it.json())
+        .collect()
+}
+
+/// Every event, listing and raw tree that a watcher can have.
+async fn everything(rig: &Rig) -> String {
+    let mut all = format!("{:?}", news(rig, UpdateCursor::default()).await);
+    for id in (1..20).map(ScreenId) {
+        all += &format!("{:?}", rig.ask(Command::KeptScreen { id, with_raw: true }).await.body);
+    }
+    all
+}
+
+async fn thumbnail(rig: &Rig, known: Option<u64>) -> Thumbnail {
+    match rig.ask(Command::Thumbnail(known)).await.body {
+        Ok(Body::Thumbnail(thumbnail)) => thumbnail,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn is_covered_at(thumbnail: &Thumbnail, x: u32, y: u32) -> bool {
+    let Thumbnail::New { jpeg, .. } = thumbnail else { panic!("{thumbnail:?}") };
+    let pixel = image::load_from_memory(jpeg).unwrap().into_rgb8()[(x, y)];
+    pixel.0.iter().zip(COVER).all(|(is, cover)| is.abs_diff(cover) < 8)
+}
+
+#[tokio::test(start_paused = true)]
+async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure() {
+    let rig = Rig::one(json!({})).await.as_agent("alice");
+    rig.fails(Code::NotFound, &[SETTINGS, "tap General", "tap Nothing"]).await;
+    rig.as_agent("bob").see().await;
+    let ended: Vec<_> =
+        entries(&rig).await.into_iter().filter(|it| it["result"] != "began").collect();
+    let said: Vec<_> =
+        ended.iter().map(|it| json!([it["agent"], it["step"], it["result"]])).collect();
+    assert_eq!(
+        json!(said),
+        json!([
+            ["alice", SETTINGS, "ok"],
+            ["alice", "tap General", "ok"],
+            ["alice", "tap Nothing", "failed"],
+            ["bob", "see", "ok"]
+        ])
+    );
+    let landed = &rig.events(1, "touch")[0];
+    let marked = &ended[1]["touches"][0]["from"];
+    assert_eq!(
+        [marked["x"].as_f64(), marked["y"].as_f64()],
+        [landed["x"].as_f64(), landed["y"].as_f64()]
+    );
+    assert_eq!(ended[1]["screen_before"], ended[0]["screen_after"]);
+    assert_ne!(ended[1]["screen_before"], ended[1]["screen_after"]);
+    assert_eq!(rig.status().await.last_error.unwrap().failure.code, Code::NotFound);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_that_is_stopped_is_no_longer_being_done() {
+    let rig = Rig::one(json!({})).await;
+    let waiting = rig.spawn(WAITING);
+    sleep(Duration::from_secs(7)).await;
+    assert_eq!(rig.status().await.doing.unwrap().elapsed.as_secs(), 7);
+    rig.ask(Command::Stop).await;
+    waiting.await.unwrap();
+    assert!(rig.status().await.doing.is_none());
+    assert_eq!(entries(&rig).await[1]["error"]["code"], "cancelled");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_watcher_that_falls_behind_is_told_how_much_it_lost() {
+    let rig = Rig::one(json!({})).await;
+    rig.ok(&["wait 1"]).await;
+    let first = news(&rig, UpdateCursor::default()).await;
+    let events = first.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
+    for _ in 0..6 {
+        rig.ok(&["wait 1"; 100]).await;
+    }
+    let later = news(&rig, UpdateCursor { changes: Some(first.changes), events }).await;
+    assert_has(&TraceEntry::all_in(&later, None).next().unwrap().line(), "LOST     200 events");
+    assert_eq!(TraceEntry::all_in(&later, None).count(), 1001);
+}
+
+#[tokio::test(start_paused = true)]
+async fn peeks_and_logs_answer_during_a_wait_with_what_is_on_screen_now() {
+    for steps in [WAITING, &["wait 600000"]] {
+        let rig = Rig::with_app(json!({})).await;
+        let waiting = rig.spawn(steps);
+        sleep(Duration::from_secs(60)).await;
+        let began = Instant::now();
+        let seen = rig.ask(Command::Peek(None)).await;
+        assert_has(&printed(&seen), "[Demo]");
+        assert_has(&printed(&seen), &format!("during: {}", steps[0]));
+        assert!(seen.peeked().unwrap().age.unwrap() < Duration::from_secs(1));
+        let shot = rig.ask(Command::Peek(Some(ShotOptions { points: true, marks: true }))).await;
+        assert!(
+            matches!(shot.body, Ok(Body::Shot(shot)) if shot.width == 402 && shot.listing.is_some())
+        );
+        assert_has(&rig.app_log().await, "Showing Demo");
+        assert!(began.elapsed() < Duration::from_secs(2) && !waiting.is_finished());
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn peeks_never_overlap_the_reads_of_a_companion_that_would_crash() {
+    let rig = Rig::with_app(json!({"generation": "B"})).await;
+    let steps = rig.spawn(&["tap Form", "wait 5000", "back"]);
+    while !steps.is_finished() {
+        assert_eq!(rig.ask(Command::Peek(None)).await.failure(), None);
+    }
+    assert_eq!(steps.await.unwrap().failure(), None);
+    assert_eq!(rig.status().await.restarts, 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_peek_changes_nobodys_indexes_and_takes_nobodys_news() {
+    let rig = Rig::one(json!({})).await;
+    rig.ok(&[SETTINGS]).await;
+    rig.as_agent("other").ok(&["tap General"]).await;
+    assert_has(&printed(&rig.ask(Command::Peek(None)).await), "About");
+    rig.fails(Code::StaleIndex, &["tap 2"]).await;
+
+    rig.ok(&[DEMO, "tap Crash --no-see"]).await;
+    sleep(Duration::from_secs(5)).await;
+    rig.ask(Command::Peek(None)).await;
+    assert_has(&rig.see().await, "APP DIED");
+    assert!(entries(&rig).await.iter().any(|it| it["result"] == "crash"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn watching_starts_no_companion_and_keeps_none_alive() {
+    let rig = Rig::one(json!({})).await;
+    news(&rig, UpdateCursor::default()).await;
+    assert!(matches!(thumbnail(&rig, None).await, Thumbnail::Withheld));
+    assert_eq!(rig.status().await.state, SimulatorState::Cold);
+
+    rig.set(1, json!({"screens": {"pages": {"Demo": [{"label": "Token", "kind": "TextField"}]}}}));
+    rig.ok(&[DEMO, "fill Token --from-env TOKEN"]).await;
+    for _ in 0..4 {
+        sleep(rig.settings.idle / 3).await;
+        thumbnail(&rig, None).await;
+    }
+    assert_eq!(rig.status().await.state, SimulatorState::Cold);
+}
+
+#[tokio::test(start_paused = true)]
+async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
+    for (generation, is_scaled) in [("D", true), ("A", false)] {
+        let rig = Rig::with_app(json!({"generation": generation})).await;
+        let Thumbnail::New { jpeg, key, shows } = thumbnail(&rig, None).await else { panic!() };
+        assert_eq!(
+            (image::load_from_memory(&jpeg).unwrap().width(), shows),
+            (402, Some(ScreenId(2)))
+        );
+        assert_eq!(rig.events(1, "screenshot")[0]["is_scaled"], is_scaled);
+        assert!(matches!(thumbnail(&rig, Some(key)).await, Thumbnail::Unchanged(_)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
+    for turn in ["rotate portrait", "rotate landscape-left", "rotate landscape-right"] {
+        let rig = Rig::with_page(json!([{"label": "Token", "kind": "TextField"}])).await;
+        let field = rig
+            .report(&[turn, "tap Token"])
+            .await
+            .listing
+            .unwrap()
+            .screen
+            .elements
+            .into_iter()
+            .find(|it| it.kind.is_field())
+            .unwrap();
+        let (x, y) = (field.point.x as u32, field.point.y as u32);
+        assert!(!is_covered_at(&thumbnail(&rig, None).await, x, y));
+        let typing = rig.spawn(&["type --from-env TOKEN"]);
+        while !typing.is_finished() {
+            sleep(Duration::from_millis(40)).await;
+            let picture = thumbnail(&rig, None).await;
+            assert!(matches!(picture, Thumbnail::Withheld) || is_covered_at(&picture, x, y));
+        }
+        assert!(is_covered_at(&thumbnail(&rig, None).await, x, y), "{turn}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn text_that_turns_out_to_be_a_secret_is_masked_in_what_was_recorded_before() {
+    let rig = Rig::with_page(
+        json!([{"label": "Hint", "kind": "TextField"}, {"label": "Password", "kind": "SecureTextField"}]),
+    )
+    .await;
+    rig.ok(&["fill Hint swordfish99"]).await;
+    assert_has(&everything(&rig).await, "swordfish99");
+    let typing = rig.spawn(&["fill Password swordfish99"]);
+    rig.await_status(|it| it.doing.is_some()).await;
+    assert_eq!(rig.status().await.doing.unwrap().step, "fill Password …");
+    typing.await.unwrap();
+    let all = everything(&rig).await;
+    assert_has(&all, "children");
+    assert_lacks(&all, "swordfish");
+}

@@ -1,0 +1,71 @@
+//! An ssh destination that can be nothing else.
+
+use std::fmt;
+
+use crate::common::{Result, bail, quoted};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Host(String);
+
+impl Host {
+    /// ssh can put parts of a destination into a `ProxyCommand`, which a shell reads.
+    pub fn parse(text: &str) -> Result<Host> {
+        let is_plain = |c: char| c.is_alphanumeric() || "._-+@:/[]%".contains(c);
+        let has_option = text.split(['@', '/', '[']).any(|part| part.starts_with('-'));
+        if text.is_empty() || has_option || !text.chars().all(is_plain) {
+            bail!(
+                Usage,
+                "{} is not an ssh destination; write HOST, USER@HOST or ssh://USER@HOST:PORT, and put options in ~/.ssh/config",
+                quoted(text)
+            );
+        }
+        Ok(Host(text.into()))
+    }
+
+    /// Destinations between commas. Blanks and repeats are dropped.
+    pub fn parse_list(text: &str) -> Result<Vec<Host>> {
+        let mut hosts = Vec::new();
+        for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+            let host = Host::parse(word)?;
+            if !hosts.contains(&host) {
+                hosts.push(host);
+            }
+        }
+        if hosts.is_empty() {
+            bail!(Usage, "{} names no host", quoted(text));
+        }
+        Ok(hosts)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Host;
+
+    #[test]
+    fn only_destinations_are_taken() {
+        for good in ["mini", "ci@mini-2.local", "ssh://ci@[fe80::1%en0]:2222", "a@b.org@mini"] {
+            assert_eq!(Host::parse(good).unwrap().as_str(), good);
+        }
+        for bad in ["", "-V", "ci@-V", "ssh://-V", "mini -p 22", "a;b", "$(a)", "`a`", "a\nb", "a'"]
+        {
+            assert!(Host::parse(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_list_may_be_untidy_but_not_empty() {
+        assert_eq!(Host::parse_list(" a, b ,,a,\r").unwrap(), Host::parse_list("a,b").unwrap());
+        assert!(Host::parse_list(" , ").is_err());
+    }
+}

@@ -1,0 +1,9 @@
+//! The supervisor's process: its lock, its socket and its connections.
+
+mod listener;
+mod connection;
+mod address;
+mod program;
+
+pub use self::listener::{Ending, Supervisor};
+pub use self::program::OwnProgram;
