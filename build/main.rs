@@ -1,10 +1,11 @@
-//! Generates the gRPC code, and stamps the build so that two copies can tell which is newer.
+//! Generates the gRPC code and the list of verbs, and stamps the build so that two copies can tell which is newer.
 
 mod source_hash;
 
 use std::error::Error;
-use std::fs;
+use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
+use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
@@ -16,6 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_transport(false)
         .compile_fds(protox::compile(["idb.proto"], ["proto"])?)?;
 
+    fs::write(Path::new(&env::var("OUT_DIR")?).join("verbs.rs"), list_of_verbs()?)?;
+
     let mut source = Sha256::new();
     for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
         let path = entry?.into_path();
@@ -26,4 +29,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     let built_at = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs();
     println!("cargo::rustc-env=SIMFAST_BUILD={built_at} {:.12x}", source.finalize());
     Ok(())
+}
+
+/// rustfmt does not follow modules that a macro declares, so the list is read from plain `mod` lines.
+fn list_of_verbs() -> io::Result<String> {
+    let lines = fs::read_to_string("src/verbs/mod.rs")?;
+    let modules = lines.lines().filter_map(|it| it.strip_prefix("pub mod ")?.strip_suffix(';'));
+    let entry = |module: &str| {
+        let words = module.trim_start_matches("r#").split('_');
+        let name: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
+        format!("{module}::{name} ")
+    };
+    Ok(format!("verbs! {{ {} }}", modules.map(entry).collect::<String>()))
 }

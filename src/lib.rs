@@ -9,10 +9,10 @@ compile_error!("one actor's panic must not end the supervisor, so panics have to
 mod frontend;
 mod transport;
 mod supervisor;
+mod verbs;
 mod engine;
 mod platform;
 mod device;
-mod step;
 mod screen;
 mod common;
 

@@ -3,12 +3,15 @@
 //! Parsing is only the start: listing, comparing and aiming all grow with the tree. So it is the
 //! whole job that moves, for as long as the last thing read was large.
 
+use std::fmt::Display;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use tokio::runtime::{Handle, RuntimeFlavor};
+
+use super::failure::{Code, Context, Result};
 
 /// Less than this is parsed and listed in a few milliseconds.
 const LARGE_BYTES: usize = 256 << 10;
@@ -40,6 +43,18 @@ pub async fn expect_bytes(bytes: usize) {
         // The job moves when it is next polled.
         tokio::task::yield_now().await;
     }
+}
+
+/// Runs slow, blocking work on another thread. `attempt` begins the message if it fails.
+pub async fn off_thread<T: Send + 'static, E: Display + Send + 'static>(
+    code: Code,
+    attempt: &str,
+    work: impl FnOnce() -> Result<T, E> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .context(Code::Supervisor, attempt)?
+        .context(code, attempt)
 }
 
 #[cfg(test)]

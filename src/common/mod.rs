@@ -7,17 +7,18 @@ pub mod variables;
 mod runtime_dir;
 mod build;
 mod archive;
-mod bounded;
+mod state;
 pub mod heavy_work;
 
 pub use self::archive::Archive;
-pub use self::bounded::push_bounded;
 pub use self::build::Build;
 pub(crate) use self::failure::bail;
 pub use self::failure::{Code, Context, Failure, Result};
+pub use self::heavy_work::off_thread;
 pub use self::message::{Advice, Message, flag, shell, step};
 pub(crate) use self::message::{message, message_part};
 pub use self::runtime_dir::RuntimeDir;
+pub use self::state::{lock, push_bounded};
 pub use self::text::{
     clipped, counted, folded, gist, inert_json, is_blank, is_special, one_line, quoted, shell_word,
     shown_path,

@@ -103,6 +103,11 @@ pub fn folded(text: &str) -> String {
     plain.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a label is one of `words`, which are in folded form with `|` between them.
+pub fn is_among(words: &str, label: &Option<String>) -> bool {
+    label.as_deref().map(folded).is_some_and(|label| words.split('|').any(|word| word == label))
+}
+
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
 
-use crate::common::Result;
-use crate::step::{LaunchOptions, Permit};
+use crate::common::{Advice, Code, Failure, Result, message, one_line};
 
 /// None of these needs the screen. Success means that the system took the request.
 #[async_trait]
@@ -18,23 +18,23 @@ pub trait AppControl: Send + Sync {
 
     async fn open(&self, url: &str) -> Result<()>;
 
-    /// Gives the bundle's identifier.
-    async fn install(&self, bundle: &Path) -> Result<String>;
+    /// Gives the app's identifier.
+    async fn install(&self, app: &Path) -> Result<String>;
 
-    async fn uninstall(&self, bundle: &str) -> Result<()>;
+    async fn uninstall(&self, app_id: &str) -> Result<()>;
 
     /// Leaves the app as a first install would, with no data and no permissions.
-    async fn reinstall(&self, bundle: &str) -> Result<()>;
+    async fn reinstall(&self, app_id: &str) -> Result<()>;
 
     /// Says whether the app was running.
-    async fn terminate(&self, bundle: &str) -> Result<bool>;
+    async fn terminate(&self, app_id: &str) -> Result<bool>;
 
-    async fn permit(&self, change: Permit, service: &str, bundle: &str) -> Result<()>;
+    async fn permit(&self, change: Permit, service: &str, app_id: &str) -> Result<()>;
 
     /// The user's own apps come first.
     async fn list(&self) -> Result<Vec<App>>;
 
-    /// The bundle identifier of each running app, by process id.
+    /// The identifier of each running app, by process id.
     async fn running(&self) -> Result<BTreeMap<u32, String>>;
 
     /// What a process has logged since `start`, oldest first.
@@ -43,9 +43,35 @@ pub trait AppControl: Send + Sync {
     fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport>;
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaunchOptions {
+    /// Or the app's name, until the engine has looked that up.
+    pub app_id: String,
+    pub restart: bool,
+    pub fresh: bool,
+    /// With the system's animations shortened.
+    pub fast: bool,
+    /// As in `de_DE`.
+    pub locale: Option<String>,
+    pub env: Vec<(String, String)>,
+    pub args: Vec<String>,
+    /// The caller's variables that the platform passes on to apps. They are not printed with the step.
+    pub inherited_env: Vec<(String, String)>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Permit {
+    Grant,
+    Revoke,
+    Reset,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct App {
-    pub bundle_id: String,
+    pub id: String,
     pub name: String,
     pub system: bool,
 }
@@ -59,16 +85,7 @@ pub struct LogEntry {
 
 /// The least serious first.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    PartialOrd,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
+    Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize, Display, EnumString,
 )]
 #[strum(ascii_case_insensitive)]
 pub enum LogLevel {
@@ -86,4 +103,8 @@ pub enum LogLevel {
 pub struct CrashReport {
     pub path: PathBuf,
     pub exception: String,
+}
+
+pub fn not_installed(app: &str) -> Failure {
+    Code::App.with(message![one_line(app), " is not installed; ", Advice::Apps, " lists what is"])
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
 use crate::screen::Point;
-use crate::step::{Button, Key, Orientation};
 
 pub const BETWEEN_TAPS: Duration = Duration::from_millis(60);
 
@@ -52,6 +54,8 @@ pub enum Input {
     /// Moves the caret to the end of the focused field.
     CaretToEnd,
     Button(Button),
+    /// The system's own back button, on a platform that has one.
+    Back,
     Rotate(Orientation),
     /// The accessibility action that stands for a tap.
     Press {
@@ -63,6 +67,49 @@ pub enum Input {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Key {
+    Return,
+    Tab,
+    Backspace,
+    Escape,
+    Space,
+    Right,
+    Left,
+    Down,
+    Up,
+    /// Any other key, by its number on a USB keyboard.
+    Code(u8),
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Button {
+    Home,
+    Lock,
+    Siri,
+    #[strum(serialize = "side-button")]
+    Side,
+    ApplePay,
+}
+
+/// The interface's orientation, which in landscape is the opposite of the device's.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Orientation {
+    Portrait,
+    #[strum(to_string = "upside-down", serialize = "portrait-upside-down")]
+    UpsideDown,
+    #[strum(to_string = "landscape-left", serialize = "landscape", serialize = "left")]
+    LandscapeLeft,
+    #[strum(to_string = "landscape-right", serialize = "right")]
+    LandscapeRight,
+}
+
 /// How quickly keys follow one another.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Pace {
@@ -70,6 +117,24 @@ pub enum Pace {
     /// Others have measured no loss at this pace, even where the app owns the field's value.
     Careful,
     Slow,
+}
+
+impl Key {
+    /// Its number on a USB keyboard, which `key CODE` takes on every platform.
+    pub fn usb_code(self) -> u8 {
+        match self {
+            Key::Return => 40,
+            Key::Escape => 41,
+            Key::Backspace => 42,
+            Key::Tab => 43,
+            Key::Space => 44,
+            Key::Right => 79,
+            Key::Left => 80,
+            Key::Down => 81,
+            Key::Up => 82,
+            Key::Code(code) => code,
+        }
+    }
 }
 
 impl Pace {

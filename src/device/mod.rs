@@ -1,22 +1,21 @@
-//! What the engine and the supervisor need of a simulator: a few traits, and plain types.
+//! What the engine and the supervisor need of any platform: a few traits, and plain types.
 
 mod platform;
-mod wanted;
-mod session;
-mod camera;
+mod conventions;
+mod model_filter;
+mod screen_and_input;
 mod apps;
 mod state;
 mod input;
-mod health;
 
-pub use self::apps::{App, AppControl, CrashReport, LogEntry, LogLevel};
-pub use self::camera::Camera;
-pub use self::health::{Health, Phase, ReportHealth};
-pub use self::input::{BETWEEN_TAPS, Input, Pace};
-pub use self::platform::{DeviceType, Platform, Simulator, ToolPaths};
-pub use self::session::{
-    Abilities, Activity, ConnectionId, Detail, Device, LONGEST_LOOK, Mask, Trouble,
+pub use self::apps::{
+    App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit, not_installed,
 };
-pub use self::state::{Recorder, StateControl};
-pub use self::wanted::{ModelFilter, numbers_in};
-pub use crate::step::{Button, Key, LaunchOptions, Orientation, Permit};
+pub use self::conventions::{Conventions, Trouble};
+pub use self::input::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
+pub use self::model_filter::{ModelFilter, numbers_in};
+pub use self::platform::{DeviceType, Health, Phase, Platform, ReportHealth, Simulator, ToolPaths};
+pub use self::screen_and_input::{
+    Abilities, Activity, Camera, ConnectionId, Detail, Device, HeldTap, LONGEST_LOOK, Mask,
+};
+pub use self::state::{Recorder, Setting, StateControl, Stimulus};

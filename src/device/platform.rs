@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::apps::AppControl;
-use super::health::ReportHealth;
-use super::session::{Device, Mask};
+use super::conventions::Conventions;
+use super::screen_and_input::{Device, Mask};
 use crate::common::Result;
 
 /// Every call has a deadline.
 #[async_trait]
 pub trait Platform: Send + Sync {
+    fn conventions(&self) -> &'static Conventions;
+
     async fn list(&self) -> Result<Vec<Simulator>>;
 
     /// Returns when the system is up, which can be some seconds before its screen can be read.
@@ -36,9 +38,6 @@ pub trait Platform: Send + Sync {
     /// Turns off what gets in the way of typing, on a simulator that is booted.
     async fn prepare_for_automation(&self, udid: &str) -> Result<()>;
 
-    /// For what must outlast a restart of the machine.
-    fn storage_folder(&self) -> PathBuf;
-
     /// Starts nothing until the device is used. `booted` is when it came up, if that was seen.
     ///
     /// If an earlier device of this simulator was dropped in mid-gesture, this one ends the gesture.
@@ -56,12 +55,16 @@ pub trait Platform: Send + Sync {
     fn masked_raw_read(&self, raw: String, mask: &dyn Mask) -> Result<String>;
 
     /// Removes what a supervisor that was killed left in the runtime folder.
-    fn remove_stale_files(&self);
+    fn remove_stale_files(&self) {}
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Simulator {
+    pub platform: &'static Conventions,
+    /// The platform's identifier for it, in any form.
     pub udid: String,
+    /// Stands for it in tables and in the name of its log.
+    pub short_id: String,
     pub name: String,
     /// As in `iPhone 17 Pro`.
     pub model: String,
@@ -79,6 +82,7 @@ pub struct Simulator {
 /// A model and a runtime that go together.
 #[derive(Clone, Debug)]
 pub struct DeviceType {
+    pub platform: &'static Conventions,
     pub model: String,
     pub runtime: String,
     /// The platform's own names for the two.
@@ -101,4 +105,26 @@ pub struct ToolPaths {
     /// Whether the fast back end is fetched on first use, if it is missing.
     pub will_download: bool,
     pub fallback_backend: Option<PathBuf>,
+}
+
+/// How a device tells whoever shows its status.
+pub type ReportHealth = Box<dyn Fn(Health) + Send + Sync>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Health {
+    pub phase: Phase,
+    pub backend: Option<&'static str>,
+    pub backend_pid: Option<u32>,
+    /// What it is doing, why it failed, or why this is not the fastest path.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Phase {
+    #[default]
+    Cold,
+    Warming,
+    Ready,
+    Restarting,
+    Failed,
 }

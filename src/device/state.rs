@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use crate::common::Result;
-use crate::step::{Setting, Stimulus};
 
 /// None of these needs the screen. Success means that the system took the request.
 #[async_trait]
@@ -18,7 +18,7 @@ pub trait StateControl: Send + Sync {
 
     async fn simulate(&self, stimulus: Stimulus) -> Result<()>;
 
-    async fn push(&self, bundle: &str, payload: &str) -> Result<()>;
+    async fn push(&self, app_id: &str, payload: &str) -> Result<()>;
 
     async fn add_media(&self, files: &[&Path]) -> Result<()>;
 
@@ -40,4 +40,27 @@ pub trait Recorder: Send + Sync {
 
     /// Returns once the video is whole.
     async fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// State that can be read back. Its name and its values are the words of the step that sets it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Setting {
+    Appearance,
+    TextSize,
+    StatusBar,
+    /// Whether a face or a finger is enrolled.
+    Biometrics,
+    Clipboard,
+}
+
+/// An event that cannot be read back. It shows only in how an app reacts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stimulus {
+    Shake,
+    /// Latitude and longitude. `None` clears them.
+    Location(Option<(f64, f64)>),
+    Biometrics {
+        matches: bool,
+    },
 }

@@ -1,48 +1,35 @@
-//! Runs steps on one device: observe, aim, act, verify. It knows no actors, sockets or platforms.
+//! Observes one device and acts on it. It knows no verbs, actors or platforms.
 
 mod requests;
-mod batch;
-mod replay;
-mod steps;
-mod text;
-mod finger;
-mod aim;
-mod evidence;
-mod running_step;
-mod thumbnail;
-mod shot;
-mod difference;
-mod app_log;
+pub mod typing;
+pub mod touch;
+mod pictures;
 mod driver;
-
-mod journal;
+mod settle;
+mod apps;
 mod timeline;
-mod live_view;
-mod kept_screens;
-mod events;
-mod views;
-mod last_screen;
-mod known_apps;
-mod placeholders;
-mod secrets;
-mod effect;
+mod memory;
 mod report;
+mod effect;
 
-pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
-pub use self::driver::SettleOptions;
-pub use self::effect::{
-    Banner, Change, Effect, Fate, Flip, KeyboardWay, Movement, Refreshing, Submit, TextMention,
-    TextResult, Travel, Typed, UrlTaker,
-};
-pub use self::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
-pub use self::evidence::{Evidence, EvidenceRequest};
-pub use self::journal::{HistoryScope, SharedJournal};
-pub use self::kept_screens::KeptScreen;
+pub use self::apps::log::{AppLogFilter, LogCursor, recent as recent_log};
+pub use self::driver::{Driver, Look, Observation, RETRY, SettleOptions};
+pub(crate) use self::effect::effect;
+pub use self::effect::{Effect, Part, Points};
+pub use self::memory::agents::AgentId;
+pub use self::memory::journal::{Recording, SharedJournal};
+pub use self::memory::secrets::{BULLET, Secrets};
+pub use self::memory::seen::LeftScreen;
+pub use self::pictures::difference::Difference;
+pub use self::pictures::evidence::{Evidence, EvidenceRequest};
+pub use self::pictures::shot::{self, Shot, ShotOptions};
+pub use self::pictures::thumbnail::{self, Thumbnail};
 pub use self::report::{
-    Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
+    Change, Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
 };
 pub use self::requests::Engine;
-pub use self::shot::{Shot, ShotOptions, edited as edited_shot};
-pub use self::thumbnail::{Thumbnail, take as take_thumbnail};
-pub use self::timeline::{CurrentStep, LastError};
-pub use self::views::AgentId;
+pub use self::settle::{table::LATE_EFFECT, tickers::TICK};
+pub use self::timeline::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
+pub use self::timeline::kept_screens::KeptScreen;
+pub use self::timeline::ring::{CurrentStep, LastError};
+pub use self::timeline::running_step::RunningStep;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::effect::{Change, Effect};
-use crate::common::Failure;
+use super::effect::Effect;
+use crate::common::{Failure, Message};
 use crate::screen::Screen;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,13 +16,15 @@ pub struct Report {
     pub steps: Vec<StepOutcome>,
     pub steps_asked: usize,
     pub failure: Option<Failure>,
-    pub warning: Option<String>,
+    pub warning: Option<Message>,
     pub listing: Option<Listing>,
     pub backend: String,
     pub timing: Timing,
     /// Whether the device's quiet signal ended a wait.
     pub heard_quiet: bool,
     pub files: Vec<OutputFile>,
+    /// Whether its steps began a recording and left it running.
+    pub is_recording: bool,
     pub peeked: Option<PeekAge>,
 }
 
@@ -53,10 +55,11 @@ pub enum FileRole {
 }
 
 impl Report {
-    pub fn warn(&mut self, warning: String) {
+    pub fn warn(&mut self, warning: impl Into<Message>) {
+        let warning = warning.into();
         self.warning = Some(match self.warning.take() {
-            Some(earlier) if earlier.contains(&warning) => earlier,
-            Some(earlier) => format!("{earlier}. {warning}"),
+            Some(earlier) if earlier.contains(&*warning) => earlier,
+            Some(earlier) => earlier.and(". ").and(warning),
             None => warning,
         });
     }
@@ -79,6 +82,17 @@ pub struct StepOutcome {
     pub screen: Option<Screen>,
 }
 
+/// What input was seen to bring about.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    None,
+    /// A message or a late change, which may be only a beginning, or the app's own doing.
+    Small,
+    /// The expected effect, a new page, or a prompt change to the controls.
+    Clear,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listing {
     pub screen: Screen,
@@ -91,7 +105,7 @@ pub struct Listing {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Crash {
-    pub bundle_id: String,
+    pub app_id: String,
     /// These two are `None` while the crash report is pending.
     pub exception: Option<String>,
     pub report: Option<PathBuf>,

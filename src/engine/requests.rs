@@ -2,24 +2,20 @@
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::app_log::{self, AppLogFilter, LogCursor};
+use super::apps::log::{self, AppLogFilter, LogCursor};
 use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions};
-use super::events::EventKind;
-use super::evidence::{Evidence, EvidenceRequest, masked_report};
-use super::journal::SharedJournal;
+use super::memory::{agents::AgentId, journal::SharedJournal};
+use super::pictures::evidence::{Evidence, EvidenceRequest, masked_report};
+use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};
-use super::running_step::RunningStep;
-use super::shot::{self, Shot, ShotOptions};
-use super::views::AgentId;
-use super::{aim, batch, finger};
-use crate::common::{Code, Failure, Result, bail};
-use crate::device::{App, Device, Trouble};
+use super::timeline::events::EventKind;
+use super::touch::{aim, finger};
+use crate::common::{Code, Message, Result, bail, message};
+use crate::device::{Device, Trouble};
 use crate::screen::Target;
-use crate::step::{Action, Step};
 
 const EVIDENCE_LOG_LINES: usize = 200;
 /// Others have measured 23 s for the first after a boot.
@@ -27,7 +23,7 @@ const SLOWEST_CRASH_REPORT: Duration = Duration::from_secs(30);
 const FUTILE_INPUTS_TO_WARN: u32 = 3;
 
 pub struct Engine {
-    driver: Driver,
+    pub driver: Driver,
 }
 
 impl Engine {
@@ -43,7 +39,7 @@ impl Engine {
         fallback_only: bool,
         cancel: CancellationToken,
     ) {
-        self.driver.journal().lock().views.serve(agent);
+        self.driver.journal.seen.lock().agents.serve(agent);
         self.driver.begin_request(options, fallback_only, cancel).await;
     }
 
@@ -53,22 +49,15 @@ impl Engine {
         Ok(self.finish(Report::default(), Some(&seen), true, began).await)
     }
 
-    /// Puts a request that has no steps on the timeline.
-    pub fn announce(&self, name: &str) -> RunningStep {
-        RunningStep::begin_request(&self.driver, name)
-    }
-
-    pub fn announce_end(&self, running: RunningStep, failure: Option<Failure>) {
-        running.end_request(&self.driver, failure);
-    }
-
     pub async fn read_for_watcher(&mut self) {
-        self.driver.read_for_watcher().await;
+        self.driver.observer.read_for_watcher().await;
     }
 
-    /// The device's own JSON, rewritten only if there are secrets.
+    /// The screen in the reader's own format, rewritten only if there are secrets.
     pub async fn raw(&mut self) -> Result<String> {
-        self.driver.read_raw().await
+        self.driver.observer.settle().await?;
+        let secrets = self.driver.journal.lock().secrets.clone();
+        self.device().read_raw(&secrets).await
     }
 
     /// For `doctor`: puts a finger on the target, slides it away, and fails if that pressed it.
@@ -85,31 +74,7 @@ impl Engine {
 
     /// Returns once the screen can be read.
     pub async fn warm(&mut self) -> Result<()> {
-        self.driver.await_readable().await
-    }
-
-    /// Runs steps until one fails, and lists the screen where that leaves it.
-    pub async fn run(&mut self, steps: &[Step]) -> Report {
-        let began = Instant::now();
-        let mut report = batch::run(&mut self.driver, steps).await;
-        let mut seen = None;
-        while seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
-            match self.driver.observe(Look::Settled).await {
-                Ok(settled) => seen = Some(settled),
-                // The watch has ended now, so the next read lists what the app left.
-                Err(death) if death.code == Code::AppCrashed => report.failure = Some(death),
-                Err(failure) => {
-                    if report.failure.is_none() {
-                        self.driver.journal().timeline.note_fault(failure.clone());
-                        report.failure = Some(failure);
-                    }
-                    break;
-                }
-            }
-        }
-        // After a failure the agent has to find its way again.
-        let in_full = report.failure.is_some();
-        self.finish(report, seen.as_deref(), in_full, began).await
+        self.driver.observer.read_patiently().await.map(drop)
     }
 
     pub async fn shot(&mut self, options: ShotOptions) -> Result<Shot> {
@@ -140,45 +105,38 @@ impl Engine {
             crash = self.end_request().crash.or(crash);
         }
         let crash_report =
-            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, self.driver.journal()));
+            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, &self.driver.journal));
         Evidence {
             png: picture.ok().map(|it| it.0),
-            log,
+            log: log.iter().map(Message::to_string).collect(),
             crash: crash.map(|it| Crash { is_earlier: false, ..it }),
             crash_report,
         }
-    }
-
-    pub async fn apps(&mut self) -> Result<Vec<App>> {
-        self.driver.apps().list().await
     }
 
     pub async fn logs(
         &mut self,
         period: Option<Duration>,
         filter: &AppLogFilter,
-    ) -> Result<(Vec<String>, LogCursor, Option<Crash>)> {
+    ) -> Result<(Vec<Message>, LogCursor, Option<Crash>)> {
         self.driver.observe_if_readable().await?;
         let apps = self.driver.apps();
-        let (lines, cursor) =
-            app_log::recent(&*apps, self.driver.journal(), period, filter).await?;
+        let (lines, cursor) = log::recent(&*apps, &self.driver.journal, period, filter).await?;
         Ok((lines, cursor, self.end_request().crash))
     }
 
-    /// Completes when [`Engine::heal`] has something to do.
-    pub fn needs_healing(&self) -> BoxFuture<'static, ()> {
-        self.driver.needs_healing()
+    pub fn device(&mut self) -> &mut dyn Device {
+        &mut *self.driver.observer.device
     }
 
-    pub async fn heal(&mut self) {
-        self.driver.heal().await;
-    }
-
+    /// Ends the back end, and any recording.
     pub async fn release(&mut self) {
-        self.driver.release().await;
+        self.driver.recorder = None;
+        self.driver.observer.release().await;
     }
 
-    async fn finish(
+    /// Ends the request, and completes its report with the listing of `seen`.
+    pub async fn finish(
         &mut self,
         mut report: Report,
         seen: Option<&Observation>,
@@ -198,9 +156,10 @@ impl Engine {
         let count = summary.waits.futile_inputs;
         if summary.baseline.is_some() && count >= FUTILE_INPUTS_TO_WARN {
             let advice = self.driver.advice(Trouble::DeadInput);
-            report.warn(format!(
-                "{count} inputs in a row changed nothing. If they should have, input may be dead. {advice}"
-            ));
+            report.warn(message![
+                "{count} inputs in a row changed nothing. If they should have, input may be dead. ",
+                advice
+            ]);
         }
         let timing = &mut report.timing;
         timing.total = began.elapsed();
@@ -210,21 +169,21 @@ impl Engine {
 
     fn end_request(&mut self) -> RequestSummary {
         let summary = self.driver.end_request();
-        let timeline = &self.driver.journal().timeline;
+        let timeline = &self.driver.journal.timeline;
         match summary.crash.clone() {
             Some(report) if report.is_earlier => timeline.note(EventKind::Crash(report)),
             Some(crash) => {
-                let failure = Code::AppCrashed.with(format!("{} died", crash.bundle_id));
+                let failure = Code::AppCrashed.with(format!("{} died", crash.app_id));
                 timeline.note_error(EventKind::Crash(crash), failure);
             }
             None => {}
         }
-        let views = &mut self.driver.journal().lock().views;
-        RequestSummary { crash: views.share_crash(summary.crash, summary.has_launched), ..summary }
+        let agents = &mut self.driver.journal.seen.lock().agents;
+        RequestSummary { crash: agents.share_crash(summary.crash, summary.has_launched), ..summary }
     }
 
     fn listing(&self, seen: &Observation, summary: &RequestSummary) -> Listing {
-        let previous = self.driver.journal().lock().views.show(seen.snapshot.clone());
+        let previous = self.driver.journal.seen.lock().agents.show(seen.snapshot.clone());
         Listing {
             screen: seen.screen().clone(),
             changed: summary
@@ -234,16 +193,5 @@ impl Engine {
             settled: !summary.waits.not_settled,
             previous: previous.map(|shown| shown.screen.clone()),
         }
-    }
-}
-
-fn ends_in_listing(steps: &[Step], failure: Option<&Failure>) -> bool {
-    match (steps, failure.map(|failure| failure.code)) {
-        (_, Some(Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing)) => {
-            false
-        }
-        (_, Some(_)) => true,
-        ([Step { action: Action::Pause { .. }, .. }], None) => false,
-        (_, None) => steps.last().is_none_or(|step| !step.no_see),
     }
 }

@@ -17,7 +17,7 @@ pub type Colour = [u8; 3];
 /// Coordinates are in points, each of which is `scale` pixels.
 pub struct Canvas {
     pub image: RgbImage,
-    pub scale: u32,
+    pub scale: f64,
 }
 
 impl Canvas {
@@ -50,7 +50,8 @@ pub fn encoded(image: &RgbImage, format: ImageFormat) -> ImageResult<Vec<u8>> {
 
 impl OriginDimensions for Canvas {
     fn size(&self) -> Size {
-        Size::new(self.image.width(), self.image.height()) / self.scale
+        let points = |pixels: u32| (f64::from(pixels) / self.scale).round() as u32;
+        Size::new(points(self.image.width()), points(self.image.height()))
     }
 }
 
@@ -63,11 +64,16 @@ impl DrawTarget for Canvas {
         dots: I,
     ) -> Result<(), Infallible> {
         let (bounds, scale) = (self.bounding_box(), self.scale);
+        // The scale need not be whole, so neighbouring points can cover different numbers of pixels.
+        let pixels = |point: i32, limit: u32| {
+            let edge = |point: i32| limit.min((f64::from(point) * scale).round() as u32);
+            edge(point)..edge(point + 1)
+        };
         for Pixel(at, colour) in dots.into_iter().filter(|dot| bounds.contains(dot.0)) {
-            for part in 0..scale * scale {
-                let (x, y) =
-                    (at.x as u32 * scale + part % scale, at.y as u32 * scale + part / scale);
-                self.image.put_pixel(x, y, Rgb([colour.r(), colour.g(), colour.b()]));
+            for y in pixels(at.y, self.image.height()) {
+                for x in pixels(at.x, self.image.width()) {
+                    self.image.put_pixel(x, y, Rgb([colour.r(), colour.g(), colour.b()]));
+                }
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Which simulator a UDID, a prefix of one, or a name means.
 
-use crate::common::{Result, bail, one_line, quoted};
+use crate::common::{Advice, Result, bail, one_line, quoted};
 use crate::device::Simulator;
 
 /// A whole UDID or a name beats a prefix.
@@ -16,10 +16,7 @@ pub fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a
     }
     match (&matches[..], name) {
         ([only], _) => Ok(only),
-        ([], None) => bail!(
-            NoSimulator,
-            "no simulator is booted; run `simfast boot NAME` or `simfast claim --boot`"
-        ),
+        ([], None) => bail!(NoSimulator, ["no simulator is booted; ", Advice::BootAny]),
         ([], Some(name)) => {
             bail!(
                 NoSimulator,
@@ -28,11 +25,7 @@ pub fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a
                 rows(&having(&|_| true))
             )
         }
-        (several, None) => bail!(
-            AmbiguousSimulator,
-            "name a simulator with --udid or SIMFAST_UDID:{}",
-            rows(several)
-        ),
+        (several, None) => bail!(AmbiguousSimulator, [Advice::NameSimulator, ":", rows(several)]),
         (several, Some(name)) => bail!(
             AmbiguousSimulator,
             "{} matches several simulators; use a UDID:{}",

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tracing::{Instrument, debug, info, info_span};
@@ -18,7 +19,7 @@ use super::{
     Body, Command, FleetStatus, Identity, Reply, Request, SupervisorSetup, SupervisorStatus,
     UpdateCursor, Updates, Work, failure_in, power, watchers,
 };
-use crate::common::{Build, Code, Result, bail, counted, one_line, quoted};
+use crate::common::{Advice, Build, Code, Result, bail, counted, message, one_line, quoted, shell};
 use crate::device::Simulator;
 use crate::engine::{self, AppLogFilter};
 
@@ -67,14 +68,15 @@ async fn body(
         Command::Tools => Body::Tools(setup(fleet)),
         Command::Status => Body::Fleet(statuses(shared, &[about(fleet.find(name, agent).await?)])),
         Command::Holdings => Body::Fleet(statuses(shared, &fleet.holdings(name, &context.agent))),
-        Command::History(scope) => Body::Lines {
-            crash: None,
-            lines: about(fleet.find(name, agent).await?).journal.history(scope),
-            cursor: None,
-        },
+        Command::History(scope) => {
+            let handle = about(fleet.find(name, agent).await?);
+            let lines =
+                handle.history.lines(scope, &handle.journal).into_iter().map(Into::into).collect();
+            Body::Lines { crash: None, lines, cursor: None }
+        }
         Command::MoreLog(cursor, filter) => {
             let handle = about(fleet.find(name, agent).await?);
-            let apps = fleet.platform.apps(&handle.simulator.udid);
+            let apps = fleet.platform_of(&handle.simulator).apps(&handle.simulator.udid);
             let (lines, cursor) = cursor.advance(&*apps, &handle.journal, &filter).await?;
             Body::Lines { crash: None, lines, cursor: Some(cursor) }
         }
@@ -141,12 +143,20 @@ async fn body(
             if !handle.release_backend().await {
                 bail!(
                     Timeout,
-                    "{} was told to stop, but has not yet; `simfast stop --all` ends everything",
-                    handle.name()
+                    [
+                        handle.name(),
+                        " was told to stop, but has not yet; ",
+                        shell("simfast stop --all"),
+                        " ends everything"
+                    ]
                 );
             }
             let warning = holder_warning(fleet, &handle, agent);
-            Body::Message(format!("released the companion of {}{warning}", handle.name()))
+            Body::Message(format!(
+                "released the {} of {}{warning}",
+                handle.simulator.platform.backend,
+                handle.name()
+            ))
         }
         Command::Boot => {
             let simulator = fleet.find_any(name, agent).await?;
@@ -186,7 +196,7 @@ async fn logs(
     if let Some(answer) = handle.submit_if_idle(job, context.progress).await {
         return answer;
     }
-    let apps = fleet.platform.apps(&handle.simulator.udid);
+    let apps = fleet.platform_of(&handle.simulator).apps(&handle.simulator.udid);
     let (lines, cursor) = engine::recent_log(&*apps, &handle.journal, period, &filter).await?;
     Ok(Body::Lines { crash: None, lines, cursor: Some(cursor) })
 }
@@ -247,7 +257,11 @@ async fn perform(
             }
             _ if failure.message.contains(&*closed.message) && !work.may_retry() => failure.clone(),
             _ if failure.code == Code::OutcomeUnknown => failure.clone().prefixed(closed),
-            Ok(_) => Code::NoSimulator.with("the simulator was rebooted; `see` shows its screen"),
+            Ok(_) => Code::NoSimulator.with(message![
+                "the simulator was rebooted; ",
+                Advice::See,
+                " shows its screen"
+            ]),
             Err(gone) => gone,
         };
     }
@@ -259,7 +273,12 @@ fn setup(fleet: &Fleet) -> SupervisorSetup {
         platform: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         socket: fleet.dir.socket(),
         are_virtual: fleet.dir.virtual_count.is_some(),
-        tools: fleet.platform.tool_paths(),
+        tools: fleet
+            .platforms
+            .0
+            .iter()
+            .map(|it| (it.conventions().system.into(), it.tool_paths()))
+            .collect(),
     }
 }
 
@@ -267,7 +286,8 @@ async fn versions(fleet: &Fleet) -> Vec<(String, String)> {
     let SupervisorSetup { platform, are_virtual, .. } = setup(fleet);
     let kind = if are_virtual { ", with virtual simulators" } else { "" };
     let ours = ("simfast".into(), format!("{} on {platform}{kind}", Build::ours()));
-    [vec![ours], fleet.platform.tool_versions().await].concat()
+    [vec![ours], join_all(fleet.platforms.0.iter().map(|it| it.tool_versions())).await.concat()]
+        .concat()
 }
 
 fn news(shared: &SupervisorState, handles: &[Arc<SimulatorHandle>], cursor: &UpdateCursor) -> Body {

@@ -1,5 +1,6 @@
 //! The registry of booted simulators, kept in step with the platform.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -13,10 +14,11 @@ use super::actors::handle::SimulatorHandle;
 use super::actors::simulator::ActorSetup;
 use super::agent::Agent;
 use super::choosing::{choose, rows};
-use super::claims::table::{self, Claim, Claims, InUse, PendingClaim};
+use super::claims::table::{Claim, Claims, InUse, PendingClaim};
 use super::log::LogFilter;
+use super::platforms::Platforms;
 use super::pool::record::Pool;
-use crate::common::{Code, Result, RuntimeDir, bail, folded, one_line, quoted};
+use crate::common::{Advice, Code, Result, RuntimeDir, bail, folded, lock, one_line, quoted};
 use crate::device::{Platform, Simulator};
 use crate::engine::SharedJournal;
 
@@ -26,7 +28,7 @@ const LINGER: Duration = Duration::from_secs(300);
 
 pub struct Fleet {
     pub dir: RuntimeDir,
-    pub platform: Arc<dyn Platform>,
+    pub platforms: Platforms,
     pub pool: Pool,
     /// Held by whoever is choosing among the pool's simulators, creating one or deleting one.
     pub pool_turn: tokio::sync::Mutex<()>,
@@ -42,17 +44,19 @@ pub struct Fleet {
 }
 
 impl Fleet {
+    /// `storage` is for what must outlast a restart of the machine.
     pub async fn start(
         dir: RuntimeDir,
-        platform: Arc<dyn Platform>,
+        platforms: Platforms,
+        storage: PathBuf,
         log_filter: LogFilter,
     ) -> Result<Arc<Fleet>> {
         let fleet = Arc::new(Fleet {
             claims: Mutex::new(Claims::load(dir.path().join("claims.json"))),
-            pool: Pool::new(platform.storage_folder(), dir.path().into()),
+            pool: Pool::new(storage, dir.path().into(), platforms.sdk_names()),
             pool_turn: tokio::sync::Mutex::default(),
             dir,
-            platform,
+            platforms,
             changes: watch::Sender::default(),
             handles: DashMap::new(),
             log_filter,
@@ -79,12 +83,16 @@ impl Fleet {
             return list.clone();
         }
         let began = Instant::now();
-        let list = self.platform.list().await;
+        let answer = self.platforms.list(&self.booted()).await;
+        let error = answer
+            .as_ref()
+            .map_or_else(Some, |(_, failure)| failure.as_ref())
+            .map(ToString::to_string);
+        let list = answer.map(|(simulators, _)| simulators);
         let booted = listed.is_some().then(Instant::now);
         if let Ok(simulators) = &list {
             self.follow(simulators, booted).await;
         }
-        let error = list.as_ref().err().map(ToString::to_string);
         if let Some(error) = error.as_ref().filter(|_| *self.discovery_error.borrow() != error) {
             warn!("{error}");
         }
@@ -122,16 +130,16 @@ impl Fleet {
 
     fn actor_setup(
         &self,
-        Simulator { udid, model, .. }: &Simulator,
+        Simulator { platform, udid, short_id, model, .. }: &Simulator,
         booted: Option<Instant>,
     ) -> ActorSetup {
-        let prefix: String = udid.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
         ActorSetup {
-            platform: self.platform.clone(),
+            platform: self.platforms.with(platform).clone(),
             udid: udid.into(),
             booted,
             journal: SharedJournal::new(model, self.changes.clone()),
-            log: self.log_filter.to_file(self.dir.path().join(format!("{prefix}.log"))),
+            history: Arc::default(),
+            log: self.log_filter.to_file(self.dir.path().join(format!("{short_id}.log"))),
             panic_marker: self.dir.path().join(format!("{udid}.panic")),
         }
     }
@@ -177,7 +185,10 @@ impl Fleet {
         let all = self.refresh().await?;
         match (self.find_known(name), name.and_then(|_| choose(&all, name).ok())) {
             (Err(_), Some(Simulator { name, udid, .. })) => {
-                bail!(NoSimulator, "{} is not booted; run `simfast boot {udid}`", one_line(name))
+                bail!(
+                    NoSimulator,
+                    [one_line(name), " is not booted; ", Advice::BootThis(udid.clone())]
+                )
             }
             (found, _) => found,
         }
@@ -193,12 +204,18 @@ impl Fleet {
     }
 
     fn find_known(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
-        let handles = self.handles();
-        let booted: Vec<Simulator> =
-            handles.iter().map(|handle| handle.simulator.clone()).collect();
+        let booted = self.booted();
         let chosen = choose(&booted, name)?;
         self.handle(&chosen.udid)
             .ok_or_else(|| Code::NoSimulator.with("the simulator was shut down"))
+    }
+
+    pub fn platform_of(&self, simulator: &Simulator) -> &dyn Platform {
+        &**self.platforms.with(simulator.platform)
+    }
+
+    pub fn booted(&self) -> Vec<Simulator> {
+        self.handles().iter().map(|handle| handle.simulator.clone()).collect()
     }
 
     pub fn handle(&self, udid: &str) -> Option<Arc<SimulatorHandle>> {
@@ -212,7 +229,7 @@ impl Fleet {
     }
 
     pub fn claims(&self) -> MutexGuard<'_, Claims> {
-        table::lock(&self.claims)
+        lock(&self.claims)
     }
 
     pub fn take<'s>(

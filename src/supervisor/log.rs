@@ -32,14 +32,15 @@ impl LogFilter {
         let Some(targets) = text.replace(' ', "").parse().ok().filter(is_ours) else {
             bail!(
                 Usage,
-                "SIMFAST_LOG is a level (off, error, warn, info, debug), or a list such as info,simfast::ios=debug, not {}",
+                "SIMFAST_LOG is a level (off, error, warn, info, debug), or a list such as info,simfast::engine=debug, not {}",
                 quoted(text)
             );
         };
-        Ok(LogFilter(match targets.default_level() {
-            Some(_) => targets,
-            None => targets.with_default(Level::INFO),
-        }))
+        // A platform's module can be named without the folder above it.
+        let of_platforms =
+            targets.iter().map(|(module, level)| (module.replacen("::", "::platform::", 1), level));
+        let level = targets.default_level().unwrap_or(Level::INFO.into());
+        Ok(LogFilter(targets.clone().with_targets(of_platforms).with_default(level)))
     }
 
     pub fn to_file(&self, path: PathBuf) -> Dispatch {

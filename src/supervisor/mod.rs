@@ -11,6 +11,7 @@ mod power;
 mod context;
 pub mod state;
 pub mod fleet;
+pub mod platforms;
 mod choosing;
 mod agent;
 mod actors;

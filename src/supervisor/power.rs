@@ -16,7 +16,7 @@ pub async fn boot(
     context: &RequestContext<'_>,
 ) -> Result<Arc<SimulatorHandle>> {
     context.tell(format!("booting {}", one_line(&simulator.name)));
-    fleet.platform.boot(&simulator.udid).await?;
+    fleet.platform_of(simulator).boot(&simulator.udid).await?;
     let handle = fleet.find_afresh(Some(&simulator.udid)).await?;
     context.submit(&handle, Work::Warm).await?;
     Ok(handle)
@@ -32,7 +32,7 @@ pub async fn shut_down(
     if let Some(handle) = fleet.handle(udid) {
         handle.release_backend().await;
     }
-    fleet.platform.shut_down(udid).await?;
+    fleet.platform_of(simulator).shut_down(udid).await?;
     fleet.refresh().await?;
     if fleet.handle(udid).is_some() {
         bail!(NotVerified, "{name} is still booted");

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::common::{Failure, Result, bail};
+use crate::common::{Failure, Message, Result, bail};
 use crate::device::{App, ToolPaths};
 use crate::engine::{
     Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile,
@@ -37,7 +37,7 @@ pub enum Body {
     Apps(Vec<App>),
     Lines {
         crash: Option<Crash>,
-        lines: Vec<String>,
+        lines: Vec<Message>,
         /// Where a log goes on.
         cursor: Option<LogCursor>,
     },
@@ -71,7 +71,8 @@ pub struct SupervisorSetup {
     pub platform: String,
     pub socket: PathBuf,
     pub are_virtual: bool,
-    pub tools: ToolPaths,
+    /// By the name of the system that they are for.
+    pub tools: BTreeMap<String, ToolPaths>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -98,6 +99,7 @@ pub struct SupervisorStatus {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SimulatorStatus {
     pub udid: String,
+    pub short_id: String,
     pub name: String,
     pub runtime: String,
     pub state: SimulatorState,
@@ -145,6 +147,20 @@ impl Reply {
         match &mut self.body {
             Ok(Body::Report(report)) => &mut report.files,
             _ => &mut [],
+        }
+    }
+
+    /// Every sentence in it that can give advice.
+    pub fn messages_mut(&mut self) -> Vec<&mut Message> {
+        match &mut self.body {
+            Err(failure) => vec![&mut failure.message],
+            Ok(Body::Report(report)) => {
+                let of_steps = report.steps.iter_mut().filter_map(|step| step.failure.as_mut());
+                let failures = of_steps.chain(&mut report.failure).map(|it| &mut it.message);
+                failures.chain(&mut report.warning).collect()
+            }
+            Ok(Body::Lines { lines, .. }) => lines.iter_mut().collect(),
+            Ok(_) => Vec::new(),
         }
     }
 

@@ -7,11 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::device::ModelFilter;
 use crate::engine::{
-    AppLogFilter, EventCursor, EvidenceRequest, HistoryScope, LogCursor, ScreenId, SettleOptions,
-    ShotOptions,
+    AppLogFilter, EventCursor, EvidenceRequest, LogCursor, ScreenId, SettleOptions, ShotOptions,
 };
 use crate::screen::Target;
-use crate::step::Step;
+use crate::verbs::{HistoryScope, Step};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -141,7 +140,7 @@ impl Work {
             | Work::Apps
             | Work::Logs { .. } => true,
             Work::RehearseCancelling(_) => false,
-            Work::Steps(steps) => steps.iter().all(|step| step.action.verb().spec().may_retry),
+            Work::Steps(steps) => steps.iter().all(|step| step.action.name().spec().may_retry),
         }
     }
 }

@@ -10,14 +10,14 @@ use super::actors::messages::Job;
 use super::context::RequestContext;
 use super::state::SupervisorState;
 use super::{Body, Settings, Work};
-use crate::common::{Code, Context, Result, bail};
+use crate::common::{Code, Result, bail, off_thread};
 use crate::engine::{self, AgentId, Listing, PeekAge, Report, ScreenId, Shot, ShotOptions};
 
 /// Claims and boots wake nobody, so they are told at this pace.
 const NEWS_AT_LEAST_EVERY: Duration = Duration::from_secs(1);
 /// How long the step that is running gets to make a new read.
 const NEXT_READ: Duration = Duration::from_millis(300);
-/// And if there is no old one to serve, as when the companion has yet to start.
+/// And if there is no old one to serve, as when the back end has yet to start.
 const FIRST_READ: Duration = Duration::from_secs(5);
 
 /// Returns when the fleet has changed since the watcher's last answer, or after a moment.
@@ -33,16 +33,14 @@ pub async fn kept_screen(
     id: ScreenId,
     with_raw: bool,
 ) -> Result<Body> {
-    let platform = with_raw.then(|| shared.fleet.platform.clone());
-    let kept = tokio::task::spawn_blocking(move || {
-        handle.journal.timeline.screen(id, platform.as_deref())
-    });
-    Ok(Body::KeptScreen(
-        kept.await.context(Code::Supervisor, "reading the screen stopped")?.map(Box::new),
-    ))
+    let platform = with_raw.then(|| shared.fleet.platforms.with(handle.simulator.platform).clone());
+    let read = move || {
+        Result::<_>::Ok(handle.journal.timeline.screen(id, platform.as_deref()).map(Box::new))
+    };
+    off_thread(Code::Supervisor, "cannot read the screen", read).await.map(Body::KeptScreen)
 }
 
-/// It starts no companion, and keeps none from being released.
+/// It starts no back end, and keeps none from being released.
 pub async fn thumbnail(
     handle: &SimulatorHandle,
     known: Option<u64>,
@@ -55,10 +53,10 @@ pub async fn thumbnail(
             .await
             .is_none()
         {
-            _ = timeout(NEXT_READ, handle.journal.live.await_read(Instant::now())).await;
+            _ = timeout(NEXT_READ, handle.journal.seen.await_read(Instant::now())).await;
         }
     };
-    Ok(Body::Thumbnail(engine::take_thumbnail(&handle.journal.live, known, read_again).await?))
+    Ok(Body::Thumbnail(engine::thumbnail::take(&handle.journal.seen, known, read_again).await?))
 }
 
 /// A simulator that is free is read afresh. A busy one gives its last read, with that one's age.
@@ -72,12 +70,12 @@ pub async fn peek(
     if let Some(answer) = handle.submit_if_idle(job, context.progress).await {
         return answer;
     }
-    let (live, lists) = (&handle.journal.live, shot.is_none_or(|it| it.marks));
+    let (seen, lists) = (&handle.journal.seen, shot.is_none_or(|it| it.marks));
     if lists || shot.is_some_and(|it| it.points) {
-        let patience = if live.now().read.is_some() { NEXT_READ } else { FIRST_READ };
-        _ = timeout(patience, live.await_read(Instant::now())).await;
+        let patience = if seen.live().read.is_some() { NEXT_READ } else { FIRST_READ };
+        _ = timeout(patience, seen.await_read(Instant::now())).await;
     }
-    let (now, during) = (live.now(), handle.journal.timeline.doing().map(|it| it.step));
+    let (now, during) = (seen.live(), handle.journal.timeline.doing().map(|it| it.step));
     let screen = now.read.as_ref().map(|it| it.snapshot.screen.clone());
     if lists && screen.is_none() {
         bail!(
@@ -94,7 +92,7 @@ pub async fn peek(
     };
     let camera =
         now.camera.ok_or(Code::Device.with("the simulator's actor is starting; try again"))?;
-    let shot = engine::edited_shot(camera.take(None).await?, options, screen, None).await?;
+    let shot = engine::shot::edited(camera.take(None).await?, options, screen, None).await?;
     Ok(Body::Shot(Box::new(Shot { listing, peeked, ..shot })))
 }
 

@@ -7,9 +7,9 @@ use tokio::time::sleep;
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, code_of, printed, terms};
 use crate::common::Code;
-use crate::engine::HistoryScope;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::supervisor::{ClaimTerms, Command};
+use crate::verbs::HistoryScope;
 
 async fn brief(rig: &Rig, step: &str) -> String {
     output::answer(&rig.run(&[step]).await, &ReplyContext::Plain, Format::Brief).text

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, printed};
 use crate::common::Code;
-use crate::engine::{AppLogFilter, HistoryScope};
+use crate::engine::AppLogFilter;
 use crate::supervisor::{Command, Work};
+use crate::verbs::HistoryScope;
 
 async fn on_trip(profile: Value) -> Rig {
     let rig = Rig::with_app(profile).await;

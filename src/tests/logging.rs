@@ -42,10 +42,6 @@ async fn the_usual_level_gives_the_failure_and_leaves_out_the_calls() {
 
 #[test]
 fn a_filter_that_would_log_nothing_is_refused() {
-    assert!(
-        ["DEBUG", "warn, simfast::platform::ios=debug"]
-            .iter()
-            .all(|it| LogFilter::parse(it).is_ok())
-    );
+    assert!(["DEBUG", "warn, simfast::ios=debug"].iter().all(|it| LogFilter::parse(it).is_ok()));
     assert!(["dbug", "simfast=loud", "h2=trace"].iter().all(|it| LogFilter::parse(it).is_err()));
 }

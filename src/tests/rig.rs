@@ -8,16 +8,20 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
-use crate::common::{Code, RuntimeDir};
+use crate::common::{Advice, Code, RuntimeDir};
 use crate::engine::{AppLogFilter, Report};
 use crate::frontend::caller::ClaimOptions;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::screen::Screen;
-use crate::step::parse_batch;
+use crate::supervisor::dispatch::reply_to;
+use crate::supervisor::fleet::Fleet;
+use crate::supervisor::log::LogFilter;
+use crate::supervisor::platforms::Platforms;
+use crate::supervisor::state::SupervisorState;
 use crate::supervisor::{
     Body, ClaimTerms, Command, Reply, Request, Sender, Settings, SimulatorStatus, Work,
-    dispatch::reply_to, fleet::Fleet, log::LogFilter, state::SupervisorState,
 };
+use crate::verbs::parse_batch;
 use crate::virtual_device::InProcess;
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
@@ -61,8 +65,12 @@ impl Rig {
         let folder = tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap();
         let (machine, dir) =
             (InProcess::new(count, profile), RuntimeDir::new(Some(folder.path().into()), None));
-        let fleet =
-            Fleet::start(dir.unwrap(), machine.platform(), LogFilter::parse(filter).unwrap());
+        let fleet = Fleet::start(
+            dir.unwrap(),
+            Platforms(vec![machine.platform()]),
+            folder.path().into(),
+            LogFilter::parse(filter).unwrap(),
+        );
         Rig {
             state: Arc::new(SupervisorState::new(fleet.await.unwrap())),
             machine,
@@ -218,12 +226,13 @@ pub fn code_of(reply: &Reply) -> Option<Code> {
 }
 
 pub fn as_json(reply: &Reply) -> Value {
-    let answer = output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json);
+    let answer =
+        output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json, &Advice::to_string);
     serde_json::from_str(&answer.text).unwrap()
 }
 
 pub fn printed(reply: &Reply) -> String {
-    output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full).text
+    output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full, &Advice::to_string).text
 }
 
 #[track_caller]

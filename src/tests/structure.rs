@@ -9,10 +9,10 @@ const ROOMS: [&[&str]; 9] = [
     &["frontend", "virtual_device"],
     &["transport"],
     &["supervisor"],
+    &["verbs"],
     &["engine"],
     &["platform"],
     &["device"],
-    &["step"],
     &["screen"],
     &["common"],
 ];
@@ -85,7 +85,7 @@ fn no_files_import_each_other_in_a_circle() {
     let modules = modules();
     let mut left: BTreeMap<_, _> =
         modules.keys().map(|name| (name.clone(), imports(name, &modules))).collect();
-    assert!(left["engine::aim"].contains("engine::driver"), "imports are being found");
+    assert!(left["engine::touch::aim"].contains("engine::driver"), "imports are being found");
     while let Some(leaf) =
         left.keys().find(|name| left[*name].iter().all(|it| !left.contains_key(it)))
     {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::step::CallerFile;
 use crate::supervisor::{Command, Request, Work};
+use crate::verbs::CallerFile;
 
 /// What a relay is sent, once or again after each reply. An archive follows for each of the operation's files.
 #[derive(Serialize, Deserialize)]

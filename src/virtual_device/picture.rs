@@ -57,7 +57,8 @@ fn framebuffer(phone: &Phone, now: u64, scale: u32) -> RgbImage {
     let (width, height) = (screen.width as u32, screen.height as u32);
     let colours = if scene.system.is_dark { DARK } else { LIGHT };
     let image = RgbImage::from_pixel(width * scale, height * scale, Rgb(colours.page));
-    let mut painter = Painter { canvas: Canvas { image, scale }, colours, scene: &scene };
+    let mut painter =
+        Painter { canvas: Canvas { image, scale: scale.into() }, colours, scene: &scene };
     root.iter().for_each(|root| painter.draw(root));
     painter.draw_system(screen);
     let canvas = painter.canvas;
@@ -112,7 +113,7 @@ impl Painter<'_> {
         // The font has one size, so the largest rows get it doubled.
         let size = if self.scene.system.text_scale() >= 1.5 && frame.height > 70.0 { 2 } else { 1 };
         let write = |canvas: &mut Canvas, text: &str, left: f64, colour| {
-            canvas.scale *= size;
+            canvas.scale *= f64::from(size);
             canvas.write(
                 text,
                 left / f64::from(size),
@@ -120,7 +121,7 @@ impl Painter<'_> {
                 &FONT_9X18,
                 colour,
             );
-            canvas.scale /= size;
+            canvas.scale /= f64::from(size);
         };
         write(&mut self.canvas, view.label.as_deref().unwrap_or_default(), frame.x + 8.0, colour);
         let trailing = |width, height: f64| {

@@ -4,48 +4,48 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::app_watch::AppWatch;
 use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
-use super::reaction::{Reaction, SettleOptions};
 use super::reads::RETRY;
-use super::settle::LATE_EFFECT;
 use super::survey;
-use super::touch_doubt::TouchDoubt;
-use super::waiting::POLL;
-use crate::common::{Code, Result, bail};
+use crate::common::{Code, Message, Result, bail};
 use crate::device::{
-    Abilities, AppControl, Device, Input, LaunchOptions, Recorder, StateControl, Trouble,
+    Abilities, AppControl, Conventions, Device, Input, LaunchOptions, Recorder, StateControl,
+    Trouble,
 };
-use crate::engine::effect::Change;
-use crate::engine::events::TouchMark;
-use crate::engine::journal::SharedJournal;
+use crate::engine::apps::crashes::AppWatch;
+use crate::engine::memory::journal::SharedJournal;
+use crate::engine::report::Change;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
-use crate::screen::{Element, Hit, Node, Point};
+use crate::engine::settle::reaction::{Reaction, SettleOptions};
+use crate::engine::settle::table::LATE_EFFECT;
+use crate::engine::settle::waiting::POLL;
+use crate::engine::timeline::events::TouchMark;
+use crate::engine::touch::doubt::TouchDoubt;
+use crate::screen::{Element, Node, Point, Snapshot};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
-    pub(super) observer: Observer,
-    journal: SharedJournal,
-    pub(super) request: RequestState,
+    pub(in crate::engine) observer: Observer,
+    pub(in crate::engine) request: RequestState,
+    pub journal: SharedJournal,
     /// It is here and not in the journal, so that a panic ends the recording.
     pub recorder: Option<Box<dyn Recorder>>,
 }
 
 #[derive(Default)]
-pub(super) struct RequestState {
+pub struct RequestState {
     watch: AppWatch,
     /// In a request without steps, the app's death is news but no failure.
     has_steps: bool,
     step_has_acted: bool,
     files: Vec<OutputFile>,
     /// The step's, for watchers.
-    pub(super) touches: Vec<TouchMark>,
-    pub(super) touch_doubt: Option<TouchDoubt>,
+    pub touches: Vec<TouchMark>,
+    pub touch_doubt: Option<TouchDoubt>,
     /// The screen before the step's first input.
     step_baseline: Option<Arc<Observation>>,
     acted_at: Option<Instant>,
@@ -61,7 +61,7 @@ pub struct RequestSummary {
     pub has_launched: bool,
     pub waits: Waits,
     pub crash: Option<Crash>,
-    pub hints: Vec<String>,
+    pub hints: Vec<Message>,
 }
 
 /// What steps use.
@@ -101,7 +101,7 @@ impl Driver {
             return Ok(seen);
         }
         if self.until(&expected, deadline).await?.is_some_and(|seen| expected(&seen)) {
-            self.observer.note_late_effect();
+            self.note_unlisted_effect();
         }
         self.observe(Look::Settled).await
     }
@@ -125,11 +125,6 @@ impl Driver {
             self.observer.sleep_until(seen.began + POLL).await?;
         }
         Ok(None)
-    }
-
-    /// Makes the last read serve for [`Look::ForKeys`].
-    pub fn note_field_takes_keys(&mut self) {
-        self.observer.takes_keys = true;
     }
 
     /// Reads until `holds` is true of a screen at rest. At the deadline it gives the last read,
@@ -169,9 +164,9 @@ impl Driver {
         Ok(true)
     }
 
-    /// Whether a read is too old to touch the screen by.
+    /// Whether a read is too old to touch the screen by, because it or a point read was slow.
     pub fn is_too_old(&self, seen: &Observation) -> bool {
-        self.observer.is_too_old(seen)
+        seen.began.elapsed() > self.observer.reads.limits.longest_aim()
     }
 
     /// What a field shows while it is empty, if the device can say.
@@ -180,11 +175,6 @@ impl Driver {
             Some(known) => Ok(Some(known.clone())),
             None => self.observer.device.read_placeholder(field.point).await,
         }
-    }
-
-    /// Asks the device what is on top at the element's point.
-    pub async fn hit_test(&mut self, seen: &Observation, element: &Element) -> Result<Hit> {
-        self.observer.hit_test(seen, element).await
     }
 
     /// What is on top at a point, even if it is another process's.
@@ -202,8 +192,8 @@ impl Driver {
     }
 
     /// For a step that did what it says, which may not be what was meant.
-    pub fn hint(&mut self, hint: String) {
-        self.request.summary.hints.push(hint);
+    pub fn hint(&mut self, hint: impl Into<Message>) {
+        self.request.summary.hints.push(hint.into());
     }
 
     /// Launches an app and watches it from here on. Gives its process id.
@@ -211,15 +201,16 @@ impl Driver {
         let (began, at) = (Instant::now(), SystemTime::now());
         let pid = self.apps().launch(options).await?;
         self.note_action((began, at));
-        self.request.watch.note_launch(&options.bundle, pid, at, &self.journal);
-        self.observer.drop_pending();
+        self.request.watch.note_launch(&options.app_id, pid, at, &self.journal);
+        // `launch` does its own waiting.
+        (self.observer.pending, self.observer.futile_inputs) = (None, 0);
         self.request.summary.has_launched = true;
         Ok(pid)
     }
 
     /// After a change that may end an app. Says whether a watched app ended, which is no crash.
-    pub async fn excuse_exit(&mut self, bundle: &str) -> bool {
-        AppWatch::excuse_exit(bundle, &*self.apps(), &self.journal).await
+    pub async fn excuse_exit(&mut self, app_id: &str) -> bool {
+        AppWatch::excuse_exit(app_id, &*self.apps(), &self.journal).await
     }
 
     /// Lets time pass, after which earlier reads are void.
@@ -236,23 +227,14 @@ impl Driver {
         Ok(())
     }
 
-    /// Makes the next observation a new read.
-    pub fn forget_reads(&mut self) {
-        self.observer.forget_reads();
-    }
-
     /// For an effect that was seen, though not in the tree.
     pub fn note_unlisted_effect(&mut self) {
-        self.observer.note_late_effect();
+        (self.observer.waits.saw_effect, self.observer.futile_inputs) = (true, 0);
     }
 
     /// For input that had no way to show an effect, and so is no sign of dead input.
     pub fn excuse_silence(&mut self) {
-        self.observer.excuse_silence();
-    }
-
-    pub fn is_watching_app(&self) -> bool {
-        self.journal.lock().apps.watched().next().is_some()
+        self.observer.futile_inputs = 0;
     }
 
     /// Whether the screen is what an app's death left.
@@ -263,9 +245,10 @@ impl Driver {
     /// Until when a target that is not usable yet is awaited. After an earlier step's input, it
     /// may be a part of the effect.
     pub fn target_deadline(&self) -> Instant {
-        let usual = Instant::now() + self.observer.target_wait();
+        let usual = Instant::now() + self.observer.reads.limits.label_wait();
         let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
-        after_input.into_iter().chain(self.observer.unanswered_until()).fold(usual, Instant::max)
+        let unanswered = self.observer.unanswered.as_ref().map(|(_, until)| *until);
+        after_input.into_iter().chain(unanswered).fold(usual, Instant::max)
     }
 
     /// Whether the app says that it is animating or working.
@@ -281,8 +264,12 @@ impl Driver {
         self.observer.device.connect().await
     }
 
-    pub fn advice(&self, trouble: Trouble) -> String {
-        self.observer.device.advice(trouble)
+    pub fn conventions(&self) -> &'static Conventions {
+        self.observer.device.conventions()
+    }
+
+    pub fn advice(&self, trouble: Trouble) -> Message {
+        (self.conventions().advice)(trouble)
     }
 
     pub fn apps(&self) -> Arc<dyn AppControl> {
@@ -293,12 +280,17 @@ impl Driver {
         self.observer.device.state()
     }
 
-    pub fn journal(&self) -> &SharedJournal {
-        &self.journal
+    pub async fn screenshot(&mut self) -> Result<Vec<u8>> {
+        self.observer.device.screenshot().await
+    }
+
+    /// The listing that an index refers to.
+    pub fn shown_listing(&self) -> Option<Arc<Snapshot>> {
+        self.journal.seen.lock().agents.listing()
     }
 }
 
-/// What the engine uses around the steps.
+/// What is used around the steps.
 impl Driver {
     pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Driver {
         Driver {
@@ -346,7 +338,7 @@ impl Driver {
 
     /// The last read, however old.
     pub fn latest(&self) -> Option<Arc<Observation>> {
-        self.observer.latest().cloned()
+        self.observer.reads.latest()
     }
 
     /// The screen before the request's first input, or else the last read.
@@ -372,66 +364,13 @@ impl Driver {
         }
     }
 
-    pub async fn await_readable(&mut self) -> Result<()> {
-        self.observer.read_patiently().await.map(drop)
-    }
-
-    pub async fn read_raw(&mut self) -> Result<String> {
-        self.observer.settle().await?;
-        let secrets = self.journal.lock().secrets.clone();
-        self.observer.device.read_raw(&secrets).await
-    }
-
-    pub async fn screenshot(&mut self) -> Result<Vec<u8>> {
-        self.observer.device.screenshot().await
-    }
-
-    pub fn needs_healing(&self) -> BoxFuture<'static, ()> {
-        self.observer.device.needs_healing()
-    }
-
-    pub async fn heal(&mut self) {
-        self.observer.device.heal().await;
-    }
-
-    pub async fn release(&mut self) {
-        self.recorder = None;
-        self.observer.release().await;
-    }
-}
-
-/// What watchers are served by.
-impl Driver {
-    pub fn take_touches(&mut self) -> Vec<TouchMark> {
-        std::mem::take(&mut self.request.touches)
-    }
-
-    pub fn last_raw_read(&self) -> Option<Arc<String>> {
-        self.observer.device.last_raw_read()
-    }
-
-    /// Whether a read is of the screen as a step that began at `began` has left it.
-    pub fn may_still_show(&self, seen: &Observation, began: Instant) -> bool {
-        self.observer.is_as_of(seen, began) && self.journal.live.now().is_since_input(seen.began)
-    }
-
-    pub fn show_latest(&self) {
-        self.observer.show_latest();
-    }
-
-    pub async fn read_for_watcher(&mut self) {
-        self.observer.read_for_watcher().await;
-    }
-}
-
-impl Driver {
     /// A death explains whatever else went wrong, so it comes first.
     async fn checked<T>(&mut self, result: Result<T>) -> Result<T> {
         if result.as_ref().is_err_and(|it| matches!(it.code, Code::Cancelled | Code::AppCrashed)) {
             return result;
         }
-        let (latest, apps) = (self.observer.latest().map(Arc::as_ref), self.apps());
-        let has_died = self.request.watch.check(latest, &*apps, &self.journal).await;
+        let (latest, apps) = (self.latest(), self.apps());
+        let has_died = self.request.watch.check(latest.as_deref(), &*apps, &self.journal).await;
         match has_died {
             _ if !self.request.has_steps => result,
             Ok(true) => bail!(AppCrashed, "the app died"),
@@ -440,7 +379,7 @@ impl Driver {
         }
     }
 
-    pub(super) fn note_action(&mut self, (began, at): (Instant, SystemTime)) -> &mut Reaction {
+    pub fn note_action(&mut self, (began, at): (Instant, SystemTime)) -> &mut Reaction {
         self.request.watch.doubt();
         self.request.touch_doubt = None;
         self.request.step_baseline = self.step_screen();
@@ -448,7 +387,7 @@ impl Driver {
         (self.request.step_has_acted, self.request.acted_at) = (true, Some(Instant::now()));
         let summary = &mut self.request.summary;
         summary.timing.act += began.elapsed();
-        summary.baseline = summary.baseline.take().or(self.observer.latest().cloned());
+        summary.baseline = summary.baseline.take().or(self.observer.reads.latest());
         let reaction = self.observer.note_action();
         let mut journal = self.journal.lock();
         journal.apps.is_death_on_screen = false;

@@ -7,12 +7,11 @@ use tokio::time::Instant;
 
 use super::control::Driver;
 use super::observation::Observation;
-use super::settle::SAFE_WAIT;
-use super::touch_doubt::TouchDoubt;
 use crate::common::{Code, Result};
-use crate::device::{BETWEEN_TAPS, Input};
-use crate::engine::events::TouchMark;
-use crate::screen::Point;
+use crate::device::{BETWEEN_TAPS, HeldTap, Input};
+use crate::engine::settle::table::SAFE_WAIT;
+use crate::engine::timeline::events::TouchMark;
+use crate::engine::touch::doubt::TouchDoubt;
 
 pub struct FingerLook {
     /// `None` if the read failed or came too late.
@@ -45,14 +44,12 @@ impl Driver {
     /// to `escape` before it lifts. `None` means that there can be no such read, and nothing was sent.
     pub async fn tap_and_look(
         &mut self,
-        at: Point,
-        hold: Duration,
-        escape: Point,
+        tap @ HeldTap { at, hold, escape }: HeldTap,
         is_wrong: impl Fn(&Observation) -> bool + Send,
     ) -> Result<Option<FingerLook>> {
         self.observer.await_readiness().await?;
         let began = (Instant::now(), SystemTime::now());
-        let Some(seen) = self.observer.look_under_finger(at, hold, escape).await? else {
+        let Some(seen) = self.observer.look_under_finger(tap).await? else {
             return Ok(None);
         };
         let has_slid_away = seen.as_deref().is_some_and(is_wrong);
@@ -67,8 +64,11 @@ impl Driver {
 
     /// For a step that checks no effect of its own, the doubt is settled when the step ends.
     pub fn note_doubt(&mut self, doubt: Option<TouchDoubt>) {
-        if let Some(TouchDoubt::Disturbed(_, under_finger)) = &doubt {
-            self.observer.note_baseline(under_finger);
+        // What had changed before the finger lifted is not the tap's effect.
+        if let (Some(TouchDoubt::Disturbed(_, under_finger)), Some(reaction)) =
+            (&doubt, &mut self.observer.pending)
+        {
+            reaction.before = Some(under_finger.clone());
         }
         self.request.touch_doubt = doubt;
     }

@@ -1,25 +1,14 @@
-//! Observing and acting: the only code that talks to the device, and the only owner of the cache.
+//! The only code that talks to the device: it sends input, and gets screens that can be trusted.
 
-mod control;
-mod input;
-mod waiting;
-mod observer;
-mod survey;
-mod reads;
-mod tickers;
-mod touch_doubt;
-mod reaction;
-mod settle;
-mod limits;
-mod app_watch;
-mod observation;
+pub mod control;
+pub mod input;
+pub mod observer;
+pub mod survey;
+pub mod reads;
+pub mod observation;
 
-pub use self::app_watch::identified;
 pub use self::control::{Driver, RequestSummary};
 pub use self::observation::Observation;
 pub use self::observer::Look;
-pub use self::reaction::SettleOptions;
 pub use self::reads::RETRY;
-pub use self::settle::LATE_EFFECT;
-pub use self::tickers::TICK;
-pub use self::touch_doubt::TouchDoubt;
+pub use super::settle::reaction::SettleOptions;

@@ -16,7 +16,7 @@ pub struct Observation {
     /// Whether point reads have had their say on what is on top.
     pub is_surveyed: bool,
     /// As the device gave it, with nothing masked.
-    pub raw: Option<Arc<String>>,
+    pub raw: Option<Arc<str>>,
     /// The nodes that show a secret: as they are masked, and as they really are.
     unmasked: Vec<(Node, Node)>,
 }
@@ -54,6 +54,12 @@ impl Observation {
 
     pub fn since<'a>(&'a self, earlier: &'a Observation) -> Diff<'a> {
         Diff::between(&earlier.snapshot, &self.snapshot)
+    }
+
+    /// Whether nothing has moved, and no text has gone.
+    pub fn is_same_as(&self, earlier: &Observation) -> bool {
+        let diff = self.since(earlier);
+        diff.is_still() && !diff.has_lost_words()
     }
 
     pub fn screen(&self) -> &Screen {

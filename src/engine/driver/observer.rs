@@ -8,13 +8,13 @@ use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::observation::Observation;
-use super::reaction::{Expected, Reaction, SettleOptions};
 use super::reads::{RETRY, Reads};
 use super::survey::{self, Effort};
 use crate::common::{Code, Result, bail};
-use crate::device::{ConnectionId, Device, Input, LONGEST_LOOK};
-use crate::engine::journal::SharedJournal;
-use crate::screen::{Element, Hit, Point, Question};
+use crate::device::{ConnectionId, Device, HeldTap, Input, LONGEST_LOOK};
+use crate::engine::memory::journal::SharedJournal;
+use crate::engine::settle::reaction::{Expected, Reaction, SettleOptions};
+use crate::screen::{Element, Hit, Question};
 
 /// An app gives an empty tree for about a second while it starts.
 const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
@@ -25,17 +25,17 @@ const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
 
 pub struct Observer {
     pub device: Box<dyn Device>,
-    pub(super) journal: SharedJournal,
-    pub(super) reads: Reads,
+    pub journal: SharedJournal,
+    pub reads: Reads,
     /// Input whose effect has not been waited for yet.
-    pub(super) pending: Option<Reaction>,
-    pub(super) no_input_before: Instant,
+    pub pending: Option<Reaction>,
+    pub no_input_before: Instant,
     /// The screen before a step's input that may still be answered, and until when.
-    pub(super) unanswered: Option<(Arc<Observation>, Instant)>,
+    pub unanswered: Option<(Arc<Observation>, Instant)>,
     /// The back end that gave the last read or point read.
     checked_on: Option<ConnectionId>,
     /// Inputs in a row that changed nothing.
-    pub(super) futile_inputs: u32,
+    pub futile_inputs: u32,
     /// Whether the screen changed soon after the last input that was waited for.
     pub has_prompt_change: bool,
     acted_blind_at: Option<Instant>,
@@ -45,7 +45,7 @@ pub struct Observer {
     pub takes_keys: bool,
     cancel: CancellationToken,
     pub options: SettleOptions,
-    pub(super) waits: Waits,
+    pub waits: Waits,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,17 +71,17 @@ pub struct Waits {
     pub heard_quiet: bool,
     /// Whether any of its actions changed the screen, even if a later one changed it back.
     pub saw_effect: bool,
-    pub(super) has_acted: bool,
+    pub has_acted: bool,
     pub futile_inputs: u32,
 }
 
 impl Observer {
     pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Observer {
-        journal.live.update(|it| it.camera = Some(device.camera()));
+        journal.seen.lock().live.camera = Some(device.camera());
         Observer {
             device,
+            reads: Reads::new(journal.clone()),
             journal,
-            reads: Reads::new(),
             pending: None,
             no_input_before: Instant::now(),
             unanswered: None,
@@ -110,25 +110,13 @@ impl Observer {
     /// Ends the back end, and drops what was learned through it.
     pub async fn release(&mut self) {
         self.device.release().await;
-        let camera = Some(self.device.camera());
-        self.journal.live.update(|it| (it.camera, it.read) = (camera, None));
-        (self.reads, self.pending, self.futile_inputs) = (Reads::new(), None, 0);
+        (self.reads, self.pending, self.futile_inputs) =
+            (Reads::new(self.journal.clone()), None, 0);
+        let live = &mut self.journal.seen.lock().live;
+        (live.camera, live.read) = (Some(self.device.camera()), None);
     }
 
-    pub fn latest(&self) -> Option<&Arc<Observation>> {
-        self.reads.latest()
-    }
-
-    pub fn show_latest(&self) {
-        self.reads.show_latest(&*self.device, &self.journal);
-    }
-
-    /// Whether a read was made since `moment`, or would have been used then in place of a new one.
-    pub fn is_as_of(&self, seen: &Observation, moment: Instant) -> bool {
-        seen.began + self.reads.limits().freshness() >= moment
-    }
-
-    /// One read, for a watcher's sake. It tries no cure, and its failure is nobody's.
+    /// One read, for a watcher. No recovery is attempted, and errors are ignored.
     pub async fn read_for_watcher(&mut self) {
         self.is_glancing = true;
         _ = self.read().await;
@@ -137,7 +125,7 @@ impl Observer {
 
     /// As [`Observer::pause_until`], but it reads for watchers while that cannot make it late.
     pub async fn pause_open_to_watchers(&mut self, end: Instant) -> Result<()> {
-        let (live, last_call) = (self.journal.live.clone(), end - self.reads.limits().cap());
+        let (live, last_call) = (self.journal.seen.clone(), end - self.reads.limits.cap());
         while Instant::now() < last_call {
             tokio::select! {
                 slept = self.sleep_until(last_call) => slept?,
@@ -145,20 +133,6 @@ impl Observer {
             }
         }
         self.pause_until(end).await
-    }
-
-    pub fn target_wait(&self) -> Duration {
-        self.reads.limits().label_wait()
-    }
-
-    /// Whether a read is too old to touch the screen by, as it or a point read was slow.
-    pub fn is_too_old(&self, seen: &Observation) -> bool {
-        seen.began.elapsed() > self.reads.limits().longest_aim()
-    }
-
-    /// Until when an earlier step's input may still be answered.
-    pub fn unanswered_until(&self) -> Option<Instant> {
-        self.unanswered.as_ref().map(|it| it.1)
     }
 
     /// Until when an earlier step's input may still take away the element's page, or that of a bare point.
@@ -173,13 +147,12 @@ impl Observer {
         if look == Look::Now {
             return self.read_patiently().await;
         }
-        if let Some(seen) =
-            self.reads.latest().cloned().filter(|_| look == Look::ForKeys && self.takes_keys)
+        if let Some(seen) = self.reads.latest().filter(|_| look == Look::ForKeys && self.takes_keys)
         {
             return Ok(seen);
         }
         let is_for_aiming = matches!(look, Look::Ready | Look::ForKeys | Look::Closer);
-        let mut seen = self.settle().await?.and(self.reads.latest().cloned());
+        let mut seen = self.settle().await?.and(self.reads.latest());
         if is_for_aiming && self.ready_at() > Instant::now() {
             self.await_readiness().await?;
             seen = None;
@@ -213,7 +186,7 @@ impl Observer {
         };
         match seen {
             // It may hold only in passing, or on a page that is still sliding in.
-            Some(seen) if holds(&seen) || !self.reads.is_moving() => {
+            Some(seen) if holds(&seen) || !self.reads.is_moving => {
                 self.at_rest(Effort::Usual).await.map(Some)
             }
             seen => Ok(seen),
@@ -223,7 +196,7 @@ impl Observer {
     /// Sends input once, when the screen takes it.
     pub async fn send(&mut self, input: &Input) -> Result<()> {
         // Noted before it too, as a picture can be taken in mid-gesture.
-        self.journal.live.note_input();
+        self.journal.seen.note_input();
         self.device.send(input, self.checked_on.filter(|_| input.rests_on_a_read())).await
     }
 
@@ -231,20 +204,16 @@ impl Observer {
     /// means that no such read can be had, and nothing was sent.
     pub async fn look_under_finger(
         &mut self,
-        at: Point,
-        hold: Duration,
-        escape: Point,
+        tap: HeldTap,
     ) -> Result<Option<Option<Arc<Observation>>>> {
-        let read = self.reads.limits().quickest_read();
-        self.journal.live.note_input();
-        if read * 2 > LONGEST_LOOK
-            || !self.device.begin_tap(at, hold, escape, self.checked_on).await?
-        {
+        let read = self.reads.limits.quickest_read();
+        self.journal.seen.note_input();
+        if read * 2 > LONGEST_LOOK || !self.device.begin_tap(tap, self.checked_on).await? {
             return Ok(None);
         }
         let began = Instant::now();
-        sleep_until(began + hold.saturating_sub(read + read / 4)).await;
-        let seen = self.reads.read_aside(&mut *self.device, &self.journal).await;
+        sleep_until(began + tap.hold.saturating_sub(read + read / 4)).await;
+        let seen = self.reads.read_aside(&mut *self.device).await;
         Ok(Some(seen.filter(|_| began.elapsed() < LONGEST_LOOK)))
     }
 
@@ -254,9 +223,9 @@ impl Observer {
 
     /// Notes that something was done to the device.
     pub fn note_action(&mut self) -> &mut Reaction {
-        let latest = self.reads.latest().cloned();
+        let latest = self.reads.latest();
         self.reads.void();
-        self.journal.live.note_input();
+        self.journal.seen.note_input();
         self.reads.tickers.note_input();
         (self.unanswered, self.waits.has_acted) = (None, true);
         self.acted_blind_at = latest.is_none().then(Instant::now);
@@ -268,29 +237,10 @@ impl Observer {
         self.pending.insert(reaction)
     }
 
-    /// What had changed by the time of this read is not the pending input's doing.
-    pub fn note_baseline(&mut self, seen: &Arc<Observation>) {
-        self.pending.iter_mut().for_each(|reaction| reaction.before = Some(seen.clone()));
-    }
-
-    pub fn note_late_effect(&mut self) {
-        (self.waits.saw_effect, self.futile_inputs) = (true, 0);
-    }
-
-    pub fn forget_reads(&mut self) {
-        self.reads.void();
-    }
-
-    pub fn excuse_silence(&mut self) {
-        self.futile_inputs = 0;
-    }
-
-    /// For a step that does its own waiting.
-    pub fn drop_pending(&mut self) {
-        (self.pending, self.futile_inputs) = (None, 0);
-    }
-
     pub async fn hit_test(&mut self, seen: &Observation, element: &Element) -> Result<Hit> {
+        if !self.device.conventions().has_point_reads {
+            return Ok(Hit::Blind);
+        }
         let (node, at) = (element.node, element.point);
         let found = survey::read_point(at, seen, &mut *self.device, &self.journal).await?;
         self.checked_on = Some(self.device.connection());
@@ -341,8 +291,8 @@ impl Observer {
     async fn read(&mut self) -> Result<Option<Arc<Observation>>> {
         self.checked_on = None;
         self.device.connect().await?;
-        let most = self.reads.limits().cap();
-        let read = self.reads.read(&mut *self.device, &self.journal);
+        let most = self.reads.limits.cap();
+        let read = self.reads.read(&mut *self.device);
         let seen = match self.is_glancing {
             true => {
                 timeout(most, read).await.unwrap_or(Err(Code::Unreadable.with("the read hangs")))
@@ -353,7 +303,7 @@ impl Observer {
         Ok(seen)
     }
 
-    pub(super) async fn read_while_waiting(&mut self) -> Result<Option<Arc<Observation>>> {
+    pub async fn read_while_waiting(&mut self) -> Result<Option<Arc<Observation>>> {
         let may_fail = self.acted_blind_at.is_some_and(|at| at.elapsed() < UNREADABLE_FOR_AT_MOST);
         match self.read().await {
             Err(why)
@@ -368,17 +318,17 @@ impl Observer {
 
     /// The last read, after any change that was not our doing and that it may have caught.
     async fn at_rest(&mut self, effort: Effort) -> Result<Arc<Observation>> {
-        if let Some(seen) = self.reads.latest().cloned().filter(|_| self.reads.is_moving()) {
+        if let Some(seen) = self.reads.latest().filter(|_| self.reads.is_moving) {
             self.pending = Some(Reaction::under_way(seen, self.options));
             self.settle().await?;
         }
-        self.reads.survey(effort, &mut *self.device, &self.journal).await
+        self.reads.survey(effort, &mut *self.device).await
     }
 
     /// When the screen takes touches again.
     fn ready_at(&self) -> Instant {
         let is_quiet = self.device.activity().borrow().is_some_and(|it| it.quiet);
-        let change = self.reads.change_began().filter(|_| !is_quiet);
+        let change = self.reads.change_began.filter(|_| !is_quiet);
         change.map_or(self.no_input_before, |at| self.no_input_before.max(at + UNSEEN_ANIMATION))
     }
 }

@@ -5,39 +5,39 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::limits::SettleLimits;
 use super::observation::Observation;
-use super::reaction::is_restless;
 use super::survey::{Effort, QUICK_READ, Surveys};
-use super::tickers::Tickers;
 use crate::common::{Code, Result};
 use crate::device::{Activity, Detail, Device, Mask};
-use crate::engine::journal::SharedJournal;
-use crate::engine::live_view::LastRead;
+use crate::engine::memory::journal::SharedJournal;
+use crate::engine::settle::limits::SettleLimits;
+use crate::engine::settle::reaction::is_restless;
+use crate::engine::settle::tickers::Tickers;
 
 /// The pause between two tries at something that may soon hold.
 pub const RETRY: Duration = Duration::from_millis(50);
 
-/// The snapshot cache. It holds the last read, and nothing if that one failed or was empty.
 pub struct Reads {
-    latest: Option<Arc<Observation>>,
+    journal: SharedJournal,
     was_empty: bool,
     /// Whether the last read may have caught the screen in the middle of a change.
-    is_moving: bool,
+    pub is_moving: bool,
     /// Whether the last read differed from the one before it.
     has_moved: bool,
-    change_began: Option<Instant>,
+    /// When a change was last seen to begin, unless its animation is known to be over.
+    pub change_began: Option<Instant>,
     /// Reads that began before this say nothing about the present.
     void_before: Instant,
-    limits: SettleLimits,
+    pub limits: SettleLimits,
     pub surveys: Surveys,
     pub tickers: Tickers,
 }
 
 impl Reads {
-    pub fn new() -> Reads {
+    pub fn new(journal: SharedJournal) -> Reads {
+        journal.seen.lock().latest = None;
         Reads {
-            latest: None,
+            journal,
             was_empty: false,
             is_moving: false,
             has_moved: false,
@@ -50,13 +50,9 @@ impl Reads {
     }
 
     /// One read, which is `None` if the tree is empty.
-    pub async fn read(
-        &mut self,
-        device: &mut dyn Device,
-        journal: &SharedJournal,
-    ) -> Result<Option<Arc<Observation>>> {
+    pub async fn read(&mut self, device: &mut dyn Device) -> Result<Option<Arc<Observation>>> {
         // Taken first, so that it is gone even if this fails or is cancelled.
-        let previous = self.latest.take();
+        let (previous, journal) = (self.replace_latest(None), self.journal.clone());
         let has_thorough_read = device.connect().await?.has_thorough_read;
         let (began, mut detail) = (Instant::now(), Detail::Usual);
         let seen = loop {
@@ -82,7 +78,7 @@ impl Reads {
         let Some(seen) = seen.map(Arc::new) else { return Ok(None) };
         self.limits.note_read(began.elapsed(), seen.tree().nodes.len());
         journal.lock().apps.note_front(seen.tree());
-        seen.screen().title().inspect(|title| journal.lock().note_title(title));
+        seen.screen().title().inspect(|title| journal.seen.lock().note_title(title));
         let is_busy = |it: Activity| !it.quiet && !is_restless(&it, seen.ended);
         let is_busy = device.activity().borrow().is_some_and(is_busy);
         // No signal tells of coasting, so only a second read can, where one is cheap.
@@ -91,42 +87,29 @@ impl Reads {
             None => began.elapsed() < QUICK_READ,
         };
         self.is_moving = was_empty || may_move || is_busy;
-        self.latest = Some(seen.clone());
-        self.show_latest(device, journal);
+        self.replace_latest(Some(seen.clone()));
+        self.show_latest(device);
         Ok(Some(seen))
     }
 
-    /// One read that leaves the last one in its place. Its failure is nobody's.
-    pub async fn read_aside(
-        &mut self,
-        device: &mut dyn Device,
-        journal: &SharedJournal,
-    ) -> Option<Arc<Observation>> {
-        let (latest, has_moved) = (self.latest.clone(), self.has_moved);
-        let seen = self.read(device, journal).await.ok().flatten();
-        (self.latest, self.has_moved) = (latest, has_moved);
+    /// One read that leaves the last one in its place. Errors are ignored.
+    pub async fn read_aside(&mut self, device: &mut dyn Device) -> Option<Arc<Observation>> {
+        let (latest, has_moved) = (self.latest(), self.has_moved);
+        let seen = self.read(device).await.ok().flatten();
+        self.replace_latest(latest);
+        self.has_moved = has_moved;
         seen
     }
 
     /// Lets watchers have the last read.
-    pub fn show_latest(&self, device: &dyn Device, journal: &SharedJournal) {
-        let knows_secrets = !journal.lock().secrets.is_empty();
-        journal.live.update(|live| {
-            live.camera = Some(device.camera());
-            if let Some(seen) =
-                self.latest.as_ref().filter(|it| !live.is_typing && live.is_since_input(it.began))
-            {
-                let (snapshot, secret_frames) = (seen.snapshot.clone(), seen.secret_frames());
-                live.read = Some(LastRead { snapshot, began: seen.began, secret_frames });
-            }
-            live.knows_secrets = knows_secrets;
-        });
+    pub fn show_latest(&self, device: &dyn Device) {
+        let knows_secrets = !self.journal.lock().secrets.is_empty();
+        self.journal.seen.show_latest(device.camera(), knows_secrets);
     }
 
     /// Says whether there is one. An animation swallows touches even where no frame moves.
     fn note_difference(&mut self, previous: &Observation, seen: &Observation) -> bool {
-        let diff = seen.since(previous);
-        let has_moved = !diff.is_still() || diff.has_lost_words();
+        let has_moved = !seen.is_same_as(previous);
         let was_moving = std::mem::replace(&mut self.has_moved, has_moved);
         // During a slow read, one change can end and another begin.
         let is_continued = was_moving
@@ -138,38 +121,33 @@ impl Reads {
         has_moved
     }
 
-    /// When a change was last seen to begin.
-    pub fn change_began(&self) -> Option<Instant> {
-        self.change_began
-    }
-
-    pub fn note_animation_ended(&mut self) {
-        self.change_began = None;
-    }
-
     /// Settles the doubts about what is on top in the last read.
     pub async fn survey(
         &mut self,
         effort: Effort,
         device: &mut dyn Device,
-        journal: &SharedJournal,
     ) -> Result<Arc<Observation>> {
-        let seen = self.latest.take().ok_or(Code::Unreadable.with("the screen cannot be read"))?;
-        let seen = self.surveys.survey(seen, effort, device, journal).await?;
-        journal.lock().note_page(seen.screen().wording());
-        self.latest = Some(seen.clone());
-        self.show_latest(device, journal);
+        let seen =
+            self.replace_latest(None).ok_or(Code::Unreadable.with("the screen cannot be read"))?;
+        let seen = self.surveys.survey(seen, effort, device, &self.journal).await?;
+        self.journal.seen.lock().note_page(seen.screen().wording());
+        self.replace_latest(Some(seen.clone()));
+        self.show_latest(device);
         Ok(seen)
     }
 
-    pub fn latest(&self) -> Option<&Arc<Observation>> {
-        self.latest.as_ref()
+    pub fn latest(&self) -> Option<Arc<Observation>> {
+        self.journal.seen.lock().latest.clone()
+    }
+
+    fn replace_latest(&self, new: Option<Arc<Observation>>) -> Option<Arc<Observation>> {
+        std::mem::replace(&mut self.journal.seen.lock().latest, new)
     }
 
     /// The last read, if nothing can have happened since.
     pub fn current(&self, device: &dyn Device) -> Option<Arc<Observation>> {
         let activity = *device.activity().borrow();
-        self.latest.clone().filter(|cached| {
+        self.latest().filter(|cached| {
             cached.began.elapsed() <= self.limits.freshness()
                 && cached.began >= self.void_before
                 && cached.connection == device.connection()
@@ -177,21 +155,9 @@ impl Reads {
         })
     }
 
-    pub fn is_moving(&self) -> bool {
-        self.is_moving
-    }
-
-    pub fn note_motion(&mut self, is_moving: bool) {
-        self.is_moving = is_moving;
-    }
-
     pub fn void(&mut self) {
         // The clock can stand still between a read and this.
-        let after_latest = self.latest.as_ref().map(|it| it.began + Duration::from_nanos(1));
+        let after_latest = self.latest().map(|it| it.began + Duration::from_nanos(1));
         self.void_before = after_latest.unwrap_or_else(Instant::now);
-    }
-
-    pub fn limits(&self) -> &SettleLimits {
-        &self.limits
     }
 }

@@ -10,7 +10,7 @@ use tracing::debug;
 use super::observation::Observation;
 use crate::common::{Result, push_bounded};
 use crate::device::{Device, Mask};
-use crate::engine::journal::SharedJournal;
+use crate::engine::memory::journal::SharedJournal;
 use crate::screen::{Findings, Node, Point, Question, Snapshot, Tree};
 
 const LAYOUTS_KEPT: usize = 8;
@@ -58,7 +58,10 @@ impl Surveys {
         journal: &SharedJournal,
     ) -> Result<Arc<Observation>> {
         let is_needless = seen.snapshot.question.is_none() && self.0.is_empty();
-        if is_needless || seen.is_surveyed && effort == Effort::Usual {
+        if is_needless
+            || !device.conventions().has_point_reads
+            || seen.is_surveyed && effort == Effort::Usual
+        {
             return Ok(seen);
         }
         let Survey { layout, mut findings, mut is_closed } = self.take(&seen.snapshot);
@@ -122,9 +125,11 @@ async fn is_outdated(
     device: &mut dyn Device,
     journal: &SharedJournal,
 ) -> Result<bool> {
-    for (question, was_on_top) in
-        findings.samples().into_iter().filter(|_| seen.tree().has_web_content())
-    {
+    let samples = findings.samples();
+    if samples.is_empty() || !seen.tree().has_web_content() {
+        return Ok(false);
+    }
+    for (question, was_on_top) in samples {
         let hit = read_point(question.at(), seen, device, journal).await?;
         seen.snapshot.note_answer(question, hit, findings);
         if findings.take_back() != was_on_top {

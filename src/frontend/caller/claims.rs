@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::common::{Result, bail, quoted, variables};
+use crate::common::{Result, bail, flag, quoted, variables};
 use crate::device::ModelFilter;
+use crate::platform::ios::CONVENTIONS;
 use crate::supervisor::ClaimTerms;
 
 const DEFAULT_TTL: Duration = Duration::from_secs(30 * 60);
@@ -27,17 +28,19 @@ impl ClaimOptions {
         let seconds = self.wait_s.unwrap_or_default();
         let Some(wait) = Duration::try_from_secs_f64(seconds).ok().filter(|it| *it <= LONGEST_WAIT)
         else {
-            bail!(
-                Usage,
-                "--wait takes seconds, from 0 to {}, not {seconds}",
-                LONGEST_WAIT.as_secs()
-            );
+            let most = LONGEST_WAIT.as_secs();
+            bail!(Usage, [flag("wait"), " takes seconds, from 0 to {most}, not {seconds}"]);
         };
         if let (true, Some(simulator)) = (self.fresh, simulator) {
             bail!(
                 Usage,
-                "--fresh erases only simfast's own simulators, so it cannot be given {}; choose a model with --device",
-                quoted(simulator)
+                [
+                    flag("fresh"),
+                    " erases only simfast's own simulators, so it cannot be given ",
+                    quoted(simulator),
+                    "; choose a model with ",
+                    flag("device")
+                ]
             );
         }
         let pool_size = || -> Result<usize> {
@@ -50,7 +53,11 @@ impl ClaimOptions {
             ttl: self.ttl.unwrap_or(DEFAULT_TTL),
             wait,
             boot: self.boot,
-            wanted: ModelFilter::new(self.device.as_deref(), self.runtime.as_deref())?,
+            wanted: ModelFilter::new(
+                self.device.as_deref(),
+                self.runtime.as_deref(),
+                CONVENTIONS.system,
+            )?,
             pool_size: self.fresh.then(pool_size).transpose()?,
         })
     }

@@ -5,12 +5,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::completion::complete;
 use super::requests::Caller;
 use crate::common::{Code, Context, Result, bail, quoted, shown_path};
-use crate::step::{Action, Flow, MAX_STEP_BYTES, MAX_STEPS, Step, Variables};
 use crate::supervisor::{Body, Reply};
 use crate::transport::Progress;
+use crate::verbs::{Flow, MAX_STEP_BYTES, MAX_STEPS, Variables};
 
 const MAX_FILE_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
 
@@ -33,12 +32,6 @@ pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
     Flow::parse(name, (true_path, &read_file(path, MAX_FILE_BYTES)?), given, &read)
 }
 
-/// Finds what would otherwise stop the flow only when it is run: a missing file or secret.
-pub fn check_flow(flow: &Flow) -> Result<()> {
-    let mut steps = flow.steps.iter().zip(&flow.places);
-    steps.try_for_each(|(step, place)| complete(&mut step.clone()).map_err(|it| it.prefixed(place)))
-}
-
 /// A misspelt name would leave the default in force.
 pub fn refuse_undeclared(given: &Variables, declared: &BTreeSet<String>) -> Result<()> {
     match given.0.keys().find(|name| !declared.contains(*name)) {
@@ -46,14 +39,6 @@ pub fn refuse_undeclared(given: &Variables, declared: &BTreeSet<String>) -> Resu
             bail!(Usage, "-e gives {}, which no file declares with `var`", quoted(stray))
         }
         None => Ok(()),
-    }
-}
-
-pub fn update_shots(steps: &mut [Step], is_wanted: bool) {
-    for step in steps {
-        if let Action::Shot { comparison: Some(comparison), .. } = &mut step.action {
-            comparison.updates = is_wanted;
-        }
     }
 }
 
@@ -74,6 +59,14 @@ pub fn read_file(file: &Path, most_bytes: usize) -> Result<Vec<u8>> {
 }
 
 impl Caller {
+    /// Finds what would otherwise stop the flow only when it is run: a missing file or secret.
+    pub fn check_flow(&self, flow: &Flow) -> Result<()> {
+        let mut steps = flow.steps.iter().zip(&flow.places);
+        steps.try_for_each(|(step, place)| {
+            step.clone().complete(&self.options).map_err(|it| it.prefixed(place))
+        })
+    }
+
     pub async fn run_flow(&self, flow: &Flow, progress: Progress<'_>) -> Reply {
         let mut reply = self.run(flow.steps.clone(), progress).await;
         if let Ok(Body::Report(report)) = &mut reply.body

@@ -7,15 +7,13 @@ mod hosts;
 mod watcher;
 mod shots;
 mod requests;
-mod completion;
 mod outputs;
 mod route;
 mod terminal;
 
 pub use self::at_exit::{ExitReleaser, FollowUp};
 pub use self::claims::ClaimOptions;
-pub use self::flows::{check_flow, read_file, read_flow, refuse_undeclared, update_shots};
-pub use self::outputs::refuse_unless_image;
+pub use self::flows::{read_file, read_flow, refuse_undeclared};
 pub use self::requests::{Caller, runtime_dir};
 pub use self::terminal::is_in_foreground;
 pub use self::watcher::Watcher;

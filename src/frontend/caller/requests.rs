@@ -8,15 +8,15 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, timeout_at};
 
-use super::completion::complete;
 use super::route::Route;
 use super::{outputs, terminal};
-use crate::common::{Result, RuntimeDir, bail, quoted, variables};
-use crate::engine::SettleOptions;
-use crate::step::{Action, MAX_WAIT_MS, Step};
+use crate::common::{Advice, Result, RuntimeDir, bail, quoted, variables};
+use crate::engine::{Report, SettleOptions};
+use crate::platform::ios;
 use crate::supervisor::{Body, Command, Reply, Request, Sender, Settings, Work};
 use crate::transport::client::{Host, Local, Remote};
 use crate::transport::{Operation, Progress};
+use crate::verbs::{Action, ClientOptions, MAX_WAIT_MS, Step};
 
 /// Once a holder is found, how long the other hosts have to show a namesake. One may be down.
 const OTHER_HOSTS: Duration = Duration::from_millis(500);
@@ -27,8 +27,7 @@ pub struct Caller {
     pub route: Route,
     pub sender: Sender,
     pub settings: Settings,
-    /// As `--fast` on every launch.
-    pub launches_fast: bool,
+    pub options: ClientOptions,
     pub(super) local: Local,
     /// Whether a person is there to answer ssh.
     pub(super) may_prompt: bool,
@@ -58,7 +57,14 @@ impl Caller {
             route,
             sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal::origin() },
             settings,
-            launches_fast: variables::switch("SIMFAST_FAST")?,
+            options: ClientOptions {
+                launches_fast: variables::switch("SIMFAST_FAST")?,
+                updates_shots: false,
+                // The library's error would repeat a value that is not UTF-8.
+                variable: |name| std::env::var(name).ok(),
+                app_variables: ios::client::app_variables,
+                check_app: ios::client::check_app,
+            },
             local: Local { dir: runtime_dir(is_virtual.into())? },
             may_prompt: io::stdin().is_terminal() && io::stderr().is_terminal(),
         })
@@ -74,19 +80,19 @@ impl Caller {
     }
 
     pub async fn run(&self, mut steps: Vec<Step>, progress: Progress<'_>) -> Reply {
-        if let Err(failure) = steps.iter_mut().try_for_each(complete) {
+        if let Err(failure) = steps.iter_mut().try_for_each(|step| step.complete(&self.options)) {
             return failure.into();
-        }
-        for step in &mut steps {
-            if let Action::Launch(launch) = &mut step.action {
-                launch.fast |= self.launches_fast;
-            }
         }
         let mut reply = self.ask(Command::Work(Work::Steps(steps.clone())), progress).await;
         if let Ok(Body::Report(report)) = &mut reply.body {
             outputs::save_all(report, &steps);
         }
         reply
+    }
+
+    /// Runs one step that must succeed, with no listing after it.
+    pub async fn run_unlisted(&self, action: Action) -> Result<Report> {
+        self.run(vec![Step { no_see: true, ..action.into() }], &|_| {}).await.into_success()
     }
 
     pub async fn stop_supervisor(&self, progress: Progress<'_>) -> Result<Reply> {
@@ -166,8 +172,11 @@ impl Caller {
             }
             [] => bail!(
                 Usage,
-                "{} is on none of the hosts: no holder has that name. Claim a simulator, or name its host, as in the HOST/UDID that ps and claim print",
-                quoted(holder)
+                [
+                    quoted(holder),
+                    " is on none of the hosts: no holder has that name. Claim a simulator, or name its host, as in ",
+                    Advice::HostAndUdid
+                ]
             ),
             several => {
                 let pins: String =

@@ -1,10 +1,8 @@
 //! Decides which machine a command goes to.
 
-use crate::common::{Result, bail};
+use crate::common::{Advice, Result, bail};
+use crate::platform::ios::client::is_udid_or_prefix;
 use crate::transport::client::Host;
-
-/// Fewer digits after a slash could well be part of a simulator's name.
-const SHORTEST_PREFIX: usize = 4;
 
 /// What the caller said about where its simulator is.
 #[derive(Clone, Default)]
@@ -43,12 +41,9 @@ impl Route {
         let on_known = |host: &Host| {
             Some((host.clone(), simulator.strip_prefix(host.as_str())?.strip_prefix('/')?))
         };
-        let is_udid = |word: &str| {
-            word.len() >= SHORTEST_PREFIX && word.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
-        };
         match (self.hosts.iter().find_map(on_known), simulator.rsplit_once('/')) {
             (Some((host, "")), _) => bail!(Usage, "no simulator is named after {host}/"),
-            (None, Some((host, udid))) if is_udid(udid) && !host.contains(' ') => {
+            (None, Some((host, udid))) if is_udid_or_prefix(udid) && !host.contains(' ') => {
                 Ok(Some((Host::parse(host)?, udid)))
             }
             (known, _) => Ok(known),
@@ -58,10 +53,9 @@ impl Route {
 
 fn only(hosts: &[Host]) -> Result<Option<Host>> {
     match hosts {
-        [_, _, ..] => bail!(
-            Usage,
-            "several hosts are given; name one with --host, or give --udid a holder's name or the HOST/UDID that ps and claim print"
-        ),
+        [_, _, ..] => {
+            bail!(Usage, ["several hosts are given; ", Advice::NameHost, " ", Advice::HostAndUdid])
+        }
         _ => Ok(hosts.first().cloned()),
     }
 }

@@ -8,7 +8,7 @@ use clap::{Parser, Subcommand};
 use crate::common::Result;
 use crate::engine::AppLogFilter;
 use crate::frontend::caller::ClaimOptions;
-use crate::step::Variables;
+use crate::verbs::Variables;
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]

@@ -5,18 +5,18 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::args::CliRequest;
+use super::args::{CliRequest, FlowArgs};
 use super::logs;
 use super::terminal::{self, Spinner};
 use crate::common::{Result, bail};
-use crate::engine::{AppLogFilter, HistoryScope, Listing, Report, ShotOptions, Timing};
+use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
 use crate::frontend::caller::{self, Caller};
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::platform::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::screen::Snapshot;
-use crate::step::{self, Step, Verb};
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::transport::Progress;
+use crate::verbs::{self, HistoryScope, Step, VerbName};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -33,6 +33,11 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
         }
         caller.route.simulator = Some(name.clone());
     }
+    caller.options.updates_shots = matches!(
+        &request,
+        CliRequest::Do { flow: FlowArgs { update_shots: true, .. }, .. }
+            | CliRequest::Shot { update_shots: true, .. }
+    );
     let to_follow = match &request {
         CliRequest::Logs { follow: true, lines, grep, level, .. } => {
             Some(AppLogFilter::new(grep.clone(), level.as_deref(), *lines)?)
@@ -57,16 +62,14 @@ async fn perform(
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
             let given = options.variables()?;
-            let mut flow = caller::read_flow(&file, &given)?;
+            let flow = caller::read_flow(&file, &given)?;
             caller::refuse_undeclared(&given, &flow.declared)
-                .and_then(|()| caller::check_flow(&flow))?;
-            caller::update_shots(&mut flow.steps, options.update_shots);
+                .and_then(|()| caller.check_flow(&flow))?;
             return Ok((caller.run_flow(&flow, progress).await, ReplyContext::Batch));
         }
         CliRequest::Do { steps, file: None, flow: options } => {
             caller::refuse_undeclared(&options.variables()?, &Default::default())?;
-            let mut steps = step::parse_batch(&steps)?;
-            caller::update_shots(&mut steps, options.update_shots);
+            let steps = verbs::parse_batch(&steps)?;
             return Ok((caller.run(steps, progress).await, ReplyContext::Batch));
         }
         CliRequest::Shot { path, points, marks, peek, compare: None, .. } => {
@@ -78,9 +81,7 @@ async fn perform(
             };
             return caller.shot(command, path.as_deref(), progress).await;
         }
-        CliRequest::Shot {
-            path, points, compare: Some(baseline), tolerance, update_shots, ..
-        } => {
+        CliRequest::Shot { path, points, compare: Some(baseline), tolerance, .. } => {
             let words = [
                 Some(format!("--compare={baseline}")),
                 tolerance.map(|it| format!("--tolerance={it}")),
@@ -89,9 +90,10 @@ async fn perform(
                 Some("--".into()),
                 path.map(|it| it.to_string_lossy().into()),
             ];
-            let mut steps =
-                vec![Step::from_args(Verb::Shot, &Vec::from_iter(words.into_iter().flatten()))?];
-            caller::update_shots(&mut steps, update_shots);
+            let steps = vec![Step::from_args(
+                VerbName::Shot,
+                &Vec::from_iter(words.into_iter().flatten()),
+            )?];
             caller.run(steps, progress).await
         }
         CliRequest::Prune => caller.prune(progress).await?,

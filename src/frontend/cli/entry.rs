@@ -15,7 +15,7 @@ use crate::frontend::caller::{self, Caller, ExitReleaser};
 use crate::frontend::mcp;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::platform::ios::guard;
-use crate::step::{Step, habits};
+use crate::verbs::{Step, habits};
 
 pub fn main(provision: Provision) -> ExitCode {
     let mut format = Format::Full;
@@ -54,7 +54,7 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         Err(error)
             if error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string() == "--json") =>
         {
-            bail!(Usage, "{}", habits::JSON)
+            bail!(Usage, "{}", habits::NO_JSON_FLAG)
         }
         Err(error) if error.use_stderr() => {
             bail!(Usage, "{}", error.to_string().trim_start_matches("error: ").trim_end())

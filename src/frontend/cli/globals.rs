@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use super::args::Args;
 use crate::common::{Result, bail};
-use crate::step::{Takes, Verb, habits};
+use crate::verbs::{Spec, Takes, VerbName, habits};
 
 #[derive(Default)]
 pub struct Globals {
@@ -61,12 +61,13 @@ fn awaits_value(words: &[String]) -> bool {
     let command = habits::translation(command).map_or(command.as_str(), |ours| ours[0]);
     let takes_value = |word: &&String| {
         let Some(name) = word.strip_prefix("--") else { return false };
-        match command.parse() {
-            // Their text is literal, and only fill's leading flags are sure to be flags.
-            Ok(Verb::Type) => false,
-            Ok(Verb::Fill) => operands.first() == Some(word) && ["near", "in"].contains(&name),
-            Ok(verb) => verb
-                .flags()
+        match command.parse().map(VerbName::spec) {
+            // Only the flags that come before literal text are sure to be flags.
+            Ok(Spec { literal_after: Some(before), .. }) => {
+                *before > 0 && operands.first() == Some(word) && ["near", "in"].contains(&name)
+            }
+            Ok(spec) => spec
+                .all_flags()
                 .any(|(flag, takes)| flag.eq_ignore_ascii_case(name) && takes != Takes::Nothing),
             Err(_) => Args::command().find_subcommand(command).is_some_and(|command| {
                 command

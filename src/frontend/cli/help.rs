@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, Command, CommandFactory};
 use strum::VariantArray;
 
 use super::args::Args;
-use crate::step::{Purpose, Verb, VerbSpec};
+use crate::verbs::{Purpose, Spec, VerbName};
 
 /// Each heading has these commands, and then the steps of its purpose.
 const GROUPS: [(&str, &str, Option<Purpose>); 6] = [
@@ -42,13 +42,14 @@ const SETTLING: &str = "\
 time instead of adaptively.";
 
 /// The step that a command's first word names. On its own, `shot` is a command with more flags.
-pub fn step_verb(word: &str) -> Option<Verb> {
-    word.parse().ok().filter(|verb| *verb != Verb::Shot)
+pub fn step_verb(word: &str) -> Option<VerbName> {
+    word.parse().ok().filter(|verb| *verb != VerbName::Shot)
 }
 
 /// Adds what clap does not parse but should describe: the global flags and the steps.
 pub fn grammar() -> Command {
-    let steps = Verb::VARIANTS.iter().filter(|verb| **verb != Verb::Shot).map(|&verb| step(verb));
+    let steps =
+        VerbName::VARIANTS.iter().filter(|verb| **verb != VerbName::Shot).map(|&verb| step(verb));
     let grammar = Args::command().subcommands(steps).mut_subcommands(|command| {
         let flags =
             global_flags().filter(|flag| concerns(flag.get_id().as_str(), command.get_name()));
@@ -62,13 +63,12 @@ pub fn grammar() -> Command {
     grammar.args(global_flags()).help_template(template)
 }
 
-fn step(verb: Verb) -> Command {
-    let VerbSpec { about, usage, examples, has_target, .. } = verb.spec();
+fn step(verb: VerbName) -> Command {
+    let Spec { about, usage, examples, has_target, .. } = *verb.spec();
     let examples = format!("Examples:\n  {}", examples.join("\n  "));
-    let has_text = matches!(verb, Verb::Type | Verb::Fill | Verb::Clipboard);
     let paragraphs = [
         has_target.then_some(TARGETS),
-        has_text.then_some(LITERAL_TEXT),
+        usage.contains("TEXT").then_some(LITERAL_TEXT),
         Some(SETTLING),
         Some(&examples),
     ];
@@ -81,11 +81,12 @@ fn step(verb: Verb) -> Command {
 fn groups(grammar: &Command) -> String {
     let mut text = String::new();
     for (heading, commands, purpose) in GROUPS {
-        let steps = Verb::VARIANTS
+        let steps = VerbName::VARIANTS
             .iter()
-            .filter(|verb| Some(verb.spec().purpose) == purpose && **verb != Verb::Shot);
+            .filter(|verb| Some(verb.spec().purpose) == purpose && **verb != VerbName::Shot);
         text += &format!("{heading}:\n");
-        for name in commands.split_whitespace().map(String::from).chain(steps.map(Verb::to_string))
+        for name in
+            commands.split_whitespace().map(String::from).chain(steps.map(VerbName::to_string))
         {
             let about = grammar.find_subcommand(&name).and_then(Command::get_about);
             text +=

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 
 use crate::common::{Code, Context, Result, RuntimeDir};
-use crate::device::Platform;
 use crate::platform::ios::{IosPlatform, Mac, Tools};
+use crate::supervisor::platforms::Platforms;
 use crate::transport::client::StartReport;
 use crate::transport::server::{Ending, OwnProgram, Supervisor};
 
@@ -63,17 +63,16 @@ fn serve(
         .enable_all()
         .build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
-        let started =
-            async { Supervisor::start(dir.clone(), platform(&dir, provision)?, served_from).await }
-                .await;
+        let start = async {
+            let mac = Mac { tools: tools(&dir, provision)?, runtime_folder: dir.path().into() };
+            let ios = IosPlatform::on(Arc::new(mac));
+            let storage = ios.storage_folder();
+            Supervisor::start(dir, Platforms(vec![Arc::new(ios)]), storage, served_from).await
+        };
+        let started = start.await;
         announce(started.as_ref().map(drop).map_err(Clone::clone));
         started?.serve().await
     })
-}
-
-fn platform(dir: &RuntimeDir, provision: Provision) -> Result<Arc<dyn Platform>> {
-    let mac = Mac { tools: tools(dir, provision)?, runtime_folder: dir.path().into() };
-    Ok(Arc::new(IosPlatform::on(Arc::new(mac))))
 }
 
 fn tools(dir: &RuntimeDir, provision: Provision) -> Result<Tools> {

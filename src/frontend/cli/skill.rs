@@ -36,7 +36,7 @@ mod tests {
     use super::TEXT;
     use crate::frontend::cli::globals::Globals;
     use crate::frontend::cli::help::{grammar, step_verb};
-    use crate::step::{Step, parse_batch};
+    use crate::verbs::{Step, parse_batch};
 
     fn check(example: &str) {
         let words =

@@ -17,7 +17,8 @@ pub async fn run(
     format: Format,
 ) -> Result<ExitCode> {
     let TestArgs { paths, jobs, retries, tags, junit, out, video, fast, flow, simulator } = args;
-    caller.launches_fast |= fast;
+    caller.options.launches_fast |= fast;
+    caller.options.updates_shots = flow.update_shots;
     let claim = ClaimOptions::from(simulator);
     claim.terms(String::new(), caller.route.simulator.as_deref())?;
     let switches = [
@@ -48,7 +49,6 @@ pub async fn run(
         junit,
         out,
         video,
-        update_shots: flow.update_shots,
         rerun_flags,
     };
     let failure = suite::run(&options, caller, format).await?;

@@ -6,10 +6,11 @@ use super::holdings::SessionHoldings;
 use super::order::{CallOrder, CallTurn};
 use super::tools::Call;
 use crate::common::{Result, bail};
-use crate::frontend::caller::{Caller, refuse_unless_image};
+use crate::frontend::caller::Caller;
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Origin, Reply, Work};
 use crate::transport::Progress;
+use crate::verbs::files::refuse_unless_image;
 
 pub struct McpSession {
     caller: Caller,

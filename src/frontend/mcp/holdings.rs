@@ -3,12 +3,11 @@
 use tokio::sync::Mutex;
 
 use crate::common::Result;
-use crate::engine::Effect;
 use crate::frontend::caller::{Caller, ClaimOptions, ExitReleaser, FollowUp};
 use crate::frontend::output;
-use crate::step::Action;
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::transport::Progress;
+use crate::verbs::{Action, record::Record};
 
 #[derive(Default)]
 pub struct SessionHoldings(Mutex<Option<ExitReleaser>>);
@@ -43,12 +42,10 @@ impl SessionHoldings {
 
     /// Has a recording stopped and saved when the session ends, if the reply's steps began one.
     pub async fn note_recording(&self, reply: &Reply, caller: &Caller) -> Result<()> {
-        let Ok(Body::Report(report)) = &reply.body else { return Ok(()) };
-        let mut effects = report.steps.iter().filter_map(|step| step.effect.as_ref());
-        let last = effects
-            .rfind(|it| matches!(it, Effect::StartedRecording { .. } | Effect::SavedVideo { .. }));
-        let Some(Effect::StartedRecording { .. }) = last else { return Ok(()) };
-        let stop = Work::Steps(vec![Action::StopRecording { only_own: true }.into()]);
+        if !matches!(&reply.body, Ok(Body::Report(report)) if report.is_recording) {
+            return Ok(());
+        }
+        let stop = Work::Steps(vec![Action::Record(Record::Stop { only_own: true }).into()]);
         self.release_at_exit(FollowUp::to(reply, caller, Command::Work(stop)), caller).await
     }
 

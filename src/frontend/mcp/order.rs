@@ -1,11 +1,12 @@
 //! Keeps the calls for one simulator in the order in which they came. Each has its own connection
 //! to the supervisor, so they would otherwise race.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use crate::common::lock;
 use crate::frontend::caller::Caller;
 use crate::supervisor::Command;
 
@@ -34,7 +35,7 @@ impl CallOrder {
             simulator: OnceCell::new(),
             ended: ended.clone(),
         });
-        let mut calls = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut calls = lock(&self.0);
         calls.retain(|it| !it.ended.is_cancelled());
         let earlier = calls.clone();
         calls.push(call.clone());

@@ -5,28 +5,19 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
-use crate::step::Verb;
+use crate::verbs::{Field, McpTool, VerbName};
 
 pub fn list() -> Vec<Tool> {
     let [text, flag, number] = ["string", "boolean", "integer"].map(|name| json!({"type": name}));
-    let one_of = |words: &[&str]| json!({"type": "string", "enum": words});
-    let direction = one_of(&["up", "down", "left", "right"]);
     let read_only = || ToolAnnotations::new().read_only(true);
-    let steps: Vec<&str> = Verb::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).collect();
+    let steps: Vec<&str> = VerbName::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).collect();
     let batch = format!(
         "Run steps until one fails. An index works in the first only. Steps: {}",
         steps.join("; ")
     );
-    vec![
-        tool("screen", "List the screen.", json!({}), &[]).annotate(read_only()),
-        step_tool(Verb::Tap, json!({"target": text, "type": text, "nth": number, "near": text, "count": number, "long": flag}), "target"),
-        step_tool(Verb::Type, json!({"text": text, "submit": flag}), "text"),
-        step_tool(Verb::Scroll, json!({"direction": direction, "to": text}), "direction"),
-        step_tool(Verb::Swipe, json!({"direction": direction}), "direction"),
-        step_tool(Verb::Key, json!({"key": text}), "key"),
-        step_tool(Verb::Button, json!({"name": one_of(&["home", "lock", "siri", "side-button", "apple-pay"])}), "name"),
-        step_tool(Verb::Launch, json!({"bundle_id": text, "restart": flag}), "bundle_id"),
-        step_tool(Verb::Open, json!({"url": text}), "url"),
+    let screen = tool("screen", "List the screen.", json!({}), &[]).annotate(read_only());
+    let of_verbs = VerbName::VARIANTS.iter().filter_map(|verb| verb.spec().mcp_tool.as_ref());
+    let others = [
         tool("batch", &batch, json!({"steps": {"type": "array", "items": text}}), &["steps"]),
         tool(
             "screenshot",
@@ -44,12 +35,27 @@ pub fn list() -> Vec<Tool> {
         tool("apps", "List bundle ids.", json!({}), &[]).annotate(read_only()),
         tool("logs", "The app's log since the last action.", json!({"seconds": number, "lines": number, "grep": text, "level": text}), &[]).annotate(read_only()),
         tool("history", "The steps so far, to replay.", json!({}), &[]).annotate(read_only()),
-    ]
+    ];
+    [screen].into_iter().chain(of_verbs.map(step_tool)).chain(others).collect()
 }
 
-fn step_tool(verb: Verb, properties: Value, required: &str) -> Tool {
-    let (name, description) = verb.spec().mcp_tool.expect("the table of verbs names this tool");
-    tool(name, description, properties, &[required])
+fn step_tool(McpTool { name, about, fields }: &McpTool) -> Tool {
+    let schema = |field: &Field| match field {
+        Field::Text | Field::Label => json!({"type": "string"}),
+        Field::Number => json!({"type": "integer"}),
+        Field::Switch => json!({"type": "boolean"}),
+        Field::OneOf(words) => one_of(words),
+    };
+    tool(
+        name,
+        about,
+        fields.iter().map(|(name, field)| (*name, schema(field))).collect(),
+        &[fields[0].0],
+    )
+}
+
+fn one_of(words: &[&str]) -> Value {
+    json!({"type": "string", "enum": words})
 }
 
 fn tool(name: &'static str, description: &str, mut properties: Value, required: &[&str]) -> Tool {

@@ -17,9 +17,9 @@ use super::calls::McpSession;
 use super::tools::{self, Call};
 use super::transport::StandardStreams;
 use super::{advice, schemas};
-use crate::common::{Code, Context, Result};
+use crate::common::{Advice, Code, Context, Result};
 use crate::frontend::caller::Caller;
-use crate::frontend::output::{self, Format, ReplyContext};
+use crate::frontend::output::{self, Format, Printout, ReplyContext};
 use crate::supervisor::{Body, Command, Reply, Work};
 
 const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
@@ -81,10 +81,11 @@ impl ServerHandler for Server {
             () = context.ct.cancelled() => Err(Code::Cancelled.with("the call was cancelled")),
             never = pass_on_progress(heard, &context) => never,
         };
-        let (mut reply, context) =
+        let (reply, context) =
             outcome.unwrap_or_else(|failure| (failure.into(), ReplyContext::Plain));
-        advice::reword_reply(&mut reply, request.name == "batch");
-        Ok(result(&reply, &context, inline, self.format).into())
+        let wording = |advice: &Advice| advice::wording(advice, &request.name);
+        let answer = output::answer_in_one_text(&reply, &context, self.format, &wording);
+        Ok(result(answer, &reply, inline).into())
     }
 }
 
@@ -120,14 +121,16 @@ async fn contained<T: Send + 'static>(
     )?
 }
 
-fn result(reply: &Reply, context: &ReplyContext, inline: bool, format: Format) -> CallToolResult {
-    let answer = output::answer_in_one_text(reply, context, format);
-    let is_failure = answer.failure.is_some();
-    let mut content = vec![ContentBlock::text(advice::reword_remarks(&answer.text))];
+fn result(Printout { text, failure }: Printout, reply: &Reply, inline: bool) -> CallToolResult {
+    let mut content = vec![ContentBlock::text(text)];
     if let (Ok(Body::Shot(shot)), true) = (&reply.body, inline) {
         content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
     }
-    if is_failure { CallToolResult::error(content) } else { CallToolResult::success(content) }
+    if failure.is_some() {
+        CallToolResult::error(content)
+    } else {
+        CallToolResult::success(content)
+    }
 }
 
 #[cfg(test)]

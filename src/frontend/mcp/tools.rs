@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use rmcp::model::JsonObject;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
+use strum::VariantArray;
 
-use crate::common::{Code, Context, Result, bail};
-use crate::engine::{AppLogFilter, HistoryScope, ShotOptions};
+use super::schemas;
+use crate::common::{Code, Context, Result, bail, quoted, step};
+use crate::engine::{AppLogFilter, ShotOptions};
 use crate::frontend::caller::ClaimOptions;
-use crate::step::{self, Action, Step, Verb};
 use crate::supervisor::{Command, Work};
+use crate::verbs::{Field, HistoryScope, McpTool, Step, VerbName, parse_batch};
 
 pub enum Call {
     Ask(Command),
@@ -31,38 +33,6 @@ pub enum Call {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum ToolArguments {
     Screen {},
-    Tap {
-        target: TextOrNumber,
-        r#type: Option<String>,
-        nth: Option<u32>,
-        near: Option<TextOrNumber>,
-        count: Option<u32>,
-        long: Option<bool>,
-    },
-    TypeText {
-        text: String,
-        submit: Option<bool>,
-    },
-    Scroll {
-        direction: String,
-        to: Option<TextOrNumber>,
-    },
-    Swipe {
-        direction: String,
-    },
-    Key {
-        key: TextOrNumber,
-    },
-    Button {
-        name: String,
-    },
-    LaunchApp {
-        bundle_id: String,
-        restart: Option<bool>,
-    },
-    OpenUrl {
-        url: String,
-    },
     Batch {
         steps: Vec<String>,
     },
@@ -96,7 +66,7 @@ enum FleetAction {
     Release,
 }
 
-/// Models send an index or a key code as a number, whatever the schema says.
+/// Models send a version as a number, whatever the schema says.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a string or a whole number")]
 enum TextOrNumber {
@@ -108,48 +78,18 @@ enum TextOrNumber {
 pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, Call)> {
     let udid: Option<String> =
         serde_json::from_value(arguments.remove("udid").into()).context(Code::Usage, "udid")?;
-    // After `--`, nothing in the caller's text can be taken for a flag.
-    let step = |verb, flags: Vec<String>, operand: String| {
-        Step::from_args(verb, &[flags, vec!["--".into(), operand]].concat()).map(Call::Step)
-    };
+    let tool_of = |verb: &VerbName| Some((*verb, verb.spec().mcp_tool.as_ref()?));
+    if let Some((verb, tool)) =
+        VerbName::VARIANTS.iter().filter_map(tool_of).find(|it| it.1.name == name)
+    {
+        return Ok((given(udid), Call::Step(step_of(verb, tool, arguments)?)));
+    }
+    refuse_unknown(name)?;
     let call = match serde_json::from_value(json!({name: arguments}))
         .context(Code::Usage, format_args!("cannot call {name}"))?
     {
         ToolArguments::Screen {} => Call::Ask(Command::Work(Work::See)),
-        ToolArguments::Tap { target, r#type, nth, near, count, long } => {
-            let flags = [
-                given(r#type).map(|kind| format!("--type={kind}")),
-                nth.map(|nth| format!("--nth={nth}")),
-                given(near).map(|near| format!("--near={near}")),
-                count.map(|count| format!("--count={count}")),
-                (long == Some(true)).then(|| "--long".into()),
-            ];
-            step(Verb::Tap, flags.into_iter().flatten().collect(), target.into())?
-        }
-        ToolArguments::TypeText { text, submit } => {
-            step::check_size(text.len())?;
-            Call::Step(
-                Action::Type { text: step::Text::literal(text), submit: submit == Some(true) }
-                    .into(),
-            )
-        }
-        ToolArguments::Scroll { direction, to } => {
-            let flags = given(to).map(|to| {
-                let is_number = to.bytes().all(|byte| byte.is_ascii_digit());
-                [format!("--to={to}")].into_iter().chain(is_number.then(|| "--label".into()))
-            });
-            step(Verb::Scroll, flags.into_iter().flatten().collect(), direction)?
-        }
-        ToolArguments::Swipe { direction } => step(Verb::Swipe, vec![], direction)?,
-        ToolArguments::Key { key } => step(Verb::Key, vec![], key.into())?,
-        ToolArguments::Button { name } => step(Verb::Button, vec![], name)?,
-        ToolArguments::LaunchApp { bundle_id, restart } => step(
-            Verb::Launch,
-            Vec::from_iter((restart == Some(true)).then(|| "--restart".into())),
-            bundle_id,
-        )?,
-        ToolArguments::OpenUrl { url } => step(Verb::Open, vec![], url)?,
-        ToolArguments::Batch { steps } => Call::Batch(step::parse_batch(&steps)?),
+        ToolArguments::Batch { steps } => Call::Batch(parse_batch(&steps)?),
         ToolArguments::Screenshot { path, inline, marks } => {
             let options = ShotOptions { points: inline == Some(true), marks: marks == Some(true) };
             Call::Screenshot { path, options }
@@ -184,6 +124,55 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
         ToolArguments::History {} => Call::Ask(Command::History(HistoryScope::default())),
     };
     Ok((given(udid), call))
+}
+
+fn step_of(verb: VerbName, tool: &McpTool, mut arguments: JsonObject) -> Result<Step> {
+    let (name, mut given) = (tool.name, Vec::new());
+    for (at, &(field, kind)) in tool.fields.iter().enumerate() {
+        let text = match (arguments.remove(field).unwrap_or_default(), kind) {
+            (Value::Null, _) if at == 0 => {
+                bail!(Usage, "cannot call {name}: missing field `{field}`")
+            }
+            (Value::Null, _) | (Value::Bool(false), Field::Switch) => continue,
+            (Value::String(text), _) if at > 0 && text.trim().is_empty() => continue,
+            (Value::Bool(true), Field::Switch) => String::new(),
+            (Value::String(text), _) if kind != Field::Switch => text,
+            // Models send an index or a key code as a number, whatever the schema says.
+            (Value::Number(number), _) if kind != Field::Switch && number.is_u64() => {
+                number.to_string()
+            }
+            _ => bail!(
+                Usage,
+                "cannot call {name}: `{field}` does not have the type that its schema gives"
+            ),
+        };
+        let is_number = kind == Field::Label && text.bytes().all(|byte| byte.is_ascii_digit());
+        given.push((field, text));
+        given.extend(is_number.then(|| ("label", String::new())));
+    }
+    if let Some(unknown) = arguments.keys().next() {
+        let known: Vec<_> = tool.fields.iter().map(|it| it.0).collect();
+        bail!(
+            Usage,
+            "cannot call {name}: unknown field {}; it takes {} and udid",
+            quoted(unknown),
+            known.join(", ")
+        );
+    }
+    Step::from_fields(verb, given.remove(0).1, given)
+}
+
+fn refuse_unknown(name: &str) -> Result<()> {
+    let tools: Vec<_> = schemas::list().into_iter().map(|it| it.name).collect();
+    match name.parse::<VerbName>() {
+        _ if tools.iter().any(|it| it == name) => Ok(()),
+        Ok(verb) => {
+            bail!(Usage, ["there is no tool ", quoted(name), "; use ", step(verb.spec().mcp_usage)])
+        }
+        Err(_) => {
+            bail!(Usage, "there is no tool {}; the tools are {}", quoted(name), tools.join(", "))
+        }
+    }
 }
 
 /// Models fill an optional field with an empty string.

@@ -7,15 +7,12 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 use super::context::pin;
-use super::effect::Points;
 use super::json::{error, milliseconds};
 use super::{outcome, text};
 use crate::common::{clipped, counted, one_line};
-use crate::engine::{EndedStep, Event, EventKind};
+use crate::engine::{EndedStep, Event, EventKind, Points};
 use crate::screen::Point;
 use crate::supervisor::{SimulatorStatus, Updates};
-
-const UDID_PREFIX_CHARS: usize = 8;
 
 /// One event, or a gap among them, with where it was.
 pub struct TraceEntry<'a> {
@@ -67,7 +64,6 @@ impl<'a> TraceEntry<'a> {
     }
 
     pub fn line(&self) -> String {
-        let udid: String = self.simulator.udid.chars().take(UDID_PREFIX_CHARS).collect();
         let agent = self.agent().map_or("-".into(), clipped);
         let took = self.step().map(|it| seconds(it.outcome.duration)).unwrap_or_default();
         let parts = [self.step_text(), Some(self.message())].into_iter().flatten();
@@ -75,7 +71,7 @@ impl<'a> TraceEntry<'a> {
         format!(
             "{}  {}  {agent:12}  {took:>6}  {:7}  {}",
             self.clock(),
-            pin(self.host, &udid),
+            pin(self.host, &self.simulator.short_id),
             self.result(),
             one_line(&what)
         )

@@ -5,10 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::context::{ReplyContext, pin};
-use super::effect::Points;
 use super::outcome;
 use crate::common::{Failure, inert_json};
-use crate::engine::{Crash, Listing, PeekAge};
+use crate::engine::{Crash, Listing, PeekAge, Points};
 use crate::screen::Element;
 use crate::supervisor::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};
 
@@ -50,7 +49,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
             })),
             "screen": report.listing.as_ref().map(screen),
             "crash": report.crash.as_ref().map(crash),
-            "warning": report.warning,
+            "warning": report.warning.as_deref(),
             "backend": Some(&report.backend).filter(|backend| !backend.is_empty()),
             "timing_ms": {
                 "total": milliseconds(report.timing.total),
@@ -67,10 +66,10 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
             "screen": shot.listing.as_ref().map(screen),
         }),
         Body::Apps(apps) => {
-            json!({"apps": each(apps, |it| json!({"bundle_id": it.bundle_id, "name": it.name, "system": it.system}))})
+            json!({"apps": each(apps, |it| json!({"bundle_id": it.id, "name": it.name, "system": it.system}))})
         }
         Body::Lines { crash: died, lines, .. } => {
-            json!({"lines": lines, "crash": died.as_ref().map(crash)})
+            json!({"lines": each(lines, |it| it.to_string().into()), "crash": died.as_ref().map(crash)})
         }
         Body::Fleet(fleet) => json!({
             "supervisor": supervisor(&fleet.supervisor),
@@ -173,7 +172,7 @@ pub fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
 
 fn crash(crash: &Crash) -> Value {
     let report = crash.report.as_ref().map(|path| path.to_string_lossy());
-    json!({"bundle_id": crash.bundle_id, "exception": crash.exception, "report": report, "pending": report.is_none(), "earlier": crash.is_earlier})
+    json!({"bundle_id": crash.app_id, "exception": crash.exception, "report": report, "pending": report.is_none(), "earlier": crash.is_earlier})
 }
 
 fn each<T>(items: &[T], to_json: impl Fn(&T) -> Value) -> Value {

@@ -3,15 +3,13 @@
 mod printout;
 mod events;
 mod text;
-mod narrow_table;
+mod fleet;
 mod table;
 mod json;
 mod outcome;
-mod effect;
 mod context;
 
 pub use self::context::{Format, ReplyContext, pin};
-pub use self::effect::{Points, words as effect_words};
 pub use self::events::TraceEntry;
 pub use self::json::{
     error as json_error, milliseconds, screen as json_screen, simulator as json_simulator,

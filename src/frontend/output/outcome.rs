@@ -1,8 +1,7 @@
 //! Words for how a step, and so its request, turned out.
 
-use super::effect::{Points, words};
 use crate::common::Failure;
-use crate::engine::{Change, Report, StepOutcome};
+use crate::engine::{Change, Points, Report, StepOutcome};
 use crate::supervisor::{Body, Reply};
 
 pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
@@ -15,7 +14,7 @@ pub fn message(step: &StepOutcome, points: Points, tells_of_no_change: bool) -> 
         return format!("skipped, as it is optional: {why}");
     }
     let remark = if step.is_partial_match { " · partial match" } else { "" };
-    let did = step.effect.as_ref().map(|effect| words(effect, points) + remark);
+    let did = step.effect.as_ref().map(|effect| effect.sentence(points) + remark);
     match (did, &step.failure) {
         (Some(did), Some(failure)) => format!("{did}, but then: {failure}"),
         (None, Some(failure)) => failure.to_string(),

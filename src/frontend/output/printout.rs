@@ -1,8 +1,9 @@
 //! A whole reply, in any format.
 
 use super::context::{Format, ReplyContext};
+use super::text::Wording;
 use super::{json, outcome, text};
-use crate::common::Failure;
+use crate::common::{Advice, Failure};
 use crate::supervisor::{Body, Reply};
 
 pub struct Printout {
@@ -12,11 +13,18 @@ pub struct Printout {
 }
 
 pub fn answer(reply: &Reply, context: &ReplyContext, format: Format) -> Printout {
-    compose(reply, context, format, None)
+    compose(reply, context, format, None, &Advice::to_string)
 }
 
 /// For a reader that has no standard error: the failure goes before the screen.
-pub fn answer_in_one_text(reply: &Reply, context: &ReplyContext, format: Format) -> Printout {
+pub fn answer_in_one_text(
+    reply: &Reply,
+    context: &ReplyContext,
+    format: Format,
+    wording: Wording,
+) -> Printout {
+    let reply = &mut reply.clone();
+    reply.messages_mut().into_iter().for_each(|it| *it = it.worded(wording));
     // A batch's failed step has said why already.
     let is_said = |failure: &Failure| match (&reply.body, context) {
         (Ok(Body::Report(report)), ReplyContext::Batch) => {
@@ -26,7 +34,7 @@ pub fn answer_in_one_text(reply: &Reply, context: &ReplyContext, format: Format)
     };
     let error = reply.failure().filter(|it| !is_said(it)).and(outcome::failure(reply));
     let error = error.map(|it| format!("error: {it}"));
-    compose(reply, context, format, error)
+    compose(reply, context, format, error, wording)
 }
 
 fn compose(
@@ -34,12 +42,16 @@ fn compose(
     context: &ReplyContext,
     format: Format,
     error: Option<String>,
+    wording: Wording,
 ) -> Printout {
     let text = match format {
         Format::Json => json::object(reply, context),
         Format::Full | Format::Brief => {
             let notices = text::crash_notice(reply).into_iter().chain(error);
-            notices.chain(text::lines(reply, context, format)).collect::<Vec<_>>().join("\n")
+            notices
+                .chain(text::lines(reply, context, format, wording))
+                .collect::<Vec<_>>()
+                .join("\n")
         }
     };
     Printout { text, failure: outcome::failure(reply) }
@@ -63,6 +75,7 @@ mod tests {
                 &Body::Report(Box::new(report)).into(),
                 &ReplyContext::Batch,
                 Format::Brief,
+                &Advice::to_string,
             )
             .text
         };

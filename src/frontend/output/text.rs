@@ -1,14 +1,16 @@
 //! The full and brief formats.
 
 use super::context::{Format, ReplyContext, pin};
-use super::effect::Points;
+use super::fleet;
 use super::outcome::step_message;
-use super::{narrow_table, table};
-use crate::common::{clipped, counted, inert_json, one_line};
+use crate::common::{Advice, Message, clipped, counted, inert_json, one_line};
 use crate::device::App;
-use crate::engine::{Crash, Listing, PeekAge, Report};
+use crate::engine::{Crash, Listing, PeekAge, Points, Report};
 use crate::screen::render::{self, ScreenStatus};
 use crate::supervisor::{Body, Identity, Reply};
+
+/// A front end's own words for advice.
+pub type Wording<'a> = &'a dyn Fn(&Advice) -> String;
 
 /// A step is repeated in a failure only so that it can be recognised.
 const MAX_STEP_CHARS: usize = 200;
@@ -24,22 +26,30 @@ pub fn crash_notice(reply: &Reply) -> Option<String> {
     crash.as_ref().map(|crash| crash_line(crash, reply.host.as_deref()))
 }
 
-pub fn lines(reply: &Reply, context: &ReplyContext, format: Format) -> Vec<String> {
+pub fn lines(
+    reply: &Reply,
+    context: &ReplyContext,
+    format: Format,
+    wording: Wording,
+) -> Vec<String> {
+    let listing = |it: &Listing| listing(it, format).worded(wording).to_string();
     let Ok(body) = &reply.body else { return Vec::new() };
     let host = reply.host.as_deref();
     let table = |machines: &[_]| match context {
-        ReplyContext::Terminal { columns } => narrow_table::lines(machines, *columns),
-        _ => table::lines(machines),
+        ReplyContext::Terminal { columns } => fleet::for_terminal(machines, *columns),
+        _ => fleet::for_scripts(machines),
     };
     let mut lines = match body {
-        Body::Report(report) => report_lines(report, reply.simulator.as_ref(), context, format),
+        Body::Report(report) => {
+            report_lines(report, reply.simulator.as_ref(), context, format, listing)
+        }
         Body::Raw(json) => vec![inert_json(json.trim_end())],
         Body::Shot(shot) => {
             let path = context.shot_path().map(|path| path.display().to_string());
-            path.into_iter().chain(shot.listing.iter().map(|it| listing(it, format))).collect()
+            path.into_iter().chain(shot.listing.iter().map(listing)).collect()
         }
         Body::Apps(apps) => apps.iter().map(app_line).collect(),
-        Body::Lines { lines, .. } => lines.clone(),
+        Body::Lines { lines, .. } => lines.iter().map(ToString::to_string).collect(),
         Body::Fleet(fleet) => table(&[(host, Ok(fleet))]),
         Body::Hosts(hosts) => {
             let fleets = hosts.iter().map(|it| (Some(&*it.host), it.fleet.as_ref()));
@@ -71,6 +81,7 @@ fn report_lines(
     simulator: Option<&Identity>,
     context: &ReplyContext,
     format: Format,
+    listing: impl Fn(&Listing) -> String,
 ) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     lines.extend((1..).zip(&report.steps).filter_map(|(number, outcome)| {
@@ -87,7 +98,7 @@ fn report_lines(
         }
     }));
     lines.extend(report.warning.iter().map(|warning| format!("warning: {warning}")));
-    lines.extend(report.listing.iter().map(|it| listing(it, format)));
+    lines.extend(report.listing.iter().map(listing));
     let is_timed = report.peeked.is_none() && *context != ReplyContext::SavedTree;
     if format == Format::Full && report.listing.is_some() && is_timed {
         let timing = report.timing;
@@ -110,32 +121,31 @@ fn report_lines(
     lines
 }
 
-fn listing(listing: &Listing, format: Format) -> String {
+fn listing(listing: &Listing, format: Format) -> Message {
     let status = ScreenStatus { changed: listing.changed, settled: listing.settled };
     match format {
         Format::Brief => render::brief(&listing.screen, status, listing.previous.as_ref()),
         _ => render::full(&listing.screen, status),
     }
-    .to_string()
 }
 
-fn app_line(App { bundle_id, name, system }: &App) -> String {
+fn app_line(App { id, name, system }: &App) -> String {
     let origin = if *system { "system" } else { "user" };
-    format!("{}\t{}\t{origin}", one_line(bundle_id), clipped(name))
+    format!("{}\t{}\t{origin}", one_line(id), clipped(name))
 }
 
 pub fn crash_line(crash: &Crash, host: Option<&str>) -> String {
-    let Crash { bundle_id, exception, report, is_earlier } = crash;
+    let Crash { app_id, exception, report, is_earlier } = crash;
     let heading =
         if *is_earlier { "CRASH REPORT for the earlier death of" } else { "APP CRASHED:" };
     match (exception, report) {
         (Some(exception), Some(report)) => format!(
-            "{heading} {bundle_id}: {exception}; report: {}{}",
+            "{heading} {app_id}: {exception}; report: {}{}",
             host.map(|host| format!("{host}:")).unwrap_or_default(),
             one_line(&report.to_string_lossy())
         ),
         _ => format!(
-            "APP DIED: {bundle_id} is no longer running. If it crashed, its report is pending and a later answer will give it; `logs` shows its last lines"
+            "APP DIED: {app_id} is no longer running. If it crashed, its report is pending and a later answer will give it; `logs` shows its last lines"
         ),
     }
 }

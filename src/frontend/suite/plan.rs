@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::common::{Code, Context, Result, bail, shown_path};
-use crate::frontend::caller::{ClaimOptions, check_flow, read_flow, refuse_undeclared};
-use crate::step::Variables;
+use crate::frontend::caller::{Caller, ClaimOptions, read_flow, refuse_undeclared};
+use crate::verbs::Variables;
 
 pub struct SuiteOptions {
     pub paths: Vec<PathBuf>,
@@ -19,13 +19,12 @@ pub struct SuiteOptions {
     pub junit: Option<PathBuf>,
     pub out: Option<PathBuf>,
     pub video: bool,
-    pub update_shots: bool,
     /// The flags that a rerun needs too, in the shell's words.
     pub rerun_flags: Vec<String>,
 }
 
 /// Only the paths are kept, so that memory does not grow with the suite.
-pub fn flows(options: &SuiteOptions) -> Result<Vec<PathBuf>> {
+pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
     let (mut chosen, mut seen) = (Vec::new(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
     let wanted: BTreeSet<String> = options
@@ -41,7 +40,7 @@ pub fn flows(options: &SuiteOptions) -> Result<Vec<PathBuf>> {
         {
             let flow = read_flow(&path, &options.variables)?;
             if wanted.is_empty() || !wanted.is_disjoint(&flow.tags) {
-                check_flow(&flow)?;
+                caller.check_flow(&flow)?;
                 chosen.push(path);
             }
             declared.extend(flow.declared);

@@ -45,7 +45,7 @@ pub async fn run(
     mut caller: Caller,
     format: Format,
 ) -> Result<Option<Failure>> {
-    let flows = plan::flows(options)?;
+    let flows = plan::flows(options, &caller)?;
     let (count, summary) = (flows.len(), Summary::new(options, format)?);
     caller.settings.settle.lists_each_step = options.out.is_some();
     let jobs = jobs(options, &caller).await?.min(count);

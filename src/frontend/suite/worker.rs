@@ -12,12 +12,15 @@ use super::plan::SuiteOptions;
 use super::restore;
 use super::results::{Attachments, AttemptEnd, FlowAttempt, StepResult};
 use crate::common::{Code, Failure, Result, bail, one_line, shown_path};
-use crate::engine::{EvidenceRequest, FileRole, Report};
-use crate::frontend::caller::{Caller, read_flow, update_shots};
-use crate::frontend::output::{self, Points, milliseconds};
+use crate::engine::{EvidenceRequest, FileRole, Points, Report};
+use crate::frontend::caller::{Caller, read_flow};
+use crate::frontend::output::{self, milliseconds};
 use crate::screen::render::{self, ScreenStatus};
-use crate::step::{Action, Flow, MAX_RECORDING_SECONDS, Step, Verb};
 use crate::supervisor::{Body, Command, Identity, Work};
+use crate::verbs::{
+    Action, Flow, VerbName,
+    record::{self, Record},
+};
 
 /// These say that simfast or its link was cut off, whatever the app did.
 const CUT_OFF: [Code; 6] = [
@@ -90,19 +93,18 @@ impl Worker {
         options: &SuiteOptions,
         attempt: &mut FlowAttempt,
     ) -> Result<()> {
-        let mut flow = read_flow(path, &options.variables)?;
-        update_shots(&mut flow.steps, options.update_shots);
+        let flow = read_flow(path, &options.variables)?;
         attempt.steps_not_run = flow.steps.len();
         self.undo = restore::undoing(&flow.steps, &self.caller).await?;
-        let records_itself = flow.steps.iter().any(|it| it.action.verb() == Verb::Record);
+        let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);
         let video = if options.video && !records_itself { self.start_video().await } else { None };
         let began = Instant::now();
         let reply = self.caller.run_flow(&flow, &|_| {}).await;
         attempt.duration_ms = milliseconds(began.elapsed());
-        let is_saved = video.is_some() && self.act(Action::StopRecording { only_own: true }).await;
+        let is_saved = video.is_some() && self.record(Record::Stop { only_own: true }).await;
         let Body::Report(report) = reply.body? else { return Ok(()) };
         note_steps(attempt, &report, &flow);
-        attempt.warnings.extend(report.warning.clone());
+        attempt.warnings.extend(report.warning.as_deref().map(String::from));
         self.note_baselines(attempt, &report, &flow)?;
         let Some(failure) = report.failure.clone() else { return Ok(()) };
         attempt.exhibits.video = video.filter(|_| is_saved);
@@ -140,19 +142,12 @@ impl Worker {
     /// A flow is worth running even if it cannot be filmed.
     async fn start_video(&mut self) -> Option<TempPath> {
         let path = NamedTempFile::with_suffix(".mp4").ok()?.into_temp_path();
-        let start = Action::StartRecording {
-            path: path.to_path_buf(),
-            most_seconds: MAX_RECORDING_SECONDS,
-        };
-        self.act(start).await.then_some(path)
+        let start = Record::Start { path: path.to_path_buf(), most_seconds: record::MAX_SECONDS };
+        self.record(start).await.then_some(path)
     }
 
-    async fn act(&self, action: Action) -> bool {
-        self.caller
-            .run(vec![Step { no_see: true, ..action.into() }], &|_| {})
-            .await
-            .into_success()
-            .is_ok()
+    async fn record(&self, step: Record) -> bool {
+        self.caller.run_unlisted(Action::Record(step)).await.is_ok()
     }
 
     async fn gather(
@@ -168,7 +163,7 @@ impl Worker {
                 .steps
                 .len()
                 .checked_sub(1)
-                .and_then(|last| flow.steps.get(last)?.action.subject()),
+                .and_then(|last| flow.steps.get(last)?.action.target()),
             message: failure.to_string(),
             crash: report.crash.clone().filter(|it| !it.is_earlier),
             period: took + Duration::from_secs(2),

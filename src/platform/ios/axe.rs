@@ -80,8 +80,12 @@ impl Axe {
             Input::Text(text, Pace::Quick) => ("type --stdin".into(), text.clone()),
             Input::Text(text, pace) => {
                 let step = |(code, is_shifted): (Key, bool)| match is_shifted {
-                    true => format!("key-combo --modifiers {} --key {}", Key::SHIFT.0, code.0),
-                    false => format!("key {} --duration 0.02", code.0),
+                    true => format!(
+                        "key-combo --modifiers {} --key {}",
+                        keys::SHIFT.usb_code(),
+                        code.usb_code()
+                    ),
+                    false => format!("key {} --duration 0.02", code.usb_code()),
                 };
                 let steps: Vec<String> =
                     text.chars().filter_map(keys::for_char).map(step).collect();
@@ -89,18 +93,23 @@ impl Axe {
                 ("batch --stdin".into(), steps.join(&pause))
             }
             Input::Key { key, times: 1, .. } => {
-                (format!("key {} --duration 0.02", key.0), String::new())
+                (format!("key {} --duration 0.02", key.usb_code()), String::new())
             }
             Input::Key { key, times, pace } => {
-                let codes = vec![key.0.to_string(); *times].join(",");
+                let codes = vec![key.usb_code().to_string(); *times].join(",");
                 let delay = pace.interval().as_secs_f64();
                 ("batch --stdin".into(), format!("key-sequence --keycodes {codes} --delay {delay}"))
             }
             Input::CaretToEnd => (
-                format!("key-combo --modifiers {} --key {}", Key::COMMAND.0, Key::DOWN.0),
+                format!(
+                    "key-combo --modifiers {} --key {}",
+                    keys::COMMAND.usb_code(),
+                    Key::Down.usb_code()
+                ),
                 String::new(),
             ),
             Input::Button(button) => (format!("button {button}"), String::new()),
+            Input::Back => return Err(Fault::Unsupported("a back button")),
             Input::Rotate(_) => return Err(Fault::Unsupported("rotating")),
             Input::Press { .. } | Input::SetValue { .. } => {
                 return Err(Fault::Unsupported("an accessibility action"));
@@ -116,15 +125,19 @@ impl Axe {
             Input::Tap { at, .. } | Input::Swipe { to: at, .. } | Input::Drag { to: at, .. } => {
                 format!("touch -x {} -y {} --up", at.x, at.y)
             }
-            Input::Text(..) => format!("key {}", Key::SHIFT.0),
-            Input::CaretToEnd => format!("key {}", Key::COMMAND.0),
+            Input::Text(..) => format!("key {}", keys::SHIFT.usb_code()),
+            Input::CaretToEnd => format!("key {}", keys::COMMAND.usb_code()),
             _ => return Ok(()),
         };
         self.run(&words, "").await.map(drop)
     }
 
     pub async fn lift_all(&self) -> Result<(), Fault> {
-        let steps = format!("key {}\nkey {}\ntouch -x 0 -y 0 --up", Key::SHIFT.0, Key::COMMAND.0);
+        let steps = format!(
+            "key {}\nkey {}\ntouch -x 0 -y 0 --up",
+            keys::SHIFT.usb_code(),
+            keys::COMMAND.usb_code()
+        );
         self.run("batch --stdin", &steps).await.map(drop)
     }
 

@@ -13,7 +13,7 @@ use super::idb::ScreenshotRequest;
 use super::idb::screenshot_request::{Fit, Format, Scale};
 use super::machine::CompanionProcess;
 use super::simctl::apps::Apps;
-use crate::common::{Code, Context, Result, bail};
+use crate::common::{Code, Context, Result, bail, off_thread, step};
 use crate::device::Camera;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
 use crate::screen::{Rect, canvas};
@@ -101,14 +101,11 @@ pub async fn turned_upright(
         (Some(LandscapeRight), true) => image::DynamicImage::rotate270,
         (_, true) => bail!(
             Unsupported,
-            "the screen is rotated, and nothing shows which way; run `rotate portrait`"
+            ["the screen is rotated, and nothing shows which way; run ", step("rotate portrait")]
         ),
         (Some(UpsideDown), false) => image::DynamicImage::rotate180,
         (_, false) => return Ok(picture),
     };
     let turned = move || canvas::png(&turn(&image::load_from_memory(&picture)?).into_rgb8());
-    let turned = tokio::task::spawn_blocking(turned).await;
-    turned
-        .context(Code::Supervisor, "turning the screenshot stopped")?
-        .context(Code::Device, "cannot turn the screenshot")
+    off_thread(Code::Device, "cannot turn the screenshot", turned).await
 }

@@ -9,8 +9,8 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tracing::warn;
 
-use super::advice;
 use super::camera::{self, IosCamera};
+use super::conventions::CONVENTIONS;
 use super::failover::Failover;
 use super::fault::Fault;
 use super::recovery::{Recovery, Remedy};
@@ -20,8 +20,8 @@ use super::tree::{masked_json, parse_node, parse_tree};
 use crate::common::{Code, Result, heavy_work};
 use crate::device::Orientation::{self, Portrait};
 use crate::device::{
-    Abilities, Activity, AppControl, Camera, ConnectionId, Detail, Device, Input, Mask,
-    StateControl, Trouble,
+    Abilities, Activity, AppControl, Camera, ConnectionId, Conventions, Detail, Device, HeldTap,
+    Input, Mask, StateControl,
 };
 use crate::screen::{Node, Point, Rect, Tree};
 
@@ -36,7 +36,7 @@ pub struct IosDevice {
     detail: Detail,
     /// The last read's frames that were turned upright, as they came and as they became.
     turned_frames: Vec<(Rect, Rect)>,
-    last_raw_read: Option<Arc<String>>,
+    last_raw_read: Option<Arc<str>>,
 }
 
 impl IosDevice {
@@ -154,6 +154,7 @@ impl IosDevice {
             | Input::Key { .. }
             | Input::CaretToEnd
             | Input::Button(_)
+            | Input::Back
             | Input::Rotate(_) => (Portrait, Vec::new()),
         };
         points.into_iter().for_each(|point| *point = self.map.apply(mapping, *point));
@@ -163,6 +164,10 @@ impl IosDevice {
 
 #[async_trait]
 impl Device for IosDevice {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
     async fn connect(&mut self) -> Result<Abilities> {
         self.backends.abilities().await
     }
@@ -175,7 +180,7 @@ impl Device for IosDevice {
         self.map.note_read(None);
         self.last_raw_read = None;
         let Some(json) = self.read_json(detail).await? else { return Ok(None) };
-        let json = self.last_raw_read.insert(Arc::new(json)).clone();
+        let json = self.last_raw_read.insert(json.into()).clone();
         let tree = parse_tree(&json, self.backends.display()).inspect_err(|failure| {
             warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
         })?;
@@ -210,7 +215,7 @@ impl Device for IosDevice {
         masked_json(json.unwrap_or("[]".into()), self.backends.display(), mask)
     }
 
-    fn last_raw_read(&self) -> Option<Arc<String>> {
+    fn last_raw_read(&self) -> Option<Arc<str>> {
         self.last_raw_read.clone()
     }
 
@@ -223,19 +228,13 @@ impl Device for IosDevice {
         Ok(())
     }
 
-    async fn begin_tap(
-        &mut self,
-        at: Point,
-        hold: Duration,
-        escape: Point,
-        checked_on: Option<ConnectionId>,
-    ) -> Result<bool> {
+    async fn begin_tap(&mut self, tap: HeldTap, checked_on: Option<ConnectionId>) -> Result<bool> {
         let mapping = match self.mapping_for_touches().await {
             Err(why) if why.code == Code::Unsupported => return Ok(false),
             mapping => mapping?,
         };
-        let [at, escape] = [at, escape].map(|point| self.map.apply(mapping, point));
-        self.backends.begin_tap(at, hold, escape, checked_on).await
+        let [at, escape] = [tap.at, tap.escape].map(|point| self.map.apply(mapping, point));
+        self.backends.begin_tap(HeldTap { at, escape, ..tap }, checked_on).await
     }
 
     async fn end_tap(&mut self, slides_away: bool) -> Result<()> {
@@ -286,10 +285,6 @@ impl Device for IosDevice {
 
     fn state(&self) -> Arc<dyn StateControl> {
         self.apps.clone()
-    }
-
-    fn advice(&self, trouble: Trouble) -> String {
-        advice::on(trouble)
     }
 
     async fn begin_request(&mut self, fallback_only: bool) {

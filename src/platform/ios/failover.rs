@@ -1,22 +1,23 @@
 //! Keeps a back end ready: a companion that is replaced when it fails, or else AXe.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
-use super::advice::AXE_INSTALL;
 use super::axe::{self, Axe};
 use super::companion::{BackgroundStart, Companion, CompanionStarter};
+use super::conventions::AXE_INSTALL;
 use super::fault::Fault;
 use super::machine::{CompanionProcess, Machine, StartFailure};
 use super::redactor::Redactor;
 use super::rotation::TouchCoordinates;
-use crate::common::{Code, Failure, Result, bail};
+use crate::common::{Code, Failure, Result, bail, lock, shell};
 use crate::device::{
-    Abilities, Activity, ConnectionId, Detail, Health, Input, Orientation, Phase, ReportHealth,
+    Abilities, Activity, ConnectionId, Detail, Health, HeldTap, Input, Orientation, Phase,
+    ReportHealth,
 };
 use crate::screen::{Point, Rect};
 
@@ -183,15 +184,17 @@ impl Failover {
     /// False if the back end cannot read during a touch, and then nothing was sent.
     pub async fn begin_tap(
         &mut self,
-        at: Point,
-        hold: Duration,
-        escape: Point,
+        tap: HeldTap,
         checked_on: Option<ConnectionId>,
     ) -> Result<bool> {
-        self.prepare(&Input::Tap { at, hold, count: 1, may_press: false }, checked_on).await?;
+        self.prepare(
+            &Input::Tap { at: tap.at, hold: tap.hold, count: 1, may_press: false },
+            checked_on,
+        )
+        .await?;
         match self.backend_at_hand() {
             Some(Backend::Companion(companion)) if companion.reads_during_touches() => {
-                companion.begin_tap(at, hold, escape);
+                companion.begin_tap(tap);
                 Ok(true)
             }
             _ => {
@@ -337,7 +340,7 @@ impl Failover {
     }
 
     fn unfinished(&self) -> MutexGuard<'_, Option<Unfinished>> {
-        self.unfinished.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.unfinished)
     }
 
     async fn backend(&mut self) -> Result<Backend<'_>> {
@@ -345,7 +348,11 @@ impl Failover {
             let Some(axe) = self.axe() else {
                 bail!(
                     ToolMissing,
-                    "SIMFAST_NO_COMPANION or SIMFAST_NO_SIMGADGET asks for AXe, which is not installed; run `{AXE_INSTALL}`, or unset it"
+                    [
+                        "SIMFAST_NO_COMPANION or SIMFAST_NO_SIMGADGET asks for AXe, which is not installed; run ",
+                        shell(AXE_INSTALL),
+                        ", or unset it"
+                    ]
                 );
             };
             if self.companion.is_none() {

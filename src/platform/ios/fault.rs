@@ -5,8 +5,8 @@ use std::fmt;
 use tonic::Status;
 use tonic_types::StatusExt;
 
-use super::advice::{self, COMPANION_INSTALL};
-use crate::common::{Code, Failure, gist};
+use super::conventions::{COMPANION_INSTALL, advice};
+use crate::common::{Advice, Code, Failure, gist, message, shell};
 use crate::device::Trouble;
 
 /// Why a call to a back end failed, in the terms that decide what to do next.
@@ -128,22 +128,30 @@ impl Fault {
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Failure {
         match fault {
-            Fault::NotBooted => {
-                Code::NoSimulator.with("the simulator is not booted; `simfast boot` starts it")
-            }
+            Fault::NotBooted => Code::NoSimulator.with(message![
+                "the simulator is not booted; ",
+                Advice::Boot,
+                " starts it"
+            ]),
             Fault::Unsupported(what) => {
-                Code::Unsupported.with(format!("{what} {}", advice::on(Trouble::NoActions)))
+                Code::Unsupported.with(message!["{what} ", advice(Trouble::NoActions)])
             }
             Fault::NothingAtPoint | Fault::NoTranslation => {
                 Code::NotFound.with("the device found nothing at the point")
             }
-            Fault::NoGuestReader => Code::Device.with(format!(
-                "the companion lacks its Resources folder; run `{COMPANION_INSTALL}`"
+            Fault::NoGuestReader => Code::Device.with(message!(
+                "the companion lacks its Resources folder; run ",
+                shell(COMPANION_INSTALL)
             )),
-            Fault::AppHung => Code::Unreadable.with(
-                "the app is hung or paused in a debugger, and does not answer; try again, or `launch --restart` it",
-            ),
-            Fault::Lost(why) | Fault::NotReady(why) | Fault::Refused(why) | Fault::Unconfirmed(why) | Fault::NothingWritten { why, .. } => Code::Device.with(why),
+            Fault::AppHung => Code::Unreadable.with(message![
+                "the app is hung or paused in a debugger, and does not answer; try again, or ",
+                Advice::Relaunch
+            ]),
+            Fault::Lost(why)
+            | Fault::NotReady(why)
+            | Fault::Refused(why)
+            | Fault::Unconfirmed(why)
+            | Fault::NothingWritten { why, .. } => Code::Device.with(why),
         }
     }
 }

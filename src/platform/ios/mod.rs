@@ -15,12 +15,13 @@ mod tree;
 mod mac;
 mod machine;
 mod fault;
-mod advice;
+mod conventions;
 mod redactor;
 mod keys;
+pub mod client;
 pub mod idb;
 
-pub use self::advice::{AXE_INSTALL, COMPANION_INSTALL};
+pub use self::conventions::{AXE_INSTALL, COMPANION_INSTALL, CONVENTIONS};
 pub use self::mac::{Mac, Tools, guard};
 #[cfg(test)]
 pub use self::machine::{

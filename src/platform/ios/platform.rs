@@ -7,6 +7,7 @@ use async_trait::async_trait;
 use dashmap::DashMap;
 use tokio::time::Instant;
 
+use super::conventions::CONVENTIONS;
 use super::device::IosDevice;
 use super::failover::{Failover, Unfinished, UnfinishedInput};
 use super::machine::Machine;
@@ -18,7 +19,7 @@ use super::tree::masked_json;
 use super::versions;
 use crate::common::Result;
 use crate::device::{
-    AppControl, Device, DeviceType, Mask, Platform, ReportHealth, Simulator, ToolPaths,
+    AppControl, Conventions, Device, DeviceType, Mask, Platform, ReportHealth, Simulator, ToolPaths,
 };
 
 pub struct IosPlatform {
@@ -33,10 +34,19 @@ impl IosPlatform {
         let simctl = Simctl { machine, redactor: Redactor::default() };
         IosPlatform { simctl, boots: Boots::default(), unfinished: DashMap::new() }
     }
+
+    /// Where macOS has a program keep what must outlast a restart.
+    pub fn storage_folder(&self) -> PathBuf {
+        self.simctl.machine.home().join("Library/Application Support/simfast")
+    }
 }
 
 #[async_trait]
 impl Platform for IosPlatform {
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
+    }
+
     async fn list(&self) -> Result<Vec<Simulator>> {
         let mut simulators = self.simctl.list().await?;
         self.boots.identify(&mut simulators, &self.simctl).await;
@@ -69,10 +79,6 @@ impl Platform for IosPlatform {
 
     async fn prepare_for_automation(&self, udid: &str) -> Result<()> {
         self.simctl.prepare_for_automation(udid).await
-    }
-
-    fn storage_folder(&self) -> PathBuf {
-        self.simctl.machine.home().join("Library/Application Support/simfast")
     }
 
     fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device> {

@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use tracing::warn;
 
 use super::fault::Fault;
-use crate::common::{Result, bail};
+use crate::common::{Result, bail, shell};
 
 const INTERVAL: Duration = Duration::from_secs(60);
 /// A healthy simulator is unreadable for up to 8 s after it has booted.
@@ -57,7 +57,12 @@ impl Recovery {
         let Some(&remedy) = remedies.iter().find(is_due) else {
             bail!(
                 Unreadable,
-                "the screen cannot be read: {symptom}, and the usual cures were tried in the last minute. Relaunch the app, or run `simfast shutdown` and `simfast boot`"
+                [
+                    "the screen cannot be read: {symptom}, and the usual cures were tried in the last minute. Relaunch the app, or run ",
+                    shell("simfast shutdown"),
+                    " and ",
+                    shell("simfast boot")
+                ]
             );
         };
         warn!(?remedy, "{symptom}");

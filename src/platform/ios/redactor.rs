@@ -1,9 +1,9 @@
 //! Takes users' text out of what the tools say, so that the rest can be logged.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::common::{gist, push_bounded};
+use crate::common::{gist, lock, push_bounded};
 
 const TEXTS_KEPT: usize = 16;
 /// A shorter text would blot out ordinary words. Tools quote what they repeat, so it is cut anyway.
@@ -18,14 +18,14 @@ pub struct Redactor(Arc<Mutex<VecDeque<String>>>);
 impl Redactor {
     /// Notes text that is about to be given to a tool.
     pub fn expect(&self, text: &str) {
-        let mut texts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut texts = lock(&self.0);
         if text.len() >= SHORTEST_REPLACED {
             push_bounded(&mut texts, text.into(), TEXTS_KEPT);
         }
     }
 
     pub fn redacted(&self, said: &str) -> String {
-        let texts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let texts = lock(&self.0);
         let mut said = texts.iter().fold(said.to_owned(), |said, text| said.replace(text, "…"));
         if let Some(at) = CUT_AT.iter().filter_map(|mark| said.find(mark)).min() {
             said.replace_range(at.., "…");

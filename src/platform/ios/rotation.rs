@@ -4,8 +4,8 @@
 //! portrait. A frame's shape cannot tell left from right, and no companion says what it expects,
 //! so the mapping for point reads is found by trying each on a node whose place is known.
 
-use super::advice::COMPANION_INSTALL;
-use crate::common::{Result, bail};
+use super::conventions::COMPANION_INSTALL;
+use crate::common::{Result, bail, shell, step};
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
 use crate::screen::{Kind, Node, Point, Rect, Tree};
 
@@ -108,7 +108,10 @@ impl CoordinateMap {
         if self.bounds.is_landscape() || self.latest == UpsideDown {
             bail!(
                 Unsupported,
-                "the screen is rotated, and nothing on it shows which way; run `rotate portrait`"
+                [
+                    "the screen is rotated, and nothing on it shows which way; run ",
+                    step("rotate portrait")
+                ]
             );
         }
         (self.latest, self.is_confirmed) = (Portrait, true);
@@ -125,7 +128,13 @@ impl CoordinateMap {
             (TouchCoordinates::Portrait, reads) if reads != Portrait => Ok(reads),
             _ => bail!(
                 Unsupported,
-                "the screen is rotated, and it cannot be known whether this companion rotates touches. Run `rotate portrait`, or `{COMPANION_INSTALL}` for a newer one"
+                [
+                    "the screen is rotated, and it cannot be known whether this companion rotates touches. Run ",
+                    step("rotate portrait"),
+                    ", or ",
+                    shell(COMPANION_INSTALL),
+                    " for a newer one"
+                ]
             ),
         }
     }

@@ -1,6 +1,6 @@
 //! What the rest of the supervisor holds of one boot of a simulator.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use ractor::{Actor, ActorRef, ActorStatus};
@@ -15,6 +15,7 @@ use crate::common::{Code, Context, Failure, Result, one_line};
 use crate::device::{Phase, Simulator};
 use crate::engine::SharedJournal;
 use crate::supervisor::{Body, SimulatorState, SimulatorStatus};
+use crate::verbs::History;
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
 
@@ -22,6 +23,7 @@ const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
 pub struct SimulatorHandle {
     pub simulator: Simulator,
     pub journal: SharedJournal,
+    pub history: Arc<History>,
     queue: ActorRef<QueueMessage>,
     status: watch::Receiver<QueueStatus>,
     closed: OnceLock<Failure>,
@@ -32,11 +34,11 @@ struct CancelOnDrop<'a>(&'a SimulatorHandle, CancellationToken);
 
 impl SimulatorHandle {
     pub async fn start(simulator: Simulator, setup: ActorSetup) -> Result<SimulatorHandle> {
-        let ((publish, status), journal) =
-            (watch::channel(QueueStatus::default()), setup.journal.clone());
+        let (publish, status) = watch::channel(QueueStatus::default());
+        let (journal, history) = (setup.journal.clone(), setup.history.clone());
         let spawned = Actor::spawn(None, QueueActor, (setup, publish)).await;
         let (queue, _) = spawned.context(Code::Supervisor, "cannot start a simulator's actors")?;
-        Ok(SimulatorHandle { simulator, journal, queue, status, closed: OnceLock::new() })
+        Ok(SimulatorHandle { simulator, journal, history, queue, status, closed: OnceLock::new() })
     }
 
     /// Queues a job and waits for its result. Dropping the future cancels the job.
@@ -114,6 +116,7 @@ impl SimulatorHandle {
         let QueueStatus { health, is_busy, queued, restarts, last_used, .. } = self.queue_status();
         SimulatorStatus {
             udid: self.simulator.udid.clone(),
+            short_id: self.simulator.short_id.clone(),
             name: self.simulator.name.clone(),
             runtime: self.simulator.runtime.clone(),
             state: match health.phase {

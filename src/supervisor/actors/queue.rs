@@ -14,7 +14,7 @@ use tracing::error;
 
 use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use super::simulator::{ActorSetup, ActorStart, SimulatorActor, Use};
-use crate::common::{Code, Failure, Result};
+use crate::common::{Advice, Code, Failure, Result, bail, message};
 use crate::device::{Health, Phase};
 use crate::supervisor::{Body, Settings};
 
@@ -214,15 +214,20 @@ impl QueueState {
         match event {
             ActorEvent::Finished(result) => self.finish(|_| result),
             ActorEvent::Interrupted => {
-                let why = self
-                    .closed
-                    .clone()
-                    .unwrap_or(Code::Cancelled.with("`simfast stop` cancelled the request"));
+                let why = self.closed.clone().unwrap_or(
+                    Code::Cancelled.with(message![Advice::Stop, " cancelled the request"]),
+                );
                 self.finish(|job| match job.work.may_retry() {
                     true => Err(why),
-                    false => Err(Code::OutcomeUnknown.with(format!(
-                        "{why} part-way, so the outcome is unknown; `see` shows the screen"
-                    ))),
+                    false => bail!(
+                        OutcomeUnknown,
+                        [
+                            why.message,
+                            " part-way, so the outcome is unknown; ",
+                            Advice::See,
+                            " shows the screen"
+                        ]
+                    ),
                 });
             }
             ActorEvent::Released => {
@@ -268,9 +273,13 @@ impl QueueState {
         if let Some(again) = self.running.take_if(may_retry).filter(|_| self.closed.is_none()) {
             self.waiting.push_front(QueuedJob { is_retry: true, ..again });
         }
-        self.finish(|_| Err(Code::OutcomeUnknown.with(
-            "the simulator's actor crashed during the request, so its outcome is unknown. No input was sent again: `see` shows the screen",
-        )));
+        let why = "the simulator's actor crashed during the request, so its outcome is unknown";
+        self.finish(|_| {
+            bail!(
+                OutcomeUnknown,
+                ["{why}. No input was sent again: ", Advice::See, " shows the screen"]
+            )
+        });
         if !self.awaiting_release.is_empty() {
             self.release();
         }

@@ -14,8 +14,9 @@ use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use crate::common::Result;
 use crate::common::heavy_work::Workload;
 use crate::device::Platform;
-use crate::engine::{AgentId, Engine, SharedJournal};
+use crate::engine::{AgentId, Engine, RunningStep, SharedJournal};
 use crate::supervisor::{Body, Settings, Work, failure_in};
+use crate::verbs::{self, History};
 
 pub struct SimulatorActor;
 
@@ -27,6 +28,7 @@ pub struct ActorSetup {
     /// When it came up, unless that was before the supervisor did.
     pub booted: Option<Instant>,
     pub journal: SharedJournal,
+    pub history: Arc<History>,
     pub log: tracing::Dispatch,
     /// In a debug build, a file here makes the actor panic after its next job.
     #[cfg_attr(not(debug_assertions), expect(dead_code))]
@@ -125,7 +127,7 @@ impl ActorState {
     async fn run(&mut self, job: Job, interrupt: CancellationToken) {
         let began = Instant::now();
         self.start.setup.journal.timeline.serve(job.agent_label.clone());
-        let work = self.workload.run(perform(&mut self.engine, &job));
+        let work = self.workload.run(perform(&mut self.engine, &self.start.setup.history, &job));
         let result = interrupt.run_until_cancelled(work).await;
         #[cfg(debug_assertions)]
         assert!(
@@ -151,7 +153,7 @@ impl ActorState {
     /// A back end starts only for a simulator that somebody is using.
     async fn heal(&mut self) {
         if let Some(Use { interrupt, .. }) = &self.start.in_use {
-            interrupt.run_until_cancelled(self.engine.heal()).await;
+            interrupt.run_until_cancelled(self.engine.device().heal()).await;
         }
     }
 
@@ -164,7 +166,7 @@ impl ActorState {
     }
 
     fn set_timer(&mut self, myself: ActorRef<SimulatorMessage>) {
-        let (trouble, jobs_run) = (self.engine.needs_healing(), self.jobs_run);
+        let (trouble, jobs_run) = (self.engine.device().needs_healing(), self.jobs_run);
         let in_use = self.start.in_use.as_ref().filter(|it| !it.interrupt.is_cancelled());
         let idle_at = in_use.and_then(|it| it.ended.checked_add(it.settings.idle));
         self.timer = idle_at.map(|idle_at| {
@@ -183,21 +185,21 @@ impl ActorState {
     }
 }
 
-async fn perform(engine: &mut Engine, job: &Job) -> Result<Body> {
+async fn perform(engine: &mut Engine, history: &History, job: &Job) -> Result<Body> {
     engine
         .begin(job.agent, job.settings.settle, job.settings.fallback_only, job.cancel.clone())
         .await;
     let has_own_events = matches!(job.work, Work::Steps(_));
-    let running =
-        (!has_own_events && !job.is_from_watcher()).then(|| engine.announce((&job.work).into()));
-    let result = answer(engine, &job.work).await;
+    let running = (!has_own_events && !job.is_from_watcher())
+        .then(|| RunningStep::begin(&engine.driver, <&str>::from(&job.work).into(), false));
+    let result = answer(engine, history, &job.work).await;
     if let Some(running) = running {
-        engine.announce_end(running, failure_in(&result).cloned());
+        running.end_request(&engine.driver, failure_in(&result).cloned());
     }
     result
 }
 
-async fn answer(engine: &mut Engine, work: &Work) -> Result<Body> {
+async fn answer(engine: &mut Engine, history: &History, work: &Work) -> Result<Body> {
     Ok(match work {
         Work::Refresh => {
             engine.read_for_watcher().await;
@@ -209,10 +211,10 @@ async fn answer(engine: &mut Engine, work: &Work) -> Result<Body> {
             engine.rehearse_cancelling(target).await.map(|()| Body::Message("cancelled".into()))?
         }
         Work::Raw => Body::Raw(engine.raw().await?),
-        Work::Steps(steps) => Body::Report(Box::new(engine.run(steps).await)),
+        Work::Steps(steps) => Body::Report(Box::new(verbs::run(engine, history, steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
         Work::Evidence(request) => Body::Evidence(Box::new(engine.evidence(request).await)),
-        Work::Apps => Body::Apps(engine.apps().await?),
+        Work::Apps => Body::Apps(engine.driver.apps().list().await?),
         Work::Logs { period, filter } => {
             let (lines, cursor, crash) = engine.logs(*period, filter).await?;
             Body::Lines { crash, lines, cursor: Some(cursor) }

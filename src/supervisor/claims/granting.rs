@@ -7,8 +7,8 @@ use tokio::time::{Instant, timeout_at};
 
 use super::table::{Claim, Claims};
 use super::waiting::Need;
-use crate::common::{Code, Failure, Result, bail, one_line, quoted};
-use crate::device::{ModelFilter, Phase, Simulator};
+use crate::common::{Advice, Code, Failure, Result, bail, flag, message, one_line, quoted};
+use crate::device::{Phase, Simulator};
 use crate::supervisor::actors::handle::SimulatorHandle;
 use crate::supervisor::agent::Agent;
 use crate::supervisor::choosing::choose;
@@ -49,6 +49,7 @@ pub async fn claim(
     };
     reserved.claim.confirm(&handle.simulator)?;
     handle.journal.begin_claim();
+    handle.history.begin_claim();
     Ok(handle)
 }
 
@@ -59,8 +60,7 @@ pub fn name_clash(
     claimed: &Simulator,
     agent: &Agent,
 ) -> Option<String> {
-    let booted: Vec<_> = fleet.handles().iter().map(|it| it.simulator.clone()).collect();
-    let why = match choose(&booted, Some(holder)) {
+    let why = match choose(&fleet.booted(), Some(holder)) {
         Ok(other) if other.udid != claimed.udid => format!("also means {}", one_line(&other.name)),
         Err(_) if fleet.holdings(Some(holder), agent).len() > 1 => {
             "holds another simulator too".into()
@@ -104,8 +104,12 @@ pub fn refuse_anothers(
     let Some(holder) = anothers.map(|claim| one_line(&claim.holder)) else { return Ok(()) };
     bail!(
         Held,
-        "{} is held by {holder}, so it was not {deed}. If you had it, your claim has ended already; `simfast release --force` takes it from {holder}",
-        handle.name()
+        [
+            handle.name(),
+            " is held by {holder}, so it was not {deed}. If you had it, your claim has ended already",
+            Advice::ForceRelease,
+            " from {holder}"
+        ]
     )
 }
 
@@ -153,14 +157,18 @@ async fn reserve<'a>(
         let members = fleet.pool.members(&all).unwrap_or_default();
         all.retain(|it| members.iter().all(|member| member.simulator.udid != it.udid));
     }
-    if terms.wanted != ModelFilter::default() && !all.iter().any(|it| terms.wanted.admits(it)) {
+    if !terms.wanted.admits_all() && !all.iter().any(|it| terms.wanted.admits(it)) {
         let row =
             |it: &Simulator| format!("\n  {} {} ({})", it.udid, one_line(&it.model), it.runtime);
         let rows: String = all.iter().map(row).collect();
+        let (wanted, sdk) = (&terms.wanted, fleet.platforms.sdk_names());
         bail!(
             NoSimulator,
-            "there is no {} (--fresh creates one, if Xcode can); these exist:{rows}",
-            terms.wanted
+            [
+                "there is no {wanted} (",
+                flag("fresh"),
+                " creates one, if {sdk} can); these exist:{rows}"
+            ]
         );
     }
     // The least recently used is the least likely to be somebody's who never claimed it.
@@ -179,25 +187,28 @@ async fn reserve<'a>(
 fn none_free(fleet: &Fleet, need: &Need, terms: &ClaimTerms) -> Failure {
     let wanted = &terms.wanted;
     let lack = match need {
-        Need::FromPool => format!(
-            "the pool is full, at {} (SIMFAST_POOL_SIZE sets that)",
-            terms.pool_size.unwrap_or_default()
-        ),
+        Need::FromPool => message![
+            "the pool is full, at ",
+            terms.pool_size.unwrap_or_default().to_string(),
+            " (SIMFAST_POOL_SIZE sets that)"
+        ],
         Need::Existing { udid: Some(udid), .. } => match fleet.handle(udid) {
-            None if !terms.boot => "that simulator is not booted (--boot starts it)".into(),
+            None if !terms.boot => message!["that simulator is not booted (--boot starts it)"],
             Some(handle) if !wanted.admits(&handle.simulator) => {
-                format!("that simulator is no {wanted}")
+                message!["that simulator is no {wanted}"]
             }
-            _ => "that simulator is not free".into(),
+            _ => message!["that simulator is not free"],
         },
-        _ if terms.boot => format!("no {wanted} is free, booted or not (--fresh creates one)"),
-        _ => format!("no {wanted} is free (--boot starts one that is shut down)"),
+        _ if terms.boot => {
+            message!["no {wanted} is free, booted or not (", flag("fresh"), " creates one)"]
+        }
+        _ => message!["no {wanted} is free (--boot starts one that is shut down)"],
     };
-    let waited = match terms.wait.is_zero() {
-        true => " (--wait queues for one)".into(),
-        false => format!(", after a wait of {} s", terms.wait.as_secs_f64()),
+    let waited = match terms.wait.as_secs_f64() {
+        0.0 => message![" (", flag("wait"), " queues for one)"],
+        seconds => message![", after a wait of {seconds} s"],
     };
-    Code::NoneFree.with(format!("{lack}{waited}; {}", fleet.claims().in_words()))
+    Code::NoneFree.with(message![lack, waited, "; ", fleet.claims().in_words()])
 }
 
 impl Drop for PlaceInLine<'_> {

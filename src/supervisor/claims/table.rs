@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
 use super::waiting::WaitingLine;
-use crate::common::{Code, Context, Result, folded, one_line};
+use crate::common::{Code, Context, Result, folded, lock, one_line};
 use crate::device::Simulator;
 use crate::supervisor::ClaimTerms;
 use crate::supervisor::agent::Agent;
@@ -39,11 +39,9 @@ pub struct Claim {
     /// False until the simulator is ready, and its holder is told of it.
     was_booted: bool,
     booted_at: Option<String>,
-    #[serde(default)]
     pub id: u64,
     /// The signature of the agent that made it.
-    #[serde(default)]
-    made_by: Option<String>,
+    made_by: String,
 }
 
 /// Keeps a claim from expiring during a long request.
@@ -57,7 +55,7 @@ impl Claim {
         Claim {
             ttl: terms.ttl,
             id: terms.id,
-            made_by: Some(agent.signature()),
+            made_by: agent.signature(),
             ..Claim::reservation(&terms.holder)
         }
     }
@@ -72,13 +70,12 @@ impl Claim {
             was_booted: false,
             booted_at: None,
             id: 0,
-            made_by: None,
+            made_by: String::new(),
         }
     }
 
     pub fn is_of(&self, agent: &Agent) -> bool {
-        agent.name == Some(folded(&self.holder))
-            || self.made_by.as_ref().map_or(agent.name.is_none(), |it| *it == agent.signature())
+        agent.name == Some(folded(&self.holder)) || self.made_by == agent.signature()
     }
 }
 
@@ -181,10 +178,6 @@ impl Claims {
             (claim.last_used, self.has_unsaved_use) = (SystemTime::now(), true);
         }
     }
-}
-
-pub fn lock(claims: &Mutex<Claims>) -> MutexGuard<'_, Claims> {
-    claims.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> InUse<'a> {

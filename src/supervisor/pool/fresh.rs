@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::record::PoolMember;
-use crate::common::{Code, Result, bail, counted, one_line};
-use crate::device::{DeviceType, ModelFilter, Simulator};
+use crate::common::{Code, Message, Result, bail, counted, message, one_line};
+use crate::device::{DeviceType, ModelFilter, Simulator, Trouble};
 use crate::supervisor::actors::handle::SimulatorHandle;
 use crate::supervisor::claims::table::{Claim, Claims, PendingClaim};
 use crate::supervisor::claims::waiting::Need;
@@ -16,7 +16,7 @@ use crate::supervisor::context::RequestContext;
 use crate::supervisor::fleet::Fleet;
 use crate::supervisor::{ClaimTerms, power};
 
-/// CoreSimulator refuses an erase for a moment after a shutdown.
+/// An erase can be refused for a moment after a shutdown.
 const ERASE_TRIES: u32 = 5;
 const BETWEEN_TRIES: Duration = Duration::from_secs(1);
 
@@ -60,12 +60,16 @@ pub async fn reserve<'a>(
     }
     let name = pool.announce(&device_type.model)?;
     context.tell(format!("creating {name}"));
-    let udid = fleet.platform.create(&name, &device_type).await?;
+    let udid = fleet.platforms.with(device_type.platform).create(&name, &device_type).await?;
     pool.note_created(&name, &udid)?;
     let all = fleet.refresh().await?;
     match fleet.take(claim(), |_| all.iter().find(|it| it.udid == udid)) {
         Some(claim) => Ok(Some(Reserved { claim, needs_erasing: false })),
-        None => bail!(Device, "{name} was created, but simctl does not list it"),
+        None => bail!(
+            Device,
+            "{name} was created, but {} does not list it",
+            device_type.platform.manager
+        ),
     }
 }
 
@@ -80,7 +84,7 @@ pub async fn make_ready(
     }
     let handle = power::boot(fleet, simulator, context).await?;
     context.tell("turning off the keyboard tutorial, autocorrect and password autofill");
-    fleet.platform.prepare_for_automation(&simulator.udid).await?;
+    fleet.platform_of(simulator).prepare_for_automation(&simulator.udid).await?;
     Ok(handle)
 }
 
@@ -109,7 +113,7 @@ fn idle<'a>(fleet: &Fleet, claims: &Claims, members: &'a [PoolMember]) -> Vec<&'
 }
 
 async fn device_type(fleet: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> {
-    let all = fleet.platform.device_types().await?;
+    let all = fleet.platforms.device_types().await?;
     let suits =
         |it: &&DeviceType| wanted.admits_model(&it.model) && wanted.admits_runtime(&it.runtime);
     all.iter().find(suits).cloned().ok_or_else(|| {
@@ -117,11 +121,14 @@ async fn device_type(fleet: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> 
             let names: BTreeSet<_> = all.iter().map(name).map(one_line).collect();
             Vec::from_iter(names).join(", ")
         };
-        Code::NoSimulator.with(format!(
-            "Xcode cannot create any {wanted}. Runtimes are installed under Components in its settings\n  runtimes: {}\n  models: {}",
-            list(|it| &it.runtime),
-            list(|it| &it.model)
-        ))
+        let advice =
+            fleet.platforms.0.iter().map(|it| (it.conventions().advice)(Trouble::NoSuchDeviceType));
+        let cause = message![fleet.platforms.sdk_names(), " cannot create any {wanted}"];
+        let (runtimes, models) = (list(|it| &it.runtime), list(|it| &it.model));
+        Code::NoSimulator.with(message![
+            advice.fold(cause, Message::and),
+            "\n  runtimes: {runtimes}\n  models: {models}"
+        ])
     })
 }
 
@@ -130,7 +137,7 @@ async fn erase(fleet: &Fleet, simulator: &Simulator, context: &RequestContext<'_
     loop {
         turn_off(fleet, simulator, context).await?;
         context.tell(format!("erasing {}", one_line(&simulator.name)));
-        match fleet.platform.erase(&simulator.udid).await {
+        match fleet.platform_of(simulator).erase(&simulator.udid).await {
             Err(failure) if failure.code != Code::Timeout && tries.next().is_some() => {
                 sleep(BETWEEN_TRIES).await
             }
@@ -162,12 +169,12 @@ async fn delete_one(
     let Some(reserved) = fleet.take(Claim::reservation("simfast"), first_idle) else {
         return Ok(false);
     };
-    let Simulator { udid, name, .. } = &reserved.simulator;
+    let Simulator { udid, name, platform, .. } = &reserved.simulator;
     turn_off(fleet, &reserved.simulator, context).await?;
     context.tell(format!("deleting {}", one_line(name)));
-    fleet.platform.delete(udid).await?;
+    fleet.platform_of(&reserved.simulator).delete(udid).await?;
     if fleet.refresh().await?.iter().any(|it| it.udid == *udid) {
-        bail!(NotVerified, "{} is still there after `simctl delete`", one_line(name));
+        bail!(NotVerified, "{} is still there after `{} delete`", one_line(name), platform.manager);
     }
     fleet.pool.forget(name).map(|()| true)
 }

@@ -16,6 +16,8 @@ pub struct Pool {
     folder: PathBuf,
     /// The runtime folder, which has the claims.
     owner: PathBuf,
+    /// Where users can delete simulators themselves.
+    sdk: String,
 }
 
 /// Users keep this file, so every later release must read it.
@@ -40,8 +42,8 @@ pub struct PoolMember {
 }
 
 impl Pool {
-    pub fn new(folder: PathBuf, owner: PathBuf) -> Pool {
-        Pool { folder, owner }
+    pub fn new(folder: PathBuf, owner: PathBuf, sdk: String) -> Pool {
+        Pool { folder, owner, sdk }
     }
 
     /// Those of `all` that are in the record. One that its user has renamed is theirs now.
@@ -136,8 +138,8 @@ impl Pool {
         }
         serde_json::from_str(&json).map_err(|error| {
             Code::File.with(format!(
-                "the record of simfast's own simulators, {}, is damaged ({error}), so none was touched. Mend it; or remove it, and delete those simulators in Xcode",
-                file.display()
+                "the record of simfast's own simulators, {}, is damaged ({error}), so none was touched. Mend it; or remove it, and delete those simulators in {}",
+ file.display(), self.sdk
             ))
         })
     }

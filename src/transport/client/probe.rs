@@ -7,7 +7,7 @@ use interprocess::local_socket::GenericFilePath;
 use interprocess::local_socket::tokio::{Stream, prelude::*};
 use tokio::time::timeout;
 
-use crate::common::{Build, Result, RuntimeDir, bail};
+use crate::common::{Build, Result, RuntimeDir, bail, shell};
 use crate::transport::{Connection, Greeting, OnUpgrade};
 
 pub(super) const GREETING_DEADLINE: Duration = Duration::from_secs(10);
@@ -35,14 +35,22 @@ impl Local {
         } else if ours.is_newer_than(&theirs) && on_upgrade == Some(OnUpgrade::Stays) {
             bail!(
                 Version,
-                "the supervisor (pid {pid}) is simfast {theirs}, older than this {ours}, and is left alone because launchd or a person runs it with `simfast serve`. Upgrade the copy that it runs, or stop it there"
+                [
+                    "the supervisor (pid {pid}) is simfast {theirs}, older than this {ours}, and is left alone because launchd or a person runs it with ",
+                    shell("simfast serve"),
+                    ". Upgrade the copy that it runs, or stop it there"
+                ]
             )
         } else if ours.is_newer_than(&theirs) {
             Ok(Probe::Older(connection, on_upgrade))
         } else {
             bail!(
                 Version,
-                "the supervisor (pid {pid}) is simfast {theirs}, newer than this {ours}; upgrade or restart this copy, or run `simfast stop --all` to go back"
+                [
+                    "the supervisor (pid {pid}) is simfast {theirs}, newer than this {ours}; upgrade or restart this copy, or run ",
+                    shell("simfast stop --all"),
+                    " to go back"
+                ]
             )
         }
     }
@@ -72,8 +80,14 @@ impl Local {
             },
             Err(_) => bail!(
                 Supervisor,
-                "the supervisor at {} does not answer; its pid is in supervisor.log there, and `kill -9` is safe",
-                socket.display()
+                [
+                    format!(
+                        "the supervisor at {} does not answer; its pid is in supervisor.log there, and ",
+                        socket.display()
+                    ),
+                    shell("kill -9"),
+                    " is safe"
+                ]
             ),
         }
     }

@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 
 use super::host::Host;
 use super::ssh::Session;
-use crate::common::{Archive, Build, Code, Context, Result, RuntimeDir, bail, shown_path};
+use crate::common::{Archive, Build, Code, Context, Result, RuntimeDir, bail, shell, shown_path};
 use crate::supervisor::Reply;
 use crate::transport::{Connection, Greeting, Intent, Operation, Progress, Relayed, STALL};
 
@@ -121,9 +121,14 @@ impl Remote<'_> {
         timeout(deadline, attempts).await.unwrap_or_else(|_| {
             bail!(
                 Remote,
-                "simfast there did not answer in {} s, and nothing was sent. Check that `ssh {} simfast --version` works",
-                deadline.as_secs(),
-                self.host
+                [
+                    format!(
+                        "simfast there did not answer in {} s, and nothing was sent. Check that ",
+                        deadline.as_secs()
+                    ),
+                    shell(format!("ssh {} simfast --version", self.host)),
+                    " works"
+                ]
             )
         })
     }

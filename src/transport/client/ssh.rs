@@ -10,7 +10,7 @@ use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
 use super::host::Host;
-use crate::common::{Code, Context, Failure, Result, RuntimeDir, gist};
+use crate::common::{Code, Context, Failure, Result, RuntimeDir, gist, message, shell};
 use crate::transport::Connection;
 
 /// All that the other machine's shell ever reads.
@@ -115,27 +115,27 @@ fn explain(host: &Host, status: Option<i32>, stderr: &str) -> Refusal {
         ),
         Some(255) if said(&["IDENTIFICATION HAS CHANGED"]) => (
             Code::Login,
-            format!("its host key has changed. Find out why; `ssh {host}` shows how to replace the old key"),
+            message!["its host key has changed. Find out why; ", shell(format!("ssh {host}")), " shows how to replace the old key"],
         ),
         Some(255) if said(&["Host key verification failed"]) => (
             Code::Login,
-            format!("its host key is not known. Run `ssh {host}` once in a terminal, and check the fingerprint"),
+            message!["its host key is not known. Run ", shell(format!("ssh {host}")), " once in a terminal, and check the fingerprint"],
         ),
         Some(255) if said(&["Permission denied (", "Too many authentication failures"]) => (
             Code::Login,
-            format!("the login was refused. Authorise your key with `ssh-copy-id {host}`, and load it with `ssh-add` if it has a passphrase"),
+            message!["the login was refused. Authorise your key with ", shell(format!("ssh-copy-id {host}")), ", and load it with ", shell("ssh-add"), " if it has a passphrase"],
         ),
         Some(255) | None => (
             Code::Remote,
-            format!("it cannot be reached. Check that `ssh {host}` works; a Mac needs Remote Login, under Sharing in System Settings"),
+            message!["it cannot be reached. Check that ", shell(format!("ssh {host}")), " works; a Mac needs Remote Login, under Sharing in System Settings"],
         ),
         _ if said(&["relay"]) => (
             Code::Version,
-            format!("its simfast is too old to be driven over ssh, or is the Node tool. Install simfast {} there", env!("CARGO_PKG_VERSION")),
+            format!("its simfast is the Node tool, which cannot be driven over ssh. Install simfast {} there", env!("CARGO_PKG_VERSION")).into(),
         ),
         Some(status) => (
             Code::Remote,
-            format!("`{REMOTE_COMMAND}` ended with status {status} before it answered. Check that `ssh {host} simfast --version` works"),
+            message![shell(REMOTE_COMMAND), " ended with status {status} before it answered. Check that ", shell(format!("ssh {host} simfast --version")), " works"],
         ),
     };
     // A login banner comes first, and the reason last.
@@ -145,7 +145,7 @@ fn explain(host: &Host, status: Option<i32>, stderr: &str) -> Refusal {
         words => format!("\n  ssh said: {words}"),
     };
     Refusal {
-        failure: code.with(advice + &last_words),
+        failure: code.with(advice.and(last_words)),
         may_pass: code == Code::Remote && said(&["kex_exchange_identification"]),
     }
 }

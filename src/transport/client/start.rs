@@ -11,16 +11,13 @@ use tokio::process::Command;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::probe::{Local, Probe};
-use crate::common::{Code, Context, Result, bail};
+use crate::common::{Code, Context, Result, bail, shell};
 use crate::transport::{Connection, Intent, OnUpgrade, Progress};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
 const REPLACEMENT_DEADLINE: Duration = Duration::from_secs(60);
-/// After this a retired supervisor is stopped. Only early builds go on working for so long.
-const OLDER_WORK: Duration = Duration::from_secs(15);
 /// launchd can take 10 s to start its job again.
 const RETURN: Duration = Duration::from_secs(15);
-const LAUNCHD_AGENT: &str = "Library/LaunchAgents/dev.simfast.supervisor.plist";
 const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// The one line of JSON in which a new supervisor tells its starter how the start went.
@@ -32,12 +29,7 @@ impl Local {
     pub(super) async fn start_supervisor(&self, progress: Progress<'_>) -> Result<Connection> {
         progress("starting the supervisor");
         timeout(REPLACEMENT_DEADLINE, self.replace_supervisor(progress)).await.unwrap_or_else(|_| {
-            bail!(
-                Supervisor,
-                "an earlier supervisor did not make way in {} s, and nothing was sent; its pid is in supervisor.lock in {}, and `kill -9` is safe",
-                REPLACEMENT_DEADLINE.as_secs(),
-                self.dir.path().display()
-            )
+            bail!(Supervisor, [format!("an earlier supervisor did not make way in {} s, and nothing was sent; its pid is in supervisor.lock in {}, and ", REPLACEMENT_DEADLINE.as_secs(), self.dir.path().display()), shell("kill -9"), " is safe"])
         })
     }
 
@@ -62,15 +54,13 @@ impl Local {
 
     /// Waits until there is no supervisor, or one of our version, which it then gives.
     async fn clear_the_way(&self, progress: Progress<'_>) -> Result<Option<Connection>> {
-        let (began, mut is_signalled) = (Instant::now(), false);
         let (mut comes_back, mut gone_since) = (false, None);
         loop {
             match self.probe().await? {
                 Probe::Ready(connection) => return Ok(Some(connection)),
                 Probe::Older(mut connection, on_upgrade) => {
                     progress("waiting for an older supervisor to finish its work");
-                    comes_back =
-                        on_upgrade == Some(OnUpgrade::Restarts) || self.has_launchd_agent();
+                    comes_back = on_upgrade == Some(OnUpgrade::Restarts);
                     _ = connection.write_line(Intent::Retire).await;
                 }
                 // Trying the lock could keep the one that comes back from taking it.
@@ -80,19 +70,10 @@ impl Local {
                         return Ok(None);
                     }
                 }
-                Probe::Absent if began.elapsed() > OLDER_WORK && !is_signalled => {
-                    is_signalled = self.signal_unreachable_supervisor().await?.is_some();
-                }
                 Probe::Absent => {}
             }
             sleep(LOCK_POLL).await;
         }
-    }
-
-    /// Early builds do not say in their greeting that launchd runs them.
-    fn has_launchd_agent(&self) -> bool {
-        let agent = std::env::home_dir().map(|home| home.join(LAUNCHD_AGENT));
-        self.dir.virtual_count.is_none() && agent.is_some_and(|file| file.exists())
     }
 
     /// Waits until no other claim from this machine is choosing a host, and holds others off.
@@ -162,15 +143,22 @@ impl Local {
                     supervisor.wait().await.context(Code::Supervisor, "the supervisor vanished")?;
                 bail!(
                     Supervisor,
-                    "the supervisor ended as it started ({status}); `simfast serve` shows why"
+                    [
+                        "the supervisor ended as it started ({status}); ",
+                        shell("simfast serve"),
+                        " shows why"
+                    ]
                 )
             }
             Err(_) => {
                 _ = supervisor.kill().await;
                 bail!(
                     Timeout,
-                    "the supervisor did not start in {} s; `simfast serve` shows why",
-                    START_DEADLINE.as_secs()
+                    [
+                        format!("the supervisor did not start in {} s; ", START_DEADLINE.as_secs()),
+                        shell("simfast serve"),
+                        " shows why"
+                    ]
                 )
             }
         }

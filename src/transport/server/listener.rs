@@ -1,5 +1,6 @@
 //! The supervisor's life: it listens until it is stopped, replaced or no longer needed.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,9 +14,9 @@ use super::address::{LifeLock, Socket};
 use super::connection;
 use super::program::OwnProgram;
 use crate::common::{Build, Code, Context, Result, RuntimeDir, bail};
-use crate::device::Platform;
 use crate::supervisor::fleet::Fleet;
 use crate::supervisor::log::LogFilter;
+use crate::supervisor::platforms::Platforms;
 use crate::supervisor::state::SupervisorState;
 
 const HOUSEKEEPING: Duration = Duration::from_millis(500);
@@ -44,18 +45,19 @@ impl Supervisor {
     /// Listens only once the platform has answered, so that one which cannot work is never left running.
     pub async fn start(
         dir: RuntimeDir,
-        platform: Arc<dyn Platform>,
+        platforms: Platforms,
+        storage: PathBuf,
         served_from: Option<OwnProgram>,
     ) -> Result<Supervisor> {
         let log_filter = LogFilter::from_env()?;
         let life = LifeLock::take(&dir)?;
         // Whoever has just taken the lock has nothing in the folder yet.
-        platform.remove_stale_files();
+        platforms.0.iter().for_each(|it| it.remove_stale_files());
         _ = tracing::dispatcher::set_global_default(
             log_filter.to_file(dir.path().join("supervisor.log")),
         );
         std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-        let fleet = Fleet::start(dir.clone(), platform, log_filter).await?;
+        let fleet = Fleet::start(dir.clone(), platforms, storage, log_filter).await?;
         let socket = life.listen(&dir)?;
         let shared = SupervisorState::new(fleet);
         info!(pid = std::process::id(), version = %Build::ours(), "listening");

@@ -6,13 +6,12 @@ use super::checks::{Checks, Outcome};
 use super::trial::{Trial, screen};
 use super::{screens, state};
 use crate::common::{Code, Result, bail};
-use crate::engine::Report;
+use crate::engine::{Points, Report};
 use crate::frontend::caller::Caller;
-use crate::frontend::output::{Points, effect_words};
 use crate::screen::{Element, Screen, Selector, Target};
-use crate::step::Setting;
 use crate::supervisor::{Body, Work};
 use crate::transport::Progress;
+use crate::verbs::VerbName;
 
 const SETTINGS: &str = "com.apple.Preferences";
 /// The identifier is the same in every language.
@@ -70,11 +69,11 @@ pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progre
         checks.record("pinch", state::pinch(&trial, SETTINGS).await);
         checks.record("video", state::video(&trial).await);
         for (name, setting, values) in [
-            ("appearance", Setting::Appearance, ["dark", "light"]),
-            ("text-size", Setting::TextSize, ["extra-large", "large"]),
-            ("status-bar", Setting::StatusBar, ["clean", "clear"]),
-            ("biometrics", Setting::Enrolment, ["enroll", "unenroll"]),
-            ("clipboard", Setting::Clipboard, ["é日 simfast", "simfast"]),
+            ("appearance", VerbName::Appearance, ["dark", "light"]),
+            ("text-size", VerbName::TextSize, ["extra-large", "large"]),
+            ("status-bar", VerbName::StatusBar, ["clean", "clear"]),
+            ("biometrics", VerbName::Biometrics, ["enroll", "unenroll"]),
+            ("clipboard", VerbName::Clipboard, ["é日 simfast", "simfast"]),
         ] {
             checks.record(name, state::setting(&trial, setting, values).await);
         }
@@ -196,7 +195,7 @@ async fn restore(trial: &Trial<'_>, found: &Screen) -> Result<Option<String>> {
     };
     Ok(Some(match apps.iter().find(|app| app.name == found.app) {
         Some(app) => trial
-            .steps(&[&format!("launch {}", app.bundle_id)])
+            .steps(&[&format!("launch {}", app.id)])
             .await
             .map(|_| format!("{} is in front again", app.name))?,
         None => "Settings is closed again".into(),
@@ -224,7 +223,7 @@ async fn leave_general(trial: &Trial<'_>, opened: &Report) -> Result<()> {
 
 fn first_effect(report: &Report) -> String {
     let effect = report.steps.first().and_then(|step| step.effect.as_ref());
-    effect.map(|effect| effect_words(effect, Points::Shown)).unwrap_or_default()
+    effect.map(|effect| effect.sentence(Points::Shown)).unwrap_or_default()
 }
 
 fn millis(duration: Duration) -> String {

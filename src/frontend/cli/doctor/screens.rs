@@ -2,9 +2,8 @@
 
 use serde_json::Value;
 
-use super::trial::{Trial, screen};
+use super::trial::{Trial, screen, value};
 use crate::common::{Code, Context, Result, bail, clipped, counted};
-use crate::engine::{Effect, Travel};
 use crate::platform::ios::parse_tree;
 use crate::screen::{Screen, Snapshot};
 use crate::supervisor::{Body, Work};
@@ -41,13 +40,10 @@ pub async fn momentum(trial: &Trial<'_>) -> Result<Option<String>> {
     }
     let braked = trial.steps(&["scroll down"]).await?;
     trial.steps(&["scroll up", "scroll up"]).await?;
-    let Some(Effect::Scrolled { travel: Travel::Points(points), .. }) = braked.steps[0].effect
-    else {
-        return Ok(None);
-    };
+    let Some(points) = value(&braked) else { return Ok(None) };
     let braked_ms = braked.timing.settle.as_millis();
     let figures = format!(
-        "a flick of {FLICK} pt moved the list {coasted:.0} pt, at rest in {coasted_ms} ms; a braked stroke moved it {points:.0} pt, at rest in {braked_ms} ms"
+        "a flick of {FLICK} pt moved the list {coasted:.0} pt, at rest in {coasted_ms} ms; a braked stroke moved it {points} pt, at rest in {braked_ms} ms"
     );
     if braked_ms > LONGEST_BRAKING_MS && braked_ms > coasted_ms {
         bail!(NotVerified, "the stroke did not brake: {figures}");

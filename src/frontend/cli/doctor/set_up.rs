@@ -4,7 +4,7 @@ use super::checks::{Checks, Outcome};
 use crate::common::{Code, Failure, counted};
 use crate::device::ToolPaths;
 use crate::frontend::caller::Caller;
-use crate::platform::ios::{AXE_INSTALL, COMPANION_INSTALL};
+use crate::platform::ios::{AXE_INSTALL, COMPANION_INSTALL, CONVENTIONS};
 use crate::supervisor::{Body, Command, FleetStatus, Reply, Work};
 use crate::transport::Progress;
 
@@ -43,7 +43,8 @@ impl Checks {
         }
         self.ok("socket", setup.socket.display().to_string());
         self.ok("supervisor", format!("{}, pid {}", supervisor.version, supervisor.pid));
-        match (&setup.tools.manager, supervisor.discovery_error) {
+        let tools = &setup.tools[CONVENTIONS.system];
+        match (&tools.manager, supervisor.discovery_error) {
             (Ok(xcrun), None) => {
                 self.ok("Xcode", format!("simctl answers through {}", xcrun.display()))
             }
@@ -68,7 +69,7 @@ impl Checks {
                 format!("{} booted: {}", counted(count, "simulator"), names.join(", ")),
             ),
         }
-        self.back_ends(&setup.tools, caller.settings.fallback_only);
+        self.back_ends(tools, caller.settings.fallback_only);
         // Reading changes a simulator's automation mode, so among several none is tried unasked.
         if self.failure().is_none() && (names.len() == 1 || caller.route.simulator.is_some()) {
             self.path_in_use(caller, progress).await;

@@ -2,29 +2,29 @@
 
 use std::path::Path;
 
-use super::trial::{Trial, screen};
+use super::trial::{Trial, screen, value};
 use crate::common::{Code, Context, Result, bail};
-use crate::engine::{Effect, Report};
 use crate::screen::Screen;
-use crate::step::{Action, Setting};
+use crate::verbs::{Action, Step, VerbName, record::Record};
 
 /// Tries whichever of the two values the setting does not have.
 pub async fn setting(
     trial: &Trial<'_>,
-    setting: Setting,
+    verb: VerbName,
     values: [&str; 2],
 ) -> Result<Option<String>> {
-    let step = |value: Option<&str>| {
-        trial.act(Action::Setting { setting, value: value.map(String::from) })
+    let step = async |operands: &[&str]| {
+        let found = value(&trial.act(Step::from_args(verb, operands)?).await?);
+        found.ok_or(Code::NotVerified.with("the simulator did not say what it has"))
     };
-    let before = value_in(step(None).await?)?;
+    let before = step(&[]).await?;
     // An empty clipboard may hold a picture, and a masked one is not its own text.
     if ["", "overridden"].contains(&&*before) || before.contains('•') {
         bail!(Unsupported, "it was left alone, as what it has now could not be put back");
     }
     let other = if values[0] == before { values[1] } else { values[0] };
-    let changed = step(Some(other)).await.and_then(value_in);
-    let restored = step(Some(&before)).await;
+    let changed = step(&[other]).await;
+    let restored = step(&["--", &before]).await;
     changed
         .and(restored)
         .map(|_| Some(format!("{other} was read back, and the earlier value restored")))
@@ -47,9 +47,9 @@ pub async fn locale(trial: &Trial<'_>, app: &str) -> Result<Option<String>> {
 pub async fn video(trial: &Trial<'_>) -> Result<Option<String>> {
     let folder = tempfile::tempdir().context(Code::File, "cannot make a temporary folder")?;
     let path = folder.path().join("trial.mp4");
-    trial.act(Action::StartRecording { path: path.clone(), most_seconds: 60 }).await?;
+    trial.act(Action::Record(Record::Start { path: path.clone(), most_seconds: 60 })).await?;
     let moved = trial.steps(&["scroll down", "scroll up"]).await;
-    trial.act(Action::StopRecording { only_own: true }).await.and(moved)?;
+    trial.act(Action::Record(Record::Stop { only_own: true })).await.and(moved)?;
     Ok(Some(format!("a recording of {} bytes was saved", size(&path))))
 }
 
@@ -58,13 +58,6 @@ pub async fn pinch(trial: &Trial<'_>, app: &str) -> Result<Option<String>> {
     let pinched = trial.steps(&["pinch out"]).await;
     trial.steps(&[&format!("launch {app} --restart")]).await?;
     pinched.map(|_| Some("the companion took a pinch".into()))
-}
-
-fn value_in(report: Report) -> Result<String> {
-    match report.steps.into_iter().next().and_then(|step| step.effect) {
-        Some(Effect::SettingIs { value, .. }) => Ok(value),
-        _ => bail!(NotVerified, "the simulator did not say what it has"),
-    }
 }
 
 fn size(path: &Path) -> u64 {

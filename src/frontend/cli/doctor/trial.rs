@@ -4,9 +4,9 @@ use crate::common::{Code, Result};
 use crate::engine::Report;
 use crate::frontend::caller::Caller;
 use crate::screen::Screen;
-use crate::step::{Action, parse_batch};
 use crate::supervisor::{Body, Command, Work};
 use crate::transport::Progress;
+use crate::verbs::{Step, parse_batch};
 
 pub struct Trial<'a> {
     caller: Caller,
@@ -17,7 +17,7 @@ impl<'a> Trial<'a> {
     pub fn new(caller: &Caller, progress: Progress<'a>) -> Trial<'a> {
         // A fixed wait would hide whether the quiet signal works.
         let mut caller = caller.clone();
-        (caller.settings.settle, caller.launches_fast) = (Default::default(), false);
+        (caller.settings.settle, caller.options.launches_fast) = (Default::default(), false);
         Trial { caller, progress }
     }
 
@@ -35,12 +35,18 @@ impl<'a> Trial<'a> {
         self.caller.run(steps, self.progress).await.into_success()
     }
 
-    pub async fn act(&self, action: Action) -> Result<Report> {
-        (self.progress)(&action.verb().to_string());
-        self.caller.run(vec![action.into()], self.progress).await.into_success()
+    pub async fn act(&self, step: impl Into<Step>) -> Result<Report> {
+        let step = step.into();
+        (self.progress)(&step.action.name().to_string());
+        self.caller.run(vec![step], self.progress).await.into_success()
     }
 }
 
 pub fn screen(report: Report) -> Result<Screen> {
     report.listing.map(|listing| listing.screen).ok_or(Code::Unreadable.with("there is no listing"))
+}
+
+/// What the first step read or measured.
+pub fn value(report: &Report) -> Option<String> {
+    report.steps.first()?.effect.as_ref()?.value.clone()
 }

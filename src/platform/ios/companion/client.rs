@@ -9,11 +9,11 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 use tracing::{debug, info, warn};
 
-use super::held_tap::HeldTap;
+use super::held_tap::TapStream;
 use super::hid::{self, Gesture};
 use super::quiescence;
 use crate::common::{Code, Result};
-use crate::device::{Abilities, Activity, Detail, Input, Orientation};
+use crate::device::{Abilities, Activity, Detail, HeldTap, Input, Orientation};
 use crate::platform::ios::fault::Fault;
 use crate::platform::ios::idb::accessibility_action_request::{self as action, Action};
 use crate::platform::ios::idb::accessibility_info_request::{Backend, Format};
@@ -47,7 +47,7 @@ pub struct Companion {
     _follower: AbortOnDropHandle<()>,
     has_read: bool,
     has_sent: bool,
-    held_tap: Option<HeldTap>,
+    held_tap: Option<TapStream>,
 }
 
 trait Rpc<T>: Future<Output = Result<T, tonic::Status>> {}
@@ -248,6 +248,7 @@ impl Companion {
                 return Err(Fault::Unsupported("pinching"));
             }
             Input::Rotate(_) if !self.has_actions() => return Err(Fault::Unsupported("rotating")),
+            Input::Back => return Err(Fault::Unsupported("a back button")),
             _ => return self.perform(input.into(), Gesture::of(input)).await,
         };
         let request = idb::AccessibilityActionRequest {
@@ -272,8 +273,8 @@ impl Companion {
         self.bridge == Bridge::Warm
     }
 
-    pub fn begin_tap(&mut self, at: Point, hold: Duration, escape: Point) {
-        self.held_tap = Some(HeldTap::begin(self.process.clone(), at, hold, escape));
+    pub fn begin_tap(&mut self, tap: HeldTap) {
+        self.held_tap = Some(TapStream::begin(self.process.clone(), tap));
     }
 
     /// `None` if it began no tap.

@@ -10,26 +10,23 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
 use super::hid::Gesture;
-use crate::device::{Input, LONGEST_LOOK};
+use crate::device::{HeldTap, Input, LONGEST_LOOK};
 use crate::platform::ios::machine::CompanionProcess;
-use crate::screen::Point;
 
 /// So that an ending chosen at the last moment is still in time.
 const GRACE: Duration = Duration::from_millis(30);
 
-pub struct HeldTap {
+pub struct TapStream {
     slides_away: oneshot::Sender<bool>,
     call: AbortOnDropHandle<Result<(), Status>>,
 }
 
-impl HeldTap {
+impl TapStream {
     /// Unless an ending is chosen in time, the finger lifts where it is.
     pub fn begin(
         process: Arc<dyn CompanionProcess>,
-        at: Point,
-        hold: Duration,
-        escape: Point,
-    ) -> HeldTap {
+        HeldTap { at, hold, escape }: HeldTap,
+    ) -> TapStream {
         let (slides_away, choice) = oneshot::channel();
         let deadline = Instant::now() + LONGEST_LOOK + GRACE;
         let (more, events) = Gesture::down(at, hold).into_stream();
@@ -41,7 +38,7 @@ impl HeldTap {
             gesture.events.into_iter().for_each(|event| _ = more.send(event));
         };
         let call = tokio::spawn(async move { tokio::join!(process.hid(events), ending).0 });
-        HeldTap { slides_away, call: AbortOnDropHandle::new(call) }
+        TapStream { slides_away, call: AbortOnDropHandle::new(call) }
     }
 
     pub async fn end(self, slides_away: bool) -> Result<(), Status> {

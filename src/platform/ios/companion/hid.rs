@@ -86,17 +86,17 @@ impl Gesture {
             }
             Input::Text(ref text, pace) => {
                 for (code, shifted) in text.chars().filter_map(keys::for_char) {
-                    gesture.chord(shifted.then_some(Key::SHIFT), code, pace);
+                    gesture.chord(shifted.then_some(keys::SHIFT), code, pace);
                 }
             }
             Input::Key { key, times, pace } => {
                 (0..times).for_each(|_| gesture.chord(None, key, pace))
             }
             // The pause spares the key that follows.
-            Input::CaretToEnd => gesture.chord(Some(Key::COMMAND), Key::DOWN, Pace::Careful),
+            Input::CaretToEnd => gesture.chord(Some(keys::COMMAND), Key::Down, Pace::Careful),
             Input::Button(name) => _ = gesture.hold(button(name), 0.05),
             Input::Rotate(to) => _ = gesture.push(rotation(to)),
-            Input::Press { .. } | Input::SetValue { .. } => {}
+            Input::Back | Input::Press { .. } | Input::SetValue { .. } => {}
         }
         gesture
     }
@@ -153,8 +153,8 @@ impl Gesture {
     /// it completes no tap.
     pub fn release_of_anything() -> Gesture {
         let mut release = Gesture::default();
-        for code in KEYS_IN_USE.chain([Key::SHIFT.0, Key::COMMAND.0]) {
-            release.press(key(Key(code)), HidDirection::Up);
+        for code in KEYS_IN_USE.chain([keys::SHIFT.usb_code(), keys::COMMAND.usb_code()]) {
+            release.press(key(Key::Code(code)), HidDirection::Up);
         }
         release.press(touch(Point { x: 0, y: 0 }), HidDirection::Up);
         release
@@ -209,7 +209,7 @@ fn touch(at: Point) -> Action {
 }
 
 fn key(key: Key) -> Action {
-    Action::Key(event::HidKey { keycode: key.0.into() })
+    Action::Key(event::HidKey { keycode: key.usb_code().into() })
 }
 
 fn button(button: Button) -> Action {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use super::command;
-use crate::common::{Code, Context, Result, bail, gist, variables};
-use crate::platform::ios::advice::COMPANION_INSTALL;
+use crate::common::{Code, Context, Result, bail, gist, message, shell, variables};
+use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::platform::ios::machine::run_within;
 
 const PINNED_URL: &str =
@@ -44,9 +44,10 @@ impl Release {
 
     pub async fn install(&self, cache: &Path, progress: impl Fn(String)) -> Result<PathBuf> {
         self.try_install(cache, progress).await.map_err(|failure| {
-            Code::ToolMissing.with(format!(
-                "cannot download the companion: {failure}. Install it with `{COMPANION_INSTALL}`"
-            ))
+            Code::ToolMissing.with(message![
+                "cannot download the companion: {failure}. Install it with ",
+                shell(COMPANION_INSTALL)
+            ])
         })?;
         Ok(self.program(cache))
     }

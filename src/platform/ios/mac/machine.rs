@@ -13,9 +13,9 @@ use super::command;
 use super::process::{GuardedCompanion, is_companion_socket};
 use super::recorder::GuardedRecorder;
 use super::tools::Tools;
-use crate::common::{Code, Result};
+use crate::common::{Code, Result, message, shell};
 use crate::device::{Recorder, ToolPaths};
-use crate::platform::ios::advice::COMPANION_INSTALL;
+use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::platform::ios::machine::{
     CompanionProcess, Machine, StartFailure, StartProgress, Tool, ToolCall, ToolOutput,
 };
@@ -60,7 +60,8 @@ impl Machine for Mac {
                     .map_err(|failure| StartFailure { failure, backoff: Some(DOWNLOAD_BACKOFF) })?
             }
             (None, _) => {
-                let missing = format!("idb_companion is not installed; run `{COMPANION_INSTALL}`");
+                let missing =
+                    message!["idb_companion is not installed; run ", shell(COMPANION_INSTALL)];
                 return Err(Code::ToolMissing.with(missing).into());
             }
         };

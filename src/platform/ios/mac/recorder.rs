@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use super::command;
 use super::tools::Tools;
-use crate::common::{Code, Context, Result, bail, gist};
+use crate::common::{Code, Context, Result, bail, gist, shell};
 use crate::device::Recorder;
 
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -77,7 +77,13 @@ impl GuardedRecorder {
             _ if recorder.said.borrow().has_started => Ok(recorder),
             words if words.contains("already in progress") => bail!(
                 Device,
-                "the simulator says that it is being recorded already. If nothing is recording it, a recorder was killed, and only `simfast shutdown` and `simfast boot` cure that"
+                [
+                    "the simulator says that it is being recorded already. If nothing is recording it, a recorder was killed, and only ",
+                    shell("simfast shutdown"),
+                    " and ",
+                    shell("simfast boot"),
+                    " cure that"
+                ]
             ),
             words => bail!(Device, "the recording did not start: {words}"),
         }

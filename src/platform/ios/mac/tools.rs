@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::download::Release;
-use crate::common::{Code, Context, Result, bail, variables};
+use crate::common::{Code, Context, Result, bail, shell, variables};
 
 /// A supervisor started by launchd or by a desktop app has neither on its PATH.
 const HOMEBREW_FOLDERS: &str = "/opt/homebrew/bin:/usr/local/bin";
@@ -77,8 +77,13 @@ impl Tools {
         match self.find(chosen) {
             None => bail!(
                 ToolMissing,
-                "SIMFAST_COMPANION names {}, which is no program; correct or unset it, then run `simfast stop --all`",
-                chosen.display()
+                [
+                    format!(
+                        "SIMFAST_COMPANION names {}, which is no program; correct or unset it, then run ",
+                        chosen.display()
+                    ),
+                    shell("simfast stop --all")
+                ]
             ),
             found => Ok(found),
         }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -11,8 +10,13 @@ use serde::Deserialize;
 
 use super::crash_report;
 use super::run::{Simctl, USUAL_DEADLINE};
-use crate::common::{Archive, Code, Context, Result, bail, heavy_work, one_line, shown_path};
-use crate::device::{App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit};
+use crate::common::{
+    Archive, Code, Context, Result, bail, flag, heavy_work, off_thread, one_line, shown_path,
+};
+use crate::device::{
+    App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit, not_installed,
+};
+use crate::platform::ios::client::FOR_THE_APP;
 use crate::platform::ios::tree::MAX_TREE_BYTES;
 
 const INSTALL_DEADLINE: Duration = Duration::from_secs(180);
@@ -74,7 +78,7 @@ impl AppControl for Apps {
         for_the_app
             .extend(SHORT_ANIMATIONS.iter().filter(|_| launch.fast).map(|it| it.to_string()));
         let args = ["launch"].into_iter().chain(restart.then_some("--terminate-running-process"));
-        let mut args: Vec<&str> = args.chain([&*self.udid, &launch.bundle]).collect();
+        let mut args: Vec<&str> = args.chain([&*self.udid, &launch.app_id]).collect();
         args.extend(for_the_app.iter().map(String::as_str));
         // Of two with one name the later wins.
         let env = launch.inherited_env.iter().chain(&launch.env);
@@ -86,12 +90,12 @@ impl AppControl for Apps {
             *flags = [flags.as_str(), UIKIT_PREFERENCES].join(",").trim_start_matches(',').into();
         }
         let env: Vec<_> =
-            env.into_iter().map(|(name, value)| (format!("SIMCTL_CHILD_{name}"), value)).collect();
+            env.into_iter().map(|(name, value)| (format!("{FOR_THE_APP}{name}"), value)).collect();
         let printed = match self.simctl.run(args, &env, USUAL_DEADLINE).await {
             Err(failure)
                 if failure.message.contains("FBSOpenApplicationServiceErrorDomain, code=4") =>
             {
-                bail!(App, "{} is not installed; `simfast apps` lists what is", launch.bundle)
+                return Err(not_installed(&launch.app_id));
             }
             printed => printed?,
         };
@@ -140,9 +144,8 @@ impl AppControl for Apps {
         let installed =
             PathBuf::from(self.call("get_app_container", &[bundle, "app"]).await?.trim());
         let copy = move || Archive::pack(&installed)?.unpack();
-        let copied = tokio::task::spawn_blocking(copy).await.map_err(io::Error::other).flatten();
         let (mut folder, copy) =
-            copied.context(Code::File, "cannot copy the app, so nothing was touched")?;
+            off_thread(Code::File, "cannot copy the app, so nothing was touched", copy).await?;
         // Until it is back, this may be the only copy.
         folder.disable_cleanup(true);
         self.uninstall(bundle).await?;
@@ -177,7 +180,7 @@ impl AppControl for Apps {
                 .or(info.name)
                 .and_then(plist::Value::into_string)
                 .unwrap_or(info.id.clone()),
-            bundle_id: info.id,
+            id: info.id,
             system: info.origin.as_deref() != Some("User"),
         };
         let mut apps: Vec<App> =
@@ -219,7 +222,14 @@ impl AppControl for Apps {
         ];
         let printed = self.call("spawn", &show).await?;
         if printed.len() > MAX_TREE_BYTES {
-            bail!(Limit, "the log is over the limit of 32 MiB; ask for less with --last SECONDS");
+            bail!(
+                Limit,
+                [
+                    "the log is over the limit of 32 MiB; ask for less with ",
+                    flag("last"),
+                    " SECONDS"
+                ]
+            );
         }
         heavy_work::expect_bytes(printed.len()).await;
         let line = |entry: ListedEntry| LogEntry {

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use super::run::{Simctl, USUAL_DEADLINE, runtime_name};
 use crate::common::{Code, Context, Result, bail, gist, quoted};
 use crate::device::{DeviceType, numbers_in};
+use crate::platform::ios::client::is_udid_or_prefix;
+use crate::platform::ios::conventions::CONVENTIONS;
 
 /// A simulator can hold gigabytes.
 const REMOVAL_DEADLINE: Duration = Duration::from_secs(120);
@@ -55,6 +57,7 @@ impl Simctl {
         for runtime in list.runtimes.into_iter().filter(|it| it.is_available != Some(false)) {
             device_types.extend(runtime.supported_device_types.into_iter().map(|model| {
                 DeviceType {
+                    platform: &CONVENTIONS,
                     model: model.name,
                     runtime: runtime_name(&runtime.identifier),
                     identifiers: [model.identifier, runtime.identifier.clone()],
@@ -104,5 +107,5 @@ impl Simctl {
 }
 
 fn is_udid(text: &str) -> bool {
-    text.len() == 36 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-')
+    text.len() == 36 && is_udid_or_prefix(text)
 }

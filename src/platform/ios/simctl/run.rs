@@ -8,8 +8,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use tracing::warn;
 
-use crate::common::{Code, Context, Failure, Result, gist};
+use crate::common::{Advice, Code, Context, Failure, Result, gist, message, shell};
 use crate::device::Simulator;
+use crate::platform::ios::conventions::CONVENTIONS;
 use crate::platform::ios::machine::{Machine, Tool, ToolCall, run_within};
 use crate::platform::ios::redactor::Redactor;
 
@@ -58,6 +59,13 @@ impl Simctl {
                         .starts_with("iOS")
                         .then(|| u8::from(!model.contains("iPhone"))),
                     model,
+                    platform: &CONVENTIONS,
+                    short_id: device
+                        .udid
+                        .chars()
+                        .filter(char::is_ascii_alphanumeric)
+                        .take(8)
+                        .collect(),
                     udid: device.udid,
                     name: device.name,
                     runtime: runtime.clone(),
@@ -122,19 +130,24 @@ fn is_denied(stderr: &str) -> bool {
 fn explain(name: &str, stderr: &str) -> Failure {
     let said = gist(stderr);
     if is_denied(stderr) {
-        Code::Sandbox.with(format!(
-            "simctl cannot reach CoreSimulator, which usually means that a sandbox denies it. Run `simfast serve` outside the sandbox, or allow the com.apple.CoreSimulator.CoreSimulatorService Mach service and writing to ~/Library/Developer/CoreSimulator and ~/Library/Logs/CoreSimulator ({said})"
+        Code::Sandbox.with(message!(
+ "simctl cannot reach CoreSimulator, which usually means that a sandbox denies it. Run ", shell("simfast serve"), " outside the sandbox, or allow the com.apple.CoreSimulator.CoreSimulatorService Mach service and writing to ~/Library/Developer/CoreSimulator and ~/Library/Logs/CoreSimulator ({said})"
         ))
     } else if stderr.contains("unable to find utility")
         || stderr.contains("active developer path")
         || stderr.contains("No developer tools")
     {
-        Code::ToolMissing.with(
-            "xcrun has no simctl: install Xcode and run `sudo xcode-select -s /Applications/Xcode.app`. To try simfast without it add --virtual",
-        )
+        Code::ToolMissing.with(message![
+            "xcrun has no simctl: install Xcode and run ",
+            shell("sudo xcode-select -s /Applications/Xcode.app"),
+            ". To try simfast without it add --virtual"
+        ])
     } else if stderr.contains("current state: Shutdown") || stderr.contains("Invalid device") {
-        Code::NoSimulator
-            .with(format!("the simulator is not booted; `simfast boot` starts it ({said})"))
+        Code::NoSimulator.with(message![
+            "the simulator is not booted; ",
+            Advice::Boot,
+            " starts it ({said})"
+        ])
     } else {
         Code::Device.with(format!("{name} failed: {said}"))
     }

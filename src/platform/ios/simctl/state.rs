@@ -10,9 +10,8 @@ use async_trait::async_trait;
 use super::apps::Apps;
 use super::run::USUAL_DEADLINE;
 use crate::common::{Code, Context, Result, bail};
-use crate::device::{Recorder, StateControl};
+use crate::device::{Recorder, Setting, StateControl, Stimulus};
 use crate::platform::ios::machine::{Tool, ToolCall};
-use crate::step::{Setting, Stimulus};
 
 const MEDIA_DEADLINE: Duration = Duration::from_secs(180);
 const DEVICECTL_DEADLINE: Duration = Duration::from_secs(10);
@@ -39,7 +38,7 @@ impl StateControl for Apps {
                     false => "overridden".into(),
                 }))
             }
-            Setting::Enrolment => {
+            Setting::Biometrics => {
                 Ok(match self.notify(&["-g", ENROLMENT]).await?.split_whitespace().last() {
                     Some("1") => Some("enroll".into()),
                     Some("0") => Some("unenroll".into()),
@@ -58,7 +57,7 @@ impl StateControl for Apps {
                 self.call("status_bar", &Vec::from_iter(CLEAN_STATUS_BAR.split(' '))).await
             }
             (Setting::StatusBar, _) => self.call("status_bar", &["clear"]).await,
-            (Setting::Enrolment, _) => {
+            (Setting::Biometrics, _) => {
                 self.notify(&["-s", ENROLMENT, if value == "enroll" { "1" } else { "0" }]).await?;
                 self.notify(&["-p", ENROLMENT]).await
             }

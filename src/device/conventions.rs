@@ -1,0 +1,43 @@
+//! What differs from one platform to the next, and never changes while simfast runs.
+
+use crate::common::Message;
+
+#[derive(Debug)]
+pub struct Conventions {
+    /// The system's name, as in `iOS`.
+    pub system: &'static str,
+    /// The tool that boots devices and changes their state, for messages.
+    pub manager: &'static str,
+    /// The program in which users create and delete devices, for messages.
+    pub sdk: &'static str,
+    /// The process that is kept running for each device, for messages.
+    pub backend: &'static str,
+    /// The strip at the bottom of the screen where the system may take a touch, for messages.
+    pub gesture_area: &'static str,
+    /// Whether a device can say what is on top at a point. If not, its tree is trusted.
+    pub has_point_reads: bool,
+    /// Whether [`super::Input::Back`] goes back. If not, a control on screen has to be tapped.
+    pub has_back_button: bool,
+    /// The names of icons that apps use as a back control.
+    pub back_icons: &'static [&'static str],
+    /// A control that begins further down than this is not in the top bar.
+    pub top_bar_bottom: f64,
+    /// Whether an alert presses the button on which a finger lifts, wherever it came down.
+    pub alerts_follow_finger: bool,
+    /// How far from the top of the screen a notification's banner can be found.
+    pub banner_heights: &'static [i32],
+    pub advice: fn(Trouble) -> Message,
+}
+
+/// What only the platform can give advice on.
+#[derive(Clone, Copy)]
+pub enum Trouble {
+    /// Several inputs in a row changed nothing.
+    DeadInput,
+    /// A step needs accessibility actions, and this back end has none.
+    NoActions,
+    /// The clipboard was set without an error, and does not hold the text.
+    ClipboardUnchanged,
+    /// No device of the wanted model and version can be created.
+    NoSuchDeviceType,
+}

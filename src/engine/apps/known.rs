@@ -1,0 +1,111 @@
+//! The apps whose deaths are news: the one that was launched, and the one last seen in front.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use tokio::time::Instant;
+
+use crate::screen::Tree;
+
+#[derive(Default)]
+pub struct KnownApps {
+    /// The one that was launched or in front last comes last.
+    all: Vec<KnownApp>,
+    /// From a death until the next action, or until an app is in front again.
+    pub is_death_on_screen: bool,
+    /// A death whose crash report has not been written yet.
+    pub awaited: Option<KnownApp>,
+    /// By app_id, the process that was last launched with short animations.
+    fast: BTreeMap<String, u32>,
+}
+
+/// At least its process or its name is known.
+#[derive(Clone, PartialEq)]
+pub struct KnownApp {
+    pub pid: Option<u32>,
+    /// Its name on screen.
+    pub name: Option<String>,
+    pub app_id: Option<String>,
+    pub known_since: SystemTime,
+    pub was_launched: bool,
+    /// When it was last seen or said to run. `None` once its end was asked for or reported.
+    pub alive_at: Option<Instant>,
+}
+
+impl KnownApps {
+    pub fn note_launch(&mut self, app_id: &str, pid: u32, at: SystemTime) {
+        self.all.clear();
+        self.all.push(KnownApp {
+            pid: Some(pid),
+            name: None,
+            app_id: Some(app_id.into()),
+            known_since: at,
+            was_launched: true,
+            alive_at: Some(Instant::now()),
+        });
+    }
+
+    pub fn note_fast(&mut self, app_id: &str, pid: u32) {
+        self.fast.insert(app_id.into(), pid);
+    }
+
+    pub fn fast_pid(&self, app_id: &str) -> Option<u32> {
+        self.fast.get(app_id).copied()
+    }
+
+    pub fn is_fast(&self, tree: &Tree) -> bool {
+        self.fast.values().any(|pid| Some(*pid) == tree.pid)
+    }
+
+    /// For readers that give no process id.
+    pub fn name_launched(&mut self, name: &str) {
+        self.all.retain(|app| app.was_launched || app.name.as_deref() != Some(name));
+        let launched = self.all.iter_mut().filter(|app| app.was_launched);
+        launched.for_each(|app| app.name = Some(name.into()));
+    }
+
+    pub fn note_front(&mut self, tree: &Tree) {
+        if tree.is_system || tree.app.is_none() && tree.pid.is_none() {
+            return;
+        }
+        let known = self.all.iter().position(|app| app.is_in(tree)).map(|at| self.all.remove(at));
+        // An app that was ended is still in the trees of its last moments.
+        let has_ended =
+            known.as_ref().is_some_and(|app| app.alive_at.is_none() && tree.pid.is_some());
+        let known = known.filter(|app| has_ended || app.alive_at.is_some());
+        let app = known.unwrap_or(KnownApp {
+            pid: tree.pid,
+            name: None,
+            app_id: None,
+            known_since: SystemTime::now(),
+            was_launched: false,
+            alive_at: None,
+        });
+        self.all.retain(|app| app.was_launched && app.alive_at.is_some());
+        let alive_at = (!has_ended).then(Instant::now);
+        self.all.push(KnownApp { name: tree.app.clone(), alive_at, ..app });
+        self.is_death_on_screen &= has_ended;
+    }
+
+    /// The app that was launched or in front last, alive or not.
+    pub fn latest(&self) -> Option<&KnownApp> {
+        self.all.last()
+    }
+
+    pub fn watched(&self) -> impl Iterator<Item = &KnownApp> {
+        self.all.iter().filter(|app| app.alive_at.is_some())
+    }
+
+    pub fn update(&mut self, old: &KnownApp, new: KnownApp) {
+        self.all.iter_mut().filter(|app| *app == old).for_each(|app| *app = new.clone());
+    }
+}
+
+impl KnownApp {
+    pub fn is_in(&self, tree: &Tree) -> bool {
+        match tree.pid {
+            Some(_) => tree.pid == self.pid,
+            None => self.name.is_some() && self.name == tree.app,
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Everything that is remembered about one boot of a simulator. It lives in memory only.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::SystemTime;
+
+use tokio::sync::watch;
+
+use super::agents::AgentId;
+use super::placeholders::Placeholders;
+use super::secrets::Secrets;
+use super::seen::SeenStore;
+use crate::common::lock;
+use crate::engine::apps::known::KnownApps;
+use crate::engine::timeline::ring::Timeline;
+use crate::screen::Element;
+
+/// It outlives the engine, so that a restart forgets no secret.
+#[derive(Clone)]
+pub struct SharedJournal {
+    journal: Arc<Mutex<Journal>>,
+    pub timeline: Arc<Timeline>,
+    pub seen: Arc<SeenStore>,
+}
+
+#[derive(Default)]
+pub struct Journal {
+    /// The device's model, which names its screenshot baselines.
+    pub model: String,
+    pub apps: KnownApps,
+    pub last_action: Option<SystemTime>,
+    pub secrets: Secrets,
+    /// A video that has been begun and not fetched, whether or not its recorder still runs.
+    pub recording: Option<Recording>,
+    /// Stands in for keyboard focus where the reader does not report it.
+    pub last_tapped_field: Option<Element>,
+    /// Whether keys have produced other letters than their US ones.
+    pub keys_are_remapped: bool,
+    /// The app that has been seen to lose hurried keys.
+    pub loses_keys: Option<String>,
+    /// The most characters that typing may have left in a field that shows none of them.
+    pub longest_unseen_text: usize,
+    pub placeholders: Placeholders,
+}
+
+pub struct Recording {
+    pub path: PathBuf,
+    pub agent: AgentId,
+}
+
+impl SharedJournal {
+    /// `changes` counts up at each of its events.
+    pub fn new(model: &str, changes: watch::Sender<u64>) -> SharedJournal {
+        SharedJournal {
+            journal: Arc::new(Mutex::new(Journal { model: model.into(), ..Journal::default() })),
+            timeline: Arc::new(Timeline::new(changes)),
+            seen: Arc::default(),
+        }
+    }
+
+    pub fn begin_claim(&self) {
+        self.lock().recording = None;
+        let mut seen = self.seen.lock();
+        seen.left_by_step = None;
+        seen.agents.begin_claim();
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Journal> {
+        lock(&self.journal)
+    }
+}

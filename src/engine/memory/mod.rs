@@ -1,0 +1,7 @@
+//! What is remembered about one boot of a simulator. It outlives the simulator's actor.
+
+pub mod journal;
+pub mod seen;
+pub mod agents;
+pub mod secrets;
+pub mod placeholders;

@@ -1,0 +1,56 @@
+//! What shows why a flow failed. None of it holds a secret.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::driver::Observation;
+use crate::engine::memory::journal::SharedJournal;
+use crate::engine::report::Crash;
+use crate::screen::Target;
+
+const MAX_REPORT_BYTES: u64 = 512 << 10;
+
+/// The failure that evidence is wanted for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EvidenceRequest {
+    pub target: Option<Target>,
+    pub message: String,
+    pub crash: Option<Crash>,
+    /// How long the flow ran.
+    pub period: Duration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    pub png: Option<Vec<u8>>,
+    pub log: Vec<String>,
+    pub crash: Option<Crash>,
+    pub crash_report: Option<String>,
+}
+
+impl EvidenceRequest {
+    /// The indexes of the elements that match the target, or that the message suggests.
+    pub fn candidates(&self, seen: &Observation) -> Vec<usize> {
+        let matches = self
+            .target
+            .as_ref()
+            .and_then(|it| seen.snapshot.find_all(it, None).ok())
+            .unwrap_or_default();
+        let elements = seen.screen().elements.iter().enumerate();
+        let candidates = elements.filter(|(_, it)| {
+            matches.iter().any(|found| found.node == it.node)
+                || self.message.contains(&it.to_string())
+        });
+        candidates.map(|(index, _)| index).collect()
+    }
+}
+
+pub fn masked_report(path: &Path, journal: &SharedJournal) -> Option<String> {
+    let mut bytes = Vec::new();
+    File::open(path).ok()?.take(MAX_REPORT_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(journal.lock().secrets.masked(&String::from_utf8_lossy(&bytes)))
+}

@@ -1,0 +1,6 @@
+//! Screenshots: marked, covered where a secret shows, and compared.
+
+pub mod evidence;
+pub mod thumbnail;
+pub mod shot;
+pub mod difference;

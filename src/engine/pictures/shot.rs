@@ -1,0 +1,139 @@
+//! Screenshots, in the listing's own coordinates.
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use embedded_graphics::mono_font::ascii::FONT_7X13_BOLD;
+use image::{ImageFormat, ImageReader, ImageResult};
+use serde::{Deserialize, Serialize};
+
+use crate::common::{Code, Context, Result, bail, flag, off_thread};
+use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::report::{Crash, Listing, PeekAge};
+use crate::screen::canvas::{self, Canvas, Colour};
+use crate::screen::{Rect, Screen};
+
+pub const CANNOT_EDIT: &str = "cannot edit the screenshot";
+const COVER: Colour = [96, 96, 104];
+const MARK: Colour = [220, 0, 110];
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ShotOptions {
+    pub points: bool,
+    pub marks: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Shot {
+    pub png: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    /// What the marks' numbers mean.
+    pub listing: Option<Listing>,
+    pub crash: Option<Crash>,
+    pub peeked: Option<PeekAge>,
+}
+
+/// Also gives the screen that is marked on it, if one is.
+pub async fn take(
+    driver: &mut Driver,
+    options: ShotOptions,
+) -> Result<(Shot, Option<Arc<Observation>>)> {
+    // A picture is wanted most when the tree cannot be read, so only marks insist on one.
+    let seen = match options.marks {
+        true => Some(driver.observe(Look::Fresh).await?),
+        false => driver.observe_if_readable().await?,
+    };
+    let png = driver.screenshot().await?;
+    let display = driver.abilities().await?.display;
+    let shot = edited(png, options, seen.as_ref().map(|it| it.screen().clone()), display).await?;
+    Ok((shot, seen.filter(|_| options.marks)))
+}
+
+/// Scales and marks a screenshot as asked. `display` serves for a screen that was not read.
+pub async fn edited(
+    png: Vec<u8>,
+    options: ShotOptions,
+    screen: Option<Screen>,
+    display: Option<Rect>,
+) -> Result<Shot> {
+    let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+    let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
+    if !options.points && !options.marks {
+        return Ok(Shot { png, width, height, ..Shot::default() });
+    }
+    let bounds = screen.as_ref().map(|it| it.bounds).or(display.filter(|_| width <= height));
+    if options.points && bounds.is_none() {
+        bail!(
+            Unreadable,
+            [
+                "the screen's size in points is unknown while its tree cannot be read; leave out ",
+                flag("points")
+            ]
+        );
+    }
+    let (scale_to, marked) = (bounds.filter(|_| options.points), screen.filter(|_| options.marks));
+    off_thread(Code::Device, CANNOT_EDIT, move || edit(&png, scale_to, marked)).await
+}
+
+/// For a picture that others will see: whatever holds a secret is covered, and the elements that
+/// `choose` gives are marked with their indexes. It needs a readable tree, to know what to cover.
+pub async fn take_covered(
+    driver: &mut Driver,
+    points: bool,
+    choose: impl FnOnce(&Observation) -> Vec<usize>,
+) -> Result<(Vec<u8>, Arc<Observation>)> {
+    let seen = driver.observe(Look::Fresh).await?;
+    let png = driver.screenshot().await?;
+    // A secret may have moved while the picture was taken.
+    let later = driver.observe(Look::Fresh).await?;
+    let (covers, chosen) = ([seen.secret_frames(), later.secret_frames()].concat(), choose(&seen));
+    let screen = seen.screen().clone();
+    let edit = move || {
+        let mut canvas = canvas_of(&png, Some(screen.bounds).filter(|_| points), screen.bounds)?;
+        cover(&mut canvas, &covers, screen.bounds);
+        mark(&mut canvas, &screen, chosen);
+        canvas::png(&canvas.image)
+    };
+    Ok((off_thread(Code::Device, CANNOT_EDIT, edit).await?, seen))
+}
+
+pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
+    let mut image = image::load_from_memory(picture)?;
+    if let Some(size) = scale_to {
+        image = image.thumbnail_exact(size.width as u32, size.height as u32);
+    }
+    let scale = (f64::from(image.width()) / screen.width).max(1.0);
+    Ok(Canvas { image: image.into_rgb8(), scale })
+}
+
+pub fn cover(canvas: &mut Canvas, frames: &[Rect], screen: Rect) {
+    frames.iter().for_each(|frame| canvas.fill(frame.intersection(screen), 0, COVER));
+}
+
+fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Screen>) -> ImageResult<Shot> {
+    let screen = marked.as_ref().map(|it| it.bounds).or(scale_to).unwrap_or_default();
+    let mut canvas = canvas_of(png, scale_to, screen)?;
+    if let Some(marked) = marked {
+        mark(&mut canvas, &marked, (0..marked.elements.len()).collect());
+    }
+    let (width, height) = canvas.image.dimensions();
+    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, ..Shot::default() })
+}
+
+fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
+    let boxes = || {
+        indexes
+            .iter()
+            .map(|&index| (index, screen.elements[index].frame.intersection(screen.bounds)))
+    };
+    boxes().for_each(|(_, frame)| canvas.outline(frame, MARK));
+    for (index, frame) in boxes() {
+        let number = index.to_string();
+        let width = 7.0 * number.len() as f64 + 4.0;
+        // Outside the box where there is room, so that it hides none of the label.
+        let tag = Rect::new((frame.x - width).max(0.0), frame.y, width, 14.0);
+        canvas.fill(tag, 0, MARK);
+        canvas.write(&number, tag.x + 2.0, tag.y + 1.0, &FONT_7X13_BOLD, [255; 3]);
+    }
+}

@@ -1,0 +1,86 @@
+//! Small pictures for the live page, in which no secret shows.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::fast::RandomState;
+use image::{ImageFormat, ImageResult};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::shot::{CANNOT_EDIT, canvas_of, cover};
+use crate::common::{Code, Result, off_thread};
+use crate::engine::driver::Observation;
+use crate::engine::memory::seen::SeenStore;
+use crate::engine::timeline::events::ScreenId;
+use crate::screen::{Rect, canvas};
+
+/// In pixels. A phone is about this high in points.
+const LONGEST_SIDE: u32 = 900;
+/// Random, so that a key cannot be tried against guesses at a covered secret.
+static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Thumbnail {
+    New {
+        jpeg: Vec<u8>,
+        /// Stands for this picture in the next request.
+        key: u64,
+        /// The step's screen that it shows, if nothing has been done since that step.
+        shows: Option<ScreenId>,
+    },
+    Unchanged(Option<ScreenId>),
+    /// A secret may be in it, at a place that is not known yet.
+    Withheld,
+}
+
+/// `read_again` is to bring about a new read if it can, and is called only if there is something to hide.
+pub async fn take(
+    seen: &SeenStore,
+    known: Option<u64>,
+    read_again: impl Future<Output = ()>,
+) -> Result<Thumbnail> {
+    let start = seen.live();
+    let (Some(camera), Some(before), false) = (start.camera, start.read, start.is_typing) else {
+        return Ok(Thumbnail::Withheld);
+    };
+    let picture = camera.take(Some(LONGEST_SIDE)).await?;
+    let (key, taken) = (KEYS.hash_one(&picture), Instant::now());
+    let shows = |left_now: Option<ScreenId>| start.kept_screen.filter(|it| Some(*it) == left_now);
+    if known == Some(key) {
+        return Ok(Thumbnail::Unchanged(shows(seen.live().kept_screen)));
+    }
+    // A cover of an old read would stay on a screen that has changed by itself.
+    if start.knows_secrets || !before.secret_frames().is_empty() {
+        read_again.await;
+    }
+    let end = seen.live();
+    // Two reads around the picture must agree on where the secrets are.
+    let is_safe = |after: &Arc<Observation>| {
+        !end.knows_secrets
+            || after.began >= taken
+                && end.is_since_input(before.began)
+                && after.secret_frames() == before.secret_frames()
+    };
+    let Some(after) = end.read.clone().filter(|after| !end.is_typing && is_safe(after)) else {
+        return Ok(Thumbnail::Withheld);
+    };
+    let (covers, bounds) =
+        ([before.secret_frames(), after.secret_frames()].concat(), after.snapshot.screen.bounds);
+    let is_ready =
+        covers.is_empty() && image::guess_format(&picture).is_ok_and(|it| it == ImageFormat::Jpeg);
+    let jpeg = match is_ready {
+        true => picture,
+        false => {
+            off_thread(Code::Device, CANNOT_EDIT, move || covered(&picture, &covers, bounds))
+                .await?
+        }
+    };
+    Ok(Thumbnail::New { jpeg, key, shows: shows(end.kept_screen) })
+}
+
+fn covered(picture: &[u8], covers: &[Rect], bounds: Rect) -> ImageResult<Vec<u8>> {
+    let mut canvas = canvas_of(picture, Some(bounds), bounds)?;
+    cover(&mut canvas, covers, bounds);
+    canvas::encoded(&canvas.image, ImageFormat::Jpeg)
+}

@@ -1,0 +1,207 @@
+//! The ring of one simulator's events. Watchers read it at their own pace, so none can hold up a step.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, SystemTime};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId, TouchMark};
+use super::kept_screens::{KeptScreen, KeptScreens, PackedScreen};
+use crate::common::{Failure, lock, push_bounded};
+use crate::device::{Mask, Platform};
+use crate::engine::memory::secrets::Secrets;
+use crate::engine::report::StepOutcome;
+
+/// A step makes two.
+pub const MAX_EVENTS: usize = 1000;
+
+/// It has a lock of its own, as the journal's is held while a large tree is worked on.
+pub struct Timeline {
+    id: u64,
+    ring: Mutex<Ring>,
+    /// Counts the changes on every simulator.
+    changes: watch::Sender<u64>,
+}
+
+#[derive(Default)]
+struct Ring {
+    events: VecDeque<Event>,
+    next: u64,
+    screens: KeptScreens,
+    /// Whose request is being served.
+    agent: Option<String>,
+    running: Option<(String, Instant)>,
+    last_error: Option<(Option<String>, Failure, Instant)>,
+    /// As of the last step's end. They also mask what was recorded before it was known for a secret.
+    secrets: Arc<Secrets>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CurrentStep {
+    pub step: String,
+    pub agent: Option<String>,
+    pub elapsed: Duration,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LastError {
+    pub step: Option<String>,
+    pub failure: Failure,
+    pub age: Duration,
+}
+
+impl Timeline {
+    pub fn new(changes: watch::Sender<u64>) -> Timeline {
+        Timeline { id: fastrand::u64(1..), ring: Mutex::default(), changes }
+    }
+
+    /// A cursor of another timeline's starts at this one's beginning.
+    pub fn events_after(&self, cursor: EventCursor) -> EventBatch {
+        let ring = self.lock();
+        let wanted = if cursor.timeline == self.id { cursor.next } else { 0 };
+        let oldest = ring.next - ring.events.len() as u64;
+        let events: Vec<Event> =
+            ring.events.iter().skip(wanted.saturating_sub(oldest) as usize).cloned().collect();
+        let (cursor, secrets) =
+            (EventCursor { timeline: self.id, next: ring.next }, ring.secrets.clone());
+        drop(ring);
+        let events = events.into_iter().map(|event| masked_event(event, &secrets)).collect();
+        EventBatch { lost: oldest.saturating_sub(wanted), events, cursor }
+    }
+
+    /// The raw read is given only if there is a platform to mask it.
+    pub fn screen(&self, id: ScreenId, platform: Option<&dyn Platform>) -> Option<KeptScreen> {
+        let ring = self.lock();
+        let (KeptScreen { screen, raw }, secrets) = (ring.screens.get(id)?, ring.secrets.clone());
+        drop(ring);
+        Some(KeptScreen {
+            screen: screen.and_then(|it| masked(it, &secrets)),
+            raw: raw
+                .zip(platform)
+                .and_then(|(raw, platform)| platform.masked_raw_read(raw, &*secrets).ok()),
+        })
+    }
+
+    pub fn doing(&self) -> Option<CurrentStep> {
+        let ring = self.lock();
+        let (step, began) = ring.running.as_ref()?;
+        Some(CurrentStep {
+            step: ring.secrets.masked(step),
+            agent: ring.agent.clone(),
+            elapsed: began.elapsed(),
+        })
+    }
+
+    pub fn last_error(&self) -> Option<LastError> {
+        let ring = self.lock();
+        let (step, failure, at) = ring.last_error.as_ref()?;
+        Some(LastError {
+            step: step.as_ref().map(|it| ring.secrets.masked(it)),
+            failure: failure.code.with(ring.secrets.masked(&failure.message)),
+            age: at.elapsed(),
+        })
+    }
+
+    pub fn serve(&self, agent: Option<String>) {
+        self.lock().agent = agent;
+    }
+
+    pub fn note_fault(&self, failure: Failure) {
+        self.note_error(EventKind::Fault(failure.to_string()), failure);
+    }
+
+    /// For a change that is no event, such as one of the simulator's state.
+    pub fn wake_watchers(&self) {
+        self.changes.send_modify(|count| *count += 1);
+    }
+
+    pub fn note_error(&self, kind: EventKind, failure: Failure) {
+        let mut ring = self.lock();
+        ring.last_error = Some((None, failure, Instant::now()));
+        self.push(ring, kind);
+    }
+
+    pub fn note(&self, kind: EventKind) {
+        self.push(self.lock(), kind);
+    }
+
+    pub fn begin_step(&self, step: String) {
+        let mut ring = self.lock();
+        ring.running = Some((step.clone(), Instant::now()));
+        self.push(ring, EventKind::StepBegan(step));
+    }
+
+    /// `screens` are those before and after it. Gives the name of the second.
+    pub fn end_step(
+        &self,
+        outcome: StepOutcome,
+        touches: Vec<TouchMark>,
+        screens: [Option<PackedScreen>; 2],
+        secrets: Secrets,
+    ) -> Option<ScreenId> {
+        let mut ring = self.lock();
+        let [before, after] = screens.map(|screen| Some(ring.screens.keep(screen?)));
+        (ring.running, ring.secrets) = (None, Arc::new(secrets));
+        if let Some(failure) = outcome.failure.clone() {
+            ring.last_error = Some((Some(outcome.step.clone()), failure, Instant::now()));
+        }
+        self.push(
+            ring,
+            EventKind::StepEnded(Box::new(EndedStep { outcome, touches, before, after })),
+        );
+        after
+    }
+
+    fn push(&self, mut ring: MutexGuard<'_, Ring>, kind: EventKind) {
+        let agent = ring.agent.clone().filter(|_| !matches!(kind, EventKind::Fault(_)));
+        let event = Event { number: ring.next, at: SystemTime::now(), agent, kind };
+        ring.next += 1;
+        push_bounded(&mut ring.events, event, MAX_EVENTS);
+        drop(ring);
+        self.wake_watchers();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Ring> {
+        lock(&self.ring)
+    }
+}
+
+fn masked_event(mut event: Event, secrets: &Secrets) -> Event {
+    match &mut event.kind {
+        EventKind::StepBegan(text) | EventKind::Fault(text) => secrets.mask_text(text),
+        EventKind::StepEnded(ended) => {
+            let StepOutcome { step, effect, failure, skipped, .. } = &mut ended.outcome;
+            let texts = [Some(step), skipped.as_mut()];
+            failure
+                .iter_mut()
+                .for_each(|it| it.message = it.message.map_text(|text| secrets.masked(text)));
+            texts.into_iter().flatten().for_each(|text| secrets.mask_text(text));
+            *effect = effect.take().and_then(|it| masked(it, secrets));
+        }
+        EventKind::Crash(crash) => crash.exception.iter_mut().for_each(|it| secrets.mask_text(it)),
+    }
+    event
+}
+
+/// Masks every string in it. It is `None` if a secret is one of the type's own words.
+fn masked<T: Serialize + DeserializeOwned>(item: T, secrets: &Secrets) -> Option<T> {
+    if secrets.is_empty() {
+        return Some(item);
+    }
+    let mut json = serde_json::to_value(item).ok()?;
+    let mut unvisited = vec![&mut json];
+    while let Some(value) = unvisited.pop() {
+        match value {
+            Value::String(text) => *text = secrets.masked_in_label(text),
+            Value::Array(items) => unvisited.extend(items),
+            Value::Object(members) => unvisited.extend(members.values_mut()),
+            _ => {}
+        }
+    }
+    serde_json::from_value(json).ok()
+}

@@ -1,0 +1,186 @@
+//! From a target to an element that a point read has just found at its point.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use crate::common::{Advice, Code, Failure, Result, bail};
+use crate::device::Input;
+use crate::engine::driver::{Driver, Look, Observation, RETRY};
+use crate::engine::settle::tickers::TICK;
+use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
+
+/// How many other parts of an element are tried, when its point is covered.
+const PARTS_TRIED: usize = 3;
+
+/// How often an aim is taken anew because its reads were too slow.
+const REREADS: usize = 5;
+
+pub struct Aim {
+    pub element: Element,
+    pub seen: Arc<Observation>,
+}
+
+impl Aim {
+    pub fn set_value(&self, value: String) -> Input {
+        Input::SetValue { at: self.element.point, value }
+    }
+}
+
+type Resolver = for<'a> fn(&'a Snapshot, &Target, Option<&Snapshot>) -> Result<&'a Element>;
+
+pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
+    at_resolved(driver, target, Snapshot::resolve).await
+}
+
+pub async fn for_gesture(driver: &mut Driver, target: &Target) -> Result<Aim> {
+    at_resolved(driver, target, Snapshot::resolve_for_gesture).await
+}
+
+async fn at_resolved(driver: &mut Driver, target: &Target, resolve: Resolver) -> Result<Aim> {
+    refuse_secrets(driver, target, None)?;
+    let shown = driver.shown_listing();
+    // A point read cannot tell one row's button from another's, so only a new read will do.
+    if matches!(target.selector, Selector::Index(_))
+        || target.nth.is_some()
+        || target.near.is_some()
+    {
+        driver.observer.reads.void();
+    }
+    at(driver, |snapshot| resolve(snapshot, target, shown.as_deref())).await
+}
+
+/// Waits a little for what `choose` wants to appear, be enabled and be uncovered.
+pub async fn at(
+    driver: &mut Driver,
+    choose: impl Fn(&Snapshot) -> Result<&Element> + Send + Sync,
+) -> Result<Aim> {
+    let (mut deadline, mut rereads) = (None, 0..REREADS);
+    loop {
+        let seen = driver.observe(Look::Ready).await?;
+        let deadline = *deadline.get_or_insert(driver.target_deadline());
+        let failure = match on_screen(driver, seen.clone(), &choose).await {
+            Ok(aim) if aim.element.disabled => {
+                Code::Disabled.with(format!("{} is disabled", aim.element))
+            }
+            Ok(aim) if driver.await_sequel(&aim.seen, Some(&aim.element)).await? => continue,
+            Ok(aim) if is_current(driver, &aim).await? => return Ok(aim),
+            Ok(_) if rereads.next().is_some() => continue,
+            Ok(aim) => bail!(
+                Timeout,
+                "no read was quick enough to show where {} is now, so nothing was sent; try again when the machine is less busy",
+                aim.element
+            ),
+            Err(failure) => failure,
+        };
+        if !is_worth_waiting(driver, &failure, &seen, deadline) {
+            return Err(failure);
+        }
+        driver.pause_until(Instant::now() + RETRY).await?;
+    }
+}
+
+/// After a slow read or point read, a quick one must show that nothing has changed.
+async fn is_current(driver: &mut Driver, aim: &Aim) -> Result<bool> {
+    if !driver.is_too_old(&aim.seen) {
+        return Ok(true);
+    }
+    let now = driver.observe(Look::Now).await?;
+    Ok(now.is_same_as(&aim.seen) && !driver.is_too_old(&now))
+}
+
+/// An index is stale for good, unless what has changed turns out to be a clock.
+pub fn is_worth_waiting(
+    driver: &Driver,
+    failure: &Failure,
+    seen: &Observation,
+    deadline: Instant,
+) -> bool {
+    match (failure.code, driver.shown_listing()) {
+        (Code::StaleIndex, Some(shown)) => {
+            let diff = Diff::between(&shown, &seen.snapshot);
+            let may_be_a_clock = diff.came.iter().any(|it| it.stability == Stability::Unknown);
+            Instant::now() < deadline + TICK && !diff.title && (diff.unclear || may_be_a_clock)
+        }
+        _ => may_pass(failure) && Instant::now() < deadline,
+    }
+}
+
+/// Gives a closure the lifetimes that [`at`] and [`on_screen`] need.
+pub fn chooser<F: Fn(&Snapshot) -> Result<&Element>>(choose: F) -> F {
+    choose
+}
+
+/// Whether waiting may cure it.
+pub fn may_pass(failure: &Failure) -> bool {
+    matches!(failure.code, Code::NotFound | Code::OffScreen | Code::Covered | Code::Disabled)
+}
+
+/// What `choose` wants, if a touch could reach it now, enabled or not. Every step that says that
+/// an element is on screen has this evidence.
+pub async fn on_screen(
+    driver: &mut Driver,
+    mut seen: Arc<Observation>,
+    choose: &(impl Fn(&Snapshot) -> Result<&Element> + Sync),
+) -> Result<Aim> {
+    // A refusal must not rest on a presumption, or on an answer from some time ago.
+    let is_doubtful = |why: &Failure| {
+        why.code == Code::Covered
+            || seen.snapshot.question.is_some() && why.code != Code::StaleIndex
+    };
+    if choose(&seen.snapshot).is_err_and(|why| is_doubtful(&why)) {
+        seen = driver.observe(Look::Closer).await?;
+    }
+    let mut element = choose(&seen.snapshot)?.clone();
+    let (whole, mut tries) = (element.visible, 1..=PARTS_TRIED);
+    loop {
+        let obstacle = match driver.observer.hit_test(&seen, &element).await? {
+            Hit::Target { disabled } => {
+                element.disabled |= disabled;
+                return Ok(Aim { element, seen });
+            }
+            Hit::Blind => return Ok(Aim { element, seen }),
+            Hit::Other(obstacle) => obstacle,
+            Hit::Nothing => bail!(
+                Covered,
+                [
+                    format!(
+                        "{element} is listed, but a check found nothing at {}; ",
+                        element.point
+                    ),
+                    Advice::Shot,
+                    " shows what is there"
+                ]
+            ),
+        };
+        let free = element.visible.without(obstacle.frame);
+        if free == element.visible || !free.is_touchable_part_of(whole) || tries.next().is_none() {
+            bail!(Covered, "{element} is covered by {} at {}", obstacle.name, element.point);
+        }
+        element = element.touched_in(free);
+    }
+}
+
+/// The screen is masked as it is read, so a secret would seem to be gone, or match something else.
+/// Only `seen` can tell that of a short one.
+pub fn refuse_secrets(driver: &Driver, target: &Target, seen: Option<&Observation>) -> Result<()> {
+    target
+        .near
+        .iter()
+        .chain(&target.within)
+        .try_for_each(|it| refuse_secret_text(driver, it, seen))?;
+    match &target.selector {
+        Selector::Text(text) => refuse_secret_text(driver, text, seen),
+        Selector::Index(_) | Selector::Point(_) | Selector::Id(_) => Ok(()),
+    }
+}
+
+pub fn refuse_secret_text(driver: &Driver, text: &str, seen: Option<&Observation>) -> Result<()> {
+    if driver.journal.lock().secrets.occur_in(text) || seen.is_some_and(|seen| seen.hides(text)) {
+        bail!(
+            Unsupported,
+            "the step looks for a secret, which is masked on screen from when it is typed until the simulator shuts down; use an index, an identifier or other words"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,266 @@
+//! Focusing a field, emptying it, and setting its value.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::readback;
+use crate::common::{Code, Result, bail};
+use crate::device::{Input, Key, Pace};
+use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::touch::aim::{self, Aim};
+use crate::engine::touch::finger;
+use crate::screen::{Element, Kind, Matching, Namesakes, Snapshot, Target};
+
+/// Longer text is set and erased through accessibility, where the back end can.
+pub const LONGEST_BY_KEYS: usize = 40;
+
+const MOST_FOCUS_TAPS: usize = 3;
+const FEWEST_BOXES: usize = 4;
+/// Others have measured 25 to 80 ms from a tap until the tree changes.
+const PROMPT_FOCUS: Duration = Duration::from_millis(120);
+
+/// Taps a field, and makes sure that keys would not go to another.
+pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
+    let as_field = Target { kind: target.kind.or(Some(Kind::TextField)), ..target.clone() };
+    aim::refuse_secrets(driver, target, None)?;
+    let shown = driver.shown_listing();
+    let shown = shown.as_deref();
+    let aim = aim::at(driver, |now| match now.resolve(&as_field, shown) {
+        Err(missing) if missing.code == Code::NotFound && target.kind.is_none() => {
+            wrapper(now, target, shown).ok_or(missing)
+        }
+        // A hidden field is as wide as others, whereas a tab of that name is not.
+        Ok(field) if target.kind.is_none() && target.is_part_of(field) => {
+            let whole = Target { matching: Matching::Exact, ..target.clone() };
+            let is_wide = |it: &&Element| it.frame.width * 2.0 > field.frame.width;
+            Ok(wrapper(now, &whole, shown).filter(is_wide).unwrap_or(field))
+        }
+        found => found,
+    });
+    let aim = aim.await?;
+    if !aim.element.kind.may_take_text() {
+        bail!(Unsupported, "{} is not a text field", aim.element);
+    }
+    if aim.element.focused && aim.element.kind.is_field() {
+        driver.journal.lock().last_tapped_field = Some(aim.element.clone());
+        return Ok((aim.element, aim.seen));
+    }
+    let aim = finger::tap(driver, aim).await?;
+    let field = &aim.element;
+    if !field.kind.is_field() {
+        return focus_wrapper(driver, &aim).await;
+    }
+    if !aim.seen.tree().reports_focus {
+        return focus_unseen(driver, aim).await;
+    }
+    // Keys are lost while a keyboard slides in, so only one that is up and stays put can be typed on at once.
+    let has_only_moved_focus = |now: &Observation| {
+        !now.since(&aim.seen).moved && now.snapshot.find_again(field).is_some_and(|it| it.focused)
+    };
+    if aim.seen.screen().keyboard
+        && let Some(seen) = driver.glimpse(PROMPT_FOCUS, has_only_moved_focus).await?
+    {
+        driver.observer.takes_keys = true;
+        return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
+    }
+    let seen = driver.act([], |now| focused(now).is_some()).await?;
+    // A search bar can give way to a new field when it is tapped.
+    let field = match (seen.snapshot.find_again(field), focused(&seen)) {
+        (Some(now), _) if now.focused => now,
+        (Some(now), Some(other)) if boxes(&seen, now).iter().any(|it| it.node == other.node) => {
+            other
+        }
+        (None, Some(successor)) if successor.kind == field.kind => successor,
+        // Not every reader that has traits marks the focus, but a keyboard that rises shows it.
+        (Some(now), None) if seen.screen().keyboard && !aim.seen.screen().keyboard => now,
+        _ => bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed"),
+    };
+    Ok((field.clone(), seen))
+}
+
+/// Where the reader does not mark the focus, a tap shows where keys will go only if the field was
+/// at its point both before and after it. Tapping a field again does no harm.
+async fn focus_unseen(driver: &mut Driver, mut aim: Aim) -> Result<(Element, Arc<Observation>)> {
+    for _ in 0..MOST_FOCUS_TAPS {
+        let seen = driver.act([], |_| true).await?;
+        let (field, before) = (aim.element, &aim.seen.snapshot);
+        match seen.snapshot.follow(before, &field) {
+            Some(now) if now.frame.contains(field.point) => return Ok((now.clone(), seen)),
+            Some(_) => {}
+            None => {
+                bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed")
+            }
+        }
+        let again = aim::at(driver, |now| listed(now, now.follow(before, &field), &field)).await?;
+        aim = finger::tap(driver, again).await?;
+    }
+    bail!(NotVerified, "{} kept moving, so nothing was typed", aim.element)
+}
+
+/// `found` is `field` in this read, which may have it out of reach.
+fn listed<'a>(now: &Snapshot, found: Option<&'a Element>, field: &Element) -> Result<&'a Element> {
+    let is_listed = |it: &&Element| now.screen.elements.iter().any(|shown| shown.node == it.node);
+    found.filter(is_listed).ok_or_else(|| Code::OffScreen.with(format!("{field} is out of reach")))
+}
+
+/// The field inside the view that the target names, or else that view, which may hide one.
+fn wrapper<'a>(
+    now: &'a Snapshot,
+    target: &Target,
+    shown: Option<&Snapshot>,
+) -> Option<&'a Element> {
+    let view = now.resolve(&Target { kind: Some(Kind::Other), ..target.clone() }, shown).ok()?;
+    let is_inside = |it: &&Element| it.kind.is_field() && view.frame.encloses(it.frame);
+    Some(now.screen.elements.iter().find(is_inside).unwrap_or(view))
+}
+
+async fn focus_wrapper(driver: &mut Driver, aim: &Aim) -> Result<(Element, Arc<Observation>)> {
+    let view = &aim.element;
+    let seen = driver.observe(Look::Ready).await?;
+    let now = seen.snapshot.find_again(view);
+    match focused(&seen) {
+        Some(field) if now.is_none_or(|now| now.frame.overlaps(field.frame)) => {
+            Ok((field.clone(), seen))
+        }
+        Some(other) => bail!(
+            NotVerified,
+            "{view} was tapped, but {other} has the keyboard focus, so nothing was typed"
+        ),
+        None if !seen.since(&aim.seen).title => Ok((now.unwrap_or(view).clone(), seen)),
+        None => bail!(
+            NotVerified,
+            "{view} was tapped and another page came up, so it is no field and nothing was typed"
+        ),
+    }
+}
+
+/// Gives a read that shows what is left: nothing, the placeholder, or what the app insists on.
+pub async fn erase(
+    driver: &mut Driver,
+    seen: &Observation,
+    field: &Element,
+    pace: Pace,
+) -> Result<Arc<Observation>> {
+    let old = &whole_text(seen, field);
+    // A placeholder stays too, but it has words.
+    let remnant = |now: &Observation| {
+        let left =
+            &now.snapshot.find_again(field).map(|it| whole_text(now, it)).unwrap_or_default();
+        let is_remnant = readback::only_lacks("", left, old)
+            && (left != old || !old.contains(char::is_alphanumeric));
+        if is_remnant { left.chars().count() } else { 0 }
+    };
+    send_erasure(driver, field, old.chars().count(), pace).await?;
+    let mut now = driver.observe(Look::Now).await?;
+    if remnant(&now) > 0 {
+        // The app may still be catching up.
+        now = driver.observe(Look::Settled).await?;
+    }
+    // Hurried backspaces get lost as other keys do.
+    for pace in [Pace::Careful, Pace::Slow] {
+        if remnant(&now) > 0 {
+            send_erasure(driver, field, remnant(&now), pace).await?;
+            now = driver.observe(Look::Settled).await?;
+        }
+    }
+    Ok(now)
+}
+
+/// Selecting all would be shorter, but Command-A is Command-Q on a French keyboard.
+async fn send_erasure(
+    driver: &mut Driver,
+    field: &Element,
+    length: usize,
+    pace: Pace,
+) -> Result<()> {
+    if length > LONGEST_BY_KEYS && driver.abilities().await?.has_actions {
+        let emptying = set_value(driver, field, String::new()).await?;
+        return driver.send(emptying).await;
+    }
+    if length > 0 {
+        driver.send(Input::CaretToEnd).await?;
+    }
+    backspace(driver, length, pace).await
+}
+
+pub async fn backspace(driver: &mut Driver, times: usize, pace: Pace) -> Result<()> {
+    driver.send(Input::Key { key: Key::Backspace, times, pace }).await
+}
+
+/// The input that types printable ASCII.
+pub fn keys(text: &str, pace: Pace) -> Vec<Input> {
+    vec![Input::Text(text.into(), pace)]
+}
+
+/// The input that sets the field's value, at a point that has just been checked.
+pub async fn set_value(driver: &mut Driver, field: &Element, value: String) -> Result<Input> {
+    let aim = aim::at(driver, |now| listed(now, now.find_again(field), field));
+    Ok(aim.await?.set_value(value))
+}
+
+/// An empty field gives its placeholder as its value. `None` if the two cannot be told apart.
+pub async fn is_empty(
+    driver: &mut Driver,
+    seen: &Observation,
+    field: &Element,
+) -> Result<Option<bool>> {
+    let value = &whole_text(seen, field);
+    if value.is_empty() || field.kind == Kind::SecureTextField && readback::bullets(value) == 0 {
+        return Ok(Some(true));
+    }
+    Ok(driver.placeholder_of(field).await?.map(|placeholder| placeholder == *value))
+}
+
+/// What a field holds, or all of the boxes of its code.
+pub fn whole_text(seen: &Observation, field: &Element) -> String {
+    match &boxes(seen, field)[..] {
+        [] => seen.real_value(field).into(),
+        boxes => boxes.iter().map(|it| seen.real_value(it)).collect(),
+    }
+}
+
+/// The line of one-character fields that a field belongs to, if it does.
+fn boxes<'a>(seen: &'a Observation, field: &Element) -> Vec<&'a Element> {
+    let line: Vec<_> = seen.screen().elements.iter().filter(|it| are_in_line(it, field)).collect();
+    let is_code = line.len() >= FEWEST_BOXES
+        && line.iter().all(|it| seen.real_value(it).chars().count() <= 1);
+    if is_code { line } else { Vec::new() }
+}
+
+pub fn focused(seen: &Observation) -> Option<&Element> {
+    seen.snapshot.everything().find(|it| it.focused && it.kind.is_field())
+}
+
+/// A field whose value differs between two reads.
+#[derive(Clone, Copy)]
+pub struct FieldChange<'a> {
+    pub field: &'a Element,
+    /// These two are unmasked.
+    pub was: &'a str,
+    pub is: &'a str,
+}
+
+pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Vec<FieldChange<'a>> {
+    let fields = |seen: &'a Observation| seen.snapshot.everything().filter(|it| it.kind.is_field());
+    let now = Namesakes::among(fields(after));
+    let change = |old: &'a Element| {
+        let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
+        Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })
+    };
+    let mut changes: Vec<_> =
+        fields(before).filter_map(change).filter(|it| it.was != it.is).collect();
+    // The later boxes of a code can enter the tree only when the text reaches them.
+    if let [FieldChange { field: first, .. }, ..] = changes[..] {
+        let is_new = |new: &&Element| fields(before).all(|old| !old.frame.coincides(new.frame));
+        let boxes =
+            fields(after).filter(|it| are_in_line(first, it) && !after.real_value(it).is_empty());
+        let boxes = boxes.filter(|it| changes.iter().all(|known| known.field.node != it.node));
+        let filled = |field| FieldChange { field, was: "", is: after.real_value(field) };
+        changes.extend(boxes.filter(is_new).map(filled).collect::<Vec<_>>());
+    }
+    changes
+}
+
+fn are_in_line(a: &Element, b: &Element) -> bool {
+    (a.kind, a.point.y) == (b.kind, b.point.y) && a.frame.same_size(b.frame)
+}

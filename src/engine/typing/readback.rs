@@ -1,0 +1,158 @@
+//! Compares what a field holds with what was entered into it. No I/O.
+//!
+//! An empty field reports its placeholder as its value, so `before` may never have been its text.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::engine::memory::secrets::BULLET;
+
+/// A shorter run of digits with separators is as likely a decimal number as a phone number.
+const SHORTEST_PHONE_NUMBER: usize = 7;
+
+#[derive(Debug, PartialEq)]
+pub enum Readback {
+    Exact,
+    /// The field dressed the text up, as a phone mask does.
+    Formatted,
+    Garbled,
+}
+
+pub fn judge(before: &str, after: &str, entered: &str) -> Readback {
+    let additions = || insertions(before, after).map(|(_, added, _)| added).chain([after]);
+    if additions().any(|added| added == entered) {
+        Readback::Exact
+    } else if additions().any(|added| is_formatted(added, entered))
+        || !before.is_empty() && is_formatted(after, &format!("{before}{entered}"))
+    {
+        Readback::Formatted
+    } else {
+        Readback::Garbled
+    }
+}
+
+/// A secure field shows only its length, and clears itself when editing starts again.
+pub fn judge_secure(before: &str, after: &str, entered: &str) -> Readback {
+    // The last character typed can show for a moment.
+    let held = after.graphemes(true).count();
+    let lengths = [entered.graphemes(true).count(), entered.encode_utf16().count()];
+    let is_right = lengths.iter().any(|&added| held == added || held == bullets(before) + added);
+    if is_right && bullets(after) + 1 >= held { Readback::Exact } else { Readback::Garbled }
+}
+
+/// Whether the field gained the entered text with some of its characters left out, and no others.
+pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
+    insertions(before, after).map(|(_, added, _)| added).chain([after]).any(|added| {
+        let mut rest = entered.chars();
+        added.chars().all(|c| rest.any(|wanted| wanted == c))
+    })
+}
+
+/// What was put into `before` to give `after`, if `before` is still there.
+pub fn added<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
+    insertions(before, after).next().map(|(_, added, _)| added)
+}
+
+/// Whether every letter and digit of `held` is one of those entered, in any order. A mask adds
+/// separators of its own to digits.
+pub fn is_drawn_from(held: &str, entered: &str) -> bool {
+    let is_number = !entered.contains(char::is_alphabetic);
+    let mut left: Vec<char> = entered.chars().collect();
+    held.chars().all(|c| match left.iter().position(|it| *it == c) {
+        Some(at) => left.swap_remove(at) == c,
+        None => is_number && " -()./".contains(c),
+    })
+}
+
+pub fn bullets(value: &str) -> usize {
+    value.matches(BULLET).count()
+}
+
+/// What the field should hold: `wanted` in the place of the `typed` characters that it gained.
+/// `None` if its earlier text cannot be told from what was typed.
+pub fn corrected(before: &str, after: &str, typed: usize, wanted: &str) -> Option<String> {
+    let is_all_new = after.chars().count() <= typed;
+    match insertions(before, after).next().filter(|_| !is_all_new) {
+        // Masked text is not the field's real text, and must not be written back.
+        Some((start, _, end)) => (bullets(before) == 0).then(|| format!("{start}{wanted}{end}")),
+        None => is_all_new.then(|| wanted.into()),
+    }
+}
+
+/// Every way to read `after` as `before` with something put in, latest place first.
+fn insertions<'a>(
+    before: &'a str,
+    after: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a str, &'a str)> {
+    let places = before.char_indices().map(|(at, _)| at).chain([before.len()]).rev();
+    places.filter_map(move |at| {
+        let (start, end) = before.split_at(at);
+        Some((start, after.strip_prefix(start)?.strip_suffix(end)?, end))
+    })
+}
+
+fn is_formatted(held: &str, entered: &str) -> bool {
+    let is_separator = |c: char| !c.is_alphanumeric();
+    let mut expected = entered.chars().peekable();
+    let only_gained_separators =
+        held.chars().all(|c| expected.next_if_eq(&c).is_some() || is_separator(c))
+            && expected.next().is_none();
+    let digits =
+        |text: &str| text.chars().filter(|c| !" -()+./\u{A0}".contains(*c)).collect::<String>();
+    let number = digits(entered);
+    let is_same_number = number.len() >= SHORTEST_PHONE_NUMBER
+        && number.chars().all(|c| c.is_ascii_digit())
+        && digits(held) == number;
+    !entered.is_empty()
+        && (only_gained_separators
+            || is_same_number
+            || entered.len() > 1 && held == entered.to_uppercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Readback::{Exact, Formatted, Garbled};
+    use super::*;
+
+    #[test]
+    fn tells_formatting_from_garbling() {
+        for (before, after, entered, expected) in [
+            ("Email", "a@b.c", "a@b.c", Exact),
+            ("one", "one two", " two", Exact),
+            ("ad", "abcd", "bc", Exact),
+            ("Phone", "(555) 123-4567", "5551234567", Formatted),
+            ("Phone", "(555) 123-4567", "555-123-4567", Formatted),
+            ("(555", "(555) 123", "123", Formatted),
+            ("", "AB1 2CD", "ab1 2cd", Formatted),
+            ("", "it’s", "it's", Garbled),
+            ("", "a\"b.c", "a@b.c", Garbled),
+            ("", "Hello", "hello", Garbled),
+            ("", "15", "1.5", Garbled),
+            ("", "hel", "hello", Garbled),
+        ] {
+            assert_eq!(judge(before, after, entered), expected, "{before} + {entered} = {after}");
+        }
+    }
+
+    #[test]
+    fn a_correction_keeps_earlier_text_and_drops_a_placeholder() {
+        assert_eq!(corrected("one ", "one zes", 3, "yes").as_deref(), Some("one yes"));
+        assert_eq!(corrected("ad", "axd", 1, "é").as_deref(), Some("aéd"));
+        assert_eq!(corrected("Name", "zes", 3, "yes").as_deref(), Some("yes"));
+        assert_eq!(corrected("teh", "the zes", 4, " yes"), None);
+        assert_eq!(corrected("••••", "••••x", 1, "é"), None);
+    }
+
+    #[test]
+    fn a_filter_or_a_length_limit_is_not_garbling() {
+        assert!(only_lacks("", "12", "1a2") && only_lacks("ab", "abcd", "cdef"));
+        assert!(!only_lacks("", "zes", "yes") && !only_lacks("", "a—b", "a--b"));
+    }
+
+    #[test]
+    fn a_secure_field_is_judged_by_its_length() {
+        assert_eq!(judge_secure("Password", "•••", "abc"), Exact);
+        assert_eq!(judge_secure("••", "•••••", "abc"), Exact);
+        assert_eq!(judge_secure("Password", "•", "abc"), Garbled);
+        assert_eq!(judge_secure("Password", "Password", "12345678"), Garbled);
+    }
+}

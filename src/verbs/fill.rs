@@ -1,0 +1,60 @@
+//! `fill`.
+
+use super::clear;
+use super::shared::prelude::*;
+use super::shared::typed;
+
+pub const SPEC: Spec = Spec {
+    about: "Replace a field's text, and read it back",
+    usage: "[--exact | --regex] [--near T] [--in T] TARGET TEXT|--from-env VAR [--type T] [--nth N] [--submit]",
+    examples: &[
+        "simfast fill Email a@example.com",
+        "simfast fill Password --from-env PASSWORD",
+        "simfast fill --near Billing Street 1 Main St",
+    ],
+    mcp_usage: "fill \"T\" TEXT|--from-env VAR",
+    flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],
+    has_target: true,
+    literal_after: Some(1),
+    ..Spec::ACT
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fill {
+    pub target: Target,
+    pub text: Text,
+    pub submit: bool,
+}
+
+pub fn parse(operands: &Operands) -> Result<Fill> {
+    let target = operands.target(operands.words.first().map_or("", |word| &word.text))?;
+    Ok(Fill { target, text: operands.text(1)?, submit: operands.has("submit") })
+}
+
+#[async_trait]
+impl Verb for Fill {
+    fn print(&self, line: &mut Line) {
+        line.target_before_text(&self.target).text(&self.text).flag("--submit", self.submit);
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Entered(&mut self.text)
+    }
+
+    fn target_mut(&mut self) -> Option<&mut Target> {
+        Some(&mut self.target)
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        typed::hint_about_literal(driver, "fill", self.text.as_written());
+        if self.text.content.is_empty() {
+            let cleared = clear::Clear(self.target.clone()).run(driver).await?;
+            return Ok(cleared.and(typed::submitted(&typing::submit(driver, self.submit).await?)));
+        }
+        let (field, _) = typing::focus(driver, &self.target).await?;
+        let typed =
+            typing::enter_lines(driver, &self.text, Placement::Replace, self.submit).await?;
+        Ok(effect!["filled ", &field, " with ", typed::text(&typed), typed::remark(typed.result)]
+            .on(field))
+    }
+}

@@ -1,0 +1,70 @@
+//! Any verb with its operands. Both enums are made from the list in `verbs/mod.rs`.
+
+use std::ops::{Deref, DerefMut};
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+use super::operands::Operands;
+use super::spec::Spec;
+use crate::common::Result;
+use crate::engine::typing::Text;
+use crate::screen::Target;
+use crate::verbs::shared::verb::{Secret, Verb};
+
+macro_rules! verbs {
+    ($($file:ident::$name:ident)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
+        #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+        pub enum VerbName { $($name),+ }
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Action { $($name(crate::verbs::$file::$name)),+ }
+
+        impl VerbName {
+            pub fn spec(self) -> &'static Spec {
+                match self { $(VerbName::$name => &crate::verbs::$file::SPEC),+ }
+            }
+
+            pub fn parse(self, operands: &Operands) -> Result<Action> {
+                match self { $(VerbName::$name => crate::verbs::$file::parse(operands).map(Action::$name)),+ }
+            }
+        }
+
+        impl Action {
+            pub fn name(&self) -> VerbName {
+                match self { $(Action::$name(_) => VerbName::$name),+ }
+            }
+        }
+
+        impl Deref for Action {
+            type Target = dyn Verb;
+
+            fn deref(&self) -> &Self::Target {
+                match self { $(Action::$name(it) => it),+ }
+            }
+        }
+
+        impl DerefMut for Action {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self { $(Action::$name(it) => it),+ }
+            }
+        }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/verbs.rs"));
+
+impl Action {
+    pub fn target(&self) -> Option<Target> {
+        self.clone().target_mut().cloned()
+    }
+
+    /// The text that the action enters, which may be a secret.
+    pub fn text_mut(&mut self) -> Option<&mut Text> {
+        match self.secret() {
+            Secret::Entered(text) => Some(text),
+            Secret::Masked | Secret::Stored(_) | Secret::Nothing => None,
+        }
+    }
+}

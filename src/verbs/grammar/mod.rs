@@ -1,0 +1,15 @@
+//! The step grammar, shared by the shell, `do`, step files and MCP. Nothing here does I/O.
+
+pub mod file;
+pub mod step;
+pub mod habits;
+pub mod action;
+pub mod line;
+pub mod operands;
+pub mod spec;
+pub mod variables;
+mod words;
+
+pub const MAX_STEP_BYTES: usize = 64 << 10;
+pub const MAX_STEPS: usize = 1000;
+pub const MAX_WAIT_MS: u64 = 10 * 60 * 1000;

@@ -1,0 +1,327 @@
+//! Sorts a step's words into its flags and its operands.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use strum::VariantArray;
+
+use super::spec::{MATCHING_FLAGS, Spec, TARGET_FLAGS, Takes};
+use super::variables::Variables;
+use super::words::Word;
+use super::{MAX_STEP_BYTES, MAX_WAIT_MS};
+use crate::common::{Code, Context, Result, bail, flag, is_blank, message, quoted};
+use crate::engine::typing::Text;
+use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
+
+pub const NO_JSON_FLAG: &str = "there is no --json; write `--format json` in its place";
+
+#[derive(Default)]
+pub struct Operands {
+    pub verb: String,
+    pub words: Vec<Word>,
+    pub flags: Vec<(&'static str, String)>,
+    /// The values that variables have put into them.
+    pub values: Vec<String>,
+}
+
+impl Operands {
+    pub fn sort(verb: &str, spec: &Spec, words: Vec<Word>) -> Result<Operands> {
+        let mut sorted = Operands { verb: verb.into(), ..Operands::default() };
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            if word.text == "--" && !word.quoted && sorted.words.is_empty() {
+                sorted.words.extend(words);
+                break;
+            }
+            if !looks_like_flag(&word) {
+                if !word.quoted {
+                    spec.flag(&word.text)?;
+                }
+                sorted.words.push(word);
+                continue;
+            }
+            let (name, attached) = word
+                .text
+                .split_once('=')
+                .map_or((&*word.text, None), |(name, value)| (name, Some(value)));
+            let Some((flag, takes)) = spec.flag(name)? else {
+                let known: Vec<_> = spec.all_flags().map(|(flag, _)| format!("--{flag}")).collect();
+                if name == "--json" {
+                    bail!(Usage, "{NO_JSON_FLAG}");
+                }
+                bail!(Usage, "{verb} has no flag {}; it takes {}", quoted(name), known.join(", "));
+            };
+            let value = match (takes, attached) {
+                (Takes::Nothing, None) => Some(String::new()),
+                (Takes::Nothing, Some(_)) => bail!(Usage, "--{flag} takes no value"),
+                (_, Some(value)) => Some(value.into()),
+                (Takes::Word | Takes::Words, None) => words.next().map(|word| word.text),
+                (Takes::Phrase, None) => {
+                    // Its first word is its value, unless that is another flag of the step's.
+                    let is_own_flag = |it: &Word| {
+                        looks_like_flag(it)
+                            && spec.flag(it.text.split('=').next().unwrap_or_default()) != Ok(None)
+                    };
+                    let mut phrase = Vec::from_iter(words.next_if(|it| !is_own_flag(it)));
+                    phrase.extend(std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))));
+                    phrase
+                        .iter()
+                        .filter(|it| !it.quoted)
+                        .try_for_each(|it| spec.flag(&it.text).map(drop))?;
+                    (!phrase.is_empty()).then(|| joined(&phrase))
+                }
+            };
+            let Some(value) = value else { bail!(Usage, "--{flag} needs a value") };
+            if sorted.has(flag) && takes != Takes::Words {
+                bail!(Usage, "--{flag} is given twice");
+            }
+            sorted.flags.push((flag, value));
+        }
+        Ok(sorted)
+    }
+
+    /// Applies `--escapes`, which lets one line hold any text.
+    pub fn unescape(&mut self) -> Result<()> {
+        if !self.has("escapes") {
+            return Ok(());
+        }
+        let texts = self.words.iter_mut().map(|word| &mut word.text);
+        for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
+            *text = serde_json::from_str(&format!("\"{text}\""))
+                .context(Code::Usage, "--escapes reads text as the inside of a JSON string")?;
+        }
+        Ok(())
+    }
+
+    pub fn expand(&mut self, variables: &Variables) -> Result<()> {
+        let texts = self.words.iter_mut().map(|word| &mut word.text);
+        for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
+            let used = variables.0.iter().filter(|(name, value)| {
+                !value.is_empty() && text.contains(&format!("${{{name}}}"))
+            });
+            self.values.extend(used.map(|(_, value)| value.clone()));
+            *text = variables.expand(text)?;
+            if text.len() > MAX_STEP_BYTES {
+                bail!(Limit, "a variable takes the step over the limit of 64 KiB");
+            }
+        }
+        Ok(())
+    }
+
+    /// A variable's value is text, even if it looks like an index, a point or an identifier.
+    pub fn selector(&self, text: &str) -> Selector {
+        let written = selector(text);
+        let is_syntax = |value: &String| match written {
+            Selector::Index(_) => text.contains(value),
+            Selector::Point(_) => value.contains(',') && text.contains(value),
+            Selector::Id(_) => value.starts_with('#') && text.starts_with(value),
+            Selector::Text(_) => false,
+        };
+        if self.values.iter().any(is_syntax) { Selector::Text(text.into()) } else { written }
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.value(flag).is_some()
+    }
+
+    pub fn value(&self, flag: &str) -> Option<&str> {
+        self.values(flag).next()
+    }
+
+    pub fn values(&self, flag: &str) -> impl Iterator<Item = &str> {
+        self.flags.iter().filter(move |(name, _)| *name == flag).map(|(_, value)| value.as_str())
+    }
+
+    pub fn number(&self, name: &str, range: RangeInclusive<u64>) -> Result<Option<u64>> {
+        let (Some(value), least, most) = (self.value(name), range.start(), range.end()) else {
+            return Ok(None);
+        };
+        match value.parse() {
+            Ok(number) if range.contains(&number) => Ok(Some(number)),
+            _ => bail!(
+                Usage,
+                [flag(name), " takes a number from {least} to {most}, not ", quoted(value)]
+            ),
+        }
+    }
+
+    pub fn milliseconds(&self, flag: &str) -> Result<Option<u64>> {
+        self.value(flag).map(milliseconds).transpose()
+    }
+
+    pub fn phrase(&self) -> String {
+        joined(&self.words)
+    }
+
+    pub fn refuse_words(&self) -> Result<()> {
+        match self.phrase() {
+            phrase if phrase.is_empty() => Ok(()),
+            phrase => bail!(Usage, "{} does not take {}", self.verb, quoted(&phrase)),
+        }
+    }
+
+    /// The text to enter: the word at `position`, or else the variable that `--from-env` names.
+    pub fn text(&self, position: usize) -> Result<Text> {
+        match (self.words.get(position), self.value("from-env")) {
+            (Some(word), None) => Ok(Text::literal(&word.text)),
+            (None, Some(name)) => Ok(Text { content: String::new(), variable: Some(name.into()) }),
+            (Some(_), Some(_)) => {
+                bail!(
+                    Usage,
+                    "give either the text or --from-env, and quote a target of several words"
+                )
+            }
+            (None, None) => {
+                bail!(Usage, "the text to enter is missing; give it, or --from-env VAR")
+            }
+        }
+    }
+
+    /// All the words, as a target.
+    pub fn subject(&self) -> Result<Target> {
+        self.target(&self.phrase())
+    }
+
+    /// A flag's value, as a target that no flag narrows.
+    pub fn plain_target(&self, flag: &str) -> Option<Target> {
+        self.value(flag).map(|text| Target::new(self.selector(text)))
+    }
+
+    /// Reads `text` as a target, narrowed by this step's flags.
+    pub fn target(&self, text: &str) -> Result<Target> {
+        if text.trim().is_empty() {
+            bail!(Usage, "a target is needed: an index, a label, #identifier or X,Y");
+        }
+        let kind = self.value("type").map(kind).transpose()?;
+        let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
+        let matching = match (self.has("exact"), self.has("regex")) {
+            (true, true) => bail!(Usage, "--exact and --regex exclude each other"),
+            (true, false) => Matching::Exact,
+            (false, true) => regex(text).map(|_| Matching::Regex)?,
+            (false, false) => Matching::Usual,
+        };
+        let [near, within] = ["near", "in"].map(|flag| self.value(flag).map(String::from));
+        if near.iter().chain(&within).any(|name| is_blank(name)) {
+            bail!(Usage, "--near and --in each need a label or an #identifier");
+        }
+        let is_narrowed = kind.is_some()
+            || nth.is_some()
+            || near.is_some()
+            || within.is_some()
+            || matching == Matching::Exact;
+        let selector = match self.selector(text) {
+            _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
+            // An index or a point needs no narrowing, so with it the digits are a label.
+            Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
+            selector => selector,
+        };
+        Ok(Target { selector, kind, nth, matching, near, within })
+    }
+
+    /// The target of a gesture that can do without one.
+    pub fn target_after(&self, flag: &str) -> Result<Option<Target>> {
+        let stray = TARGET_FLAGS.iter().chain(MATCHING_FLAGS).find(|(name, _)| self.has(name));
+        match (self.value(flag), stray) {
+            (Some(text), _) => self.target(text).map(Some),
+            (None, Some((name, _))) => {
+                bail!(Usage, "--{name} narrows a target, so give one with --{flag}")
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// A shorter touch is often dropped, and some back ends hold none for longer.
+    pub fn duration_ms(&self) -> Result<Option<u64>> {
+        self.number("duration", 50..=10_000)
+    }
+}
+
+/// For steps that outlast the present screen, and with it the meaning of an index.
+pub fn lasting(target: Target) -> Result<Target> {
+    if let Selector::Index(index) = target.selector {
+        bail!(
+            Usage,
+            "an index cannot be waited for, counted or scrolled to; name the element, or add --label if its label is {index}"
+        );
+    }
+    Ok(target)
+}
+
+/// Whether a target can be written as one word, with no flag.
+pub fn is_written_plainly(target: &Target) -> bool {
+    *target == Target::new(target.selector.clone())
+        && !matches!(&target.selector, Selector::Text(text) if selector(text) != target.selector)
+}
+
+pub fn selector(text: &str) -> Selector {
+    if text.bytes().all(|byte| byte.is_ascii_digit())
+        && !is_padded(text)
+        && let Ok(index) = text.parse()
+    {
+        Selector::Index(index)
+    } else if let Some(point) = point(text) {
+        Selector::Point(point)
+    } else if let Some(id) = text.strip_prefix('#').filter(|id| !is_blank(id)) {
+        Selector::Id(id.into())
+    } else {
+        Selector::Text(text.into())
+    }
+}
+
+/// `X,Y`, or `(X,Y)` as a listing prints it.
+pub fn point(text: &str) -> Option<Point> {
+    let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
+    let (x, y) = bare.split_once(',')?;
+    let length = |text: &str| {
+        text.parse::<f64>().ok().filter(|length| length.is_finite() && !is_padded(text))
+    };
+    Some(Point::rounded(length(x.trim())?, length(y.trim())?))
+}
+
+/// No listing pads a number with zeros, so "05" and "1,000" can only be labels.
+fn is_padded(number: &str) -> bool {
+    matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+pub fn milliseconds(text: &str) -> Result<u64> {
+    match text.parse::<f64>() {
+        Ok(ms) if ms > MAX_WAIT_MS as f64 => {
+            bail!(Limit, "{text} ms is over the limit of 10 minutes for one wait")
+        }
+        Ok(ms) if ms >= 0.0 => Ok(ms.round() as u64),
+        _ => bail!(Usage, "expected milliseconds, as in 500, not {}", quoted(text)),
+    }
+}
+
+pub fn choice<T: FromStr + VariantArray + Display>(what: impl Display, word: &str) -> Result<T> {
+    word.parse().map_err(|_| {
+        let choices: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
+        Code::Usage.with(format!("{what} is one of {}, not {}", choices.join(", "), quoted(word)))
+    })
+}
+
+pub fn joined(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+fn looks_like_flag(word: &Word) -> bool {
+    let name = word.text.split('=').next().unwrap_or_default();
+    !word.quoted
+        && name.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+        && !name.contains(char::is_whitespace)
+}
+
+fn kind(name: &str) -> Result<Kind> {
+    Kind::from_name(name).filter(|kind: &Kind| kind.is_listed()).ok_or_else(|| {
+        let listed: Vec<String> =
+            Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
+        Code::Usage.with(message![
+            flag("type"),
+            " is one of ",
+            listed.join(", "),
+            ", not ",
+            quoted(name)
+        ])
+    })
+}

@@ -1,0 +1,75 @@
+//! `key`.
+
+use super::shared::prelude::*;
+use crate::device;
+
+pub const SPEC: Spec = Spec {
+    about: "Press a key",
+    usage: "return|tab|backspace|escape|space|up|down|left|right|CODE",
+    examples: &["simfast key return"],
+    mcp_usage: "key K",
+    mcp_tool: Some(McpTool {
+        name: "key",
+        about: "Press return, tab, backspace, escape, space or an arrow.",
+        fields: &[("key", Field::Text)],
+    }),
+    ..Spec::ACT
+};
+
+pub const NAMES: [(&str, device::Key); 11] = [
+    ("return", device::Key::Return),
+    ("enter", device::Key::Return),
+    ("tab", device::Key::Tab),
+    ("backspace", device::Key::Backspace),
+    ("delete", device::Key::Backspace),
+    ("escape", device::Key::Escape),
+    ("space", device::Key::Space),
+    ("right", device::Key::Right),
+    ("left", device::Key::Left),
+    ("down", device::Key::Down),
+    ("up", device::Key::Up),
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Key(pub device::Key);
+
+pub fn parse(operands: &Operands) -> Result<Key> {
+    let (name, lower) = (operands.phrase(), operands.phrase().to_lowercase());
+    let bare =
+        lower.trim_start_matches("arrow").trim_end_matches("arrow").trim_matches(['-', '_', ' ']);
+    let code = name.parse().ok().filter(|code| (1..=231).contains(code));
+    let named = NAMES.iter().find(|(known, key)| *known == bare || Some(key.usb_code()) == code);
+    let Some(key) = named.map(|it| it.1).or(code.map(device::Key::Code)) else {
+        let names = NAMES.map(|(name, _)| name).join(", ");
+        bail!(
+            Usage,
+            "the key is one of {names}, or a HID code from 1 to 231, not {}",
+            quoted(&name)
+        )
+    };
+    Ok(Key(key))
+}
+
+#[async_trait]
+impl Verb for Key {
+    fn print(&self, line: &mut Line) {
+        line.syntax(self.name());
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        driver.observe_if_readable().await?;
+        driver.send(Input::key(self.0)).await?;
+        Ok(effect!["key ", self.name()])
+    }
+}
+
+impl Key {
+    fn name(&self) -> String {
+        let named = NAMES.iter().find(|(_, key)| *key == self.0);
+        named.map_or(self.0.usb_code().to_string(), |(name, _)| name.to_string())
+    }
+}

@@ -1,0 +1,210 @@
+//! `launch`.
+
+use super::shared::apps::{self, USUAL_LAUNCH};
+use super::shared::prelude::*;
+use crate::device::{App, LaunchOptions};
+
+pub const SPEC: Spec = Spec {
+    about: "Launch an app, and wait for its first screen. --fast shortens its animations",
+    usage: "BUNDLE|NAME [--restart] [--fresh] [--fast] [--locale de_DE] [--env K=V]... [--arg A]...",
+    examples: &[
+        "simfast launch com.apple.Preferences",
+        "simfast launch Demo --fresh --locale de_DE",
+        "simfast launch Demo --fast",
+    ],
+    mcp_usage: "launch ID [--restart|--fresh|--fast|--locale de_DE|--env K=V|--arg A]",
+    flags: &[
+        ("restart", Takes::Nothing),
+        ("fresh", Takes::Nothing),
+        ("fast", Takes::Nothing),
+        ("locale", Takes::Word),
+        ("env", Takes::Words),
+        ("arg", Takes::Words),
+    ],
+    mcp_tool: Some(McpTool {
+        name: "launch_app",
+        about: "Launch an app.",
+        fields: &[("bundle_id", Field::Text), ("restart", Field::Switch)],
+    }),
+    ..Spec::APPS
+};
+
+const BLANK_LAUNCH: Duration = Duration::from_secs(8);
+const SLOWEST_LAUNCH: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch(pub LaunchOptions);
+
+pub fn parse(operands: &Operands) -> Result<Launch> {
+    let app = operands.phrase();
+    Ok(Launch(LaunchOptions {
+        app_id: if is_blank(&app) || app.starts_with('-') { apps::parse_id(&app)? } else { app },
+        restart: operands.has("restart"),
+        fresh: operands.has("fresh"),
+        fast: operands.has("fast"),
+        locale: operands.value("locale").map(locale).transpose()?,
+        env: operands.values("env").map(variable).collect::<Result<_>>()?,
+        args: operands.values("arg").map(String::from).collect(),
+        inherited_env: Vec::new(),
+    }))
+}
+
+#[async_trait]
+impl Verb for Launch {
+    fn print(&self, line: &mut Line) {
+        let LaunchOptions { app_id, restart, fresh, fast, locale, env, args, .. } = &self.0;
+        line.word(app_id).flag("--restart", *restart).flag("--fresh", *fresh).flag("--fast", *fast);
+        line.value("--locale", locale.as_ref());
+        line.value("--env", env.iter().map(|(name, value)| format!("{name}={value}")))
+            .value("--arg", args);
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        if self.0.env.is_empty() && self.0.args.is_empty() {
+            Secret::Nothing
+        } else {
+            Secret::Masked
+        }
+    }
+
+    fn complete(&mut self, client: &ClientOptions) -> Result<()> {
+        (self.0.fast, self.0.inherited_env) =
+            (self.0.fast || client.launches_fast, (client.app_variables)());
+        Ok(())
+    }
+
+    /// An app's name differs from one language to the next, so its identifier is kept.
+    fn prepare_replay(&mut self, effect: &Effect, _: Option<&Snapshot>) {
+        self.0.inherited_env.clear();
+        effect.value.iter().for_each(|app_id| self.0.app_id = app_id.clone());
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        let options = &self.0;
+        // An identifier has a dot and no space, and so need not be looked up. A name can too.
+        let may_be_an_id =
+            options.app_id.contains('.') && !options.app_id.contains(' ') && !options.fresh;
+        if may_be_an_id {
+            match launch(driver, options).await {
+                Err(failure) if failure.code == Code::App && !driver.step_has_acted() => {}
+                launched => return launched,
+            }
+        }
+        let App { id: app_id, name, system } = apps::find(&*driver.apps(), &options.app_id).await?;
+        if options.fresh && system {
+            bail!(
+                Unsupported,
+                [
+                    clipped(&name),
+                    " is the system's, and cannot be reinstalled; ",
+                    Advice::ClaimFresh,
+                    " gives an erased simulator"
+                ]
+            );
+        }
+        if options.fresh {
+            let apps = driver.apps();
+            driver.change_apps(Duration::ZERO, apps.reinstall(&app_id)).await?;
+            driver.excuse_exit(&app_id).await;
+        }
+        launch(driver, &LaunchOptions { app_id, ..options.clone() }).await
+    }
+}
+
+async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {
+    let app_id = options.app_id.clone();
+    // An app that is running takes no new setting.
+    let restart = options.restart || options.fast && !is_running_fast(driver, &app_id).await?;
+    // This comes last, as it is the last chance to notice that the old process has crashed.
+    let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
+    let pid = driver.launch(&LaunchOptions { restart, ..options.clone() }).await?;
+    if options.fast {
+        driver.journal.lock().apps.note_fast(&app_id, pid);
+    }
+    let is_fast = driver.journal.lock().apps.fast_pid(&app_id) == Some(pid);
+    let started = Instant::now();
+    let is_first_screen = |seen: &Observation| {
+        let (screen, waited) = (seen.screen(), seen.ended.saturating_duration_since(started));
+        let is_in_doubt = waited >= USUAL_LAUNCH;
+        let is_app = match seen.tree().pid {
+            Some(front) => front == pid,
+            None => {
+                !seen.tree().is_system
+                    && (is_in_doubt || front_before.as_ref() != Some(&screen.app))
+            }
+        };
+        // A prompt of the system's can come before the app has shown anything.
+        let is_prompt = screen.alert && is_in_doubt;
+        is_prompt || is_app && waited >= splash_time(screen)
+    };
+    let seen = match driver.until(is_first_screen, started + SLOWEST_LAUNCH).await {
+        Err(death) if death.code == Code::AppCrashed => {
+            bail!(AppCrashed, "{app_id} died as it started")
+        }
+        Ok(None) => driver.observe(Look::Settled).await?,
+        Ok(Some(seen)) => seen,
+        Err(failure) => return Err(failure.prefixed(format!("launched {app_id}, but then"))),
+    };
+    if !is_first_screen(&seen) {
+        bail!(
+            NotVerified,
+            "{app_id} is running, but {} is still in front",
+            clipped(&seen.screen().app)
+        );
+    }
+    if !seen.tree().is_system {
+        driver.journal.lock().apps.name_launched(&seen.screen().app);
+    }
+    if let Some(ms) = driver.options().settle_ms {
+        driver.pause_until(started + Duration::from_millis(ms)).await?;
+    }
+    let fast = if is_fast { ", asking for fast animations" } else { "" };
+    let locale = options.locale.as_ref().map(|it| format!(", asking for {it}")).unwrap_or_default();
+    let fresh = "; it was reinstalled, without its data and permissions. A sign-in in the keychain stays, until `keychain reset`";
+    Ok(effect!["launched {app_id}{fast}{locale}", if options.fresh { fresh } else { "" }]
+        .with_value(app_id))
+}
+
+async fn is_running_fast(driver: &mut Driver, app_id: &str) -> Result<bool> {
+    let Some(pid) = driver.journal.lock().apps.fast_pid(app_id) else { return Ok(false) };
+    Ok(driver.apps().running().await?.contains_key(&pid))
+}
+
+/// For how long after a launch such a screen is taken for the splash.
+fn splash_time(screen: &Screen) -> Duration {
+    let is_for_show =
+        screen.elements.iter().all(|it| it.kind.is_plain() && it.kind != Kind::Heading);
+    match screen.elements.len() {
+        _ if screen.is_splash() => BLANK_LAUNCH,
+        ..=3 if is_for_show => USUAL_LAUNCH * 2,
+        _ => Duration::ZERO,
+    }
+}
+
+/// A language, and perhaps a script and a region, each in its usual case.
+fn locale(text: &str) -> Result<String> {
+    let part = |(at, part): (usize, &str)| match (at, part.len()) {
+        _ if !part.bytes().all(|it| it.is_ascii_alphabetic() || at > 0 && it.is_ascii_digit()) => {
+            None
+        }
+        (0, 2 | 3) => Some(part.to_lowercase()),
+        (1, 4) => Some(format!("-{}{}", part[..1].to_uppercase(), part[1..].to_lowercase())),
+        (1 | 2, 2 | 3) => Some(format!("_{}", part.to_uppercase())),
+        _ => None,
+    };
+    match text.split(['_', '-']).enumerate().map(part).collect() {
+        Some(locale) => Ok(locale),
+        None => bail!(
+            Usage,
+            "--locale takes a language and perhaps a region, as in de or de_DE, not {}",
+            quoted(text)
+        ),
+    }
+}
+
+fn variable(assignment: &str) -> Result<(String, String)> {
+    match assignment.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
+        _ => bail!(Usage, "--env takes NAME=VALUE, not {}", quoted(assignment)),
+    }
+}

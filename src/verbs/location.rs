@@ -1,0 +1,63 @@
+//! `location`.
+
+use super::shared::prelude::*;
+use super::shared::setting;
+use crate::device::Stimulus;
+
+pub const SPEC: Spec = Spec {
+    about: "Simulate a GPS position",
+    usage: "LAT,LON | clear",
+    examples: &["simfast location -33.8568,151.2153"],
+    mcp_usage: "location LAT,LON|clear",
+    ..Spec::DEVICE
+};
+
+/// Latitude and longitude. `None` clears them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Location(pub Option<(f64, f64)>);
+
+pub fn parse(operands: &Operands) -> Result<Location> {
+    let phrase = &operands.phrase();
+    if phrase.eq_ignore_ascii_case("clear") {
+        return Ok(Location(None));
+    }
+    let numbers = phrase
+        .split([',', ' '])
+        .filter(|it| !it.is_empty())
+        .map(|it| it.replace('−', "-").parse::<f64>().ok());
+    match numbers.collect::<Vec<_>>()[..] {
+        [Some(latitude), Some(longitude)] if latitude.abs() <= 90.0 && longitude.abs() <= 180.0 => {
+            Ok(Location(Some((latitude, longitude))))
+        }
+        _ => bail!(
+            Usage,
+            "location takes a latitude from -90 to 90 and a longitude from -180 to 180, as in 48.8584,2.2945, or clear; not {}",
+            quoted(phrase)
+        ),
+    }
+}
+
+#[async_trait]
+impl Verb for Location {
+    fn print(&self, line: &mut Line) {
+        line.syntax(
+            self.0
+                .map_or("clear".into(), |(latitude, longitude)| format!("{latitude},{longitude}")),
+        );
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    /// The earlier position cannot be read.
+    fn undo(&self) -> Option<Undo> {
+        self.0.map(|_| Undo::With("clear"))
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        setting::simulate(driver, Stimulus::Location(self.0)).await?;
+        let place = self.0.map(|(latitude, longitude)| format!("location {latitude},{longitude}"));
+        Ok(accepted(driver, place.unwrap_or("no simulated location".into())))
+    }
+}

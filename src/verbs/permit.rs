@@ -1,0 +1,75 @@
+//! `permit`.
+
+use super::shared::apps;
+use super::shared::prelude::*;
+use crate::device;
+
+pub const SPEC: Spec = Spec {
+    about: "Change an app's permission",
+    usage: "grant|revoke|reset SERVICE BUNDLE",
+    examples: &["simfast permit grant photos com.example.app"],
+    mcp_usage: "permit grant|revoke|reset SERVICE ID",
+    ..Spec::APPS
+};
+
+const SERVICES: [&str; 13] = [
+    "all",
+    "calendar",
+    "contacts",
+    "contacts-limited",
+    "location",
+    "location-always",
+    "photos",
+    "photos-add",
+    "media-library",
+    "microphone",
+    "motion",
+    "reminders",
+    "siri",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Permit {
+    pub change: device::Permit,
+    pub service: String,
+    pub app_id: String,
+}
+
+pub fn parse(operands: &Operands) -> Result<Permit> {
+    let [change, service, id] = &operands.words[..] else {
+        bail!(Usage, "permit takes three words, as in: permit grant photos com.example.app");
+    };
+    let service = service.text.to_lowercase();
+    if !SERVICES.contains(&service.as_str()) {
+        bail!(
+            Usage,
+            "the service is one of {}, not {}; answer other prompts with `alert`",
+            SERVICES.join(", "),
+            quoted(&service)
+        );
+    }
+    Ok(Permit {
+        change: choice("the change", &change.text)?,
+        service,
+        app_id: apps::parse_id(&id.text)?,
+    })
+}
+
+#[async_trait]
+impl Verb for Permit {
+    fn print(&self, line: &mut Line) {
+        line.syntax(self.change).word(&self.service).word(&self.app_id);
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Nothing
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        let (Permit { change, service, app_id }, control) = (self, driver.apps());
+        apps::require(&*control, app_id).await?;
+        driver.change_apps(Duration::ZERO, control.permit(*change, service, app_id)).await?;
+        let remark = if driver.excuse_exit(app_id).await { "; that ended the app" } else { "" };
+        Ok(accepted(driver, format!("{change} {service} for {app_id}{remark}")))
+    }
+}

@@ -1,0 +1,229 @@
+//! `push`.
+
+use serde_json::Value;
+
+use super::grammar::MAX_STEP_BYTES;
+use super::shared::apps::{self, USUAL_LAUNCH};
+use super::shared::prelude::*;
+
+pub const SPEC: Spec = Spec {
+    about: "Send an app a push notification, and perhaps open it",
+    usage: "BUNDLE FILE|[--title T] [--body B] [--open]",
+    examples: &[
+        "simfast push com.example.app order.json",
+        "simfast push com.example.app --title Shipped --open",
+    ],
+    mcp_usage: "push ID FILE|--title T --body B [--open]",
+    flags: &[("title", Takes::Phrase), ("body", Takes::Phrase), ("open", Takes::Nothing)],
+    ..Spec::DEVICE
+};
+
+/// The most that Apple's push service takes.
+const MAX_BYTES: usize = 4096;
+const BANNER_WAIT: Duration = Duration::from_secs(2);
+/// A banner cuts a long text.
+const ENOUGH_CHARS: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Push {
+    pub app_id: String,
+    pub content: PushContent,
+    /// Whether its banner is to be tapped, which cannot wait for the next command.
+    pub open: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum PushContent {
+    /// The client fills in `json` before sending it.
+    File {
+        path: PathBuf,
+        json: String,
+    },
+    Words {
+        title: Option<String>,
+        body: Option<String>,
+    },
+}
+
+pub fn parse(operands: &Operands) -> Result<Push> {
+    let [title, body] = ["title", "body"].map(|flag| operands.value(flag).map(String::from));
+    let (app, content) = match (&operands.words[..], title.is_some() || body.is_some()) {
+        ([app], true) => (app, PushContent::Words { title, body }),
+        ([app, path @ ..], false) if !path.is_empty() => {
+            (app, PushContent::File { path: joined(path).into(), json: String::new() })
+        }
+        _ => bail!(
+            Usage,
+            "push takes a bundle identifier, and then either a JSON file or --title and --body"
+        ),
+    };
+    content.check_size()?;
+    Ok(Push { app_id: apps::parse_id(&app.text)?, content, open: operands.has("open") })
+}
+
+#[async_trait]
+impl Verb for Push {
+    fn print(&self, line: &mut Line) {
+        line.word(&self.app_id);
+        match &self.content {
+            PushContent::File { path, .. } => line.word(path.display()),
+            PushContent::Words { title, body } => {
+                line.value("--title", title).value("--body", body)
+            }
+        }
+        .flag("--open", self.open);
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    fn complete(&mut self, _: &ClientOptions) -> Result<()> {
+        if let PushContent::File { path, json } = &mut self.content {
+            *path = files::existing(path)?;
+            *json = read_payload(path)?;
+        }
+        self.content.check_size()
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        let Push { app_id, content, open } = self;
+        let (state, payload) = (driver.state(), content.payload());
+        // The system's refusal does not tell a missing app from one without permission.
+        apps::require(&*driver.apps(), app_id).await?;
+        let (before, words) = (driver.observe_if_readable().await?, shown_words(&payload));
+        if *open && words.is_none() {
+            bail!(
+                Usage,
+                "the payload has no alert text, so there is no banner to open; leave out --open"
+            );
+        }
+        driver.change_apps(Duration::ZERO, state.push(app_id, &payload)).await?;
+        let deadline = Instant::now() + BANNER_WAIT;
+        let mut found = None;
+        while let (None, Some(words), true) = (found, &words, Instant::now() < deadline) {
+            found = find_banner(driver, words, before.as_deref()).await?;
+            driver.pause_until(Instant::now() + RETRY * u32::from(found.is_none())).await?;
+        }
+        let banner = match (found, open) {
+            (None, false) => {
+                return Ok(effect!["delivered the push to {app_id}; no banner was seen"]);
+            }
+            (Some(at), false) => {
+                format!("; its banner is at {at} for a few seconds (--open taps it)")
+            }
+            (Some(at), true) => {
+                open_banner(driver, app_id, at, words.as_deref().unwrap_or_default()).await?;
+                ", and opened it from its banner".into()
+            }
+            (None, true) => bail!(
+                NotVerified,
+                "the push was delivered, but no banner was seen, so nothing was tapped. An app in front often shows none: use `button home` first"
+            ),
+        };
+        driver.note_unlisted_effect();
+        Ok(effect!["delivered the push to {app_id}{banner}"])
+    }
+}
+
+impl PushContent {
+    fn payload(&self) -> String {
+        match self {
+            PushContent::File { json, .. } => json.clone(),
+            PushContent::Words { title, body } => {
+                let parts = [("title", title), ("body", body)];
+                let alert: serde_json::Value = parts
+                    .into_iter()
+                    .filter_map(|(name, text)| Some((name, text.as_deref()?)))
+                    .collect();
+                serde_json::json!({"aps": {"alert": alert}}).to_string()
+            }
+        }
+    }
+
+    fn check_size(&self) -> Result<()> {
+        match self.payload().len() {
+            bytes if bytes > MAX_BYTES => {
+                bail!(Limit, "the push is {bytes} bytes, over Apple's limit of {MAX_BYTES}")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Without the file's layout, which would count against Apple's limit.
+fn read_payload(path: &Path) -> Result<String> {
+    let bytes = files::read_start(path, MAX_STEP_BYTES + 1)?;
+    if bytes.len() > MAX_STEP_BYTES {
+        bail!(
+            Limit,
+            "{} is far over Apple's limit of {MAX_BYTES} bytes for a push",
+            shown_path(path)
+        );
+    }
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        bail!(Usage, "{} is not UTF-8 text; save it as UTF-8", shown_path(path));
+    }
+    let json: Value = serde_json::from_str(&text)
+        .context(Code::Usage, format_args!("{} is not JSON", shown_path(path)))?;
+    if !json["aps"].is_object() {
+        bail!(
+            Usage,
+            r#"{} has no "aps" object; a payload is as in {{"aps": {{"alert": "Hello"}}}}"#,
+            shown_path(path)
+        );
+    }
+    Ok(json.to_string())
+}
+
+/// The start of the title or the body. A silent push has none.
+fn shown_words(payload: &str) -> Option<String> {
+    let alert = serde_json::from_str::<Value>(payload).ok()?["aps"]["alert"].take();
+    let texts = [&alert["title"], &alert["body"], &alert].map(Value::as_str);
+    texts
+        .into_iter()
+        .flatten()
+        .map(folded)
+        .find(|it| !it.is_empty())
+        .map(|it| it.chars().take(ENOUGH_CHARS).collect())
+}
+
+/// A banner is the system's, so the app's tree may lack it while a point read finds it.
+async fn find_banner(
+    driver: &mut Driver,
+    words: &str,
+    before: Option<&Observation>,
+) -> Result<Option<Point>> {
+    let seen = driver.observe(Look::Settled).await?;
+    for &y in driver.conventions().banner_heights {
+        let at = Point { y, ..seen.screen().bounds.center() };
+        let Some(hit) = driver.node_at(at, &seen).await? else { continue };
+        let is_the_apps_own = before.is_some_and(|it| {
+            !it.tree().is_system && it.tree().nodes.iter().any(|old| old.is_found_as(&hit))
+        });
+        if !is_the_apps_own
+            && hit.label.iter().chain(&hit.value).any(|text| folded(text).contains(words))
+        {
+            return Ok(Some(at));
+        }
+    }
+    Ok(None)
+}
+
+async fn open_banner(driver: &mut Driver, app_id: &str, at: Point, words: &str) -> Result<()> {
+    driver.send(finger::tap_at(at)).await?;
+    let is_an_app = |now: &Observation| !now.tree().is_system && !now.screen().is_splash();
+    driver.until(is_an_app, Instant::now() + USUAL_LAUNCH * 4).await?;
+    let (seen, apps) = (driver.observe(Look::Settled).await?, driver.apps());
+    let is_in_front = match seen.tree().pid {
+        Some(pid) => apps.running().await?.get(&pid).is_some_and(|it| it == app_id),
+        None => {
+            apps.list().await?.iter().any(|app| app.id == app_id && app.name == seen.screen().app)
+        }
+    };
+    if !is_in_front || find_banner(driver, words, Some(&seen)).await?.is_some() {
+        bail!(NotVerified, "the push's banner was tapped, but was not seen to open {app_id}");
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! `record`.
+
+use super::shared::prelude::*;
+use crate::engine::Recording;
+
+pub const SPEC: Spec = Spec {
+    about: "Record a video of the screen",
+    usage: "start PATH [--max SECONDS] | stop",
+    examples: &["simfast record start demo.mp4", "simfast record stop"],
+    mcp_usage: "record start PATH.mp4|stop",
+    flags: &[("max", Takes::Word)],
+    ..Spec::CHECK
+};
+
+const DEFAULT_SECONDS: u64 = 600;
+pub const MAX_SECONDS: u64 = 3600;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Record {
+    Start {
+        path: PathBuf,
+        most_seconds: u64,
+    },
+    /// With `only_own`, another agent's recording is left alone.
+    Stop {
+        only_own: bool,
+    },
+}
+
+pub fn parse(operands: &Operands) -> Result<Record> {
+    let most_seconds = operands.number("max", 1..=MAX_SECONDS)?;
+    match &operands.words[..] {
+        [stop] if stop.text.eq_ignore_ascii_case("stop") && most_seconds.is_none() => {
+            Ok(Record::Stop { only_own: false })
+        }
+        [start, path @ ..]
+            if start.text.eq_ignore_ascii_case("start")
+                && files::is_video(joined(path).as_ref()) =>
+        {
+            Ok(Record::Start {
+                path: joined(path).into(),
+                most_seconds: most_seconds.unwrap_or(DEFAULT_SECONDS),
+            })
+        }
+        _ => bail!(
+            Usage,
+            "write `record start PATH`, with a path that ends in .mp4 or .mov, and later `record stop`"
+        ),
+    }
+}
+
+#[async_trait]
+impl Verb for Record {
+    fn print(&self, line: &mut Line) {
+        match self {
+            Record::Start { path, most_seconds } => line
+                .syntax("start")
+                .word(path.display())
+                .value("--max", Some(most_seconds).filter(|it| **it != DEFAULT_SECONDS)),
+            Record::Stop { .. } => line.syntax("stop"),
+        };
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    fn complete(&mut self, _: &ClientOptions) -> Result<()> {
+        if let Record::Start { path, .. } = self {
+            *path = files::destination(path)?;
+        }
+        Ok(())
+    }
+
+    fn save(&self, OutputFile { path, stored, .. }: &OutputFile) -> Result<PathBuf> {
+        if !matches!(self, Record::Stop { .. }) || !files::is_video(path) {
+            return Err(files::not_asked_for());
+        }
+        std::fs::copy(stored, path)
+            .map(|_| path.clone())
+            .context(Code::File, files::cannot_write(path))
+    }
+
+    fn undo(&self) -> Option<Undo> {
+        matches!(self, Record::Start { .. }).then_some(Undo::StopRecording)
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        match self {
+            Record::Start { path, most_seconds } => start(driver, path, *most_seconds).await,
+            Record::Stop { only_own } => stop(driver, *only_own).await,
+        }
+    }
+}
+
+async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Result<Effect> {
+    if driver.recorder.as_ref().is_some_and(|it| !it.has_ended()) {
+        bail!(
+            Device,
+            "this simulator is being recorded already; `record stop` ends that and saves it"
+        );
+    }
+    let earlier = driver.journal.lock().recording.as_ref().map(|it| it.path.clone());
+    let unsaved = earlier.filter(|it| it != path).map(|it| shown_path(&it));
+    if let Some(earlier) = unsaved.filter(|_| driver.state().video_file().exists()) {
+        bail!(Device, "the recording for {earlier} has not been saved; `record stop` saves it");
+    }
+    driver.observe_if_readable().await?;
+    driver.journal.lock().recording = None;
+    driver.recorder =
+        Some(driver.state().start_recording(Duration::from_secs(most_seconds)).await?);
+    let agent = driver.journal.seen.lock().agents.asking();
+    driver.journal.lock().recording = Some(Recording { path: path.into(), agent });
+    Ok(effect!["recording, until `record stop` or for {most_seconds} s"])
+}
+
+async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
+    // The last step's effect belongs in the video.
+    _ = driver.observe_if_readable().await;
+    let (video, asking) = (driver.state().video_file(), driver.journal.seen.lock().agents.asking());
+    let recording = driver.journal.lock().recording.take_if(|it| !only_own || it.agent == asking);
+    let Some(Recording { path, .. }) = recording else {
+        let earlier =
+            video.exists().then(|| format!("; an earlier one is at {}", shown_path(&video)));
+        bail!(
+            NotFound,
+            "no recording is under way, so use `record start PATH` first{}",
+            earlier.unwrap_or_default()
+        );
+    };
+    let recorder = driver.recorder.take();
+    let had_ended = recorder.as_ref().is_none_or(|it| it.has_ended());
+    if let Some(recorder) = recorder {
+        recorder.finish().await?;
+    }
+    if !video.metadata().is_ok_and(|it| it.len() > 0) {
+        bail!(
+            NotVerified,
+            "the recording has ended, but {} wrote no video",
+            driver.conventions().manager
+        );
+    }
+    files::hand_over(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
+    let remark = if had_ended { "; the recording had ended before this step" } else { "" };
+    Ok(effect!["saved ", shown_path(&path), remark].with_value(shown_path(&path)))
+}

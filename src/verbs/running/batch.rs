@@ -1,0 +1,198 @@
+//! Runs a request's steps in order, and reports how each went.
+
+use tokio::time::Instant;
+use tracing::{debug, info};
+
+use super::history::History;
+use super::replay;
+use crate::common::{Code, Failure, Result};
+use crate::engine::typing::Text;
+use crate::engine::{Driver, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome};
+use crate::verbs::assert::{Assert, Assertion};
+use crate::verbs::grammar::action::{Action, VerbName};
+use crate::verbs::grammar::{habits, step::Step};
+use crate::verbs::record::Record;
+use crate::verbs::wait::Wait;
+
+/// Runs steps until one fails or the app dies, and lists the screen where that leaves it.
+pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Report {
+    let (driver, began) = (&mut engine.driver, Instant::now());
+    let mut report = run_steps(driver, history, steps).await;
+    end_recording_that_was_cut_short(driver, history, steps, &mut report).await;
+    let mut seen = None;
+    while seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
+        match driver.observe(Look::Settled).await {
+            Ok(settled) => seen = Some(settled),
+            // A death is reported once, so the next read lists what the app left.
+            Err(death) if death.code == Code::AppCrashed => report.failure = Some(death),
+            Err(failure) => {
+                if report.failure.is_none() {
+                    driver.journal.timeline.note_fault(failure.clone());
+                    report.failure = Some(failure);
+                }
+                break;
+            }
+        }
+    }
+    // After a failure the agent has to find its way again.
+    let in_full = report.failure.is_some();
+    engine.finish(report, seen.as_deref(), in_full, began).await
+}
+
+async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Report {
+    let (usual, mut report) =
+        (driver.options(), Report { steps_asked: steps.len(), ..Report::default() });
+    for (number, step) in (1..).zip(steps) {
+        let options = SettleOptions {
+            settle_ms: step.settle_ms.or(usual.settle_ms),
+            confirm: step.confirm || usual.confirm,
+            ..usual
+        };
+        let is_typing = step.clone().action.text_mut().is_some();
+        let running = RunningStep::begin(driver, shown(step, |_| true), is_typing);
+        let mut outcome = run_step(driver, history, step, options, (number, steps.len())).await;
+        running.end(driver, &outcome);
+        report.failure = outcome.failure.clone();
+        // The step did what it says, and the death is the request's failure.
+        let has_effect = outcome.effect.is_some();
+        if outcome.failure.take_if(|it| it.code == Code::AppCrashed && has_effect).is_some() {
+            report.failure = Some(Code::AppCrashed.with(format!("the app died at step {number}")));
+        }
+        if let (Action::Record(record), true) = (&step.action, has_effect) {
+            report.is_recording = matches!(record, Record::Start { .. });
+        }
+        report.files.extend(driver.take_files(number - 1));
+        report.steps.push(outcome);
+        if report.failure.is_some() {
+            break;
+        }
+    }
+    report
+}
+
+async fn run_step(
+    driver: &mut Driver,
+    history: &History,
+    step: &Step,
+    options: SettleOptions,
+    (number, steps): (usize, usize),
+) -> StepOutcome {
+    let (began, mut effect) = (Instant::now(), None);
+    let result = async {
+        driver.begin_step(options).await?;
+        effect = Some(step.action.run(driver).await?);
+        // With `--no-see` the request ends with its input, and the next answer tells the rest.
+        if step.no_see && number == steps { Ok(None) } else { driver.await_step(steps > 1).await }
+    };
+    let result = result.await.map_err(|failure| {
+        let hint = habits::hint_after_miss(&step.action).filter(|_| failure.code == Code::NotFound);
+        failure.followed_by(hint.unwrap_or_default())
+    });
+    let (result, skipped) = match result {
+        Err(failure) if step.is_optional => match skip(driver, &step.action, failure) {
+            Ok(why) => (Ok(None), Some(why)),
+            Err(failure) => (Err(failure), None),
+        },
+        result => (result, None),
+    };
+    let has_acted = driver.step_has_acted();
+    let (verb, ms) = (step.action.name().to_string(), began.elapsed().as_millis());
+    match &result {
+        Ok(_) => debug!(verb, ms, "step done"),
+        Err(failure) => info!(verb, ms, code = ?failure.code, has_acted, "step failed"),
+    }
+
+    let has_killed_app = has_acted && result.as_ref().is_err_and(|it| it.code == Code::AppCrashed);
+    let is_kept = result.is_ok() || has_killed_app;
+    if is_kept {
+        replay::record(driver, history, step, effect.as_ref(), number == 1);
+    }
+    let secrets = &driver.journal.lock().secrets;
+    // The text of a step that failed may have been meant for a secure field that was never found.
+    let asked = shown(step, |text| !is_kept || secrets.variable_of(text).is_some());
+    let element = effect.as_ref().and_then(|it| it.element.as_ref());
+    StepOutcome {
+        step: secrets.masked(&asked),
+        is_partial_match: step
+            .action
+            .target()
+            .zip(element)
+            .is_some_and(|(target, it)| target.is_part_of(it)),
+        effect,
+        skipped: skipped.map(|it| secrets.masked(&it)),
+        duration: began.elapsed(),
+        screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
+        change: result.clone().ok().flatten(),
+        failure: result
+            .err()
+            .map(|it| it.code.with(it.message.map_text(|text| secrets.masked(text)))),
+    }
+}
+
+/// The step in the caller's own terms, without its text if that `may_be_secret`.
+fn shown(step: &Step, may_be_secret: impl FnOnce(&str) -> bool) -> String {
+    let mut shown = step.clone();
+    if let Some(text) =
+        shown.action.text_mut().filter(|it| it.variable.is_none() && may_be_secret(&it.content))
+    {
+        *text = Text::literal("…");
+    }
+    shown.to_string()
+}
+
+/// Gives the reason why an optional step is skipped, or else the failure that stands. Only a target
+/// that is nowhere is skipped: one that is covered or disabled is there.
+fn skip(driver: &Driver, action: &Action, failure: Failure) -> Result<String> {
+    if driver.has_app_died() && failure.code != Code::AppCrashed {
+        return Err(failure.followed_by("; the step is not skipped, as the app has died"));
+    }
+    let is_absent = |target| {
+        driver.latest().is_some_and(|seen| {
+            seen.snapshot.find_all(&target, None).is_err_and(|it| it.code == Code::NotFound)
+        })
+    };
+    let did_not_come = match action {
+        Action::Alert(_) => failure.code == Code::NotFound,
+        Action::Wait(Wait::For { gone: true, .. })
+        | Action::Assert(Assert { claim: Assertion::Gone, .. }) => false,
+        _ if driver.step_has_acted() && action.name() != VerbName::Scroll => false,
+        _ => {
+            matches!(failure.code, Code::NotFound | Code::Timeout | Code::AssertionFailed)
+                && action.target().is_some_and(is_absent)
+        }
+    };
+    if did_not_come { Ok(failure.to_string()) } else { Err(failure) }
+}
+
+/// The video of a batch that failed is the one that is wanted most, so it is saved all the same.
+async fn end_recording_that_was_cut_short(
+    driver: &mut Driver,
+    history: &History,
+    steps: &[Step],
+    report: &mut Report,
+) {
+    if report.failure.as_ref().is_some_and(|it| it.code == Code::Cancelled) {
+        driver.recorder.take_if(|_| report.is_recording);
+        return;
+    }
+    let mut not_run = steps.iter().enumerate().skip(report.steps.len());
+    if let Some((index, stop)) = not_run.find(|(_, step)| step.action.name() == VerbName::Record)
+        && matches!(stop.action, Action::Record(Record::Stop { .. }))
+        && let Ok(Some(path)) = stop.action.run(driver).await.map(|it| it.value)
+    {
+        report.warn(format!("the recording was stopped at the failure, and goes to {path}"));
+        history.record(stop.clone(), None);
+        report.files.extend(driver.take_files(index));
+    }
+}
+
+fn ends_in_listing(steps: &[Step], failure: Option<&Failure>) -> bool {
+    match (steps, failure.map(|failure| failure.code)) {
+        (_, Some(Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing)) => {
+            false
+        }
+        (_, Some(_)) => true,
+        ([Step { action: Action::Wait(Wait::Pause { .. }), .. }], None) => false,
+        (_, None) => steps.last().is_none_or(|step| !step.no_see),
+    }
+}

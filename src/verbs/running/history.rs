@@ -1,0 +1,84 @@
+//! The steps that have succeeded on one boot of a simulator.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+
+use crate::common::{lock, push_bounded};
+use crate::engine::{Secrets, SharedJournal};
+use crate::screen::Target;
+use crate::verbs::grammar::{MAX_STEPS, action::VerbName, step::Step};
+use crate::verbs::shared::verb::Secret;
+
+#[derive(Default)]
+pub struct History(Mutex<Steps>);
+
+#[derive(Default)]
+struct Steps {
+    /// Each step, and its target's identifier where that would do as well.
+    kept: VecDeque<(Step, Option<Target>)>,
+    dropped: usize,
+    /// Dropped ones count too.
+    before_claim: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct HistoryScope {
+    /// The whole boot's steps, and not only the latest claim's.
+    pub all: bool,
+    pub since_launch: bool,
+    pub last: Option<usize>,
+    pub prefers_ids: bool,
+}
+
+impl History {
+    /// As the lines of a step file.
+    pub fn lines(&self, scope: HistoryScope, journal: &SharedJournal) -> Vec<String> {
+        let Steps { kept, dropped, before_claim } = &*lock(&self.0);
+        let launch = kept.iter().rposition(|(step, _)| step.action.name() == VerbName::Launch);
+        let starts = [
+            (!scope.all).then_some(*before_claim),
+            launch.filter(|_| scope.since_launch).map(|at| dropped + at),
+            scope.last.map(|count| (dropped + kept.len()).saturating_sub(count)),
+        ];
+        let start = starts.into_iter().flatten().max().unwrap_or(0);
+        let notice =
+            (*dropped > start).then(|| format!("# {} earlier steps are not kept", dropped - start));
+        let lines =
+            kept.iter().skip(start.saturating_sub(*dropped)).cloned().map(|(mut step, by_id)| {
+                if let Some((target, by_id)) =
+                    step.action.target_mut().zip(by_id).filter(|_| scope.prefers_ids)
+                {
+                    *target = by_id;
+                }
+                line(step, &mut journal.lock().secrets)
+            });
+        notice.into_iter().chain(lines).collect()
+    }
+
+    pub fn begin_claim(&self) {
+        let mut steps = lock(&self.0);
+        steps.before_claim = steps.dropped + steps.kept.len();
+    }
+
+    pub(super) fn record(&self, step: Step, by_id: Option<Target>) {
+        let mut steps = lock(&self.0);
+        steps.dropped += usize::from(push_bounded(&mut steps.kept, (step, by_id), MAX_STEPS));
+    }
+}
+
+fn line(mut step: Step, secrets: &mut Secrets) -> String {
+    match step.action.secret() {
+        // Text that later turned out to be a secret must still replay, so it becomes a variable.
+        Secret::Entered(text) if secrets.is_or_holds_one(text.as_written()) => {
+            text.variable = Some(secrets.variable_for(&text.content, "SECRET"));
+        }
+        Secret::Stored(text) if secrets.is_or_holds_one(text) => {
+            return format!("# {} was given a secret here, which is not kept", step.action.name());
+        }
+        Secret::Nothing => return step.to_string(),
+        Secret::Entered(_) | Secret::Stored(_) | Secret::Masked => {}
+    }
+    secrets.masked(&step.to_string())
+}

@@ -1,0 +1,6 @@
+//! Runs steps in order, and keeps those that succeed so that they can be replayed.
+
+pub mod batch;
+pub mod history;
+mod replay;
+mod waits;

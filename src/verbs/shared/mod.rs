@@ -1,0 +1,13 @@
+//! What verbs are written with.
+
+pub mod scroll_search;
+pub mod scrolling;
+pub mod movement;
+pub mod absence;
+pub mod typed;
+pub mod setting;
+pub mod apps;
+pub mod prelude;
+pub mod verb;
+pub mod gesture;
+pub mod files;

@@ -1,0 +1,32 @@
+//! What most verbs need, so that a verb's file has one import for it.
+
+pub use std::path::{Path, PathBuf};
+pub use std::sync::Arc;
+pub use std::time::Duration;
+
+pub use async_trait::async_trait;
+pub use serde::{Deserialize, Serialize};
+pub use strum::{Display, EnumString, VariantArray};
+pub use tokio::time::Instant;
+
+pub use super::verb::{CallerFile, ClientOptions, Secret, Undo, Verb, accepted};
+pub use super::{files, gesture};
+pub(crate) use crate::common::{
+    Advice, Code, Context, Failure, Result, bail, clipped, counted, folded, is_blank, message,
+    off_thread, one_line, quoted, shown_path, step,
+};
+pub use crate::device::Input;
+pub use crate::engine::touch::{
+    aim::{self, Aim},
+    finger,
+};
+pub use crate::engine::typing::{self, Placement, Text};
+pub(crate) use crate::engine::{
+    Driver, Effect, FileRole, Look, Observation, OutputFile, Part, RETRY, effect,
+};
+pub use crate::screen::{
+    Direction, Element, Kind, Point, Rect, Screen, Selector, Snapshot, Target,
+};
+pub use crate::verbs::grammar::line::Line;
+pub use crate::verbs::grammar::operands::{Operands, choice, joined, lasting};
+pub use crate::verbs::grammar::spec::{DURATION, Field, McpTool, Spec, Takes};

@@ -1,0 +1,210 @@
+//! `shot`, as a step.
+
+use std::fs;
+
+use super::shared::prelude::*;
+use crate::device::Setting;
+use crate::engine::{Difference, ShotOptions, shot};
+use crate::screen::canvas;
+
+pub const SPEC: Spec = Spec {
+    about: "Save a screenshot",
+    usage: "[PATH] [--points] [--compare BASELINE [--tolerance PERCENT]]",
+    examples: &["simfast shot dark.png"],
+    mcp_usage: "shot PATH [--compare FILE]",
+    flags: &[("points", Takes::Nothing), ("compare", Takes::Word), ("tolerance", Takes::Word)],
+    ..Spec::CHECK
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    /// With a comparison, it can be empty.
+    pub path: PathBuf,
+    pub points: bool,
+    pub comparison: Option<Comparison>,
+}
+
+/// What `shot --compare` is to match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// One picture, or a folder with one for each model and appearance.
+    pub baseline: CallerFile,
+    pub tolerance_percent: f64,
+    /// The client sets these two.
+    pub is_missing: bool,
+    pub updates: bool,
+}
+
+pub fn parse(operands: &Operands) -> Result<Shot> {
+    let path = operands.phrase();
+    let tolerance =
+        operands.value("tolerance").map(|text| match text.trim_end_matches('%').parse::<f64>() {
+            Ok(percent) if (0.0..100.0).contains(&percent) => Ok(percent),
+            _ => bail!(
+                Usage,
+                "--tolerance takes a percentage from 0 to under 100, as in 0.5, not {}",
+                quoted(text)
+            ),
+        });
+    let comparison =
+        match (operands.value("compare").filter(|it| !is_blank(it)), tolerance.transpose()?) {
+            (Some(baseline), tolerance) => Some(Comparison {
+                baseline: CallerFile::at(baseline),
+                tolerance_percent: tolerance.unwrap_or(0.0),
+                is_missing: false,
+                updates: false,
+            }),
+            (None, None) if !path.is_empty() => None,
+            (None, _) => bail!(
+                Usage,
+                "shot needs a file's path or --compare BASELINE, and --tolerance needs --compare"
+            ),
+        };
+    Ok(Shot { path: path.into(), points: operands.has("points"), comparison })
+}
+
+#[async_trait]
+impl Verb for Shot {
+    fn print(&self, line: &mut Line) {
+        let comparison = self.comparison.as_ref();
+        line.words(self.asked_path().map(Path::display)).flag("--points", self.points);
+        line.value("--compare", comparison.map(|it| it.baseline.path.display()));
+        line.value("--tolerance", comparison.map(|it| it.tolerance_percent).filter(|it| *it > 0.0));
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    fn acts(&self) -> bool {
+        false
+    }
+
+    fn complete(&mut self, client: &ClientOptions) -> Result<()> {
+        if let Some(path) = self.asked_path() {
+            self.path = files::image_destination(path)?;
+            files::refuse_unless_image(&self.path)?;
+        }
+        let Some(comparison) = &mut self.comparison else { return Ok(()) };
+        comparison.updates = client.updates_shots;
+        find_baseline(comparison)
+    }
+
+    fn files_mut(&mut self) -> &mut [CallerFile] {
+        let comparison = self.comparison.as_mut().filter(|it| !it.is_missing);
+        comparison.map_or(&mut [], |it| std::slice::from_mut(&mut it.baseline))
+    }
+
+    fn save(&self, file: &OutputFile) -> Result<PathBuf> {
+        let baseline = self.comparison.as_ref().filter(|it| it.updates).map(|it| &it.baseline.path);
+        let path = match (file.role, self.asked_path(), baseline) {
+            (FileRole::Asked, ..) => self.path.clone(),
+            (FileRole::Difference, None, _) => files::temporary_image()?,
+            (FileRole::Difference, Some(path), _) => path.with_extension("diff.png"),
+            (FileRole::Baseline, _, None) => return Err(files::not_asked_for()),
+            (FileRole::Baseline, _, Some(picture)) if picture.is_file() => picture.clone(),
+            (FileRole::Baseline, _, Some(folder)) => {
+                fs::create_dir_all(folder).context(Code::File, files::cannot_write(folder))?;
+                folder.join(file.path.file_name().unwrap_or_default()).with_extension("png")
+            }
+        };
+        files::refuse_unless_image(&path)?;
+        let png = fs::read(&file.stored).context(Code::File, "cannot read the screenshot")?;
+        files::save_image(&png, &path).map(|()| path)
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        if let Some(comparison) = &self.comparison {
+            return self.compare(driver, comparison).await;
+        }
+        let (shot, _) =
+            shot::take(driver, ShotOptions { points: self.points, marks: false }).await?;
+        files::hand_over(driver, FileRole::Asked, &self.path, |file| fs::write(file, shot.png))?;
+        Ok(effect!["saved ", shown_path(&self.path)])
+    }
+}
+
+impl Shot {
+    fn asked_path(&self) -> Option<&Path> {
+        Some(&*self.path).filter(|path| !path.as_os_str().is_empty())
+    }
+
+    /// Secrets are covered, as a baseline gets committed and a difference goes into a report.
+    async fn compare(&self, driver: &mut Driver, comparison: &Comparison) -> Result<Effect> {
+        let (png, seen) = shot::take_covered(driver, self.points, |_| Vec::new()).await?;
+        if let Some(path) = self.asked_path() {
+            files::hand_over(driver, FileRole::Asked, path, |file| fs::write(file, &png))?;
+        }
+        let (given, name) = (&comparison.baseline, variant_name(driver).await?);
+        let within = |folder: &Path| {
+            if given.on_this_machine().is_file() { folder.to_owned() } else { folder.join(&name) }
+        };
+        let (file, baseline) = (within(given.on_this_machine()), shown_path(&within(&given.path)));
+        let is_missing = comparison.is_missing || !file.exists();
+        // The status bar's clock always differs.
+        let (screen, top, new) = (seen.tree().bounds, seen.tree().insets.top, png.clone());
+        let area = Rect { y: top, height: screen.height - top, ..screen };
+        let compare = move || {
+            let difference = Difference::between(&fs::read(file)?, &new, area, screen)?;
+            let percent = difference.percent();
+            (percent > 0.0)
+                .then(|| canvas::png(&difference.picture()))
+                .transpose()
+                .map(|it| (percent, it))
+        };
+        let compared =
+            off_thread(Code::File, &format!("cannot read the baseline {baseline}"), compare).await;
+        match compared {
+            Ok((percent, _)) if !is_missing && percent <= comparison.tolerance_percent => {
+                Ok(effect!["the screen matches {baseline}: {percent:.2}% of it differs"])
+            }
+            _ if comparison.updates => {
+                files::hand_over(driver, FileRole::Baseline, name.as_ref(), |file| {
+                    fs::write(file, &png)
+                })?;
+                Ok(effect!["saved the screen as the baseline {baseline}"])
+            }
+            _ if is_missing => bail!(
+                File,
+                "there is no baseline {baseline}; run the same command with --update-shots to save this screen as it"
+            ),
+            Err(error) => Err(error.followed_by("; --update-shots replaces it")),
+            Ok((percent, picture)) => {
+                files::hand_over(driver, FileRole::Difference, &self.path, |file| {
+                    fs::write(file, picture.unwrap_or_default())
+                })?;
+                bail!(
+                    AssertionFailed,
+                    "{:.2}% of the screen differs from {baseline}, and {}% may; if that is as it should be, run with --update-shots",
+                    percent.max(0.01),
+                    comparison.tolerance_percent
+                )
+            }
+        }
+    }
+}
+
+/// As in `iPhone-17-Pro-dark.png`.
+async fn variant_name(driver: &mut Driver) -> Result<String> {
+    let appearance = driver.state().read(Setting::Appearance).await?.unwrap_or("unknown".into());
+    let name = format!("{} {appearance}", driver.journal.lock().model);
+    Ok(name.replace(|c: char| !c.is_alphanumeric(), "-") + ".png")
+}
+
+/// `home.png` is one picture if it exists, and otherwise the folder `home`.
+fn find_baseline(Comparison { baseline, is_missing, .. }: &mut Comparison) -> Result<()> {
+    let path = &mut baseline.path;
+    if !path.exists() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+        path.set_extension("");
+    }
+    *is_missing = !path.exists();
+    *path = path
+        .canonicalize()
+        .or_else(|_| std::path::absolute(&*path))
+        .context(Code::Usage, "bad path")?;
+    // Or a slip of the hand could send a whole project to another machine.
+    if path.read_dir().into_iter().flatten().flatten().any(|entry| entry.path().is_dir()) {
+        bail!(File, "{} has folders in it; give each baseline a name of its own", shown_path(path));
+    }
+    Ok(())
+}

@@ -1,0 +1,197 @@
+//! `swipe`.
+
+use super::grammar::operands::point;
+use super::shared::movement;
+use super::shared::prelude::*;
+use crate::screen::Viewport;
+
+pub const SPEC: Spec = Spec {
+    about: "Flick a finger: across the screen, on an element, or between two points",
+    usage: "up|down|left|right [--on TARGET] [--duration MS] | X,Y X,Y",
+    examples: &[
+        "simfast swipe left",
+        "simfast swipe left --on Milk",
+        "simfast swipe 200,600 200,300",
+    ],
+    mcp_usage: "swipe DIR [--on T]|X,Y X,Y",
+    flags: &[("on", Takes::Phrase), DURATION],
+    has_target: true,
+    mcp_tool: Some(McpTool {
+        name: "swipe",
+        about: "Flick a finger.",
+        fields: &[("direction", Field::DIRECTION)],
+    }),
+    ..Spec::ACT
+};
+
+const USUAL_MS: u64 = 250;
+/// A swipe across most of a row triggers its first action, which is usually Delete.
+const REACH: f64 = 0.8;
+/// The system has gestures that start nearer to the edge of the screen.
+const EDGE: f64 = 30.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Swipe {
+    pub path: SwipePath,
+    pub duration_ms: Option<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum SwipePath {
+    /// The way that the finger goes, across the screen or on an element.
+    Towards(Direction, Option<Target>),
+    Between(Point, Point),
+}
+
+pub fn parse(operands: &Operands) -> Result<Swipe> {
+    let path = match &operands.words[..] {
+        [from, to] => match (point(&from.text), point(&to.text)) {
+            (Some(from), Some(to)) if from != to && operands.target_after("on")?.is_none() => {
+                SwipePath::Between(from, to)
+            }
+            _ => bail!(
+                Usage,
+                "swipe takes a direction or two different points, as in: swipe 200,600 200,300"
+            ),
+        },
+        _ => SwipePath::Towards(
+            choice("the direction", &operands.phrase())?,
+            operands.target_after("on")?,
+        ),
+    };
+    Ok(Swipe { path, duration_ms: operands.duration_ms()? })
+}
+
+#[async_trait]
+impl Verb for Swipe {
+    fn print(&self, line: &mut Line) {
+        match &self.path {
+            SwipePath::Towards(finger, on) => line.syntax(finger).target_after("--on", on),
+            SwipePath::Between(from, to) => {
+                line.syntax(format!("{},{} {},{}", from.x, from.y, to.x, to.y))
+            }
+        }
+        .value("--duration", self.duration_ms);
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    fn target_mut(&mut self) -> Option<&mut Target> {
+        match &mut self.path {
+            SwipePath::Towards(_, on) => on.as_mut(),
+            SwipePath::Between(..) => None,
+        }
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        let duration = Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS));
+        match self.path {
+            SwipePath::Towards(finger, None) => across_screen(driver, finger, duration).await,
+            SwipePath::Towards(finger, Some(ref target)) => {
+                on(driver, finger, target, duration).await
+            }
+            SwipePath::Between(from, to) => between(driver, from, to, duration).await,
+        }
+    }
+}
+
+async fn across_screen(
+    driver: &mut Driver,
+    finger: Direction,
+    duration: Duration,
+) -> Result<Effect> {
+    let seen = driver.observe_if_readable().await?;
+    let snapshot = seen.as_ref().map(|seen| &*seen.snapshot);
+    let viewport = match (snapshot, gesture::screen_size(driver, seen.as_deref()).await?) {
+        (Some(snapshot), _) => snapshot.main_viewport(),
+        (None, Some(area)) => Viewport { area, node: None },
+        (None, None) => bail!(
+            Unreadable,
+            "the screen's size is unknown while its tree cannot be read; swipe between two points"
+        ),
+    };
+    let length = viewport.area.length_towards(finger) * gesture::STRIDE;
+    let (from, to) = gesture::across(snapshot, viewport, finger, length);
+    snapshot
+        .into_iter()
+        .try_for_each(|seen| gesture::refuse_on_alert(driver, seen, viewport, to))?;
+    driver.send(Input::Swipe { from, to, duration }).await?;
+    Ok(effect!["swipe {finger}"])
+}
+
+async fn between(
+    driver: &mut Driver,
+    from: Point,
+    to: Point,
+    duration: Duration,
+) -> Result<Effect> {
+    if from.distance_to(to) <= gesture::SLOP {
+        bail!(
+            Usage,
+            "{} takes a swipe of 10 points or less for a tap, so nothing was sent; swipe further, or use tap",
+            driver.conventions().system
+        );
+    }
+    let seen = driver.observe_if_readable().await?;
+    let bounds = gesture::screen_size(driver, seen.as_deref()).await?;
+    [from, to].into_iter().try_for_each(|point| gesture::refuse_outside(bounds, point))?;
+    driver.send(Input::Swipe { from, to, duration }).await?;
+    Ok(effect!["swipe from {from} to {to}"])
+}
+
+async fn on(
+    driver: &mut Driver,
+    finger: Direction,
+    target: &Target,
+    duration: Duration,
+) -> Result<Effect> {
+    let aim = aim::for_gesture(driver, target).await?;
+    let (from, to) = stroke_on(aim.seen.screen(), &aim.element, finger);
+    if from.distance_to(to) <= gesture::SLOP * 2.0 {
+        bail!(
+            OffScreen,
+            "{} is too near the edge of the screen to be swiped {finger}; scroll it clear first",
+            aim.element
+        );
+    }
+    let movement = movement::of_gesture(
+        driver,
+        Input::Swipe { from, to, duration },
+        &aim.seen,
+        Some(&aim.element),
+    )
+    .await?;
+    Ok(effect!["swiped {finger} on ", &aim.element, ": ", movement].on(aim.element))
+}
+
+/// It starts as far back on the element as it can. A label is only a part of its row, so from a
+/// label it starts further along the row, short of the next control.
+fn stroke_on(screen: &Screen, element: &Element, finger: Direction) -> (Point, Point) {
+    let ((dx, dy), bounds, at) = (finger.unit(), screen.bounds, element.point);
+    let along = |from: Point, by: f64| {
+        Point::rounded(f64::from(from.x) + dx * by, f64::from(from.y) + dy * by)
+    };
+    let is_clear_of = |edge: f64, point: Point| {
+        bounds.contains(along(point, edge)) && bounds.contains(along(point, -edge))
+    };
+    let is_its_own = |point: Point| {
+        let is_other = |it: &Element| {
+            !it.kind.is_plain() && it.node != element.node && !it.frame.encloses(element.frame)
+        };
+        let is_on_its_line = element.kind.is_plain() && !finger.is_vertical();
+        (is_on_its_line || element.visible.contains(along(point, -gesture::SLOP)))
+            && !screen.elements.iter().any(|it| is_other(it) && it.frame.contains(point))
+    };
+    let steps =
+        |from: Point, way: f64| (1..).map(move |step| along(from, way * f64::from(step) * 4.0));
+    let from = steps(at, -1.0)
+        .take_while(|it| is_its_own(*it) && is_clear_of(EDGE, *it))
+        .last()
+        .unwrap_or(at);
+    let reach = bounds.length_towards(finger) * REACH;
+    let is_in_reach =
+        |it: &Point| from.distance_to(*it) <= reach && bounds.contains(along(*it, gesture::SLOP));
+    (from, steps(from, 1.0).take_while(is_in_reach).last().unwrap_or(from))
+}

@@ -1,0 +1,132 @@
+//! `tap`.
+
+use super::shared::prelude::*;
+
+pub const SPEC: Spec = Spec {
+    about: "Tap an element or a point",
+    usage: "TARGET [--count N] [--long | --duration MS]",
+    examples: &["simfast tap Sign In", "simfast tap Delete --near Milk"],
+    mcp_usage: "tap T [--nth N|--near T|--in T|--exact|--regex|--long]",
+    flags: &[("count", Takes::Word), ("long", Takes::Nothing), DURATION],
+    has_target: true,
+    mcp_tool: Some(McpTool {
+        name: "tap",
+        about: "target: an index, label, #id or x,y. near: a label in its row. type: e.g. Button.",
+        fields: &[
+            ("target", Field::Text),
+            ("type", Field::Text),
+            ("nth", Field::Number),
+            ("near", Field::Text),
+            ("count", Field::Number),
+            ("long", Field::Switch),
+        ],
+    }),
+    ..Spec::ACT
+};
+
+const LONG_HOLD: Duration = Duration::from_millis(800);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tap {
+    pub target: Target,
+    pub count: u8,
+    pub hold: Hold,
+}
+
+/// How long a tap's finger stays down.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Hold {
+    Usual,
+    Long,
+    Ms(u64),
+}
+
+pub fn parse(operands: &Operands) -> Result<Tap> {
+    let (target, count) =
+        (operands.subject()?, operands.number("count", 1..=100)?.unwrap_or(1) as u8);
+    let hold = match (operands.has("long"), operands.duration_ms()?) {
+        (true, Some(_)) => bail!(Usage, "--long and --duration exclude each other"),
+        (true, None) => Hold::Long,
+        (false, ms) => ms.map_or(Hold::Usual, Hold::Ms),
+    };
+    Ok(Tap { target, count, hold })
+}
+
+#[async_trait]
+impl Verb for Tap {
+    fn print(&self, line: &mut Line) {
+        line.target(&self.target).value("--count", Some(self.count).filter(|it| *it != 1));
+        match self.hold {
+            Hold::Usual => line,
+            Hold::Long => line.syntax("--long"),
+            Hold::Ms(ms) => line.value("--duration", Some(ms)),
+        };
+    }
+
+    fn secret(&mut self) -> Secret<'_> {
+        Secret::Masked
+    }
+
+    fn target_mut(&mut self) -> Option<&mut Target> {
+        Some(&mut self.target)
+    }
+
+    async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        let (target, count) = (&self.target, self.count);
+        let times = if count > 1 { format!(" {count} times") } else { String::new() };
+        let long = self.hold != Hold::Usual;
+        let hold = match self.hold {
+            Hold::Usual => finger::HOLD,
+            Hold::Long => LONG_HOLD,
+            Hold::Ms(ms) => Duration::from_millis(ms),
+        };
+        let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
+        if let Selector::Point(at) = target.selector {
+            let mut seen = driver.observe_if_readable().await?;
+            if let Some(now) = &seen
+                && driver.await_sequel(now, now.snapshot.resolve(target, None).ok()).await?
+            {
+                seen = driver.observe_if_readable().await?;
+            }
+            gesture::refuse_outside(gesture::screen_size(driver, seen.as_deref()).await?, at)?;
+            let under = seen.as_ref().and_then(|seen| seen.snapshot.resolve(target, None).ok());
+            driver.journal.lock().last_tapped_field =
+                under.filter(|it| it.kind.may_take_text()).cloned();
+            driver.send(touch(at)).await?;
+            return Ok(effect!["tapped point at {at}{times}"]);
+        }
+        let mut aim = aim::at_target(driver, target).await?;
+        match (count, long) {
+            (1, false) => aim = finger::tap(driver, aim).await?,
+            _ => driver.send(touch(aim.element.point)).await?,
+        }
+        let is_switch = aim.element.kind.is_toggle() && !long;
+        let flip = if is_switch { await_flip(driver, &aim, count).await? } else { String::new() };
+        Ok(effect!["tapped ", &aim.element, Part::At(aim.element.point), times, flip]
+            .on(aim.element))
+    }
+}
+
+/// Says what became of a switch that was tapped.
+async fn await_flip(driver: &mut Driver, aim: &Aim, count: u8) -> Result<String> {
+    let switch = &aim.element;
+    let is_as_expected = |now: &Element| (now.value == switch.value) == count.is_multiple_of(2);
+    let before = &aim.seen.snapshot;
+    let has_reacted = |now: &Observation| {
+        now.snapshot.follow(before, switch).is_none_or(is_as_expected)
+            || now.screen().alert != before.screen.alert
+    };
+    let seen = driver.act([], has_reacted).await?;
+    let state = |it: &Element| clipped(it.value.as_deref().unwrap_or("unknown"));
+    match seen.snapshot.follow(before, switch) {
+        Some(now) if is_as_expected(now) => Ok(format!(": {} → {}", state(switch), state(now))),
+        Some(now) if seen.screen().alert == aim.seen.screen().alert => {
+            let still = if now.value == switch.value { "still " } else { "" };
+            bail!(NotVerified, "{switch} was tapped but is {still}{}", state(now))
+        }
+        _ => Ok(format!(
+            ": it was {}, and the screen moved on before it was seen to flip",
+            state(switch)
+        )),
+    }
+}

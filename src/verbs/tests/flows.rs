@@ -1,0 +1,94 @@
+//! Variables, includes and tags.
+
+use std::path::Path;
+
+use crate::common::{Code, Result};
+use crate::screen::{Selector, Target};
+use crate::verbs::{Flow, Step, Variables};
+
+/// The first file is the flow.
+fn flow(files: &[(&str, &str)], given: &[&str]) -> Result<Flow> {
+    let read = |path: &Path| {
+        let found = files.iter().find(|(name, _)| Path::new(name) == path);
+        found
+            .map(|(name, text)| (name.into(), text.as_bytes().to_vec()))
+            .ok_or(Code::File.with("there is no such file"))
+    };
+    let given = Variables::from_assignments(given.iter().copied())?;
+    Flow::parse(
+        Some(files[0].0.as_ref()),
+        (Some(files[0].0.into()), files[0].1.as_bytes()),
+        &given,
+        &read,
+    )
+}
+
+fn typed(text: &str, given: &[&str]) -> Vec<String> {
+    let steps = flow(&[("a.steps", text)], given).unwrap().steps;
+    steps.into_iter().filter_map(|mut it| Some(it.action.text_mut()?.content.clone())).collect()
+}
+
+#[test]
+fn only_a_file_that_declares_variables_has_any() {
+    assert_eq!(typed("type ${A} $${A}", &["A=1"]), ["${A} $${A}"]);
+    assert_eq!(typed("type ${A} $${A} $B\r\nVAR A two words\r\n", &[]), ["two words ${A} $B"]);
+    let files = [("a.steps", "var A 1\ninclude b.steps"), ("b.steps", "type ${A}")];
+    assert_eq!(flow(&files, &[]).unwrap().steps, [Step::parse("type ${A}").unwrap()]);
+}
+
+#[test]
+fn a_value_is_never_syntax() {
+    for value in ["x --submit", "\"quoted\"", "a\ntap Delete", "${A}", "a\\nb", "--submit"] {
+        assert_eq!(typed("var A\nfill Name ${A}", &[&format!("A={value}")]), [value]);
+    }
+    for value in ["3", "10,20", "#id", "--long", "Delete --nth 2"] {
+        let steps =
+            flow(&[("a.steps", "var A\ntap ${A}")], &[&format!("A={value}")]).unwrap().steps;
+        assert_eq!(steps[0].action.target(), Some(Target::new(Selector::Text(value.into()))));
+    }
+}
+
+#[test]
+fn an_include_is_beside_its_file_and_its_own_values_come_first() {
+    let files = [
+        ("f/a.steps", "# Tags: Smoke, cart\nvar A outer\ninclude in/b.steps B=\"x ${A}\"\nback"),
+        (
+            "f/in/b.steps",
+            "# tags: inner\nvar A inner\nvar B inner\nvar C inner\ntype ${A}/${B}/${C}",
+        ),
+    ];
+    let flow = flow(&files, &["B=given", "C=given"]).unwrap();
+    assert_eq!(flow.steps[0], Step::parse("type outer/x outer/given").unwrap());
+    assert_eq!(flow.places, ["f/in/b.steps:5, included from f/a.steps:3", "f/a.steps:4"]);
+    assert_eq!(Vec::from_iter(flow.tags), ["cart", "smoke"]);
+}
+
+#[test]
+fn an_error_gives_its_place_and_the_chain_of_includes() {
+    let cases = [
+        ("include a.steps", "a.steps includes itself"),
+        ("include none.steps", "no such file"),
+        ("tpa General", "tpa"),
+        ("var A", "-e A=VALUE"),
+        ("var A=1", "with no `=`"),
+        ("var A 1 # why", "a line of its own"),
+        ("assert $A --gone\nvar A 1", "write ${A}"),
+        ("type ${B}\nvar A 1", "\"B\" is not declared"),
+        ("include d.steps STRAY=1", "declares no variable \"STRAY\""),
+        ("optional back", "a step with a target"),
+    ];
+    for (text, cause) in cases {
+        let files = [
+            ("a.steps", "back\ninclude b.steps"),
+            ("b.steps", "\n\ninclude c.steps"),
+            ("c.steps", text),
+            ("d.steps", "back"),
+        ];
+        let message = flow(&files, &[]).err().unwrap().message;
+        assert!(
+            message.starts_with("c.steps:1, included from b.steps:3, included from a.steps:2: ")
+                && message.contains(cause),
+            "{message}"
+        );
+    }
+}
