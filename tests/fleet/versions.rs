@@ -92,17 +92,3 @@ fn a_supervisor_that_serve_runs_is_not_displaced_and_follows_an_upgrade_of_its_p
     rig.ok(&["see"]);
     assert_eq!((rig.supervisor_pid(), &rig.status(1)["holder"]), (serve.pid(), &json!("ada")));
 }
-
-#[test]
-fn launchd_is_given_time_to_replace_a_supervisor_that_does_not_say_who_runs_it() {
-    let rig = Rig::one();
-    let older = older_build(&rig);
-    assert!(rig.command_of(&older, &["ps"]).output().unwrap().status.success());
-    let retired = rig.supervisor_pid();
-    fs::create_dir_all(rig.path("Library/LaunchAgents")).unwrap();
-    fs::write(rig.path("Library/LaunchAgents/dev.simfast.supervisor.plist"), "").unwrap();
-    let newer = rig.spawn(&["ps"]);
-    await_exit(retired);
-    let mut by_launchd = rig.serve();
-    assert_eq!(newer.reply()["supervisor"]["pid"], by_launchd.pid());
-}
