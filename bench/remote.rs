@@ -1,17 +1,15 @@
 //! Times a warm step through ssh on loopback against the same step given locally.
 
-#[path = "../tests/support/mod.rs"]
-mod support;
-mod measure;
+#[path = "../tests/kit/mod.rs"]
+mod kit;
 
 use std::thread::sleep;
 
 use clap::Parser;
 use serde_json::json;
 
-use measure::{Repetition, Summary, THINKING, judge, timed};
-use support::network::Network;
-use support::{FLOW, Rig, SETTINGS};
+use kit::measure::{Repetition, Summary, THINKING, judge, timed};
+use kit::{FLOW, Network, Rig, SETTINGS};
 
 /// Times steps on a virtual simulator, locally and through an sshd on loopback
 #[derive(Parser)]
@@ -22,7 +20,7 @@ struct Args {
 
 fn main() {
     let runs = Args::parse().repetition.runs;
-    measure::print_conditions();
+    kit::measure::print_conditions();
     let network = Network::over_sshd(|| Rig::with_default_timings(1, json!({})));
     let (agent, host) = (network.agent.with_env("SIMFAST_HOST", "a"), &network.a.rig);
     agent.ok(&["do", SETTINGS]);

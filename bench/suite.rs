@@ -1,17 +1,12 @@
 //! How `test` scales over simulators, what it adds to a flow, and its memory as a suite grows.
 
-#[path = "../tests/support/mod.rs"]
-mod support;
-
-mod measure;
-
-use std::io::{BufRead, BufReader};
+#[path = "../tests/kit/mod.rs"]
+mod kit;
 
 use serde_json::json;
 
-use self::measure::{Summary, judge, print_conditions, timed};
-use self::support::processes::{Running, Usage};
-use self::support::{FLOW, Rig, SETTINGS, udid};
+use self::kit::measure::{Summary, judge, print_conditions, timed};
+use self::kit::{FLOW, Rig, Runnable, SETTINGS, Usage};
 
 const SIMULATORS: u32 = 8;
 const FLOWS: usize = 40;
@@ -21,7 +16,7 @@ fn main() {
     print_conditions();
     let rig = Rig::with_default_timings(SIMULATORS, json!({}));
     for number in 1..=SIMULATORS {
-        rig.ok(&["--udid", &udid(number), "do", SETTINGS]);
+        rig.ok_on(number, &["do", SETTINGS]);
     }
     write_flows(&rig, "taps", FLOWS, &FLOW.map(|label| format!("tap {label}\n")).concat());
     let [(alone, in_steps), (together, _)] = [1, SIMULATORS].map(|jobs| seconds(&rig, jobs));
@@ -65,8 +60,8 @@ fn peak_megabytes(rig: &Rig, count: usize) -> f64 {
     write_flows(rig, &folder, count, &"assert General\n".repeat(6));
     // It keeps the runner alive for the last sample.
     rig.write(&format!("{folder}/z.steps"), "wait 2000");
-    let mut run = Running::start(rig.command(&[&["test", &folder], &REPORTS[..]].concat()));
-    let (pid, mut lines) = (run.pid(), BufReader::new(run.child().stdout.take().unwrap()).lines());
+    let mut run = rig.command(&[&["test", &folder], &REPORTS[..]].concat()).start();
+    let (pid, mut lines) = (run.pid(), run.lines_without_deadline());
     let samples = lines
         .by_ref()
         .take(count)

@@ -1,9 +1,7 @@
 //! Compares ways of running a flow, by time, calls and tokens, on one device.
 
-#[path = "../../tests/support/mod.rs"]
-mod support;
-#[path = "../measure.rs"]
-mod measure;
+#[path = "../../tests/kit/mod.rs"]
+mod kit;
 
 mod stage;
 mod flows;
@@ -21,7 +19,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use flows::FLOWS;
-use measure::Repetition;
+use kit::measure::Repetition;
 use methods::{METHODS, Method};
 use report::{Report, Row};
 use stage::{Stage, Timings};

@@ -3,8 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::measure::THINKING;
-use crate::support::tokens;
+use crate::kit::measure::THINKING;
+use crate::kit::tokens;
 
 #[derive(Default)]
 pub struct Meter {

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::flows::{Flow, Move};
-use crate::measure::AFTER_LAUNCH;
+use crate::kit::Session;
+use crate::kit::measure::AFTER_LAUNCH;
 use crate::meter::Meter;
 use crate::others::{find, original, pixels, points, screen, screenshots};
 use crate::stage::Stage;
-use crate::support::mcp::Session;
 use crate::{Result, xcodebuildmcp};
 
 #[derive(Serialize)]

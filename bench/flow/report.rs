@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::flows::Flow;
-use crate::measure::{self, Summary};
+use crate::kit::measure::{self, Summary};
+use crate::kit::tokens;
 use crate::meter::Meter;
 use crate::methods::Method;
 use crate::stage::{Simulation, Stage};
-use crate::support::tokens;
 
 #[derive(Serialize)]
 pub struct Report<'a> {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::support::{PROGRAM, Ran, Rig, udid};
+use crate::kit::{PROGRAM, Ran, Rig, udid};
 
 pub const HOLD_MS: u64 = 100;
 pub const KEY_MS: u64 = 20;

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::flows::Move;
+use crate::kit::Session;
 use crate::methods::Run;
 use crate::others::launch;
-use crate::support::mcp::Session;
 
 const MOST_SWIPES: usize = 40;
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::audit::{Tap, Told};
 use crate::fleet::{DEADLINE, Fleet, now};
-use crate::support::udid;
+use crate::kit::udid;
 
 const RELAUNCH: &str = "launch com.apple.Preferences --restart";
 const AFTER_FAILURE: Duration = Duration::from_millis(200);

@@ -2,18 +2,17 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::net::UnixStream;
 use std::thread::sleep;
 use std::time::Duration;
 
 use fastrand::Rng;
-use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use rustix::process::Signal;
+use serde_json::{Value, json};
 use strum::VariantArray;
 
 use crate::fleet::{Fleet, now};
 use crate::holders;
-use crate::support::udid;
+use crate::kit::{pid_in, try_signal, udid};
 
 /// Outlasts the deadline of a call to the companion.
 const LONG_SPELL: Duration = Duration::from_secs(12);
@@ -61,10 +60,10 @@ impl Fault {
             rows.filter(|row| row["udid"] == udid).for_each(|row| kill(&row["companion_pid"]));
         };
         let for_a_spell = |fault: &str, provoke: &dyn Fn()| {
-            fleet.set_fault(number, fault, true);
+            rig.set(number, json!({fault: true}));
             provoke();
             sleep(spell);
-            fleet.set_fault(number, fault, false);
+            rig.set(number, json!({fault: false}));
         };
         match self {
             Fault::KillCompanion => kill_companion(),
@@ -86,14 +85,14 @@ impl Fault {
             Fault::KillHolder => holders::kill(fleet, &udid, rng.u32(..)),
             Fault::Junk => {
                 // Another fault may have just taken the supervisor away.
-                if let Ok(mut socket) = UnixStream::connect(rig.path("run/supervisor.sock")) {
+                if let Ok(mut socket) = rig.connect() {
                     let mut junk = vec![0; rng.usize(1..4096)];
                     rng.fill(&mut junk);
                     _ = socket.write_all(&junk);
                     sleep(spell);
                 }
             }
-            Fault::ActorPanic => _ = fs::write(rig.path(&format!("run/{udid}.panic")), ""),
+            Fault::ActorPanic => _ = fs::write(rig.panic_marker(number), ""),
             Fault::KillSupervisor => kill(&fleet.ps()["supervisor"]["pid"]),
             Fault::DeleteRuntimeDir => {
                 // Learns the pid of the supervisor that this cuts off, which must then exit.
@@ -106,7 +105,7 @@ impl Fault {
 
 /// There is no pid when another fault has got there first.
 fn kill(pid: &Value) {
-    if let Some(pid) = pid.as_u64().and_then(|pid| Pid::from_raw(pid.try_into().ok()?)) {
-        _ = kill_process(pid, Signal::KILL);
+    if let Some(pid) = pid_in(pid) {
+        try_signal(pid, Signal::KILL);
     }
 }

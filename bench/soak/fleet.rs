@@ -1,17 +1,17 @@
 //! What the soak's threads share: the simulators, calls with a deadline, and the findings.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::thread::sleep;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use crate::support::Rig;
+use crate::kit::{Rig, Runnable, pid_in};
 
 /// Longer than any chain of the product's own deadlines. It tells a hang from a slow host.
 pub const DEADLINE: Duration = Duration::from_secs(180);
@@ -23,7 +23,7 @@ pub struct Fleet {
     handovers: AtomicU64,
     violations: Mutex<Vec<String>>,
     /// Every supervisor that has answered `ps`.
-    pub supervisors: Mutex<BTreeSet<u64>>,
+    pub supervisors: Mutex<BTreeSet<u32>>,
     /// The simulators whose client is to be killed during its next `do`.
     pub doomed_clients: Mutex<BTreeSet<u32>>,
     /// Which simulator, and from when to when.
@@ -84,37 +84,18 @@ impl Fleet {
 
     /// None if the client was still running after `patience`, and so was killed.
     pub fn call_or_kill(&self, args: &[&str], patience: Duration) -> Option<Value> {
-        // A file, since nobody reads a pipe while we wait.
-        let output = tempfile::NamedTempFile::new_in(self.rig.path("")).unwrap();
-        let mut command = self.rig.command(&[&["--format", "json"], args].concat());
-        let mut client = command.stdout(output.reopen().unwrap()).spawn().unwrap();
-        let began = Instant::now();
-        while client.try_wait().unwrap().is_none() {
-            if began.elapsed() > patience {
-                client.kill().unwrap();
-                client.wait().unwrap();
-                return None;
-            }
-            sleep(Duration::from_millis(10));
-        }
-        let reply: Value = serde_json::from_slice(&fs::read(output).unwrap()).unwrap_or_default();
+        let ran = self.rig.json_command(args).run_within(patience)?;
+        let reply: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
         if !reply["ok"].is_boolean() {
-            self.violation(format!("{args:?} gave no answer: {:?}", client.wait_with_output()));
+            self.violation(format!("{args:?} gave no answer: {ran:?}"));
         }
         Some(reply)
     }
 
     pub fn ps(&self) -> Value {
         let ps = self.call(&["ps"]);
-        self.supervisors.lock().unwrap().extend(ps["supervisor"]["pid"].as_u64());
+        self.supervisors.lock().unwrap().extend(pid_in(&ps["supervisor"]["pid"]));
         ps
-    }
-
-    pub fn set_fault(&self, number: u32, fault: &str, is_on: bool) {
-        // The device rewrites its profile under this lock when its bridge is cured.
-        let lock = File::create(self.rig.device(number).join("lock")).unwrap();
-        lock.lock().unwrap();
-        self.rig.set(number, json!({fault: is_on}));
     }
 
     pub fn keep_files(self) -> PathBuf {

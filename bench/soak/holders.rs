@@ -1,12 +1,11 @@
 //! Claims that lapse and holders that are killed, on a simulator that its client goes on driving.
 
-use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
 use serde_json::Value;
 
 use crate::fleet::Fleet;
-use crate::support::processes::Running;
+use crate::kit::Runnable;
 
 /// Long enough for any other fault to pass, and far shorter than a claim that nothing ends.
 const WAIT_S: &str = "90";
@@ -35,10 +34,8 @@ pub fn kill(fleet: &Fleet, udid: &str, mark: u32) {
     let mut command = fleet
         .rig
         .command(&["claim", "--udid", udid, "--wait", WAIT_S, "--", "/bin/sh", "-c", script]);
-    command.stdin(Stdio::piped()).env("SIMFAST_AGENT", &doomed);
-    let mut running = Running::start(command);
-    let has_claimed =
-        BufReader::new(running.child().stdout.as_mut().unwrap()).lines().next().is_some();
+    let mut running = command.stdin(Stdio::piped()).env("SIMFAST_AGENT", &doomed).start();
+    let has_claimed = running.lines_without_deadline().next().is_some();
     drop(running);
     if has_claimed {
         inherit(fleet, udid, &doomed, &heir);

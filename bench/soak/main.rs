@@ -2,8 +2,8 @@
 //!
 //! The seed fixes the routes and the order of the faults, but not how they interleave.
 
-#[path = "../../tests/support/mod.rs"]
-mod support;
+#[path = "../../tests/kit/mod.rs"]
+mod kit;
 mod fleet;
 mod agent;
 mod faults;

@@ -1,13 +1,12 @@
 //! What the operating system says about the fleet's processes.
 
 use std::fmt;
-use std::process::Command;
+
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::fleet::Fleet;
-use crate::support::Ran;
-use crate::support::processes::Usage;
+use crate::kit::{Process, Usage, happens_within, pid_in};
 
 /// The allocator keeps some of what a busy moment took.
 const RSS_SLACK_KIB: u64 = 2048;
@@ -16,7 +15,7 @@ const DESCRIPTOR_SLACK: usize = 2;
 const EXIT_DEADLINE: Duration = Duration::from_secs(20);
 
 pub struct Footprint {
-    supervisor: u64,
+    supervisor: u32,
     rss_kib: u64,
     descriptors: usize,
     processes: usize,
@@ -25,14 +24,14 @@ pub struct Footprint {
 impl Footprint {
     /// The least of several samples, since discovery briefly has a child and its pipes.
     pub fn at_rest(fleet: &Fleet) -> Footprint {
-        let supervisor = fleet.ps()["supervisor"]["pid"].as_u64().expect("a supervisor answers");
+        let supervisor = pid_in(&fleet.ps()["supervisor"]["pid"]).expect("a supervisor answers");
         let (mut descriptors, mut processes) = (usize::MAX, usize::MAX);
         for _ in 0..5 {
             sleep(Duration::from_millis(250));
-            descriptors = descriptors.min(Usage::of(supervisor as u32).descriptors);
+            descriptors = descriptors.min(Usage::of(supervisor).descriptors);
             processes = processes.min(living(fleet).len());
         }
-        let rss_kib = Usage::of(supervisor as u32).resident_bytes >> 10;
+        let rss_kib = Usage::of(supervisor).resident_bytes >> 10;
         Footprint { supervisor, rss_kib, descriptors, processes }
     }
 
@@ -67,27 +66,18 @@ pub fn stop_and_check_for_orphans(fleet: &Fleet) {
         fleet.violation(format!("{found} processes are too few for a supervisor and companions"));
     }
     fleet.call(&["stop", "--all"]);
-    let began = Instant::now();
-    while !living(fleet).is_empty() && began.elapsed() < EXIT_DEADLINE {
-        sleep(Duration::from_millis(100));
+    happens_within(EXIT_DEADLINE, Duration::from_millis(100), || living(fleet).is_empty());
+    for Process { pid, command, .. } in living(fleet) {
+        fleet.violation(format!("an orphan: {pid} {command}"));
     }
-    living(fleet).iter().for_each(|process| fleet.violation(format!("an orphan: {process}")));
 }
 
 /// The supervisors, and whatever names the fleet's folder, as guards, companions and tools do.
-fn living(fleet: &Fleet) -> Vec<String> {
+fn living(fleet: &Fleet) -> Vec<Process> {
     let (root, supervisors) = (fleet.rig.path(""), fleet.supervisors.lock().unwrap());
-    let is_ours = |line: &&str| {
-        let mut columns = line.split_whitespace();
-        let pid = columns.next().and_then(|pid| pid.parse().ok());
-        let is_zombie = columns.next().is_some_and(|state| state.starts_with('Z'));
-        let is_supervisor = pid.is_some_and(|pid| supervisors.contains(&pid));
-        !is_zombie
-            && (is_supervisor && line.contains(" serve") || line.contains(root.to_str().unwrap()))
+    let is_ours = |Process { pid, command, .. }: &Process| {
+        supervisors.contains(pid) && command.contains(" serve")
+            || command.contains(root.to_str().unwrap())
     };
-    let ps = Command::new("ps")
-        .args(["-A", "-ww", "-o", "pid=", "-o", "stat=", "-o", "command="])
-        .output();
-    let all = Ran::from(ps.expect("the soak needs `ps`")).stdout;
-    all.lines().filter(is_ours).map(String::from).collect()
+    Process::all().into_iter().filter(is_ours).collect()
 }

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::measure::{Summary, judge, timed};
-use crate::support::mcp::Session;
-use crate::support::{Rig, SETTINGS, assert_has, tokens};
+use crate::kit::measure::{Summary, judge, timed};
+use crate::kit::{Rig, SETTINGS, assert_has, tokens};
 
 const READ_MS: u32 = 30;
 const CALLS_A_RUN: u32 = 40;
@@ -28,7 +27,5 @@ pub fn measure(runs: u32) {
         " tokens",
     );
 
-    let mut session = Session::start(rig.command(&["mcp"]));
-    session.send(json!({"id": 1, "method": "tools/list"}));
-    judge("tools/list", session.receive_line().len() as f64, 5000.0, " bytes");
+    judge("tools/list", rig.mcp(&[]).list_tools().len() as f64, 5000.0, " bytes");
 }

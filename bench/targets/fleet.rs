@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::measure::{AFTER_LAUNCH, Summary, THINKING, judge, timed};
-use crate::support::processes::Usage;
-use crate::support::{Rig, SETTINGS, udid};
+use crate::kit::measure::{AFTER_LAUNCH, Summary, THINKING, judge, timed};
+use crate::kit::{Rig, SETTINGS, Usage};
 
 const IDLE: Duration = Duration::from_secs(60);
 
@@ -25,7 +24,7 @@ const ROUTES: [[&str; 6]; 8] = [
 
 pub fn measure(runs: u32, simulators: u32) {
     let rig = Rig::with_default_timings(simulators, json!({}));
-    (1..=simulators).for_each(|number| _ = rig.ok(&["--udid", &udid(number), "do", SETTINGS]));
+    (1..=simulators).for_each(|number| _ = rig.ok_on(number, &["do", SETTINGS]));
     sleep(AFTER_LAUNCH);
 
     // The two alternate, so that a change in the machine's load falls on both.
@@ -65,7 +64,7 @@ fn steps(rig: &Rig, agents: u32, simulators: u32) -> Vec<Duration> {
     let before: Vec<usize> = routes().map(|(number, _)| rig.touches(number).len()).collect();
     let tap = |number, label| {
         sleep(THINKING);
-        timed(|| rig.ok(&["--udid", &udid(number), "tap", label]))
+        timed(|| rig.ok_on(number, &["tap", label]))
     };
     let times = thread::scope(|scope| {
         let running: Vec<_> = (routes().take(agents as usize))

@@ -1,9 +1,7 @@
 //! Measures simfast against all its targets of speed, tokens and memory.
 
-#[path = "../../tests/support/mod.rs"]
-mod support;
-#[path = "../measure.rs"]
-mod measure;
+#[path = "../../tests/kit/mod.rs"]
+mod kit;
 
 // The comparison of methods uses the rest of these.
 #[path = "../flow"]
@@ -27,7 +25,7 @@ mod fleet;
 use clap::{Parser, ValueEnum, value_parser};
 
 use flow::{flows, meter, methods, others, stage, xcodebuildmcp};
-use measure::Repetition;
+use kit::measure::Repetition;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -55,7 +53,7 @@ enum Part {
 
 fn main() {
     let Args { parts, repetition: Repetition { runs, .. }, simulators } = Args::parse();
-    measure::print_conditions();
+    kit::measure::print_conditions();
     for part in parts {
         println!();
         match part {
@@ -67,5 +65,5 @@ fn main() {
             Part::Fleet => fleet::measure(runs, simulators),
         }
     }
-    measure::print_verdicts();
+    kit::measure::print_verdicts();
 }

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::measure::judge;
-use crate::support::processes::Usage;
-use crate::support::{DEMO, Rig, assert_has};
+use crate::kit::measure::judge;
+use crate::kit::{DEMO, Rig, Usage, assert_has, elements};
 
 const NODES: [usize; 2] = [3_000, 30_000];
 /// The system counts processor time in steps of 10 ms.
@@ -45,8 +44,8 @@ fn cpu_of_fill_and_tap(nodes: usize, times: u32) -> [Duration; 2] {
     let mut sums = [Duration::ZERO; 2];
     for _ in 0..times {
         sums[0] += cpu_of(&["fill", "Email", "ada"], "Email =ada");
-        let listed = rig.json(&["see"])["screen"]["elements"].take();
-        let button = listed.as_array().unwrap().iter().rfind(|it| it["label"] == "Open").unwrap();
+        let listed = rig.json(&["see"]);
+        let button = elements(&listed).iter().rfind(|it| it["label"] == "Open").unwrap();
         sums[1] += cpu_of(&["tap", &button["index"].to_string()], "tapped \"Open\"");
         rig.ok(&["do", "launch dev.simfast.demo --restart"]);
     }

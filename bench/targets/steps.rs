@@ -5,9 +5,9 @@ use std::thread::sleep;
 use serde_json::json;
 
 use crate::flows::fewest_strokes;
-use crate::measure::{AFTER_LAUNCH, Summary, judge, timed};
+use crate::kit::measure::{AFTER_LAUNCH, Summary, judge, timed};
+use crate::kit::{Rig, assert_has};
 use crate::stage::{HOLD_MS, KEY_MS, STROKE_MS};
-use crate::support::{Rig, assert_has};
 
 const READ_MS: u64 = 30;
 const TEXT: &str = "ab@example.com";

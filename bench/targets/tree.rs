@@ -1,12 +1,10 @@
 //! How long a large tree takes to become a listing, and how that grows.
 
-use std::fs;
-
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::measure::{Summary, judge, timed};
-use crate::support::Rig;
+use crate::kit::Rig;
+use crate::kit::measure::{Summary, judge, timed};
 
 const BYTES: usize = 600_000;
 const CALLS_A_RUN: u32 = 20;
@@ -26,7 +24,7 @@ fn parse_and_list(bytes: usize, calls: u32) -> (f64, f64) {
     let rig = Rig::new(0, json!({}));
     let row_count = bytes.div_ceil(row(bytes / 2000).to_string().len());
     let tree = list_of(row_count).to_string();
-    fs::write(rig.path("tree.json"), &tree).unwrap();
+    rig.write("tree.json", &tree);
     let (mut inside, mut whole) = (Vec::new(), Vec::new());
     for _ in 0..calls {
         let mut reply = Value::Null;

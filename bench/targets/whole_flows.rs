@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::flows::{FLOWS, Flow};
-use crate::measure::{Summary, judge};
+use crate::kit::measure::{Summary, judge};
 use crate::methods::{BRIEF, FAST_BRIEF, FAST_ONE_DO, Method, ONE_DO};
 use crate::stage::{Stage, Timings};
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, FLOW, Rig, SETTINGS, assert_has, udid};
+use crate::kit::{DEMO, FLOW, Rig, SETTINGS, assert_has, assert_lacks, udid};
 
 #[test]
 fn the_readme_command_prints_the_general_page() {
@@ -113,7 +113,7 @@ fn each_step_of_the_node_tool_reaches_the_device() {
     rig.ok(&["type", "x", "--submit"]);
     assert_eq!(rig.events(1, "key").last().unwrap()["code"], 40);
     assert_has(&rig.ok(&["open", "demo://list"]), "opened demo://list in Demo");
-    assert!(!rig.ok(&["swipe", "up"]).contains("\tRow 1\t"));
+    assert_lacks(&rig.ok(&["swipe", "up"]), "\tRow 1\t");
     assert_eq!(rig.ok(&["wait", "10"]), "waited 10 ms\n");
     assert_eq!(rig.ok(&["tap", "5,400", "--long", "--no-see"]), "tapped point at (5,400)\n");
     assert!(rig.events(1, "touch").last().unwrap()["held_ms"].as_u64().unwrap() >= 799);
@@ -136,14 +136,8 @@ fn agents_on_different_simulators_reach_only_their_own() {
         for (number, row) in (1..).zip(rows) {
             let rig = &rig;
             agents.spawn(move || {
-                let printed = rig.ok(&[
-                    "--udid",
-                    &udid(number),
-                    "do",
-                    SETTINGS,
-                    &format!("tap {row}"),
-                    "tap Settings",
-                ]);
+                let printed =
+                    rig.ok_on(number, &["do", SETTINGS, &format!("tap {row}"), "tap Settings"]);
                 assert!(printed.ends_with(&format!(" on Virtual iPhone {number}\n")), "{printed}");
             });
         }

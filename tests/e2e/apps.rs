@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, elements, eventually, udid};
 
 #[test]
 fn an_exploration_replays_from_its_own_history() {
@@ -41,16 +41,12 @@ fn an_exploration_replays_from_its_own_history() {
             && crashed.stdout.contains(".ips\n"),
         "{crashed:?}"
     );
-    assert!(!rig.ok(&["see"]).contains("CRASHED"));
+    assert_lacks(&rig.ok(&["see"]), "CRASHED");
 
     let history = rig.ok(&["history"]);
     assert_has(&history, "\nalert dismiss\ntap Form\n");
     let replay = Rig::one().with_env("SECRET_PASSWORD", "hunter22");
-    std::fs::write(
-        replay.path("crash.steps"),
-        format!("\u{FEFF}# saved\n\n{history}").replace('\n', "\r\n"),
-    )
-    .unwrap();
+    replay.write("crash.steps", format!("\u{FEFF}# saved\n\n{history}").replace('\n', "\r\n"));
     replay.fails("app_crashed", &["do", "--file", "crash.steps"]);
     assert_eq!(replay.touches(1), rig.touches(1));
     assert_has(
@@ -94,7 +90,7 @@ fn apps_are_installed_ended_and_removed() {
             && printed.contains("3. dev.simfast.demo was not running"),
         "{printed}"
     );
-    assert!(!rig.ok(&["apps"]).contains("demo"));
+    assert_lacks(&rig.ok(&["apps"]), "demo");
     std::fs::create_dir(rig.path("Demo.app")).unwrap();
     rig.fails("file", &["install", "Demo.app"]);
     plist::to_file_binary(
@@ -109,7 +105,7 @@ fn apps_are_installed_ended_and_removed() {
         "launch dev.simfast.demo --arg -quiet --env A=1",
     ]);
     assert_has(&rig.ok(&["apps"]), "dev.simfast.demo\tDemo\tuser\n");
-    assert_eq!(rig.events(1, "privacy").len(), 1);
+    assert_eq!(rig.count(1, "privacy"), 1);
     assert!(rig.tool_calls().iter().any(|call| call.ends_with("dev.simfast.demo -quiet")));
 }
 
@@ -119,7 +115,7 @@ fn scrolling_a_list_that_makes_only_its_visible_rows_skips_none() {
     let mut reply = rig.json(&["do", DEMO, "tap List"]);
     let mut furthest = 0;
     for within in ["Row 3", "Row 12", "Row 20"] {
-        let rows = reply["screen"]["elements"].as_array().unwrap().iter();
+        let rows = elements(&reply).iter();
         let numbers: Vec<u32> = rows
             .filter_map(|it| it["label"].as_str()?.strip_prefix("Row ")?.parse().ok())
             .collect();
@@ -157,7 +153,7 @@ fn a_death_that_no_step_saw_leads_the_next_answer() {
 fn marks_are_drawn_where_the_listing_says_and_a_swipe_goes_between_its_points() {
     let rig = Rig::one();
     rig.ok(&["do", DEMO, "tap List"]);
-    assert!(!rig.ok(&["swipe", "200,700", "200,300"]).contains("\tRow 1\t"));
+    assert_lacks(&rig.ok(&["swipe", "200,700", "200,300"]), "\tRow 1\t");
     let reply = rig.json(&["shot", "--points", "--marks", "marked.png"]);
     let picture = image::open(rig.path("marked.png")).unwrap().into_rgb8();
     assert_eq!(picture.dimensions(), (402, 874));

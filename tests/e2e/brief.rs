@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::mcp::Session;
-use crate::support::{FLOW, Rig, SETTINGS, assert_has, tokens};
+use crate::kit::{FLOW, Rig, SETTINGS, assert_has, tokens};
 
 #[test]
 fn it_leaves_out_points_timing_and_the_lines_that_stayed() {
@@ -45,7 +44,7 @@ fn a_launch_and_a_new_mcp_session_start_with_every_line() {
     for _ in 0..2 {
         assert_has(&rig.ok(&["do", SETTINGS]), "\tGeneral\n");
     }
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     let mut answer = || session.call("key", json!({"key": "escape"})).1;
     assert_has(&answer(), "\tGeneral\n");
     assert_has(&answer(), " as before");

@@ -1,19 +1,16 @@
 //! What a developer checks by hand, from the shell and then from its history.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 
 use serde_json::json;
 
-use crate::support::processes::{FOREVER, Running};
-use crate::support::{DEMO, Rig, assert_has, udid};
+use crate::kit::{DEMO, FOREVER, Rig, Runnable, assert_has};
 
 #[test]
 fn a_screen_is_checked_in_each_appearance_size_and_language_and_all_of_it_replays() {
     let rig = Rig::new(2, json!({}));
-    let run = |args: &[&str]| rig.ok(&[&["--udid", &udid(1)], args].concat());
-    fs::write(rig.path("gate.json"), r#"{"aps": {"alert": "Gate changed"}, "page": "Tickets"}"#)
-        .unwrap();
+    let run = |args: &[&str]| rig.ok_on(1, args);
+    rig.write("gate.json", r#"{"aps": {"alert": "Gate changed"}, "page": "Tickets"}"#);
     run(&[
         "do",
         "launch Demo",
@@ -67,11 +64,11 @@ fn a_screen_is_checked_in_each_appearance_size_and_language_and_all_of_it_replay
     assert_eq!([seen[0][(600, 2400)].0, seen[1][(600, 2400)].0], [[242, 242, 247], [0, 0, 0]]);
     assert!(seen[2] != seen[0] && seen[3] != seen[0]);
 
-    fs::write(rig.path("all.steps"), run(&["history"])).unwrap();
-    rig.ok(&["--udid", &udid(2), "do", "--file", "all.steps"]);
+    rig.write("all.steps", run(&["history"]));
+    rig.ok_on(2, &["do", "--file", "all.steps"]);
     assert!(pictures() == seen);
     for number in [1, 2] {
-        let listing = rig.ok(&["--udid", &udid(number), "do", "back", "tap Packing List"]);
+        let listing = rig.ok_on(number, &["do", "back", "tap Packing List"]);
         assert_has(&listing, "Heading\tPacking List");
         assert_eq!(
             [rig.count(number, "push"), rig.count(number, "pinch"), rig.count(number, "drag")],
@@ -88,7 +85,7 @@ fn a_bad_operand_is_refused_before_anything_runs() {
     for (name, text) in
         [("broken.json", "{aps"), ("bare.json", "{}"), ("big.json", &big), ("notes.txt", "a")]
     {
-        fs::write(rig.path(name), text).unwrap();
+        rig.write(name, text);
     }
     for (step, code) in [
         ("location 200,10", "usage"),
@@ -131,7 +128,7 @@ fn a_payload_is_taken_as_people_save_it_and_a_file_is_never_an_option() {
     for bytes in
         [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
     {
-        fs::write(rig.path("a.apns"), bytes).unwrap();
+        rig.write("a.apns", bytes);
         rig.ok(&["push", "dev.simfast.demo", "a.apns"]);
         assert_eq!(
             rig.events(1, "push").last().unwrap()["payload"],
@@ -145,10 +142,9 @@ fn the_log_covers_a_whole_batch_and_can_be_followed_during_another_step_and_acro
     let rig = Rig::one();
     rig.ok(&["do", DEMO, "tap Form", "wait 1100", "back", "tap Twins"]);
     assert_has(&rig.ok(&["logs"]), "Showing Form");
-    let mut following =
-        Running::start(rig.command(&["logs", "--follow", "--grep", "twins|list|trip"]));
-    let mut lines = BufReader::new(following.child().stdout.take().unwrap()).lines();
-    let mut next = || lines.next().unwrap().unwrap();
+    let mut following = rig.command(&["logs", "--follow", "--grep", "twins|list|trip"]).start();
+    let mut lines = following.lines();
+    let mut next = || lines.next().unwrap();
     assert_has(&next(), "Showing Twins");
     let _busy = rig.spawn(&[
         "do",

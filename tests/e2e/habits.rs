@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has};
+use crate::kit::{DEMO, Rig, SETTINGS, assert_has};
 
 #[test]
 fn another_tools_command_works_or_is_answered_with_ours() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has};
+use crate::kit::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, element};
 
 fn form(profile: Value) -> Rig {
     let rig = Rig::new(1, profile);
@@ -15,7 +15,7 @@ fn a_switch_reports_before_and_after_on_every_reader() {
     for generation in ["A", "B", "D"] {
         let rig = form(json!({"generation": generation}));
         assert_has(&rig.ok(&["tap", "Newsletter"]), ": off → on\n");
-        let inputs = || rig.events(1, "touch").len() + rig.events(1, "press").len();
+        let inputs = || rig.count(1, "touch") + rig.count(1, "press");
         let before = inputs();
         assert_has(&rig.ok(&["set", "Newsletter", "ON"]), "is already on");
         assert_eq!(inputs(), before);
@@ -81,7 +81,7 @@ fn a_field_that_formats_or_submits_itself_is_typed_into_once() {
         .iter()
         .filter(|key| (30..=39).contains(&key["code"].as_u64().unwrap()))
         .count();
-    assert_eq!((digits, rig.events(1, "set_value").len()), (16, 0));
+    assert_eq!((digits, rig.count(1, "set_value")), (16, 0));
 }
 
 #[test]
@@ -120,10 +120,10 @@ fn secrets_appear_nowhere() {
             "fill Name --from-env TOKEN\ntap Password\ntype --from-env SECRET_PASSWORD\nfill Password --from-env SECRET_PASSWORD_2\n",
         );
         seen += &rig.tool_calls().concat();
-        for file in std::fs::read_dir(rig.path("run")).unwrap() {
-            seen += &std::fs::read_to_string(file.unwrap().path()).unwrap_or_default();
+        for file in rig.list("run") {
+            seen += &std::fs::read_to_string(file).unwrap_or_default();
         }
-        assert!(!seen.contains("Q7w"), "{seen}");
+        assert_lacks(&seen, "Q7w");
         assert_has(&rig.ok(&["see"]), "· keyboard up\n");
     }
 }
@@ -135,10 +135,7 @@ fn scroll_says_how_far_the_content_moved() {
         &rig.ok(&["do", DEMO, "tap List", "scroll up"]),
         "scroll up: the content did not move",
     );
-    let top_of = |reply: &Value, label| {
-        let rows = reply["screen"]["elements"].as_array().unwrap();
-        rows.iter().find(|row| row["label"] == label).unwrap()["top"].as_i64().unwrap()
-    };
+    let top_of = |reply: &Value, label| element(reply, label)["top"].as_i64().unwrap();
     let (before, after) = (rig.json(&["see"]), rig.json(&["scroll", "down"]));
     let moved = top_of(&before, "Row 13") - top_of(&after, "Row 13");
     assert!(moved > 300);
@@ -155,9 +152,9 @@ fn several_inputs_without_effect_bring_a_warning_and_its_cure() {
     }
     let warned = rig.ok(&["tap", "General"]);
     assert_has(&warned, "If they should have, input may be dead. `simfast stop`");
-    assert!(!warned.contains("boot"), "{warned}");
+    assert_lacks(&warned, "boot");
     rig.set(1, json!({"dead_input": false}));
-    assert!(!rig.ok(&["tap", "General"]).contains("warning"));
+    assert_lacks(&rig.ok(&["tap", "General"]), "warning");
 }
 
 #[test]
@@ -184,9 +181,7 @@ fn text_that_the_app_refuses_is_not_forced_on_it() {
 #[test]
 fn masking_a_secret_neither_fools_an_assertion_nor_spoils_the_history() {
     let rig = form(json!({})).with_env("TOKEN", "pa•ss-word");
-    assert!(
-        !rig.ok(&["do", "fill Name --from-env TOKEN", "fill Password demo"]).contains("ss-word")
-    );
+    assert_lacks(&rig.ok(&["do", "fill Name --from-env TOKEN", "fill Password demo"]), "ss-word");
     rig.fails("unsupported", &["assert", "pa•ss-word", "--gone"]);
     rig.ok(&["fill", "Email", "demo"]);
     let history = rig.ok(&["history"]);
@@ -201,7 +196,7 @@ fn what_is_left_of_a_secret_stays_masked() {
     let rig = form(json!({})).with_env("TOKEN", "tokenyQ7w");
     let printed = rig.ok(&["do", "fill Name --from-env=TOKEN", "key backspace"]);
     assert_has(&printed, "\tName =•••••••• [focused]\t");
-    assert!(!rig.ok(&["see", "--raw"]).contains("tokeny"));
+    assert_lacks(&rig.ok(&["see", "--raw"]), "tokeny");
 }
 
 #[test]
@@ -248,6 +243,6 @@ fn input_that_was_refused_is_not_taken_for_dead_input() {
     for _ in 0..4 {
         let reply = rig.json(&["rotate", "landscape-left"]);
         assert_eq!(reply["error"]["code"], "unsupported");
-        assert!(!reply.to_string().contains("may be dead"), "{reply}");
+        assert_lacks(&reply.to_string(), "may be dead");
     }
 }

@@ -1,8 +1,6 @@
 //! SIMFAST_LOG, with real processes.
 
-use std::fs;
-
-use crate::support::{DEMO, Rig, assert_has, eventually};
+use crate::kit::{DEMO, Rig, assert_has, eventually};
 
 #[test]
 fn debug_has_the_companions_own_lines_without_the_text_that_they_repeat() {
@@ -15,7 +13,7 @@ fn debug_has_the_companions_own_lines_without_the_text_that_they_repeat() {
         "fill Email é",
         "fill Email plainQ7w",
     ]);
-    let log = |name: &str| fs::read_to_string(rig.path("run").join(name)).unwrap();
+    let log = |name: &str| rig.read(&format!("run/{name}"));
     eventually("the companion's lines are logged", || {
         log("00000001.log").matches("companion said: value: …").count() >= 2
     });

@@ -1,7 +1,7 @@
 //! The real binary against the virtual simulator, through the real protocols.
 
-#[path = "../support/mod.rs"]
-mod support;
+#[path = "../kit/mod.rs"]
+mod kit;
 
 mod agent_loop;
 mod brief;

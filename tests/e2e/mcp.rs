@@ -1,19 +1,15 @@
 //! The MCP server, spoken to in plain JSON-RPC.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
-use crate::support::mcp::Session;
-use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{DEMO, FOREVER, Rig, SETTINGS, assert_has, eventually, udid};
 
 #[test]
 fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
     let rig = Rig::one();
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     assert_eq!(session.name, "simfast");
-    session.send(json!({"id": 1, "method": "tools/list"}));
-    let line = session.receive_line();
+    let line = session.list_tools();
     assert!(line.len() <= 5000, "{} bytes", line.len());
     let tools = serde_json::from_str::<Value>(&line).unwrap()["result"]["tools"]
         .as_array()
@@ -35,13 +31,13 @@ fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
         names(|it| it["annotations"]["readOnlyHint"] == true),
         "screen screenshot apps logs history"
     );
-    eventually("the simulator is warm", || rig.status(1)["state"] == "ready");
+    rig.await_status(1, "state", "ready");
 }
 
 #[test]
 fn text_stays_text_and_a_failure_carries_the_screen() {
     let rig = Rig::one();
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     assert!(!session.call("batch", json!({"steps": [DEMO, "tap Form"]})).0);
     assert_has(&session.call("tap", json!({"target": 2})).1, "tapped \"Name\"");
     assert_has(
@@ -66,17 +62,17 @@ fn text_stays_text_and_a_failure_carries_the_screen() {
 #[test]
 fn a_slow_batch_holds_up_no_other_simulator_and_can_be_cancelled() {
     let rig = Rig::new(2, json!({}));
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     session.begin(
         7,
         "batch",
-        json!({"udid": udid(1), "steps": [SETTINGS, "tap General", "wait 600000", "tap About"]}),
+        json!({"udid": udid(1), "steps": [SETTINGS, "tap General", FOREVER, "tap About"]}),
     );
     eventually("the batch is under way", || !rig.touches(1).is_empty());
     assert_has(&session.call("screen", json!({"udid": udid(2)})).1, "[SpringBoard]");
     assert_has(&session.call("screen", json!({})).1, "name a simulator");
     session.send(json!({"method": "notifications/cancelled", "params": {"requestId": 7}}));
-    rig.ok(&["see", "--udid", &udid(1)]);
+    rig.ok_on(1, &["see"]);
     assert_eq!(rig.touches(1), ["General"]);
 }
 
@@ -85,7 +81,7 @@ fn an_agent_with_only_the_tools_gets_from_a_claim_to_a_crashs_log() {
     let item = |label| json!({"label": label, "button": "Open", "does": "nothing"});
     let rows = json!([item("Milk"), item("Eggs"), {"label": "Row", "repeat": 40}, {"kind": "Button", "label": "Crash", "does": "crash"}]);
     let rig = Rig::new(2, json!({"booted": false, "screens": {"pages": {"Demo": rows}}}));
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     assert_eq!(
         session.call("screen", json!({})).1,
         "error: no simulator is booted; claim one with `simulators`"
@@ -121,7 +117,7 @@ fn claims_are_not_sticky_and_end_with_the_server_even_if_it_is_killed() {
     rig.ok(&["claim", "--udid", &udid(3), "--holder", "ada"]);
     let holders = || (1..=3).filter(|&number| rig.status(number)["holder"].is_string()).count();
     for is_killed in [false, true] {
-        let mut session = Session::start(rig.command(&["mcp"]));
+        let mut session = rig.mcp(&[]);
         let pins = [(); 2].map(|()| session.call("simulators", json!({"action": "claim"})).1);
         assert!(pins[0] != pins[1] && holders() == 3);
         assert_has(&session.call("screen", json!({})).1, "name a simulator with udid");
@@ -138,12 +134,12 @@ fn claims_are_not_sticky_and_end_with_the_server_even_if_it_is_killed() {
 #[test]
 fn a_screenshot_replaces_only_an_image() {
     let rig = Rig::one();
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     std::os::unix::fs::symlink("App.swift", rig.path("link.png")).unwrap();
     for (path, text) in [("App.swift", "BMI.show()"), ("link.png", "let a = 1"), ("empty.py", "")] {
-        fs::write(rig.path(path), text).unwrap();
+        rig.write(path, text);
         assert_has(&session.call("screenshot", json!({"path": path})).1, "is not an image");
-        assert_eq!(fs::read_to_string(rig.path(path)).unwrap(), text);
+        assert_eq!(rig.read(path), text);
     }
     for (inline, width) in [(false, 1206), (true, 402)] {
         assert!(!session.call("screenshot", json!({"path": "a.png", "inline": inline})).0);
@@ -154,7 +150,7 @@ fn a_screenshot_replaces_only_an_image() {
 #[test]
 fn calls_for_one_simulator_keep_their_order_however_they_name_it() {
     let rig = Rig::one();
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     let names = [udid(1), String::new(), "Virtual iPhone 1".into()];
     let codes: Vec<u32> = (4..16).collect();
     for (&code, name) in codes.iter().zip(names.iter().cycle()) {
@@ -174,7 +170,7 @@ fn calls_for_one_simulator_keep_their_order_however_they_name_it() {
 #[test]
 fn a_request_that_cannot_be_parsed_gets_an_error() {
     let rig = Rig::one();
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     let half_an_emoji = r#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"type_text","arguments":{"text":"\ud83d"}},"id":5}"#;
     for (line, id) in [(half_an_emoji, json!(5)), (&half_an_emoji[..40], Value::Null)] {
         session.send_line(line);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Rig, SETTINGS, assert_has};
+use crate::kit::{Rig, SETTINGS, assert_has, element};
 
 const TURNS: [&str; 3] = ["rotate landscape-left", "rotate landscape-right", "rotate upside-down"];
 
@@ -11,12 +11,7 @@ fn gestures_land_where_they_are_listed(profile: Value) {
     rig.ok(&["do", SETTINGS]);
     for turn in TURNS {
         let listed = rig.json(&["do", turn]);
-        let camera = listed["screen"]["elements"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|it| it["label"] == "Camera")
-            .unwrap();
+        let camera = element(&listed, "Camera");
         rig.ok(&["do", &format!("tap {},{}", camera["x"], camera["y"]), "tap Settings"]);
         let touches = rig.events(1, "touch");
         let touch = &touches[touches.len() - 2];
@@ -50,7 +45,7 @@ fn where_it_cannot_be_known_a_tap_is_an_action_and_a_swipe_is_refused() {
         );
         rig.fails("unsupported", &["swipe", "up"]);
         rig.fails("unsupported", &["tap", "100,200"]);
-        assert_eq!((rig.events(1, "press").len(), rig.events(1, "down").len()), (1, 0));
+        assert_eq!((rig.count(1, "press"), rig.count(1, "down")), (1, 0));
     }
 }
 

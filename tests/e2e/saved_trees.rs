@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde_json::json;
 
-use crate::support::{PROGRAM, Ran, Rig, assert_has};
+use crate::kit::{PROGRAM, Rig, Runnable, assert_has};
 
 #[test]
 fn a_saved_tree_needs_no_supervisor_and_may_come_from_standard_input() {
@@ -12,20 +12,13 @@ fn a_saved_tree_needs_no_supervisor_and_may_come_from_standard_input() {
     let frame = |y, height| json!({"x": 0, "y": y, "width": 400, "height": height});
     let button = json!({"type": "Button", "AXLabel": "Go", "frame": frame(100, 40)});
     let tree = json!([{"type": "Application", "AXLabel": "App", "frame": frame(0, 800), "children": [button]}]);
-    std::fs::write(rig.path("tree.json"), format!("\u{FEFF}{tree:#}").replace('\n', "\r\n"))
-        .unwrap();
-    let output = rig
-        .command(&["see", "--from", "-"])
-        .stdin(File::open(rig.path("tree.json")).unwrap())
-        .output()
-        .unwrap();
-    assert_eq!(
-        String::from_utf8_lossy(&output.stdout),
-        "[App] 1 elements\n0\tButton\tGo\t(200,120)\n"
-    );
+    rig.write("tree.json", format!("\u{FEFF}{tree:#}").replace('\n', "\r\n"));
+    let listed =
+        rig.command(&["see", "--from", "-"]).stdin(File::open(rig.path("tree.json")).unwrap()).ok();
+    assert_eq!(listed, "[App] 1 elements\n0\tButton\tGo\t(200,120)\n");
     assert!(!rig.path("run").exists());
 
-    std::fs::write(rig.path("tree.json"), "[{\"type\":").unwrap();
+    rig.write("tree.json", "[{\"type\":");
     assert_has(
         &rig.fails("unreadable", &["see", "--from", "tree.json"]),
         "not an accessibility tree",
@@ -52,10 +45,10 @@ fn the_limits_on_a_tree_hold_under_a_cap_on_memory_and_time() {
         (format!("[{}{button}]", "{},".repeat(3 << 20)), "\tButton\tGo\t"),
         (format!("[{}{button}]", " ".repeat(32 << 20)), "limit of 32 MiB"),
     ] {
-        std::fs::write(rig.path("tree.json"), tree).unwrap();
+        rig.write("tree.json", tree);
         // macOS refuses the cap on memory, and goes on with the one on time.
         let capped = r#"ulimit -v 400000; ulimit -t 60; "$0" see --from tree.json 2>&1"#;
-        let ran: Ran = rig.command_of("/bin/sh", &["-c", capped, PROGRAM]).output().unwrap().into();
+        let ran = rig.command_of("/bin/sh", &["-c", capped, PROGRAM]).run();
         assert_has(&ran.stdout, expected);
     }
 }
@@ -63,7 +56,6 @@ fn the_limits_on_a_tree_hold_under_a_cap_on_memory_and_time() {
 #[test]
 fn a_saved_tree_may_start_with_a_byte_order_mark() {
     let rig = Rig::one();
-    std::fs::write(rig.path("tree.json"), format!("\u{FEFF}{}", rig.ok(&["see", "--raw"])))
-        .unwrap();
+    rig.write("tree.json", format!("\u{FEFF}{}", rig.ok(&["see", "--raw"])));
     assert_has(&rig.ok(&["see", "--from", "tree.json"]), "\tSettings\t");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, assert_has, udid};
+use crate::kit::{DEMO, Rig, Runnable, assert_has, udid};
 
 #[test]
 fn doctor_fails_only_when_simfast_cannot_work_and_gives_the_fix() {
@@ -80,7 +80,7 @@ fn output_that_cannot_be_written_is_a_failure() {
     let rig = Rig::one();
     // Unlike a full disk, a socket with no peer refuses writes alike on every system.
     let nowhere = std::os::fd::OwnedFd::from(std::os::unix::net::UnixDatagram::unbound().unwrap());
-    let ran = rig.command(&["see"]).stdout(nowhere).output().unwrap();
-    assert_eq!(ran.status.code(), Some(1));
-    assert_has(&String::from_utf8_lossy(&ran.stderr), "cannot write to standard output");
+    let ran = rig.command(&["see"]).stdout(nowhere).run();
+    assert_eq!(ran.status, Some(1));
+    assert_has(&ran.stderr, "cannot write to standard output");
 }

@@ -1,6 +1,6 @@
 //! Step files that were stored with a release run in every later one.
 
-use crate::support::{Rig, assert_has};
+use crate::kit::{Rig, assert_has};
 
 #[test]
 fn a_file_in_format_1_runs() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{DEMO, Rig, SETTINGS, assert_has, elements, error_message, eventually, udid};
 
 /// Runs `setup`, then `refused`, which must fail with `code`, list the screen and touch nothing.
 #[track_caller]
@@ -10,13 +10,13 @@ fn refusal(rig: &Rig, setup: &[&str], refused: &[&str], code: &str) -> String {
     if !setup.is_empty() {
         rig.ok(&[&["do"], setup].concat());
     }
-    let input = || ["down", "press", "set_value", "key"].map(|kind| rig.events(1, kind).len());
+    let input = || ["down", "press", "set_value", "key"].map(|kind| rig.count(1, kind));
     let before = input();
     let reply = rig.json(refused);
-    assert_eq!(reply["error"]["code"], code, "{reply}");
-    assert!(!reply["screen"]["elements"].as_array().unwrap().is_empty());
+    let message = error_message(&reply, code);
+    assert!(!elements(&reply).is_empty());
     assert_eq!(input(), before);
-    reply["error"]["message"].as_str().unwrap().into()
+    message.into()
 }
 
 #[test]

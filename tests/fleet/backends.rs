@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{DEMO, FLOW, Rig, SETTINGS, assert_has};
+use crate::kit::{DEMO, FLOW, Rig, SETTINGS, assert_has, element};
 
 /// Walks through Settings, and gives the status afterwards.
 #[track_caller]
@@ -65,8 +65,8 @@ fn generation_d_is_the_fastest_path() {
 /// Every step and flag of the original simfast.
 fn takes_every_original_step(rig: &Rig) {
     assert_has(&rig.ok(&["do", SETTINGS, "tap General --type Button"]), "via axe");
-    let elements = rig.json(&["see"])["screen"]["elements"].clone();
-    let about = elements.as_array().unwrap().iter().find(|it| it["label"] == "About").unwrap();
+    let listed = rig.json(&["see"]);
+    let about = element(&listed, "About");
     assert_has(&rig.ok(&["tap", &about["index"].to_string(), "--confirm"]), "iOS Version");
     rig.ok(&["do", "open demo://list", "scroll down", "swipe down"]);
     assert_eq!(rig.count(1, "drag") + rig.count(1, "swipe"), 2);

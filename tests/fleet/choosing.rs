@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Rig, assert_has, udid};
+use crate::kit::{Rig, assert_has, udid};
 
 #[test]
 fn a_simulator_is_named_by_udid_prefix_or_name_in_any_case() {

@@ -1,10 +1,8 @@
 //! Handing simulators out to agents.
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{FOREVER, await_exit, signal};
-use crate::support::{Rig, assert_has, eventually, udid};
+use crate::kit::{FOREVER, Rig, assert_has, error_message, udid};
 
 #[test]
 fn simultaneous_claims_never_share_a_simulator() {
@@ -21,8 +19,7 @@ fn simultaneous_claims_never_share_a_simulator() {
         assert_eq!(reply["udid"], udid(number));
         assert_eq!(rig.status(number)["holder"], **holder);
         for (_, refusal) in &lost {
-            assert_eq!(refusal["error"]["code"], "none_free");
-            assert_has(refusal["error"]["message"].as_str().unwrap(), holder);
+            assert_has(error_message(refusal, "none_free"), holder);
         }
     }
 }
@@ -50,9 +47,7 @@ fn a_claim_boots_only_when_asked_and_ends_on_release() {
 fn a_claim_survives_a_killed_supervisor_but_not_a_shutdown() {
     let rig = Rig::new(2, json!({}));
     ["ada", "grace"].iter().for_each(|holder| _ = rig.ok(&["claim", "--holder", holder]));
-    let supervisor = rig.supervisor_pid();
-    signal(supervisor, Signal::KILL);
-    await_exit(supervisor);
+    rig.kill_supervisor();
     assert_has(&rig.fails("none_free", &["claim"]), "grace");
 
     rig.ok(&["shutdown", &udid(1)]);
@@ -67,7 +62,7 @@ fn a_claim_lapses_with_disuse_but_not_during_a_request() {
     let rig = Rig::new(2, json!({}));
     let claim =
         |number| rig.ok(&["claim", "--udid", &udid(number), "--holder", "ada", "--ttl", "0.01"]);
-    rig.ok(&["warm", "--udid", &udid(1)]);
+    rig.ok_on(1, &["warm"]);
     let working = rig.spawn(&["--udid", &udid(1), "do", FOREVER]);
     rig.await_status(1, "state", "busy");
     claim(1);
@@ -82,7 +77,7 @@ fn a_claim_lapses_with_disuse_but_not_during_a_request() {
 fn a_claim_that_its_caller_never_heard_of_is_undone() {
     let rig = Rig::new(1, json!({"booted": false, "hang_reads": true}));
     let abandoned = rig.spawn(&["claim", "--boot", "--holder", "ada"]);
-    eventually("it has booted", || rig.status(1)["holder"] == "ada");
+    rig.await_status(1, "holder", "ada");
     drop(abandoned);
     rig.await_status(1, "holder", Value::Null);
     assert_eq!(rig.ok(&["claim"]), udid(1) + "\n");

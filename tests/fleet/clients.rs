@@ -2,13 +2,11 @@
 
 use std::io::{Read, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::processes::{FOREVER, Running, signal};
-use crate::support::{Rig, SETTINGS, assert_has, eventually};
+use crate::kit::{FOREVER, Rig, Running, SETTINGS, assert_has, eventually, signal};
 
 #[test]
 fn an_interrupted_client_loses_its_remaining_steps_and_leaves_no_finger_down() {
@@ -49,7 +47,7 @@ fn junk_and_stalled_clients_disturb_nobody() {
     rig.ok(&["do", SETTINGS]);
     let (supervisor, companion) = (rig.supervisor_pid(), rig.companion_pid(1));
     let say = |bytes: &[u8]| {
-        let mut stream = UnixStream::connect(rig.path("run/supervisor.sock")).unwrap();
+        let mut stream = rig.connect().unwrap();
         // The supervisor may hang up before it has heard everything.
         _ = stream.write_all(bytes);
         stream

@@ -5,13 +5,14 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::processes::{FOREVER, await_exit, signal};
-use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{
+    FOREVER, Rig, SETTINGS, assert_has, await_exit, eventually, pid_in, signal, udid,
+};
 
 #[test]
 fn an_idle_companion_that_dies_is_replaced_unasked() {
     let rig = Rig::new(2, json!({}));
-    (1..=2).for_each(|number| _ = rig.ok(&["warm", "--udid", &udid(number)]));
+    (1..=2).for_each(|number| _ = rig.ok_on(number, &["warm"]));
     let (victim, bystander) = (rig.companion_pid(1), rig.companion_pid(2));
     signal(victim, Signal::KILL);
     rig.await_new_companion(1, victim);
@@ -51,7 +52,7 @@ fn a_read_is_retried_and_the_queue_is_served_when_the_companion_dies() {
 #[cfg(debug_assertions)]
 fn an_actor_that_panics_restarts_with_its_queue_and_resends_nothing() {
     let rig = Rig::one();
-    let marker = rig.path(&format!("run/{}.panic", udid(1)));
+    let marker = rig.panic_marker(1);
     rig.ok(&["do", SETTINGS]);
     let (supervisor, companion) = (rig.supervisor_pid(), rig.companion_pid(1));
     rig.set(1, json!({"hang_hid": true}));
@@ -105,7 +106,7 @@ fn axe_stands_in_while_the_companion_keeps_crashing() {
     rig.set(1, json!({"crash_on_start": false, "read_ms": 3_600_000}));
     eventually("another has started", || rig.count(1, "companion_started") > started);
     assert_has(&rig.ok(&["tap", "About"]), "via axe");
-    let hung = rig.events(1, "companion_started")[started]["pid"].as_u64().unwrap() as u32;
+    let hung = pid_in(&rig.events(1, "companion_started")[started]["pid"]).unwrap();
     rig.set(1, json!({"read_ms": 10}));
     signal(hung, Signal::KILL);
 
@@ -117,7 +118,7 @@ fn axe_stands_in_while_the_companion_keeps_crashing() {
 #[test]
 fn a_killed_supervisor_takes_even_a_frozen_companion_with_it() {
     let rig = Rig::new(2, json!({}));
-    (1..=2).for_each(|number| _ = rig.ok(&["warm", "--udid", &udid(number)]));
+    (1..=2).for_each(|number| _ = rig.ok_on(number, &["warm"]));
     let (supervisor, companions) =
         (rig.supervisor_pid(), [rig.companion_pid(1), rig.companion_pid(2)]);
     let in_flight = rig.spawn(&["--udid", &udid(1), "do", FOREVER]);
@@ -127,10 +128,9 @@ fn a_killed_supervisor_takes_even_a_frozen_companion_with_it() {
     assert_eq!(in_flight.reply()["error"]["code"], "outcome_unknown");
     companions.into_iter().for_each(await_exit);
 
-    rig.ok(&["see", "--udid", &udid(1)]);
+    rig.ok_on(1, &["see"]);
     assert_ne!(rig.supervisor_pid(), supervisor);
-    let names = fs::read_dir(rig.path("run")).unwrap().map(|entry| entry.unwrap().path());
-    let sockets: Vec<_> =
-        names.filter(|path| path.extension().is_some_and(|it| it == "sock")).collect();
+    let mut sockets = rig.list("run");
+    sockets.retain(|path| path.extension().is_some_and(|it| it == "sock"));
     assert_eq!(sockets.len(), 2, "{sockets:?}");
 }

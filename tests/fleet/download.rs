@@ -13,7 +13,7 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::support::{PROGRAM, Rig, assert_has, udid};
+use crate::kit::{PROGRAM, Rig, assert_has, udid};
 
 struct Mirror {
     rig: Rig,
@@ -77,7 +77,7 @@ fn simultaneous_uses_fetch_one_archive_and_install_all_of_it() {
         assert_eq!(reply["backend"], "companion", "{reply}");
     }
     mirror.rig.ok(&["stop", "--all"]);
-    mirror.rig.ok(&["warm", "--udid", &udid(1)]);
+    mirror.rig.ok_on(1, &["warm"]);
     assert_eq!(mirror.fetches.load(Ordering::SeqCst), 1);
     let [home] = &mirror.cached()[..] else { panic!("{:?}", mirror.cached()) };
     assert_eq!(fs::read_to_string(home.join("Resources/guest")).unwrap(), "reader");

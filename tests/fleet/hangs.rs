@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Rig, SETTINGS, assert_has, udid};
+use crate::kit::{Rig, SETTINGS, assert_has, udid};
 
 #[test]
 fn a_stuck_call_holds_up_nobody_else_and_stop_cancels_it() {

@@ -1,14 +1,12 @@
 //! Agents with names: pins, warnings, releases, and commands that run under a claim.
 
-use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{Running, signal};
-use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{PROGRAM, Rig, Runnable, SETTINGS, assert_has, eventually, signal, udid};
 
 #[test]
 fn a_holders_name_or_the_agents_stands_for_its_simulator() {
@@ -31,9 +29,9 @@ fn a_holders_name_or_the_agents_stands_for_its_simulator() {
 fn an_agent_whose_claim_has_lapsed_is_warned_and_cannot_free_its_successors() {
     let rig = Rig::one();
     rig.json_as("ada", &["claim", "--ttl", "0.01"]);
-    // An onlooker does not keep the claim alive.
+    // Another agent's reads do not keep the claim alive.
     eventually("the claim lapses", || {
-        rig.json_as("onlooker", &["see"]);
+        rig.json_as("watcher", &["see"]);
         rig.status(1)["holder"].is_null()
     });
     rig.ok(&["claim", "--holder", "grace"]);
@@ -119,9 +117,8 @@ fn a_commands_claim_lasts_while_it_runs_and_ends_however_it_is_ended() {
             "-c",
             "echo begun; read line",
         ]);
-        command.stdin(Stdio::piped()).process_group(0);
-        let mut running = Running::start(command);
-        BufReader::new(running.child().stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let mut running = command.stdin(Stdio::piped()).process_group(0).start();
+        running.lines().next().unwrap();
         rig.ok(&[
             "claim",
             "--udid",

@@ -5,15 +5,13 @@ use std::os::unix::process::CommandExt;
 use serde_json::json;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-use crate::support::processes::{Running, Usage};
-use crate::support::{DEMO, Rig, eventually};
+use crate::kit::{DEMO, Rig, Runnable, Usage};
 
 #[test]
 fn a_callers_variables_reach_its_own_launch_and_nobody_elses() {
     let rig = Rig::one();
     let run = |step: &str, variables: &[(&str, &str)]| {
-        let ran = rig.command(&["do", step]).envs(variables.iter().copied()).output().unwrap();
-        assert!(ran.status.success(), "{ran:?}");
+        rig.command(&["do", step]).envs(variables.iter().copied()).ok();
     };
     run(DEMO, &[("PASSWORD", "hunter22"), ("SIMCTL_CHILD_TOKEN", "first")]);
     run(DEMO, &[]);
@@ -42,8 +40,7 @@ fn a_descriptor_that_the_supervisor_has_left_open_does_not_reach_a_companion() {
     };
     // SAFETY: the closure allocates nothing and takes no lock.
     unsafe { serve.pre_exec(leak) };
-    let mut serve = Running::start(serve);
-    eventually("it listens", || rig.greeting().is_some());
+    let mut serve = rig.serve_with(&mut serve);
     rig.ok(&["warm"]);
     assert!(Usage::of(serve.pid()).descriptors > LEAKED);
     assert!(Usage::of(rig.companion_pid(1)).descriptors < LEAKED);

@@ -1,14 +1,14 @@
 //! Starting, idling and stopping.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::io::{BufRead, BufReader};
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{Running, await_exit, is_alive, signal};
-use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{
+    PROGRAM, Rig, Runnable, Running, SETTINGS, assert_has, assert_lacks, await_exit, eventually,
+    is_alive, pid_in, signal,
+};
 
 #[test]
 fn twenty_cold_starts_leave_one_supervisor() {
@@ -17,7 +17,7 @@ fn twenty_cold_starts_leave_one_supervisor() {
     let pids: BTreeSet<_> =
         clients.into_iter().map(|it| it.reply()["supervisor"]["pid"].as_u64()).collect();
     assert_eq!(pids, BTreeSet::from([Some(rig.supervisor_pid().into())]));
-    let log = fs::read_to_string(rig.path("run/supervisor.log")).unwrap();
+    let log = rig.read("run/supervisor.log");
     assert_eq!(log.matches("listening").count(), 1, "{log}");
 }
 
@@ -26,8 +26,7 @@ fn the_supervisor_holds_none_of_its_starters_pipes() {
     let rig = Rig::one();
     // Reading to the end would hang if any copy of either pipe were kept.
     let script = r#"exec "$0" warm 3>&1 7>&2"#;
-    let output = rig.command_of("/bin/sh", &["-c", script, PROGRAM]).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    rig.command_of("/bin/sh", &["-c", script, PROGRAM]).ok();
     assert!(is_alive(rig.supervisor_pid()) && is_alive(rig.companion_pid(1)));
 }
 
@@ -54,10 +53,10 @@ fn stop_starts_no_supervisor() {
 #[test]
 fn stop_ends_one_companion_and_stop_all_ends_everything() {
     let rig = Rig::new(2, json!({}));
-    (1..=2).for_each(|number| _ = rig.ok(&["warm", "--udid", &udid(number)]));
+    (1..=2).for_each(|number| _ = rig.ok_on(number, &["warm"]));
     let (supervisor, first, second) =
         (rig.supervisor_pid(), rig.companion_pid(1), rig.companion_pid(2));
-    rig.ok(&["stop", "--udid", &udid(1)]);
+    rig.ok_on(1, &["stop"]);
     await_exit(first);
     rig.await_status(1, "state", "cold");
     assert_eq!(rig.companion_pid(2), second);
@@ -86,23 +85,15 @@ fn serve_runs_in_the_foreground_alone_and_ends_cleanly_on_a_signal() {
 #[test]
 fn only_a_simulator_in_use_gets_a_companion_and_a_log() {
     let rig = Rig::new(2, json!({}));
-    rig.ok(&["status", "--udid", &udid(1)]);
-    rig.ok(&[
-        "--udid",
-        &udid(2),
-        "do",
-        "launch dev.simfast.demo",
-        "tap Form",
-        "tap #name",
-        "type swordfish",
-    ]);
+    rig.ok_on(1, &["status"]);
+    rig.ok_on(2, &["do", "launch dev.simfast.demo", "tap Form", "tap #name", "type swordfish"]);
     assert_eq!(rig.status(1)["state"], "cold");
     assert_eq!((rig.count(1, "companion_started"), rig.count(2, "companion_started")), (0, 1));
     assert!(!rig.path("run/00000001.log").exists());
-    let log = fs::read_to_string(rig.path("run/00000002.log")).unwrap();
+    let log = rig.read("run/00000002.log");
     assert_has(&log, "companion ready");
     assert_has(&log, "steps");
-    assert!(!log.contains("swordfish"), "{log}");
+    assert_lacks(&log, "swordfish");
 }
 
 #[test]
@@ -110,7 +101,7 @@ fn an_idle_companion_is_released_but_serve_stays() {
     let rig = Rig::one().with_env("SIMFAST_IDLE_MIN", "0.002");
     let mut serve = rig.serve();
     rig.ok(&["do", SETTINGS]);
-    await_exit(rig.events(1, "companion_started")[0]["pid"].as_u64().unwrap() as u32);
+    await_exit(pid_in(&rig.events(1, "companion_started")[0]["pid"]).unwrap());
     // A list is asked for every few seconds, by when a supervisor that was going to exit has.
     let lists = rig.calls_with("simctl list");
     eventually("it has listed twice more", || rig.calls_with("simctl list") >= lists + 2);
@@ -124,9 +115,9 @@ fn a_supervisor_with_nothing_to_do_exits() {
     let rig = Rig::one();
     rig.ok(&["ps"]);
     let supervisor = rig.supervisor_pid();
-    assert!(rig.command(&["warm"]).env("SIMFAST_IDLE_MIN", "0.002").status().unwrap().success());
+    rig.command(&["warm"]).env("SIMFAST_IDLE_MIN", "0.002").ok();
     await_exit(supervisor);
-    assert_has(&fs::read_to_string(rig.path("run/supervisor.log")).unwrap(), "nothing to do");
+    assert_has(&rig.read("run/supervisor.log"), "nothing to do");
     rig.ok(&["see"]);
 }
 
@@ -134,9 +125,8 @@ fn a_supervisor_with_nothing_to_do_exits() {
 fn ps_watch_follows_changes_until_its_reader_leaves() {
     let rig = Rig::one();
     let mut watch = rig.spawn(&["ps", "--watch"]);
-    let lines = BufReader::new(watch.child().stdout.take().unwrap()).lines();
-    let mut holders = lines.map(|line| {
-        serde_json::from_str::<Value>(&line.unwrap()).unwrap()["simulators"][0]["holder"].clone()
+    let mut holders = watch.lines_without_deadline().map(|line| {
+        serde_json::from_str::<Value>(&line).unwrap()["simulators"][0]["holder"].clone()
     });
     assert_eq!(holders.next(), Some(Value::Null));
     rig.ok(&["claim", "--holder", "ada"]);

@@ -1,7 +1,7 @@
 //! The supervisor and its simulators as real processes, with everything that can go wrong.
 
-#[path = "../support/mod.rs"]
-mod support;
+#[path = "../kit/mod.rs"]
+mod kit;
 
 mod lifecycle;
 mod choosing;
@@ -20,5 +20,5 @@ mod suites;
 mod suite_reports;
 mod backends;
 mod trees;
-mod onlookers;
+mod watchers;
 mod download;

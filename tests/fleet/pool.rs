@@ -1,33 +1,23 @@
 //! `claim --fresh` and `prune`.
 
 use std::fs;
-use std::path::PathBuf;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{await_exit, signal};
-use crate::support::{DEMO, Rig, assert_has, eventually, udid};
+use crate::kit::{DEMO, Rig, assert_has, eventually, udid};
 
-fn record(rig: &Rig) -> PathBuf {
-    rig.path("Library/Application Support/simfast/pool.json")
-}
-
-fn store(rig: &Rig, json: &str) {
-    fs::create_dir_all(record(rig).parent().unwrap()).unwrap();
-    fs::write(record(rig), json).unwrap();
-}
+const RECORD: &str = "Library/Application Support/simfast/pool.json";
 
 fn fresh(rig: &Rig, args: &[&str]) -> String {
     rig.ok(&[&["claim", "--fresh"], args].concat()).trim().into()
 }
 
 fn file_of(rig: &Rig, udid: &str, name: &str) -> Value {
-    serde_json::from_slice(&fs::read(rig.path("devices").join(udid).join(name)).unwrap()).unwrap()
+    serde_json::from_str(&rig.read(&format!("devices/{udid}/{name}"))).unwrap()
 }
 
 fn devices(rig: &Rig) -> usize {
-    fs::read_dir(rig.path("devices")).unwrap().count()
+    rig.list("devices").len()
 }
 
 fn destructive_calls(rig: &Rig) -> Vec<String> {
@@ -103,16 +93,13 @@ fn a_claim_that_is_killed_half_way_leaves_nothing_behind_that_the_next_does_not_
     eventually("it exists, and simctl has not said so", || listed().contains("simfast "));
     drop(creating);
 
-    let created =
-        fs::read_dir(rig.path("devices")).unwrap().map(|it| it.unwrap().path()).max().unwrap();
+    let created = rig.list("devices").into_iter().max().unwrap();
     let profile = fs::read_to_string(created.join("profile.json")).unwrap();
     fs::write(created.join("profile.json"), profile.replacen('{', r#"{"hang_reads":true,"#, 1))
         .unwrap();
     let booting = rig.spawn(&["claim", "--fresh", "--holder", "ada", "--wait", "600"]);
     eventually("it has booted", || rig.ok(&["ps"]).contains("ada"));
-    let supervisor = rig.supervisor_pid();
-    signal(supervisor, Signal::KILL);
-    await_exit(supervisor);
+    rig.kill_supervisor();
     assert_eq!(booting.reply()["ok"], false);
 
     fs::write(created.join("profile.json"), profile).unwrap();
@@ -128,20 +115,20 @@ fn a_record_of_format_1_is_read_and_a_damaged_or_newer_one_touches_nothing() {
         (format_1.replace("\"version\": 1", "\"version\": 2"), "version"),
         (format_1[..60].into(), "file"),
     ] {
-        store(&rig, &json);
+        rig.write(RECORD, &json);
         rig.fails(code, &["claim", "--fresh"]);
         assert_has(&rig.fails(code, &["prune"]), "pool.json");
-        assert_eq!(fs::read_to_string(record(&rig)).unwrap(), json);
+        assert_eq!(rig.read(RECORD), json);
     }
     let of_another_supervisor = format_1.replace("/tmp/simfast-gone", "/tmp");
     for json in
         [of_another_supervisor, format_1.replace(&udid(1), "all"), format_1.replace("0a1b", "ffff")]
     {
-        store(&rig, &json);
+        rig.write(RECORD, &json);
         assert_has(&rig.ok(&["prune"]), "deleted 0");
     }
     assert_eq!(destructive_calls(&rig), [""; 0]);
-    store(&rig, &format!("\u{FEFF}{}", format_1.replace('\n', "\r\n")));
+    rig.write(RECORD, format!("\u{FEFF}{}", format_1.replace('\n', "\r\n")));
     assert_eq!(fresh(&rig, &[]), udid(1));
     assert_eq!(rig.count(1, "erase"), 1);
 }

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::processes::await_exit;
-use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{Rig, SETTINGS, assert_has, await_exit, eventually, udid};
 
 fn behind_our_back(rig: &Rig, subcommand: &str, number: u32) {
     assert_eq!(rig.simctl(&[subcommand, &udid(number)]).status, Some(0));
@@ -27,7 +26,7 @@ fn a_request_that_names_a_simulator_finds_its_present_state() {
     assert_has(&rig.fails("no_simulator", &["see"]), "no simulator is booted");
     for command in [&["see"][..], &["tap", "10,10"]] {
         behind_our_back(&rig, "boot", 1);
-        rig.ok(&["see", "--udid", &udid(1)]);
+        rig.ok_on(1, &["see"]);
         behind_our_back(&rig, "shutdown", 1);
         let reply = rig.json(&[&["--udid", &udid(1)], command].concat());
         assert_eq!(reply["ok"], false, "{reply}");

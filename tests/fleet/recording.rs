@@ -5,9 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::support::mcp::Session;
-use crate::support::processes::{FOREVER, await_exit, signal};
-use crate::support::{Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{FOREVER, Rig, SETTINGS, assert_has, eventually, pid_in, signal};
 
 #[test]
 fn a_recording_ends_properly_whatever_dies() {
@@ -25,13 +23,11 @@ fn a_recording_ends_properly_whatever_dies() {
     await_its_end();
 
     start();
-    let supervisor = rig.supervisor_pid();
-    signal(supervisor, Signal::KILL);
-    await_exit(supervisor);
+    rig.kill_supervisor();
     await_its_end();
     assert_has(&rig.fails("not_found", &["record", "stop"]), "an earlier one is at");
 
-    let mut session = Session::start(rig.command(&["mcp"]));
+    let mut session = rig.mcp(&[]);
     assert!(!session.call("batch", json!({"steps": ["record start mcp.mp4"]})).0);
     session.kill();
     await_its_end();
@@ -39,7 +35,7 @@ fn a_recording_ends_properly_whatever_dies() {
 
     if cfg!(debug_assertions) {
         start();
-        fs::write(rig.path(&format!("run/{}.panic", udid(1))), "").unwrap();
+        fs::write(rig.panic_marker(1), "").unwrap();
         rig.ok(&["see"]);
         await_its_end();
         assert_has(&rig.ok(&["record", "stop"]), "had ended before this step");
@@ -58,7 +54,7 @@ fn a_batch_that_fails_still_saves_its_video() {
     let reply = rig.json(&["do", "record start a.mp4", SETTINGS, "assert Nothing", "record stop"]);
     assert_eq!(reply["error"]["code"], "assertion_failed", "{reply}");
     assert!(rig.path("a.mp4").exists() && rig.count(1, "recording_ended") == 1);
-    assert_eq!(fs::read_dir(rig.path("run/outbox")).unwrap().count(), 0);
+    assert_eq!(rig.list("run/outbox").len(), 0);
 }
 
 #[test]
@@ -66,7 +62,7 @@ fn a_second_recording_is_refused_and_a_killed_recorder_is_explained() {
     let rig = Rig::one();
     rig.ok(&["record", "start", "a.mp4"]);
     assert_has(&rig.fails("device", &["record", "start", "b.mp4"]), "`record stop`");
-    signal(rig.events(1, "recording_started")[0]["pid"].as_u64().unwrap() as u32, Signal::KILL);
+    signal(pid_in(&rig.events(1, "recording_started")[0]["pid"]).unwrap(), Signal::KILL);
     assert_has(&rig.fails("device", &["record", "stop"]), "not whole");
     assert_has(&rig.fails("device", &["record", "start", "b.mp4"]), "`simfast boot`");
     assert!(!rig.path("a.mp4").exists());

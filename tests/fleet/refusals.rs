@@ -9,8 +9,9 @@ use std::path::Path;
 use rustix::process::geteuid;
 use serde_json::json;
 
-use crate::support::processes::{Running, await_exit, copy_program};
-use crate::support::{PROGRAM, Rig, assert_has, eventually};
+use crate::kit::{
+    PROGRAM, Rig, Runnable, assert_has, await_exit, copy_program, error_message, eventually,
+};
 
 const NOBODY: u32 = 65534;
 
@@ -43,16 +44,14 @@ fn a_denied_socket_is_not_taken_for_a_stale_one() {
     chmod(&socket, 0);
     let inode = fs::metadata(&socket).unwrap().ino();
     copy_program(PROGRAM.as_ref(), &program);
-    let mut client = rig.command_of(&program, &["--format", "json", "see"]);
+    let mut client = rig.json_command_of(&program, &["see"]);
     // No mode denies root anything.
     if geteuid().is_root() {
         [rig.path(""), program].iter().for_each(|path| chmod(path, 0o755));
         chown(&folder, Some(NOBODY), None).unwrap();
         client.uid(NOBODY).gid(NOBODY);
     }
-    let reply = Running::start(client).reply();
-    assert_eq!(reply["error"]["code"], "sandbox", "{reply}");
-    assert_has(reply["error"]["message"].as_str().unwrap(), socket.to_str().unwrap());
+    assert_has(error_message(&client.run().reply(), "sandbox"), socket.to_str().unwrap());
     assert_eq!(fs::metadata(&socket).unwrap().ino(), inode);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
     fs::remove_file(socket).unwrap();
@@ -112,12 +111,11 @@ fn an_unsafe_runtime_folder_is_refused_by_name() {
         (foreign, "belongs to user"),
         (rig.path(&"long".repeat(25)), "too long"),
     ] {
-        let mut client = rig.command(&["--format", "json", "see"]);
-        client.env("SIMFAST_RUNTIME_DIR", folder.join(""));
-        let error = &Running::start(client).reply()["error"];
-        assert_eq!(error["code"], "runtime_dir", "{error}");
-        assert_has(error["message"].as_str().unwrap(), fault);
-        assert_has(error["message"].as_str().unwrap(), folder.to_str().unwrap());
+        let reply =
+            rig.json_command(&["see"]).env("SIMFAST_RUNTIME_DIR", folder.join("")).run().reply();
+        let message = error_message(&reply, "runtime_dir");
+        assert_has(message, fault);
+        assert_has(message, folder.to_str().unwrap());
     }
     assert_eq!((fs::read_dir(target).unwrap().count(), rig.tool_calls().len()), (0, 0));
 }

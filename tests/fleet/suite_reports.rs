@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::support::{DEMO, Rig, assert_has};
+use crate::kit::{DEMO, Rig, assert_has};
 
-fn exhibits(rig: &Rig, extension: &str) -> Vec<PathBuf> {
-    let files = fs::read_dir(rig.path("out/simfast-files")).unwrap().map(|it| it.unwrap().path());
+fn attachments(rig: &Rig, extension: &str) -> Vec<PathBuf> {
+    let files = rig.list("out/simfast-files").into_iter();
     files.filter(|it| it.extension().is_some_and(|it| it == extension)).collect()
 }
 
@@ -18,7 +18,7 @@ fn no_secret_reaches_an_artifact_and_markup_stays_text() {
     let rig = Rig::one().with_env("PW", SECRET);
     let page = json!([{"kind": "TextField", "label": "Token"}, {"kind": "SecureTextField", "label": "PIN"}, {"label": "<script>x</script>"}]);
     rig.set(1, json!({"screens": {"pages": {"Demo": page}}}));
-    rig.write("<b>.steps", &format!("var PIN\n{DEMO}\nfill PIN ${{PIN}}\nfill Token --from-env PW\nassert Token --value other"));
+    rig.write("<b>.steps", format!("var PIN\n{DEMO}\nfill PIN ${{PIN}}\nfill Token --from-env PW\nassert Token --value other"));
     let ran = rig.run(&[
         "test",
         "<b>.steps",
@@ -31,22 +31,21 @@ fn no_secret_reaches_an_artifact_and_markup_stays_text() {
         "--video",
     ]);
     assert_has(&ran.stdout, "-e PIN=\"$PIN\"");
-    let [html, xml] =
-        ["out/index.html", "out/j.xml"].map(|it| fs::read_to_string(rig.path(it)).unwrap());
+    let [html, xml] = ["out/index.html", "out/j.xml"].map(|it| rig.read(it));
     for text in [&html, &xml, &ran.stdout, &ran.stderr] {
         assert!(!text.contains(SECRET) && !text.contains("73914682"), "{text}");
     }
     assert!(!html.contains("<script") && !html.contains("<b>") && !xml.contains("<b>"));
     assert_has(&html, "&lt;script&gt;x");
     assert_has(&html, "Secrets are not masked in video");
-    assert_eq!(exhibits(&rig, "mp4").len(), 1);
+    assert_eq!(attachments(&rig, "mp4").len(), 1);
 
     // The picture is the same whatever the secret is.
-    let first = fs::read(&exhibits(&rig, "png")[0]).unwrap();
+    let first = fs::read(&attachments(&rig, "png")[0]).unwrap();
     rig.ok(&["terminate", "dev.simfast.demo"]);
     let rig = rig.with_env("PW", "WWWWWWWWWWWW");
     rig.run(&["test", "<b>.steps", "-e", "PIN=11111", "--out", "out"]);
-    assert!(fs::read(&exhibits(&rig, "png")[0]).unwrap() == first);
+    assert!(fs::read(&attachments(&rig, "png")[0]).unwrap() == first);
 }
 
 #[test]
@@ -60,10 +59,10 @@ fn a_report_replaces_only_what_simfast_wrote() {
     assert_has(&rig.fails("file", &["test", "a.steps", "--junit", "pom.xml"]), "left as it is");
     for _ in 0..2 {
         rig.fails("flow_failed", &["test", "a.steps", "--out", "out"]);
-        assert_eq!(exhibits(&rig, "png").len(), 2);
+        assert_eq!(attachments(&rig, "png").len(), 2);
     }
     for file in ["site/index.html", "out/simfast-files/mine.png"] {
-        assert_eq!(fs::read_to_string(rig.path(file)).unwrap(), "mine");
+        assert_eq!(rig.read(file), "mine");
     }
 }
 
@@ -72,7 +71,7 @@ fn a_screen_is_compared_with_the_baseline_for_its_model_and_appearance() {
     let rig = Rig::one();
     rig.write(
         "flows/a.steps",
-        &format!("{DEMO}\nshot --compare home\nappearance dark\nshot --compare home"),
+        format!("{DEMO}\nshot --compare home\nappearance dark\nshot --compare home"),
     );
     assert_has(&rig.run(&["test", "flows"]).stdout, "--update-shots");
     assert_eq!(
@@ -95,13 +94,13 @@ fn a_screen_is_compared_with_the_baseline_for_its_model_and_appearance() {
     assert!(rig.path("now.diff.png").exists());
     rig.ok(&["shot", "--compare", "flows/home", "--tolerance", "90"]);
     rig.fails("flow_failed", &["test", "flows", "--out", "out"]);
-    assert_has(&fs::read_to_string(rig.path("out/index.html")).unwrap(), "what differs in red");
+    assert_has(&rig.read("out/index.html"), "what differs in red");
 }
 
 #[test]
 fn a_pass_that_may_be_a_mistake_is_not_silent() {
     let rig = Rig::one();
-    rig.write("a.steps", &format!("{DEMO}\nassert Trip --gone # why\nassert ${{X}} --gone"));
+    rig.write("a.steps", format!("{DEMO}\nassert Trip --gone # why\nassert ${{X}} --gone"));
     let printed = rig.ok(&["test", "a.steps"]);
     assert_has(&printed, "a comment needs a line of its own");
     assert_has(&printed, "a variable needs a `var` line");

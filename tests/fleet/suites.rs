@@ -3,8 +3,7 @@
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{FOREVER, signal};
-use crate::support::{DEMO, Rig, assert_has, eventually, udid};
+use crate::kit::{DEMO, FOREVER, Rig, assert_has, eventually, signal, udid};
 
 fn results(flow: &Value) -> Vec<&str> {
     flow["attempts"].as_array().unwrap().iter().map(|it| it["result"].as_str().unwrap()).collect()
@@ -17,7 +16,7 @@ fn flows_are_spread_over_the_free_simulators_and_those_are_given_back() {
     for name in ["a", "b", "deep/c", "deep/d"] {
         rig.write(
             &format!("flows/{name}.steps"),
-            &format!("# tags: quick\n{DEMO} --restart\ntap Twins"),
+            format!("# tags: quick\n{DEMO} --restart\ntap Twins"),
         );
     }
     rig.write("flows/_part.steps", "tap Nothing");
@@ -56,7 +55,7 @@ fn a_pass_on_a_retry_is_flaky_and_a_failure_comes_with_its_rerun() {
     let rig = Rig::one();
     rig.write(
         "a.steps",
-        &format!("var N 2\n{DEMO} --restart\ntap Trip\nassert Launches --value ${{N}}"),
+        format!("var N 2\n{DEMO} --restart\ntap Trip\nassert Launches --value ${{N}}"),
     );
     let run = rig.json(&["test", "a.steps", "--retries", "1"]);
     assert_eq!((&run["ok"], &run["flows"][0]["status"]), (&json!(true), &json!("flaky")), "{run}");
@@ -92,11 +91,11 @@ fn what_a_flow_changed_is_put_back_even_at_ctrl_c() {
     assert!(before.2.is_array());
     let changes =
         "appearance dark\ntext-size extra-large\nrotate landscape-left\nlocation 48.85,2.35";
-    rig.write("a.steps", &format!("{changes}\ntap Nothing"));
+    rig.write("a.steps", format!("{changes}\ntap Nothing"));
     rig.fails("flow_failed", &["test", "a.steps"]);
     assert_eq!(state(), before);
 
-    rig.write("a.steps", &format!("{changes}\n{FOREVER}"));
+    rig.write("a.steps", format!("{changes}\n{FOREVER}"));
     let (set_before, mut run) =
         (rig.calls_with("48.85"), rig.spawn(&["test", "a.steps", "--junit", "j.xml"]));
     eventually("the flow has changed all four", || rig.calls_with("48.85") > set_before);
@@ -114,7 +113,7 @@ fn what_a_flow_changed_is_put_back_even_at_ctrl_c() {
 #[test]
 fn a_killed_run_gives_its_simulators_back() {
     let rig = Rig::one();
-    rig.write("a.steps", &format!("{DEMO}\n{FOREVER}"));
+    rig.write("a.steps", format!("{DEMO}\n{FOREVER}"));
     let run = rig.spawn(&["test", "a.steps"]);
     eventually("the flow has begun", || rig.calls_with("simctl launch") == 1);
     drop(run);
@@ -126,7 +125,7 @@ fn a_flow_whose_simulator_is_shut_down_starts_again_elsewhere() {
     let rig = Rig::new(2, json!({}));
     // Only the second has what the flow waits for.
     rig.set(2, json!({"screens": {"pages": {"Demo": [{"label": "Finish"}]}}}));
-    rig.write("a.steps", &format!("{DEMO}\nwait --for Finish --timeout 600000"));
+    rig.write("a.steps", format!("{DEMO}\nwait --for Finish --timeout 600000"));
     let run = rig.spawn(&["test", "a.steps"]);
     eventually("the flow has begun", || rig.calls_with("simctl launch") == 1);
     rig.simctl(&["shutdown", &udid(1)]);

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Rig, assert_has};
+use crate::kit::{Rig, assert_has};
 
 fn nested(levels: usize) -> String {
     let frame = r#""frame":{"x":0,"y":0,"width":402,"height":874}"#;

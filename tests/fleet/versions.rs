@@ -2,22 +2,19 @@
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::net::UnixStream;
 
 use serde_json::json;
 
-use crate::support::processes::{
-    FOREVER, Running, await_exit, copy_program, is_alive, older_build,
+use crate::kit::{
+    FOREVER, PROGRAM, Rig, Runnable, SETTINGS, assert_has, await_exit, copy_program, error_message,
+    eventually, is_alive,
 };
-use crate::support::{PROGRAM, Rig, SETTINGS, assert_has, eventually};
 
 #[test]
 fn a_newer_client_retires_an_older_supervisor_and_never_the_reverse() {
     let rig = Rig::one();
-    let older = older_build(&rig);
-    let old = |args: &[&str]| {
-        Running::start(rig.command_of(&older, &[&["--format", "json"], args].concat()))
-    };
+    let older = rig.older_build();
+    let old = |args: &[&str]| rig.json_command_of(&older, args).start();
     assert_eq!(old(&["do", SETTINGS]).reply()["ok"], true);
     assert_eq!(old(&["claim", "--holder", "ada"]).reply()["ok"], true);
     let retired = rig.supervisor_pid();
@@ -37,8 +34,7 @@ fn a_newer_client_retires_an_older_supervisor_and_never_the_reverse() {
 
     let successor = rig.supervisor_pid();
     for refused in [late.reply(), old(&["see"]).reply()] {
-        assert_eq!(refused["error"]["code"], "version", "{refused}");
-        assert_has(refused["error"]["message"].as_str().unwrap(), "newer");
+        assert_has(error_message(&refused, "version"), "newer");
     }
     assert_eq!((rig.supervisor_pid(), &rig.status(1)["holder"]), (successor, &json!("ada")));
     assert_eq!(old(&["stop", "--all"]).reply()["ok"], true);
@@ -51,7 +47,7 @@ fn stop_all_ends_a_retired_supervisor_whose_work_drags_on() {
     let endless = rig.spawn(&["do", FOREVER]);
     rig.await_status(1, "state", "busy");
     let retired = rig.supervisor_pid();
-    let mut newer = UnixStream::connect(rig.path("run/supervisor.sock")).unwrap();
+    let mut newer = rig.connect().unwrap();
     newer.write_all(b"retire\n").unwrap();
     eventually("it takes no more clients", || rig.greeting().is_none());
     assert_has(&rig.ok(&["stop", "--all"]), &retired.to_string());
@@ -62,10 +58,8 @@ fn stop_all_ends_a_retired_supervisor_whose_work_drags_on() {
 #[test]
 fn a_long_wait_does_not_hold_up_an_upgrade_for_ever() {
     let rig = Rig::new(2, json!({}));
-    let older = older_build(&rig);
-    let old = |args: &[&str]| {
-        Running::start(rig.command_of(&older, &[&["--format", "json"], args].concat()))
-    };
+    let older = rig.older_build();
+    let old = |args: &[&str]| rig.json_command_of(&older, args).start();
     let endless = old(&["do", FOREVER, "--udid", "00000001"]);
     eventually("it is busy", || old(&["ps"]).reply()["simulators"][0]["state"] == "busy");
     rig.ok(&["see", "--udid", "00000002"]);
@@ -78,12 +72,9 @@ fn a_long_wait_does_not_hold_up_an_upgrade_for_ever() {
 #[test]
 fn a_supervisor_that_serve_runs_is_not_displaced_and_follows_an_upgrade_of_its_program() {
     let rig = Rig::one();
-    let older = older_build(&rig);
-    let mut serve = Running::start(rig.command_of(&older, &["serve"]));
-    eventually("it listens", || rig.greeting().is_some());
-    assert!(
-        rig.command_of(&older, &["claim", "--holder", "ada"]).output().unwrap().status.success()
-    );
+    let older = rig.older_build();
+    let mut serve = rig.serve_with(&mut rig.command_of(&older, &["serve"]));
+    rig.command_of(&older, &["claim", "--holder", "ada"]).ok();
     assert_has(&rig.fails("version", &["see"]), "Upgrade the copy that it runs");
     assert_eq!(rig.supervisor_pid(), serve.pid());
 

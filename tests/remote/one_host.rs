@@ -6,10 +6,8 @@ use std::path::Path;
 
 use serde_json::json;
 
+use crate::kit::{DEMO, FOREVER, Runnable, SETTINGS, assert_has, await_exit, eventually, udid};
 use crate::network;
-use crate::support::mcp::Session;
-use crate::support::processes::{FOREVER, await_exit, older_build};
-use crate::support::{DEMO, Ran, SETTINGS, assert_has, eventually, udid};
 
 #[test]
 fn commands_run_on_the_host_that_is_named() {
@@ -48,12 +46,11 @@ fn files_and_secrets_are_the_callers_and_no_text_reaches_a_command_line() {
     let text = "$(reboot); `x` 'y'";
     let steps =
         format!("{DEMO}\r\ntap Form\r\nfill Name {text}\r\nfill Password --from-env PW\r\n");
-    fs::write(agent.path("form.steps"), steps).unwrap();
+    agent.write("form.steps", steps);
     let mut replay = agent.command(&["do", "--file", "form.steps"]);
-    let ran: Ran = replay.env("SIMFAST_HOST", "a").env("PW", "hunter22").output().unwrap().into();
-    assert_eq!(ran.status, Some(0), "{ran:?}");
-    assert_has(&ran.stdout, &format!("Name ={text}\t"));
-    assert_has(&ran.stdout, "Password =•••••••• ");
+    let printed = replay.env("SIMFAST_HOST", "a").env("PW", "hunter22").ok();
+    assert_has(&printed, &format!("Name ={text}\t"));
+    assert_has(&printed, "Password =•••••••• ");
 
     agent.ok(&["--host", "a", "shot", "--points", "screen.png"]);
     assert_eq!(image::image_dimensions(agent.path("screen.png")).unwrap(), (402, 874));
@@ -88,7 +85,7 @@ fn an_app_is_sent_whole_and_its_copy_is_removed() {
 #[test]
 fn one_mcp_server_reaches_each_host() {
     let network = network(1);
-    let mut session = Session::start(network.agent.command(&["mcp", "--host", "a,b"]));
+    let mut session = network.agent.mcp(&["--host", "a,b"]);
     for (host, label) in [(&network.a, "General"), (&network.b, "Camera")] {
         let pin = format!("{}/{}", host.name, udid(1));
         let steps = [SETTINGS, &format!("tap {label}")];
@@ -128,7 +125,7 @@ fn an_interrupted_caller_cancels_its_steps_on_the_host() {
 fn a_missing_or_different_simfast_is_named_with_its_fix() {
     let network = network(1);
     let (agent, a) = (&network.agent, &network.a.rig);
-    let older = older_build(a);
+    let older = a.older_build();
     a.uninstall("simfast");
     assert_has(&agent.fails("tool_missing", &["--host", "a", "see"]), "~/.zshenv");
     symlink(older, a.path("bin/simfast")).unwrap();
@@ -152,7 +149,7 @@ fn the_files_that_steps_name_are_the_callers() {
     let network = network(1);
     let (agent, host) = (&network.agent, &network.a.rig);
     let run = |steps: &[&str]| agent.ok(&[&["--host", "a", "do"], steps].concat());
-    fs::write(agent.path("push.json"), r#"{"aps": {"badge": 3}}"#).unwrap();
+    agent.write("push.json", r#"{"aps": {"badge": 3}}"#);
     run(&[
         "record start trip.mp4",
         DEMO,
@@ -171,5 +168,5 @@ fn the_files_that_steps_name_are_the_callers() {
     assert_eq!(fs::read(agent.path("trip.mp4")).unwrap()[4..8], *b"ftyp");
     assert_eq!(host.events(1, "push")[0]["payload"]["aps"]["badge"], 3);
     assert_ne!(host.events(1, "addmedia")[0]["operands"][0], json!(agent.path("trip.png")));
-    assert_eq!(fs::read_dir(host.path("run/outbox")).unwrap().count(), 0);
+    assert_eq!(host.list("run/outbox").len(), 0);
 }

@@ -5,9 +5,8 @@ use std::thread;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
+use crate::kit::{EXAMPLE_SUITE, FLOW, Runnable, SETTINGS, assert_has, eventually, signal, udid};
 use crate::network;
-use crate::support::processes::{Running, lines_of, signal};
-use crate::support::{EXAMPLE_SUITE, FLOW, SETTINGS, assert_has, eventually, udid};
 
 #[test]
 fn ps_shows_one_table_in_which_an_unreachable_host_is_a_row() {
@@ -154,15 +153,15 @@ fn one_session_for_each_host_carries_its_events_and_a_lost_host_is_named() {
     let network = network(1);
     let agent = &network.agent;
     agent.ok(&["--host", "a", "do", SETTINGS]);
-    let mut following = Running::start(agent.command(&["--host", "a,b", "trace", "--follow"]));
-    let mut lines = lines_of(following.child().stdout.take().unwrap());
+    let mut following = agent.command(&["--host", "a,b", "trace", "--follow"]).start();
+    let mut lines = following.lines();
     assert_has(&lines.next().unwrap(), "  a/00000001  ");
     network.b.rig.ok(&["do", SETTINGS, "tap General"]);
     assert_has(&lines.nth(1).unwrap(), "b/00000001");
     assert_eq!(network.ssh_calls().matches("simfast relay").count(), 3);
 
     network.cut_off(&network.b);
-    let mut warnings = lines_of(following.child().stderr.take().unwrap());
+    let mut warnings = following.error_lines();
     assert_has(&warnings.next().unwrap(), "b: the link dropped");
     network.a.rig.ok(&["tap", "Camera"]);
     assert_has(&lines.next().unwrap(), "tap Camera");

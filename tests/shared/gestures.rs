@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Rig, assert_has, eventually};
+use crate::kit::{Rig, Runnable, assert_has, eventually};
 
 fn showing(shared: &Path, capture: &str) -> (Rig, Value) {
     let path = shared.join(format!("{capture}.json"));
@@ -16,11 +16,11 @@ fn showing(shared: &Path, capture: &str) -> (Rig, Value) {
 
 /// Runs a step, and shows `next` once the device has received `event`.
 fn answered_with(rig: &Rig, step: &str, event: impl Fn(&Rig) -> bool, next: &Value) -> String {
-    let (file, running) = (rig.path("next.json"), rig.command(&["do", step]).spawn().unwrap());
-    fs::write(&file, next.to_string()).unwrap();
+    let running = rig.command(&["do", step]).start();
+    rig.write("next.json", next.to_string());
     eventually("the input has arrived", || event(rig));
-    rig.set(1, json!({"capture": file}));
-    let ran = Ran::from(running.wait_with_output().unwrap());
+    rig.set(1, json!({"capture": rig.path("next.json")}));
+    let ran = running.finish();
     assert_eq!(ran.status, Some(0), "{ran:?}");
     ran.stdout
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::expected::Expected;
-use crate::support::{Rig, assert_has};
+use crate::kit::{Rig, assert_has};
 
 pub fn every_capture_has_an_expectation(shared: &Path, all: &[&Expected]) {
     for folder in ["trees", "trees/in-simulator", "trees/layered", "trees/recorded", "cases"] {

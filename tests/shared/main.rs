@@ -3,8 +3,8 @@
 //! They are other people's data, or are kept apart from the code, in ../shared. Without that folder
 //! each test is reported as ignored, or fails if `CI` is set.
 
-#[path = "../support/mod.rs"]
-mod support;
+#[path = "../kit/mod.rs"]
+mod kit;
 
 mod cases;
 mod expected;
@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Completion, Trial};
 
-use support::{Rig, assert_has};
+use kit::{Rig, assert_has};
 
 fn main() -> std::process::ExitCode {
     let all: Vec<_> = [expected::CAPTURES, layered::CAPTURES, cases::CAPTURES, recorded::CAPTURES]

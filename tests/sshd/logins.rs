@@ -3,15 +3,12 @@
 use std::fs;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 
+use crate::kit::{Network, Runnable, Running, assert_has, assert_lacks, make_key};
 use crate::network;
-use crate::support::network::Network;
-use crate::support::processes::{Running, copy_program};
-use crate::support::sshd::make_key;
-use crate::support::{Ran, assert_has};
 
 fn configure(network: &Network, options: &str) {
-    let path = network.agent.path("ssh_config");
-    fs::write(&path, format!("{options}\n{}", fs::read_to_string(&path).unwrap())).unwrap();
+    let agent = &network.agent;
+    agent.write("ssh_config", format!("{options}\n{}", agent.read("ssh_config")));
 }
 
 fn logins(network: &Network) -> usize {
@@ -38,7 +35,7 @@ fn the_users_own_options_win_but_not_those_for_logins() {
     (0..2).for_each(|_| _ = network.agent.ok(&["--host", "a", "see"]));
     assert!(fs::metadata(socket).unwrap().file_type().is_socket());
     assert_eq!(logins(&network), 1);
-    assert!(!network.ssh_calls().contains("ConnectTimeout"));
+    assert_lacks(&network.ssh_calls(), "ConnectTimeout");
 }
 
 #[test]
@@ -58,25 +55,22 @@ fn more_agents_than_sshd_takes_at_once_are_all_served() {
 fn a_refused_login_names_its_fix_and_asks_nothing() {
     let network = network(1);
     let (agent, a) = (&network.agent, &network.a.rig);
-    let (draft, askpass) = (agent.path("draft"), agent.path("askpass"));
-    fs::write(&draft, "#!/bin/sh\necho >\"$HOME/asked\"\n").unwrap();
-    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755)).unwrap();
-    copy_program(&draft, &askpass);
+    let askpass = agent.write_program("askpass", "#!/bin/sh\necho >\"$HOME/asked\"\n");
     let refusal = || {
         let mut see = agent.command(&["--host", "a", "see", "--format", "json"]);
         see.env("SSH_ASKPASS", &askpass).env("SSH_ASKPASS_REQUIRE", "force");
-        let ran: Ran = see.output().unwrap().into();
+        let ran = see.run();
         assert_has(&ran.stdout, "\"code\":\"login\"");
         assert!(!agent.path("asked").exists());
         ran.stdout
     };
 
     let stranger = make_key(&agent.path("stranger"));
-    fs::write(a.path("user_key.pub"), &stranger).unwrap();
+    a.write("user_key.pub", &stranger);
     assert_has(&refusal(), "ssh-copy-id a");
-    fs::write(agent.path("a.known_hosts"), format!("a {stranger}")).unwrap();
+    agent.write("a.known_hosts", format!("a {stranger}"));
     assert_has(&refusal(), "host key has changed");
-    fs::write(agent.path("a.known_hosts"), "").unwrap();
+    agent.write("a.known_hosts", "");
     assert_has(&refusal(), "host key is not known");
     assert_eq!((logins(&network), a.greeting()), (0, None));
 }

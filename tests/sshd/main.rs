@@ -1,7 +1,7 @@
 //! `--host`, over OpenSSH on loopback: `cargo test --test sshd`.
 
-#[path = "../support/mod.rs"]
-mod support;
+#[path = "../kit/mod.rs"]
+mod kit;
 
 #[path = "../remote/one_host.rs"]
 mod one_host;
@@ -9,8 +9,7 @@ mod one_host;
 mod several_hosts;
 mod logins;
 
-use support::Rig;
-use support::network::Network;
+use kit::{Network, Rig};
 
 fn network(simulators_each: u32) -> Network {
     Network::over_sshd(|| Rig::new(simulators_each, serde_json::json!({})))

@@ -4,14 +4,13 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
-use std::process::Command;
 
 use rustix::process::Signal;
 use serde_json::json;
 
-use super::processes::signal;
+use super::processes::{Process, signal};
+use super::rig::Rig;
 use super::sshd::Sshd;
-use super::{PROGRAM, Rig};
 
 pub struct Network {
     pub a: Host,
@@ -27,15 +26,16 @@ pub struct Host {
 }
 
 impl Network {
-    /// Needs neither ssh nor sshd.
+    /// A script stands in for ssh, so this needs neither ssh nor sshd.
     pub fn of_stand_ins(simulators_each: u32) -> Network {
         let network = Network::unlinked(|| Rig::new(simulators_each, json!({})));
         for host in [&network.a, &network.b] {
-            fs::write(network.agent.path(&format!("{}.env", host.name)), host.variables()).unwrap();
+            network.agent.write(&format!("{}.env", host.name), host.variables());
         }
         network
     }
 
+    /// Each host runs a real sshd on loopback.
     pub fn over_sshd(fleet: impl Fn() -> Rig) -> Network {
         let mut network = Network::unlinked(fleet);
         for host in [&mut network.a, &mut network.b] {
@@ -52,26 +52,26 @@ impl Network {
         };
         let agent = Rig::new(0, json!({}));
         ["xcrun", "idb_companion"].into_iter().for_each(|tool| agent.uninstall(tool));
-        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/support/ssh.sh");
+        let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kit/ssh.sh");
         symlink(script, agent.path("bin/ssh")).unwrap();
         Network { a: host("a"), b: host("b"), agent }
     }
 
-    /// Ends the host's sessions at a stroke, and refuses new ones. Its supervisor lives on.
+    /// Kills the host's ssh sessions and refuses new ones. Its supervisor keeps running.
     pub fn cut_off(&self, host: &Host) {
         if let Some(sshd) = &host.sshd {
             return sshd.kill();
         }
         fs::remove_file(self.agent.path(&format!("{}.env", host.name))).unwrap();
         let sessions = fs::read_to_string(self.agent.path(&format!("{}.pids", host.name)));
-        let sessions = sessions.unwrap_or_default();
-        // The id of a session that is over may be another process's by now.
-        let is_relay = |pid: &u32| {
-            let ps = Command::new("ps").args(["-o", "args=", "-p", &pid.to_string()]).output();
-            ps.unwrap().stdout.trim_ascii() == b"simfast relay"
-        };
-        let pids = sessions.lines().map(|pid| pid.parse().unwrap());
-        pids.filter(is_relay).for_each(|pid| signal(pid, Signal::KILL));
+        let sessions: Vec<u32> =
+            sessions.unwrap_or_default().lines().map(|pid| pid.parse().unwrap()).collect();
+        for process in Process::all() {
+            // The id of a session that has ended may belong to another process by now.
+            if sessions.contains(&process.pid) && process.command == "simfast relay" {
+                signal(process.pid, Signal::KILL);
+            }
+        }
     }
 
     /// The arguments of each ssh that the agent has run.
@@ -81,9 +81,9 @@ impl Network {
 }
 
 impl Host {
-    /// What a command gets there, as `NAME=VALUE` words.
+    /// The environment of a command on this host, as `NAME=VALUE` words.
     pub fn variables(&self) -> String {
-        let command = self.rig.command_of(PROGRAM, &[]);
+        let command = self.rig.command(&[]);
         let word = |(name, value): (&OsStr, Option<&OsStr>)| {
             format!("{}={}", name.display(), value.unwrap().display())
         };

@@ -7,16 +7,17 @@ use std::net::TcpStream;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::processes::{Running, lines_of, signal};
-use crate::support::{DEMO, Rig, SETTINGS, assert_has, eventually, udid};
+use crate::kit::{
+    DEMO, Rig, Runnable, Running, SETTINGS, assert_has, eventually, lines_of, signal, udid,
+};
 
 const WAITING: &str =
     "wait --for \"A label that is far too long for the column, and never comes\" --timeout 600000";
 
 /// Gives the page's `HOST:PORT` and path.
 fn watch(rig: &Rig) -> (Running, String, String) {
-    let mut watch = Running::start(rig.command(&["watch", "--no-open"]));
-    let url = lines_of(watch.child().stdout.take().unwrap()).next().unwrap();
+    let mut watch = rig.command(&["watch", "--no-open"]).start();
+    let url = watch.lines().next().unwrap();
     let (address, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
     (watch, address.into(), format!("/{path}"))
 }
@@ -50,7 +51,7 @@ fn ps_says_what_is_being_done_below_the_columns_that_scripts_read() {
 #[test]
 fn trace_covers_all_simulators_or_one_and_follows_them_past_a_dead_supervisor() {
     let rig = Rig::new(2, json!({}));
-    let on = |number, step| rig.ok(&["--udid", &udid(number), "do", step]);
+    let on = |number, step| rig.ok_on(number, &["do", step]);
     on(2, SETTINGS);
     on(1, DEMO);
     let steps = |args: &[&str]| -> Vec<Value> {
@@ -61,13 +62,13 @@ fn trace_covers_all_simulators_or_one_and_follows_them_past_a_dead_supervisor() 
     assert_eq!(steps(&["trace", "--since", "0s"]), [""; 0]);
     assert_has(&rig.fails("usage", &["trace", "--since", "5"]), "5m");
 
-    let mut following = Running::start(rig.command(&["trace", "--follow"]));
-    let mut lines = lines_of(following.child().stdout.take().unwrap()).skip(1);
+    let mut following = rig.command(&["trace", "--follow"]).start();
+    let mut lines = following.lines().skip(1);
     assert_has(&lines.next().unwrap(), DEMO);
     on(2, "tap General");
     assert_has(&lines.next().unwrap(), "ok       tap General → tapped");
     signal(rig.supervisor_pid(), Signal::KILL);
-    let mut warning = lines_of(following.child().stderr.take().unwrap());
+    let mut warning = following.error_lines();
     assert_has(&warning.next().unwrap(), "the supervisor has gone");
     on(2, "tap About");
     assert_has(&lines.next().unwrap(), "tap About");
@@ -84,7 +85,7 @@ fn a_saved_trace_has_trees_that_list_as_they_did_and_no_secret() {
     for _ in 0..2 {
         assert_eq!(rig.ok(&["trace", "--save", "out"]), "out/index.html\n");
     }
-    let read = |name: &str| fs::read_to_string(rig.path("out").join(name)).unwrap();
+    let read = |name: &str| rig.read(&format!("out/{name}"));
     let trace: Value = serde_json::from_str(&read("simfast-files/trace.json")).unwrap();
     let simulator = &trace["simulators"][0];
     assert_has(simulator["versions"]["idb_companion"].as_str().unwrap(), "build_date");
@@ -135,7 +136,7 @@ fn the_page_needs_its_token_its_own_host_and_no_other_origin() {
 fn pictures_are_taken_only_for_an_open_page_and_of_simulators_in_use() {
     let rig = Rig::new(2, json!({}));
     let (_watch, address, path) = watch(&rig);
-    rig.ok(&["--udid", &udid(1), "do", SETTINGS, "tap General"]);
+    rig.ok_on(1, &["do", SETTINGS, "tap General"]);
     assert_eq!(rig.count(1, "screenshot"), 0);
     let stream = get(&address, &format!("{path}updates"), &format!("Host: {address}"));
     let mut pictures = lines_of(stream).filter(|it| it.contains(r#""kind":"picture""#));

@@ -6,10 +6,13 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 
+use super::commands::Runnable;
 use super::network::Host;
-use super::{Rig, eventually};
+use super::processes::{Process, try_signal};
+use super::rig::Rig;
+use super::waiting::eventually;
 
 pub struct Sshd {
     process: Child,
@@ -61,25 +64,17 @@ impl Sshd {
 
     /// Kills the listener and the process of each connection, whose commands then lose their pipes.
     pub fn kill(&self) {
-        let listener = self.process.id() as i32;
-        let signal = |pid, signal| _ = kill_process(Pid::from_raw(pid).unwrap(), signal);
-        signal(listener, Signal::STOP);
-        let ps = Command::new("ps").args(["-A", "-o", "pid=,ppid=,comm="]).output().unwrap();
-        let ps = String::from_utf8_lossy(&ps.stdout);
+        let listener = self.process.id();
+        try_signal(listener, Signal::STOP);
+        let mut daemons = Process::all();
+        daemons.retain(|it| it.command.split(' ').next().is_some_and(|name| name.contains("sshd")));
         let mut family = vec![listener];
         let mut next = 0;
-        while let Some(parent) = family.get(next).map(i32::to_string) {
-            family.extend(ps.lines().filter_map(|row| {
-                match row.split_whitespace().collect::<Vec<_>>()[..] {
-                    [pid, of, name] if of == parent && name.contains("sshd") => {
-                        pid.parse::<i32>().ok()
-                    }
-                    _ => None,
-                }
-            }));
+        while let Some(&parent) = family.get(next) {
+            family.extend(daemons.iter().filter(|it| it.parent == parent).map(|it| it.pid));
             next += 1;
         }
-        family.into_iter().for_each(|pid| signal(pid, Signal::KILL));
+        family.into_iter().for_each(|pid| try_signal(pid, Signal::KILL));
     }
 
     fn log(&self) -> String {
@@ -97,11 +92,8 @@ impl Drop for Sshd {
     }
 }
 
-/// Gives the public half.
+/// Writes a new key pair, and gives the public key.
 pub fn make_key(path: &Path) -> String {
-    let mut keygen = Command::new("ssh-keygen");
-    assert!(
-        keygen.args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path).status().unwrap().success()
-    );
+    Command::new("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(path).ok();
     fs::read_to_string(path.with_extension("pub")).unwrap()
 }

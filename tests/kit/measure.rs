@@ -1,16 +1,14 @@
 //! What the timed benchmarks share: an agent's pace, and the summary of several runs.
 
-#![allow(dead_code, reason = "each benchmark uses its own part")]
-
 use std::fmt;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-/// An agent thinks between calls, so a cached screen is too old to aim by. This is not counted.
+/// An untimed pause before each call. As with a real agent, it makes the cached screen too old to use.
 pub const THINKING: Duration = Duration::from_millis(300);
-/// Long enough that nothing of the launch, such as a hold on the next input, is left to be timed.
+/// An untimed pause after a launch, so that the launch does not delay the first timed input.
 pub const AFTER_LAUNCH: Duration = Duration::from_millis(600);
 pub const VIRTUAL: &str = "The device is VIRTUAL: no real simulator is measured.";
 
