@@ -1,12 +1,10 @@
 //! What the soak's threads share: the simulators, calls with a deadline, and the findings.
 
 use std::collections::BTreeSet;
-
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value, json};

@@ -1,7 +1,6 @@
 //! What the operating system says about the fleet's processes.
 
 use std::fmt;
-
 use std::thread::sleep;
 use std::time::Duration;
 

@@ -1,7 +1,7 @@
 //! What only the real ssh can show: logins, host keys, the user's options, and shared connections.
 
 use std::fs;
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::fs::FileTypeExt;
 
 use crate::kit::{Network, Runnable, Running, assert_has, assert_lacks, make_key};
 use crate::network;
