@@ -1,13 +1,11 @@
 """What an open page costs 16 agents at work, and how soon a step shows on it."""
 
 import statistics
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
-from browser import open_browser
-from watched_fleet import Fleet, udid, virtual_fleet
+from kit import Rig, open_browser, open_rig, program_argument, udid
 
 SIMULATORS = range(1, 17)
 ROUNDS = 4
@@ -28,7 +26,7 @@ for (const [index, line] of document.querySelectorAll(".doing").entries()) {
 """
 
 
-def tap_times(fleet: Fleet) -> list[float]:
+def tap_times(rig: Rig) -> list[float]:
     """In milliseconds, of the whole process, when every agent walks the route at once."""
 
     def walk(number: int) -> list[float]:
@@ -36,7 +34,7 @@ def tap_times(fleet: Fleet) -> list[float]:
         for label in ROUTE:
             time.sleep(THINKING_S)
             began = time.perf_counter()
-            assert fleet.run("--udid", udid(number), "tap", label)["ok"]
+            assert rig.json("--udid", udid(number), "tap", label)["ok"]
             times.append((time.perf_counter() - began) * 1000)
         return times
 
@@ -44,9 +42,9 @@ def tap_times(fleet: Fleet) -> list[float]:
         return [each for times in agents.map(walk, SIMULATORS) for each in times]
 
 
-def delays(fleet: Fleet, shown: list[tuple[int, str, float]]) -> list[float]:
+def delays(rig: Rig, shown: list[tuple[int, str, float]]) -> list[float]:
     """From each step's end in the supervisor. Every step must have shown."""
-    events, found = fleet.run("trace")["events"], []
+    events, found = rig.json("trace")["events"], []
     for number in SIMULATORS:
         steps = [it for it in events if it["udid"] == udid(number)][-len(ROUTE) :]
         on_tile = [it for it in shown if it[0] == number]
@@ -70,24 +68,24 @@ def main() -> None:
     print("The device is VIRTUAL: no real simulator is measured.")
     unwatched, watched, lateness = [], [], []
     with (
-        virtual_fleet(sys.argv[1], len(SIMULATORS)) as fleet,
-        fleet.watch() as url,
+        open_rig(program_argument(), len(SIMULATORS)) as rig,
+        rig.watch() as url,
         open_browser() as browser,
     ):
         browser.set_window_size(1440, 900)
         for number in SIMULATORS:
-            fleet.do(number, "launch com.apple.Preferences")
+            rig.do(number, "launch com.apple.Preferences")
         # The two alternate, so that a change in the machine's load falls on both.
         for _ in range(ROUNDS):
             browser.get("about:blank")
-            unwatched += tap_times(fleet)
+            unwatched += tap_times(rig)
             browser.get(url)
             time.sleep(2)
             browser.execute_script(NOTE_ENDED_STEPS)
-            watched += tap_times(fleet)
+            watched += tap_times(rig)
             time.sleep(1)
-            lateness += delays(fleet, browser.execute_script("return shown"))
-        pictures = sum(len(fleet.events(number, "screenshot")) for number in SIMULATORS)
+            lateness += delays(rig, browser.execute_script("return shown"))
+        pictures = sum(len(rig.events(number, "screenshot")) for number in SIMULATORS)
     for name, times in [("Unwatched", unwatched), ("Watched", watched), ("Shown after", lateness)]:
         middle = statistics.median(times)
         print(f"{name}: median {middle:.0f} ms, p95 {p95(times):.0f}, of {len(times)} taps")

@@ -3,29 +3,13 @@
 import asyncio
 import base64
 import struct
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
-from mcp.client.stdio import stdio_client
-from mcp.types import CallToolResult, ImageContent, TextContent
-
-from mcp import ClientSession, StdioServerParameters
+from kit import Rig, open_rig, program_argument, text_of
+from mcp.types import ImageContent
 
 
-def text_of(result: CallToolResult) -> str:
-    first = result.content[0]
-    assert isinstance(first, TextContent), result
-    return first.text
-
-
-async def drive(server: StdioServerParameters, folder: Path) -> None:
-    async with (
-        stdio_client(server) as (reader, writer),
-        ClientSession(reader, writer) as session,
-    ):
-        await session.initialize()
+async def drive(rig: Rig) -> None:
+    async with rig.mcp() as session:
         assert len((await session.list_tools()).tools) == 15
 
         await session.call_tool("launch_app", {"bundle_id": "com.apple.Preferences"})
@@ -35,7 +19,7 @@ async def drive(server: StdioServerParameters, folder: Path) -> None:
         missed = await session.call_tool("tap", {"target": "Nowhere"})
         assert missed.is_error and "Heading\tGeneral" in text_of(missed), missed
 
-        path = str(folder / "shot.png")
+        path = str(rig.folder / "shot.png")
         shot = await session.call_tool("screenshot", {"path": path, "inline": True})
         image = shot.content[1]
         assert text_of(shot) == path and isinstance(image, ImageContent), shot
@@ -43,14 +27,8 @@ async def drive(server: StdioServerParameters, folder: Path) -> None:
 
 
 def main() -> None:
-    program = str(Path(sys.argv[1]).resolve())
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        env = {"SIMFAST_RUNTIME_DIR": folder, "SIMFAST_VIRTUAL": "1"}
-        server = StdioServerParameters(command=program, args=["mcp"], env=env)
-        try:
-            asyncio.run(drive(server, Path(folder)))
-        finally:
-            subprocess.run([program, "stop", "--all"], env=env, check=True)
+    with open_rig(program_argument(), 1) as rig:
+        asyncio.run(drive(rig))
     print("The official MCP client launched, tapped, was refused, and got an image.")
 
 

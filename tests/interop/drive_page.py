@@ -2,16 +2,14 @@
 
 import os
 import signal
-import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-from browser import open_browser
+from kit import Rig, open_browser, open_rig, program_argument, udid
 from selenium import webdriver
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
-from watched_fleet import Fleet, udid, virtual_fleet
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
 FIRST, SECOND = ".tile:nth-child(1)", ".tile:nth-child(2)"
@@ -48,35 +46,33 @@ def check_refusals(url: str) -> None:
         assert connection.getresponse().status == status, (path, host)
 
 
-def check_tiles(fleet: Fleet, page: Page) -> None:
+def check_tiles(rig: Rig, page: Page) -> None:
     page.shows(FIRST, "No picture until")
-    fleet.run("claim", "--udid", udid(1), "--holder", MARKUP)
-    fleet.do(1, "launch dev.simfast.demo")
+    rig.json("claim", "--udid", udid(1), "--holder", MARKUP)
+    rig.do(1, "launch dev.simfast.demo")
     page.shows(f"{FIRST} .holder", MARKUP)
     # Pictures are taken one at a time, so the first of two more has reached the page.
-    pictures = len(fleet.events(1, "screenshot"))
-    page.wait.until(lambda _: len(fleet.events(1, "screenshot")) >= pictures + 2)
+    pictures = len(rig.events(1, "screenshot"))
+    page.wait.until(lambda _: len(rig.events(1, "screenshot")) >= pictures + 2)
     before = page.wait.until(lambda _: page.attribute(f"{FIRST} img", "src"))
-    assert fleet.do(1, f'tap "{MARKUP}"')["ok"]
+    assert rig.do(1, f'tap "{MARKUP}"')["ok"]
     page.shows(f"{FIRST} .doing", MARKUP)
     page.wait.until(lambda _: page.attribute(f"{FIRST} img", "src") != before)
-    with fleet.start(
-        "--udid", udid(1), "wait", "--for", "Nothing", "--timeout", "90000"
-    ) as waiting:
+    with rig.start("--udid", udid(1), "wait", "--for", "Nothing", "--timeout", "90000") as waiting:
         page.shows(f"{FIRST} .doing:not(.past)", "wait --for Nothing")
         page.shows(f"{FIRST} .state", "busy")
         waiting.kill()
-    fleet.do(1, "tap Absent")
+    rig.do(1, "tap Absent")
     page.shows(f"{FIRST} .error", "Absent")
     page.shows(f"{SECOND} .state", "cold")
 
 
-def check_timeline(fleet: Fleet, page: Page) -> None:
+def check_timeline(rig: Rig, page: Page) -> None:
     page.click(FIRST)
     page.shows("#listing", "Inside")
     page.click("#past .step:nth-child(3)")
     page.shows("#listing", MARKUP)
-    (touch,) = fleet.events(1, "touch")
+    (touch,) = rig.events(1, "touch")
     marked = [float(page.attribute(".touch", name) or 0) for name in ("cx", "cy")]
     assert marked == [touch["x"], touch["y"]]
     assert page.attribute("#stage image", "href")
@@ -90,59 +86,58 @@ def check_timeline(fleet: Fleet, page: Page) -> None:
     page.click("#heading a")
 
 
-def check_hidden_page(fleet: Fleet, page: Page) -> None:
+def check_hidden_page(rig: Rig, page: Page) -> None:
     """Two launches outlast a picture that was under way, and then the slowest pace."""
     own = page.browser.current_window_handle
     page.browser.switch_to.new_window("tab")
-    fleet.do(1, "launch com.apple.Preferences")
-    pictures = len(fleet.events(1, "screenshot"))
-    fleet.do(1, "launch dev.simfast.demo --restart", "wait 2000")
-    assert len(fleet.events(1, "screenshot")) == pictures
+    rig.do(1, "launch com.apple.Preferences")
+    pictures = len(rig.events(1, "screenshot"))
+    rig.do(1, "launch dev.simfast.demo --restart", "wait 2000")
+    assert len(rig.events(1, "screenshot")) == pictures
     page.browser.switch_to.window(own)
     page.shows(f"{FIRST} .doing", "wait 2000")
-    page.wait.until(lambda _: len(fleet.events(1, "screenshot")) > pictures)
+    page.wait.until(lambda _: len(rig.events(1, "screenshot")) > pictures)
 
 
-def check_outages(fleet: Fleet, page: Page) -> None:
-    os.kill(fleet.run("ps")["supervisor"]["pid"], signal.SIGKILL)
+def check_outages(rig: Rig, page: Page) -> None:
+    os.kill(rig.json("ps")["supervisor"]["pid"], signal.SIGKILL)
     page.shows("#notices", "the supervisor has gone")
     page.wait.until(lambda _: not page.has(".notice"))
-    fleet.do(2, "launch com.apple.Preferences", "tap General")
+    rig.do(2, "launch com.apple.Preferences", "tap General")
     page.shows(f"{SECOND} .doing", "tap General")
     for number in (1, 2):
-        fleet.run("shutdown", udid(number))
+        rig.json("shutdown", udid(number))
     page.shows("#notices", "No simulator is booted")
 
 
-def check_unreachable_host(fleet: Fleet, page: Page) -> None:
-    ssh = fleet.folder / "bin/ssh"
-    ssh.parent.mkdir()
-    ssh.write_text("#!/bin/sh\necho 'ssh: connect to host mini: Connection refused' >&2; exit 255")
-    ssh.chmod(0o755)
-    with fleet.watch("--host", "mini") as url:
+def check_unreachable_host(rig: Rig, page: Page) -> None:
+    script = "#!/bin/sh\necho 'ssh: connect to host mini: Connection refused' >&2; exit 255"
+    rig.write("bin/ssh", script).chmod(0o755)
+    with rig.watch("--host", "mini") as url:
         page.browser.get(url)
         page.shows("#notices", "mini is unreachable")
 
 
 def main() -> None:
-    with virtual_fleet(sys.argv[1], 2) as fleet, open_browser() as browser:
+    with open_rig(program_argument(), 2) as rig, open_browser() as browser:
         pages = {
             "Demo": [{"kind": "Button", "label": MARKUP, "does": {"open": "Inside"}}],
             "Inside": [],
         }
-        fleet.change_profile(1, screens={"pages": pages})
+        rig.set(1, screens={"pages": pages})
+        rig.ok("ps")
         page = Page(browser)
-        with fleet.watch() as url:
+        with rig.watch() as url:
             check_refusals(url)
             browser.get(url)
-            check_tiles(fleet, page)
-            check_timeline(fleet, page)
-            check_hidden_page(fleet, page)
-            check_outages(fleet, page)
+            check_tiles(rig, page)
+            check_timeline(rig, page)
+            check_hidden_page(rig, page)
+            check_outages(rig, page)
             complaints = browser.execute("getLog", {"type": "browser"})["value"]
             assert not complaints, complaints
         page.shows("#notices", "simfast watch is not answering")
-        check_unreachable_host(fleet, page)
+        check_unreachable_host(rig, page)
     print("Chromium followed the fleet")
 
 

@@ -1,12 +1,9 @@
 """Reads `simfast test`'s reports as others do: with junitparser, and in headless Chromium."""
 
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-from browser import open_browser
 from junitparser import Failure, JUnitXml
+from kit import Rig, open_browser, open_rig, program_argument
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.remote.webelement import WebElement
@@ -21,16 +18,13 @@ FLOWS = {
 }
 
 
-def run_suite(program: Path, folder: Path) -> None:
-    (folder / "flows").mkdir()
+def run_suite(rig: Rig) -> None:
     for name, steps in FLOWS.items():
-        (folder / "flows" / name).write_text(steps)
-    env = {"SIMFAST_RUNTIME_DIR": str(folder / "run"), "SIMFAST_VIRTUAL": "2"}
-    try:
-        command = [str(program), "test", "flows", "--junit", "junit.xml", "--out", "report"]
-        assert subprocess.run(command, env=env, cwd=folder, check=False).returncode == 1
-    finally:
-        subprocess.run([program, "stop", "--all"], env=env, check=True)
+        rig.write(f"flows/{name}", steps)
+    ran = rig.run("test", "flows", "--junit", "junit.xml", "--out", "report")
+    assert ran.returncode == 1, ran
+    # The reports must be readable with no supervisor running.
+    rig.ok("stop", "--all")
 
 
 def check_junit(path: Path) -> None:
@@ -76,11 +70,10 @@ def check_page(browser: webdriver.Chrome) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(dir="/tmp") as name, open_browser() as browser:
-        folder = Path(name)
-        run_suite(Path(sys.argv[1]).resolve(), folder)
-        check_junit(folder / "junit.xml")
-        browser.get((folder / "report/index.html").as_uri())
+    with open_rig(program_argument(), 2) as rig, open_browser() as browser:
+        run_suite(rig)
+        check_junit(rig.folder / "junit.xml")
+        browser.get((rig.folder / "report/index.html").as_uri())
         check_page(browser)
     print("junitparser and Chromium read the reports")
 

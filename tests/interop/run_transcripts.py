@@ -8,9 +8,10 @@ import difflib
 import re
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+from kit import open_rig, program_argument
 
 ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(console|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -33,15 +34,14 @@ def script_and_output(page: Path) -> tuple[str, list[str]]:
 
 def differences(page: Path, program: Path) -> list[str]:
     script, expected = script_and_output(page)
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        Path(folder, "examples").symlink_to(ROOT / "examples")
-        env = {"PATH": f"{program.parent}:/usr/bin:/bin", "SIMFAST_RUNTIME_DIR": f"{folder}/run"}
+    with open_rig(program, 1) as rig:
+        (rig.folder / "examples").symlink_to(ROOT / "examples")
+        env = rig.env | {"PATH": f"{program.parent}:/usr/bin:/bin"}
+        # The page must ask for the virtual simulator itself.
+        del env["SIMFAST_VIRTUAL"]
         command = ["bash", "-c", f"exec 2>&1\n{CARGO}{script}echo end"]
         ran = subprocess.run(
-            command, env=env, cwd=folder, stdout=subprocess.PIPE, text=True, check=False
-        )
-        subprocess.run(
-            [program, "--virtual", "stop", "--all"], env=env, capture_output=True, check=True
+            command, env=env, cwd=rig.folder, stdout=subprocess.PIPE, text=True, check=False
         )
     want, got = (
         [VARYING.sub("…", line) for line in lines]
@@ -51,7 +51,7 @@ def differences(page: Path, program: Path) -> list[str]:
 
 
 def main() -> int:
-    program = Path(sys.argv[1]).resolve()
+    program = program_argument()
     pages = [it for it in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if script_and_output(it)[0]]
     with ThreadPoolExecutor() as pool:
         wrong = [lines for lines in pool.map(lambda it: differences(it, program), pages) if lines]
