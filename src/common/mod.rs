@@ -1,5 +1,6 @@
 //! What every other folder uses.
 
+pub mod prelude;
 mod failure;
 mod message;
 pub mod text;
@@ -14,12 +15,9 @@ pub use self::archive::Archive;
 pub use self::build::Build;
 pub(crate) use self::failure::bail;
 pub use self::failure::{Code, Context, Failure, Result};
-pub use self::heavy_work::off_thread;
-pub use self::message::{Advice, Message, flag, shell, step};
+pub use self::message::{Advice, Message, flag, step};
 pub(crate) use self::message::{message, message_part};
 pub use self::runtime_dir::RuntimeDir;
-pub use self::state::{lock, push_bounded};
 pub use self::text::{
-    clipped, counted, folded, gist, inert_json, is_blank, is_special, one_line, quoted, shell_word,
-    shown_path,
+    clipped, counted, folded, inert_json, is_blank, is_special, one_line, quoted, shell_word,
 };

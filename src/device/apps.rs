@@ -1,14 +1,8 @@
 //! One simulator's apps.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use crate::common::{Advice, Code, Failure, Result, message, one_line};
+use crate::common::prelude::*;
 
 /// None of these needs the screen. Success means that the system took the request.
 #[async_trait]

@@ -1,6 +1,6 @@
 //! What differs from one platform to the next, and never changes while simfast runs.
 
-use crate::common::Message;
+use crate::common::prelude::*;
 
 #[derive(Debug)]
 pub struct Conventions {

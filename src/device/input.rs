@@ -1,10 +1,8 @@
 //! What can be done to a device.
 
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
+use crate::common::prelude::*;
 use crate::screen::Point;
 
 pub const BETWEEN_TAPS: Duration = Duration::from_millis(60);

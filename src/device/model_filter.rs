@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::platform::Simulator;
-use crate::common::{Result, bail, flag, one_line, quoted};
+use crate::common::prelude::*;
 
 /// An iPhone 17 Pro is no iPhone 17.
 const VARIANTS: [&str; 4] = ["pro", "plus", "max", "mini"];

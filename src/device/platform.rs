@@ -1,16 +1,9 @@
 //! A kind of simulator: finding them, turning them on and off, and opening one for use.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
-
 use super::apps::AppControl;
 use super::conventions::Conventions;
 use super::screen_and_input::{Device, Mask};
-use crate::common::Result;
+use crate::common::prelude::*;
 
 /// Every call has a deadline.
 #[async_trait]

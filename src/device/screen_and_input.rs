@@ -1,18 +1,13 @@
 //! One booted simulator's screen and input. Points are upright, and trees are normalised.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
-use tokio::time::Instant;
 
 use super::apps::AppControl;
 use super::conventions::Conventions;
 use super::input::Input;
 use super::state::StateControl;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::screen::{Node, Point, Rect, Tree};
 
 /// A finger that is down for this long is still far from a long press.

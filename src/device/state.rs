@@ -1,12 +1,6 @@
 //! One simulator's own state, and what can be made to happen to it.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-
-use crate::common::Result;
+use crate::common::prelude::*;
 
 /// None of these needs the screen. Success means that the system took the request.
 #[async_trait]

@@ -1,8 +1,6 @@
 //! What a step was seen to do, as the parts of a sentence.
 
-use serde::{Deserialize, Serialize};
-
-use crate::common::{clipped, one_line, quoted};
+use crate::common::prelude::*;
 use crate::screen::{Element, Point, Target};
 
 /// A link that an app has copied would be useless if it were cut as short as a label.

@@ -1,12 +1,7 @@
 //! What a request did and saw, as plain data.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
-
 use super::effect::Effect;
-use crate::common::{Failure, Message};
+use crate::common::prelude::*;
 use crate::screen::Screen;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -117,7 +112,7 @@ pub struct Crash {
 pub struct Timing {
     pub total: Duration,
     pub act: Duration,
-    /// All the waiting: for the companion, for the target, and for the screen to come to rest.
+    /// All the waiting: for the back end, for the target, and for the screen to come to rest.
     pub settle: Duration,
     /// The read that is listed.
     pub read: Duration,

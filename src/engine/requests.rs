@@ -1,8 +1,5 @@
 //! What can be asked of the engine.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::apps::log::{self, AppLogFilter, LogCursor};
@@ -13,7 +10,7 @@ use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};
 use super::timeline::events::EventKind;
 use super::touch::{aim, finger};
-use crate::common::{Code, Message, Result, bail, message};
+use crate::common::prelude::*;
 use crate::device::{Device, Trouble};
 use crate::screen::Target;
 

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::{Origin, Sender};
-use crate::common::folded;
+use crate::common::prelude::*;
 use crate::engine::AgentId;
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Which simulator a UDID, a prefix of one, or a name means.
 
-use crate::common::{Advice, Result, bail, one_line, quoted};
+use crate::common::prelude::*;
 use crate::device::Simulator;
 
 /// A whole UDID or a name beats a prefix.

@@ -7,7 +7,7 @@ use super::actors::handle::SimulatorHandle;
 use super::actors::messages::Job;
 use super::agent::Agent;
 use super::{Body, Settings, Work};
-use crate::common::Result;
+use crate::common::prelude::*;
 
 pub struct RequestContext<'a> {
     pub request: u64,

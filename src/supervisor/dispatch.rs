@@ -1,12 +1,8 @@
 //! Answers a request: at once from the registry where it can, else through a simulator's actor.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use futures_util::future::join_all;
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout};
-use tracing::{Instrument, debug, info, info_span};
+use tracing::{Instrument, info_span};
 
 use super::actors::handle::SimulatorHandle;
 use super::agent::Agent;
@@ -19,7 +15,8 @@ use super::{
     Body, Command, FleetStatus, Identity, Reply, Request, SupervisorSetup, SupervisorStatus,
     UpdateCursor, Updates, Work, failure_in, power, watchers,
 };
-use crate::common::{Advice, Build, Code, Result, bail, counted, message, one_line, quoted, shell};
+use crate::common::Build;
+use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::engine::{self, AppLogFilter};
 

@@ -1,14 +1,10 @@
 //! The registry of booted simulators, kept in step with the platform.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::sync::MutexGuard;
 
 use dashmap::DashMap;
 use futures_util::future::join_all;
 use tokio::sync::watch;
-use tokio::time::Instant;
-use tracing::{info, warn};
 
 use super::actors::handle::SimulatorHandle;
 use super::actors::simulator::ActorSetup;
@@ -18,7 +14,8 @@ use super::claims::table::{Claim, Claims, InUse, PendingClaim};
 use super::log::LogFilter;
 use super::platforms::Platforms;
 use super::pool::record::Pool;
-use crate::common::{Advice, Code, Result, RuntimeDir, bail, folded, lock, one_line, quoted};
+use crate::common::RuntimeDir;
+use crate::common::prelude::*;
 use crate::device::{Platform, Simulator};
 use crate::engine::SharedJournal;
 

@@ -1,8 +1,6 @@
 //! Log files of bounded size, and how much goes into them.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::sync::Mutex;
 
 use file_rotate::compression::Compression;
 use file_rotate::suffix::AppendCount;
@@ -11,7 +9,8 @@ use tracing::{Dispatch, Level};
 use tracing_subscriber::filter::{Targets, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 
-use crate::common::{Result, bail, quoted, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 
 /// A full file becomes `.log.1`, replacing the one before.
 const MAX_BYTES: usize = 512 << 10;

@@ -1,10 +1,8 @@
 //! The platforms that one supervisor serves.
 
-use std::sync::Arc;
-
 use futures_util::future::{join_all, try_join_all};
 
-use crate::common::{Failure, Result};
+use crate::common::prelude::*;
 use crate::device::{Conventions, DeviceType, Platform, Simulator};
 
 #[derive(Clone)]

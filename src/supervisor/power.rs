@@ -1,12 +1,10 @@
 //! Boots a simulator, and shuts one down.
 
-use std::sync::Arc;
-
 use super::Work;
 use super::actors::handle::SimulatorHandle;
 use super::context::RequestContext;
 use super::fleet::Fleet;
-use crate::common::{Result, bail, one_line};
+use crate::common::prelude::*;
 use crate::device::Simulator;
 
 /// Returns when its screen can be read.

@@ -1,12 +1,6 @@
 //! What a supervisor answers.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
-
-use crate::common::{Failure, Message, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{App, ToolPaths};
 use crate::engine::{
     Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile,

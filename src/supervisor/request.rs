@@ -1,10 +1,6 @@
 //! What a client asks.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::device::ModelFilter;
 use crate::engine::{
     AppLogFilter, EventCursor, EvidenceRequest, LogCursor, ScreenId, SettleOptions, ShotOptions,

@@ -1,12 +1,11 @@
 //! What every connection of a supervisor shares.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::fleet::Fleet;
+use crate::common::prelude::*;
 
 pub struct SupervisorState {
     pub fleet: Arc<Fleet>,

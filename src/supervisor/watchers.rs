@@ -1,16 +1,11 @@
 //! Answers those who only look. None of it waits behind an agent's work.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::{Instant, timeout};
-
 use super::actors::handle::SimulatorHandle;
 use super::actors::messages::Job;
 use super::context::RequestContext;
 use super::state::SupervisorState;
 use super::{Body, Settings, Work};
-use crate::common::{Code, Result, bail, off_thread};
+use crate::common::prelude::*;
 use crate::engine::{self, AgentId, Listing, PeekAge, Report, ScreenId, Shot, ShotOptions};
 
 /// Claims and boots wake nobody, so they are told at this pace.

@@ -1,12 +1,7 @@
 //! The two actors of a simulator: panics, the queue and the idle timer.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::sleep;
-
 use super::rig::{Rig, SETTINGS, code_of};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::{Command, SimulatorState, Work};
 
 #[tokio::test(start_paused = true)]

@@ -1,12 +1,7 @@
 //! Several agents at one simulator.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, code_of, printed, terms};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::supervisor::{ClaimTerms, Command};
 use crate::verbs::HistoryScope;

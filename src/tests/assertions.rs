@@ -1,9 +1,7 @@
 //! Lookalike labels, and what `assert` can say.
 
-use serde_json::{Value, json};
-
 use super::rig::{Rig, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 fn buttons(labels: &[&str]) -> Value {
     labels

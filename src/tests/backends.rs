@@ -1,9 +1,7 @@
 //! Back ends that change, or that answer a probe wrongly.
 
-use serde_json::json;
-
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 #[tokio::test(start_paused = true)]
 async fn nothing_is_sent_through_a_back_end_that_did_not_check_the_point() {

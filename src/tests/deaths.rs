@@ -1,12 +1,7 @@
 //! A request during which the app dies fails, whatever its last step.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 async fn shop() -> Rig {
     let rows = json!([

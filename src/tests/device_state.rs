@@ -1,9 +1,7 @@
 //! Settings, pushes, biometrics, fresh launches and the log's filters.
 
-use serde_json::{Value, json};
-
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, printed};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::engine::AppLogFilter;
 use crate::supervisor::{Command, Work};
 use crate::verbs::HistoryScope;

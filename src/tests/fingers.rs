@@ -1,10 +1,8 @@
 //! Screens that change between the look and the touch.
 
-use serde_json::{Value, json};
-
 use super::indexes::{by_itself, list_that_reorders, touched_rows};
 use super::rig::{DEMO, Rig, assert_has, code_of};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 async fn through_axe(rows: Value) -> Rig {
     let mut rig = Rig::one(json!({"screens": {"pages": {"Demo": rows}}})).await;

@@ -1,9 +1,7 @@
 //! Swipes on elements, drags, pinches, pulls, and putting the keyboard away.
 
-use serde_json::{Value, json};
-
 use super::rig::{Rig, assert_has, printed};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 async fn at(page: &str, profile: Value) -> Rig {
     let rig = Rig::with_app(profile).await;

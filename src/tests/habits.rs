@@ -1,9 +1,7 @@
 //! What other tools have taught models to type.
 
-use serde_json::json;
-
 use super::rig::{Rig, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 #[tokio::test(start_paused = true)]
 async fn a_step_that_may_not_mean_what_it_says_is_done_and_gets_a_hint() {

@@ -1,12 +1,7 @@
 //! Tools that never answer meet their deadlines.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::{Instant, sleep};
-
 use super::rig::{Rig, SETTINGS, assert_has, code_of, printed, terms};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::{Body, Command, Work};
 
 #[tokio::test(start_paused = true)]

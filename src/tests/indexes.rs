@@ -1,12 +1,7 @@
 //! An index means that element in that row, on a recent read.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::sleep;
-
 use super::rig::Rig;
-use crate::common::Code;
+use crate::common::prelude::*;
 
 pub fn by_itself(ms: u64, does: Value) -> Value {
     json!({"label": "Today", "on_open": {"after": {"ms": ms, "does": does}}})

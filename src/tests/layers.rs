@@ -1,12 +1,7 @@
 //! What an app lays over its page.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 async fn under(layer: Value) -> Rig {
     let page = json!([

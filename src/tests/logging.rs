@@ -1,9 +1,7 @@
 //! What a simulator's log tells at each level.
 
-use serde_json::json;
-
 use super::rig::{DEMO, Rig, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::log::LogFilter;
 
 async fn log_at(filter: &str) -> String {

@@ -2,6 +2,8 @@
 //! any length passes at once.
 
 mod rig;
+#[path = "../../tests/kit/text.rs"]
+mod text;
 
 mod settling;
 mod reactions;

@@ -1,9 +1,7 @@
 //! `--near` and `--in`.
 
-use serde_json::json;
-
 use super::rig::{Rig, assert_has};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 #[tokio::test(start_paused = true)]
 async fn near_takes_the_button_of_that_row_and_of_no_other() {

@@ -1,9 +1,7 @@
 //! `optional` passes over what is absent, and nothing else.
 
-use serde_json::json;
-
 use super::rig::{Rig, assert_has};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 #[tokio::test(start_paused = true)]
 async fn only_a_target_or_an_alert_that_does_not_come_is_skipped() {

@@ -1,12 +1,7 @@
 //! Apps that react late, in stages or not at all, and screens that change by themselves.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig, as_json, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 fn button(label: &str, does: Value) -> Value {
     json!({"kind": "Button", "label": label, "does": does})

@@ -1,11 +1,7 @@
 //! `history` replays without the agent's thinking time.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig};
+use crate::common::prelude::*;
 
 fn slow_app() -> Value {
     let late = |does: Value| json!({"after": {"ms": 12_000, "does": does}});

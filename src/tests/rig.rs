@@ -1,14 +1,12 @@
 //! A supervisor's inside, with no socket, over virtual simulators in this process.
 
 use std::ops::Deref;
-use std::sync::Arc;
-use std::time::Duration;
 
-use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep};
 
-use crate::common::{Advice, Code, RuntimeDir};
+pub use super::text::{assert_has, assert_lacks};
+use crate::common::RuntimeDir;
+use crate::common::prelude::*;
 use crate::engine::{AppLogFilter, Report};
 use crate::frontend::caller::ClaimOptions;
 use crate::frontend::output::{self, Format, ReplyContext};
@@ -233,14 +231,4 @@ pub fn as_json(reply: &Reply) -> Value {
 
 pub fn printed(reply: &Reply) -> String {
     output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full, &Advice::to_string).text
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in:\n{text}");
-}
-
-#[track_caller]
-pub fn assert_lacks(text: &str, part: &str) {
-    assert!(!text.contains(part), "{part:?} is in:\n{text}");
 }

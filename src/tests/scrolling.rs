@@ -1,12 +1,7 @@
 //! Lists that coast, load more, tick, or lie inside something else.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::sleep;
-
 use super::rig::{Rig, assert_has};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::engine::Report;
 
 fn items(count: usize) -> Value {

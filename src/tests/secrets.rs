@@ -1,8 +1,7 @@
 //! What shows a secret is masked, and nothing else is.
 
-use serde_json::{Value, json};
-
 use super::rig::{Rig, assert_has, assert_lacks, printed};
+use crate::common::prelude::*;
 use crate::supervisor::Work;
 
 async fn keypad_page(code_field: Value, secret: &str) -> Rig {

@@ -1,12 +1,7 @@
 //! Settling, under seeded timings.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
-
 use super::rig::{Rig, SETTINGS};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::{Body, Work};
 
 const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];

@@ -1,11 +1,7 @@
 //! `--fast`, and the waits that `fill` and `scroll --to` skip when they can: none may lose an input.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::sleep;
-
 use super::rig::*;
+use crate::common::prelude::*;
 
 const FAST: &str = "launch com.apple.Preferences --fast";
 const FAST_DEMO: &str = "launch dev.simfast.demo --fast";

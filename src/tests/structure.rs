@@ -1,23 +1,14 @@
 //! The rules of docs/architecture.md, checked against the source. Tests are exempt.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::Path;
+use regex::Regex;
 
-/// A folder imports only from those in later rows.
-const ROOMS: [&[&str]; 9] = [
-    &["frontend", "virtual_device"],
-    &["transport"],
-    &["supervisor"],
-    &["verbs"],
-    &["engine"],
-    &["platform"],
-    &["device"],
-    &["screen"],
-    &["common"],
-];
+use crate::common::prelude::*;
 
-/// Each module's code by its path, as in `engine::driver::settle`.
+/// A folder imports only from those after it.
+const LAYERS: &str =
+    "virtual_device frontend transport supervisor verbs engine platform device screen common";
+
+/// Each module's text by its path, as in `engine::settle::table`.
 fn modules() -> BTreeMap<String, String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let module = |path: &Path| {
@@ -25,74 +16,77 @@ fn modules() -> BTreeMap<String, String> {
         let name = name.trim_end_matches("/mod").replace('/', "::");
         let is_exempt = name.contains("tests")
             || ["lib", "main", "virtual_device::in_process"].contains(&&*name);
-        let code = fs::read_to_string(path).unwrap();
-        let code = code.split("#[cfg(test)]\nmod tests {").next()?.lines();
-        let code: Vec<&str> = code.filter(|line| !line.trim_start().starts_with("//")).collect();
-        (!is_exempt).then(|| (name, code.join("\n")))
+        let text = std::fs::read_to_string(path).unwrap();
+        (!is_exempt).then(|| (name, text.split("#[cfg(test)]\nmod tests {").next().unwrap().into()))
     };
-    walkdir::WalkDir::new(&root)
-        .into_iter()
-        .filter_map(|entry| module(entry.unwrap().path()))
-        .collect()
+    walkdir::WalkDir::new(&root).into_iter().filter_map(|it| module(it.unwrap().path())).collect()
 }
 
-/// The modules that `name` refers to through `crate::`, `super::` or `self::`.
-fn imports(name: &str, modules: &BTreeMap<String, String>) -> BTreeSet<String> {
-    let (code, mut found) = (&modules[name], BTreeSet::new());
-    let parent = name.rsplit_once("::").map_or("", |(parent, _)| parent);
-    for (prefix, base) in [("crate::", ""), ("super::", parent), ("self::", name)] {
-        for (at, _) in code.match_indices(prefix) {
-            let rest = &code[at + prefix.len()..];
-            let end = rest.find(|c: char| !c.is_alphanumeric() && !"_:#".contains(c)).unwrap();
-            let (head, tail) = rest.split_at(end);
-            let items = tail.strip_prefix('{').map_or("", |list| list.split('}').next().unwrap());
-            for item in
-                items.split(',').map(str::trim).filter(|it| !it.is_empty() || items.is_empty())
-            {
-                let path = format!("{base}::{head}{item}").replace("r#", "");
-                let mut path = path.trim_start_matches("::");
-                while let Some((above, _)) =
-                    path.rsplit_once("::").filter(|_| !modules.contains_key(path))
-                {
-                    path = above;
-                }
+/// The modules that each refers to through `crate::`, `super::` or `self::`.
+fn imports() -> BTreeMap<String, BTreeSet<String>> {
+    let (modules, mut all) = (modules(), BTreeMap::new());
+    let pattern = Regex::new(r"//.*|\(in crate|\b(crate|super|self)::([\w:#]*)(\{[^;]*)?").unwrap();
+    for (name, text) in &modules {
+        let found: &mut BTreeSet<String> = all.entry(name.clone()).or_default();
+        for path in pattern.captures_iter(text).filter(|it| it.get(1).is_some()) {
+            let base = match &path[1] {
+                "crate" => "",
+                "super" => name.rsplit_once("::").map_or("", |(parent, _)| parent),
+                _ => name,
+            };
+            let items = path.get(3).map_or("", |it| it.as_str()).replace(['{', '}', ' ', '\n'], "");
+            for item in items.trim_end_matches(',').split(',') {
+                let whole = format!("{base}::{}{item}::", &path[2]).replace("r#", "");
+                let mut prefixes =
+                    whole.rmatch_indices("::").map(|(at, _)| whole[..at].trim_start_matches("::"));
                 found.extend(
-                    Some(path.to_owned()).filter(|it| it != name && modules.contains_key(it)),
+                    prefixes
+                        .find(|it| modules.contains_key(*it))
+                        .filter(|it| it != name)
+                        .map(String::from),
                 );
             }
         }
     }
-    found
+    all
 }
 
 #[test]
 fn a_folder_imports_only_from_below_and_only_the_front_end_names_a_platform() {
-    let (modules, room) = (modules(), |name: &str| name.split("::").next().unwrap().to_owned());
-    let row = |room: &str| ROOMS.iter().position(|row| row.contains(&room)).expect(room);
-    for name in modules.keys() {
-        for imported in imports(name, &modules) {
-            let (from, to) = (room(name), room(&imported));
-            let may_name_platform = row(&from) == 0;
-            let is_allowed =
-                from == to || row(&from) < row(&to) && (to != "platform" || may_name_platform);
-            assert!(is_allowed, "{name} imports {imported}");
+    let layer = |name: &str| {
+        LAYERS.split(' ').position(|it| name.split("::").next() == Some(it)).expect(name)
+    };
+    for (name, imports) in imports() {
+        for imported in imports.iter().filter(|it| layer(it) != layer(&name)) {
+            let skips_seam =
+                layer(imported) == layer("platform") && layer(&name) > layer("frontend");
+            assert!(layer(&name) < layer(imported) && !skips_seam, "{name} imports {imported}");
         }
     }
 }
 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let modules = modules();
-    let mut left: BTreeMap<_, _> =
-        modules.keys().map(|name| (name.clone(), imports(name, &modules))).collect();
+    let mut left = imports();
     assert!(left["engine::touch::aim"].contains("engine::driver"), "imports are being found");
-    while let Some(leaf) =
-        left.keys().find(|name| left[*name].iter().all(|it| !left.contains_key(it)))
+    let is_outside_circles = |name: &String, left: &BTreeMap<String, BTreeSet<String>>| {
+        left[name].iter().all(|it| !left.contains_key(it))
+            || left.values().all(|it| !it.contains(name))
+    };
+    while let Some(name) = left.keys().find(|name| is_outside_circles(name, &left)).cloned() {
+        left.remove(&name);
+    }
+    assert!(left.is_empty(), "{:#?}", left.keys());
+}
+
+#[test]
+fn the_engine_and_the_supervisor_name_nothing_of_ios() {
+    let words = r"\b(i(os|phone|pad|db)|uikit|simctl\w*|xcode|\w*companion\w*|axe|springboard|hid|bundle\w*|home.indicator|mac(os)?)\b";
+    let words = Regex::new(&format!("(?i){words}")).unwrap();
+    assert!(words.is_match(&modules()["platform::ios"]), "the words are being found");
+    for (name, text) in
+        modules().iter().filter(|it| it.0.starts_with("engine") || it.0.starts_with("supervisor"))
     {
-        left.remove(&leaf.clone());
+        assert_eq!(words.find(text).map(|it| it.as_str()), None, "in {name}");
     }
-    while let Some(root) = left.keys().find(|name| left.values().all(|it| !it.contains(*name))) {
-        left.remove(&root.clone());
-    }
-    assert!(left.is_empty(), "{left:#?}");
 }

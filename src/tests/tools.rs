@@ -1,12 +1,7 @@
 //! How the real tools fail and what they leave out.
 
-use std::time::Duration;
-
-use serde_json::json;
-use tokio::time::sleep;
-
 use super::rig::{DEMO, Rig, assert_has, assert_lacks, code_of, printed, terms};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::{Command, Work};
 
 #[tokio::test(start_paused = true)]

@@ -1,11 +1,7 @@
 //! Fields that lose keys, hide, or have no name.
 
-use std::time::Duration;
-
-use serde_json::json;
-
 use super::rig::{Rig, assert_has, assert_lacks};
-use crate::common::Code;
+use crate::common::prelude::*;
 
 #[tokio::test(start_paused = true)]
 async fn two_hundred_fills_into_fields_that_lose_keys_end_with_the_whole_text() {

@@ -1,9 +1,7 @@
 //! Screens that cannot be read.
 
-use serde_json::json;
-
 use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks, code_of, printed};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::supervisor::Work;
 
 /// Leaves the app on a page that is too deep to read.

@@ -1,12 +1,7 @@
 //! Those who only look: events, peeks and the live page's pictures.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
-
 use super::rig::*;
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::engine::{ScreenId, ShotOptions, Thumbnail};
 use crate::frontend::output::TraceEntry;
 use crate::supervisor::{Body, Command, SimulatorState, UpdateCursor, Updates};

@@ -1,13 +1,11 @@
 //! Both ends of an answer: any number of progress notes, then one reply.
 
 use std::io;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
 
 use super::frames::Connection;
+use crate::common::prelude::*;
 use crate::supervisor::Reply;
 
 /// A peer that takes this long to speak or to listen is given up.

@@ -3,10 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 
-use tokio::time::timeout;
-
 use super::exchange::STALL;
 use super::frames::Connection;
+use crate::common::prelude::*;
 
 const CHUNK_BYTES: usize = 64 << 10;
 

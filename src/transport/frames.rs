@@ -4,11 +4,12 @@ use std::io::{self, ErrorKind};
 
 use bincode::config::{self, Config};
 use futures_util::{SinkExt, StreamExt};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio_util::bytes::{Bytes, BytesMut};
 use tokio_util::codec::{Framed, LengthDelimitedCodec};
+
+use crate::common::prelude::*;
 
 /// Room for the largest `do`, and for the largest tree or screenshot.
 const MAX_FRAME_BYTES: usize = 80 << 20;

@@ -1,7 +1,6 @@
 //! What a client asks of the machine where the supervisor is.
 
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::supervisor::{Command, Request, Work};
 use crate::verbs::CallerFile;
 

@@ -1,7 +1,5 @@
 //! `back`.
 
-use std::collections::VecDeque;
-
 use super::shared::prelude::*;
 use crate::common::text::is_among;
 use crate::device::Conventions;

@@ -1,7 +1,5 @@
 //! `push`.
 
-use serde_json::Value;
-
 use super::grammar::MAX_STEP_BYTES;
 use super::shared::apps::{self, USUAL_LAUNCH};
 use super::shared::prelude::*;

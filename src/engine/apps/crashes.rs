@@ -1,13 +1,7 @@
 //! Notices the death of a watched app. That costs nothing while the app is in front.
 
-use std::collections::BTreeMap;
-use std::time::{Duration, SystemTime};
-
-use tokio::time::{Instant, sleep};
-use tracing::warn;
-
 use super::known::KnownApp;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::device::{AppControl, CrashReport};
 use crate::engine::driver::observation::Observation;
 use crate::engine::driver::reads::RETRY;

@@ -1,10 +1,6 @@
 //! The apps whose deaths are news: the one that was launched, and the one last seen in front.
 
-use std::collections::BTreeMap;
-use std::time::SystemTime;
-
-use tokio::time::Instant;
-
+use crate::common::prelude::*;
 use crate::screen::Tree;
 
 #[derive(Default)]

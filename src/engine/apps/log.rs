@@ -1,11 +1,7 @@
 //! What an app has logged: filtered, masked, and continued from an earlier answer.
 
-use std::time::{Duration, SystemTime};
-
-use serde::{Deserialize, Serialize};
-
 use super::crashes::identified;
-use crate::common::{Advice, Code, Message, Result, bail, flag, message, one_line, quoted};
+use crate::common::prelude::*;
 use crate::device::{AppControl, LogEntry, LogLevel};
 use crate::engine::memory::journal::SharedJournal;
 use crate::screen::regex;

@@ -1,17 +1,12 @@
 //! The driver. A step gets a screen in three ways: it observes, acts, or waits until.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
-
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::observation::Observation;
 use super::observer::{Look, Observer, Waits};
 use super::reads::RETRY;
 use super::survey;
-use crate::common::{Code, Message, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{
     Abilities, AppControl, Conventions, Device, Input, LaunchOptions, Recorder, StateControl,
     Trouble,

@@ -1,13 +1,8 @@
 //! Sends input through the driver, and notes that it was sent.
 
-use std::sync::Arc;
-use std::time::{Duration, SystemTime};
-
-use tokio::time::Instant;
-
 use super::control::Driver;
 use super::observation::Observation;
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::device::{BETWEEN_TAPS, HeldTap, Input};
 use crate::engine::settle::table::SAFE_WAIT;
 use crate::engine::timeline::events::TouchMark;

@@ -1,9 +1,6 @@
 //! One read of the screen, with its secrets masked.
 
-use std::sync::Arc;
-
-use tokio::time::Instant;
-
+use crate::common::prelude::*;
 use crate::device::{ConnectionId, Mask};
 use crate::screen::{Diff, Element, Kind, Node, Rect, Screen, Snapshot, Tree};
 

@@ -1,16 +1,13 @@
 //! Gets a screen that can be trusted: it waits out pending input and motion, and settles doubts
 //! about what is on top.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::sleep_until;
 use tokio_util::sync::CancellationToken;
 
 use super::observation::Observation;
 use super::reads::{RETRY, Reads};
 use super::survey::{self, Effort};
-use crate::common::{Code, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{ConnectionId, Device, HeldTap, Input, LONGEST_LOOK};
 use crate::engine::memory::journal::SharedJournal;
 use crate::engine::settle::reaction::{Expected, Reaction, SettleOptions};

@@ -1,13 +1,8 @@
 //! Reads the device, and knows when the last read still serves.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::Instant;
-
 use super::observation::Observation;
 use super::survey::{Effort, QUICK_READ, Surveys};
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::device::{Activity, Detail, Device, Mask};
 use crate::engine::memory::journal::SharedJournal;
 use crate::engine::settle::limits::SettleLimits;

@@ -1,14 +1,7 @@
 //! Asks the device about overlaps and childless bars, and remembers the answers for each layout.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::Instant;
-use tracing::debug;
-
 use super::observation::Observation;
-use crate::common::{Result, push_bounded};
+use crate::common::prelude::*;
 use crate::device::{Device, Mask};
 use crate::engine::memory::journal::SharedJournal;
 use crate::screen::{Findings, Node, Point, Question, Snapshot, Tree};

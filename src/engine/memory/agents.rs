@@ -1,9 +1,6 @@
 //! What each agent has been shown of one simulator, so that one's look changes nothing for another.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-use crate::common::push_bounded;
+use crate::common::prelude::*;
 use crate::engine::report::Crash;
 use crate::screen::Snapshot;
 

@@ -1,8 +1,6 @@
 //! Everything that is remembered about one boot of a simulator. It lives in memory only.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::SystemTime;
+use std::sync::MutexGuard;
 
 use tokio::sync::watch;
 
@@ -10,7 +8,7 @@ use super::agents::AgentId;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
 use super::seen::SeenStore;
-use crate::common::lock;
+use crate::common::prelude::*;
 use crate::engine::apps::known::KnownApps;
 use crate::engine::timeline::ring::Timeline;
 use crate::screen::Element;

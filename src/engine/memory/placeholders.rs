@@ -1,9 +1,7 @@
 //! Remembers what fields showed while they were empty, as the readers stop giving that once a
 //! field holds text.
 
-use std::collections::VecDeque;
-
-use crate::common::push_bounded;
+use crate::common::prelude::*;
 use crate::screen::{Kind, Node, Tree};
 
 const MAX_FIELDS: usize = 64;

@@ -3,11 +3,11 @@
 //! A long secret is masked wherever it occurs. A short one, or a piece of one, is also an ordinary
 //! digit or word, so it is masked only where it was seen to land.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::common::push_bounded;
+use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::screen::{Kind, Node, Tree};
 

@@ -1,13 +1,11 @@
 //! The one store of what was last seen on a simulator, and of who has seen it.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::MutexGuard;
 
 use tokio::sync::{Notify, watch};
-use tokio::time::Instant;
 
 use super::agents::AgentViews;
-use crate::common::{lock, push_bounded};
+use crate::common::prelude::*;
 use crate::device::Camera;
 use crate::engine::driver::observation::Observation;
 use crate::engine::timeline::events::ScreenId;

@@ -2,11 +2,8 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::journal::SharedJournal;
 use crate::engine::report::Crash;

@@ -1,13 +1,11 @@
 //! Screenshots, in the listing's own coordinates.
 
 use std::io::Cursor;
-use std::sync::Arc;
 
 use embedded_graphics::mono_font::ascii::FONT_7X13_BOLD;
 use image::{ImageFormat, ImageReader, ImageResult};
-use serde::{Deserialize, Serialize};
 
-use crate::common::{Code, Context, Result, bail, flag, off_thread};
+use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::report::{Crash, Listing, PeekAge};
 use crate::screen::canvas::{self, Canvas, Colour};

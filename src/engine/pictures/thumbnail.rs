@@ -1,15 +1,13 @@
 //! Small pictures for the live page, in which no secret shows.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
 use image::{ImageFormat, ImageResult};
-use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
 
 use super::shot::{CANNOT_EDIT, canvas_of, cover};
-use crate::common::{Code, Result, off_thread};
+use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::seen::SeenStore;
 use crate::engine::timeline::events::ScreenId;

@@ -1,9 +1,6 @@
 //! Limits that follow how long this device takes over a read.
 
-use std::collections::VecDeque;
-use std::time::Duration;
-
-use crate::common::push_bounded;
+use crate::common::prelude::*;
 
 const READS_KEPT: usize = 3;
 /// Above this many nodes, the reads that others have measured grow about with the square.

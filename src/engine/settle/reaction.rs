@@ -1,13 +1,8 @@
 //! One wait for the screen to react: it turns reads and signals into what the settling table asks.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
-
 use super::limits::SettleLimits;
 use super::table::{BUSY_HOLD, Policy, SAFE_WAIT, Sight, Signal, USUAL_HOLD};
+use crate::common::prelude::*;
 use crate::device::{Activity, Button, Input};
 use crate::engine::driver::observation::Observation;
 use crate::engine::report::Change;

@@ -1,6 +1,6 @@
 //! The table that decides when a screen has settled. It knows nothing of devices or clocks.
 
-use std::time::Duration;
+use crate::common::prelude::*;
 
 /// The wait after which the Node tool never caught a transition. It bounds both how late a
 /// reaction can begin and how long an unsignalled animation can swallow touches.

@@ -1,12 +1,11 @@
 //! Learns from successive reads which texts keep changing by themselves, as clocks do.
 
 use std::hash::BuildHasher;
-use std::time::Duration;
 
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
-use tokio::time::Instant;
 
+use crate::common::prelude::*;
 use crate::common::text;
 use crate::screen::{Node, Stability, Tree};
 

@@ -1,13 +1,8 @@
 //! Reads the screen after input until the settling table has a verdict.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-use tracing::debug;
-
 use super::reaction::{Expected, Reaction, SIGNAL_PERIOD};
 use super::table::{LATE_EFFECT, SAFE_WAIT, Signal, Verdict};
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::engine::driver::observation::Observation;
 use crate::engine::driver::observer::Observer;
 use crate::engine::driver::survey::{self, Effort};

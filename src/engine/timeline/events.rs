@@ -1,9 +1,6 @@
 //! What happens on a simulator, as watchers are told it. No secret is in any of it.
 
-use std::time::SystemTime;
-
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::report::{Crash, StepOutcome};
 use crate::screen::Point;

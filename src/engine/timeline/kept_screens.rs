@@ -1,12 +1,10 @@
 //! The screens of a simulator's recent steps: compressed, each kept once, and bounded.
 
-use std::collections::VecDeque;
-
 use bincode::config::standard;
 use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
-use serde::{Deserialize, Serialize};
 
 use super::events::ScreenId;
+use crate::common::prelude::*;
 use crate::screen::Screen;
 
 const MAX_BYTES: usize = 2 << 20;

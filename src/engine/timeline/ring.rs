@@ -1,18 +1,13 @@
 //! The ring of one simulator's events. Watchers read it at their own pace, so none can hold up a step.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::{Duration, SystemTime};
+use std::sync::MutexGuard;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::sync::watch;
-use tokio::time::Instant;
 
 use super::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId, TouchMark};
 use super::kept_screens::{KeptScreen, KeptScreens, PackedScreen};
-use crate::common::{Failure, lock, push_bounded};
+use crate::common::prelude::*;
 use crate::device::{Mask, Platform};
 use crate::engine::memory::secrets::Secrets;
 use crate::engine::report::StepOutcome;

@@ -1,10 +1,8 @@
 //! Tells watchers that a step has begun, and how it ended, even if it is cut short.
 
-use tokio::time::Instant;
-
 use super::events::TouchMark;
 use super::kept_screens::PackedScreen;
-use crate::common::{Code, Failure};
+use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::memory::journal::SharedJournal;

@@ -1,10 +1,6 @@
 //! From a target to an element that a point read has just found at its point.
 
-use std::sync::Arc;
-
-use tokio::time::Instant;
-
-use crate::common::{Advice, Code, Failure, Result, bail};
+use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
 use crate::engine::settle::tickers::TICK;

@@ -1,8 +1,6 @@
 //! What is still in doubt about a tap once the finger has lifted.
 
-use std::sync::Arc;
-
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::engine::driver::observation::Observation;
 use crate::screen::{Diff, Element};
 

@@ -1,14 +1,9 @@
 //! Taps an element, and looks again while the finger is down. A touch is bound to its view when
 //! it begins, so a finger that came down on the wrong thing can still slide away.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tracing::info;
-
 use super::aim::{self, Aim};
 use super::doubt::TouchDoubt;
-use crate::common::{Code, Result, bail, step};
+use crate::common::prelude::*;
 use crate::device::{HeldTap, Input};
 use crate::engine::driver::{Driver, Observation};
 use crate::screen::{Diff, Element, Point, Snapshot};

@@ -3,7 +3,7 @@
 use super::fields::{FieldChange, changed_fields, set_value};
 use super::readback::{self, Readback};
 use super::run::{Entry, Placement};
-use crate::common::{Result, bail, step};
+use crate::common::prelude::*;
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Observation};
 use crate::screen::{Element, Kind};

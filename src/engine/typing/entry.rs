@@ -1,11 +1,5 @@
 //! Gets one run of text into the focused field, and finds out what became of it.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::Instant;
-use tracing::debug;
-
 use super::fields::{
     FieldChange, LONGEST_BY_KEYS, backspace, changed_fields, erase, focused, keys, whole_text,
 };
@@ -13,7 +7,7 @@ use super::readback::{self, Readback};
 use super::run::{Entered, Entry, Placement, mask_what_it_became};
 use super::text::TextResult;
 use super::{by_value, hidden};
-use crate::common::{Code, Failure, Result, bail, step};
+use crate::common::prelude::*;
 use crate::device::{Pace, Trouble};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::screen::{Element, Kind};

@@ -1,10 +1,7 @@
 //! Focusing a field, emptying it, and setting its value.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use super::readback;
-use crate::common::{Code, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::touch::aim::{self, Aim};

@@ -1,16 +1,11 @@
 //! Types into a field that the tree does not show: one inside an accessible view, or behind the
 //! boxes of a code. The only evidence is text that newly appears.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::Instant;
-
 use super::fields::{backspace, keys};
 use super::readback;
 use super::run::{Entered, Entry, Placement, mask_what_it_became};
 use super::text::TextResult;
-use crate::common::{Advice, Result, bail, step};
+use crate::common::prelude::*;
 use crate::device::{Input, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::screen::{Element, Kind, Stability};

@@ -4,7 +4,7 @@
 use super::entry;
 use super::run::{Entered, Entry, Placement};
 use super::text::{Submit, Text, TextMention, TextResult, Typed};
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::device::{Input, Key};
 use crate::engine::driver::{Driver, Look};
 use crate::screen::Element;

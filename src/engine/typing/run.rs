@@ -3,10 +3,9 @@
 use super::fields::FieldChange;
 use super::readback::{self, Readback};
 use super::text::{TextMention, TextResult};
-use crate::common::{Result, counted, quoted};
+use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::screen::{Element, Kind};
-use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Placement {

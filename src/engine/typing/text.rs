@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::screen::Element;
 
 /// Text to enter. If it comes from a variable, the client fills in `content` before sending it.

@@ -5,16 +5,13 @@
 
 use std::io;
 use std::process::Stdio;
-use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Child;
-use tokio::time::{sleep, timeout};
 
 use super::requests::Caller;
 use super::route::Route;
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 use crate::supervisor::{Command, Reply, Sender, Work};
 use crate::transport::client::Host;
 

@@ -1,8 +1,7 @@
 //! The terms of a claim.
 
-use std::time::Duration;
-
-use crate::common::{Result, bail, flag, quoted, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 use crate::device::ModelFilter;
 use crate::platform::ios::CONVENTIONS;
 use crate::supervisor::ClaimTerms;

@@ -1,12 +1,10 @@
 //! Reads a step file with its includes, and runs it so that a failure says where it was.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 
 use super::requests::Caller;
-use crate::common::{Code, Context, Result, bail, quoted, shown_path};
+use crate::common::prelude::*;
 use crate::supervisor::{Body, Reply};
 use crate::transport::Progress;
 use crate::verbs::{Flow, MAX_STEP_BYTES, MAX_STEPS, Variables};

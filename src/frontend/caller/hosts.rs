@@ -1,13 +1,11 @@
 //! `ps` and `claim` across several machines.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use futures_util::StreamExt;
-use tokio::time::timeout;
 
 use super::requests::Caller;
-use crate::common::{Code, Failure, Result, bail};
+use crate::common::prelude::*;
 use crate::supervisor::{
     Body, ClaimTerms, Command, FleetStatus, HostStatus, Reply, SimulatorState, SimulatorStatus,
 };

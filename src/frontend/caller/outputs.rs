@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::shown_path;
+use crate::common::prelude::*;
 use crate::engine::{FileRole, OutputFile, Report};
 use crate::verbs::{Step, files};
 

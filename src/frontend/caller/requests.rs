@@ -1,16 +1,15 @@
 //! Makes the caller's requests, and sends each to the right machine.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
-use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 
 use super::route::Route;
 use super::{outputs, terminal};
-use crate::common::{Advice, Result, RuntimeDir, bail, quoted, variables};
+use crate::common::prelude::*;
+use crate::common::{RuntimeDir, variables};
 use crate::engine::{Report, SettleOptions};
 use crate::platform::ios;
 use crate::supervisor::{Body, Command, Reply, Request, Sender, Settings, Work};

@@ -1,6 +1,6 @@
 //! Decides which machine a command goes to.
 
-use crate::common::{Advice, Result, bail};
+use crate::common::prelude::*;
 use crate::platform::ios::client::is_udid_or_prefix;
 use crate::transport::client::Host;
 

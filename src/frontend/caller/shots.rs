@@ -1,9 +1,7 @@
 //! Takes a screenshot into a file of the caller's.
 
-use std::path::Path;
-
 use super::requests::Caller;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Reply};
 use crate::transport::Progress;

@@ -1,11 +1,7 @@
 //! Follows one machine's simulators, with many requests over one ssh session.
 
-use std::time::Duration;
-
-use tokio::time::sleep;
-
 use super::requests::Caller;
-use crate::common::{Code, Failure, Result};
+use crate::common::prelude::*;
 use crate::engine::{KeptScreen, ScreenId, Thumbnail};
 use crate::supervisor::{Body, Command, UpdateCursor, Updates};
 use crate::transport::Operation;

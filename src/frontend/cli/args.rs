@@ -1,11 +1,10 @@
 //! The command line as it was typed.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::engine::AppLogFilter;
 use crate::frontend::caller::ClaimOptions;
 use crate::verbs::Variables;

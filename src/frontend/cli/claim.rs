@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::os::unix::process::{ExitStatusExt, parent_id};
 use std::process::{self, ExitCode, ExitStatus};
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::process::Command;
@@ -11,7 +10,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::args::ClaimArgs;
 use super::terminal::{self, Spinner};
-use crate::common::{Code, Context, Result, bail, quoted, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 use crate::frontend::caller::{Caller, ClaimOptions, ExitReleaser, FollowUp, is_in_foreground};
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::supervisor::{self, Body, ClaimTerms, Reply};

@@ -1,14 +1,13 @@
 //! The commands that go to the supervisor, and `see --from`, which does not need to.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::args::{CliRequest, FlowArgs};
 use super::logs;
 use super::terminal::{self, Spinner};
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
 use crate::frontend::caller::{self, Caller};
 use crate::frontend::output::{self, Format, ReplyContext};

@@ -1,7 +1,6 @@
 //! Sorts the command line to the code for its command.
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::FromArgMatches;
 use clap::error::ContextKind;
@@ -10,7 +9,8 @@ use super::args::{Args, CliCommand, CliRequest};
 use super::globals::Globals;
 use super::serve::{self, Provision};
 use super::{claim, commands, doctor, help, relay, skill, terminal, test, trace, watch};
-use crate::common::{Code, Context, Result, bail, quoted, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 use crate::frontend::caller::{self, Caller, ExitReleaser};
 use crate::frontend::mcp;
 use crate::frontend::output::{self, Format, ReplyContext};

@@ -3,7 +3,7 @@
 use clap::CommandFactory;
 
 use super::args::Args;
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::verbs::{Spec, Takes, VerbName, habits};
 
 #[derive(Default)]

@@ -1,10 +1,9 @@
 //! `logs --follow`.
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use super::terminal;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::engine::AppLogFilter;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::{self, Format, ReplyContext};

@@ -2,12 +2,11 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::time::timeout;
 
-use crate::common::{Archive, Code, Context, Failure, Result};
+use crate::common::Archive;
+use crate::common::prelude::*;
 use crate::frontend::caller;
 use crate::supervisor::Reply;
 use crate::transport::client::Local;

@@ -1,12 +1,11 @@
 //! Runs the supervisor in this process.
 
 use std::io::{self, Write};
-use std::path::Path;
-use std::sync::Arc;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 
-use crate::common::{Code, Context, Result, RuntimeDir};
+use crate::common::RuntimeDir;
+use crate::common::prelude::*;
 use crate::platform::ios::{IosPlatform, Mac, Tools};
 use crate::supervisor::platforms::Platforms;
 use crate::transport::client::StartReport;

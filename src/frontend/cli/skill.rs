@@ -1,9 +1,8 @@
 //! The agent skill, which is built into the program.
 
 use std::fs;
-use std::path::PathBuf;
 
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 
 pub const TEXT: &str = include_str!("../../../skills/simfast/SKILL.md");
 

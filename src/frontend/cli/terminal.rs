@@ -2,12 +2,11 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 use crate::frontend::output::{Printout, ReplyContext};
 use crate::transport::client::MAY_PROMPT;
 

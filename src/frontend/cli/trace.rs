@@ -1,16 +1,15 @@
 //! `trace`.
 
 use std::process::ExitCode;
-use std::time::{Duration, SystemTime};
 
 use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
-use serde_json::{Value, json};
 
 use super::args::TraceArgs;
 use super::terminal;
-use crate::common::{Code, Failure, Result, bail, inert_json, quoted, shown_path};
+use crate::common::inert_json;
+use crate::common::prelude::*;
 use crate::engine::EventKind;
 use crate::frontend::caller::{Caller, Watcher};
 use crate::frontend::output::{self, Format, Printout, TraceEntry};

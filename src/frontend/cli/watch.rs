@@ -2,11 +2,9 @@
 
 use std::process::ExitCode;
 
-use serde_json::json;
-
 use super::args::WatchArgs;
 use super::terminal;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::Format;
 use crate::frontend::watch::PageServer;

@@ -1,7 +1,7 @@
 //! Words advice for an agent that has only the tools.
 
 use super::schemas;
-use crate::common::Advice;
+use crate::common::prelude::*;
 
 /// `tool` is the one that was called.
 pub fn wording(advice: &Advice, tool: &str) -> String {
@@ -47,7 +47,6 @@ fn field_for(flag: &str, tool: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::common::{flag, message, shell, step};
 
     #[test]
     fn advice_names_what_the_agent_has_and_other_text_stays() {

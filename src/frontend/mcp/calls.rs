@@ -5,7 +5,7 @@ use dashmap::DashSet;
 use super::holdings::SessionHoldings;
 use super::order::{CallOrder, CallTurn};
 use super::tools::Call;
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Origin, Reply, Work};

@@ -2,7 +2,7 @@
 
 use tokio::sync::Mutex;
 
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::frontend::caller::{Caller, ClaimOptions, ExitReleaser, FollowUp};
 use crate::frontend::output;
 use crate::supervisor::{Body, Command, Reply, Work};

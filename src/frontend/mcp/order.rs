@@ -1,12 +1,10 @@
 //! Keeps the calls for one simulator in the order in which they came. Each has its own connection
 //! to the supervisor, so they would otherwise race.
 
-use std::sync::{Arc, Mutex};
-
 use tokio::sync::OnceCell;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::common::lock;
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::supervisor::Command;
 

@@ -2,9 +2,9 @@
 //! again and every byte is paid for in each conversation.
 
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
-use serde_json::{Value, json};
 use strum::VariantArray;
 
+use crate::common::prelude::*;
 use crate::verbs::{Field, McpTool, VerbName};
 
 pub fn list() -> Vec<Tool> {

@@ -1,7 +1,5 @@
 //! Serves tool calls by asking the supervisor.
 
-use std::sync::Arc;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -17,7 +15,7 @@ use super::calls::McpSession;
 use super::tools::{self, Call};
 use super::transport::StandardStreams;
 use super::{advice, schemas};
-use crate::common::{Advice, Code, Context, Result};
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::{self, Format, Printout, ReplyContext};
 use crate::supervisor::{Body, Command, Reply, Work};

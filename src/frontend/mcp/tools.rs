@@ -1,15 +1,10 @@
 //! From a tool's name and arguments to the call that they ask for.
 
-use std::path::PathBuf;
-use std::time::Duration;
-
 use rmcp::model::JsonObject;
-use serde::Deserialize;
-use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::schemas;
-use crate::common::{Code, Context, Result, bail, quoted, step};
+use crate::common::prelude::*;
 use crate::engine::{AppLogFilter, ShotOptions};
 use crate::frontend::caller::ClaimOptions;
 use crate::supervisor::{Command, Work};

@@ -8,9 +8,10 @@ use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::io::{AsyncBufReadExt, BufReader, Empty, Split, Stdin, Stdout};
+
+use crate::common::prelude::*;
 
 pub struct StandardStreams {
     lines: Split<BufReader<Stdin>>,

@@ -1,6 +1,6 @@
 //! What a reply is presented for.
 
-use std::path::{Path, PathBuf};
+use crate::common::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]
 #[strum(ascii_case_insensitive)]

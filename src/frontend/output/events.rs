@@ -1,15 +1,12 @@
 //! A simulator's events as lines and as JSON, for `trace` and the live page.
 
-use std::time::{Duration, SystemTime};
-
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde_json::{Value, json};
 
 use super::context::pin;
 use super::json::{error, milliseconds};
 use super::{outcome, text};
-use crate::common::{clipped, counted, one_line};
+use crate::common::prelude::*;
 use crate::engine::{EndedStep, Event, EventKind, Points};
 use crate::screen::Point;
 use crate::supervisor::{SimulatorStatus, Updates};

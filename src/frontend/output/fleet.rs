@@ -1,12 +1,10 @@
 //! The simulators, as `ps` and `status` show them.
 
-use std::time::Duration;
-
 use console::measure_text_width;
 
 use super::context::pin;
 use super::table::{self, cut};
-use crate::common::{Failure, clipped, one_line};
+use crate::common::prelude::*;
 use crate::engine::LastError;
 use crate::supervisor::{FleetStatus, SimulatorStatus, SupervisorStatus};
 

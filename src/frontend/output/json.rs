@@ -1,12 +1,9 @@
 //! `--format json`. Its shapes are released, so they are spelled out here and not derived from wire types.
 
-use std::time::Duration;
-
-use serde_json::{Value, json};
-
 use super::context::{ReplyContext, pin};
 use super::outcome;
-use crate::common::{Failure, inert_json};
+use crate::common::inert_json;
+use crate::common::prelude::*;
 use crate::engine::{Crash, Listing, PeekAge, Points};
 use crate::screen::Element;
 use crate::supervisor::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};

@@ -1,6 +1,6 @@
 //! Words for how a step, and so its request, turned out.
 
-use crate::common::Failure;
+use crate::common::prelude::*;
 use crate::engine::{Change, Points, Report, StepOutcome};
 use crate::supervisor::{Body, Reply};
 

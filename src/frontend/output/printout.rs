@@ -3,7 +3,7 @@
 use super::context::{Format, ReplyContext};
 use super::text::Wording;
 use super::{json, outcome, text};
-use crate::common::{Advice, Failure};
+use crate::common::prelude::*;
 use crate::supervisor::{Body, Reply};
 
 pub struct Printout {

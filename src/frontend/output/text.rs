@@ -3,7 +3,8 @@
 use super::context::{Format, ReplyContext, pin};
 use super::fleet;
 use super::outcome::step_message;
-use crate::common::{Advice, Message, clipped, counted, inert_json, one_line};
+use crate::common::inert_json;
+use crate::common::prelude::*;
 use crate::device::App;
 use crate::engine::{Crash, Listing, PeekAge, Points, Report};
 use crate::screen::render::{self, ScreenStatus};

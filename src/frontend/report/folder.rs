@@ -3,12 +3,10 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
 
 use minijinja::{Environment, context};
-use serde::Serialize;
 
-use crate::common::{Code, Context, Result, bail, shown_path};
+use crate::common::prelude::*;
 
 const FILES: &str = "simfast-files";
 /// Names the files that we wrote, which are all that a later run removes.

@@ -1,15 +1,12 @@
 //! `trace --save`: each simulator's timeline in the test report's form, with what a bug report needs.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
 
 use minijinja::context;
-use serde_json::{Value, json};
 
 use super::folder::{ReportFolder, SectionCount};
-use crate::common::{Result, counted};
+use crate::common::prelude::*;
 use crate::engine::KeptScreen;
 use crate::frontend::caller::Watcher;
 use crate::frontend::output::{self, TraceEntry};

@@ -1,11 +1,11 @@
 //! Progress: a live line for each simulator on a terminal, and plain lines in any case.
 
 use std::io::{self, IsTerminal, Write};
-use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::results::FlowResult;
+use crate::common::prelude::*;
 use crate::frontend::output::Format;
 
 pub struct Board {

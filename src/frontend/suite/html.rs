@@ -2,16 +2,13 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use minijinja::context;
-use serde_json::{Value, json};
 use strum::VariantArray;
 
 use super::results::{FlowAttempt, FlowResult, FlowStatus};
 use super::spool::Spool;
-use crate::common::{Code, Context, Result, counted};
+use crate::common::prelude::*;
 use crate::frontend::report::{ReportFolder, SectionCount};
 
 const NO_ROOM: &str = "cannot write a temporary file";

@@ -2,13 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::results::{AttemptEnd, FlowResult, FlowStatus};
-use crate::common::{Code, Context, Result, bail, shown_path};
+use crate::common::prelude::*;
 
 pub struct JunitReport {
     path: PathBuf,

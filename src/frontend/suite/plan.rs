@@ -1,11 +1,8 @@
 //! Finds the flows that were asked for, and checks them all before any runs.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
 use walkdir::WalkDir;
 
-use crate::common::{Code, Context, Result, bail, shown_path};
+use crate::common::prelude::*;
 use crate::frontend::caller::{Caller, ClaimOptions, read_flow, refuse_undeclared};
 use crate::verbs::Variables;
 

@@ -1,12 +1,11 @@
 //! The flows that are still to run. A simulator takes the next as it comes free.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, VecDeque};
-use std::path::PathBuf;
 
 use tokio::sync::watch;
 
 use super::results::FlowAttempt;
+use crate::common::prelude::*;
 
 pub struct FlowQueue {
     waiting: RefCell<VecDeque<(usize, QueuedFlow)>>,

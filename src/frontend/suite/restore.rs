@@ -1,6 +1,6 @@
 //! Puts back what a flow changed, so that the next one finds the simulator as it was.
 
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::supervisor::{Command, Work};
 use crate::verbs::record::Record;

@@ -1,10 +1,8 @@
 //! How a flow went. The JSON of these types is released.
 
-use std::path::PathBuf;
+use serde::Serializer;
 
-use serde::{Serialize, Serializer};
-
-use crate::common::Failure;
+use crate::common::prelude::*;
 use crate::frontend::output::json_error;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::VariantArray)]

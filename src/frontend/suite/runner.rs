@@ -2,12 +2,10 @@
 
 use std::cell::RefCell;
 use std::process;
-use std::time::Duration;
 
 use futures_util::future::join_all;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Mutex;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::board::{Board, BoardLine};
@@ -16,7 +14,7 @@ use super::queue::FlowQueue;
 use super::results::{AttemptEnd, FlowAttempt};
 use super::summary::Summary;
 use super::worker::{SavedBaselines, Worker};
-use crate::common::{Code, Context, Failure, Result, bail, folded, shown_path};
+use crate::common::prelude::*;
 use crate::frontend::caller::{Caller, ExitReleaser, FollowUp};
 use crate::frontend::output::Format;
 use crate::supervisor::{Body, Command, FleetStatus, Reply};

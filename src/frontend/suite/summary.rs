@@ -1,11 +1,8 @@
 //! Takes each flow's result as it comes, and at the end writes the summary and the reports.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::path::Path;
 use std::time::Instant;
 
-use serde_json::json;
 use strum::VariantArray;
 
 use super::html::HtmlReport;
@@ -14,7 +11,8 @@ use super::plan::SuiteOptions;
 use super::queue::QueuedFlow;
 use super::results::{FlowResult, FlowStatus};
 use super::spool::Spool;
-use crate::common::{Code, Context, Failure, Result, counted, inert_json, shell_word, shown_path};
+use crate::common::prelude::*;
+use crate::common::{inert_json, shell_word};
 use crate::frontend::caller::read_flow;
 use crate::frontend::output::{Format, json_error, milliseconds};
 

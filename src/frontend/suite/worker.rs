@@ -1,17 +1,15 @@
 //! One claimed simulator, and one attempt at a flow on it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tempfile::{NamedTempFile, TempPath};
 
 use super::plan::SuiteOptions;
 use super::restore;
 use super::results::{Attachments, AttemptEnd, FlowAttempt, StepResult};
-use crate::common::{Code, Failure, Result, bail, one_line, shown_path};
+use crate::common::prelude::*;
 use crate::engine::{EvidenceRequest, FileRole, Points, Report};
 use crate::frontend::caller::{Caller, read_flow};
 use crate::frontend::output::{self, milliseconds};

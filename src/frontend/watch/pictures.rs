@@ -1,13 +1,9 @@
 //! Asks one machine for pictures of its simulators, one at a time, at a pace that it will not notice.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
-
 use base64::prelude::*;
-use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep};
 
+use crate::common::prelude::*;
 use crate::engine::{EventCursor, Thumbnail};
 use crate::frontend::caller::Watcher;
 use crate::frontend::output::pin;

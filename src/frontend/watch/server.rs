@@ -1,7 +1,6 @@
 //! Serves the page, its stream of updates, and the screens of past steps.
 
 use std::net::Ipv4Addr;
-use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Path, State};
@@ -12,7 +11,7 @@ use axum::routing::get;
 use tokio::net::TcpListener;
 
 use super::{access, updates};
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 use crate::engine::{Listing, ScreenId};
 use crate::frontend::caller::{Caller, Watcher};
 use crate::frontend::output;

@@ -4,13 +4,12 @@ use std::convert::Infallible;
 
 use axum::response::sse;
 use futures_util::{Stream, StreamExt};
-use serde_json::{Value, json};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_stream::wrappers::ReceiverStream;
 
 use super::pictures::{self, Subjects};
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::frontend::caller::Watcher;
 use crate::frontend::output::{self, TraceEntry};
 use crate::supervisor::{SimulatorState, Updates};

@@ -1,15 +1,12 @@
 //! The fallback back end: one AXe process for each read and each gesture.
 
 use std::ffi::OsString;
-use std::sync::Arc;
-use std::time::Duration;
-
-use tracing::warn;
 
 use super::fault::Fault;
 use super::keys;
 use super::machine::{Machine, Tool, ToolCall, run_within};
 use super::redactor::Redactor;
+use crate::common::prelude::*;
 use crate::device::{Abilities, Input, Key, Pace};
 use crate::screen::Point;
 

@@ -1,19 +1,16 @@
 //! Pictures for watchers: from the companion if one is running, and else from simctl.
 
 use std::io::Cursor;
-use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::sync::Weak;
 
-use async_trait::async_trait;
 use image::ImageReader;
-use tokio::time::timeout;
 
 use super::companion::interface_orientation;
 use super::idb::ScreenshotRequest;
 use super::idb::screenshot_request::{Fit, Format, Scale};
 use super::machine::CompanionProcess;
 use super::simctl::apps::Apps;
-use crate::common::{Code, Context, Result, bail, off_thread, step};
+use crate::common::prelude::*;
 use crate::device::Camera;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
 use crate::screen::{Rect, canvas};

@@ -1,9 +1,8 @@
 //! What a client has to know of iOS before it asks any supervisor.
 
 use std::ffi::OsString;
-use std::path::Path;
 
-use crate::common::{Result, bail, shown_path};
+use crate::common::prelude::*;
 
 /// simctl passes a variable with this prefix on to the app that it launches, without the prefix.
 pub const FOR_THE_APP: &str = "SIMCTL_CHILD_";

@@ -1,6 +1,6 @@
 //! What is particular to iOS, and what to tell the user about its tools.
 
-use crate::common::{Advice, Message, message, shell};
+use crate::common::prelude::*;
 use crate::device::{Conventions, Trouble};
 
 pub const COMPANION_INSTALL: &str = "brew install facebook/fb/idb-companion";

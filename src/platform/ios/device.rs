@@ -1,13 +1,7 @@
 //! The [`Device`] for one simulator. It turns the tools' JSON and coordinates into plain ones.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
-use tokio::time::Instant;
-use tracing::warn;
 
 use super::camera::{self, IosCamera};
 use super::conventions::CONVENTIONS;
@@ -17,7 +11,8 @@ use super::recovery::{Recovery, Remedy};
 use super::rotation::{CoordinateMap, TouchCoordinates};
 use super::simctl::apps::Apps;
 use super::tree::{masked_json, parse_node, parse_tree};
-use crate::common::{Code, Result, heavy_work};
+use crate::common::heavy_work;
+use crate::common::prelude::*;
 use crate::device::Orientation::{self, Portrait};
 use crate::device::{
     Abilities, Activity, AppControl, Camera, ConnectionId, Conventions, Detail, Device, HeldTap,

@@ -1,11 +1,8 @@
 //! Keeps a back end ready: a companion that is replaced when it fails, or else AXe.
 
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
-use std::time::Duration;
+use std::sync::{MutexGuard, Weak};
 
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout};
-use tracing::{info, warn};
 
 use super::axe::{self, Axe};
 use super::companion::{BackgroundStart, Companion, CompanionStarter};
@@ -14,7 +11,7 @@ use super::fault::Fault;
 use super::machine::{CompanionProcess, Machine, StartFailure};
 use super::redactor::Redactor;
 use super::rotation::TouchCoordinates;
-use crate::common::{Code, Failure, Result, bail, lock, shell};
+use crate::common::prelude::*;
 use crate::device::{
     Abilities, Activity, ConnectionId, Detail, Health, HeldTap, Input, Orientation, Phase,
     ReportHealth,

@@ -6,7 +6,7 @@ use tonic::Status;
 use tonic_types::StatusExt;
 
 use super::conventions::{COMPANION_INSTALL, advice};
-use crate::common::{Advice, Code, Failure, gist, message, shell};
+use crate::common::prelude::*;
 use crate::device::Trouble;
 
 /// Why a call to a back end failed, in the terms that decide what to do next.

@@ -1,21 +1,15 @@
 //! The machine that the tools run on. Tests put one in this process in place of a Mac.
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
 
-use async_trait::async_trait;
 use futures_util::stream::BoxStream;
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
-use tracing::{debug, warn};
 
 use super::idb;
 use super::redactor::Redactor;
-use crate::common::{Failure, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{Recorder, ToolPaths};
 
 /// Hears what a slow start is waiting for.

@@ -1,11 +1,6 @@
 //! The [`Platform`] of iOS Simulators.
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-
-use async_trait::async_trait;
 use dashmap::DashMap;
-use tokio::time::Instant;
 
 use super::conventions::CONVENTIONS;
 use super::device::IosDevice;
@@ -17,7 +12,7 @@ use super::simctl::boots::Boots;
 use super::simctl::run::Simctl;
 use super::tree::masked_json;
 use super::versions;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::device::{
     AppControl, Conventions, Device, DeviceType, Mask, Platform, ReportHealth, Simulator, ToolPaths,
 };

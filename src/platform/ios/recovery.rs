@@ -1,12 +1,7 @@
 //! Chooses what to try next on a screen that stays unreadable.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
-use tracing::warn;
-
 use super::fault::Fault;
-use crate::common::{Result, bail, shell};
+use crate::common::prelude::*;
 
 const INTERVAL: Duration = Duration::from_secs(60);
 /// A healthy simulator is unreadable for up to 8 s after it has booted.

@@ -1,9 +1,6 @@
 //! Takes users' text out of what the tools say, so that the rest can be logged.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
-
-use crate::common::{gist, lock, push_bounded};
+use crate::common::prelude::*;
 
 const TEXTS_KEPT: usize = 16;
 /// A shorter text would blot out ordinary words. Tools quote what they repeat, so it is cut anyway.

@@ -5,7 +5,7 @@
 //! so the mapping for point reads is found by trying each on a node whose place is known.
 
 use super::conventions::COMPANION_INSTALL;
-use crate::common::{Result, bail, shell, step};
+use crate::common::prelude::*;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
 use crate::screen::{Kind, Node, Point, Rect, Tree};
 

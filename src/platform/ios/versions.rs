@@ -1,11 +1,9 @@
 //! What the tools say of their own versions, for bug reports.
 
-use std::time::Duration;
-
 use futures_util::future::join_all;
 
 use super::machine::{Machine, Tool, ToolCall, run_within};
-use crate::common::gist;
+use crate::common::prelude::*;
 
 const DEADLINE: Duration = Duration::from_secs(10);
 const QUESTIONS: [(&str, Tool, &str); 4] = [

@@ -1,17 +1,15 @@
 //! What the rest of the supervisor holds of one boot of a simulator.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::sync::OnceLock;
 
 use ractor::{Actor, ActorRef, ActorStatus};
 use tokio::sync::{oneshot, watch};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::messages::{Job, QueueMessage};
 use super::queue::{QueueActor, QueueStatus};
 use super::simulator::ActorSetup;
-use crate::common::{Code, Context, Failure, Result, one_line};
+use crate::common::prelude::*;
 use crate::device::{Phase, Simulator};
 use crate::engine::SharedJournal;
 use crate::supervisor::{Body, SimulatorState, SimulatorStatus};

@@ -3,7 +3,7 @@
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::common::{Failure, Result};
+use crate::common::prelude::*;
 use crate::device::Health;
 use crate::engine::AgentId;
 use crate::supervisor::{Body, Settings, Work};

@@ -3,18 +3,14 @@
 //!
 //! The jobs are here and not in the mailbox below, which is unbounded and dies with its actor.
 
-use std::collections::VecDeque;
-use std::time::Duration;
-
 use ractor::{Actor, ActorProcessingErr, ActorRef, SupervisionEvent};
 use tokio::sync::{oneshot, watch};
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tracing::error;
 
 use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
 use super::simulator::{ActorSetup, ActorStart, SimulatorActor, Use};
-use crate::common::{Advice, Code, Failure, Result, bail, message};
+use crate::common::prelude::*;
 use crate::device::{Health, Phase};
 use crate::supervisor::{Body, Settings};
 

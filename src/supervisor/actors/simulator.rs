@@ -1,18 +1,15 @@
 //! One simulator's actor. It owns the engine, and so the back end and the cache, and the idle timer.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
-use tracing::{Instrument, debug, info, info_span, warn};
+use tracing::{Instrument, info_span};
 
 use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
-use crate::common::Result;
 use crate::common::heavy_work::Workload;
+use crate::common::prelude::*;
 use crate::device::Platform;
 use crate::engine::{AgentId, Engine, RunningStep, SharedJournal};
 use crate::supervisor::{Body, Settings, Work, failure_in};

@@ -1,13 +1,10 @@
 //! `claim` and `release`: handing a simulator out, and taking it back.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 
 use super::table::{Claim, Claims};
 use super::waiting::Need;
-use crate::common::{Advice, Code, Failure, Result, bail, flag, message, one_line, quoted};
+use crate::common::prelude::*;
 use crate::device::{Phase, Simulator};
 use crate::supervisor::actors::handle::SimulatorHandle;
 use crate::supervisor::agent::Agent;

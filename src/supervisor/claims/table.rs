@@ -1,14 +1,7 @@
 //! Who holds which simulator. The file lets claims outlive a supervisor.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
-
-use serde::{Deserialize, Serialize};
-
 use super::waiting::WaitingLine;
-use crate::common::{Code, Context, Result, folded, lock, one_line};
+use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::supervisor::ClaimTerms;
 use crate::supervisor::agent::Agent;

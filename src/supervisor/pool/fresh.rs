@@ -1,13 +1,7 @@
 //! `claim --fresh` and `prune`: the pool's simulators, from their creation to their deletion.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::time::Duration;
-
-use tokio::time::sleep;
-
 use super::record::PoolMember;
-use crate::common::{Code, Message, Result, bail, counted, message, one_line};
+use crate::common::prelude::*;
 use crate::device::{DeviceType, ModelFilter, Simulator, Trouble};
 use crate::supervisor::actors::handle::SimulatorHandle;
 use crate::supervisor::claims::table::{Claim, Claims, PendingClaim};

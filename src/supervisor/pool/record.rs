@@ -3,11 +3,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
-use crate::common::{Code, Context, Result, bail};
+use crate::common::prelude::*;
 use crate::device::Simulator;
 
 const VERSION: u32 = 1;

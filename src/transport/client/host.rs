@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::common::{Result, bail, quoted};
+use crate::common::prelude::*;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Host(String);

@@ -1,11 +1,7 @@
 //! Reaches this machine's supervisor, starting or replacing it if need be.
 
-use std::time::Duration;
-
-use tokio::time::timeout;
-
 use super::probe::{GREETING_DEADLINE, Local, Probe};
-use crate::common::{Code, Result, bail, shell};
+use crate::common::prelude::*;
 use crate::supervisor::{Body, Reply, Request};
 use crate::transport::{Intent, Operation, Progress};
 

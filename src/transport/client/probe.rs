@@ -1,13 +1,12 @@
 //! Finds out whether this machine has a supervisor, and of which build.
 
 use std::io::{self, ErrorKind};
-use std::time::Duration;
 
 use interprocess::local_socket::GenericFilePath;
 use interprocess::local_socket::tokio::{Stream, prelude::*};
-use tokio::time::timeout;
 
-use crate::common::{Build, Result, RuntimeDir, bail, shell};
+use crate::common::prelude::*;
+use crate::common::{Build, RuntimeDir};
 use crate::transport::{Connection, Greeting, OnUpgrade};
 
 pub(super) const GREETING_DEADLINE: Duration = Duration::from_secs(10);

@@ -1,15 +1,13 @@
 //! Reaches another machine's supervisor, through the relay that ssh starts there.
 
 use std::io;
-use std::path::PathBuf;
-use std::time::Duration;
 
 use tempfile::NamedTempFile;
-use tokio::time::{sleep, timeout};
 
 use super::host::Host;
 use super::ssh::Session;
-use crate::common::{Archive, Build, Code, Context, Result, RuntimeDir, bail, shell, shown_path};
+use crate::common::prelude::*;
+use crate::common::{Archive, Build, RuntimeDir};
 use crate::supervisor::Reply;
 use crate::transport::{Connection, Greeting, Intent, Operation, Progress, Relayed, STALL};
 

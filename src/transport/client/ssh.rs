@@ -3,14 +3,13 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::process::Stdio;
-use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use tokio::process::{Child, Command};
-use tokio::time::timeout;
 
 use super::host::Host;
-use crate::common::{Code, Context, Failure, Result, RuntimeDir, gist, message, shell};
+use crate::common::RuntimeDir;
+use crate::common::prelude::*;
 use crate::transport::Connection;
 
 /// All that the other machine's shell ever reads.

@@ -3,15 +3,13 @@
 use std::ffi::OsStr;
 use std::fs::{File, TryLockError};
 use std::process::Stdio;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
-use tokio::time::{Instant, sleep, timeout};
 
 use super::probe::{Local, Probe};
-use crate::common::{Code, Context, Result, bail, shell};
+use crate::common::prelude::*;
 use crate::transport::{Connection, Intent, OnUpgrade, Progress};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);

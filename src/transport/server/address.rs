@@ -3,12 +3,12 @@
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
 
 use interprocess::local_socket::tokio::{Listener, prelude::*};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 
-use crate::common::{Result, RuntimeDir, bail};
+use crate::common::RuntimeDir;
+use crate::common::prelude::*;
 
 pub struct LifeLock(File);
 

@@ -1,14 +1,12 @@
 //! One client: the greeting, one request, and its reply.
 
 use std::io;
-use std::sync::Arc;
 
 use interprocess::local_socket::tokio::{Stream, prelude::*};
 use tokio::sync::watch;
-use tokio::time::timeout;
-use tracing::warn;
 
 use super::program::OwnProgram;
+use crate::common::prelude::*;
 use crate::supervisor::state::SupervisorState;
 use crate::supervisor::{Request, dispatch};
 use crate::transport::{Connection, Greeting, Intent, OnUpgrade, STALL};

@@ -1,19 +1,15 @@
 //! The supervisor's life: it listens until it is stopped, replaced or no longer needed.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
-
 use interprocess::local_socket::tokio::prelude::*;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::{interval, timeout};
+use tokio::time::interval;
 use tokio_util::task::TaskTracker;
-use tracing::{info, warn};
 
 use super::address::{LifeLock, Socket};
 use super::connection;
 use super::program::OwnProgram;
-use crate::common::{Build, Code, Context, Result, RuntimeDir, bail};
+use crate::common::prelude::*;
+use crate::common::{Build, RuntimeDir};
 use crate::supervisor::fleet::Fleet;
 use crate::supervisor::log::LogFilter;
 use crate::supervisor::platforms::Platforms;

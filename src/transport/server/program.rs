@@ -2,11 +2,10 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use crate::common::{Code, Context, Failure, Result};
+use crate::common::prelude::*;
 use crate::transport::OnUpgrade;
 
 #[derive(Clone)]

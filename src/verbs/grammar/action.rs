@@ -2,12 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
-use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
 use super::operands::Operands;
 use super::spec::Spec;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::Target;
 use crate::verbs::shared::verb::{Secret, Verb};

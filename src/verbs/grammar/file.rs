@@ -1,14 +1,11 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
 use super::MAX_STEPS;
 use super::action::Action;
 use super::step::Step;
 use super::variables::{Variables, check_name};
 use super::words;
-use crate::common::{Advice, Failure, Result, bail, one_line, quoted, shown_path};
+use crate::common::prelude::*;
 use crate::screen::Selector;
 
 const MAX_DEPTH: usize = 32;

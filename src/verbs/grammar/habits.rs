@@ -2,7 +2,7 @@
 
 use super::action::{Action, VerbName};
 pub use super::operands::NO_JSON_FLAG;
-use crate::common::{Message, message, one_line, step};
+use crate::common::prelude::*;
 use crate::device::Button;
 use crate::screen::{Selector, Target};
 use crate::verbs::key;

@@ -10,7 +10,7 @@ use super::spec::{MATCHING_FLAGS, Spec, TARGET_FLAGS, Takes};
 use super::variables::Variables;
 use super::words::Word;
 use super::{MAX_STEP_BYTES, MAX_WAIT_MS};
-use crate::common::{Code, Context, Result, bail, flag, is_blank, message, quoted};
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
 

@@ -1,6 +1,6 @@
 //! How a verb describes itself: its help, its flags and its MCP tool.
 
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 
 pub struct Spec {
     pub purpose: Purpose,

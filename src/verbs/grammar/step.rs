@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::action::{Action, VerbName};
 use super::line::Line;
 use super::operands::{Operands, choice};
@@ -11,7 +9,7 @@ use super::spec::{MATCHING_FLAGS, Spec, Takes};
 use super::variables::Variables;
 use super::words::{self, Word};
 use super::{MAX_STEP_BYTES, habits};
-use crate::common::{Advice, Result, bail};
+use crate::common::prelude::*;
 use crate::verbs::shared::verb::ClientOptions;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

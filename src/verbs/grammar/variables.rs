@@ -1,11 +1,10 @@
 //! `${NAME}` in a step file that declares variables.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::common::{Result, bail, quoted};
+use crate::common::prelude::*;
 
 static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\$?)\$\{([^}]*)\}").expect("the pattern is well formed"));

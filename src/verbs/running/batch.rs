@@ -1,11 +1,8 @@
 //! Runs a request's steps in order, and reports how each went.
 
-use tokio::time::Instant;
-use tracing::{debug, info};
-
 use super::history::History;
 use super::replay;
-use crate::common::{Code, Failure, Result};
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::engine::{Driver, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome};
 use crate::verbs::assert::{Assert, Assertion};

@@ -1,11 +1,6 @@
 //! The steps that have succeeded on one boot of a simulator.
 
-use std::collections::VecDeque;
-use std::sync::Mutex;
-
-use serde::{Deserialize, Serialize};
-
-use crate::common::{lock, push_bounded};
+use crate::common::prelude::*;
 use crate::engine::{Secrets, SharedJournal};
 use crate::screen::Target;
 use crate::verbs::grammar::{MAX_STEPS, action::VerbName, step::Step};

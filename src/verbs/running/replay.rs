@@ -1,9 +1,8 @@
 //! Writes a step into the history so that it means the same when it is replayed.
 
-use tokio::time::Instant;
-
 use super::history::History;
 use super::waits;
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::engine::{Driver, Effect, LeftScreen, Secrets};
 use crate::screen::{Selector, Target};

@@ -1,8 +1,7 @@
 //! The waits that a replay needs. An agent's thinking time hides them, so whatever happened to the
 //! screen between two commands is what a replay has to wait for.
 
-use std::time::Duration;
-
+use crate::common::prelude::*;
 use crate::engine::{BULLET, LeftScreen, Observation};
 use crate::screen::{Diff, Element, Selector, Snapshot, Stability, Target};
 use crate::verbs::assert::{Assert, Assertion};

@@ -2,12 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use image::ImageFormat::{self, Gif, Jpeg, Png, Tiff, WebP};
 
-use crate::common::{Code, Context, Failure, Result, bail, shown_path};
+use crate::common::prelude::*;
 use crate::engine::{Driver, FileRole};
 
 /// A file that has waited this long for its caller is removed.

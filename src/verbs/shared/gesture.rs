@@ -1,6 +1,6 @@
 //! Where a finger goes to scroll or swipe, and where it may not go.
 
-use crate::common::{Result, bail};
+use crate::common::prelude::*;
 use crate::engine::{Driver, Observation};
 use crate::screen::{Direction, Element, Kind, Point, Rect, Snapshot, Viewport};
 

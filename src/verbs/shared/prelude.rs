@@ -1,20 +1,10 @@
 //! What most verbs need, so that a verb's file has one import for it.
 
-pub use std::path::{Path, PathBuf};
-pub use std::sync::Arc;
-pub use std::time::Duration;
-
-pub use async_trait::async_trait;
-pub use serde::{Deserialize, Serialize};
 pub use strum::{Display, EnumString, VariantArray};
-pub use tokio::time::Instant;
 
 pub use super::verb::{CallerFile, ClientOptions, Secret, Undo, Verb, accepted};
 pub use super::{files, gesture};
-pub(crate) use crate::common::{
-    Advice, Code, Context, Failure, Result, bail, clipped, counted, folded, is_blank, message,
-    off_thread, one_line, quoted, shown_path, step,
-};
+pub(crate) use crate::common::prelude::*;
 pub use crate::device::Input;
 pub use crate::engine::touch::{
     aim::{self, Aim},

@@ -1,8 +1,6 @@
 //! `scroll --to`. A target that is in the tree is steered to. One that a list has not created yet
 //! is searched for, with strokes whose results overlap.
 
-use tracing::debug;
-
 use super::gesture::SLOP;
 use super::prelude::*;
 use super::scrolling::{at_rest, drag, viewports};

@@ -1,12 +1,7 @@
 //! What every verb implements.
 
-use std::path::{Path, PathBuf};
-
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-
 use super::files;
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::engine::{Driver, Effect, OutputFile, effect};
 use crate::screen::{Snapshot, Target};

@@ -1,8 +1,6 @@
 //! Variables, includes and tags.
 
-use std::path::Path;
-
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::screen::{Selector, Target};
 use crate::verbs::{Flow, Step, Variables};
 

@@ -7,7 +7,7 @@ use strum::VariantArray;
 
 use super::tap::{Hold, Tap};
 use super::*;
-use crate::common::{Code, Result, bail};
+use crate::common::prelude::*;
 use crate::screen::{Point, Selector, Target};
 
 /// The text that a step enters, and whether it submits it.

@@ -8,7 +8,8 @@ use proptest::{collection, option};
 use strum::VariantArray;
 
 use super::parse_file;
-use crate::common::{is_blank, is_special};
+use crate::common::is_special;
+use crate::common::prelude::*;
 use crate::device::{self, LaunchOptions, Orientation, Setting};
 use crate::engine::typing::Text;
 use crate::screen::{Direction, Kind, Matching, Point, Selector, Target};

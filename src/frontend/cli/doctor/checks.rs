@@ -1,8 +1,6 @@
 //! The results of the checks, and how they are printed.
 
-use serde_json::json;
-
-use crate::common::{Code, Failure, one_line};
+use crate::common::prelude::*;
 use crate::frontend::output::{Format, Printout, json_error};
 
 struct Check {

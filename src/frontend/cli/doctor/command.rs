@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::checks::Checks;
 use super::live;
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::cli::terminal::{self, Spinner};
 use crate::frontend::output::Format;

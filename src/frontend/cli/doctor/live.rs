@@ -1,11 +1,9 @@
 //! `doctor --live`: tries, in Settings, what could not be proved without a Mac.
 
-use std::time::Duration;
-
 use super::checks::{Checks, Outcome};
 use super::trial::{Trial, screen};
 use super::{screens, state};
-use crate::common::{Code, Result, bail};
+use crate::common::prelude::*;
 use crate::engine::{Points, Report};
 use crate::frontend::caller::Caller;
 use crate::screen::{Element, Screen, Selector, Target};

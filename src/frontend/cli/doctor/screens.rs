@@ -1,9 +1,7 @@
 //! The trials of `doctor --live` on how real screens are read: type names, momentum and layers.
 
-use serde_json::Value;
-
 use super::trial::{Trial, screen, value};
-use crate::common::{Code, Context, Result, bail, clipped, counted};
+use crate::common::prelude::*;
 use crate::platform::ios::parse_tree;
 use crate::screen::{Screen, Snapshot};
 use crate::supervisor::{Body, Work};

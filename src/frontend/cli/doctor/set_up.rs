@@ -1,7 +1,7 @@
 //! The checks of the set-up, each with its fix.
 
 use super::checks::{Checks, Outcome};
-use crate::common::{Code, Failure, counted};
+use crate::common::prelude::*;
 use crate::device::ToolPaths;
 use crate::frontend::caller::Caller;
 use crate::platform::ios::{AXE_INSTALL, COMPANION_INSTALL, CONVENTIONS};

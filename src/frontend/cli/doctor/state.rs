@@ -1,9 +1,7 @@
 //! The trials of `doctor --live` on the device's state and on gestures. Each puts back what it changed.
 
-use std::path::Path;
-
 use super::trial::{Trial, screen, value};
-use crate::common::{Code, Context, Result, bail};
+use crate::common::prelude::*;
 use crate::screen::Screen;
 use crate::verbs::{Action, Step, VerbName, record::Record};
 

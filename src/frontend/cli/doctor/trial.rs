@@ -1,6 +1,6 @@
 //! Runs the steps of `doctor --live`.
 
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::engine::Report;
 use crate::frontend::caller::Caller;
 use crate::screen::Screen;

@@ -1,18 +1,15 @@
 //! The calls that are made to one companion, and what it turns out to be able to do.
 
-use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::sync::Weak;
 
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
-use tracing::{debug, info, warn};
 
 use super::held_tap::TapStream;
 use super::hid::{self, Gesture};
 use super::quiescence;
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::device::{Abilities, Activity, Detail, HeldTap, Input, Orientation};
 use crate::platform::ios::fault::Fault;
 use crate::platform::ios::idb::accessibility_action_request::{self as action, Action};

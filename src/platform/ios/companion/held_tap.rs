@@ -1,15 +1,13 @@
 //! A tap whose end is chosen while the finger is down. It is one stream, since a companion lifts
 //! the finger when a stream ends.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use tokio::sync::oneshot;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 
 use super::hid::Gesture;
+use crate::common::prelude::*;
 use crate::device::{HeldTap, Input, LONGEST_LOOK};
 use crate::platform::ios::machine::CompanionProcess;
 

@@ -1,10 +1,9 @@
 //! Spells gestures out as HID events.
 
-use std::time::Duration;
-
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 
+use crate::common::prelude::*;
 use crate::device::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
 use crate::platform::ios::idb::hid_event::hid_press_action::Action;
 use crate::platform::ios::idb::hid_event::{

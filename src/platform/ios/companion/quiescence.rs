@@ -1,12 +1,9 @@
 //! Keeps one quiescence stream open, since each new one starts a process in the simulator.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use futures_util::StreamExt;
 use tokio::sync::watch;
-use tokio::time::Instant;
 
+use crate::common::prelude::*;
 use crate::device::Activity;
 use crate::platform::ios::idb::AccessibilityQuiescenceRequest as Request;
 use crate::platform::ios::idb::accessibility_quiescence_request::QuietWindow;

@@ -1,13 +1,11 @@
 //! Starts a companion, for a request that waits or in the background.
 
-use std::sync::Arc;
-
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 
 use super::client::Companion;
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::platform::ios::machine::{Machine, StartFailure, StartProgress};
 use crate::platform::ios::redactor::Redactor;
 

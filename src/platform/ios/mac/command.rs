@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, Write};
 
 use tokio::process::Command;
 
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 use crate::platform::ios::machine::ToolOutput;
 use crate::platform::ios::tree::MAX_TREE_BYTES;
 

@@ -2,13 +2,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use super::command;
-use crate::common::{Code, Context, Result, bail, gist, message, shell, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::platform::ios::machine::run_within;
 

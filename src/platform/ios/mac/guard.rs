@@ -10,9 +10,10 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
+
+use crate::common::prelude::*;
 
 pub const PID_LINE: &str = "guarding ";
 const GRACE: Duration = Duration::from_secs(1);

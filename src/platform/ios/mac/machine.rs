@@ -3,17 +3,12 @@
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::FileTypeExt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
-
-use async_trait::async_trait;
 
 use super::command;
 use super::process::{GuardedCompanion, is_companion_socket};
 use super::recorder::GuardedRecorder;
 use super::tools::Tools;
-use crate::common::{Code, Result, message, shell};
+use crate::common::prelude::*;
 use crate::device::{Recorder, ToolPaths};
 use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::platform::ios::machine::{

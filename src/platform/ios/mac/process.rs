@@ -1,11 +1,8 @@
 //! The companion's process and its gRPC channel, from its start to its exit.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::time::Duration;
 
-use async_trait::async_trait;
 use futures_util::stream::BoxStream;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{self, AsyncBufReadExt, BufReader};
@@ -14,12 +11,11 @@ use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 use tonic::transport::{Channel, Endpoint};
-use tracing::debug;
 use tracing::instrument::WithSubscriber;
 
 use super::tools::Tools;
 use super::{command, guard};
-use crate::common::{Code, Context, Result, bail, gist};
+use crate::common::prelude::*;
 use crate::platform::ios::idb;
 use crate::platform::ios::idb::companion_service_client::CompanionServiceClient;
 use crate::platform::ios::machine::CompanionProcess;

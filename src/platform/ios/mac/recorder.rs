@@ -4,18 +4,15 @@
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
-use std::time::Duration;
 
-use async_trait::async_trait;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::ChildStdin;
 use tokio::sync::watch;
-use tokio::time::timeout;
 
 use super::command;
 use super::tools::Tools;
-use crate::common::{Code, Context, Result, bail, gist, shell};
+use crate::common::prelude::*;
 use crate::device::Recorder;
 
 const DEADLINE: Duration = Duration::from_secs(30);

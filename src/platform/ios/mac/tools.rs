@@ -2,10 +2,10 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 
 use super::download::Release;
-use crate::common::{Code, Context, Result, bail, shell, variables};
+use crate::common::prelude::*;
+use crate::common::variables;
 
 /// A supervisor started by launchd or by a desktop app has neither on its PATH.
 const HOMEBREW_FOLDERS: &str = "/opt/homebrew/bin:/usr/local/bin";

@@ -1,18 +1,12 @@
 //! One simulator's apps, through simctl: the companion's own calls for this can crash it.
 
-use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
-
-use async_trait::async_trait;
-use serde::Deserialize;
+use std::time::UNIX_EPOCH;
 
 use super::crash_report;
 use super::run::{Simctl, USUAL_DEADLINE};
-use crate::common::{
-    Archive, Code, Context, Result, bail, flag, heavy_work, off_thread, one_line, shown_path,
-};
+use crate::common::prelude::*;
+use crate::common::{Archive, heavy_work};
 use crate::device::{
     App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit, not_installed,
 };

@@ -1,11 +1,10 @@
 //! Tells one boot of a simulator from the next where simctl does not, as in Xcode 27: by the
 //! process id of the simulator's `launchd_sim`.
 
-use std::time::Duration;
-
 use dashmap::DashMap;
 
 use super::run::Simctl;
+use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::platform::ios::machine::{Tool, ToolCall, run_within};
 

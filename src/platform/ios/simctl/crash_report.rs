@@ -1,12 +1,8 @@
 //! Finds the `.ips` report that macOS writes when a simulator's app crashes.
 
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
-use serde_json::Value;
-
-use crate::common::gist;
+use crate::common::prelude::*;
 use crate::device::CrashReport;
 
 pub fn find(folder: &Path, pid: u32, since: SystemTime) -> Option<CrashReport> {

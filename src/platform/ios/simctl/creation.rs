@@ -1,13 +1,11 @@
 //! `xcrun simctl`: creating, erasing, preparing and deleting simulators.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use serde::Deserialize;
 
 use super::run::{Simctl, USUAL_DEADLINE, runtime_name};
-use crate::common::{Code, Context, Result, bail, gist, quoted};
+use crate::common::prelude::*;
 use crate::device::{DeviceType, numbers_in};
 use crate::platform::ios::client::is_udid_or_prefix;
 use crate::platform::ios::conventions::CONVENTIONS;

@@ -1,14 +1,8 @@
 //! `xcrun simctl`: finding, booting and shutting down simulators.
 
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::sync::Arc;
-use std::time::Duration;
 
-use serde::Deserialize;
-use tracing::warn;
-
-use crate::common::{Advice, Code, Context, Failure, Result, gist, message, shell};
+use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::platform::ios::conventions::CONVENTIONS;
 use crate::platform::ios::machine::{Machine, Tool, ToolCall, run_within};

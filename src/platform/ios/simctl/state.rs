@@ -2,14 +2,10 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use async_trait::async_trait;
 
 use super::apps::Apps;
 use super::run::USUAL_DEADLINE;
-use crate::common::{Code, Context, Result, bail};
+use crate::common::prelude::*;
 use crate::device::{Recorder, Setting, StateControl, Stimulus};
 use crate::platform::ios::machine::{Tool, ToolCall};
 
