@@ -67,8 +67,7 @@ fn alert_button(snapshot: &Snapshot, answer: Alert) -> Result<&Element> {
     let has_own = buttons.iter().any(is_alerts);
     buttons.retain(|it| (is_alerts(it) || !has_own) && !it.frame.encloses(snapshot.screen.bounds));
     let only = |test: &dyn Fn(&Element) -> bool| {
-        let mut passing = buttons.iter().copied().filter(|button| test(button));
-        passing.next().filter(|_| passing.next().is_none())
+        buttons.iter().copied().filter(|it| test(it)).exactly_one().ok()
     };
     let choice = match answer {
         // Whatever stands alone or opposite Cancel is the alert's proposal.
@@ -80,11 +79,8 @@ fn alert_button(snapshot: &Snapshot, answer: Alert) -> Result<&Element> {
         }
         Alert::Dismiss => only(&|it| is_among(DISMISSING, &it.label)),
     };
+    let (choices, unclear) = (buttons.iter().format(", "), "it is not clear which button would");
     choice.ok_or_else(|| {
-        let choices: Vec<String> = buttons.iter().map(|button| button.to_string()).collect();
-        Code::Ambiguous.with(format!(
-            "it is not clear which button would {answer} this alert; tap one of: {}",
-            choices.join(", ")
-        ))
+        Code::Ambiguous.with(format!("{unclear} {answer} this alert; tap one of: {choices}"))
     })
 }

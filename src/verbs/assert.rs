@@ -5,6 +5,8 @@ use super::shared::prelude::*;
 use crate::engine::BULLET;
 use crate::screen::{Matching, Stability};
 
+type Seen = Arc<Observation>;
+
 pub const SPEC: Spec = Spec {
     about: "Fail unless an element is as expected",
     usage: "TARGET [--gone | --count N | --value V | --empty] [--enabled | --disabled] [--timeout MS]",
@@ -34,13 +36,16 @@ pub struct Assert {
 /// What `assert` says of its target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Assertion {
-    There {
-        holds: Option<Holding>,
-        enabled: Option<bool>,
-    },
+    There(State),
     Gone,
     /// At least one.
     Count(usize),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    pub holds: Option<Holding>,
+    pub enabled: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,19 +55,16 @@ pub enum Holding {
 }
 
 pub fn parse(operands: &Operands) -> Result<Assert> {
-    let holds = match (operands.value("value"), operands.has("empty")) {
-        (Some(_), true) => bail!(Usage, "--value and --empty exclude each other"),
-        (Some(value), false) => Some(Holding::Value(value.into())),
-        (None, is_empty) => is_empty.then_some(Holding::Nothing),
-    };
-    let enabled = match (operands.has("enabled"), operands.has("disabled")) {
-        (true, true) => bail!(Usage, "--enabled and --disabled exclude each other"),
-        (enabled, disabled) => (enabled || disabled).then_some(enabled),
-    };
+    operands.refuse_both("value", "empty").and(operands.refuse_both("enabled", "disabled"))?;
+    let value = operands.value("value").map(|it| Holding::Value(it.into()));
+    let holds = value.or(operands.has("empty").then_some(Holding::Nothing));
+    let enabled =
+        [true, false].into_iter().find(|it| operands.has(if *it { "enabled" } else { "disabled" }));
     let (target, count) = (operands.subject()?, operands.number("count", 0..=10_000)?);
-    let is_alone = holds.is_none() && enabled.is_none();
+    let state = State { holds, enabled };
+    let is_alone = state.is_any();
     let claim = match (operands.has("gone"), count) {
-        (false, None) => Assertion::There { holds, enabled },
+        (false, None) => Assertion::There(state),
         (true, None) if is_alone => Assertion::Gone,
         (true, _) => bail!(Usage, "--gone goes with no other expectation"),
         (false, Some(_)) if !is_alone || target.nth.is_some() => {
@@ -71,7 +73,7 @@ pub fn parse(operands: &Operands) -> Result<Assert> {
         (false, Some(0)) => Assertion::Gone,
         (false, Some(count)) => Assertion::Count(count as usize),
     };
-    let target = if matches!(claim, Assertion::There { .. }) { target } else { lasting(target)? };
+    let target = if matches!(claim, Assertion::There(_)) { target } else { lasting(target)? };
     Ok(Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
 }
 
@@ -82,7 +84,7 @@ impl Verb for Assert {
         match &self.claim {
             Assertion::Gone => line.syntax("--gone"),
             Assertion::Count(count) => line.value("--count", Some(count)),
-            Assertion::There { holds, enabled } => match holds {
+            Assertion::There(State { holds, enabled }) => match holds {
                 Some(Holding::Value(value)) => line.value("--value", Some(value)),
                 holds => line.flag("--empty", holds.is_some()),
             }
@@ -106,7 +108,7 @@ impl Verb for Assert {
 
     /// It gets the whole of the text that it matched in part, unless that will differ next time.
     fn prepare_replay(&mut self, effect: &Effect, now: Option<&Snapshot>) {
-        let (Some(element), Some(snapshot), Assertion::There { holds, enabled }) =
+        let (Some(element), Some(snapshot), Assertion::There(state)) =
             (&effect.element, now, &self.claim)
         else {
             return;
@@ -122,16 +124,11 @@ impl Verb for Assert {
             false => (&element.value, Matching::Exact),
         };
         let Some(whole) = whole.clone().filter(|text| !text.contains(BULLET)) else { return };
-        let named = Target {
-            kind: target.kind,
-            matching,
-            near: target.near.clone(),
-            within: target.within.clone(),
-            ..Target::text(&whole)
-        };
+        let named =
+            Target { selector: Selector::Text(whole), nth: None, matching, ..target.clone() };
         let matches = snapshot.find_all(&named, None).unwrap_or_default();
         if let Some(at) = matches.iter().position(|it| it.node == element.node) {
-            let must_be_one = matches.len() > 1 && (holds.is_some() || enabled.is_some());
+            let must_be_one = matches.len() > 1 && !state.is_any();
             *target = Target { nth: must_be_one.then_some(at + 1), ..named };
         }
     }
@@ -148,13 +145,9 @@ impl Verb for Assert {
             let seen = driver.observe(Look::Ready).await?;
             let deadline = *deadline.get_or_insert(driver.target_deadline());
             let outcome = match &self.claim {
-                Assertion::Gone => gone(driver, seen.clone(), target).await,
-                Assertion::Count(count) => {
-                    count_matches(driver, seen.clone(), target, *count).await
-                }
-                Assertion::There { holds, enabled } => {
-                    there(driver, seen.clone(), target, holds.as_ref(), *enabled).await
-                }
+                Assertion::Gone => self.is_gone(driver, &seen).await,
+                Assertion::Count(count) => self.has_count(driver, &seen, *count).await,
+                Assertion::There(state) => self.is_there(driver, &seen, state).await,
             };
             match outcome {
                 Err(why)
@@ -163,81 +156,84 @@ impl Verb for Assert {
                 {
                     driver.pause_until(Instant::now() + RETRY).await?
                 }
-                outcome => return outcome.map_err(refuted),
+                Err(Failure {
+                    code: Code::NotFound | Code::OffScreen | Code::Covered,
+                    message,
+                }) => return Err(Code::AssertionFailed.with(message)),
+                outcome => return outcome,
             }
         }
     }
 }
 
-async fn gone(driver: &mut Driver, seen: Arc<Observation>, target: &Target) -> Result<Effect> {
-    let seen = without_presumptions(driver, seen).await?;
-    aim::refuse_secrets(driver, target, Some(&seen))?;
-    absence::check(&seen.snapshot, target)?;
-    absence::refuse_dead_app(driver, target)?;
-    Ok(absence::effect(target))
+impl State {
+    /// Whether the element only has to be there.
+    pub fn is_any(&self) -> bool {
+        *self == State::default()
+    }
 }
 
-async fn count_matches(
-    driver: &mut Driver,
-    seen: Arc<Observation>,
-    target: &Target,
-    count: usize,
-) -> Result<Effect> {
-    let seen = without_presumptions(driver, seen).await?;
-    let matches = seen.snapshot.find_all(target, None)?;
-    if matches.len() != count {
-        let found = counted(matches.len(), "element");
-        bail!(AssertionFailed, "{target} matches {found} on screen, not {count}");
+impl Assert {
+    async fn is_gone(&self, driver: &mut Driver, seen: &Seen) -> Result<Effect> {
+        let (target, seen) = (&self.target, without_presumptions(driver, seen).await?);
+        aim::refuse_secrets(driver, target, Some(&seen))?;
+        absence::check(&seen.snapshot, target)?;
+        absence::refuse_dead_app(driver, target)?;
+        Ok(absence::effect(target))
     }
-    absence::refuse_partial_tree(&seen.snapshot, &format!("how many match {target}"))?;
-    for nth in 1..=count {
-        let target = Target { nth: Some(nth), ..target.clone() };
-        aim::on_screen(driver, seen.clone(), &aim::chooser(|now| now.resolve(&target, None)))
-            .await?;
-    }
-    let count = counted(count, "element");
-    Ok(effect![Part::Target(target.clone()), " matches {count} on screen"].on(matches[0].clone()))
-}
 
-async fn there(
-    driver: &mut Driver,
-    seen: Arc<Observation>,
-    target: &Target,
-    holds: Option<&Holding>,
-    enabled: Option<bool>,
-) -> Result<Effect> {
-    let shown = driver.shown_listing();
-    let choose = aim::chooser(|now| match (holds, enabled) {
-        (None, None) => Ok(now.find_all(target, shown.as_deref())?[0]),
-        _ => now.resolve(target, shown.as_deref()),
-    });
-    let Aim { element, seen } = aim::on_screen(driver, seen, &choose).await?;
-    let held = match holds {
-        Some(Holding::Value(wanted)) => {
-            check_value(driver, &seen, &element, wanted)?;
-            effect![", with the value ", Part::Quoted(element.value.clone().unwrap_or_default())]
+    async fn has_count(&self, driver: &mut Driver, seen: &Seen, count: usize) -> Result<Effect> {
+        let (target, seen) = (&self.target, without_presumptions(driver, seen).await?);
+        let matches = seen.snapshot.find_all(target, None)?;
+        if matches.len() != count {
+            let found = counted(matches.len(), "element");
+            bail!(AssertionFailed, "{target} matches {found} on screen, not {count}");
         }
-        Some(Holding::Nothing) => {
-            check_empty(driver, &seen, &element).await.map(|()| effect![", empty"])?
+        absence::refuse_partial_tree(&seen.snapshot, &format!("how many match {target}"))?;
+        for nth in 1..=count {
+            let target = Target { nth: Some(nth), ..target.clone() };
+            aim::on_screen(driver, seen.clone(), &aim::chooser(|now| now.resolve(&target, None)))
+                .await?;
         }
-        None => Effect::default(),
-    };
-    let state = if element.disabled { "disabled" } else { "enabled" };
-    if enabled == Some(element.disabled) {
-        bail!(AssertionFailed, "{element} is {state}");
+        let count = counted(count, "element");
+        Ok(effect![Part::Target(target.clone()), " matches {count} on screen"]
+            .on(matches[0].clone()))
     }
-    let state = enabled.map(|_| format!(", {state}")).unwrap_or_default();
-    Ok(effect![&element, " is on screen", held, state].on(element))
+
+    async fn is_there(&self, driver: &mut Driver, seen: &Seen, state: &State) -> Result<Effect> {
+        let (target, shown, enabled) = (&self.target, driver.shown_listing(), state.enabled);
+        let choose = aim::chooser(|now| match state.is_any() {
+            true => Ok(now.find_all(target, shown.as_deref())?[0]),
+            false => now.resolve(target, shown.as_deref()),
+        });
+        let Aim { element, seen } = aim::on_screen(driver, seen.clone(), &choose).await?;
+        let held = match &state.holds {
+            Some(Holding::Value(wanted)) => {
+                check_value(driver, &seen, &element, wanted)?;
+                effect![
+                    ", with the value ",
+                    Part::Quoted(element.value.clone().unwrap_or_default())
+                ]
+            }
+            Some(Holding::Nothing) => {
+                check_empty(driver, &seen, &element).await.map(|()| effect![", empty"])?
+            }
+            None => Effect::default(),
+        };
+        let state = if element.disabled { "disabled" } else { "enabled" };
+        if enabled == Some(element.disabled) {
+            bail!(AssertionFailed, "{element} is {state}");
+        }
+        let state = enabled.map(|_| format!(", {state}")).unwrap_or_default();
+        Ok(effect![&element, " is on screen", held, state].on(element))
+    }
 }
 
 fn check_value(driver: &Driver, seen: &Observation, element: &Element, wanted: &str) -> Result<()> {
     let held = element.value.as_deref().unwrap_or_default();
     if !element.kind.has_state() {
-        aim::refuse_secret_text(
-            driver,
-            wanted,
-            Some(seen).filter(|it| it.real_value(element) != held),
-        )?;
+        let if_masked = Some(seen).filter(|it| it.real_value(element) != held);
+        aim::refuse_secret_text(driver, wanted, if_masked)?;
     }
     // Typed text has to be exact. A state is a word, however it is written.
     let is_equal = held == wanted || !element.kind.is_field() && folded(held) == folded(wanted);
@@ -262,18 +258,7 @@ async fn check_empty(driver: &mut Driver, seen: &Observation, field: &Element) -
     }
 }
 
-async fn without_presumptions(
-    driver: &mut Driver,
-    seen: Arc<Observation>,
-) -> Result<Arc<Observation>> {
-    if seen.snapshot.question.is_some() { driver.observe(Look::Closer).await } else { Ok(seen) }
-}
-
-fn refuted(failure: Failure) -> Failure {
-    match failure.code {
-        Code::NotFound | Code::OffScreen | Code::Covered => {
-            Code::AssertionFailed.with(failure.message)
-        }
-        _ => failure,
-    }
+async fn without_presumptions(driver: &mut Driver, seen: &Seen) -> Result<Seen> {
+    let is_in_doubt = seen.snapshot.question.is_some();
+    if is_in_doubt { driver.observe(Look::Closer).await } else { Ok(seen.clone()) }
 }

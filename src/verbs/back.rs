@@ -78,10 +78,14 @@ fn back_control<'a>(
     earlier_titles: &VecDeque<String>,
     platform: &Conventions,
 ) -> Result<&'a Element> {
-    let marked: Vec<&Element> = snapshot.screen.elements.iter().filter(|it| it.is_back).collect();
-    if let Some(drawn) =
-        drawn_back_control(&snapshot.screen, earlier_titles, platform).filter(|_| marked.is_empty())
-    {
+    let screen = &snapshot.screen;
+    let was_a_title = |it: &Element| it.label.iter().any(|label| earlier_titles.contains(label));
+    let is_drawn_back = |it: &&Element| {
+        let names_last_page = was_a_title(it) && screen.title() != it.label.as_deref();
+        is_in_top_corner(it, screen, platform) && says_back(it, names_last_page, platform)
+    };
+    let marked = screen.elements.iter().filter(|it| it.is_back).collect_vec();
+    if let Some(drawn) = screen.elements.iter().find(is_drawn_back).filter(|_| marked.is_empty()) {
         return Ok(drawn);
     }
     match (&marked[..], snapshot.leading_bar_button()) {
@@ -89,12 +93,7 @@ fn back_control<'a>(
         ([_, _, ..], _) => {
             bail!(Ambiguous, "there are {} back buttons; tap the one you mean", marked.len())
         }
-        ([], Some(button))
-            if is_among(BACK, &button.label)
-                || button.label.as_ref().is_some_and(|label| earlier_titles.contains(label)) =>
-        {
-            Ok(button)
-        }
+        ([], Some(button)) if is_among(BACK, &button.label) || was_a_title(button) => Ok(button),
         ([], Some(button)) => {
             bail!(NotFound, "the navigation bar has no back control; its first button is {button}")
         }
@@ -105,41 +104,25 @@ fn back_control<'a>(
     }
 }
 
-/// A button that the app drew itself in a top corner, and that says or shows that it goes back.
-fn drawn_back_control<'a>(
-    screen: &'a Screen,
-    earlier_titles: &VecDeque<String>,
-    platform: &Conventions,
-) -> Option<&'a Element> {
-    let is_in_corner = |it: &&Element| {
-        let Rect { x, y, width, .. } = it.frame;
-        let margin = x.min(screen.bounds.width - it.frame.right());
-        matches!(it.kind, Kind::Button | Kind::Link | Kind::Other)
-            && margin <= 64.0
-            && y <= platform.top_bar_bottom
-            && width <= 200.0
-    };
-    let says_back = |it: &&Element| {
-        let label = it.label.as_deref().map(folded).unwrap_or_default();
-        let id = it.id.as_deref().unwrap_or_default().to_lowercase();
-        let is_back =
-            |words: &str| BACK.split('|').chain(["go back", "navigate back"]).any(|it| it == words);
-        let is_leading = it.frame.x <= 64.0;
-        let id_words = id.replace("button", "-").replace("btn", "-");
-        label.split(", ").any(is_back)
-            || label.starts_with("back to ")
-            || id_words
-                .split(|c: char| !c.is_alphabetic())
-                .any(|it| matches!(it, "back" | "goback"))
-            || is_leading && platform.back_icons.iter().any(|icon| *icon == label || *icon == id)
-            || is_leading && label.starts_with(['‹', '←', '<', '❮'])
-            || is_leading
-                && it
-                    .label
-                    .as_ref()
-                    .is_some_and(|it| earlier_titles.contains(it) && screen.title() != Some(it))
-    };
-    screen.elements.iter().filter(is_in_corner).find(says_back)
+fn is_in_top_corner(element: &Element, screen: &Screen, platform: &Conventions) -> bool {
+    let Rect { x, y, width, .. } = element.frame;
+    let margin = x.min(screen.bounds.width - element.frame.right());
+    let is_button = matches!(element.kind, Kind::Button | Kind::Link | Kind::Other);
+    is_button && margin <= 64.0 && y <= platform.top_bar_bottom && width <= 200.0
+}
+
+/// Whether a button that the app drew itself says or shows that it goes back.
+fn says_back(button: &Element, names_last_page: bool, platform: &Conventions) -> bool {
+    let label = button.label.as_deref().map(folded).unwrap_or_default();
+    let id = button.id.as_deref().unwrap_or_default().to_lowercase();
+    let id_words = id.replace("button", "-").replace("btn", "-");
+    let mut words = BACK.split('|').chain(["go back", "navigate back"]);
+    let is_arrow = label.starts_with(['‹', '←', '<', '❮'])
+        || platform.back_icons.iter().any(|icon| *icon == label || *icon == id);
+    words.any(|word| label.split(", ").contains(&word))
+        || label.starts_with("back to ")
+        || id_words.split(|c: char| !c.is_alphabetic()).any(|it| matches!(it, "back" | "goback"))
+        || button.frame.x <= 64.0 && (is_arrow || names_last_page)
 }
 
 #[cfg(test)]

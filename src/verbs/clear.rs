@@ -49,10 +49,8 @@ impl Verb for Clear {
             // If every backspace was lost, only the probe has shown that what stayed is text.
             Err(failure) if failure.code == Code::NotVerified => {
                 let seen = driver.observe(Look::Ready).await?;
-                let left = seen
-                    .snapshot
-                    .find_again(&field)
-                    .filter(|it| it.focused || !seen.tree().reports_focus);
+                let has_focus = |it: &&Element| it.focused || !seen.tree().reports_focus;
+                let left = seen.snapshot.find_again(&field).filter(has_focus);
                 empty(driver, &seen, left.ok_or(failure)?, Pace::Slow).await?
             }
             emptied => emptied?,
@@ -61,13 +59,8 @@ impl Verb for Clear {
     }
 }
 
-async fn empty(
-    driver: &mut Driver,
-    before: &Observation,
-    field: &Element,
-    pace: Pace,
-) -> Result<()> {
-    typing::erase(driver, before, field, pace).await?;
+async fn empty(driver: &mut Driver, seen: &Observation, field: &Element, pace: Pace) -> Result<()> {
+    typing::erase(driver, seen, field, pace).await?;
     let seen = driver.observe(Look::Settled).await?;
     let erased = found_again(&seen, field)?;
     match typing::is_empty(driver, &seen, erased).await? {
@@ -96,11 +89,8 @@ async fn probe(driver: &mut Driver, seen: &Observation, field: &Element) -> Resu
     let at_last = found_again(&now, field)?;
     let is_as_erased = [left, ""].contains(&now.real_value(at_last));
     if probed.contains(left) || !is_as_erased {
-        bail!(
-            NotVerified,
-            "{field} still holds {}",
-            quoted(at_last.value.as_deref().unwrap_or_default())
-        );
+        let held = quoted(at_last.value.as_deref().unwrap_or_default());
+        bail!(NotVerified, "{field} still holds {held}");
     }
     let mut journal = driver.journal.lock();
     if journal.secrets.masked(left) == left {

@@ -58,13 +58,10 @@ impl Verb for Drag {
         // The place that is touched is checked last.
         let (goal, start) = (end_of(driver, &self.to).await?, end_of(driver, &self.from).await?);
         let seen = driver.observe(Look::Ready).await?;
+        let elements = &seen.screen().elements;
         let is_in_place = |old: &Element| {
             !old.kind.is_listed()
-                || seen
-                    .screen()
-                    .elements
-                    .iter()
-                    .any(|it| it.is(old) && it.frame.coincides(old.frame))
+                || elements.iter().any(|it| it.is(old) && it.frame.coincides(old.frame))
         };
         if let Some(moved) = [&start.1, &goal.1].into_iter().flatten().find(|it| !is_in_place(it)) {
             bail!(
@@ -79,18 +76,11 @@ impl Verb for Drag {
                 start.0
             );
         }
-        let (dx, dy) = Direction::between(start.0, goal.0).unit();
-        let past = Point::rounded(
-            f64::from(goal.0.x) + dx * OVERSHOOT,
-            f64::from(goal.0.y) + dy * OVERSHOOT,
-        );
+        let past = gesture::along(goal.0, Direction::between(start.0, goal.0), OVERSHOOT);
         let end =
             if goal.1.as_ref().is_some_and(|it| it.visible.contains(past)) { past } else { goal.0 };
-        let carry = Input::Carry {
-            from: start.0,
-            to: end,
-            duration: Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS)),
-        };
+        let duration = Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS));
+        let carry = Input::Carry { from: start.0, to: end, duration };
         let movement = movement::of_gesture(driver, carry, &seen, start.1.as_ref()).await?;
         let name = |(at, element): &(Point, Option<Element>)| {
             element.as_ref().map_or(at.to_string().into(), Part::from)

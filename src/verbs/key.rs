@@ -1,7 +1,7 @@
 //! `key`.
 
 use super::shared::prelude::*;
-use crate::device;
+use crate::device::{self, Key::*};
 
 pub const SPEC: Spec = Spec {
     about: "Press a key",
@@ -17,17 +17,17 @@ pub const SPEC: Spec = Spec {
 };
 
 pub const NAMES: [(&str, device::Key); 11] = [
-    ("return", device::Key::Return),
-    ("enter", device::Key::Return),
-    ("tab", device::Key::Tab),
-    ("backspace", device::Key::Backspace),
-    ("delete", device::Key::Backspace),
-    ("escape", device::Key::Escape),
-    ("space", device::Key::Space),
-    ("right", device::Key::Right),
-    ("left", device::Key::Left),
-    ("down", device::Key::Down),
-    ("up", device::Key::Up),
+    ("return", Return),
+    ("enter", Return),
+    ("tab", Tab),
+    ("backspace", Backspace),
+    ("delete", Backspace),
+    ("escape", Escape),
+    ("space", Space),
+    ("right", Right),
+    ("left", Left),
+    ("down", Down),
+    ("up", Up),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,13 +39,9 @@ pub fn parse(operands: &Operands) -> Result<Key> {
         lower.trim_start_matches("arrow").trim_end_matches("arrow").trim_matches(['-', '_', ' ']);
     let code = name.parse().ok().filter(|code| (1..=231).contains(code));
     let named = NAMES.iter().find(|(known, key)| *known == bare || Some(key.usb_code()) == code);
-    let Some(key) = named.map(|it| it.1).or(code.map(device::Key::Code)) else {
-        let names = NAMES.map(|(name, _)| name).join(", ");
-        bail!(
-            Usage,
-            "the key is one of {names}, or a HID code from 1 to 231, not {}",
-            quoted(&name)
-        )
+    let Some(key) = named.map(|it| it.1).or(code.map(Code)) else {
+        let (names, name) = (NAMES.map(|(name, _)| name).join(", "), quoted(&name));
+        bail!(Usage, "the key is one of {names}, or a HID code from 1 to 231, not {name}")
     };
     Ok(Key(key))
 }

@@ -16,6 +16,11 @@ pub const SPEC: Spec = Spec {
 const HIDE_KEY: &str =
     "hide keyboard|dismiss keyboard|tastatur ausblenden|masquer le clavier|ocultar teclado";
 const DONE: &str = "done|fertig|ok|terminé|listo|fine|完了|完成|완료";
+const ATTEMPTS: [(Attempt, &str); 3] = [
+    (Attempt::Button, "its button"),
+    (Attempt::Scroll, "a scroll"),
+    (Attempt::TapBeside, "a tap beside the field"),
+];
 const SHORT_SCROLL: f64 = 30.0;
 /// How far a tap stays from anything that might take it.
 const CLEARANCE: f64 = 6.0;
@@ -56,15 +61,11 @@ impl Verb for Keyboard {
             return Ok(effect!["no keyboard was up"]);
         }
         let mut tried = vec![];
-        for attempt in [Attempt::Button, Attempt::Scroll, Attempt::TapBeside] {
+        for (attempt, name) in ATTEMPTS {
             let seen = driver.observe(Look::Ready).await?;
             let Some((input, way)) = plan(driver, &seen, attempt).await? else { continue };
             driver.send(input).await?;
-            tried.push(match attempt {
-                Attempt::Button => "its button",
-                Attempt::Scroll => "a scroll",
-                Attempt::TapBeside => "a tap beside the field",
-            });
+            tried.push(name);
             let after = driver.observe(Look::Settled).await?;
             driver.excuse_silence();
             if after.since(&first).title {
@@ -145,11 +146,7 @@ fn blank_point(seen: &Observation) -> Option<Point> {
 }
 
 fn is_empty_at(seen: &Observation, at: Point) -> bool {
-    let around = Rect::new(
-        f64::from(at.x) - CLEARANCE,
-        f64::from(at.y) - CLEARANCE,
-        CLEARANCE * 2.0,
-        CLEARANCE * 2.0,
-    );
+    let [left, top] = [at.x, at.y].map(|it| f64::from(it) - CLEARANCE);
+    let around = Rect::new(left, top, CLEARANCE * 2.0, CLEARANCE * 2.0);
     !seen.tree().nodes.iter().any(|node| node.kind.is_listed() && node.frame.overlaps(around))
 }

@@ -60,16 +60,13 @@ impl Verb for Launch {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        if self.0.env.is_empty() && self.0.args.is_empty() {
-            Secret::Nothing
-        } else {
-            Secret::Masked
-        }
+        let is_bare = self.0.env.is_empty() && self.0.args.is_empty();
+        if is_bare { Secret::Nothing } else { Secret::Masked }
     }
 
     fn complete(&mut self, client: &ClientOptions) -> Result<()> {
-        (self.0.fast, self.0.inherited_env) =
-            (self.0.fast || client.launches_fast, (client.app_variables)());
+        self.0.fast |= client.launches_fast;
+        self.0.inherited_env = (client.app_variables)();
         Ok(())
     }
 
@@ -126,13 +123,8 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
     let is_first_screen = |seen: &Observation| {
         let (screen, waited) = (seen.screen(), seen.ended.saturating_duration_since(started));
         let is_in_doubt = waited >= USUAL_LAUNCH;
-        let is_app = match seen.tree().pid {
-            Some(front) => front == pid,
-            None => {
-                !seen.tree().is_system
-                    && (is_in_doubt || front_before.as_ref() != Some(&screen.app))
-            }
-        };
+        let may_be_new = is_in_doubt || front_before.as_ref() != Some(&screen.app);
+        let is_app = seen.tree().pid.map_or(!seen.tree().is_system && may_be_new, |it| it == pid);
         // A prompt of the system's can come before the app has shown anything.
         let is_prompt = screen.alert && is_in_doubt;
         is_prompt || is_app && waited >= splash_time(screen)
@@ -146,11 +138,8 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
         Err(failure) => return Err(failure.prefixed(format!("launched {app_id}, but then"))),
     };
     if !is_first_screen(&seen) {
-        bail!(
-            NotVerified,
-            "{app_id} is running, but {} is still in front",
-            clipped(&seen.screen().app)
-        );
+        let front = clipped(&seen.screen().app);
+        bail!(NotVerified, "{app_id} is running, but {front} is still in front");
     }
     if !seen.tree().is_system {
         driver.journal.lock().apps.name_launched(&seen.screen().app);

@@ -21,11 +21,8 @@ pub fn parse(operands: &Operands) -> Result<Location> {
     if phrase.eq_ignore_ascii_case("clear") {
         return Ok(Location(None));
     }
-    let numbers = phrase
-        .split([',', ' '])
-        .filter(|it| !it.is_empty())
-        .map(|it| it.replace('−', "-").parse::<f64>().ok());
-    match numbers.collect::<Vec<_>>()[..] {
+    let words = phrase.split([',', ' ']).filter(|it| !it.is_empty());
+    match words.map(|it| it.replace('−', "-").parse::<f64>().ok()).collect_vec()[..] {
         [Some(latitude), Some(longitude)] if latitude.abs() <= 90.0 && longitude.abs() <= 180.0 => {
             Ok(Location(Some((latitude, longitude))))
         }
@@ -40,10 +37,7 @@ pub fn parse(operands: &Operands) -> Result<Location> {
 #[async_trait]
 impl Verb for Location {
     fn print(&self, line: &mut Line) {
-        line.syntax(
-            self.0
-                .map_or("clear".into(), |(latitude, longitude)| format!("{latitude},{longitude}")),
-        );
+        line.syntax(self.position().unwrap_or("clear".into()));
     }
 
     fn secret(&mut self) -> Secret<'_> {
@@ -57,7 +51,13 @@ impl Verb for Location {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         setting::simulate(driver, Stimulus::Location(self.0)).await?;
-        let place = self.0.map(|(latitude, longitude)| format!("location {latitude},{longitude}"));
+        let place = self.position().map(|it| format!("location {it}"));
         Ok(accepted(driver, place.unwrap_or("no simulated location".into())))
+    }
+}
+
+impl Location {
+    fn position(&self) -> Option<String> {
+        self.0.map(|(latitude, longitude)| format!("{latitude},{longitude}"))
     }
 }

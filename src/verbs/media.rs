@@ -52,18 +52,10 @@ impl Verb for Media {
 
 fn photo_or_video(path: &Path) -> Result<PathBuf> {
     let path = files::existing(path)?;
-    let is_photo = path
-        .extension()
-        .is_some_and(|it| PHOTOS.iter().any(|known| it.eq_ignore_ascii_case(known)));
-    if !(is_photo || files::is_video(&path))
-        || !path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
-    {
-        bail!(
-            File,
-            "{} is no photo or video; give a file of type {}, mp4 or mov",
-            shown_path(&path),
-            PHOTOS.join(", ")
-        );
+    let has_content = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    if !(files::has_extension(&path, &PHOTOS) || files::is_video(&path)) || !has_content {
+        let (path, photos) = (shown_path(&path), PHOTOS.join(", "));
+        bail!(File, "{path} is no photo or video; give a file of type {photos}, mp4 or mov");
     }
     Ok(path)
 }

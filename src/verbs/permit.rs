@@ -41,18 +41,11 @@ pub fn parse(operands: &Operands) -> Result<Permit> {
     };
     let service = service.text.to_lowercase();
     if !SERVICES.contains(&service.as_str()) {
-        bail!(
-            Usage,
-            "the service is one of {}, not {}; answer other prompts with `alert`",
-            SERVICES.join(", "),
-            quoted(&service)
-        );
+        let (all, given) = (SERVICES.join(", "), quoted(&service));
+        bail!(Usage, "the service is one of {all}, not {given}; answer other prompts with `alert`");
     }
-    Ok(Permit {
-        change: choice("the change", &change.text)?,
-        service,
-        app_id: apps::parse_id(&id.text)?,
-    })
+    let change = choice("the change", &change.text)?;
+    Ok(Permit { change, service, app_id: apps::parse_id(&id.text)? })
 }
 
 #[async_trait]

@@ -1,6 +1,6 @@
 //! `pinch`.
 
-use super::shared::movement::{self, GestureResult};
+use super::shared::movement::{self, Outcome};
 use super::shared::prelude::*;
 use crate::engine::Difference;
 
@@ -108,7 +108,7 @@ impl Verb for Pinch {
         driver.send(Input::Pinch { center, radius, scale, duration }).await?;
         let after = driver.observe(Look::Settled).await?;
         let mut movement = movement::between(&seen.snapshot, &after.snapshot, element.as_ref());
-        if let (GestureResult::Nothing, Some(before)) = (&movement.result, picture)
+        if let (Outcome::Nothing, Some(before)) = (&movement.result, picture)
             && let Ok(after) = driver.screenshot().await
             && let Ok(percent) = off_thread(Code::Device, "cannot compare", move || {
                 Difference::between(&before, &after, area, screen).map(|it| it.percent())
@@ -116,7 +116,7 @@ impl Verb for Pinch {
             .await
             && percent > LEAST_CHANGE_PERCENT
         {
-            movement.result = GestureResult::PictureChanged;
+            movement.result = Outcome::PictureChanged;
             driver.note_unlisted_effect();
         }
         let on = element.as_ref().map(|it| effect![" on ", it]).unwrap_or_default();

@@ -3,6 +3,7 @@
 use super::grammar::MAX_STEP_BYTES;
 use super::shared::apps::{self, USUAL_LAUNCH};
 use super::shared::prelude::*;
+use crate::device::App;
 
 pub const SPEC: Spec = Spec {
     about: "Send an app a push notification, and perhaps open it",
@@ -104,9 +105,7 @@ impl Verb for Push {
             driver.pause_until(Instant::now() + RETRY * u32::from(found.is_none())).await?;
         }
         let banner = match (found, open) {
-            (None, false) => {
-                return Ok(effect!["delivered the push to {app_id}; no banner was seen"]);
-            }
+            (None, false) => "; no banner was seen".into(),
             (Some(at), false) => {
                 format!("; its banner is at {at} for a few seconds (--open taps it)")
             }
@@ -119,7 +118,7 @@ impl Verb for Push {
                 "the push was delivered, but no banner was seen, so nothing was tapped. An app in front often shows none: use `button home` first"
             ),
         };
-        driver.note_unlisted_effect();
+        found.inspect(|_| driver.note_unlisted_effect());
         Ok(effect!["delivered the push to {app_id}{banner}"])
     }
 }
@@ -129,47 +128,39 @@ impl PushContent {
         match self {
             PushContent::File { json, .. } => json.clone(),
             PushContent::Words { title, body } => {
-                let parts = [("title", title), ("body", body)];
-                let alert: serde_json::Value = parts
-                    .into_iter()
-                    .filter_map(|(name, text)| Some((name, text.as_deref()?)))
-                    .collect();
-                serde_json::json!({"aps": {"alert": alert}}).to_string()
+                let parts = [("title", title), ("body", body)].into_iter();
+                let alert: Value =
+                    parts.filter_map(|(name, it)| Some((name, it.as_deref()?))).collect();
+                json!({"aps": {"alert": alert}}).to_string()
             }
         }
     }
 
     fn check_size(&self) -> Result<()> {
-        match self.payload().len() {
-            bytes if bytes > MAX_BYTES => {
-                bail!(Limit, "the push is {bytes} bytes, over Apple's limit of {MAX_BYTES}")
-            }
-            _ => Ok(()),
+        let bytes = self.payload().len();
+        if bytes > MAX_BYTES {
+            bail!(Limit, "the push is {bytes} bytes, over Apple's limit of {MAX_BYTES}");
         }
+        Ok(())
     }
 }
 
 /// Without the file's layout, which would count against Apple's limit.
 fn read_payload(path: &Path) -> Result<String> {
-    let bytes = files::read_start(path, MAX_STEP_BYTES + 1)?;
+    let (bytes, path) = (files::read_start(path, MAX_STEP_BYTES + 1)?, shown_path(path));
     if bytes.len() > MAX_STEP_BYTES {
-        bail!(
-            Limit,
-            "{} is far over Apple's limit of {MAX_BYTES} bytes for a push",
-            shown_path(path)
-        );
+        bail!(Limit, "{path} is far over Apple's limit of {MAX_BYTES} bytes for a push");
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     if is_malformed {
-        bail!(Usage, "{} is not UTF-8 text; save it as UTF-8", shown_path(path));
+        bail!(Usage, "{path} is not UTF-8 text; save it as UTF-8");
     }
-    let json: Value = serde_json::from_str(&text)
-        .context(Code::Usage, format_args!("{} is not JSON", shown_path(path)))?;
+    let json: Value =
+        serde_json::from_str(&text).context(Code::Usage, format_args!("{path} is not JSON"))?;
     if !json["aps"].is_object() {
         bail!(
             Usage,
-            r#"{} has no "aps" object; a payload is as in {{"aps": {{"alert": "Hello"}}}}"#,
-            shown_path(path)
+            r#"{path} has no "aps" object; a payload is as in {{"aps": {{"alert": "Hello"}}}}"#
         );
     }
     Ok(json.to_string())
@@ -179,12 +170,8 @@ fn read_payload(path: &Path) -> Result<String> {
 fn shown_words(payload: &str) -> Option<String> {
     let alert = serde_json::from_str::<Value>(payload).ok()?["aps"]["alert"].take();
     let texts = [&alert["title"], &alert["body"], &alert].map(Value::as_str);
-    texts
-        .into_iter()
-        .flatten()
-        .map(folded)
-        .find(|it| !it.is_empty())
-        .map(|it| it.chars().take(ENOUGH_CHARS).collect())
+    let first = texts.into_iter().flatten().map(folded).find(|it| !it.is_empty())?;
+    Some(first.chars().take(ENOUGH_CHARS).collect())
 }
 
 /// A banner is the system's, so the app's tree may lack it while a point read finds it.
@@ -214,11 +201,10 @@ async fn open_banner(driver: &mut Driver, app_id: &str, at: Point, words: &str) 
     let is_an_app = |now: &Observation| !now.tree().is_system && !now.screen().is_splash();
     driver.until(is_an_app, Instant::now() + USUAL_LAUNCH * 4).await?;
     let (seen, apps) = (driver.observe(Look::Settled).await?, driver.apps());
+    let is_it = |app: &App| app.id == app_id && app.name == seen.screen().app;
     let is_in_front = match seen.tree().pid {
         Some(pid) => apps.running().await?.get(&pid).is_some_and(|it| it == app_id),
-        None => {
-            apps.list().await?.iter().any(|app| app.id == app_id && app.name == seen.screen().app)
-        }
+        None => apps.list().await?.iter().any(is_it),
     };
     if !is_in_front || find_banner(driver, words, Some(&seen)).await?.is_some() {
         bail!(NotVerified, "the push's banner was tapped, but was not seen to open {app_id}");

@@ -56,7 +56,7 @@ impl Verb for Record {
             Record::Start { path, most_seconds } => line
                 .syntax("start")
                 .word(path.display())
-                .value("--max", Some(most_seconds).filter(|it| **it != DEFAULT_SECONDS)),
+                .unless_usual("--max", *most_seconds, DEFAULT_SECONDS),
             Record::Stop { .. } => line.syntax("stop"),
         };
     }
@@ -120,13 +120,9 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
     let (video, asking) = (driver.state().video_file(), driver.journal.seen.lock().agents.asking());
     let recording = driver.journal.lock().recording.take_if(|it| !only_own || it.agent == asking);
     let Some(Recording { path, .. }) = recording else {
-        let earlier =
-            video.exists().then(|| format!("; an earlier one is at {}", shown_path(&video)));
-        bail!(
-            NotFound,
-            "no recording is under way, so use `record start PATH` first{}",
-            earlier.unwrap_or_default()
-        );
+        let earlier = format!("; an earlier one is at {}", shown_path(&video));
+        let earlier = if video.exists() { &earlier } else { "" };
+        bail!(NotFound, "no recording is under way, so use `record start PATH` first{earlier}");
     };
     let recorder = driver.recorder.take();
     let had_ended = recorder.as_ref().is_none_or(|it| it.has_ended());
@@ -134,11 +130,8 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
         recorder.finish().await?;
     }
     if !video.metadata().is_ok_and(|it| it.len() > 0) {
-        bail!(
-            NotVerified,
-            "the recording has ended, but {} wrote no video",
-            driver.conventions().manager
-        );
+        let tool = driver.conventions().manager;
+        bail!(NotVerified, "the recording has ended, but {tool} wrote no video");
     }
     files::hand_over(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
     let remark = if had_ended { "; the recording had ended before this step" } else { "" };

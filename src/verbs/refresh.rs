@@ -78,11 +78,8 @@ impl Verb for Refresh {
                 driver.until(|now| !is_spinning(now), Instant::now() + SLOWEST_REFRESH).await?;
                 after = driver.observe(Look::Settled).await?;
                 if is_spinning(&after) {
-                    bail!(
-                        Timeout,
-                        "the list was pulled, and is still refreshing after {} s",
-                        SLOWEST_REFRESH.as_secs()
-                    );
+                    let most = SLOWEST_REFRESH.as_secs();
+                    bail!(Timeout, "the list was pulled, and is still refreshing after {most} s");
                 }
             }
             let saw_spinner = saw_spinner.into_inner();

@@ -97,13 +97,11 @@ impl<'a> Goal<'a> {
     fn of(element: &Element, wanted: &'a str) -> Result<Goal<'a>> {
         Ok(match element.kind {
             Kind::Switch | Kind::CheckBox | Kind::RadioButton => Goal::State(switch_state(wanted)?),
-            Kind::Slider => match fraction(wanted) {
-                Some(fraction) => Goal::Fraction(fraction),
-                None => bail!(
-                    Usage,
-                    "a slider takes a percentage or a number from 0 to 1, not {}",
-                    quoted(wanted)
-                ),
+            Kind::Slider => match (fraction(wanted), quoted(wanted)) {
+                (Some(fraction), _) => Goal::Fraction(fraction),
+                (_, it) => {
+                    bail!(Usage, "a slider takes a percentage or a number from 0 to 1, not {it}")
+                }
             },
             Kind::Picker => Goal::Choice(wanted),
             kind if kind.is_field() => {
@@ -130,18 +128,14 @@ impl<'a> Goal<'a> {
 
 /// Only what the menu brought up counts, or a menu that never opened would cost a stray tap.
 fn option<'a>(closed: &Snapshot, open: &'a Snapshot, choice: &str) -> Result<&'a Element> {
-    let wanted = Some(folded(choice));
+    let (wanted, choice) = (Some(folded(choice)), quoted(choice));
     let is_choice = |it: &&Element| it.label.as_deref().map(folded) == wanted;
     let is_new =
         |it: &&Element| !closed.everything().any(|old| old.is(it) && old.point == it.point);
     match open.screen.elements.iter().filter(is_choice).filter(is_new).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
-        [] => bail!(NotFound, "the picker was tapped, but offers no {}", quoted(choice)),
-        _ => bail!(
-            Ambiguous,
-            "the picker offers {} more than once; tap the one you mean",
-            quoted(choice)
-        ),
+        [] => bail!(NotFound, "the picker was tapped, but offers no {choice}"),
+        _ => bail!(Ambiguous, "the picker offers {choice} more than once; tap the one you mean"),
     }
 }
 

@@ -36,31 +36,26 @@ pub struct Comparison {
 }
 
 pub fn parse(operands: &Operands) -> Result<Shot> {
-    let path = operands.phrase();
-    let tolerance =
-        operands.value("tolerance").map(|text| match text.trim_end_matches('%').parse::<f64>() {
-            Ok(percent) if (0.0..100.0).contains(&percent) => Ok(percent),
-            _ => bail!(
-                Usage,
-                "--tolerance takes a percentage from 0 to under 100, as in 0.5, not {}",
-                quoted(text)
-            ),
-        });
-    let comparison =
-        match (operands.value("compare").filter(|it| !is_blank(it)), tolerance.transpose()?) {
-            (Some(baseline), tolerance) => Some(Comparison {
-                baseline: CallerFile::at(baseline),
-                tolerance_percent: tolerance.unwrap_or(0.0),
-                is_missing: false,
-                updates: false,
-            }),
-            (None, None) if !path.is_empty() => None,
-            (None, _) => bail!(
-                Usage,
-                "shot needs a file's path or --compare BASELINE, and --tolerance needs --compare"
-            ),
-        };
-    Ok(Shot { path: path.into(), points: operands.has("points"), comparison })
+    let (path, given) = (operands.phrase(), operands.value("tolerance"));
+    let tolerance = given.map_or(Ok(0.0), |text| text.trim_end_matches('%').parse());
+    let Some(tolerance_percent) = tolerance.ok().filter(|it| (0.0..100.0).contains(it)) else {
+        let given = quoted(given.unwrap_or_default());
+        bail!(Usage, "--tolerance takes a percentage from 0 to under 100, as in 0.5, not {given}")
+    };
+    let baseline = operands.value("compare").filter(|it| !is_blank(it)).map(CallerFile::at);
+    if baseline.is_none() && (given.is_some() || path.is_empty()) {
+        bail!(
+            Usage,
+            "shot needs a file's path or --compare BASELINE, and --tolerance needs --compare"
+        );
+    }
+    let compare =
+        |baseline| Comparison { baseline, tolerance_percent, is_missing: false, updates: false };
+    Ok(Shot {
+        path: path.into(),
+        points: operands.has("points"),
+        comparison: baseline.map(compare),
+    })
 }
 
 #[async_trait]
@@ -69,7 +64,7 @@ impl Verb for Shot {
         let comparison = self.comparison.as_ref();
         line.words(self.asked_path().map(Path::display)).flag("--points", self.points);
         line.value("--compare", comparison.map(|it| it.baseline.path.display()));
-        line.value("--tolerance", comparison.map(|it| it.tolerance_percent).filter(|it| *it > 0.0));
+        line.unless_usual("--tolerance", comparison.map_or(0.0, |it| it.tolerance_percent), 0.0);
     }
 
     fn secret(&mut self) -> Secret<'_> {
@@ -147,10 +142,8 @@ impl Shot {
         let compare = move || {
             let difference = Difference::between(&fs::read(file)?, &new, area, screen)?;
             let percent = difference.percent();
-            (percent > 0.0)
-                .then(|| canvas::png(&difference.picture()))
-                .transpose()
-                .map(|it| (percent, it))
+            let picture = (percent > 0.0).then(|| canvas::png(&difference.picture()));
+            picture.transpose().map(|it| (percent, it))
         };
         let compared =
             off_thread(Code::File, &format!("cannot read the baseline {baseline}"), compare).await;
@@ -194,15 +187,13 @@ async fn variant_name(driver: &mut Driver) -> Result<String> {
 /// `home.png` is one picture if it exists, and otherwise the folder `home`.
 fn find_baseline(Comparison { baseline, is_missing, .. }: &mut Comparison) -> Result<()> {
     let path = &mut baseline.path;
-    if !path.exists() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")) {
+    if !path.exists() && files::has_extension(path, &["png"]) {
         path.set_extension("");
     }
     *is_missing = !path.exists();
-    *path = path
-        .canonicalize()
-        .or_else(|_| std::path::absolute(&*path))
-        .context(Code::Usage, "bad path")?;
-    // Or a slip of the hand could send a whole project to another machine.
+    let absolute = path.canonicalize().or_else(|_| std::path::absolute(&*path));
+    *path = absolute.context(Code::Usage, "bad path")?;
+    // Without this check, a mistyped path could send a whole project to another machine.
     if path.read_dir().into_iter().flatten().flatten().any(|entry| entry.path().is_dir()) {
         bail!(File, "{} has folders in it; give each baseline a name of its own", shown_path(path));
     }

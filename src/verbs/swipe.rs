@@ -86,93 +86,77 @@ impl Verb for Swipe {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let duration = Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS));
         match self.path {
-            SwipePath::Towards(finger, None) => across_screen(driver, finger, duration).await,
-            SwipePath::Towards(finger, Some(ref target)) => {
-                on(driver, finger, target, duration).await
-            }
-            SwipePath::Between(from, to) => between(driver, from, to, duration).await,
+            SwipePath::Towards(finger, None) => self.across_screen(driver, finger).await,
+            SwipePath::Towards(finger, Some(ref target)) => self.on(driver, finger, target).await,
+            SwipePath::Between(from, to) => self.between(driver, from, to).await,
         }
     }
 }
 
-async fn across_screen(
-    driver: &mut Driver,
-    finger: Direction,
-    duration: Duration,
-) -> Result<Effect> {
-    let seen = driver.observe_if_readable().await?;
-    let snapshot = seen.as_ref().map(|seen| &*seen.snapshot);
-    let viewport = match (snapshot, gesture::screen_size(driver, seen.as_deref()).await?) {
-        (Some(snapshot), _) => snapshot.main_viewport(),
-        (None, Some(area)) => Viewport { area, node: None },
-        (None, None) => bail!(
-            Unreadable,
-            "the screen's size is unknown while its tree cannot be read; swipe between two points"
-        ),
-    };
-    let length = viewport.area.length_towards(finger) * gesture::STRIDE;
-    let (from, to) = gesture::across(snapshot, viewport, finger, length);
-    snapshot
-        .into_iter()
-        .try_for_each(|seen| gesture::refuse_on_alert(driver, seen, viewport, to))?;
-    driver.send(Input::Swipe { from, to, duration }).await?;
-    Ok(effect!["swipe {finger}"])
-}
-
-async fn between(
-    driver: &mut Driver,
-    from: Point,
-    to: Point,
-    duration: Duration,
-) -> Result<Effect> {
-    if from.distance_to(to) <= gesture::SLOP {
-        bail!(
-            Usage,
-            "{} takes a swipe of 10 points or less for a tap, so nothing was sent; swipe further, or use tap",
-            driver.conventions().system
-        );
+impl Swipe {
+    fn flick(&self, from: Point, to: Point) -> Input {
+        let duration = Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS));
+        Input::Swipe { from, to, duration }
     }
-    let seen = driver.observe_if_readable().await?;
-    let bounds = gesture::screen_size(driver, seen.as_deref()).await?;
-    [from, to].into_iter().try_for_each(|point| gesture::refuse_outside(bounds, point))?;
-    driver.send(Input::Swipe { from, to, duration }).await?;
-    Ok(effect!["swipe from {from} to {to}"])
-}
 
-async fn on(
-    driver: &mut Driver,
-    finger: Direction,
-    target: &Target,
-    duration: Duration,
-) -> Result<Effect> {
-    let aim = aim::for_gesture(driver, target).await?;
-    let (from, to) = stroke_on(aim.seen.screen(), &aim.element, finger);
-    if from.distance_to(to) <= gesture::SLOP * 2.0 {
-        bail!(
-            OffScreen,
-            "{} is too near the edge of the screen to be swiped {finger}; scroll it clear first",
-            aim.element
-        );
+    async fn across_screen(&self, driver: &mut Driver, finger: Direction) -> Result<Effect> {
+        let seen = driver.observe_if_readable().await?;
+        let snapshot = seen.as_ref().map(|seen| &*seen.snapshot);
+        let viewport = match (snapshot, gesture::screen_size(driver, seen.as_deref()).await?) {
+            (Some(snapshot), _) => snapshot.main_viewport(),
+            (None, Some(area)) => Viewport { area, node: None },
+            (None, None) => bail!(
+                Unreadable,
+                "the screen's size is unknown while its tree cannot be read; swipe between two points"
+            ),
+        };
+        let length = viewport.area.length_towards(finger) * gesture::STRIDE;
+        let (from, to) = gesture::across(snapshot, viewport, finger, length);
+        snapshot
+            .into_iter()
+            .try_for_each(|seen| gesture::refuse_on_alert(driver, seen, viewport, to))?;
+        driver.send(self.flick(from, to)).await?;
+        Ok(effect!["swipe {finger}"])
     }
-    let movement = movement::of_gesture(
-        driver,
-        Input::Swipe { from, to, duration },
-        &aim.seen,
-        Some(&aim.element),
-    )
-    .await?;
-    Ok(effect!["swiped {finger} on ", &aim.element, ": ", movement].on(aim.element))
+
+    async fn between(&self, driver: &mut Driver, from: Point, to: Point) -> Result<Effect> {
+        if from.distance_to(to) <= gesture::SLOP {
+            bail!(
+                Usage,
+                "{} takes a swipe of 10 points or less for a tap, so nothing was sent; swipe further, or use tap",
+                driver.conventions().system
+            );
+        }
+        let seen = driver.observe_if_readable().await?;
+        let bounds = gesture::screen_size(driver, seen.as_deref()).await?;
+        [from, to].into_iter().try_for_each(|point| gesture::refuse_outside(bounds, point))?;
+        driver.send(self.flick(from, to)).await?;
+        Ok(effect!["swipe from {from} to {to}"])
+    }
+
+    async fn on(&self, driver: &mut Driver, finger: Direction, target: &Target) -> Result<Effect> {
+        let aim = aim::for_gesture(driver, target).await?;
+        let (from, to) = stroke_on(aim.seen.screen(), &aim.element, finger);
+        if from.distance_to(to) <= gesture::SLOP * 2.0 {
+            bail!(
+                OffScreen,
+                "{} is too near the edge of the screen to be swiped {finger}; scroll it clear first",
+                aim.element
+            );
+        }
+        let movement =
+            movement::of_gesture(driver, self.flick(from, to), &aim.seen, Some(&aim.element))
+                .await?;
+        Ok(effect!["swiped {finger} on ", &aim.element, ": ", movement].on(aim.element))
+    }
 }
 
 /// It starts as far back on the element as it can. A label is only a part of its row, so from a
 /// label it starts further along the row, short of the next control.
 fn stroke_on(screen: &Screen, element: &Element, finger: Direction) -> (Point, Point) {
-    let ((dx, dy), bounds, at) = (finger.unit(), screen.bounds, element.point);
-    let along = |from: Point, by: f64| {
-        Point::rounded(f64::from(from.x) + dx * by, f64::from(from.y) + dy * by)
-    };
+    let (bounds, at) = (screen.bounds, element.point);
+    let along = |from: Point, by: f64| gesture::along(from, finger, by);
     let is_clear_of = |edge: f64, point: Point| {
         bounds.contains(along(point, edge)) && bounds.contains(along(point, -edge))
     };
@@ -186,10 +170,8 @@ fn stroke_on(screen: &Screen, element: &Element, finger: Direction) -> (Point, P
     };
     let steps =
         |from: Point, way: f64| (1..).map(move |step| along(from, way * f64::from(step) * 4.0));
-    let from = steps(at, -1.0)
-        .take_while(|it| is_its_own(*it) && is_clear_of(EDGE, *it))
-        .last()
-        .unwrap_or(at);
+    let may_start = |it: &Point| is_its_own(*it) && is_clear_of(EDGE, *it);
+    let from = steps(at, -1.0).take_while(may_start).last().unwrap_or(at);
     let reach = bounds.length_towards(finger) * REACH;
     let is_in_reach =
         |it: &Point| from.distance_to(*it) <= reach && bounds.contains(along(*it, gesture::SLOP));

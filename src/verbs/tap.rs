@@ -30,37 +30,23 @@ const LONG_HOLD: Duration = Duration::from_millis(800);
 pub struct Tap {
     pub target: Target,
     pub count: u8,
-    pub hold: Hold,
-}
-
-/// How long a tap's finger stays down.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Hold {
-    Usual,
-    Long,
-    Ms(u64),
+    pub long: bool,
+    pub duration_ms: Option<u64>,
 }
 
 pub fn parse(operands: &Operands) -> Result<Tap> {
-    let (target, count) =
-        (operands.subject()?, operands.number("count", 1..=100)?.unwrap_or(1) as u8);
-    let hold = match (operands.has("long"), operands.duration_ms()?) {
-        (true, Some(_)) => bail!(Usage, "--long and --duration exclude each other"),
-        (true, None) => Hold::Long,
-        (false, ms) => ms.map_or(Hold::Usual, Hold::Ms),
-    };
-    Ok(Tap { target, count, hold })
+    let target = operands.subject()?;
+    let count = operands.number("count", 1..=100)?.unwrap_or(1) as u8;
+    let (long, duration_ms) = (operands.has("long"), operands.duration_ms()?);
+    operands.refuse_both("long", "duration")?;
+    Ok(Tap { target, count, long, duration_ms })
 }
 
 #[async_trait]
 impl Verb for Tap {
     fn print(&self, line: &mut Line) {
-        line.target(&self.target).value("--count", Some(self.count).filter(|it| *it != 1));
-        match self.hold {
-            Hold::Usual => line,
-            Hold::Long => line.syntax("--long"),
-            Hold::Ms(ms) => line.value("--duration", Some(ms)),
-        };
+        line.target(&self.target).unless_usual("--count", self.count, 1);
+        line.flag("--long", self.long).value("--duration", self.duration_ms);
     }
 
     fn secret(&mut self) -> Secret<'_> {
@@ -74,12 +60,8 @@ impl Verb for Tap {
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (target, count) = (&self.target, self.count);
         let times = if count > 1 { format!(" {count} times") } else { String::new() };
-        let long = self.hold != Hold::Usual;
-        let hold = match self.hold {
-            Hold::Usual => finger::HOLD,
-            Hold::Long => LONG_HOLD,
-            Hold::Ms(ms) => Duration::from_millis(ms),
-        };
+        let asked = self.duration_ms.map(Duration::from_millis).or(self.long.then_some(LONG_HOLD));
+        let (long, hold) = (asked.is_some(), asked.unwrap_or(finger::HOLD));
         let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
         if let Selector::Point(at) = target.selector {
             let mut seen = driver.observe_if_readable().await?;
@@ -118,15 +100,13 @@ async fn await_flip(driver: &mut Driver, aim: &Aim, count: u8) -> Result<String>
     };
     let seen = driver.act([], has_reacted).await?;
     let state = |it: &Element| clipped(it.value.as_deref().unwrap_or("unknown"));
+    let was = state(switch);
     match seen.snapshot.follow(before, switch) {
-        Some(now) if is_as_expected(now) => Ok(format!(": {} → {}", state(switch), state(now))),
+        Some(now) if is_as_expected(now) => Ok(format!(": {was} → {}", state(now))),
         Some(now) if seen.screen().alert == aim.seen.screen().alert => {
             let still = if now.value == switch.value { "still " } else { "" };
             bail!(NotVerified, "{switch} was tapped but is {still}{}", state(now))
         }
-        _ => Ok(format!(
-            ": it was {}, and the screen moved on before it was seen to flip",
-            state(switch)
-        )),
+        _ => Ok(format!(": it was {was}, and the screen moved on before it was seen to flip")),
     }
 }

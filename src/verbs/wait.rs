@@ -48,7 +48,7 @@ impl Verb for Wait {
             Wait::For { target, gone, timeout_ms } => line
                 .syntax(if *gone { "--gone" } else { "--for" })
                 .target(target)
-                .value("--timeout", Some(timeout_ms).filter(|it| **it != DEFAULT_TIMEOUT_MS)),
+                .unless_usual("--timeout", *timeout_ms, DEFAULT_TIMEOUT_MS),
         };
     }
 

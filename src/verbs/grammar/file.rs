@@ -123,18 +123,13 @@ impl Loader<'_> {
             let words: Vec<String> =
                 words::split_assignments(operands).iter().map(expand).collect::<Result<_>>()?;
             let [file, assignments @ ..] = &words[..] else { bail!(Usage, "include needs a file") };
-            let (path, passed) = (
-                source.beside(file.as_ref()),
-                Variables::from_assignments(assignments.iter().map(String::as_str))?,
-            );
+            let path = source.beside(file.as_ref());
+            let passed = Variables::from_assignments(assignments.iter().map(String::as_str))?;
             let (true_path, bytes) = (self.read)(&path)?;
             self.includes += 1;
             if self.open.contains(&true_path) {
-                bail!(
-                    Usage,
-                    "{} includes itself; take one include out of the cycle",
-                    shown_path(&path)
-                );
+                let path = shown_path(&path);
+                bail!(Usage, "{path} includes itself; take one include out of the cycle");
             }
             if self.includes > MAX_STEPS || self.open.len() > MAX_DEPTH {
                 bail!(
@@ -226,14 +221,10 @@ fn declare(own: &mut Variables, declaration: &str, given: &Variables) -> Result<
 
 fn tags(comment: &str) -> Vec<String> {
     let comment = comment.trim_start_matches('#').to_lowercase();
-    let list = comment
-        .split_once(':')
-        .filter(|(heading, _)| matches!(heading.trim(), "tags" | "tag"))
-        .map_or("", |it| it.1);
-    list.split(|c: char| c.is_whitespace() || ",;@".contains(c))
-        .filter(|it| !it.is_empty())
-        .map(String::from)
-        .collect()
+    let (heading, list) = comment.split_once(':').unwrap_or_default();
+    let words = list.split(|c: char| c.is_whitespace() || ",;@".contains(c));
+    let is_tag = |word: &&str| matches!(heading.trim(), "tags" | "tag") && !word.is_empty();
+    words.filter(is_tag).map(String::from).collect()
 }
 
 fn append(steps: &mut Vec<Step>, mut step: Step) -> Result<()> {

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use super::operands::selector;
 use super::words;
 use crate::common::is_special;
+use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::{Matching, Selector, Target};
 
@@ -45,6 +46,15 @@ impl Line {
     /// Gives the flag once for each value.
     pub fn value(&mut self, flag: &str, values: impl IntoIterator<Item: Display>) -> &mut Line {
         values.into_iter().fold(self, |line, value| line.syntax(flag).word(value))
+    }
+
+    pub fn unless_usual<T: Display + PartialEq>(
+        &mut self,
+        flag: &str,
+        it: T,
+        usual: T,
+    ) -> &mut Line {
+        self.value(flag, Some(it).filter(|it| *it != usual))
     }
 
     pub fn text(&mut self, text: &Text) -> &mut Line {
@@ -92,8 +102,8 @@ impl Line {
 impl Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let escapes = self.pieces.iter().any(Piece::needs_escapes);
-        let pieces: Vec<String> = self.pieces.iter().map(|it| it.print(escapes)).collect();
-        write!(f, "{}{}", pieces.join(" "), if escapes { " --escapes" } else { "" })
+        let pieces = self.pieces.iter().map(|it| it.print(escapes)).format(" ");
+        write!(f, "{pieces}{}", if escapes { " --escapes" } else { "" })
     }
 }
 

@@ -41,16 +41,14 @@ impl Operands {
                 sorted.words.push(word);
                 continue;
             }
-            let (name, attached) = word
-                .text
-                .split_once('=')
-                .map_or((&*word.text, None), |(name, value)| (name, Some(value)));
+            let (name, attached) = word.text.split_once('=').unzip();
+            let name = name.unwrap_or(&word.text);
             let Some((flag, takes)) = spec.flag(name)? else {
-                let known: Vec<_> = spec.all_flags().map(|(flag, _)| format!("--{flag}")).collect();
+                let known = spec.all_flags().map(|(flag, _)| format!("--{flag}")).join(", ");
                 if name == "--json" {
                     bail!(Usage, "{NO_JSON_FLAG}");
                 }
-                bail!(Usage, "{verb} has no flag {}; it takes {}", quoted(name), known.join(", "));
+                bail!(Usage, "{verb} has no flag {}; it takes {known}", quoted(name));
             };
             let value = match (takes, attached) {
                 (Takes::Nothing, None) => Some(String::new()),
@@ -65,10 +63,9 @@ impl Operands {
                     };
                     let mut phrase = Vec::from_iter(words.next_if(|it| !is_own_flag(it)));
                     phrase.extend(std::iter::from_fn(|| words.next_if(|it| !looks_like_flag(it))));
-                    phrase
-                        .iter()
-                        .filter(|it| !it.quoted)
-                        .try_for_each(|it| spec.flag(&it.text).map(drop))?;
+                    for word in phrase.iter().filter(|it| !it.quoted) {
+                        spec.flag(&word.text)?;
+                    }
                     (!phrase.is_empty()).then(|| joined(&phrase))
                 }
             };
@@ -154,6 +151,13 @@ impl Operands {
         joined(&self.words)
     }
 
+    pub fn refuse_both(&self, first: &str, second: &str) -> Result<()> {
+        if self.has(first) && self.has(second) {
+            bail!(Usage, "--{first} and --{second} exclude each other");
+        }
+        Ok(())
+    }
+
     pub fn refuse_words(&self) -> Result<()> {
         match self.phrase() {
             phrase if phrase.is_empty() => Ok(()),
@@ -195,21 +199,17 @@ impl Operands {
         }
         let kind = self.value("type").map(kind).transpose()?;
         let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
-        let matching = match (self.has("exact"), self.has("regex")) {
-            (true, true) => bail!(Usage, "--exact and --regex exclude each other"),
-            (true, false) => Matching::Exact,
-            (false, true) => regex(text).map(|_| Matching::Regex)?,
-            (false, false) => Matching::Usual,
+        self.refuse_both("exact", "regex")?;
+        let matching = match self.has("regex") {
+            true => regex(text).map(|_| Matching::Regex)?,
+            false if self.has("exact") => Matching::Exact,
+            false => Matching::Usual,
         };
         let [near, within] = ["near", "in"].map(|flag| self.value(flag).map(String::from));
         if near.iter().chain(&within).any(|name| is_blank(name)) {
             bail!(Usage, "--near and --in each need a label or an #identifier");
         }
-        let is_narrowed = kind.is_some()
-            || nth.is_some()
-            || near.is_some()
-            || within.is_some()
-            || matching == Matching::Exact;
+        let is_narrowed = ["type", "nth", "near", "in", "exact"].iter().any(|it| self.has(it));
         let selector = match self.selector(text) {
             _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
@@ -295,14 +295,12 @@ pub fn milliseconds(text: &str) -> Result<u64> {
 }
 
 pub fn choice<T: FromStr + VariantArray + Display>(what: impl Display, word: &str) -> Result<T> {
-    word.parse().map_err(|_| {
-        let choices: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
-        Code::Usage.with(format!("{what} is one of {}, not {}", choices.join(", "), quoted(word)))
-    })
+    let choices = T::VARIANTS.iter().format(", ");
+    word.parse().or_else(|_| bail!(Usage, "{what} is one of {choices}, not {}", quoted(word)))
 }
 
 pub fn joined(words: &[Word]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| &word.text).join(" ")
 }
 
 fn looks_like_flag(word: &Word) -> bool {
@@ -313,15 +311,11 @@ fn looks_like_flag(word: &Word) -> bool {
 }
 
 fn kind(name: &str) -> Result<Kind> {
-    Kind::from_name(name).filter(|kind: &Kind| kind.is_listed()).ok_or_else(|| {
-        let listed: Vec<String> =
-            Kind::VARIANTS.iter().filter(|it| it.is_listed()).map(Kind::to_string).collect();
-        Code::Usage.with(message![
-            flag("type"),
-            " is one of ",
-            listed.join(", "),
-            ", not ",
-            quoted(name)
-        ])
-    })
+    match Kind::from_name(name).filter(|kind| kind.is_listed()) {
+        Some(kind) => Ok(kind),
+        None => {
+            let listed = Kind::VARIANTS.iter().filter(|it| it.is_listed()).join(", ");
+            bail!(Usage, [flag("type"), " is one of {listed}, not ", quoted(name)])
+        }
+    }
 }

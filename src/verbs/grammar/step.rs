@@ -55,7 +55,7 @@ impl Step {
         let verb: VerbName = choice("a step's verb", &verb.text)?;
         let (mut head, mut rest) = (Vec::new(), rest);
         let Some(before_text) = verb.spec().literal_after else {
-            return Step::build(verb, verb.sort(words::split(rest))?, variables);
+            return verb.build(verb.sort(words::split(rest))?, variables);
         };
         while before_text > 0
             && head.len() < leading_flags(&head) + before_text
@@ -72,7 +72,7 @@ impl Step {
             .iter()
             .fold(rest, |rest, _| rest.trim_end().trim_end_matches(|c: char| !c.is_whitespace()));
         let text = (!text.is_empty()).then(|| words::unquoted(uncut.trim()).into());
-        Step::with_text(verb, head, text, flags, variables)
+        verb.build(verb.sort_around_text(head, text, flags)?, variables)
     }
 
     /// Parses a step whose words a shell has already split and unquoted.
@@ -87,17 +87,12 @@ impl Step {
         let head = match verb.spec().literal_after {
             Some(0) => 0,
             Some(before_text) => leading_flags(&words) + before_text,
-            None => return Step::build(verb, verb.sort(words)?, None),
+            None => return verb.build(verb.sort(words)?, None),
         };
         let (head, rest) = (words.iter().take(head).cloned(), args.get(head..).unwrap_or_default());
         let (text, flags) = rest.split_at(start_of_flags(verb.spec(), rest, false)?);
-        Step::with_text(
-            verb,
-            head.collect(),
-            (!text.is_empty()).then(|| text.join(" ")),
-            flags,
-            None,
-        )
+        let text = (!text.is_empty()).then(|| text.join(" "));
+        verb.build(verb.sort_around_text(head.collect(), text, flags)?, None)
     }
 
     /// Makes a step of one operand and some flags, none of which is read as syntax.
@@ -108,7 +103,7 @@ impl Step {
     ) -> Result<Step> {
         check_size(operand.len() + flags.iter().map(|(_, value)| value.len()).sum::<usize>())?;
         let words = vec![Word { text: operand, quoted: true }];
-        Step::build(verb, Operands { words, flags, ..verb.sort(Vec::new())? }, None)
+        verb.build(Operands { words, flags, ..verb.sort(Vec::new())? }, None)
     }
 
     /// Adds what only the client has: its secrets, its options and where its files are.
@@ -131,38 +126,6 @@ impl Step {
         }
         Ok(())
     }
-
-    /// `head` is what comes before the text: any leading flags, and then any target.
-    fn with_text(
-        verb: VerbName,
-        mut head: Vec<Word>,
-        text: Option<String>,
-        flags: &[&str],
-        variables: Option<&Variables>,
-    ) -> Result<Step> {
-        let target = head.split_off(leading_flags(&head).min(head.len())).pop();
-        head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
-        let mut operands = verb.sort(head)?;
-        operands.words =
-            target.into_iter().chain(text.map(|text| Word { text, quoted: true })).collect();
-        Step::build(verb, operands, variables)
-    }
-
-    fn build(
-        verb: VerbName,
-        mut operands: Operands,
-        variables: Option<&Variables>,
-    ) -> Result<Step> {
-        operands.unescape()?;
-        variables.into_iter().try_for_each(|it| operands.expand(it))?;
-        Ok(Step {
-            action: verb.parse(&operands)?,
-            is_optional: false,
-            no_see: operands.has("no-see"),
-            confirm: operands.has("confirm"),
-            settle_ms: operands.milliseconds("settle")?,
-        })
-    }
 }
 
 impl From<Action> for Step {
@@ -183,6 +146,33 @@ impl fmt::Display for Step {
 impl VerbName {
     fn sort(self, words: Vec<Word>) -> Result<Operands> {
         Operands::sort(&self.to_string(), self.spec(), words)
+    }
+
+    /// `head` is what comes before the text: any leading flags, and then any target.
+    fn sort_around_text(
+        self,
+        mut head: Vec<Word>,
+        text: Option<String>,
+        flags: &[&str],
+    ) -> Result<Operands> {
+        let target = head.split_off(leading_flags(&head).min(head.len())).pop();
+        head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
+        let mut operands = self.sort(head)?;
+        operands.words =
+            target.into_iter().chain(text.map(|text| Word { text, quoted: true })).collect();
+        Ok(operands)
+    }
+
+    fn build(self, mut operands: Operands, variables: Option<&Variables>) -> Result<Step> {
+        operands.unescape()?;
+        variables.into_iter().try_for_each(|it| operands.expand(it))?;
+        Ok(Step {
+            action: self.parse(&operands)?,
+            is_optional: false,
+            no_see: operands.has("no-see"),
+            confirm: operands.has("confirm"),
+            settle_ms: operands.milliseconds("settle")?,
+        })
     }
 }
 

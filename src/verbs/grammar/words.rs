@@ -32,12 +32,8 @@ pub fn split(mut line: &str) -> Vec<Word> {
 pub fn split_assignments(mut line: &str) -> Vec<String> {
     std::iter::from_fn(|| {
         let (word, _) = first(line)?;
-        let name = word
-            .text
-            .split_inclusive('=')
-            .next()
-            .filter(|it| !word.quoted && it.len() < word.text.len())
-            .unwrap_or("");
+        let name = word.text.split_inclusive('=').next();
+        let name = name.filter(|it| !word.quoted && it.len() < word.text.len()).unwrap_or("");
         let (value, rest) = first(&line.trim_start()[name.len()..])?;
         line = rest;
         Some(format!("{name}{}", value.text))

@@ -107,14 +107,10 @@ async fn run_step(
     let secrets = &driver.journal.lock().secrets;
     // The text of a step that failed may have been meant for a secure field that was never found.
     let asked = shown(step, |text| !is_kept || secrets.variable_of(text).is_some());
-    let element = effect.as_ref().and_then(|it| it.element.as_ref());
+    let matched = step.action.target().zip(effect.as_ref().and_then(|it| it.element.as_ref()));
     StepOutcome {
         step: secrets.masked(&asked),
-        is_partial_match: step
-            .action
-            .target()
-            .zip(element)
-            .is_some_and(|(target, it)| target.is_part_of(it)),
+        is_partial_match: matched.is_some_and(|(target, it)| target.is_part_of(it)),
         effect,
         skipped: skipped.map(|it| secrets.masked(&it)),
         duration: began.elapsed(),

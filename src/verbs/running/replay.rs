@@ -73,9 +73,7 @@ fn take_from_variable(text: &mut Text, secrets: &Secrets) {
 /// With an identifier in place of the text, such a step would no longer check anything.
 fn checks_only_text(action: &Action) -> bool {
     match action {
-        Action::Assert(Assert { claim: Assertion::There { holds, enabled }, .. }) => {
-            holds.is_none() && enabled.is_none()
-        }
+        Action::Assert(Assert { claim: Assertion::There(state), .. }) => state.is_any(),
         _ => matches!(action, Action::Assert(_) | Action::Wait(_)),
     }
 }

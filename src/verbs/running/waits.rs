@@ -4,7 +4,7 @@
 use crate::common::prelude::*;
 use crate::engine::{BULLET, LeftScreen, Observation};
 use crate::screen::{Diff, Element, Selector, Snapshot, Stability, Target};
-use crate::verbs::assert::{Assert, Assertion};
+use crate::verbs::assert::{Assert, Assertion, State};
 use crate::verbs::grammar::{MAX_WAIT_MS, action::Action, spec::Purpose};
 use crate::verbs::wait::{DEFAULT_TIMEOUT_MS, Wait};
 
@@ -52,7 +52,7 @@ pub fn before(action: &mut Action, left: &LeftScreen, found: &Observation) -> Op
                     return None;
                 }
                 (_, Some((_, true, _)), Some((_, false, _))) => {
-                    let claim = Assertion::There { holds: None, enabled: Some(true) };
+                    let claim = Assertion::There(State { holds: None, enabled: Some(true) });
                     return Some(Action::Assert(Assert {
                         target,
                         claim,

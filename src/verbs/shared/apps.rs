@@ -35,12 +35,8 @@ pub async fn is_installed(apps: &dyn AppControl, app_id: &str) -> Result<bool> {
     let apps = apps.list().await?;
     let is_there = apps.iter().any(|app| app.id == app_id);
     if let Some(app) = apps.iter().find(|app| !is_there && folded(&app.name) == folded(app_id)) {
-        bail!(
-            Usage,
-            "{} is an app's name; give its bundle identifier, {}",
-            quoted(app_id),
-            one_line(&app.id)
-        );
+        let (name, id) = (quoted(app_id), one_line(&app.id));
+        bail!(Usage, "{name} is an app's name; give its bundle identifier, {id}");
     }
     Ok(is_there)
 }
@@ -55,13 +51,8 @@ pub async fn find(apps: &dyn AppControl, wanted: &str) -> Result<App> {
         ([only], _) | (_, [only]) => Ok(only.clone()),
         (_, []) => Err(not_installed(wanted)),
         (_, several) => {
-            let bundles: Vec<_> = several.iter().map(|app| one_line(&app.id)).collect();
-            bail!(
-                Ambiguous,
-                "several apps are named {}; give one of {}",
-                quoted(wanted),
-                bundles.join(", ")
-            )
+            let ids = several.iter().map(|app| one_line(&app.id)).join(", ");
+            bail!(Ambiguous, "several apps are named {}; give one of {ids}", quoted(wanted))
         }
     }
 }

@@ -23,26 +23,25 @@ pub fn read_start(path: &Path, most_bytes: usize) -> Result<Vec<u8>> {
 }
 
 pub fn is_video(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("mp4") || it.eq_ignore_ascii_case("mov"))
+    has_extension(path, &["mp4", "mov"])
+}
+
+pub fn has_extension(path: &Path, any_of: &[&str]) -> bool {
+    path.extension().is_some_and(|it| any_of.iter().any(|known| it.eq_ignore_ascii_case(known)))
 }
 
 /// The absolute path of a file that can be written.
 pub fn destination(path: &Path) -> Result<PathBuf> {
     let path = std::path::absolute(path).context(Code::Usage, "bad path")?;
     if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
-        bail!(
-            File,
-            "cannot write {}: give a file's name in a folder that exists",
-            shown_path(&path)
-        );
+        bail!(File, "{}: give a file's name in a folder that exists", cannot_write(&path));
     }
     Ok(path)
 }
 
 pub fn image_destination(path: &Path) -> Result<PathBuf> {
-    let is_heic = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("heic"));
-    if is_heic || ImageFormat::from_path(path).is_ok_and(|it| it != Png && it != Jpeg) {
+    let is_other = ImageFormat::from_path(path).is_ok_and(|it| it != Png && it != Jpeg);
+    if is_other || has_extension(path, &["heic"]) {
         bail!(Usage, "a screenshot is saved as .png or .jpg, not as {}", shown_path(path));
     }
     destination(path)
@@ -60,11 +59,8 @@ pub fn refuse_unless_image(path: &Path) -> Result<()> {
         Err(error) => error.kind() == ErrorKind::NotFound && !path.is_symlink(),
     };
     if !may_replace {
-        bail!(
-            File,
-            "{} is not an image, so it was left as it is; give another path, or none",
-            shown_path(path)
-        );
+        let path = shown_path(path);
+        bail!(File, "{path} is not an image, so it was left as it is; give another path, or none");
     }
     Ok(())
 }

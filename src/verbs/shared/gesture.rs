@@ -45,12 +45,8 @@ pub fn refuse_on_alert(
         && driver.conventions().alerts_follow_finger
         && viewport.node.is_none()
         && seen.everything().count() == seen.screen.elements.len();
-    match seen
-        .screen
-        .elements
-        .iter()
-        .find(|it| is_fixed && it.kind.is_control() && it.frame.contains(lift))
-    {
+    let is_under = |it: &&Element| is_fixed && it.kind.is_control() && it.frame.contains(lift);
+    match seen.screen.elements.iter().find(is_under) {
         Some(button) => bail!(
             Covered,
             "an alert is up, and the finger would lift on {button}, so nothing was sent; deal with the alert first"
@@ -76,12 +72,15 @@ pub async fn screen_size(driver: &mut Driver, seen: Option<&Observation>) -> Res
 
 pub fn refuse_outside(bounds: Option<Rect>, point: Point) -> Result<()> {
     match bounds {
-        Some(bounds) if !bounds.contains(point) => bail!(
+        Some(screen @ Rect { width, height, .. }) if !screen.contains(point) => bail!(
             OffScreen,
-            "{point} is outside the screen, which is {:.0} x {:.0} points",
-            bounds.width,
-            bounds.height
+            "{point} is outside the screen, which is {width:.0} x {height:.0} points"
         ),
         _ => Ok(()),
     }
+}
+
+pub fn along(from: Point, direction: Direction, by: f64) -> Point {
+    let (dx, dy) = direction.unit();
+    Point::rounded(f64::from(from.x) + dx * by, f64::from(from.y) + dy * by)
 }

@@ -23,6 +23,7 @@ const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 const UNSEEN_LOADING: Duration = Duration::from_secs(2);
 
 struct Search<'a> {
+    driver: &'a mut Driver,
     target: &'a Target,
     seen: Arc<Observation>,
     /// The containers that are still to be searched, the present one first.
@@ -63,6 +64,7 @@ pub async fn run(
         target,
         // The element that picked the container may itself scroll away.
         viewports: viewports(driver, &seen, direction, within)?,
+        driver,
         seen,
         direction,
         last_side: direction,
@@ -75,7 +77,7 @@ pub async fn run(
         rows_tick: None,
         is_still_loading: false,
     };
-    let element = search.find(driver).await?;
+    let element = search.find().await?;
     let effect = match element.disabled {
         true => effect!["reached ", &element, " ", search.progress(), "; it is disabled"],
         false => effect!["reached ", &element, Part::At(element.point), " ", search.progress()],
@@ -84,17 +86,17 @@ pub async fn run(
 }
 
 impl Search<'_> {
-    async fn find(&mut self, driver: &mut Driver) -> Result<Element> {
+    async fn find(&mut self) -> Result<Element> {
         let (target, mut fruitless, mut clearings) = (self.target, 0, 0..CLEARING_STROKES);
         let choose = aim::chooser(|now| now.resolve(target, None));
         loop {
-            let failure = match aim::on_screen(driver, self.seen.clone(), &choose).await {
+            let failure = match aim::on_screen(self.driver, self.seen.clone(), &choose).await {
                 Ok(Aim { element, seen }) => {
                     self.seen = seen;
                     let side = side_to_clear(&self.seen.snapshot, &element)
                         .filter(|_| fruitless < FRUITLESS_STROKES && clearings.next().is_some());
                     match side {
-                        Some(side) if self.steer(driver, &element, side).await? => {}
+                        Some(side) if self.steer(&element, side).await? => {}
                         Some(_) => fruitless = FRUITLESS_STROKES,
                         None => return Ok(element),
                     }
@@ -118,7 +120,7 @@ impl Search<'_> {
                         let why = failure.message.without_advice();
                         bail!(OffScreen, "{why}, and scrolling does not bring it out");
                     }
-                    if !self.steer(driver, &element, side).await? {
+                    if !self.steer(&element, side).await? {
                         fruitless += 2;
                     }
                 }
@@ -143,7 +145,7 @@ impl Search<'_> {
                         failure.message
                     ]));
                 }
-                None => self.search_on(driver).await?,
+                None => self.search_on().await?,
             }
         }
     }
@@ -153,22 +155,17 @@ impl Search<'_> {
     }
 
     /// One stroke that should bring the element clear. Says whether anything moved.
-    async fn steer(
-        &mut self,
-        driver: &mut Driver,
-        element: &Element,
-        side: Direction,
-    ) -> Result<bool> {
+    async fn steer(&mut self, element: &Element, side: Direction) -> Result<bool> {
         let viewport = viewport_for(&self.seen.snapshot, element, side);
         let (room, size) = (viewport.area.length_towards(side), element.frame.length_towards(side));
         let spare = ((room - size) / 2.0).max(0.0);
         let overhang = element.frame.overhang(viewport.area, side) - (size - room).max(0.0);
         // Something that the viewport does not know of may cover it there, so it goes well inside.
         let wanted = if overhang > 0.0 { overhang + spare.min(MARGIN * 4.0) } else { room / 3.0 };
-        let mut shift = self.stroke(driver, viewport, side, wanted.min(room * STRIDE)).await?;
+        let mut shift = self.stroke(viewport, side, wanted.min(room * STRIDE)).await?;
         // A container that turns whole pages springs back from a short stroke.
         if shift == Shift::Stayed && wanted < room * STRIDE && !side.is_vertical() {
-            shift = self.stroke(driver, viewport, side, room * STRIDE).await?;
+            shift = self.stroke(viewport, side, room * STRIDE).await?;
         }
         let snapshot = &self.seen.snapshot;
         if snapshot.resolve(self.target, None).is_err_and(|why| why.code == Code::NotFound) {
@@ -178,23 +175,23 @@ impl Search<'_> {
         Ok(shift != Shift::Stayed)
     }
 
-    async fn search_on(&mut self, driver: &mut Driver) -> Result<()> {
+    async fn search_on(&mut self) -> Result<()> {
         let (viewport, before) = (self.present_viewport(), self.seen.clone());
         let stride = viewport.area.length_towards(self.direction) * STRIDE;
         if let Some(skip) = self.skip.take() {
-            return self.go_back(driver, viewport, skip).await;
+            return self.go_back(viewport, skip).await;
         }
-        let mut shift = self.stroke(driver, viewport, self.direction, stride).await?;
+        let mut shift = self.stroke(viewport, self.direction, stride).await?;
         // An animation that has just begun can swallow a stroke.
         if shift == Shift::Stayed
             && self.exact_returns == 0
             && self.seen.screen().off_screen.towards(self.direction) > 0
         {
-            shift = self.stroke(driver, viewport, self.direction, stride).await?;
+            shift = self.stroke(viewport, self.direction, stride).await?;
         }
         match shift {
             Shift::By(points) if points > 0.0 => self.exact_returns = 0,
-            Shift::Replaced if !self.do_rows_tick(driver, viewport).await? => {
+            Shift::Replaced if !self.do_rows_tick(viewport).await? => {
                 let skip = Skip { last_seen: before, has_gone_back: false };
                 self.skip = Some(skip).filter(|_| !self.turns_pages);
             }
@@ -202,7 +199,7 @@ impl Search<'_> {
             Shift::Replaced if self.seen.since(&before).moved => self.gain = 1.0,
             // There is more ahead, so a pager has sprung back from the shortened stroke.
             Shift::Stayed if self.exact_returns > 0 && !self.turns_pages => self.turns_pages = true,
-            _ if self.loads_more(driver, &before, viewport).await? => {}
+            _ if self.loads_more(&before, viewport).await? => {}
             _ => {
                 self.viewports.remove(0);
                 (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
@@ -213,9 +210,9 @@ impl Search<'_> {
     }
 
     /// One stroke back towards the rows that may have been skipped.
-    async fn go_back(&mut self, driver: &mut Driver, viewport: Viewport, skip: Skip) -> Result<()> {
+    async fn go_back(&mut self, viewport: Viewport, skip: Skip) -> Result<()> {
         let length = viewport.area.length_towards(self.direction) * STRIDE * 0.8;
-        let back = self.stroke(driver, viewport, self.direction.opposite(), length).await?;
+        let back = self.stroke(viewport, self.direction.opposite(), length).await?;
         let last_seen = &skip.last_seen.snapshot;
         match (back, self.seen.snapshot.shift_from(last_seen, viewport.area, self.direction)) {
             // A pager springs back from a short stroke.
@@ -232,37 +229,29 @@ impl Search<'_> {
     }
 
     /// One stroke that should move the content by `wanted`.
-    async fn stroke(
-        &mut self,
-        driver: &mut Driver,
-        viewport: Viewport,
-        side: Direction,
-        wanted: f64,
-    ) -> Result<Shift> {
+    async fn stroke(&mut self, viewport: Viewport, side: Direction, wanted: f64) -> Result<Shift> {
         let gain = if self.turns_pages { 1.0 } else { self.gain };
         let length = (wanted / gain + SLOP).min(viewport.area.length_towards(side) * 0.8);
-        let input = drag(driver, &self.seen, viewport, side, length)?;
+        let input = drag(self.driver, &self.seen, viewport, side, length)?;
         let shift_in =
             |now: &Observation| now.snapshot.shift_from(&self.seen.snapshot, viewport.area, side);
         let has_braked =
             |shift| matches!(shift, Shift::By(points) if (points + SLOP - length).abs() <= SLOP);
         // If the list coasts after all, the next stroke stops it, and the read after that shows whether rows were skipped.
+        let is_absent = |why: Failure| matches!(why.code, Code::NotFound | Code::OffScreen);
         let is_only_passing = |now: &Observation| {
             has_braked(shift_in(now))
                 && !now.since(&self.seen).title
-                && now
-                    .snapshot
-                    .resolve(self.target, None)
-                    .is_err_and(|why| matches!(why.code, Code::NotFound | Code::OffScreen))
+                && now.snapshot.resolve(self.target, None).is_err_and(is_absent)
         };
-        driver.send(input).await?;
+        self.driver.send(input).await?;
         let passing = match self.brakes {
-            Some(true) => driver.glimpse(Duration::ZERO, is_only_passing).await?,
+            Some(true) => self.driver.glimpse(Duration::ZERO, is_only_passing).await?,
             _ => None,
         };
         let after = match passing {
             Some(after) => after,
-            None => at_rest(driver).await?,
+            None => at_rest(self.driver).await?,
         };
         let shift = shift_in(&after);
         self.brakes = Some(self.brakes != Some(false) && has_braked(shift));
@@ -290,7 +279,7 @@ impl Search<'_> {
     }
 
     /// Whether the rows change by themselves, as those that all say "5 s ago" do.
-    async fn do_rows_tick(&mut self, driver: &mut Driver, viewport: Viewport) -> Result<bool> {
+    async fn do_rows_tick(&mut self, viewport: Viewport) -> Result<bool> {
         if let Some(known) = self.rows_tick {
             return Ok(known);
         }
@@ -298,18 +287,13 @@ impl Search<'_> {
         let is_new = |now: &Observation| {
             now.snapshot.shift_from(&stroked.snapshot, viewport.area, direction) == Shift::Replaced
         };
-        let later = driver.until(is_new, Instant::now() + TICK).await?;
-        self.seen = driver.observe(Look::Ready).await?;
+        let later = self.driver.until(is_new, Instant::now() + TICK).await?;
+        self.seen = self.driver.observe(Look::Ready).await?;
         Ok(*self.rows_tick.insert(later.is_some_and(|later| is_new(&later))))
     }
 
     /// At the end of a list, waits for the rows that it may be fetching.
-    async fn loads_more(
-        &mut self,
-        driver: &mut Driver,
-        before: &Observation,
-        viewport: Viewport,
-    ) -> Result<bool> {
+    async fn loads_more(&mut self, before: &Observation, viewport: Viewport) -> Result<bool> {
         // The last line of a list can lie where no finger would go.
         let area = Rect { height: before.screen().bounds.height, ..viewport.area };
         let is_spinning = |now: &Observation| {
@@ -319,11 +303,11 @@ impl Search<'_> {
             |now: &Observation| now.snapshot.everything().filter(|it| !it.is_spinner()).count();
         let (was_spinning, rows_before) = (is_spinning(&self.seen), rows(before));
         let has_more = |now: &Observation| rows(now) > rows_before;
-        if was_spinning || driver.is_app_busy() {
+        if was_spinning || self.driver.is_app_busy() {
             let most = if was_spinning { SLOWEST_LOADING } else { UNSEEN_LOADING };
             let is_done = |now: &Observation| has_more(now) || was_spinning && !is_spinning(now);
-            driver.until(is_done, Instant::now() + most).await?;
-            self.seen = driver.observe(Look::Ready).await?;
+            self.driver.until(is_done, Instant::now() + most).await?;
+            self.seen = self.driver.observe(Look::Ready).await?;
         }
         self.is_still_loading = was_spinning && is_spinning(&self.seen) && !has_more(&self.seen);
         Ok(has_more(&self.seen)

@@ -20,12 +20,8 @@ pub fn parse(setting: Setting, choices: &[&str], operands: &Operands) -> Result<
     let word = operands.phrase().to_lowercase().replace(['_', ' '], "-");
     let value = Some(word).filter(|_| !operands.words.is_empty());
     if value.as_deref().is_some_and(|word| !choices.contains(&word)) {
-        bail!(
-            Usage,
-            "{setting} takes one of {}, not {}",
-            choices.join(", "),
-            quoted(&operands.phrase())
-        );
+        let given = quoted(&operands.phrase());
+        bail!(Usage, "{setting} takes one of {}, not {given}", choices.join(", "));
     }
     Ok(SettingStep { setting, value })
 }

@@ -5,7 +5,7 @@ mod round_trip;
 
 use strum::VariantArray;
 
-use super::tap::{Hold, Tap};
+use super::tap::Tap;
 use super::*;
 use crate::common::prelude::*;
 use crate::screen::{Point, Selector, Target};
@@ -145,7 +145,12 @@ fn a_shell_argument_is_never_parsed_again() {
         );
     }
     for label in ["Save --long", "--long press", "'a'"] {
-        let tap = Action::Tap(Tap { target: Target::text(label), count: 1, hold: Hold::Usual });
+        let tap = Action::Tap(Tap {
+            target: Target::text(label),
+            count: 1,
+            long: false,
+            duration_ms: None,
+        });
         assert_eq!(Step::from_args(VerbName::Tap, &[label]), Ok(tap.into()));
     }
 }

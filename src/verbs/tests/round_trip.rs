@@ -79,7 +79,7 @@ fn assertion() -> impl Strategy<Value = (Target, Assertion)> {
     let there = (option::of(holds), any::<Option<bool>>());
     let all = named().prop_map(|target| Target { nth: None, ..target });
     prop_oneof![
-        3 => (target(), there.prop_map(|(holds, enabled)| Assertion::There { holds, enabled })),
+        3 => (target(), there.prop_map(|(holds, enabled)| Assertion::There(assert::State { holds, enabled }))),
         1 => (named(), Just(Assertion::Gone)),
         1 => (all, (1..99usize).prop_map(Assertion::Count)),
     ]
@@ -161,8 +161,10 @@ fn action_on_state() -> impl Strategy<Value = Action> {
 
 fn action_on_element() -> impl Strategy<Value = Action> {
     prop_oneof![
-        (target(), 1..=100u8, select(vec![tap::Hold::Usual, tap::Hold::Long, tap::Hold::Ms(50)]))
-            .prop_map(|(target, count, hold)| Action::Tap(tap::Tap { target, count, hold })),
+        (target(), 1..=100u8, select(vec![(false, None), (true, None), (false, Some(50))]))
+            .prop_map(|(target, count, (long, duration_ms))| {
+                Action::Tap(tap::Tap { target, count, long, duration_ms })
+            }),
         (entry(), any::<bool>())
             .prop_map(|(text, submit)| Action::Type(r#type::Type { text, submit })),
         (target(), entry(), any::<bool>())
