@@ -1,9 +1,10 @@
-//! The listing: a screen as a few lines of text.
+//! Prints a screen as a listing, which is a few lines of text.
 
 use std::collections::HashMap;
 
-use super::contents::{OffScreen, Screen};
-use super::element::Element;
+use strum::VariantArray;
+
+use super::model::{Direction, Element, OffScreen, Screen};
 use crate::common::{Advice, Message, clipped, counted, message};
 
 /// What is known about a screen besides its contents.
@@ -15,57 +16,47 @@ pub struct ScreenStatus {
 }
 
 pub fn full(screen: &Screen, status: ScreenStatus) -> Message {
-    let lines =
-        screen.elements.iter().enumerate().map(|(index, element)| full_line(index, element));
-    // Scripts read this line, though `swipe down` goes the other way.
+    let lines = screen.elements.iter().enumerate().map(|(index, it)| full_line(index, it));
+    // Scripts parse the word "swipe", so it stays, though `swipe down` moves the other way.
     assemble(screen, status, lines.collect(), "swipe")
 }
 
 /// Without points, and without the lines that the agent already has from `previous`.
 pub fn brief(screen: &Screen, status: ScreenStatus, previous: Option<&Screen>) -> Message {
-    let mut lines = brief_lines(screen);
-    if let Some(previous) = previous.filter(|previous| previous.app == screen.app) {
-        let old = brief_lines(previous);
-        let is_kept = |index: usize, line: &String| old.get(index) == Some(line);
-        let kept = lines.iter().enumerate().filter(|(index, line)| is_kept(*index, line)).count();
-        if kept > 0 && kept * 2 >= lines.len().max(old.len()) {
-            let gone = old.len().saturating_sub(lines.len());
-            lines = lines
-                .into_iter()
-                .enumerate()
-                .filter(|(index, line)| !is_kept(*index, line))
-                .map(|it| it.1)
-                .collect();
-            lines.push(match gone {
-                0 => format!("{kept} as before"),
-                _ => format!("{kept} as before, {gone} gone from the end"),
-            });
-            if kept == old.len()
-                && kept == screen.elements.len()
-                && previous.off_screen == screen.off_screen
-            {
-                return format!("{}\n{}", header(screen, status), lines.join("\n")).into();
-            }
-        }
+    let lines = brief_lines(screen);
+    let previous = previous.filter(|previous| previous.app == screen.app);
+    let old = previous.map(brief_lines).unwrap_or_default();
+    let changed = lines.iter().enumerate().filter(|&(index, line)| old.get(index) != Some(line));
+    let mut changes: Vec<String> = changed.map(|(_, line)| line.clone()).collect();
+    let (kept, most) = (lines.len() - changes.len(), lines.len().max(old.len()));
+    if kept == 0 || kept * 2 < most {
+        return assemble(screen, status, lines, "scroll");
     }
-    assemble(screen, status, lines, "scroll")
+    changes.push(match most - lines.len() {
+        0 => format!("{kept} as before"),
+        gone => format!("{kept} as before, {gone} gone from the end"),
+    });
+    match kept == most && previous.is_some_and(|it| it.off_screen == screen.off_screen) {
+        true => format!("{}\n{}", header(screen, status), changes.join("\n")).into(),
+        false => assemble(screen, status, changes, "scroll"),
+    }
 }
 
 pub fn full_line(index: usize, element: &Element) -> String {
     format!("{index}\t{}\t{}\t{}", element.kind, name_column(element), element.point)
 }
 
+/// A line has its point only if another line would otherwise be the same.
 fn brief_lines(screen: &Screen) -> Vec<String> {
-    let names: Vec<String> =
-        screen.elements.iter().map(|it| format!("{}\t{}", it.kind, name_column(it))).collect();
+    let name = |it: &Element| format!("{}\t{}", it.kind, name_column(it));
+    let names: Vec<String> = screen.elements.iter().map(name).collect();
     let mut uses: HashMap<&str, usize> = HashMap::new();
     names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
-    (names.iter().zip(&screen.elements).enumerate())
-        .map(|(index, (name, element))| match uses[name.as_str()] {
-            1 => format!("{index}\t{name}"),
-            _ => full_line(index, element),
-        })
-        .collect()
+    let line = |(index, name): (usize, &String)| match uses[name.as_str()] {
+        1 => format!("{index}\t{name}"),
+        _ => full_line(index, &screen.elements[index]),
+    };
+    names.iter().enumerate().map(line).collect()
 }
 
 fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>, reveals: &str) -> Message {
@@ -76,7 +67,7 @@ fn assemble(screen: &Screen, status: ScreenStatus, lines: Vec<String>, reveals: 
 }
 
 fn header(screen: &Screen, status: ScreenStatus) -> String {
-    let mut header = format!("[{}] {} elements", clipped(&screen.app), screen.elements.len());
+    let header = format!("[{}] {} elements", clipped(&screen.app), screen.elements.len());
     let marks = [
         (screen.alert, "alert"),
         (screen.keyboard, "keyboard up"),
@@ -85,33 +76,22 @@ fn header(screen: &Screen, status: ScreenStatus) -> String {
         (status.changed == Some(true), "screen changed"),
         (status.changed == Some(false), "screen UNCHANGED"),
     ];
-    for (_, mark) in marks.iter().filter(|(applies, _)| *applies) {
-        header += " · ";
-        header += mark;
-    }
-    header
+    let marks = marks.iter().filter(|(applies, _)| *applies);
+    marks.fold(header, |header, (_, mark)| header + " · " + mark)
 }
 
 fn name_column(element: &Element) -> String {
-    let repeats_label = |value: &&str| {
-        !element.kind.is_field()
-            && !element.kind.is_toggle()
-            && element.label.as_deref().is_some_and(|label| {
-                label == *value || value.len() > 2 && clipped(label).contains(value)
-            })
+    let Element { kind, label, value, id, .. } = element;
+    let is_in_label = |value: &String| {
+        label
+            .iter()
+            .any(|label| label == value || value.len() > 2 && clipped(label).contains(value))
     };
+    let value = value.as_ref().filter(|it| kind.is_field() || kind.is_toggle() || !is_in_label(it));
     let parts = [
-        element.label.as_deref().map(clipped),
-        element
-            .value
-            .as_deref()
-            .filter(|value| !repeats_label(value))
-            .map(|value| format!("={}", clipped(value))),
-        element
-            .id
-            .as_deref()
-            .filter(|_| !element.has_own_label)
-            .map(|id| format!("#{}", clipped(id))),
+        label.as_deref().map(clipped),
+        value.map(|value| format!("={}", clipped(value))),
+        id.as_ref().filter(|_| !element.has_own_label).map(|id| format!("#{}", clipped(id))),
         element.disabled.then(|| "[disabled]".into()),
         element.selected.then(|| "[selected]".into()),
         element.focused.then(|| "[focused]".into()),
@@ -119,13 +99,9 @@ fn name_column(element: &Element) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
-fn off_screen(OffScreen { up, down, left, right }: OffScreen, reveals: &str) -> Option<String> {
-    let sides = [(up, "up"), (down, "down"), (left, "left"), (right, "right")];
-    let counts: Vec<_> = sides
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, side)| format!("{count} {side}"))
-        .collect();
+fn off_screen(hidden: OffScreen, reveals: &str) -> Option<String> {
+    let sides = Direction::VARIANTS.iter().filter(|&&side| hidden.towards(side) > 0);
+    let counts: Vec<_> = sides.map(|&side| format!("{} {side}", hidden.towards(side))).collect();
     (!counts.is_empty()).then(|| format!("off-screen: {} ({reveals} to reveal)", counts.join(", ")))
 }
 
@@ -133,10 +109,8 @@ fn incomplete(screen: &Screen) -> Option<Message> {
     let mut reasons: Vec<String> =
         screen.gaps.iter().map(|gap| format!("the {gap} lists nothing")).collect();
     if screen.truncated {
-        reasons.push(format!(
-            "the tree was cut short after {}",
-            counted(screen.elements.len(), "element")
-        ));
+        let count = counted(screen.elements.len(), "element");
+        reasons.push(format!("the tree was cut short after {count}"));
     }
     if screen.elements.is_empty() && reasons.is_empty() {
         reasons.push("the app names nothing on screen".into());

@@ -3,7 +3,7 @@
 use super::{app, node};
 use crate::common::Code;
 use crate::platform::ios::parse_node;
-use crate::screen::obstacle::Obstacle;
+use crate::screen::cover::Obstacle;
 use crate::screen::{Hit, Kind, Point, Rect, Selector, Snapshot, Target};
 
 const FORM: &str = "

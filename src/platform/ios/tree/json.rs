@@ -22,7 +22,7 @@ pub struct Document {
     pub modal: Option<StatedModal>,
     /// The nodes that are named with a single space, as SpringBoard is.
     pub named_by_a_space: Vec<usize>,
-    /// The process of each node near the top. The app is one of them.
+    /// The process id of each node near the top. One of those nodes is the app.
     pub pids: Vec<(usize, u32)>,
 }
 
@@ -38,7 +38,7 @@ impl Document {
         }
         let mut document = Document::default();
         let mut reader = serde_json::Deserializer::from_str(json);
-        // Each level costs serde_json two of its 128, so `Nodes` counts levels itself.
+        // Each level would use two of serde_json's 128, so `Nodes` enforces its own limit instead.
         reader.disable_recursion_limit();
         let nodes = Nodes { document: &mut document, parent: None, level: 0, in_array: false };
         match nodes.deserialize(&mut reader).and_then(|()| reader.end()) {
@@ -190,7 +190,7 @@ impl<'de> Visitor<'de> for Nodes<'_> {
         }
         node.kind = traits.refine(kind.or(role).unwrap_or_default(), subrole);
         node.traits = traits.traits;
-        let is_named_by_a_space = node.label.as_deref() == Some(" ");
+        let is_named_by_a_space = node.has_label(" ");
         let mut names = [node.label.take(), title].into_iter().flatten().map(|name| {
             text::without_icons(&name).inspect(|_| node.traits.icon = true).unwrap_or(name)
         });
@@ -202,7 +202,7 @@ impl<'de> Visitor<'de> for Nodes<'_> {
         }
         node.reported_frame = node.frame;
         node.end = document.tree.nodes.len();
-        // It can mean nothing, and 32 MiB of `{}` would take gigabytes to hold.
+        // An empty node carries no information, and 32 MiB of `{}` would take gigabytes to hold.
         if node.end == index + 1 && node.frame.is_empty() && !node.is_named() {
             document.tree.nodes.pop();
             return Ok(());
@@ -222,7 +222,7 @@ impl JsonFrame {
         Some(Rect::sized(self.width?, self.height?)).filter(JsonFrame::is_sane)
     }
 
-    /// A member that was not finite arrives as null, or as a huge stand-in.
+    /// A number that was not finite arrives as null, or as a huge placeholder value.
     fn finite(&self) -> Option<Rect> {
         Some(self.size()?.shifted(self.x?, self.y?)).filter(JsonFrame::is_sane)
     }

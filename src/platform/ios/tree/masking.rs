@@ -1,4 +1,4 @@
-//! Masks secrets in a reader's own JSON, just where they are masked in the tree made from it.
+//! Masks secrets in a reader's raw JSON, in the same places as in the tree that is made from it.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -8,12 +8,12 @@ use crate::common::{Code, Context, Result};
 use crate::device::Mask;
 use crate::screen::{Node, Rect};
 
-/// These are the reader's words, and never the user's.
+/// These members hold the reader's own terms, and never anything that the user typed.
 const VOCABULARY: [&str; 5] = ["type", "role", "subrole", "role_description", "traits"];
 
 /// The JSON is rewritten only if there are secrets.
 pub fn masked_json(json: String, display: Option<Rect>, mask: &dyn Mask) -> Result<String> {
-    // This also refuses what is too deep for `Value`.
+    // Parsing also rejects a tree that is too deep for `Value`.
     let tree = parse_tree(&json, display)?.unwrap_or_default();
     if mask.is_empty() {
         return Ok(json);

@@ -1,4 +1,5 @@
-//! idb's and AXe's accessibility JSON. A read passes through the first modules in order.
+//! Reads idb's and AXe's accessibility JSON. A read passes through the first group of modules in
+//! order.
 
 mod read;
 mod json;

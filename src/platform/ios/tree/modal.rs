@@ -1,4 +1,4 @@
-//! Finds the alert, menu or sheet that has the screen to itself.
+//! Finds the alert, menu or sheet that blocks the rest of the screen.
 
 use std::ops::Range;
 
@@ -9,14 +9,14 @@ pub fn occluders(tree: &Tree) -> Vec<Occluder> {
     let found = alert(tree, &holds_content)
         .or_else(|| dimmed_sheet(tree, &holds_content))
         .or_else(|| page_sheet(tree));
-    // The reader can say that an alert is up, or give it alone, with nothing to hide.
-    let alone = || vec![modal(tree, 0..tree.nodes.len(), Certainty::Certain)];
+    // The reader can say that an alert is up, or give the alert alone. It then hides nothing.
+    let alone = || vec![modal(tree, tree.indices(), Certainty::Certain)];
     found.or_else(|| (tree.has_alert || is_bare_alert(tree)).then(alone)).unwrap_or_default()
 }
 
-/// It hides all but `own`.
+/// An occluder that hides every node outside `own`.
 fn modal(tree: &Tree, own: Range<usize>, certainty: Certainty) -> Occluder {
-    let all = Occluder::new(own.start, tree.bounds, 0..tree.nodes.len(), certainty);
+    let all = Occluder::new(own.start, tree.bounds, tree.indices(), certainty);
     Occluder { is_modal: true, ..all.only_over(|it| !own.contains(&it)) }
 }
 
@@ -28,12 +28,12 @@ fn sheet(tree: &Tree, own: Range<usize>, frame: Rect, certainty: Certainty) -> V
 
 fn alert(tree: &Tree, holds_content: &[bool]) -> Option<Vec<Occluder>> {
     let is_content = |node: &Node| node.kind.is_listed();
-    // A page that can present a sheet has a dimming view of its own, with nothing under it.
+    // A page that can present a sheet has its own dimming view, which has nothing under it.
     let dims_something = |index: usize| {
         tree.ancestors(index).nth(2).is_none() || tree.nodes[..index].iter().any(is_content)
     };
-    let own = (0..tree.nodes.len()).rev().find_map(|index| {
-        let (node, rest) = (&tree.nodes[index], index..tree.nodes.len());
+    let own = tree.indices().rev().find_map(|index| {
+        let (node, rest) = (&tree[index], index..tree.nodes.len());
         match node.kind {
             _ if !node.frame.overlaps(tree.bounds) => None,
             Kind::Alert | Kind::Menu if holds_content[index] => Some(tree.subtree(index)),
@@ -43,14 +43,12 @@ fn alert(tree: &Tree, holds_content: &[bool]) -> Option<Vec<Occluder>> {
         }
     });
     let own = own.filter(|own| tree.nodes[own.start + 1..own.end].iter().any(is_content))?;
-    // A page's own dialog need not be modal, and what the app presents later lies beside any.
-    let certainty =
-        if tree.nodes[own.start].traits.web { Certainty::Likely } else { Certainty::Certain };
-    let layer = tree.ancestors(own.start).find(|&it| {
-        tree.nodes[it].parent.is_some_and(|parent| tree.nodes[parent].kind == Kind::Window)
-    });
+    // A web page's dialog need not be modal.
+    let certainty = if tree[own.start].traits.web { Certainty::Likely } else { Certainty::Certain };
+    // What the app presents later in the same window is not under the alert.
+    let window_of = |it: usize| tree[it].parent.filter(|&above| tree[above].kind == Kind::Window);
     let later =
-        layer.and_then(|it| Some(tree.nodes[it].end..tree.nodes[tree.nodes[it].parent?].end));
+        tree.ancestors(own.start).find_map(|it| Some(tree[it].end..tree[window_of(it)?].end));
     let later = later.unwrap_or_default();
     Some(vec![modal(tree, own, certainty).only_over(|it| !later.contains(&it))])
 }
@@ -59,13 +57,12 @@ fn alert(tree: &Tree, holds_content: &[bool]) -> Option<Vec<Occluder>> {
 /// sheet, and leaves the page that it covers in an earlier child.
 fn dimmed_sheet(tree: &Tree, holds_content: &[bool]) -> Option<Vec<Occluder>> {
     let bounds = tree.bounds;
-    let has_content = |index: usize| holds_content[index] || tree.nodes[index].kind.is_listed();
+    let has_content = |index: usize| holds_content[index] || tree[index].kind.is_listed();
     let presentation = |layer: usize| {
         let body = tree.children(layer).find(|&child| has_content(child))?;
-        let frame = tree.nodes[body].frame;
-        let dimming = tree
-            .children(layer)
-            .find(|&child| child < body && tree.nodes[child].frame.encloses(bounds))?;
+        let frame = tree[body].frame;
+        let dimming =
+            tree.children(layer).find(|&it| it < body && tree[it].frame.encloses(bounds))?;
         let rises = frame.width >= bounds.width * 0.9 && frame.bottom() >= bounds.height - 20.0;
         let floats = (frame.center().x - bounds.center().x).abs() <= 2
             && (frame.center().y - bounds.center().y).abs() <= 50;
@@ -76,11 +73,10 @@ fn dimmed_sheet(tree: &Tree, holds_content: &[bool]) -> Option<Vec<Occluder>> {
             && (rises || floats);
         // UIKit gives a dimming view a label when it takes touches to dismiss the sheet.
         let is_likely =
-            tree.nodes[dimming].kind != Kind::Dimming || floats || frame.y < bounds.height / 4.0;
-        let certainty = if is_likely { Certainty::Likely } else { Certainty::Unlikely };
-        is_sheet.then(|| sheet(tree, tree.subtree(layer), frame, certainty))
+            tree[dimming].kind != Kind::Dimming || floats || frame.y < bounds.height / 4.0;
+        is_sheet.then(|| sheet(tree, tree.subtree(layer), frame, Certainty::likely_if(is_likely)))
     };
-    let apps = (0..tree.nodes.len()).filter(|&index| tree.nodes[index].kind == Kind::Application);
+    let apps = tree.indices().filter(|&index| tree[index].kind == Kind::Application);
     apps.flat_map(|app| tree.children(app))
         .flat_map(|window| tree.children(window).filter(|&layer| holds_content[layer]).skip(1))
         .filter_map(presentation)
@@ -98,27 +94,30 @@ fn page_sheet(tree: &Tree) -> Option<Vec<Occluder>> {
     let page = tree.ancestors(upper).take_while(|&above| above > lower).last()?;
     let column = Rect { y: 0.0, height: bounds.height, ..upper_bar.frame };
     let is_same_bar = upper_bar.id == lower_bar.id && upper_bar.frame.coincides(lower_bar.frame);
-    let is_page = tree.nodes[page].frame.height > upper_bar.frame.height * 2.0;
+    let is_page = tree[page].frame.height > upper_bar.frame.height * 2.0;
     let frame = Rect::between(column.x, upper_bar.frame.y - 20.0, column.right(), bounds.height);
     (is_page && !is_same_bar && column.contains(lower_bar.frame.center()))
         .then(|| sheet(tree, tree.subtree(page), frame, Certainty::Likely))
 }
 
-/// A shallow read holds an alert alone, with nothing to say that it is one. UIKit's alerts are a
-/// centred column of text above buttons that together have a fixed width.
+/// A shallow read gives an alert alone, and does not say that it is one. UIKit's alerts are a
+/// centred column of text above buttons whose total width is fixed.
 fn is_bare_alert(tree: &Tree) -> bool {
     const BUTTON_SPANS: [f64; 2] = [270.0, 288.0];
     // The small buttons on a location prompt's map, or in a field, are not answers.
     let is_answer =
         |it: &Node| it.kind == Kind::Button && it.frame.width >= 100.0 && it.frame.height >= 40.0;
+    let is_shown = |it: &&Node| {
+        it.kind.is_listed() && it.frame.overlaps(tree.bounds) && it.frame.bottom() > tree.insets.top
+    };
+    let outermost = tree.indices().filter(|&it| !tree.is_inside(it, Kind::is_control));
+    let shown = outermost.map(|it| &tree[it]).filter(is_shown);
     let span = |of_answers: bool| {
-        let outermost = (0..tree.nodes.len()).filter(|&it| !tree.is_inside(it, Kind::is_control));
-        let shown = outermost.map(|it| &tree.nodes[it]).filter(|it| {
-            it.kind.is_listed()
-                && it.frame.overlaps(tree.bounds)
-                && it.frame.bottom() > tree.insets.top
-        });
-        shown.filter(|it| is_answer(it) == of_answers).map(|it| it.frame).reduce(Rect::union)
+        shown
+            .clone()
+            .filter(|it| is_answer(it) == of_answers)
+            .map(|it| it.frame)
+            .reduce(Rect::union)
     };
     let (Some(buttons), Some(words)) = (span(true), span(false)) else { return false };
     let (whole, middle) = (buttons.union(words), tree.bounds.center());

@@ -1,13 +1,13 @@
-//! From a reader's JSON to the plain tree, or the single node, that a device gives.
+//! Turns a reader's JSON into a tree, or into the single node of a point read.
 
 use super::json::Document;
 use super::{bars, keyboard, modal, normalize, outline, upright};
 use crate::common::Result;
 use crate::screen::{Kind, Node, Rect, Tree};
 
-/// `None` means that the reader answered but shows nothing: an app is starting, or it is stuck.
+/// `None` means that the reader answered but shows nothing, because an app is starting or is stuck.
 ///
-/// `display` is the device's size in portrait, where that is known.
+/// `display` is the device's size in portrait, if that is known.
 pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
     let mut document = Document::parse(json)?;
     outline::mark(&mut document);
@@ -15,10 +15,9 @@ pub fn parse_tree(json: &str, display: Option<Rect>) -> Result<Option<Tree>> {
     let Some(bounds) = normalize::screen_bounds(&tree, screen, display) else { return Ok(None) };
     tree.bounds = bounds;
     upright::turn(&mut tree);
-    let bounds = tree.bounds;
-    normalize::normalize(&mut tree, bounds);
+    normalize::normalize(&mut tree);
     keyboard::mark(&mut tree);
-    tree.insets = bars::insets(bounds);
+    tree.insets = bars::insets(tree.bounds);
     tree.shows_containers = tree.nodes.iter().any(|node| node.kind == Kind::Window);
     tree.occluders = [modal::occluders(&tree), bars::occluders(&tree)].concat();
     Ok(Some(tree))

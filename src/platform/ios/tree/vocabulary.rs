@@ -26,12 +26,12 @@ const IMPLIED: [(&str, Kind); 16] = [
     ("UpdatesFrequently", Kind::ActivityIndicator),
 ];
 
-/// Reads a `type` or a `role`. Their set is open, and unknown names are views' classes.
+/// Parses a `type` or a `role`. Any name can occur, as a reader falls back on the view's class.
 pub fn kind(name: &str) -> Option<Kind> {
     Some(match name.strip_prefix("AX").unwrap_or(name) {
         "Group" | "Other" | "Any" | "Drawer" => Kind::Group,
         "CheckBox" => Kind::Switch,
-        "ScrollView" | "Table" | "CollectionView" | "Grid" => Kind::ScrollArea,
+        "Table" | "CollectionView" | "Grid" | "RCTScrollViewComponentView" => Kind::ScrollArea,
         "WebArea" => Kind::WebView,
         "TabGroup" => Kind::SegmentedControl,
         "Sheet" | "Dialog" | "Popover" | "SFDialogContentView" => Kind::Alert,
@@ -39,9 +39,7 @@ pub fn kind(name: &str) -> Option<Kind> {
         "83" | "RemoteElement" => Kind::RemoteView,
         "_UIContextMenuListView" => Kind::Menu,
         "_UIEditMenuListView" => Kind::EditMenu,
-        name if name.ends_with("ScrollView") || name == "RCTScrollViewComponentView" => {
-            Kind::ScrollArea
-        }
+        name if name.ends_with("ScrollView") => Kind::ScrollArea,
         name => return Kind::from_name(name),
     })
 }
@@ -51,7 +49,7 @@ pub fn class(name: &str) -> u64 {
     FixedState::default().hash_one(name)
 }
 
-/// Takes in one node's traits by name.
+/// Collects one node's traits from their names.
 #[derive(Default)]
 pub struct TraitReader {
     pub traits: Traits,

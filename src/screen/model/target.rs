@@ -24,7 +24,7 @@ pub struct Target {
 /// How a target's text is compared with an element's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Matching {
-    /// The whole text if any element has it, or else a part.
+    /// Matches the whole text if any element has it, and otherwise a part of a text.
     Usual,
     Exact,
     Regex,
@@ -48,6 +48,17 @@ pub enum Selector {
     Text(String),
 }
 
+impl Selector {
+    /// The text to compare with labels. `#general` can be a label as well as an identifier.
+    pub fn as_label(&self) -> Option<String> {
+        match self {
+            Selector::Text(text) => Some(text.clone()),
+            Selector::Id(id) => Some(format!("#{id}")),
+            Selector::Index(_) | Selector::Point(_) => None,
+        }
+    }
+}
+
 impl Target {
     pub fn new(selector: Selector) -> Target {
         Target {
@@ -64,17 +75,17 @@ impl Target {
         self.kind.is_none_or(|wanted| kind.satisfies(wanted))
     }
 
-    /// As it can be given to a shell, or written in a step.
+    /// The target as arguments that can be pasted into a shell or a step.
     pub fn in_shell_words(&self) -> String {
-        let (word, is_text) = match &self.selector {
-            Selector::Index(index) => (index.to_string(), false),
-            Selector::Point(Point { x, y }) => (format!("{x},{y}"), false),
-            Selector::Id(id) => (format!("#{id}"), false),
-            Selector::Text(text) => (text.clone(), true),
+        let word = match &self.selector {
+            Selector::Index(index) => index.to_string(),
+            Selector::Point(Point { x, y }) => format!("{x},{y}"),
+            name => name.as_label().unwrap_or_default(),
         };
-        let looks_otherwise = word.starts_with('#') || !word.contains(char::is_alphabetic);
+        let is_text = matches!(self.selector, Selector::Text(_));
+        let needs_label_flag = word.starts_with('#') || !word.contains(char::is_alphabetic);
         let mut words = shell_word(&word);
-        words.extend((is_text && looks_otherwise).then_some(" --label"));
+        words.extend((is_text && needs_label_flag).then_some(" --label"));
         words.extend(self.kind.map(|kind| format!(" --type {kind}")));
         words.extend(self.matching.flag().map(|flag| format!(" {flag}")));
         words.extend(self.near.as_ref().map(|near| format!(" --near {}", shell_word(near))));
@@ -82,7 +93,7 @@ impl Target {
         words
     }
 
-    /// A label, or else `#identifier`. Digits are a label here.
+    /// Parses a label or an `#identifier`. Digits mean a label here, and never an index.
     pub fn named(name: &str) -> Target {
         match name.strip_prefix('#').filter(|id| !is_blank(id)) {
             Some(id) => Target::new(Selector::Id(id.into())),
@@ -100,8 +111,7 @@ impl fmt::Display for Target {
         match &self.selector {
             Selector::Index(index) => write!(f, "element {index}"),
             Selector::Point(point) => write!(f, "{point}"),
-            Selector::Id(id) => f.write_str(&quoted(&format!("#{id}"))),
-            Selector::Text(text) => f.write_str(&quoted(text)),
+            name => f.write_str(&quoted(&name.as_label().unwrap_or_default())),
         }?;
         self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))?;
         self.near.as_ref().map_or(Ok(()), |near| write!(f, " near {}", quoted(near)))?;

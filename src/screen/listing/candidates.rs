@@ -1,12 +1,9 @@
-//! Chooses the nodes that deserve a line, and gives each control one name.
+//! Chooses the nodes that get a line in the listing, and merges a control with its parts and label.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::element::Element;
-use super::geometry::Rect;
-use super::kind::Kind;
-use super::tree::{Node, Tree};
 use crate::common::text::is_right_to_left;
+use crate::screen::model::{Element, Kind, Node, Rect, Tree};
 
 /// An element before it is known to be on screen.
 pub struct Candidate {
@@ -15,10 +12,7 @@ pub struct Candidate {
     pub active: Rect,
 }
 
-/// AXe's figure for where the toggle of a row-wide switch is, from the row's trailing edge.
-const TOGGLE_INSET: f64 = 31.0;
-
-pub fn candidates(tree: &Tree) -> Vec<Candidate> {
+pub fn listed(tree: &Tree) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
     let (mut seen, mut replaced) = (HashMap::with_capacity(tree.nodes.len()), HashSet::default());
@@ -32,22 +26,26 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
             is_toggle_of(&found[last].element, node).then_some(last)
         });
         owners[index] = owner;
-        if matches!(node.kind, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard | Kind::Key) {
+        if node.kind.is_system_view() {
             skip_until = node.end;
             continue;
         }
-        edit_menu = edit_menu.filter(|it| index < it.end).or(Some(node).filter(is_edit_menu));
-        // Its arrows wait beyond its ends until it has more pages.
-        let is_put_away = edit_menu.is_some_and(|menu| !menu.frame.contains(node.frame.center()));
-        // A view that fills the screen behind all the rest is no element, whatever it is called.
+        edit_menu = edit_menu
+            .filter(|it| index < it.end)
+            .or(Some(node).filter(|it| it.kind == Kind::EditMenu));
+        // An edit menu keeps its paging arrows outside its frame while they are not needed.
+        let is_clipped = edit_menu.is_some_and(|menu| !menu.frame.contains(node.frame.center()));
+        // A view that fills the screen behind everything else is not an element, even if it has a
+        // name.
         let is_root =
             node.kind == Kind::Other && found.is_empty() && node.frame.encloses(tree.bounds);
         let has_line = deserves_line(node) && !(is_root && tree.nodes.len() > index + 1)
             || owner.is_none() && is_touchable(tree, index);
-        if !has_line || is_put_away || owner.is_none() && is_status_item(tree, index) {
+        if !has_line || is_clipped || owner.is_none() && is_status_item(tree, index) {
             continue;
         }
-        // Of two that look alike in one place, the later is on top, unless it is a part of the other.
+        // Of two equal elements in one place, the later is on top, unless it is a part of the
+        // earlier.
         let earlier =
             seen.entry((node.kind, &node.label, &node.id, node.frame.center())).or_insert(index);
         if *earlier < index && tree.subtree(*earlier).contains(&index) {
@@ -58,7 +56,9 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
         if owner.is_some_and(|owner| found[owner].absorbs(&candidate)) {
             continue;
         }
-        if owner.is_none() && found.last().is_some_and(|text| candidate.takes_name(&text.element)) {
+        if owner.is_none()
+            && found.last().is_some_and(|text| candidate.takes_caption(&text.element))
+        {
             found.pop();
         }
         if found.last_mut().is_some_and(|field| field.takes_floating_label(&candidate.element)) {
@@ -73,7 +73,7 @@ pub fn candidates(tree: &Tree) -> Vec<Candidate> {
     found
 }
 
-/// The nodes that have a name and no line, which only `#id` and gestures find.
+/// The named nodes that get no line. Only `#id` targets and gestures can find them.
 pub fn unlisted(tree: &Tree, listed: &[Candidate]) -> Vec<Candidate> {
     let taken: HashSet<&str> = listed.iter().filter_map(|it| it.element.id.as_deref()).collect();
     let is_wanted = |node: &Node| {
@@ -81,36 +81,29 @@ pub fn unlisted(tree: &Tree, listed: &[Candidate]) -> Vec<Candidate> {
         (is_labelled_view || node.id.as_deref().is_some_and(|id| !taken.contains(id)))
             && !node.frame.is_empty()
     };
-    let nodes = (0..tree.nodes.len()).filter(|&index| is_wanted(&tree.nodes[index]));
-    nodes.map(|index| Candidate::of(tree, index)).collect()
+    tree.indices().filter(|&it| is_wanted(&tree[it])).map(|it| Candidate::of(tree, it)).collect()
 }
 
-fn is_edit_menu(node: &&Node) -> bool {
-    node.kind == Kind::EditMenu
-}
-
-/// React Native's touchables have no type. One with no label shows as a small view that has an
+/// React Native's touchables have no type. An unlabelled one appears as a small view that has an
 /// identifier or an icon, or that the reader calls an element.
 fn is_touchable(tree: &Tree, index: usize) -> bool {
     /// A view that React Native has flattened is followed at once by what it held.
     const FOLLOWERS: usize = 4;
-    let (node, inside) = (&tree.nodes[index], tree.descendants(index));
+    let (node, inside) = (&tree[index], tree.descendants(index));
     let fits = |most: f64| {
         (20.0..=100.0).contains(&node.frame.height) && (20.0..=most).contains(&node.frame.width)
     };
-    let is_icon = |part: &Node| part.traits.icon;
-    let is_shaped_so = match node.kind {
+    let is_icon = |part: usize| tree[part].traits.icon;
+    let has_shape = match node.kind {
         Kind::Other => fits(100.0),
         Kind::Group if node.id.is_some() => fits(tree.bounds.width - 2.0),
-        Kind::Group if fits(72.0) => {
-            is_icon(node) || tree.children(index).any(|it| is_icon(&tree.nodes[it]))
-        }
+        Kind::Group if fits(72.0) => node.traits.icon || tree.children(index).any(is_icon),
         _ => false,
     };
     let mut followers = tree.nodes[node.end..].iter().take(FOLLOWERS);
     let is_content =
         |part: &Node| deserves_line(part) || part.kind == Kind::Group && part.id.is_some();
-    is_shaped_so
+    has_shape
         && (node.kind == Kind::Other || !tree.is_system)
         && !inside.iter().any(is_content)
         && !followers.any(|later| deserves_line(later) && node.frame.encloses(later.frame))
@@ -134,30 +127,25 @@ fn deserves_line(node: &Node) -> bool {
 
 /// Most readers give the status bar's items no container, so they are known by their place.
 fn is_status_item(tree: &Tree, index: usize) -> bool {
-    let node = &tree.nodes[index];
+    let node = &tree[index];
     !node.kind.is_control()
         && node.frame.y >= 0.0
         && node.frame.bottom() <= tree.insets.top
         && node.frame.width < tree.bounds.width / 2.0
-        && (tree.is_system || tree.scroll_area(index).is_none())
+        && (tree.is_system || !tree.is_inside(index, Kind::scrolls))
 }
 
-/// An app in Arabic or Hebrew is mirrored, but one name in such a script proves nothing.
+/// An app in Arabic or Hebrew is laid out right to left. One such label does not prove that.
 fn is_mirrored(tree: &Tree, node: &Node) -> bool {
-    let labels = || {
-        tree.nodes
-            .iter()
-            .filter(|it| it.kind.is_listed())
-            .filter_map(|it| it.label.as_deref())
-            .take(50)
-    };
+    let listed = tree.nodes.iter().filter(|it| it.kind.is_listed());
+    let labels = listed.filter_map(|it| it.label.as_deref()).take(50);
     node.label.as_deref().is_some_and(is_right_to_left)
-        && labels().filter(|label| is_right_to_left(label)).count() * 2 >= labels().count()
+        && labels.clone().filter(|label| is_right_to_left(label)).count() * 2 >= labels.count()
 }
 
 impl Candidate {
     fn of(tree: &Tree, index: usize) -> Candidate {
-        let node = &tree.nodes[index];
+        let node = &tree[index];
         let inside = tree.descendants(index);
         let label_inside = |test: fn(Kind) -> bool| {
             inside.iter().filter(|inner| test(inner.kind)).find_map(|inner| inner.label.clone())
@@ -167,6 +155,13 @@ impl Candidate {
             kind if kind.is_field() || !kind.is_listed() => None,
             _ => label_inside(Kind::is_text).or_else(|| label_inside(|kind| kind == Kind::Image)),
         });
+        // A node that takes its label from the texts inside it ticks when they do.
+        let parts = if node.label.is_none() { inside } else { &[] };
+        let texts = parts.iter().filter(|it| it.label.is_some());
+        let ticking_numbers = parts.iter().chain([node]).flat_map(|it| &it.ticking_numbers);
+        // On the web, a switch takes a touch anywhere in its frame.
+        let is_switch_row =
+            node.kind == Kind::Switch && node.frame.width > 100.0 && !node.traits.web;
         let element = Element {
             kind: if node.kind.is_listed() { node.kind } else { Kind::Other },
             has_own_label: node.label.is_some(),
@@ -181,42 +176,29 @@ impl Candidate {
             selected: node.traits.selected,
             focused: node.traits.editing,
             is_back: node.traits.back,
-            stability: match node.label {
-                Some(_) => node.stability,
-                None => {
-                    let texts = inside.iter().filter(|it| it.label.is_some());
-                    texts.map(|it| it.stability).max().unwrap_or(node.stability)
-                }
-            },
-            ticking_numbers: (inside.iter().filter(|_| node.label.is_none()).chain([node]))
-                .flat_map(|it| it.ticking_numbers.iter().copied())
-                .collect(),
-            // On the web the whole of a switch's frame takes a touch.
-            point_is_estimate: node.kind == Kind::Switch
-                && node.frame.width > 100.0
-                && !node.traits.web,
+            stability: texts.map(|it| it.stability).max().unwrap_or(node.stability),
+            ticking_numbers: ticking_numbers.copied().collect(),
+            point_is_estimate: is_switch_row,
             node: index,
         };
-        let active = match element.point_is_estimate {
-            true if is_mirrored(tree, node) => Rect { width: 2.0 * TOGGLE_INSET, ..node.frame },
-            true => Rect {
-                x: node.frame.right() - 2.0 * TOGGLE_INSET,
-                width: 2.0 * TOGGLE_INSET,
-                ..node.frame
-            },
+        let width = tree.insets.toggle;
+        let active = match is_switch_row {
+            true if is_mirrored(tree, node) => Rect { width, ..node.frame },
+            true => Rect { x: node.frame.right() - width, width, ..node.frame },
             false => node.frame,
         };
         Candidate { element, active }
     }
 
-    /// Takes in a descendant that says nothing new, or that is the working part of this control.
+    /// Merges a descendant that says nothing new, or that is the working part of this control.
+    /// Returns whether it did.
     fn absorbs(&mut self, part: &Candidate) -> bool {
         let (outer, inner) = (&mut self.element, &part.element);
         if inner.kind == Kind::Image {
             return true;
         }
         if !inner.kind.is_control() {
-            // A row-wide menu opens from its current choice, which ends its label.
+            // A row-wide menu is opened by touching its current choice, with which its label ends.
             let is_choice = outer.kind == Kind::Picker
                 && (outer.label.as_deref().zip(inner.label.as_deref()))
                     .is_some_and(|(label, choice)| label.ends_with(&format!(", {choice}")));
@@ -249,7 +231,7 @@ impl Candidate {
         true
     }
 
-    /// Whether the text just after this field lies inside it and is its name, which it then carries.
+    /// Takes the text just after this field as its label if it lies inside. Returns whether it did.
     fn takes_floating_label(&mut self, text: &Element) -> bool {
         let field = &mut self.element;
         let is_its_label = field.kind.is_field()
@@ -263,8 +245,9 @@ impl Candidate {
         is_its_label
     }
 
-    /// Whether the text just before this control is its name, which it then carries.
-    fn takes_name(&mut self, text: &Element) -> bool {
+    /// Takes the text just before this control as its label if it is its caption. Returns whether
+    /// it did.
+    fn takes_caption(&mut self, text: &Element) -> bool {
         let control = &mut self.element;
         let Some(name) = text.label.as_deref() else { return false };
         if text.kind != Kind::StaticText || !control.kind.is_control() {

@@ -1,4 +1,4 @@
-//! One vocabulary of element types, whichever reader named them.
+//! The types of elements. Every reader's own names are translated into these.
 
 use serde::{Deserialize, Serialize};
 
@@ -41,7 +41,8 @@ pub enum Kind {
     ActivityIndicator,
     ProgressIndicator,
 
-    // The rest give a tree its structure and are never listed.
+    // The rest are containers and system views, which are never listed. The order matters to
+    // `is_control` and `is_listed`.
     Application,
     Window,
     #[default]
@@ -59,7 +60,7 @@ pub enum Kind {
     Dimming,
     /// A context menu or a button's menu, which is modal.
     Menu,
-    /// The strip of Copy and Paste, which is not.
+    /// The strip with Copy and Paste, which is not modal.
     EditMenu,
     Keyboard,
     Key,
@@ -68,7 +69,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// One of our names, or the name that another tool has for the same type of element.
+    /// Parses one of our names, or the name that another tool has for the same type of element.
     pub fn from_name(name: &str) -> Option<Kind> {
         Some(match name.strip_prefix("AX").unwrap_or(name) {
             "Icon" | "MenuItem" | "MenuButton" | "DisclosureTriangle" => Kind::Button,
@@ -90,7 +91,7 @@ impl Kind {
         (self as u8) < (Kind::Application as u8)
     }
 
-    /// Whether it is known to be only for reading.
+    /// Whether it is known not to be interactive, as a text or an image is.
     pub fn is_plain(self) -> bool {
         self.is_listed() && !self.is_control() && self != Kind::Other
     }
@@ -103,7 +104,7 @@ impl Kind {
         matches!(self, Kind::TextField | Kind::SecureTextField | Kind::SearchField | Kind::TextView)
     }
 
-    /// An accessible view can hide a field inside it.
+    /// `Other` counts too, because an accessible view can hide a field inside it.
     pub fn may_take_text(self) -> bool {
         self.is_field() || self == Kind::Other
     }
@@ -112,7 +113,7 @@ impl Kind {
         matches!(self, Kind::Switch | Kind::CheckBox)
     }
 
-    /// Whether its value is a state that the system words, and never text that somebody entered.
+    /// Whether its value is a state such as "on" or "50%", and never text that somebody entered.
     pub fn has_state(self) -> bool {
         self.is_toggle()
             || matches!(
@@ -129,12 +130,17 @@ impl Kind {
         matches!(self, Kind::NavigationBar | Kind::TabBar | Kind::Toolbar)
     }
 
+    /// Whether the system draws it. Nothing inside such a view is listed.
+    pub fn is_system_view(self) -> bool {
+        matches!(self, Kind::StatusBar | Kind::ScrollBar | Kind::Keyboard | Kind::Key)
+    }
+
     /// Whether `--type wanted` selects this type.
     pub fn satisfies(self, wanted: Kind) -> bool {
         self == wanted
             || match wanted {
                 Kind::TextField => self.is_field(),
-                // What AXe calls these, and so what scripts for the Node tool say.
+                // AXe uses these names, so scripts that were written for the Node tool do too.
                 Kind::CheckBox => self == Kind::Switch,
                 Kind::RadioButton => self == Kind::Tab,
                 _ => false,

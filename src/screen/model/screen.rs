@@ -53,12 +53,12 @@ pub enum Gap {
 }
 
 impl Screen {
-    /// A listing otherwise gives the identifier only of an element that has no label.
+    /// Makes a listing show every identifier. Usually it shows only those of unlabelled elements.
     pub fn list_all_ids(&mut self) {
         self.elements.iter_mut().for_each(|element| element.has_own_label = false);
     }
 
-    /// What names the page: an alert's first words, or the first heading.
+    /// The page's title: an alert's first text, or the first heading.
     pub fn title(&self) -> Option<&str> {
         self.title_element()?.label.as_deref()
     }
@@ -67,19 +67,18 @@ impl Screen {
         self.elements.iter().find(|it| it.kind == Kind::Heading || self.alert && it.kind.is_text())
     }
 
-    /// Equal for screens that list the same names.
+    /// A hash that is equal for screens that list the same types, labels and identifiers.
     pub fn wording(&self) -> u64 {
         FixedState::default().hash_one(self.elements.iter().map(Element::name).collect::<Vec<_>>())
     }
 
     /// Whether it shows at most pictures and spinners, as an app does while it starts.
     pub fn is_splash(&self) -> bool {
-        let is_nameless = |it: &Element| it.label.is_none() && it.id.is_none();
-        self.elements.len() <= 2
-            && self.elements.iter().all(|it| {
-                it.kind.is_plain() && !it.kind.is_text()
-                    || it.kind == Kind::Other && is_nameless(it)
-            })
+        let is_decoration = |it: &Element| match it.kind {
+            Kind::Other => it.label.is_none() && it.id.is_none(),
+            kind => kind.is_plain() && !kind.is_text(),
+        };
+        self.elements.len() <= 2 && self.elements.iter().all(is_decoration)
     }
 }
 

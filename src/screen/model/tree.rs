@@ -1,7 +1,7 @@
-//! What a device says is on its screen, as one flat list of nodes in upright points.
+//! The accessibility tree that a device gives, as one flat list of nodes in upright points.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::Range;
+use std::ops::{Index, Range};
 
 use foldhash::fast::FixedState;
 
@@ -24,24 +24,28 @@ pub struct Tree {
     pub truncated: bool,
     /// Whether this reader marks the field that has the keyboard focus.
     pub reports_focus: bool,
-    /// What the keyboard hides. This is off screen when the keyboard is parked.
+    /// The region that the keyboard hides. A dismissed keyboard can stay in the tree, off screen.
     pub keyboard: Option<Rect>,
     /// What the platform knows to lie over the page, the topmost first.
     pub occluders: Vec<Occluder>,
     pub insets: Insets,
-    /// Whether the reader gives containers, so that what is in no scroll view does not scroll.
+    /// Whether the reader gives containers. If so, a node outside every scroll view cannot scroll.
     pub shows_containers: bool,
 }
 
-/// Heights that differ from one platform and device to the next.
+/// The sizes of the system's own views, which the platform supplies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Insets {
-    /// Of the status bar.
+    /// The height of the status bar.
     pub top: f64,
-    /// Of the strip in which the system may keep a touch for itself.
+    /// The height of the strip at the bottom in which the system may take a touch for itself.
     pub bottom: f64,
-    /// Of one row of a bar's items.
+    /// The height of one row of a bar's items.
     pub bar_row: f64,
+    /// The height of the row with a large title or a search field under a bar's items.
+    pub title_row: f64,
+    /// The width that a switch takes up at the trailing edge of its row.
+    pub toggle: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,7 +63,7 @@ pub struct Node {
     pub reported_frame: Rect,
     pub traits: Traits,
     pub stability: Stability,
-    /// Those of a ticking text's numbers that tick, as [`super::text::numbers`] gives them.
+    /// The numbers in its text that keep changing, as [`crate::common::text::numbers`] gives them.
     pub ticking_numbers: Vec<u64>,
     pub parent: Option<usize>,
     /// One past the last descendant.
@@ -69,7 +73,7 @@ pub struct Node {
 /// What earlier reads have shown of a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stability {
-    /// It has held for longer than a clock would.
+    /// It has stayed the same for too long to be a clock.
     Steady,
     #[default]
     Unknown,
@@ -85,7 +89,7 @@ pub struct Traits {
     pub editing: bool,
     pub back: bool,
     pub web: bool,
-    /// Its label had a character of an icon font, which is left out.
+    /// Its label had a character of an icon font, which has been removed.
     pub icon: bool,
     /// It stands for a whole sheet, whose contents the reader left out.
     pub sheet: bool,
@@ -93,46 +97,61 @@ pub struct Traits {
     pub sidebar: bool,
 }
 
+impl Index<usize> for Tree {
+    type Output = Node;
+
+    fn index(&self, index: usize) -> &Node {
+        &self.nodes[index]
+    }
+}
+
 impl Tree {
+    pub fn indices(&self) -> Range<usize> {
+        0..self.nodes.len()
+    }
+
+    /// Whether `inner` is `outer` or one of its descendants.
+    pub fn contains(&self, outer: usize, inner: usize) -> bool {
+        self.subtree(outer).contains(&inner)
+    }
     pub fn subtree(&self, index: usize) -> Range<usize> {
-        index..self.nodes[index].end
+        index..self[index].end
     }
 
     pub fn descendants(&self, index: usize) -> &[Node] {
-        &self.nodes[index + 1..self.nodes[index].end]
+        &self.nodes[index + 1..self[index].end]
     }
 
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
-        let inside = move |child: usize| Some(child).filter(|&child| child < self.nodes[index].end);
-        std::iter::successors(inside(index + 1), move |&child| inside(self.nodes[child].end))
+        let inside = move |child: usize| Some(child).filter(|&child| child < self[index].end);
+        std::iter::successors(inside(index + 1), move |&child| inside(self[child].end))
     }
 
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.nodes[index].parent, |&above| self.nodes[above].parent)
+        std::iter::successors(self[index].parent, |&above| self[above].parent)
     }
 
     pub fn is_inside(&self, index: usize, test: impl Fn(Kind) -> bool) -> bool {
-        self.ancestors(index).any(|above| test(self.nodes[above].kind))
+        self.ancestors(index).any(|above| test(self[above].kind))
     }
 
-    /// The nearest scroll view around a node.
-    pub fn scroll_area(&self, index: usize) -> Option<usize> {
-        self.ancestors(index).find(|&above| self.nodes[above].kind.scrolls())
+    /// The scroll views around a node, the nearest first.
+    pub fn scroll_areas(&self, index: usize) -> impl Iterator<Item = usize> {
+        self.ancestors(index).filter(|&above| self[above].kind.scrolls())
     }
 
     /// False if the tree shows that scrolling leaves the node where it is.
     pub fn may_scroll(&self, index: usize) -> bool {
-        self.scroll_area(index).is_some()
+        self.is_inside(index, Kind::scrolls)
             || !self.shows_containers
-                && self.nodes[index].kind != Kind::Tab
+                && self[index].kind != Kind::Tab
                 && !self.is_inside(index, Kind::is_bar)
     }
 
-    /// Whether it is a window or a window's own child, as what is presented over a whole page is.
+    /// Whether it is a window or a window's child, which is where a modal view is presented.
     pub fn is_presented(&self, index: usize) -> bool {
-        let above: Vec<Kind> =
-            self.ancestors(index).take(2).map(|it| self.nodes[it].kind).collect();
-        self.nodes[index].kind == Kind::Window
+        let above: Vec<Kind> = self.ancestors(index).take(2).map(|it| self[it].kind).collect();
+        self[index].kind == Kind::Window
             || matches!(above[..], [Kind::Window, ..] | [Kind::Group, Kind::Application])
     }
 
@@ -140,20 +159,17 @@ impl Tree {
         Rect::sized(self.bounds.width, self.insets.top)
     }
 
-    pub fn home_strip(&self) -> Rect {
-        Rect::between(
-            0.0,
-            self.bounds.height - self.insets.bottom,
-            self.bounds.width,
-            self.bounds.height,
-        )
+    /// The strip at the bottom in which the system may take a touch for itself.
+    pub fn gesture_area(&self) -> Rect {
+        let Rect { width, height, .. } = self.bounds;
+        Rect::between(0.0, height - self.insets.bottom, width, height)
     }
 
     pub fn has_web_content(&self) -> bool {
         self.nodes.iter().any(|node| node.traits.web)
     }
 
-    /// Equal for trees that differ only in values, states, digits and the width of text.
+    /// A hash that is equal for trees that differ only in values, states, digits and text widths.
     pub fn layout_key(&self) -> u64 {
         let mut hasher = FixedState::default().build_hasher();
         for node in &self.nodes {
@@ -168,7 +184,7 @@ impl Tree {
 
     /// Makes `child` the last child of `parent`.
     pub fn adopt(&mut self, parent: usize, child: Node) {
-        let at = self.nodes[parent].end;
+        let at = self[parent].end;
         for above in self.ancestors(parent).chain([parent]).collect::<Vec<_>>() {
             self.nodes[above].end += 1;
         }
@@ -180,8 +196,8 @@ impl Tree {
             occluder.node += usize::from(occluder.node >= at);
             for nodes in &mut occluder.hides {
                 let grows = nodes.end > at || nodes.end == at && nodes.contains(&parent);
-                *nodes =
-                    nodes.start + usize::from(nodes.start >= at)..nodes.end + usize::from(grows);
+                nodes.start += usize::from(nodes.start >= at);
+                nodes.end += usize::from(grows);
             }
         }
         self.nodes.insert(at, Node { parent: Some(parent), end: at + 1, ..child });
@@ -200,10 +216,10 @@ impl Tree {
 }
 
 impl Node {
-    /// Whether a point read found this node. Types are left out, because a point read has none of
-    /// the context that refines them.
+    /// Whether `hit`, the result of a point read, is this node. Types are not compared, because a
+    /// node's type depends on its surroundings and a point read gives none.
     pub fn is_found_as(&self, hit: &Node) -> bool {
-        // A marquee has moved on by then.
+        // A marquee slides sideways between the tree read and the point read.
         let has_drifted = self.kind.is_text()
             && self.label == hit.label
             && self.frame.overlaps(hit.frame)
@@ -219,9 +235,17 @@ impl Node {
     pub fn is_named(&self) -> bool {
         self.label.is_some() || self.value.is_some() || self.id.is_some()
     }
+
+    pub fn has_id(&self, id: &str) -> bool {
+        self.id.as_deref() == Some(id)
+    }
+
+    pub fn has_label(&self, label: &str) -> bool {
+        self.label.as_deref() == Some(label)
+    }
 }
 
-/// A clock can tick between two reads.
+/// Digits are ignored, because a clock can tick between two reads.
 fn without_digits(label: &Option<String>) -> impl Iterator<Item = char> {
     label.iter().flat_map(|label| label.chars()).filter(|c| !c.is_numeric())
 }

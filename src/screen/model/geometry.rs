@@ -1,4 +1,4 @@
-//! Points and rectangles, in the upright interface's points.
+//! Points and rectangles, measured in points with the interface upright.
 
 use std::fmt;
 
@@ -39,9 +39,9 @@ pub enum Direction {
     Right,
 }
 
-/// Readers print one frame slightly differently from read to read.
+/// Frames that differ by this much are equal, as readers round differently from read to read.
 const TOLERANCE: f64 = 1.0;
-/// A thinner sliver of a larger element is too easy to miss.
+/// A touch too easily misses an element of which a thinner strip than this is visible.
 const THINNEST_TARGET: f64 = 6.0;
 
 impl Point {
@@ -61,7 +61,7 @@ impl fmt::Display for Point {
 }
 
 impl Direction {
-    /// The main direction of the way from one point to another.
+    /// The main direction of a movement from one point to another.
     pub fn between(from: Point, to: Point) -> Direction {
         match (to.x - from.x, to.y - from.y) {
             (dx, dy) if dx.abs() > dy.abs() && dx < 0 => Direction::Left,
@@ -121,6 +121,14 @@ impl Rect {
 
     pub fn is_empty(self) -> bool {
         !(self.width > 0.0 && self.height > 0.0)
+    }
+
+    pub fn shorter_side(self) -> f64 {
+        self.width.min(self.height)
+    }
+
+    pub fn is_at_origin(self) -> bool {
+        self.x == 0.0 && self.y == 0.0
     }
 
     pub fn is_landscape(self) -> bool {
@@ -193,13 +201,13 @@ impl Rect {
         .fold(Rect::default(), |best, part| if part.area() > best.area() { part } else { best })
     }
 
-    /// Whether enough of `whole` is left in this part of it to be sure of a touch.
+    /// Whether this visible part of `whole` is large enough to be touched reliably.
     pub fn is_touchable_part_of(self, whole: Rect) -> bool {
         let enough = |length: f64| (length - 0.01).clamp(1.5, THINNEST_TARGET);
         self.width >= enough(whole.width) && self.height >= enough(whole.height)
     }
 
-    /// On which side of `window` this lies, if too little of it is inside.
+    /// On which side of `window` this lies. Call it only if too little is inside to be touched.
     pub fn side_of(self, window: Rect) -> Direction {
         if self.y > window.bottom() - THINNEST_TARGET {
             Direction::Down
@@ -226,7 +234,7 @@ impl Rect {
         }
     }
 
-    /// The frame in quarter points, for hashing: fine enough to see the tail of an animation.
+    /// The frame in quarter points, for hashing. That is fine enough to show an animation ending.
     pub fn quantized(self) -> [i64; 4] {
         [self.x, self.y, self.width, self.height].map(|length| (length * 4.0).round() as i64)
     }

@@ -1,4 +1,4 @@
-//! The one kind of cover: a region, what it may hide, and how sure that is.
+//! Anything that may hide elements: its region, the nodes that it may hide, and how sure that is.
 
 use std::ops::Range;
 
@@ -6,26 +6,32 @@ use super::geometry::{Direction, Rect};
 
 #[derive(Clone, Debug)]
 pub struct Occluder {
-    /// The view that it is, or whose edge it is.
+    /// The view that does the hiding, or whose edge does.
     pub node: usize,
     pub region: Rect,
     /// The nodes that it may hide, in order.
     pub hides: Vec<Range<usize>>,
     pub certainty: Certainty,
-    /// Where what it hides has gone, if scrolling brings that out.
+    /// The direction in which to scroll to reveal what it hides, if scrolling can.
     pub side: Option<Direction>,
-    /// As in "the keyboard". The edge of a list has none.
+    /// Its name in messages, such as "the keyboard". The edge of a list has none.
     pub name: Option<String>,
-    /// Whether it is an alert, a menu or a sheet that has the screen to itself.
+    /// Whether it is an alert, a menu or a sheet that blocks the rest of the screen.
     pub is_modal: bool,
 }
 
-/// A tree does not say which views are opaque. A point read overturns all but `Certain`.
+/// A tree does not say which views are opaque, so a point read can overrule all but `Certain`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Certainty {
     Certain,
     Likely,
     Unlikely,
+}
+
+impl Certainty {
+    pub fn likely_if(is_likely: bool) -> Certainty {
+        if is_likely { Certainty::Likely } else { Certainty::Unlikely }
+    }
 }
 
 impl Occluder {
@@ -42,7 +48,7 @@ impl Occluder {
         Occluder { side: Some(side), ..self }
     }
 
-    /// Keeps to those of its nodes that pass `test`.
+    /// Narrows the nodes that it may hide to those that pass `test`.
     pub fn only_over(self, test: impl Fn(usize) -> bool) -> Occluder {
         let mut hides: Vec<Range<usize>> = Vec::new();
         for node in self.hides.iter().cloned().flatten().filter(|&node| test(node)) {

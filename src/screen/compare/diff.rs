@@ -1,34 +1,33 @@
-//! The one comparison of two screens.
+//! Compares two screens. Nothing else should decide whether a screen has changed.
 
 use std::collections::VecDeque;
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::element::Element;
-use super::kind::Kind;
-use super::snapshot::Snapshot;
-use super::tree::Stability;
+use crate::screen::listing::Snapshot;
+use crate::screen::model::{Element, Kind, Stability};
 
-/// More texts than this that slide at once are a page.
+/// If more texts than this slide at once, the page is moving and they are not marquees.
 const MOST_MARQUEES: usize = 3;
 
-/// What became of a screen. Clocks and marquees are left out.
+/// How a screen has changed. Clocks and marquees are ignored.
 #[derive(Default)]
 pub struct Diff<'a> {
-    /// Another app or an alert has come, the title and the controls are new, or most of all is.
+    /// It is a new page: the app differs, an alert has appeared, or the controls have changed
+    /// together with the title or with most of the elements.
     pub page: bool,
-    /// What names the screen differs: the app, whether an alert is up, or the title's words.
+    /// The app or the title's words differ, or an alert has appeared or gone.
     pub title: bool,
-    /// A control came, left or has another state, or a number that is no clock has changed.
+    /// A control has appeared, gone or changed state, or a number that is not a clock has changed.
     pub controls: bool,
-    /// A message came or left, or something was reworded, greyed, covered or uncovered.
+    /// Something has appeared or gone, or was reworded, disabled, enabled, covered or uncovered.
     pub text: bool,
-    /// Something came, left or is in another place.
+    /// Something has appeared, gone or moved.
     pub moved: bool,
     /// A text has changed, and it is too early to tell whether it is a clock.
     pub unclear: bool,
-    /// What was listed and is no more, and what is listed and was not. What was reworded is in both.
+    /// The elements that are no longer listed, and those that are new. A reworded one is in both.
     pub gone: Vec<&'a Element>,
     pub came: Vec<&'a Element>,
 }
@@ -42,7 +41,7 @@ struct Item<'a> {
 /// The elements of two reads, paired off.
 #[derive(Default)]
 struct Pairing<'a> {
-    /// The earlier of each pair first.
+    /// Each pair has the earlier element first.
     pairs: Vec<(Item<'a>, Item<'a>)>,
     gone: Vec<Item<'a>>,
     came: Vec<Item<'a>>,
@@ -67,7 +66,7 @@ impl<'a> Diff<'a> {
             || old.alert != new.alert
             || diff.gone.iter().any(|it| it.kind.is_control())
             || diff.has_new_controls(before, now, has_shifted);
-        shown.into_iter().for_each(|(old, new)| diff.add(old, new));
+        shown.into_iter().for_each(|(old, new)| diff.compare(old, new));
 
         diff.title = (&old.app, old.alert) != (&new.app, new.alert)
             || match (old.title_element(), new.title_element()) {
@@ -87,9 +86,9 @@ impl<'a> Diff<'a> {
         diff.page = match (old.alert, new.alert) {
             _ if old.app != new.app => true,
             (false, true) => true,
-            // An alert that leaves only uncovers the old page.
+            // An alert that closes only uncovers the old page.
             (true, false) => false,
-            // A title can be a message too, so the controls must have changed with it.
+            // A title can also show a status, so the controls must have changed with it.
             _ => diff.title && (lost_control || gained_control) || is_replaced && lost_control,
         };
         diff
@@ -109,7 +108,8 @@ impl<'a> Diff<'a> {
         self.gone.iter().any(|old| !self.came.iter().any(|new| new.same_but_for_digits(old)))
     }
 
-    /// One line of new buttons that pushes nothing aside is what a toast brings, such as Undo.
+    /// One line of new buttons that moves nothing does not count, as a toast's Undo looks like
+    /// that.
     fn has_new_controls(&self, before: &Snapshot, now: &Snapshot, has_shifted: bool) -> bool {
         let controls: Vec<_> = self.came.iter().filter(|it| it.kind.is_control()).collect();
         let has_grown = now.screen.elements.len() > before.screen.elements.len();
@@ -121,14 +121,14 @@ impl<'a> Diff<'a> {
         })
     }
 
-    fn add(&mut self, old: &'a Element, new: &'a Element) {
-        let is_users = new.kind.is_field() || new.kind.is_toggle();
+    fn compare(&mut self, old: &'a Element, new: &'a Element) {
+        let is_editable = new.kind.is_field() || new.kind.is_toggle();
         self.controls |= (old.selected, old.focused) != (new.selected, new.focused)
-            || is_users && old.value != new.value;
+            || is_editable && old.value != new.value;
         self.text |= old.disabled != new.disabled;
         let is_number = old.same_but_for_digits(new);
         match (old.stability, new.stability) {
-            _ if old.is(new) && (is_users || old.value == new.value) => return,
+            _ if old.is(new) && (is_editable || old.value == new.value) => return,
             (_, Stability::Ticking) => return,
             (Stability::Ticking, _) if is_number => return,
             (Stability::Unknown | Stability::Ticking, Stability::Unknown) => self.unclear = true,
@@ -143,7 +143,8 @@ impl<'a> Diff<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    /// By place if the layout has held. Otherwise by name, and what is left by its line.
+    /// Pairs elements in order if the layout is unchanged. Otherwise it pairs them by name, and the
+    /// rest by their line.
     fn of(before: &'a Snapshot, now: &'a Snapshot) -> Pairing<'a> {
         let (olds, news) = (items(before), items(now));
         let is_in_place = |(old, new): (&Item, &Item)| {
@@ -167,9 +168,9 @@ impl<'a> Pairing<'a> {
     ) {
         let mut places = HashMap::<K, VecDeque<usize>>::default();
         for (place, old) in self.gone.iter().enumerate() {
-            key(old.element)
-                .into_iter()
-                .for_each(|it| places.entry(it).or_default().push_back(place));
+            if let Some(key) = key(old.element) {
+                places.entry(key).or_default().push_back(place);
+            }
         }
         let mut olds: Vec<_> = self.gone.drain(..).map(Some).collect();
         self.came.retain(|&new| {
@@ -190,8 +191,8 @@ fn items(snapshot: &Snapshot) -> Vec<Item<'_>> {
     items
 }
 
-/// Text may grow with its words and push its neighbours along, and a few texts may slide sideways
-/// for ever, each on a line of its own.
+/// Whether elements have moved. It does not count that a reworded text pushes its neighbours along,
+/// or that a few texts slide sideways as marquees, each on a line of its own.
 fn has_shifted(pairs: &[(&Element, &Element)]) -> bool {
     let reworded: Vec<_> = pairs.iter().filter(|(old, new)| !old.is(new)).collect();
     let is_elsewhere = |(old, new): &&(&Element, &Element)| {

@@ -1,14 +1,12 @@
-//! Finds the items of a bar that the reader gives no children, by point reads along it.
+//! Finds a bar's items by point reads along it, when the reader gives the bar no children.
 
-use super::findings::{BarRead, Findings};
-use super::geometry::{Point, Rect};
-use super::kind::Kind;
-use super::tree::{Node, Tree};
+use crate::screen::cover::{BarRead, Findings};
+use crate::screen::model::{Kind, Node, Point, Rect, Tree};
 
 /// A bar's smallest button is wider than this.
 const STEP: f64 = 34.0;
 
-/// Where to read next, until the bar has been read from end to end.
+/// Where to read next, or `None` once the bar has been read from end to end.
 pub fn next_point(tree: &Tree, bar: Rect, findings: &Findings) -> Option<Point> {
     let reads = || findings.bar_reads.iter().filter(|read| read.bar == bar);
     let row = Point::rounded(bar.x + 30.0, bar.y + bar.height.min(tree.insets.bar_row) / 2.0);
@@ -21,13 +19,13 @@ pub fn next_point(tree: &Tree, bar: Rect, findings: &Findings) -> Option<Point> 
         return Some(Point { x: x as i32, ..row });
     }
     // A taller navigation bar has a large title or a search field under its buttons.
-    let lower = Point::rounded(bar.x + 50.0, bar.bottom() - 30.0);
+    let lower = Point::rounded(bar.x + 50.0, bar.bottom() - tree.insets.title_row / 2.0);
     (bar.height >= tree.insets.bar_row * 2.0 && reads().all(|read| read.at != lower))
         .then_some(lower)
 }
 
+/// Records a read. If an item is no longer where it was, the whole bar has to be read again.
 pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut Findings) {
-    let earlier = findings.bar_reads.iter().position(|read| (read.bar, read.at) == (bar, at));
     let is_in_tree = |hit: &Node| tree.nodes.iter().any(|node| node.is_found_as(hit));
     let item = hit.filter(|hit| {
         (hit.kind.is_listed() || hit.label.is_some())
@@ -36,32 +34,32 @@ pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut
             && hit.frame.width < bar.width - 1.0
             && !is_in_tree(hit)
     });
-    let is_in_place = |read: &BarRead| match (&read.item, &item) {
-        (Some(old), Some(new)) => old.frame.coincides(new.frame),
-        _ => false,
+    let is_in_place = |read: &BarRead| {
+        read.item
+            .as_ref()
+            .zip(item.as_ref())
+            .is_some_and(|(old, new)| old.frame.coincides(new.frame))
     };
-    match earlier {
-        Some(earlier) if is_in_place(&findings.bar_reads[earlier]) => {
-            return findings.bar_reads[earlier].item = item;
-        }
+    match findings.bar_reads.iter_mut().find(|read| (read.bar, read.at) == (bar, at)) {
+        Some(earlier) if is_in_place(earlier) => return earlier.item = item,
         Some(_) => findings.bar_reads.retain(|read| read.bar != bar),
         None => findings.bar_reads.push(BarRead { bar, at, item }),
     }
-    // They name nodes by their places, which the items shift.
+    // Depth reads refer to nodes by index, and adding items shifts the indices.
     findings.depths.clear();
 }
 
 /// The tree with the items of each bar that has been read from end to end, if there are any.
 pub fn added_to(tree: &Tree, findings: &Findings) -> Option<Tree> {
-    let mut fuller: Option<Tree> = None;
+    let mut with_items: Option<Tree> = None;
     for BarRead { bar, item, .. } in &findings.bar_reads {
         let Some(item) = item.clone().filter(|_| next_point(tree, *bar, findings).is_none()) else {
             continue;
         };
-        let tree = fuller.get_or_insert_with(|| tree.clone());
+        let tree = with_items.get_or_insert_with(|| tree.clone());
         let holds_items = |kind: Kind| kind.is_bar() || kind == Kind::SegmentedControl;
         let parent = tree.nodes.iter().rposition(|it| holds_items(it.kind) && it.frame == *bar)?;
-        let kind = match (tree.nodes[parent].kind, item.kind) {
+        let kind = match (tree[parent].kind, item.kind) {
             (Kind::TabBar | Kind::SegmentedControl, Kind::Button) => Kind::Tab,
             (Kind::NavigationBar, Kind::StaticText) => Kind::Heading,
             (_, kind) if kind.is_listed() => kind,
@@ -69,5 +67,5 @@ pub fn added_to(tree: &Tree, findings: &Findings) -> Option<Tree> {
         };
         tree.adopt(parent, Node { kind, ..item });
     }
-    fuller
+    with_items
 }

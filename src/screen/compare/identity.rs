@@ -1,47 +1,45 @@
-//! Finds an element again in a later read. An element is its name and the row that it sits in.
+//! Finds an element again in a later read. An element is identified by its name and by its row. Its
+//! twins are the other elements of the same name.
 
 use foldhash::HashSet;
 
 use super::diff::Diff;
-use super::element::{Element, Name};
 use super::rows::Rows;
-use super::snapshot::Snapshot;
 use crate::common::text;
+use crate::screen::listing::Snapshot;
+use crate::screen::model::{Element, Name};
 
 impl Snapshot {
-    /// Finds here an element of an earlier listing.
+    /// Finds an element of an earlier listing in this read.
     ///
-    /// The next page or the next row often has a button of the same name in the same place, so
-    /// the element's surroundings must have stayed too.
+    /// The next page or the next row often has a button of the same name in the same place, so the
+    /// element's surroundings must be unchanged too.
     pub fn find_same(&self, shown: &Snapshot, wanted: &Element) -> Option<&Element> {
         let found = self.find_by_words(shown, wanted)?;
         let has_twins = shown.everything().any(|it| it.is(wanted) && it.node != wanted.node);
         // Rows can differ in nothing but what their fields hold.
-        (!has_twins || Rows::of(self).entries(found) == Rows::of(shown).entries(wanted))
+        (!has_twins || Rows::of(self).field_values(found) == Rows::of(shown).field_values(wanted))
             .then_some(found)
     }
 
-    /// Whether an element, in its row, has left its point and another has taken it. Something that
-    /// has opened over it has not.
+    /// Whether an element has moved from its point, and another has taken its place. It does not
+    /// count if something has opened over the element.
     pub fn has_displaced(&self, earlier: &Snapshot, old: &Element) -> bool {
         let is_there = |it: &&Element| it.frame.contains(old.point);
-        // A tab is chosen as the finger comes down, and all around it changes.
+        // A tab is selected as soon as the finger comes down, and then all around it changes.
         let is_chosen = |it: &Element| it.is(old) && it.selected != old.selected;
-        let is_covered = || {
-            let hidden = self.hidden.iter().map(|it| &it.element);
-            hidden.filter(is_there).any(|it| it.is(old))
-        };
+        let mut covered = self.hidden.iter().map(|it| &it.element).filter(is_there);
         let there = || self.screen.elements.iter().filter(is_there);
         !(self.screen.alert
             || Diff::between(earlier, self).is_still()
             || there().next().is_none() && self.screen.app == earlier.screen.app
             || there().any(is_chosen)
-            || is_covered()
+            || covered.any(|it| it.is(old))
             || self.find_same(earlier, old).filter(is_there).is_some())
     }
 
-    /// Whether an element is as it was in its row, while its namesakes have changed places with it
-    /// or one of them has gone.
+    /// Whether an element is unchanged in its row, while its twins have been reordered or one has
+    /// gone. That suggests that a tap hit a twin instead.
     pub fn has_traded_places(&self, earlier: &Snapshot, old: &Element) -> bool {
         let (rows, old_rows) = (Rows::of(self), Rows::of(earlier));
         let (twins, old_twins) = (rows.twins_of(old), old_rows.twins_of(old));
@@ -50,15 +48,14 @@ impl Snapshot {
         }
         let is_untouched = |it: &Element| {
             (&it.value, it.selected, it.disabled) == (&old.value, old.selected, old.disabled)
-                && rows.entries(it) == old_rows.entries(old)
+                && rows.field_values(it) == old_rows.field_values(old)
         };
-        let rank = |all: &[&Element], one: &Element| all.iter().position(|it| it.node == one.node);
         let [mut own, mut old_own] = [(&rows, &twins), (&old_rows, &old_twins)]
             .map(|(rows, twins)| rows.select(twins, &old_rows.around(old)));
         own.retain(|it| is_untouched(it));
-        old_own.retain(|it| old_rows.entries(it) == old_rows.entries(old));
+        old_own.retain(|it| old_rows.field_values(it) == old_rows.field_values(old));
         matches!((&own[..], &old_own[..]), ([own], [_])
-            if twins.len() < old_twins.len() || rank(&twins, own) != rank(&old_twins, old))
+            if twins.len() < old_twins.len() || own.position_in(&twins) != old.position_in(&old_twins))
     }
 
     /// Whether its title is the earlier one, or is known to have changed by itself.
@@ -71,7 +68,7 @@ impl Snapshot {
 
     fn find_by_words(&self, shown: &Snapshot, wanted: &Element) -> Option<&Element> {
         let (now, then) = (&self.screen, &shown.screen);
-        let index = then.elements.iter().position(|it| it.node == wanted.node)?;
+        let index = wanted.position_in(&then.elements)?;
         let diff = Diff::between(shown, self);
         if diff.title || !self.has_title_of(shown) {
             return None;
@@ -100,12 +97,12 @@ impl Snapshot {
         let found = match (&twins[..], &old_twins[..]) {
             ([only], [_]) => {
                 let new_row = rows.around(only);
-                // A message may have come beside it, or gone.
+                // The row is the same if it has only gained elements or only lost some, such as a
+                // message.
                 let has_lost = row.iter().any(|old| !new_row.iter().any(|it| it.is_still(old)));
                 let has_gained = new_row.iter().any(|it| !row.iter().any(|old| it.is_still(old)));
-                let is_replaced =
-                    has_lost && has_gained || self.is_reworded_near(only, shown, wanted);
-                Some(*only).filter(|_| !is_replaced)
+                let is_same_row = !(has_lost && has_gained);
+                Some(*only).filter(|_| is_same_row && !self.is_reworded_near(only, shown, wanted))
             }
             _ => match (&rows.select(&twins, &row)[..], &old_rows.select(&old_twins, &row)[..]) {
                 ([only], [_]) if !row.is_empty() => Some(*only),
@@ -115,7 +112,7 @@ impl Snapshot {
         found.filter(|it| it.is_still(wanted) && diff.gone.len() * 2 < then.elements.len())
     }
 
-    /// Finds a control again after acting on it, though its row may have moved among its like.
+    /// Finds a control again after acting on it, even if its row has moved among similar rows.
     pub fn follow(&self, earlier: &Snapshot, old: &Element) -> Option<&Element> {
         let nearest = self.find_again(old)?;
         let twins: Vec<_> = self.everything().filter(|it| it.is(nearest)).collect();
@@ -136,18 +133,12 @@ impl Snapshot {
     pub fn find_again(&self, old: &Element) -> Option<&Element> {
         let same_type = || self.everything().filter(|it| it.kind == old.kind && it.id == old.id);
         let namesakes = same_type().filter(|it| it.label == old.label);
-        namesakes.min_by_key(|it| it.distance_to(old)).or_else(|| {
-            same_type().find(|it| {
-                it.frame.overlaps(old.frame) && (old.id.is_some() || it.has_label_like(old))
-            })
-        })
+        let mut in_place = same_type().filter(|it| it.frame.overlaps(old.frame));
+        let nearest = namesakes.min_by_key(|it| it.distance_to(old));
+        nearest.or_else(|| in_place.find(|it| old.id.is_some() || it.has_label_like(old)))
     }
 
-    pub fn everything(&self) -> impl Iterator<Item = &Element> {
-        self.screen.elements.iter().chain(self.hidden.iter().map(|hidden| &hidden.element))
-    }
-
-    /// Whether something near an element has given way to something new, whatever its type.
+    /// Whether something near an element has been replaced by something with other words.
     fn is_reworded_near(&self, element: &Element, earlier: &Snapshot, old: &Element) -> bool {
         let only_near = |own: &Snapshot, center: &Element, other: &Snapshot| {
             let names: HashSet<_> = other.everything().map(Element::words).collect();
@@ -169,13 +160,13 @@ impl Snapshot {
 }
 
 impl<'a> Rows<'a> {
-    /// What the element and the fields of its row hold.
-    fn entries(&self, element: &'a Element) -> Vec<&'a Option<String>> {
+    /// The values of the fields in the element's row, including its own.
+    fn field_values(&self, element: &'a Element) -> Vec<&'a Option<String>> {
         let row = self.around(element).into_iter().chain([element]);
         row.filter(|it| it.kind.is_field()).map(|it| &it.value).collect()
     }
 
-    /// Those of `twins` that sit in such a row.
+    /// Those of `twins` whose row has the same contents as `row`.
     fn select(&self, twins: &[&'a Element], row: &[&Element]) -> Vec<&'a Element> {
         let is_in_it = |twin: &&Element| {
             let own = self.around(twin);
@@ -197,7 +188,7 @@ impl Element {
         (self.name(), self.value.as_deref().filter(|_| self.kind.is_plain()))
     }
 
-    /// Whether each of its numbers is as it was, or is one that ticks.
+    /// Whether each of its numbers is unchanged, or is one that is known to tick.
     fn has_numbers_of(&self, old: &Element) -> bool {
         let numbers = |it: &Element| -> Vec<u64> {
             it.label.as_deref().into_iter().chain(it.words().1).flat_map(text::numbers).collect()
@@ -206,7 +197,7 @@ impl Element {
         pairs.all(|(new, old)| new == old || self.ticking_numbers.contains(&new))
     }
 
-    /// A sum that keeps changing is still not the sum that was shown.
+    /// Whether it ticks and is not an amount of money. A price that has changed always matters.
     fn ticks_harmlessly(&self) -> bool {
         let is_currency =
             |c| matches!(c, '$' | '¢'..='¥' | '฿' | '\u{20A0}'..='\u{20C0}' | '円' | '元');

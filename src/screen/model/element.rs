@@ -1,5 +1,6 @@
-//! One thing on screen that has a line of its own.
+//! An element is something on screen that has its own line in a listing.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -18,12 +19,12 @@ pub struct Element {
     pub value: Option<String>,
     pub id: Option<String>,
     pub placeholder: Option<String>,
-    /// Where a touch operates it.
+    /// Where to touch it.
     pub point: Point,
-    /// True of a row-wide switch whose toggle is not in the tree.
+    /// True for a row-wide switch whose toggle is not in the tree, so that its place is guessed.
     pub point_is_estimate: bool,
     pub frame: Rect,
-    /// The part that shows and responds, around `point`.
+    /// The part around `point` that is visible and takes touches.
     pub visible: Rect,
     pub disabled: bool,
     pub selected: bool,
@@ -33,12 +34,12 @@ pub struct Element {
     pub stability: Stability,
     #[serde(skip)]
     pub ticking_numbers: Vec<u64>,
-    /// Its place in the tree that it came from.
+    /// The index of its node in the tree that it came from.
     pub node: usize,
 }
 
 /// An element's type, label and identifier.
-pub(super) type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
+pub type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
 
 /// An element that is in the tree but cannot be reached.
 pub struct Hidden {
@@ -46,14 +47,16 @@ pub struct Hidden {
     pub whereabouts: Whereabouts,
 }
 
+/// Why an element cannot be reached.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Whereabouts {
-    /// Scrolling would bring it out. It may be `under` something, which is named.
+    /// Scrolling towards `side` would reveal it. `under` names what covers it now, if anything
+    /// does.
     Off {
         side: Direction,
         under: Option<String>,
     },
-    /// Under what is named, and scrolling would not help.
+    /// It is under the named view, and scrolling would not help.
     Covered(String),
     UnderModal,
 }
@@ -72,7 +75,7 @@ impl Element {
         Element { point: visible.center(), visible, ..self }
     }
 
-    /// Whether the two have one type and one name, wherever each is and whatever it holds.
+    /// Whether the two have the same type, label and identifier. Places and values may differ.
     pub fn is(&self, other: &Element) -> bool {
         self.name() == other.name()
     }
@@ -87,7 +90,7 @@ impl Element {
         self.stability == Stability::Ticking
     }
 
-    /// The host-side reader gives a spinner no type, only its label.
+    /// Some readers give a spinner no type, so its label counts too.
     pub fn is_spinner(&self) -> bool {
         let says_so = |label: &str| {
             let label = label.to_lowercase();
@@ -98,21 +101,26 @@ impl Element {
             || !self.kind.is_control() && self.label.as_deref().is_some_and(says_so)
     }
 
-    pub(super) fn name(&self) -> Name<'_> {
+    pub fn name(&self) -> Name<'_> {
         (self.kind, &self.label, &self.id)
     }
 
-    pub(super) fn words_of_label(&self) -> Option<String> {
+    pub fn words_of_label(&self) -> Option<String> {
         self.label.as_ref().map(|label| label.replace(char::is_numeric, ""))
     }
 
-    /// Its type, top and height, which stay while its words change.
-    pub(super) fn line(&self) -> (Kind, i64, i64) {
+    /// Its index among other elements of the same tree.
+    pub fn position_in(&self, elements: &[impl Borrow<Element>]) -> Option<usize> {
+        elements.iter().position(|it| it.borrow().node == self.node)
+    }
+
+    /// Its type, top and height, which stay the same when its text changes.
+    pub fn line(&self) -> (Kind, i64, i64) {
         let [_, y, _, height] = self.frame.quantized();
         (self.kind, y, height)
     }
 
-    pub(super) fn shares_line_with(&self, other: &Element) -> bool {
+    pub fn shares_line_with(&self, other: &Element) -> bool {
         let holds_middle = |outer: &Element, inner: &Element| {
             (outer.frame.y..outer.frame.bottom()).contains(&inner.frame.center().y.into())
         };

@@ -3,11 +3,10 @@
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::char::is_combining_mark;
 
-use super::element::Element;
-use super::target::{Matching, Selector, Target};
 use crate::common::{Code, Result, folded, one_line, quoted};
+use crate::screen::model::{Element, Matching, Selector, Target};
 
-/// Words that turn what follows them round, in the languages that put them first.
+/// Words that negate what follows them, in the languages that put them first.
 const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|nicht|kein|keine|nie|\
     ohne|pas|sans|jamais|sin|nunca|não|sem|senza|niet|geen|inte|ej|ikke|ei|nem|nu|не|нет|ні|без|δεν|\
     לא|لا|غير|tidak|belum|không|chưa|안|못";
@@ -15,7 +14,7 @@ const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|ni
 const ATTACHED_NEGATIONS: [&str; 10] =
     ["不", "未", "非", "无", "無", "没", "沒", "没有", "沒有", "ไม่"];
 
-/// The best first.
+/// How well an element matches, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Id,
@@ -36,11 +35,8 @@ pub fn regex(text: &str) -> Result<Regex> {
     RegexBuilder::new(text).case_insensitive(true).build().map_err(|error| {
         let cause = error.to_string();
         let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Code::Usage.with(format!(
-            "{} is not a regular expression: {}",
-            quoted(text),
-            one_line(cause)
-        ))
+        let (text, cause) = (quoted(text), one_line(cause));
+        Code::Usage.with(format!("{text} is not a regular expression: {cause}"))
     })
 }
 
@@ -62,10 +58,8 @@ impl<'a> Pattern<'a> {
                 whole.or(is_its_value.then_some(Tier::Alias))
             }
             Pattern::Regex(regex) => {
-                let finds = |text: &Option<String>| {
-                    text.as_deref()
-                        .is_some_and(|it| regex.is_match(it) || regex.is_match(&folded(it)))
-                };
+                let is_match = |text: &str| regex.is_match(text) || regex.is_match(&folded(text));
+                let finds = |text: &Option<String>| text.as_deref().is_some_and(is_match);
                 let others = [&element.value, &element.id, &element.placeholder];
                 let by_label = finds(&element.label).then_some(Tier::Label);
                 by_label.or(others.into_iter().any(finds).then_some(Tier::Alias))
@@ -77,18 +71,18 @@ impl<'a> Pattern<'a> {
 impl Target {
     /// Whether it names the element by only a part of its label or value.
     pub fn is_part_of(&self, element: &Element) -> bool {
-        let text = match &self.selector {
-            Selector::Text(text) => text.clone(),
-            Selector::Id(id) if element.id.as_ref() != Some(id) => format!("#{id}"),
-            Selector::Id(_) | Selector::Index(_) | Selector::Point(_) => return false,
-        };
+        let Some(text) = self.selector.as_label() else { return false };
         let tier = |matching| Pattern::new(&text, matching).ok()?.tier(element);
-        self.matching == Matching::Usual
-            && tier(Matching::Usual).is_some()
-            && tier(Matching::Exact).is_none()
+        let is_loose = self.matching == Matching::Usual && !self.is_id_of(element);
+        is_loose && tier(Matching::Usual).is_some() && tier(Matching::Exact).is_none()
     }
 
-    /// A row's label is its name, and then its details after a comma. A listing cuts a long one.
+    pub(super) fn is_id_of(&self, element: &Element) -> bool {
+        matches!(&self.selector, Selector::Id(id) if element.id.as_ref() == Some(id))
+    }
+
+    /// Whether it gives the element's name in full. In a row's label, details follow the name after
+    /// a comma, and a listing shortens a long label.
     pub(super) fn is_name_of(&self, element: &Element) -> bool {
         let (Selector::Text(text), Some(label)) = (&self.selector, &element.label) else {
             return false;
@@ -99,40 +93,33 @@ impl Target {
 }
 
 fn tier(element: &Element, typed: &str, wanted: &str) -> Option<Tier> {
-    let [label, value, id, placeholder] =
-        [&element.label, &element.value, &element.id, &element.placeholder]
-            .map(|it| it.as_deref().map(folded));
-    // An identifier that only repeats the label must not lift a heading above a button.
+    let texts = [&element.label, &element.value, &element.id, &element.placeholder];
+    let [label, value, id, placeholder] = texts.map(|it| it.as_deref().map(folded));
+    let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
+    let first_in = |text: &Option<String>| occurrences(text.as_deref()?, wanted).next();
+    // An identifier that only repeats the label must not rank a heading above a button.
     if element.id.as_deref() == Some(typed) && element.id != element.label {
         Some(Tier::Id)
     } else if wanted.is_empty() {
         None
-    } else if label.as_deref() == Some(wanted) {
+    } else if equals(&label) {
         Some(Tier::Label)
-    } else if [&id, &placeholder].iter().any(|it| it.as_deref() == Some(wanted))
-        || label.is_none() && value.as_deref() == Some(wanted)
-    {
+    } else if equals(&id) || equals(&placeholder) || label.is_none() && equals(&value) {
         Some(Tier::Alias)
-    } else if label.as_deref().is_some_and(|label| {
-        occurrences(label, wanted).next() == Some(0) || is_clipped_from(label, wanted)
-    }) {
+    } else if first_in(&label) == Some(0) || label.iter().any(|it| is_clipped_from(it, wanted)) {
         Some(Tier::Prefix)
     } else {
-        [label, value, placeholder]
-            .iter()
-            .flatten()
-            .any(|name| occurrences(name, wanted).next().is_some())
-            .then_some(Tier::Substring)
+        [label, value, placeholder].iter().find_map(first_in).map(|_| Tier::Substring)
     }
 }
 
-/// A long name copied from a listing ends in the ellipsis that cut it.
+/// A long label that was copied from a listing ends in the ellipsis with which it was shortened.
 fn is_clipped_from(label: &str, wanted: &str) -> bool {
     wanted.strip_suffix("...").is_some_and(|start| start.len() > 20 && label.starts_with(start))
 }
 
-/// Where `wanted` occurs and keeps its meaning: "Follow" is no part of "Unfollow", "Signed in" of
-/// "Not signed in", or "Row 1" of "Row 12".
+/// Where `wanted` occurs with its meaning intact. "Follow" does not occur in "Unfollow", nor
+/// "Signed in" in "Not signed in", nor "Row 1" in "Row 12".
 fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
     name.match_indices(wanted).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&name[..at], &name[at + wanted.len()..]);

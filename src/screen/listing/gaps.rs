@@ -1,20 +1,11 @@
-//! Finds the parts of the screen that are certainly drawn with something in them, but whose
-//! contents we were not given.
+//! Finds the parts of the screen that must have content, but for which the reader gave none.
 
-use super::contents::Gap;
-use super::element::Element;
-use super::geometry::Rect;
-use super::kind::Kind;
-use super::tree::{Node, Tree};
+use crate::screen::cover::Cover;
+use crate::screen::model::{Element, Gap, Kind, Node, Rect, Tree};
 
-/// Each gap with its frame. `is_on_top` says whether a node is clear of what lies over the page.
-pub fn find(
-    tree: &Tree,
-    holds_content: &[bool],
-    elements: &[Element],
-    is_on_top: impl Fn(usize) -> bool,
-) -> Vec<(Gap, Rect)> {
-    let mut gaps = Vec::new();
+/// Each gap with its frame.
+pub fn find(tree: &Tree, cover: &Cover, elements: &[Element]) -> Vec<(Gap, Rect)> {
+    let (mut gaps, holds_content) = (Vec::new(), tree.holds(|node| node.kind.is_listed()));
     for (index, node) in tree.nodes.iter().enumerate() {
         let is_large = node.frame.area() > tree.bounds.area() / 3.0;
         let gap = match node.kind {
@@ -35,14 +26,14 @@ pub fn find(
         let middle = node.frame.center();
         let is_inside =
             |it: &Element| node.frame.contains(it.point) && (gap != Gap::Sheet || it.node > index);
-        // A button can float over a bar, where the bar's own items come after it.
+        // A button that floats over a bar is not its item. A bar's own items come after it.
         let is_item = |it: &&Element| {
             !(gap.is_bar() || gap == Gap::Sidebar) || it.node > index || it.kind == Kind::Tab
         };
         let is_gap = !holds_content[index]
             && tree.bounds.contains(middle)
             && !node.frame.is_empty()
-            && is_on_top(index)
+            && cover.is_on_top(index)
             && !tree.keyboard.is_some_and(|region| region.contains(middle))
             && !elements.iter().filter(is_item).any(is_inside);
         gaps.extend(is_gap.then_some((gap, node.frame)));
@@ -50,8 +41,8 @@ pub fn find(
     gaps
 }
 
-/// A browser's page can be missing without a trace. Pages begin at the top and have some text, so
-/// a sparse one is not taken for that.
+/// A browser's page can be missing from the tree altogether. A page that is only sparse is not
+/// mistaken for that, because it begins at the top and has some text.
 pub fn has_blank_main_area(tree: &Tree, elements: &[Element]) -> bool {
     let bounds = tree.bounds;
     let is_drawn = |node: &&Node| node.frame.overlaps(bounds) && !node.frame.encloses(bounds);

@@ -1,0 +1,182 @@
+//! Finds the row or card that an element sits in, whether or not the tree has a node for it.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use crate::screen::listing::Snapshot;
+use crate::screen::model::{Element, Kind};
+
+/// How many elements before and after an element can belong to its row.
+const NEIGHBOURS: usize = 12;
+/// How far, in points, a card's text can be from its button.
+const CARD_REACH: f64 = 200.0;
+/// The most buttons that a card has below its text.
+const MOST_BUTTONS: usize = 3;
+
+type Row<'a> = Vec<&'a Element>;
+
+/// A snapshot's elements in the tree's order, listed or not.
+pub struct Rows<'a> {
+    snapshot: &'a Snapshot,
+    elements: Vec<&'a Element>,
+    /// A cache, by the hash of an element's name.
+    patterns: RefCell<HashMap<u64, Option<CardPattern>>>,
+}
+
+/// How cards repeat in a list that has no nodes for them. One element, such as a Buy button, occurs
+/// in each card, and what lies between two occurrences is one card's text.
+#[derive(Clone, Copy)]
+struct CardPattern {
+    /// Whether the text follows the element.
+    is_text_after: bool,
+    /// The number of elements in the shortest card's text.
+    length: usize,
+    /// How the text's element that is furthest from the repeated one looks.
+    far_end: (Kind, i64),
+    /// How many elements of one card's text look like that.
+    far_ends: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub fn of(snapshot: &'a Snapshot) -> Rows<'a> {
+        // The title belongs to no row. But on a page with none, the first card's heading is taken
+        // for the title, and is known by the other headings that look like it.
+        let is_alone = |title: &&Element| {
+            !snapshot.everything().any(|it| it.node != title.node && it.looks_like(title))
+        };
+        let title = snapshot.screen.title_element().filter(is_alone).map(|it| it.node);
+        let mut elements: Vec<_> =
+            snapshot.everything().filter(|it| Some(it.node) != title).collect();
+        elements.sort_by_key(|it| it.node);
+        Rows { snapshot, elements, patterns: RefCell::default() }
+    }
+
+    pub fn twins_of(&self, element: &Element) -> Vec<&'a Element> {
+        self.elements.iter().copied().filter(|it| it.is(element)).collect()
+    }
+
+    /// The other elements of an element's row or card, including those that only may belong to it.
+    pub fn around(&self, element: &Element) -> Row<'a> {
+        self.row(element, false)
+    }
+
+    /// Like [`Rows::around`], without what may belong to a neighbouring card that lacks the
+    /// element.
+    pub fn surely_around(&self, element: &Element) -> Row<'a> {
+        self.row(element, true)
+    }
+
+    /// The elements in its container. Without one, those on its line, and if none of those names
+    /// the row, the text of its card too.
+    fn row(&self, element: &Element, is_strict: bool) -> Row<'a> {
+        let at = self.elements.partition_point(|it| it.node < element.node);
+        let own = self.elements.get(at).filter(|it| it.node == element.node);
+        let earlier = &self.elements[at.saturating_sub(NEIGHBOURS)..at];
+        let later = &self.elements[at + usize::from(own.is_some())..];
+        let later = &later[..later.len().min(NEIGHBOURS)];
+        let near = [earlier, later].concat();
+        let names_a_row = |it: &&Element| {
+            it.label.is_some()
+                && (it.kind != Kind::Button || it.frame.width > element.frame.width * 2.0)
+        };
+        let tree = &self.snapshot.tree;
+        let is_small = |&view: &usize| {
+            !tree[view].kind.scrolls() && tree[view].frame.height <= tree.bounds.height / 2.0
+        };
+        let inside = |view: usize| -> Vec<&Element> {
+            near.iter().copied().filter(|it| tree.contains(view, it.node)).collect()
+        };
+        let mut cards = tree.ancestors(element.node).take_while(is_small).map(inside);
+        let card = cards.find(|members| members.iter().any(names_a_row));
+        if let Some(card) = card.filter(|members| !members.iter().any(|it| it.is(element))) {
+            return card;
+        }
+        let mut row: Vec<_> = near.into_iter().filter(|it| it.shares_line_with(element)).collect();
+        // In a grid, the elements on one line belong to different cards.
+        let mut adjacent = earlier.last().into_iter().chain(later.first());
+        let is_in_grid =
+            row.iter().any(|it| it.is(element)) || !adjacent.any(|it| it.shares_line_with(element));
+        let pattern = self.pattern_of(element);
+        if !row.iter().any(names_a_row) || is_in_grid && pattern.is_some() {
+            row.retain(|_| !is_in_grid);
+            let above = earlier.iter().rev().copied().filter(|it| it.position_in(&row).is_none());
+            let above: Vec<_> = above.collect();
+            row.extend(match pattern {
+                Some(pattern) if pattern.is_text_after => pattern.text(element, later, is_strict),
+                Some(pattern) => pattern.text(element, &above, is_strict),
+                None => text_above(element, above),
+            });
+        }
+        row
+    }
+
+    fn pattern_of(&self, element: &Element) -> Option<CardPattern> {
+        let name = FixedState::default().hash_one(element.name());
+        let mut patterns = self.patterns.borrow_mut();
+        *patterns.entry(name).or_insert_with(|| CardPattern::find(&self.elements, element))
+    }
+}
+
+impl CardPattern {
+    fn find(all: &[&Element], element: &Element) -> Option<CardPattern> {
+        let texts: Vec<_> = all.split(|it| it.is(element)).map(without_buttons).collect();
+        let [first, between @ .., last] = &texts[..] else { return None };
+        let shortest = between.iter().filter(|it| !it.is_empty()).min_by_key(|it| it.len())?;
+        let (start, end) = (shortest[0], *shortest.last()?);
+        // The list begins with a card's text and ends with the element, or the other way round.
+        let is_text_after = last.first().is_some_and(|it| it.looks_like(start))
+            && !first.last().is_some_and(|it| it.looks_like(end));
+        let (far_end, outer) = if is_text_after { (end, last) } else { (start, first) };
+        let alike = |text: &Vec<&Element>| text.iter().filter(|it| it.looks_like(far_end)).count();
+        let far_ends = between.iter().chain([outer]).map(alike).filter(|it| *it > 0).min()?;
+        Some(CardPattern {
+            is_text_after,
+            length: shortest.len(),
+            far_end: far_end.look(),
+            far_ends,
+        })
+    }
+
+    /// The text of the element's card. `outwards` holds the elements in order of distance from it.
+    fn text<'a>(self, element: &Element, outwards: &[&'a Element], is_strict: bool) -> Row<'a> {
+        let next_twin = outwards.iter().position(|it| it.is(element));
+        let mut text = without_buttons(&outwards[..next_twin.unwrap_or(outwards.len())]);
+        let mut far_ends = (0..text.len()).filter(|&at| text[at].look() == self.far_end);
+        match far_ends.nth(self.far_ends - 1) {
+            Some(last) if is_strict => text.truncate(last + 1),
+            _ if next_twin.is_none() => text.truncate(self.length),
+            _ => {}
+        }
+        text
+    }
+}
+
+fn without_buttons<'a>(elements: &[&'a Element]) -> Row<'a> {
+    elements.iter().copied().filter(|it| it.kind != Kind::Button).collect()
+}
+
+fn text_above<'a>(element: &Element, upwards: Row<'a>) -> Row<'a> {
+    let mut above = upwards.into_iter().take_while(|it| it.is_near(element)).peekable();
+    for _ in 1..MOST_BUTTONS {
+        above.next_if(|it| it.kind == Kind::Button);
+    }
+    above.take_while(|it| !it.kind.is_control()).collect()
+}
+
+impl Element {
+    /// Whether the two could have the same role in two cards.
+    pub(in crate::screen) fn looks_like(&self, other: &Element) -> bool {
+        self.look() == other.look()
+    }
+
+    fn look(&self) -> (Kind, i64) {
+        (self.kind, self.frame.height.round() as i64)
+    }
+
+    pub(super) fn is_near(&self, other: &Element) -> bool {
+        (self.frame.y - other.frame.bottom()).max(other.frame.y - self.frame.bottom()) <= CARD_REACH
+    }
+}

@@ -1,0 +1,123 @@
+//! One read of the device: the screen to show, and the tree behind it that touches are aimed with.
+
+use std::sync::Arc;
+
+use super::placement::{self, Elements, Placement};
+use super::{bar_items, gaps};
+use crate::screen::cover::{Column, Cover, Findings, Question};
+use crate::screen::model::{
+    Direction, Element, Gap, Hidden, Kind, OffScreen, Rect, Screen, Tree, Whereabouts,
+};
+
+pub struct Snapshot {
+    pub screen: Screen,
+    pub hidden: Vec<Hidden>,
+    /// The tree as it was read, plus the items that point reads found in childless bars.
+    pub tree: Arc<Tree>,
+    /// The next point read to make. Until there is none, the screen rests on presumptions.
+    pub question: Option<Question>,
+    pub(in crate::screen) tree_as_read: Arc<Tree>,
+    pub(in crate::screen) unlisted: Elements,
+    pub(in crate::screen) cover: Cover,
+    pub(in crate::screen) clips: Vec<Rect>,
+    pub(in crate::screen) columns: Vec<Column>,
+}
+
+impl Snapshot {
+    /// A snapshot of the tree alone, with no point reads.
+    pub fn of(tree: Tree) -> Snapshot {
+        Snapshot::with(Arc::new(tree), &Findings::default())
+    }
+
+    /// The same read without its point reads, for comparing with a read that has had none.
+    pub fn unsurveyed(&self) -> Snapshot {
+        self.revised(&Findings::default())
+    }
+
+    /// The same read with other results of point reads.
+    pub fn revised(&self, findings: &Findings) -> Snapshot {
+        Snapshot::with(self.tree_as_read.clone(), findings)
+    }
+
+    pub fn layout_key(&self) -> u64 {
+        self.tree_as_read.layout_key()
+    }
+
+    pub fn with(tree_as_read: Arc<Tree>, findings: &Findings) -> Snapshot {
+        let with_items = bar_items::added_to(&tree_as_read, findings);
+        let tree = with_items.map_or_else(|| tree_as_read.clone(), Arc::new);
+        let Placement { listed, unlisted, clips, cover, columns, question } =
+            placement::place(&tree, findings);
+        let Elements { shown: elements, hidden } = listed;
+
+        let alert = cover.has_modal() || is_custom_dialog(&tree, &elements, &hidden);
+        let (mut gaps, mut question) = (Vec::new(), question);
+        for (gap, bar) in gaps::find(&tree, &cover, &elements) {
+            if question.is_none() && gap.is_bar() {
+                question = bar_items::next_point(&tree, bar, findings)
+                    .map(|at| Question::BarItem { bar, at });
+            }
+            gaps.extend(Some(gap).filter(|it| !gaps.contains(it)));
+        }
+        let may_be_blank = !(alert || tree.is_system || elements.is_empty()) && tree.app.is_some();
+        if may_be_blank && gaps.is_empty() && gaps::has_blank_main_area(&tree, &elements) {
+            gaps.push(Gap::MainArea);
+        }
+        let count = |side| hidden.iter().filter(|it| it.whereabouts.side() == Some(side)).count();
+        let [up, down, left, right] =
+            [Direction::Up, Direction::Down, Direction::Left, Direction::Right].map(count);
+        let screen = Screen {
+            app: tree.app.clone().unwrap_or("?".into()),
+            bounds: tree.bounds,
+            off_screen: OffScreen { up, down, left, right },
+            alert,
+            keyboard: tree.keyboard.is_some_and(|region| region.overlaps(tree.bounds)),
+            truncated: tree.truncated,
+            gaps,
+            elements,
+        };
+        Snapshot { screen, hidden, tree, question, tree_as_read, unlisted, cover, clips, columns }
+    }
+
+    /// The listed elements, and then the hidden ones.
+    pub fn everything(&self) -> impl Iterator<Item = &Element> {
+        self.screen.elements.iter().chain(self.hidden.iter().map(|hidden| &hidden.element))
+    }
+
+    /// Whether an element lies on a page that is partly off the side of the screen.
+    pub fn has_page_askew(&self) -> bool {
+        let (tree, bounds) = (&self.tree, self.screen.bounds);
+        let is_askew = |view: usize| {
+            let frame = tree[view].frame;
+            (frame.width - bounds.width).abs() < 1.0
+                && frame.height > bounds.height / 2.0
+                && frame.x.abs() >= 0.5
+        };
+        self.screen.elements.iter().any(|it| tree.ancestors(it.node).any(is_askew))
+    }
+
+    /// The first button of the navigation bar, if it stands at the bar's leading edge.
+    pub fn leading_bar_button(&self) -> Option<&Element> {
+        let is_bar =
+            |&it: &usize| self.tree[it].kind == Kind::NavigationBar && self.cover.is_on_top(it);
+        let bar = self.tree[self.tree.indices().rfind(is_bar)?].frame;
+        let is_leading = |it: &&Element| bar.contains(it.point) && it.frame.x < bar.x + 30.0;
+        let buttons = self.screen.elements.iter().filter(|it| it.kind == Kind::Button);
+        buttons.filter(is_leading).min_by_key(|it| it.point.x)
+    }
+}
+
+/// A dialog that an app draws itself has no type. It is recognised by having buttons, and by being
+/// all that is visible of a page whose top is covered.
+fn is_custom_dialog(tree: &Tree, shown: &[Element], hidden: &[Hidden]) -> bool {
+    let body = || shown.iter().filter(|it| !it.frame.encloses(tree.bounds));
+    let top = body().map(|it| it.frame.y).fold(f64::INFINITY, f64::min);
+    let is_covered_above = |it: &&Hidden| {
+        matches!(it.whereabouts, Whereabouts::Covered(_)) && it.element.frame.bottom() < top
+    };
+    let is_answer = |it: &&Element| matches!(it.kind, Kind::Button | Kind::Link);
+    top > tree.bounds.height / 4.0
+        && hidden.iter().filter(is_covered_above).count() >= 2
+        && body().filter(is_answer).count() >= if tree.has_web_content() { 1 } else { 2 }
+        && body().count() >= 2
+}

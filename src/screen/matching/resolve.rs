@@ -1,0 +1,258 @@
+//! Finds the element that a target means. Every step that takes a target comes through here.
+
+use super::pattern::{Pattern, Tier};
+use crate::common::{Code, Failure, Result, bail, flag, folded, message, step};
+use crate::screen::compare::Rows;
+use crate::screen::listing::Snapshot;
+use crate::screen::model::{Element, Hidden, Selector, Target, Whereabouts};
+use crate::screen::render;
+
+const MAX_CANDIDATES_SHOWN: usize = 10;
+
+impl Snapshot {
+    /// The one element that `target` means. `shown` is the listing that an index refers to.
+    pub fn resolve(&self, target: &Target, shown: Option<&Snapshot>) -> Result<&Element> {
+        let matches = self.find_all(target, shown)?;
+        if let [only] = matches[..] {
+            return Ok(only);
+        }
+        let row = |element: &&Element| {
+            let index = element.position_in(&self.screen.elements).unwrap_or_default();
+            format!("\n  {}", render::full_line(index, element).replace('\t', " "))
+        };
+        let rows: String = matches.iter().take(MAX_CANDIDATES_SHOWN).map(row).collect();
+        let count = matches.len();
+        let flags = message![flag("near"), ", ", flag("type"), " or ", flag("nth")];
+        bail!(Ambiguous, ["{target} matches {count} elements; use an index, ", flags, ":{rows}"])
+    }
+
+    /// Like [`Snapshot::resolve`], but prefers an unlisted view, such as a map, to a title that has
+    /// the same label.
+    pub fn resolve_for_gesture(
+        &self,
+        target: &Target,
+        shown: Option<&Snapshot>,
+    ) -> Result<&Element> {
+        let listed = self.resolve(target, shown);
+        let Selector::Text(text) = &target.selector else { return listed };
+        let is_weak =
+            listed.as_ref().map_or_else(|why| why.code == Code::NotFound, |it| it.kind.is_plain());
+        let is_named =
+            |it: &&Element| it.label.as_deref().is_some_and(|it| folded(it) == folded(text));
+        let mut views = self.unlisted.shown.iter().filter(is_named);
+        let outermost = views.next().filter(|_| is_weak && *target == Target::text(text));
+        outermost.filter(|view| views.all(|it| view.frame.encloses(it.frame))).map_or(listed, Ok)
+    }
+
+    /// The equally good matches for `target`, of which there is at least one.
+    pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
+        let matches = match &target.near {
+            Some(near) => self.near(target, near)?,
+            None => self.by_selector(target, shown)?,
+        };
+        let Some(nth) = target.nth else { return Ok(matches) };
+        let count = matches.len();
+        match matches.get(nth - 1) {
+            Some(element) => Ok(vec![element]),
+            None => {
+                bail!(NotFound, [flag("nth"), " {nth} is past the {count} on screen for {target}"])
+            }
+        }
+    }
+
+    fn near(&self, target: &Target, near: &str) -> Result<Vec<&Element>> {
+        let anchors = self.by_selector(&Target::named(near), None)?;
+        let matches = self.by_selector(target, None)?;
+        match self.beside(&anchors, &matches, matches[0]).map_err(|it| out_of_reach(it, target))? {
+            found if found.is_empty() => {
+                bail!(NotFound, "the row of {} has no {}; other rows do", anchors[0], matches[0])
+            }
+            found => Ok(found),
+        }
+    }
+
+    fn by_selector(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
+        match &target.selector {
+            Selector::Index(index) => Ok(vec![self.by_index(*index, shown)?]),
+            Selector::Point(point) => {
+                let under = self.screen.elements.iter().filter(|it| it.frame.contains(*point));
+                match under.min_by(|a, b| a.frame.area().total_cmp(&b.frame.area())) {
+                    Some(smallest) => Ok(vec![smallest]),
+                    None => bail!(NotFound, "no element is at {point}"),
+                }
+            }
+            Selector::Id(id) if self.everything().any(|it| it.id.as_ref() == Some(id)) => {
+                self.best(target, |it| (it.id.as_ref() == Some(id)).then_some(Tier::Id))
+            }
+            // A hashtag or a channel's name is a label that looks like an identifier.
+            Selector::Id(id) => self
+                .by_unlisted_id(id, target)
+                .unwrap_or_else(|| self.by_text(target, &format!("#{id}"))),
+            Selector::Text(text) => self.by_text(target, text),
+        }
+    }
+
+    /// A target that finds `element` in any language, if no other element has its identifier.
+    pub fn target_by_id(&self, element: &Element) -> Option<Target> {
+        let mut owners = self.everything().filter(|it| it.id.is_some() && it.id == element.id);
+        let only = owners.next().filter(|it| it.kind == element.kind && owners.next().is_none())?;
+        only.id.clone().map(|id| Target::new(Selector::Id(id)))
+    }
+
+    /// A target that finds `element` again when the screen is next in this state.
+    pub fn stable_target(&self, element: &Element) -> Target {
+        let selectors =
+            [element.label.clone().map(Selector::Text), element.id.clone().map(Selector::Id)];
+        let plain = selectors.into_iter().flatten().map(Target::new);
+        let typed = plain.clone().map(|it| Target { kind: Some(element.kind), ..it });
+        let targets = plain.chain(typed);
+        let matches = |target: &Target| self.find_all(target, None).unwrap_or_default();
+        let is_unique =
+            |it: &Target| matches!(matches(it)[..], [only] if only.node == element.node);
+        // `--near` is better than `--nth`, which would mean another row if the rows were reordered.
+        let with_near = || {
+            let row = Rows::of(self).around(element).into_iter().filter(|it| !it.ticks());
+            let mut labels = row.filter_map(|it| it.label.clone()).filter(|it| !it.contains('•'));
+            labels.find_map(|label| {
+                targets.clone().map(|it| Target { near: Some(label.clone()), ..it }).find(is_unique)
+            })
+        };
+        let with_nth =
+            |it: Target| Some(Target { nth: Some(element.position_in(&matches(&it))? + 1), ..it });
+        let best = targets.clone().find(is_unique).or_else(with_near);
+        let best = best.or_else(|| targets.clone().find_map(with_nth));
+        best.unwrap_or(Target::new(Selector::Point(element.point)))
+    }
+
+    fn by_index(&self, index: usize, shown: Option<&Snapshot>) -> Result<&Element> {
+        let Some(shown) = shown else {
+            let why = format!(
+                "no listing has been shown for this simulator yet, so {index} means nothing"
+            );
+            let label = message![flag("label"), " for a label that is a number"];
+            bail!(StaleIndex, ["{why}; use a number from this one, or ", label]);
+        };
+        let Some(wanted) = shown.screen.elements.get(index) else {
+            let count = shown.screen.elements.len();
+            let why = format!("the last listing has no element {index}, only {count}");
+            bail!(NotFound, ["{why}; for a label that is a number add ", flag("label")]);
+        };
+        let why = || {
+            format!(
+                "element {index} was {wanted}, but the screen has moved on; use the new listing"
+            )
+        };
+        self.find_same(shown, wanted).ok_or_else(|| Code::StaleIndex.with(why()))
+    }
+
+    /// The element that `target` means, if it is in the tree and out of reach.
+    pub fn hidden_match(&self, target: &Target) -> Option<&Hidden> {
+        if let Some(anchor) = target.near.as_deref().map(Target::named) {
+            let Ok(anchors) = self.by_selector(&anchor, None) else {
+                return self.hidden_match(&anchor);
+            };
+            let namesake = self.hidden_match(&Target { near: None, ..target.clone() })?;
+            return self.beside(&anchors, &[], &namesake.element).err();
+        }
+        let (text, is_in_scope) = (target.selector.as_label()?, self.scope(target).ok()?);
+        let hidden = || self.hidden.iter().filter(|it| is_in_scope(&it.element));
+        let by_id = hidden().chain(&self.unlisted.hidden).find(|it| target.is_id_of(&it.element));
+        let pattern = Pattern::new(&text, target.matching).ok()?;
+        by_id.or_else(|| Some(best_hidden(hidden(), |it| pattern.tier(it))?.1))
+    }
+
+    fn by_unlisted_id(&self, id: &str, target: &Target) -> Option<Result<Vec<&Element>>> {
+        let is_in_scope = self.scope(target).ok()?;
+        let has_id = |it: &Element| it.id.as_deref() == Some(id) && is_in_scope(it);
+        let mut shown: Vec<&Element> = self.unlisted.shown.iter().filter(|it| has_id(it)).collect();
+        // A view and the one inside it often share their identifier.
+        shown.dedup_by(|inner, outer| outer.frame.encloses(inner.frame));
+        if !shown.is_empty() {
+            return Some(Ok(shown));
+        }
+        let hidden = self.unlisted.hidden.iter().find(|it| has_id(&it.element))?;
+        Some(Err(out_of_reach(hidden, target)))
+    }
+
+    fn by_text(&self, target: &Target, text: &str) -> Result<Vec<&Element>> {
+        let pattern = Pattern::new(text, target.matching)?;
+        self.best(target, |element| pattern.tier(element))
+    }
+
+    /// The best matches. If those are only partial and a better one is out of reach, the user meant
+    /// that one, so this fails.
+    fn best(
+        &self,
+        target: &Target,
+        tier: impl Fn(&Element) -> Option<Tier>,
+    ) -> Result<Vec<&Element>> {
+        let is_in_scope = self.scope(target)?;
+        let tier = |it: &Element| tier(it).filter(|_| is_in_scope(it));
+        let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
+        let best = self.screen.elements.iter().filter_map(rank).min();
+        if let Some((tier, hidden)) = best_hidden(self.hidden.iter(), tier)
+            && best.is_none_or(|(best, _)| tier < best && best >= Tier::Prefix)
+        {
+            return Err(out_of_reach(hidden, target));
+        }
+        let Some((tier, _)) = best else { return Err(self.miss(target)) };
+        let matches: Vec<_> = self.screen.elements.iter().filter(|it| rank(it) == best).collect();
+        let is_partial = tier >= Tier::Prefix && !target.is_name_of(matches[0]);
+        match self.screen.gaps.iter().find(|gap| gap.is_bar()) {
+            Some(bar) if is_partial => bail!(
+                NotFound,
+                "{target} is only a part of {}, and may be an item of the {bar}, which lists nothing; give the whole label, or tap a point",
+                matches[0]
+            ),
+            _ => Ok(matches),
+        }
+    }
+
+    /// The failure for a target that matches nothing. It suggests up to three similar elements.
+    fn miss(&self, target: &Target) -> Failure {
+        let failure = Code::NotFound.with(format!("no element matches {target}"));
+        let (Selector::Text(text) | Selector::Id(text)) = &target.selector else { return failure };
+        // A longer text is not a mistyped label, and comparing it would be slow.
+        let start = |text: &str, length| folded(text).chars().take(length).collect::<String>();
+        let wanted = start(text, 100);
+        let likeness = |it: &Element| {
+            let names = [&it.label, &it.id, &it.value].into_iter().flatten();
+            let starts = names.map(|name| start(name, wanted.chars().count() + 2));
+            starts
+                .map(|it| strsim::normalized_damerau_levenshtein(&wanted, &it))
+                .fold(0.0, f64::max)
+        };
+        let scored = self.everything().map(|it| (likeness(it), it));
+        let mut similar: Vec<_> = scored.filter(|(score, _)| *score >= 0.55).collect();
+        similar.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let names: Vec<String> = similar.iter().take(3).map(|(_, it)| it.to_string()).collect();
+        match names.is_empty() {
+            true => failure,
+            false => failure.followed_by(format!("; did you mean {}?", names.join(" or "))),
+        }
+    }
+}
+
+/// The best match that is out of reach. Of equally good ones, it prefers one that scrolling
+/// reveals.
+fn best_hidden<'a>(
+    hidden: impl Iterator<Item = &'a Hidden>,
+    tier: impl Fn(&Element) -> Option<Tier>,
+) -> Option<(Tier, &'a Hidden)> {
+    let ranked = hidden.filter_map(|it| Some((tier(&it.element)?, it)));
+    ranked.min_by_key(|(tier, it)| (*tier, it.whereabouts.side().is_none()))
+}
+
+fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Failure {
+    match whereabouts {
+        Whereabouts::Off { side, under } => {
+            let under = under.as_ref().map(|it| format!(", under {it}")).unwrap_or_default();
+            let scroll = step(format!("scroll {side} --to {}", target.in_shell_words()));
+            let why = message!["{element} is off screen ({side}){under}; ", scroll, " reaches it"];
+            Code::OffScreen.with(why)
+        }
+        Whereabouts::Covered(by) => Code::Covered.with(format!("{element} is covered by {by}")),
+        Whereabouts::UnderModal => Code::Covered
+            .with(format!("{element} is covered by an alert or sheet; deal with that first")),
+    }
+}
