@@ -72,8 +72,7 @@ impl Snapshot {
         around.iter().find(moves_it).or(around.last()).map(|&index| self.viewport_of(index))
     }
 
-    /// A strip of the screen through the element. A swipe along it scrolls whatever holds the
-    /// element.
+    /// A strip of the screen through the element. A swipe along it scrolls the element's list.
     pub fn viewport_through(&self, element: &Element, side: Direction) -> Viewport {
         let (whole, frame) = (self.whole_screen().area, element.frame);
         let line = match side.is_vertical() {

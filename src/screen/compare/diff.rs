@@ -73,7 +73,7 @@ impl<'a> Diff<'a> {
                 (Some(old), Some(new)) => !old.same_but_for_digits(new) && !new.ticks(),
                 (old, new) => old.is_some() || new.is_some(),
             };
-        // A page can stay in the tree under the next one, so only what is listed counts here.
+        // A page can stay in the tree under the next one, so only listed elements count here.
         let is_kept = |(old, new): &&(Item, Item)| {
             old.is_listed && new.is_listed && (old.element.is(new.element) || new.element.ticks())
         };
@@ -108,8 +108,7 @@ impl<'a> Diff<'a> {
         self.gone.iter().any(|old| !self.came.iter().any(|new| new.same_but_for_digits(old)))
     }
 
-    /// One line of new buttons that moves nothing does not count, as a toast's Undo looks like
-    /// that.
+    /// A single line of new buttons that moves nothing does not count. It may be a toast's Undo.
     fn has_new_controls(&self, before: &Snapshot, now: &Snapshot, has_shifted: bool) -> bool {
         let controls: Vec<_> = self.came.iter().filter(|it| it.kind.is_control()).collect();
         let has_grown = now.screen.elements.len() > before.screen.elements.len();

@@ -27,13 +27,13 @@ impl Snapshot {
     pub fn has_displaced(&self, earlier: &Snapshot, old: &Element) -> bool {
         let is_there = |it: &&Element| it.frame.contains(old.point);
         // A tab is selected as soon as the finger comes down, and then all around it changes.
-        let is_chosen = |it: &Element| it.is(old) && it.selected != old.selected;
+        let is_selected_now = |it: &Element| it.is(old) && it.selected != old.selected;
         let mut covered = self.hidden.iter().map(|it| &it.element).filter(is_there);
         let there = || self.screen.elements.iter().filter(is_there);
         !(self.screen.alert
             || Diff::between(earlier, self).is_still()
             || there().next().is_none() && self.screen.app == earlier.screen.app
-            || there().any(is_chosen)
+            || there().any(is_selected_now)
             || covered.any(|it| it.is(old))
             || self.find_same(earlier, old).filter(is_there).is_some())
     }
@@ -50,12 +50,12 @@ impl Snapshot {
             (&it.value, it.selected, it.disabled) == (&old.value, old.selected, old.disabled)
                 && rows.field_values(it) == old_rows.field_values(old)
         };
-        let [mut own, mut old_own] = [(&rows, &twins), (&old_rows, &old_twins)]
-            .map(|(rows, twins)| rows.select(twins, &old_rows.around(old)));
+        let row = old_rows.around(old);
+        let (mut own, mut old_own) = (rows.select(&twins, &row), old_rows.select(&old_twins, &row));
         own.retain(|it| is_untouched(it));
         old_own.retain(|it| old_rows.field_values(it) == old_rows.field_values(old));
-        matches!((&own[..], &old_own[..]), ([own], [_])
-            if twins.len() < old_twins.len() || own.position_in(&twins) != old.position_in(&old_twins))
+        let ([own], [_]) = (&own[..], &old_own[..]) else { return false };
+        twins.len() < old_twins.len() || own.position_in(&twins) != old.position_in(&old_twins)
     }
 
     /// Whether its title is the earlier one, or is known to have changed by itself.
@@ -97,8 +97,7 @@ impl Snapshot {
         let found = match (&twins[..], &old_twins[..]) {
             ([only], [_]) => {
                 let new_row = rows.around(only);
-                // The row is the same if it has only gained elements or only lost some, such as a
-                // message.
+                // It is the same row if elements, such as a message, have only come or only gone.
                 let has_lost = row.iter().any(|old| !new_row.iter().any(|it| it.is_still(old)));
                 let has_gained = new_row.iter().any(|it| !row.iter().any(|old| it.is_still(old)));
                 let is_same_row = !(has_lost && has_gained);

@@ -63,8 +63,7 @@ impl<'a> Rows<'a> {
         self.row(element, false)
     }
 
-    /// Like [`Rows::around`], without what may belong to a neighbouring card that lacks the
-    /// element.
+    /// Like [`Rows::around`], but leaves out what may belong to a neighbouring card.
     pub fn surely_around(&self, element: &Element) -> Row<'a> {
         self.row(element, true)
     }

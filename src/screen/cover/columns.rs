@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::occlusion::FreeArea;
-use crate::screen::model::{Direction, Element, Kind, Rect, Tree, Whereabouts};
+use crate::screen::model::{Direction, Element, HiddenReason, Kind, Rect, Tree};
 
 /// A column that has rows off screen.
 pub struct Column {
@@ -15,8 +15,7 @@ pub struct Column {
 
 type Row = (Element, FreeArea);
 
-/// Corrects each hidden element's reason, which is either that it is covered or that it is off
-/// screen.
+/// Decides again whether each hidden element is covered or is only off screen.
 pub fn review(tree: &Tree, members: &mut [Row]) -> Vec<Column> {
     let scroller = |it: &Element| tree.scroll_areas(it.node).last();
     let follows = |(earlier, _): &Row, (later, _): &Row| {
@@ -42,7 +41,7 @@ fn review_one(tree: &Tree, column: &mut [Row]) -> Option<Column> {
     let is_list = column.iter().any(is_off) || is_in_scroll_view || tree.keyboard.is_some();
     let height = tree.bounds.height;
     for (element, part) in column.iter_mut() {
-        let Err(Whereabouts::Covered(name)) = part else { continue };
+        let Err(HiddenReason::Covered(name)) = part else { continue };
         let y = f64::from(element.frame.center().y);
         let (side, to_edge, to_shown) = match element.node {
             node if node < shown[0].node => (Direction::Up, y, area.y - y),
@@ -53,7 +52,7 @@ fn review_one(tree: &Tree, column: &mut [Row]) -> Option<Column> {
         let is_under_a_bar = to_edge.max(to_shown) < height / 4.0;
         let is_scrollable = is_list && tree.may_scroll(element.node);
         if is_scrollable && (is_under_a_bar || shown.iter().any(is_alike)) {
-            *part = Err(Whereabouts::Off { side, under: Some(std::mem::take(name)) });
+            *part = Err(HiddenReason::Off { side, under: Some(std::mem::take(name)) });
         }
     }
     column.iter().any(is_off).then_some(Column { nodes, area })

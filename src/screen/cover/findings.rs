@@ -1,4 +1,4 @@
-//! The results of the point reads that were made on one layout, and the reads that can be asked for.
+//! The point reads that can be asked for, and the results of those that were made on one layout.
 
 use crate::common::{clipped, quoted};
 use crate::screen::model::{Kind, Node, Point, Rect};

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::findings::{DepthRead, Findings, Hit, Obstacle, Question, UNNAMED};
 use super::spatial_index::SpatialIndex;
-use crate::screen::model::{Certainty, Kind, Occluder, Point, Rect, Tree, Whereabouts};
+use crate::screen::model::{Certainty, HiddenReason, Kind, Occluder, Point, Rect, Tree};
 
 /// How many times a touch point is moved away from an obstacle.
 const MOST_MOVES: usize = 4;
@@ -17,7 +17,7 @@ const ROOMY: f64 = 12.0;
 const TALLEST_LINE: f64 = 30.0;
 
 /// The part of an element that is free to touch, or why none is.
-pub type FreeArea = Result<Rect, Whereabouts>;
+pub type FreeArea = Result<Rect, HiddenReason>;
 
 /// The index of an occluder, and the root of a branch of the tree that it may hide.
 type Branch = (usize, usize);
@@ -50,18 +50,18 @@ pub fn certain_part(tree: &Tree, node: usize, mut part: Rect, whole: Rect) -> Fr
     for occluder in tree.occluders.iter().filter(is_over) {
         part = part.without(occluder.region);
         if !part.is_touchable_part_of(whole) {
-            return Err(whereabouts_under(occluder, tree, node));
+            return Err(reason_under(occluder, tree, node));
         }
     }
     Ok(part)
 }
 
-fn whereabouts_under(occluder: &Occluder, tree: &Tree, node: usize) -> Whereabouts {
+fn reason_under(occluder: &Occluder, tree: &Tree, node: usize) -> HiddenReason {
     let under = occluder.name.clone();
     match occluder.side.filter(|_| occluder.is_edge() || tree.may_scroll(node)) {
-        Some(side) => Whereabouts::Off { side, under },
-        None if occluder.is_modal => Whereabouts::UnderModal,
-        None => Whereabouts::Covered(under.unwrap_or_default()),
+        Some(side) => HiddenReason::Off { side, under },
+        None if occluder.is_modal => HiddenReason::UnderModal,
+        None => HiddenReason::Covered(under.unwrap_or_default()),
     }
 }
 
@@ -84,12 +84,12 @@ impl Cover {
     }
 
     /// Why a node is out of reach, if nearly all of the `area` in which it lies or scrolls is hidden.
-    pub fn blocks(&self, node: usize, area: Rect) -> Option<Whereabouts> {
+    pub fn blocks(&self, node: usize, area: Rect) -> Option<HiddenReason> {
         let occluder = self.over(node).find(|it| {
             let share = it.region.intersection(area).area() / area.area();
             it.is_modal || it.side.is_none() && share >= 0.75
         })?;
-        Some(whereabouts_under(occluder, &self.tree, node))
+        Some(reason_under(occluder, &self.tree, node))
     }
 
     pub fn is_on_top(&self, node: usize) -> bool {
@@ -161,7 +161,7 @@ impl Cover {
 }
 
 /// A region that lies over an element, and what to report if it leaves nothing free.
-type Overlap = (Rect, Whereabouts);
+type Overlap = (Rect, HiddenReason);
 
 impl FreeAreaFinder<'_> {
     /// What the uncertain occluders and other elements leave of `whole`.
@@ -190,7 +190,7 @@ impl FreeAreaFinder<'_> {
         let answer = |&which: &usize| cover.answers.get(&cover.branch(which, node));
         let under = |which: usize| {
             let occluder = &cover.occluders[which];
-            (occluder.region, whereabouts_under(occluder, &cover.tree, node))
+            (occluder.region, reason_under(occluder, &cover.tree, node))
         };
         let proved = uncertain().find(|it| answer(it) == Some(&Some(true))).map(under);
         let read = self.findings.depths.iter().rfind(|it| (it.node, it.at) == (node, at));
@@ -198,10 +198,10 @@ impl FreeAreaFinder<'_> {
             Some(Hit::Target { .. }) => return None,
             Some(Hit::Other(Obstacle { name, frame, .. })) => {
                 *needs_proof = true;
-                return proved.or(Some((*frame, Whereabouts::Covered(name.clone()))));
+                return proved.or(Some((*frame, HiddenReason::Covered(name.clone()))));
             }
             Some(_) if cover.sees_into_web && own.traits.web && !own.traits.disabled => {
-                return Some((part, Whereabouts::Covered(UNNAMED.into())));
+                return Some((part, HiddenReason::Covered(UNNAMED.into())));
             }
             Some(_) => {}
             None => {
@@ -253,6 +253,6 @@ impl FreeAreaFinder<'_> {
                 false => are_interactive && has_room && theirs.label.is_some(),
             }
         })?;
-        Some((region, Whereabouts::Covered(Obstacle::name_of(&tree[other]))))
+        Some((region, HiddenReason::Covered(Obstacle::name_of(&tree[other]))))
     }
 }

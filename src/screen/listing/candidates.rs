@@ -14,6 +14,7 @@ pub struct Candidate {
 
 pub fn listed(tree: &Tree) -> Vec<Candidate> {
     let mut found: Vec<Candidate> = Vec::new();
+    // For each node, the index in `found` of the control that it is or belongs to.
     let mut owners: Vec<Option<usize>> = vec![None; tree.nodes.len()];
     let (mut seen, mut replaced) = (HashMap::with_capacity(tree.nodes.len()), HashSet::default());
     let (mut skip_until, mut edit_menu) = (0, None::<&Node>);
@@ -21,22 +22,22 @@ pub fn listed(tree: &Tree) -> Vec<Candidate> {
         if index < skip_until {
             continue;
         }
+        // A shallow read puts a row's toggle after the row instead of inside it.
         let owner = node.parent.and_then(|parent| owners[parent]).or_else(|| {
-            let last = found.len().checked_sub(1)?;
-            is_toggle_of(&found[last].element, node).then_some(last)
+            let row = &found.last()?.element;
+            let is_toggle = node.kind == Kind::Switch && row.frame.encloses(node.frame);
+            (row.point_is_estimate && is_toggle).then(|| found.len() - 1)
         });
         owners[index] = owner;
         if node.kind.is_system_view() {
             skip_until = node.end;
             continue;
         }
-        edit_menu = edit_menu
-            .filter(|it| index < it.end)
-            .or(Some(node).filter(|it| it.kind == Kind::EditMenu));
+        let new_menu = Some(node).filter(|it| it.kind == Kind::EditMenu);
+        edit_menu = edit_menu.filter(|it| index < it.end).or(new_menu);
         // An edit menu keeps its paging arrows outside its frame while they are not needed.
         let is_clipped = edit_menu.is_some_and(|menu| !menu.frame.contains(node.frame.center()));
-        // A view that fills the screen behind everything else is not an element, even if it has a
-        // name.
+        // A view that fills the screen behind everything else is no element, even if it is named.
         let is_root =
             node.kind == Kind::Other && found.is_empty() && node.frame.encloses(tree.bounds);
         let has_line = deserves_line(node) && !(is_root && tree.nodes.len() > index + 1)
@@ -44,11 +45,10 @@ pub fn listed(tree: &Tree) -> Vec<Candidate> {
         if !has_line || is_clipped || owner.is_none() && is_status_item(tree, index) {
             continue;
         }
-        // Of two equal elements in one place, the later is on top, unless it is a part of the
-        // earlier.
+        // Of two equal elements in one place the later is on top, unless the earlier contains it.
         let earlier =
             seen.entry((node.kind, &node.label, &node.id, node.frame.center())).or_insert(index);
-        if *earlier < index && tree.subtree(*earlier).contains(&index) {
+        if *earlier < index && tree.contains(*earlier, index) {
             continue;
         }
         replaced.extend(Some(std::mem::replace(earlier, index)).filter(|it| *it < index));
@@ -56,11 +56,7 @@ pub fn listed(tree: &Tree) -> Vec<Candidate> {
         if owner.is_some_and(|owner| found[owner].absorbs(&candidate)) {
             continue;
         }
-        if owner.is_none()
-            && found.last().is_some_and(|text| candidate.takes_caption(&text.element))
-        {
-            found.pop();
-        }
+        found.pop_if(|text| owner.is_none() && candidate.takes_caption(&text.element));
         if found.last_mut().is_some_and(|field| field.takes_floating_label(&candidate.element)) {
             continue;
         }
@@ -87,7 +83,7 @@ pub fn unlisted(tree: &Tree, listed: &[Candidate]) -> Vec<Candidate> {
 /// React Native's touchables have no type. An unlabelled one appears as a small view that has an
 /// identifier or an icon, or that the reader calls an element.
 fn is_touchable(tree: &Tree, index: usize) -> bool {
-    /// A view that React Native has flattened is followed at once by what it held.
+    /// The children of a view that React Native has flattened are the next few nodes.
     const FOLLOWERS: usize = 4;
     let (node, inside) = (&tree[index], tree.descendants(index));
     let fits = |most: f64| {
@@ -109,20 +105,14 @@ fn is_touchable(tree: &Tree, index: usize) -> bool {
         && !followers.any(|later| deserves_line(later) && node.frame.encloses(later.frame))
 }
 
-/// A shallow read puts a row's toggle after the row instead of inside it.
-fn is_toggle_of(row: &Element, node: &Node) -> bool {
-    row.point_is_estimate && node.kind == Kind::Switch && row.frame.encloses(node.frame)
-}
-
 fn deserves_line(node: &Node) -> bool {
-    let has_size = node.frame.width >= 2.0 && node.frame.height >= 2.0;
-    has_size
-        && match node.kind {
-            Kind::Image => node.label.is_some(),
-            Kind::Heading | Kind::StaticText => node.label.is_some() || node.value.is_some(),
-            Kind::Other => node.is_named(),
-            kind => kind.is_listed(),
-        }
+    match node.kind {
+        _ if node.frame.shorter_side() < 2.0 => false,
+        Kind::Image => node.label.is_some(),
+        Kind::Heading | Kind::StaticText => node.label.is_some() || node.value.is_some(),
+        Kind::Other => node.is_named(),
+        kind => kind.is_listed(),
+    }
 }
 
 /// Most readers give the status bar's items no container, so they are known by their place.
@@ -190,8 +180,7 @@ impl Candidate {
         Candidate { element, active }
     }
 
-    /// Merges a descendant that says nothing new, or that is the working part of this control.
-    /// Returns whether it did.
+    /// Merges a descendant that says nothing new or is this control's working part. True if it did.
     fn absorbs(&mut self, part: &Candidate) -> bool {
         let (outer, inner) = (&mut self.element, &part.element);
         if inner.kind == Kind::Image {
@@ -207,13 +196,13 @@ impl Candidate {
             }
             return inner.label.as_deref().is_none_or(|text| outer.says(text));
         }
-        let is_twin = match &inner.label {
+        let is_same_control = match &inner.label {
             _ if inner.kind == Kind::Switch && !inner.has_own_label => true,
             Some(_) => inner.label == outer.label,
             None if inner.kind == outer.kind && inner.kind != Kind::Button => true,
             None => inner.frame.area() >= outer.frame.area() / 2.0,
         } || inner.kind == Kind::PageIndicator;
-        if !is_twin {
+        if !is_same_control {
             return false;
         }
         if inner.kind == Kind::Switch || matches!(outer.kind, Kind::Cell | Kind::Other) {
@@ -231,7 +220,7 @@ impl Candidate {
         true
     }
 
-    /// Takes the text just after this field as its label if it lies inside. Returns whether it did.
+    /// Takes the text just after this field as its label if it lies inside. True if it did.
     fn takes_floating_label(&mut self, text: &Element) -> bool {
         let field = &mut self.element;
         let is_its_label = field.kind.is_field()
@@ -245,8 +234,7 @@ impl Candidate {
         is_its_label
     }
 
-    /// Takes the text just before this control as its label if it is its caption. Returns whether
-    /// it did.
+    /// Takes the text just before this control as its label if it is a caption. True if it did.
     fn takes_caption(&mut self, text: &Element) -> bool {
         let control = &mut self.element;
         let Some(name) = text.label.as_deref() else { return false };

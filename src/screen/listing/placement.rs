@@ -7,7 +7,7 @@ use crate::screen::cover::{
     Column, Cover, Findings, FreeArea, FreeAreaFinder, Question, SpatialIndex, columns, occlusion,
     overlaps,
 };
-use crate::screen::model::{Direction, Element, Hidden, Kind, Node, Rect, Tree, Whereabouts};
+use crate::screen::model::{Direction, Element, Hidden, HiddenReason, Kind, Node, Rect, Tree};
 
 pub struct Placement {
     pub listed: Elements,
@@ -81,7 +81,7 @@ fn visible_part(tree: &Tree, clip: Rect, candidate: &Candidate) -> FreeArea {
     let (node, active) = (candidate.element.node, candidate.active);
     let clipped = active.intersection(clip);
     if !clipped.is_touchable_part_of(active) {
-        return Err(Whereabouts::Off { side: side_of(tree, node, active, clip), under: None });
+        return Err(HiddenReason::Off { side: side_of(tree, node, active, clip), under: None });
     }
     let visible = occlusion::certain_part(tree, node, clipped, active)?;
     // The visible part of a list's last row can have its middle where the system takes touches.

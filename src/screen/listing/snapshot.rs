@@ -6,7 +6,7 @@ use super::placement::{self, Elements, Placement};
 use super::{bar_items, gaps};
 use crate::screen::cover::{Column, Cover, Findings, Question};
 use crate::screen::model::{
-    Direction, Element, Gap, Hidden, Kind, OffScreen, Rect, Screen, Tree, Whereabouts,
+    Direction, Element, Gap, Hidden, HiddenReason, Kind, OffScreen, Rect, Screen, Tree,
 };
 
 pub struct Snapshot {
@@ -46,12 +46,12 @@ impl Snapshot {
     pub fn with(tree_as_read: Arc<Tree>, findings: &Findings) -> Snapshot {
         let with_items = bar_items::added_to(&tree_as_read, findings);
         let tree = with_items.map_or_else(|| tree_as_read.clone(), Arc::new);
-        let Placement { listed, unlisted, clips, cover, columns, question } =
+        let Placement { listed, unlisted, clips, cover, columns, mut question } =
             placement::place(&tree, findings);
         let Elements { shown: elements, hidden } = listed;
 
         let alert = cover.has_modal() || is_custom_dialog(&tree, &elements, &hidden);
-        let (mut gaps, mut question) = (Vec::new(), question);
+        let mut gaps = Vec::new();
         for (gap, bar) in gaps::find(&tree, &cover, &elements) {
             if question.is_none() && gap.is_bar() {
                 question = bar_items::next_point(&tree, bar, findings)
@@ -113,7 +113,7 @@ fn is_custom_dialog(tree: &Tree, shown: &[Element], hidden: &[Hidden]) -> bool {
     let body = || shown.iter().filter(|it| !it.frame.encloses(tree.bounds));
     let top = body().map(|it| it.frame.y).fold(f64::INFINITY, f64::min);
     let is_covered_above = |it: &&Hidden| {
-        matches!(it.whereabouts, Whereabouts::Covered(_)) && it.element.frame.bottom() < top
+        matches!(it.whereabouts, HiddenReason::Covered(_)) && it.element.frame.bottom() < top
     };
     let is_answer = |it: &&Element| matches!(it.kind, Kind::Button | Kind::Link);
     top > tree.bounds.height / 4.0

@@ -12,13 +12,13 @@ impl Snapshot {
         let Some(hit) = hit else { return Hit::Nothing };
         let (tree, own) = (&self.tree, &self.tree[target.node]);
         let is_hit = |index: usize| tree[index].is_found_as(hit);
-        // Another listed control inside a row would take the touch for itself.
-        let is_own_control =
+        // A listed control inside a row is not a part of it, as it takes the touch for itself.
+        let is_other_control =
             |index| self.screen.elements.iter().any(|it| it.node == index && it.kind.is_control());
         if is_hit(target.node) {
             return Hit::Target { disabled: hit.traits.disabled };
         }
-        if tree.subtree(target.node).any(|part| is_hit(part) && !is_own_control(part)) {
+        if tree.subtree(target.node).any(|part| is_hit(part) && !is_other_control(part)) {
             return Hit::Target { disabled: false };
         }
         // Of views that look alike, the last is the likeliest to be on top.
@@ -26,7 +26,7 @@ impl Snapshot {
         let found = known.map_or(hit, |index| &tree[index]);
         let holder =
             tree.ancestors(target.node).find(|&it| is_hit(it) && tree[it].class == hit.class);
-        // Shallow trees leave out parts and nesting, so there only the frames can tell.
+        // A shallow tree leaves out parts and nesting, so only the frames can show what is a part.
         let is_part = own.frame.encloses(hit.frame)
             && match (known, &hit.label) {
                 (Some(index), _) if !own.kind.is_listed() => index > target.node,
@@ -38,18 +38,18 @@ impl Snapshot {
             };
         let is_near =
             known.map_or(hit.frame.encloses(own.frame), |it| it.abs_diff(target.node) <= NEAR);
-        let says_it =
+        let has_its_label =
             hit.label.as_ref().zip(target.label.as_ref()).is_some_and(|(all, it)| all.contains(it));
         // A link can take touches all over its card, and a picture can take those on its caption.
-        let reaches_out = found.kind.is_control() && !found.frame.contains(target.point);
+        let has_larger_hit_area = found.kind.is_control() && !found.frame.contains(target.point);
         let is_behind = found.kind == Kind::Image && known.is_some_and(|it| it < target.node);
         let is_its_control = own.kind.is_plain()
             && is_near
             && found.kind.is_listed()
-            && (says_it
-                || reaches_out
+            && (has_its_label
+                || has_larger_hit_area
                 || (found.kind.is_field() || is_behind) && found.frame.encloses(own.frame));
-        let is_host = matches!(found.kind, Kind::WebView | Kind::RemoteView)
+        let is_unreadable = matches!(found.kind, Kind::WebView | Kind::RemoteView)
             && !found.traits.web
             && !(own.traits.web && self.cover.sees_into_web);
         let other = |name| Hit::Other(Obstacle { name, frame: found.frame, node: known });
@@ -57,7 +57,7 @@ impl Snapshot {
             _ if is_part || is_its_control => Hit::Target { disabled: false },
             Some(holder) if tree[holder].kind.is_listed() => Hit::Target { disabled: false },
             // A web page lets touches through what it has disabled.
-            Some(_) if is_host || own.traits.web && own.traits.disabled => Hit::Blind,
+            Some(_) if is_unreadable || own.traits.web && own.traits.disabled => Hit::Blind,
             // A backdrop or a clip has no node, so the read finds the container of both.
             Some(_) => other(UNNAMED.into()),
             None => other(Obstacle::name_of(found)),

@@ -60,15 +60,15 @@ impl Snapshot {
         // There can be several anchors, because a page's title can repeat the name of a row.
         let mut chosen: Vec<_> = anchors.iter().flat_map(|it| nearest(in_row(it), it)).collect();
         if chosen.is_empty() {
+            let is_in_a_row = |it: &Element| anchors.iter().any(|anchor| belongs(it, anchor));
             let mut hidden = self.hidden.iter().filter(|it| it.element.is(wanted));
-            if let Some(own) = hidden.find(|own| anchors.iter().any(|it| belongs(&own.element, it)))
-            {
+            if let Some(own) = hidden.find(|it| is_in_a_row(&it.element)) {
                 return Err(own);
             }
             for anchor in anchors {
-                let is_free =
-                    |it: &&Element| !rows.around(it).iter().any(|it| are_peers(it, anchor));
-                chosen.extend(nearest(matches.to_vec(), anchor).into_iter().filter(is_free));
+                let has_peer = |it| rows.around(it).iter().any(|other| are_peers(other, anchor));
+                let nearest = nearest(matches.to_vec(), anchor);
+                chosen.extend(nearest.into_iter().filter(|it| !has_peer(*it)));
             }
         }
         Ok(matches.iter().copied().filter(|it| it.position_in(&chosen).is_some()).collect())

@@ -1,13 +1,18 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
+use strsim::normalized_damerau_levenshtein;
+
 use super::pattern::{Pattern, Tier};
 use crate::common::{Code, Failure, Result, bail, flag, folded, message, step};
 use crate::screen::compare::Rows;
 use crate::screen::listing::Snapshot;
-use crate::screen::model::{Element, Hidden, Selector, Target, Whereabouts};
+use crate::screen::model::{Element, Hidden, HiddenReason, Selector, Target};
 use crate::screen::render;
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
+
+/// Says how well an element matches, if it does.
+type TierOf<'a> = dyn Fn(&Element) -> Option<Tier> + 'a;
 
 impl Snapshot {
     /// The one element that `target` means. `shown` is the listing that an index refers to.
@@ -50,14 +55,11 @@ impl Snapshot {
             Some(near) => self.near(target, near)?,
             None => self.by_selector(target, shown)?,
         };
-        let Some(nth) = target.nth else { return Ok(matches) };
-        let count = matches.len();
-        match matches.get(nth - 1) {
-            Some(element) => Ok(vec![element]),
-            None => {
-                bail!(NotFound, [flag("nth"), " {nth} is past the {count} on screen for {target}"])
-            }
-        }
+        let (Some(nth), count) = (target.nth, matches.len()) else { return Ok(matches) };
+        let Some(element) = matches.get(nth - 1) else {
+            bail!(NotFound, [flag("nth"), " {nth} is past the {count} on screen for {target}"]);
+        };
+        Ok(vec![element])
     }
 
     fn near(&self, target: &Target, near: &str) -> Result<Vec<&Element>> {
@@ -81,13 +83,14 @@ impl Snapshot {
                     None => bail!(NotFound, "no element is at {point}"),
                 }
             }
-            Selector::Id(id) if self.everything().any(|it| it.id.as_ref() == Some(id)) => {
-                self.best(target, |it| (it.id.as_ref() == Some(id)).then_some(Tier::Id))
+            Selector::Id(_) if self.everything().any(|it| target.is_id_of(it)) => {
+                self.best(target, &|it| target.is_id_of(it).then_some(Tier::Id))
             }
-            // A hashtag or a channel's name is a label that looks like an identifier.
-            Selector::Id(id) => self
-                .by_unlisted_id(id, target)
-                .unwrap_or_else(|| self.by_text(target, &format!("#{id}"))),
+            Selector::Id(id) => match self.by_unlisted_id(target) {
+                Some(found) => found,
+                // A hashtag or a channel's name is a label that looks like an identifier.
+                None => self.by_text(target, &format!("#{id}")),
+            },
             Selector::Text(text) => self.by_text(target, text),
         }
     }
@@ -126,23 +129,24 @@ impl Snapshot {
 
     fn by_index(&self, index: usize, shown: Option<&Snapshot>) -> Result<&Element> {
         let Some(shown) = shown else {
-            let why = format!(
-                "no listing has been shown for this simulator yet, so {index} means nothing"
-            );
-            let label = message![flag("label"), " for a label that is a number"];
-            bail!(StaleIndex, ["{why}; use a number from this one, or ", label]);
+            let why = "no listing has been shown for this simulator yet";
+            let advice = message![
+                "use a number from this one, or ",
+                flag("label"),
+                " for a label that is a number"
+            ];
+            bail!(StaleIndex, ["{why}, so {index} means nothing; ", advice]);
         };
         let Some(wanted) = shown.screen.elements.get(index) else {
             let count = shown.screen.elements.len();
             let why = format!("the last listing has no element {index}, only {count}");
             bail!(NotFound, ["{why}; for a label that is a number add ", flag("label")]);
         };
-        let why = || {
-            format!(
-                "element {index} was {wanted}, but the screen has moved on; use the new listing"
-            )
+        let Some(found) = self.find_same(shown, wanted) else {
+            let why = format!("element {index} was {wanted}, but the screen has moved on");
+            bail!(StaleIndex, "{why}; use the new listing");
         };
-        self.find_same(shown, wanted).ok_or_else(|| Code::StaleIndex.with(why()))
+        Ok(found)
     }
 
     /// The element that `target` means, if it is in the tree and out of reach.
@@ -155,15 +159,16 @@ impl Snapshot {
             return self.beside(&anchors, &[], &namesake.element).err();
         }
         let (text, is_in_scope) = (target.selector.as_label()?, self.scope(target).ok()?);
-        let hidden = || self.hidden.iter().filter(|it| is_in_scope(&it.element));
-        let by_id = hidden().chain(&self.unlisted.hidden).find(|it| target.is_id_of(&it.element));
+        let listable = self.hidden.iter().filter(|it| is_in_scope(&it.element));
+        let by_id = listable.chain(&self.unlisted.hidden).find(|it| target.is_id_of(&it.element));
         let pattern = Pattern::new(&text, target.matching).ok()?;
-        by_id.or_else(|| Some(best_hidden(hidden(), |it| pattern.tier(it))?.1))
+        let tier = |it: &Element| is_in_scope(it).then(|| pattern.tier(it))?;
+        by_id.or_else(|| Some(best_hidden(&self.hidden, &tier)?.1))
     }
 
-    fn by_unlisted_id(&self, id: &str, target: &Target) -> Option<Result<Vec<&Element>>> {
+    fn by_unlisted_id(&self, target: &Target) -> Option<Result<Vec<&Element>>> {
         let is_in_scope = self.scope(target).ok()?;
-        let has_id = |it: &Element| it.id.as_deref() == Some(id) && is_in_scope(it);
+        let has_id = |it: &Element| target.is_id_of(it) && is_in_scope(it);
         let mut shown: Vec<&Element> = self.unlisted.shown.iter().filter(|it| has_id(it)).collect();
         // A view and the one inside it often share their identifier.
         shown.dedup_by(|inner, outer| outer.frame.encloses(inner.frame));
@@ -176,21 +181,17 @@ impl Snapshot {
 
     fn by_text(&self, target: &Target, text: &str) -> Result<Vec<&Element>> {
         let pattern = Pattern::new(text, target.matching)?;
-        self.best(target, |element| pattern.tier(element))
+        self.best(target, &|element| pattern.tier(element))
     }
 
     /// The best matches. If those are only partial and a better one is out of reach, the user meant
     /// that one, so this fails.
-    fn best(
-        &self,
-        target: &Target,
-        tier: impl Fn(&Element) -> Option<Tier>,
-    ) -> Result<Vec<&Element>> {
+    fn best(&self, target: &Target, tier: &TierOf) -> Result<Vec<&Element>> {
         let is_in_scope = self.scope(target)?;
         let tier = |it: &Element| tier(it).filter(|_| is_in_scope(it));
         let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
         let best = self.screen.elements.iter().filter_map(rank).min();
-        if let Some((tier, hidden)) = best_hidden(self.hidden.iter(), tier)
+        if let Some((tier, hidden)) = best_hidden(&self.hidden, &tier)
             && best.is_none_or(|(best, _)| tier < best && best >= Tier::Prefix)
         {
             return Err(out_of_reach(hidden, target));
@@ -218,9 +219,7 @@ impl Snapshot {
         let likeness = |it: &Element| {
             let names = [&it.label, &it.id, &it.value].into_iter().flatten();
             let starts = names.map(|name| start(name, wanted.chars().count() + 2));
-            starts
-                .map(|it| strsim::normalized_damerau_levenshtein(&wanted, &it))
-                .fold(0.0, f64::max)
+            starts.map(|it| normalized_damerau_levenshtein(&wanted, &it)).fold(0.0, f64::max)
         };
         let scored = self.everything().map(|it| (likeness(it), it));
         let mut similar: Vec<_> = scored.filter(|(score, _)| *score >= 0.55).collect();
@@ -233,26 +232,22 @@ impl Snapshot {
     }
 }
 
-/// The best match that is out of reach. Of equally good ones, it prefers one that scrolling
-/// reveals.
-fn best_hidden<'a>(
-    hidden: impl Iterator<Item = &'a Hidden>,
-    tier: impl Fn(&Element) -> Option<Tier>,
-) -> Option<(Tier, &'a Hidden)> {
-    let ranked = hidden.filter_map(|it| Some((tier(&it.element)?, it)));
+/// The best match that is out of reach. A tie goes to one that scrolling would reveal.
+fn best_hidden<'a>(hidden: &'a [Hidden], tier: &TierOf) -> Option<(Tier, &'a Hidden)> {
+    let ranked = hidden.iter().filter_map(|it| Some((tier(&it.element)?, it)));
     ranked.min_by_key(|(tier, it)| (*tier, it.whereabouts.side().is_none()))
 }
 
 fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Failure {
     match whereabouts {
-        Whereabouts::Off { side, under } => {
+        HiddenReason::Off { side, under } => {
             let under = under.as_ref().map(|it| format!(", under {it}")).unwrap_or_default();
             let scroll = step(format!("scroll {side} --to {}", target.in_shell_words()));
             let why = message!["{element} is off screen ({side}){under}; ", scroll, " reaches it"];
             Code::OffScreen.with(why)
         }
-        Whereabouts::Covered(by) => Code::Covered.with(format!("{element} is covered by {by}")),
-        Whereabouts::UnderModal => Code::Covered
+        HiddenReason::Covered(by) => Code::Covered.with(format!("{element} is covered by {by}")),
+        HiddenReason::UnderModal => Code::Covered
             .with(format!("{element} is covered by an alert or sheet; deal with that first")),
     }
 }

@@ -44,14 +44,13 @@ pub type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
 /// An element that is in the tree but cannot be reached.
 pub struct Hidden {
     pub element: Element,
-    pub whereabouts: Whereabouts,
+    pub whereabouts: HiddenReason,
 }
 
 /// Why an element cannot be reached.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Whereabouts {
-    /// Scrolling towards `side` would reveal it. `under` names what covers it now, if anything
-    /// does.
+pub enum HiddenReason {
+    /// Scrolling towards `side` would reveal it. `under` names anything that covers it now.
     Off {
         side: Direction,
         under: Option<String>,
@@ -61,11 +60,11 @@ pub enum Whereabouts {
     UnderModal,
 }
 
-impl Whereabouts {
+impl HiddenReason {
     pub fn side(&self) -> Option<Direction> {
         match self {
-            Whereabouts::Off { side, .. } => Some(*side),
-            Whereabouts::Covered(_) | Whereabouts::UnderModal => None,
+            HiddenReason::Off { side, .. } => Some(*side),
+            HiddenReason::Covered(_) | HiddenReason::UnderModal => None,
         }
     }
 }

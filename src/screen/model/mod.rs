@@ -8,7 +8,7 @@ mod element;
 mod screen;
 mod target;
 
-pub use self::element::{Element, Hidden, Name, Whereabouts};
+pub use self::element::{Element, Hidden, HiddenReason, Name};
 pub use self::geometry::{Direction, Point, Rect};
 pub use self::kind::Kind;
 pub use self::occluder::{Certainty, Occluder};

@@ -81,7 +81,7 @@ pub enum Stability {
     Ticking,
 }
 
-/// Only some readers fill these in.
+/// A node's states. Only some readers give them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Traits {
     pub disabled: bool,

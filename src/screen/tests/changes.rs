@@ -1,6 +1,6 @@
-//! Two reads compared: what counts as a change, and when an index still holds.
+//! Compares two reads: what counts as a change, and when an index still means the same element.
 
-use super::app;
+use super::{app, touched};
 use crate::common::Code;
 use crate::screen::{Diff, Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
 
@@ -16,10 +16,12 @@ StatusBar 0,0,402,62
   Button 10,40,60,20 9:41";
 
 /// Where element `index` of `shown` would be touched once the screen is `now`.
-fn touched(shown: &str, index: usize, now: &str) -> Result<i32, Code> {
-    let target = Target::new(Selector::Index(index));
-    let now = app(now);
-    now.resolve(&target, Some(&app(shown))).map(|it| it.point.y).map_err(|it| it.code)
+fn by_index(shown: &str, index: usize, now: &str) -> Result<i32, Code> {
+    touched(&app(now), &Target::new(Selector::Index(index)), Some(&app(shown)))
+}
+
+fn near(label: &str, anchor: &str) -> Target {
+    Target { near: Some(anchor.into()), ..Target::text(label) }
 }
 
 #[test]
@@ -36,21 +38,18 @@ fn the_status_bar_is_no_change_and_any_state_is() {
         ("0,220,", "0,221,", false),
     ];
     for (old, new, is_same) in cases {
-        assert_eq!(
-            Diff::between(&app(PAGE), &app(&PAGE.replace(old, new))).is_none(),
-            is_same,
-            "{new}"
-        );
+        let (before, now) = (app(PAGE), app(&PAGE.replace(old, new)));
+        assert_eq!(Diff::between(&before, &now).is_none(), is_same, "{new}");
     }
 }
 
 #[test]
 fn an_index_follows_its_element_on_the_same_page() {
-    assert_eq!(touched(PAGE, 4, PAGE), Ok(235));
+    assert_eq!(by_index(PAGE, 4, PAGE), Ok(235));
     let pushed_down = PAGE.replace("Button 0,220", "Button 0,220,400,30 Reply\nButton 0,300");
-    assert_eq!(touched(PAGE, 4, &pushed_down), Ok(315));
+    assert_eq!(by_index(PAGE, 4, &pushed_down), Ok(315));
     let clock = |time| format!("StaticText 0,100,400,30 {time}\nButton 0,200,400,30 Stop");
-    assert_eq!(touched(&clock("0:09"), 1, &clock("0:10")), Err(Code::StaleIndex));
+    assert_eq!(by_index(&clock("0:09"), 1, &clock("0:10")), Err(Code::StaleIndex));
     let mut ticked = Tree::clone(&app(&clock("0:10")).tree);
     for node in &mut ticked.nodes {
         node.stability = Stability::Ticking;
@@ -65,20 +64,17 @@ fn an_index_is_stale_once_the_app_has_moved_on() {
     let alert = format!("{PAGE}\nAlert 41,375,320,152\n Button 57,463,288,48 Archive");
     let twinned = format!("{PAGE}\nButton 0,300,400,30 Archive");
     for now in [PAGE.replace("Archive", "Delete"), PAGE.replace("Inbox", "Sent"), alert, twinned] {
-        assert_eq!(touched(PAGE, 4, &now), Err(Code::StaleIndex), "{now}");
+        assert_eq!(by_index(PAGE, 4, &now), Err(Code::StaleIndex), "{now}");
     }
-    assert_eq!(touched(PAGE, 5, PAGE), Err(Code::NotFound));
+    assert_eq!(by_index(PAGE, 5, PAGE), Err(Code::NotFound));
 }
 
 #[test]
 fn one_of_several_equal_buttons_holds_only_while_its_rows_do() {
-    let rows = |first, second| {
-        format!(
-            "StaticText 0,100,200,30 {first}\nButton 300,100,80,30 Delete\nStaticText 0,200,200,30 {second}\nButton 300,200,80,30 Delete"
-        )
-    };
-    assert_eq!(touched(&rows("Ada", "Grace"), 3, &rows("Ada", "Grace")), Ok(215));
-    assert_eq!(touched(&rows("Ada", "Grace"), 3, &rows("Alan", "Ada")), Err(Code::StaleIndex));
+    let row = |y, name| format!("StaticText 0,{y},200,30 {name}\nButton 300,{y},80,30 Delete\n");
+    let rows = |first, second| row(100, first) + &row(200, second);
+    assert_eq!(by_index(&rows("Ada", "Grace"), 3, &rows("Ada", "Grace")), Ok(215));
+    assert_eq!(by_index(&rows("Ada", "Grace"), 3, &rows("Alan", "Ada")), Err(Code::StaleIndex));
 }
 
 #[test]
@@ -87,9 +83,8 @@ fn displacement_is_how_far_the_rows_moved() {
         let rows = (0..5).map(|row| format!("Button 0,{},400,44 Row {row}\n", top + 44 * row));
         app(&format!("Heading 0,60,400,30 List\n{}", rows.collect::<String>()))
     };
-    let shift = |from, to| {
-        list(to).shift_from(&list(from), Rect::new(0.0, 100.0, 402.0, 740.0), Direction::Down)
-    };
+    let area = Rect::new(0.0, 100.0, 402.0, 740.0);
+    let shift = |from, to| list(to).shift_from(&list(from), area, Direction::Down);
     assert_eq!((shift(800, 200), shift(200, 200)), (Shift::By(600.0), Shift::Stayed));
 }
 
@@ -103,9 +98,9 @@ fn rows_that_differ_only_in_a_field_are_told_apart() {
         titles.iter().enumerate().map(row).collect()
     };
     let shown = rows(["Milk", "Eggs", "Rent"]);
-    assert_eq!(touched(&shown, 3, &rows(["Rent", "Eggs", "Milk"])), Ok(175));
+    assert_eq!(by_index(&shown, 3, &rows(["Rent", "Eggs", "Milk"])), Ok(175));
     for now in [["Rent", "Eggs", "Milk"], ["Tea", "Eggs", "Rent"]] {
-        assert_eq!(touched(&shown, 1, &rows(now)), Err(Code::StaleIndex));
+        assert_eq!(by_index(&shown, 1, &rows(now)), Err(Code::StaleIndex));
     }
 }
 
@@ -118,10 +113,7 @@ fn near_reaches_no_other_row() {
         StaticText 300,150,80,30 Sold out
         StaticText 16,210,90,30 Tea
         Button 300,210,80,30 Add");
-    let found = |label, near: &str| {
-        let target = Target { near: Some(near.into()), ..Target::text(label) };
-        menu.resolve(&target, None).map(|it| it.point.y).map_err(|it| it.code)
-    };
+    let found = |label, anchor| touched(&menu, &near(label, anchor), None);
     assert_eq!(found("Add", "Tea"), Ok(225));
     assert_eq!(found("Add", "Coffee"), Err(Code::NotFound));
     assert_eq!(found("Sold out", "Tea"), Err(Code::NotFound));
@@ -129,53 +121,35 @@ fn near_reaches_no_other_row() {
 
 #[test]
 fn a_countdown_loses_no_words() {
-    let alert =
-        |text: &str| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
-    assert!(!Diff::between(&alert("Closing in 10"), &alert("Closing in 9")).has_lost_words());
-    assert!(
-        Diff::between(&alert("Use the camera?"), &alert("Use the microphone?")).has_lost_words()
-    );
+    let alert = |text| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
+    let loses_words = |old, new| Diff::between(&alert(old), &alert(new)).has_lost_words();
+    assert!(!loses_words("Closing in 10", "Closing in 9"));
+    assert!(loses_words("Use the camera?", "Use the microphone?"));
 }
 
-/// Cards with no nodes of their own. Each line of `card` is one element, with `{}` for the card's name.
-fn cards(names: &[&str], card: impl Fn(&str) -> &'static str) -> String {
-    let lines =
-        names.iter().flat_map(|name| card(name).lines().map(move |it| it.replace("{}", name)));
-    let line = |(at, line): (usize, String)| {
-        line.replace(" @ ", &format!(" 16,{},200,20 ", 100 + 40 * at))
-    };
-    lines.enumerate().map(line).collect::<Vec<_>>().join("\n")
+/// Cards that have no nodes of their own. Each is a name and its elements, with `@` for a frame
+/// and `{}` for the name.
+fn cards(cards: &[(&str, &str)]) -> String {
+    let all: String = cards.iter().map(|(name, card)| card.replace("{}", name) + "\n").collect();
+    let lines = all.lines().zip((100..).step_by(40));
+    lines.map(|(line, y)| line.replace('@', &format!("16,{y},200,20")) + "\n").collect()
 }
 
 #[test]
 fn cards_without_nodes_are_told_apart_by_how_they_repeat() {
-    type Card = fn(&str) -> &'static str;
-    let layouts: [(Card, Result<i32, Code>); 4] = [
-        (|_| "Link @ {}\nStaticText @ Fresh\nButton @ Buy", Ok(310)),
-        (|_| "Button @ Buy\nStaticText @ {}", Ok(190)),
-        (
-            |name| {
-                if name == "Eggs" {
-                    "Heading @ {}\nStaticText @ Sold out"
-                } else {
-                    "Heading @ {}\nButton @ Buy"
-                }
-            },
-            Err(Code::NotFound),
-        ),
-        (
-            |name| if name == "Eggs" { "StaticText @ {}" } else { "StaticText @ {}\nButton @ Buy" },
-            Err(Code::NotFound),
-        ),
-    ];
-    let target = Target { near: Some("Eggs".into()), ..Target::text("Buy") };
-    for (card, wanted) in layouts {
-        let page = cards(&["Milk", "Eggs", "Bread"], card);
-        let found = app(&page).resolve(&target, None).map(|it| it.point.y).map_err(|it| it.code);
-        assert_eq!(found, wanted, "{page}");
+    let linked = "Link @ {}\nStaticText @ Fresh\nButton @ Buy";
+    let button_first = "Button @ Buy\nStaticText @ {}";
+    for (usual, eggs, wanted) in [
+        (linked, linked, Ok(310)),
+        (button_first, button_first, Ok(190)),
+        ("Heading @ {}\nButton @ Buy", "Heading @ {}\nStaticText @ Sold out", Err(Code::NotFound)),
+        ("StaticText @ {}\nButton @ Buy", "StaticText @ {}", Err(Code::NotFound)),
+    ] {
+        let page = cards(&[("Milk", usual), ("Eggs", eggs), ("Bread", usual)]);
+        assert_eq!(touched(&app(&page), &near("Buy", "Eggs"), None), wanted, "{page}");
     }
-    let button_first = |names| cards(names, |_| "Button @ Buy\nStaticText @ {}");
-    let shown = button_first(&["Milk", "Eggs", "Bread"]);
-    assert_eq!(touched(&shown, 2, &button_first(&["Milk", "Bread"])), Err(Code::StaleIndex));
-    assert_eq!(touched(&shown, 2, &button_first(&["Milk", "Bread", "Eggs"])), Ok(270));
+    let [milk, eggs, bread] = ["Milk", "Eggs", "Bread"].map(|name| (name, button_first));
+    let shown = cards(&[milk, eggs, bread]);
+    assert_eq!(by_index(&shown, 2, &cards(&[milk, bread])), Err(Code::StaleIndex));
+    assert_eq!(by_index(&shown, 2, &cards(&[milk, bread, eggs])), Ok(270));
 }

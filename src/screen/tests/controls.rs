@@ -10,44 +10,28 @@ fn check_line(sketch: &str, line: &str) {
 
 #[test]
 fn both_readers_give_the_same_types_and_states() {
-    let cases = [
-        (
-            "CheckBox 0,100,60,30 A | subrole=AXSwitch | value=1",
-            "Switch 0,100,60,30 A | value=1",
-            "Switch A =on",
-        ),
-        (
-            "TextField 0,100,60,30 A | subrole=AXSearchField",
-            "SearchField 0,100,60,30 A",
-            "SearchField A",
-        ),
-        (
-            "TextField 0,100,60,30 A | subrole=AXSecureTextField",
-            "SecureTextField 0,100,60,30 A",
-            "SecureTextField A",
-        ),
-        (
-            "RadioButton 0,100,60,30 A | subrole=AXTabButton | value=1",
-            "Button 0,100,60,30 A | traits=TabButton,Selected",
-            "Tab A [selected]",
-        ),
-        ("Heading 0,100,60,30 A", "StaticText 0,100,60,30 A | traits=Header", "Heading A"),
-        (
-            "TextArea 0,100,60,30 A | traits=IsEditing",
-            "TextView 0,100,60,30 A | traits=IsEditing",
-            "TextView A [focused]",
-        ),
-        (
-            "Slider 0,100,60,30 | value=page 1 of 3",
-            "PageIndicator 0,100,60,30 | value=page 1 of 3",
-            "PageIndicator =page 1 of 3",
-        ),
-        ("Slider 0,100,60,30 A | value=0.25", "Slider 0,100,60,30 A | value=25%", "Slider A =25%"),
-        ("Slider 0,100,60,30 A | value=nan", "Slider 0,100,60,30 A", "Slider A"),
-    ];
-    for (host_side, bridge, line) in cases {
-        check_line(host_side, &format!("{line} (30,115)"));
-        check_line(bridge, &format!("{line} (30,115)"));
+    // In each pair, the first is as the host-side reader gives it, and `@` stands for the frame.
+    for (sketch, line) in [
+        ("CheckBox @ A | subrole=AXSwitch | value=1", "Switch A =on"),
+        ("Switch @ A | value=1", "Switch A =on"),
+        ("TextField @ A | subrole=AXSearchField", "SearchField A"),
+        ("SearchField @ A", "SearchField A"),
+        ("TextField @ A | subrole=AXSecureTextField", "SecureTextField A"),
+        ("SecureTextField @ A", "SecureTextField A"),
+        ("RadioButton @ A | subrole=AXTabButton | value=1", "Tab A [selected]"),
+        ("Button @ A | traits=TabButton,Selected", "Tab A [selected]"),
+        ("Heading @ A", "Heading A"),
+        ("StaticText @ A | traits=Header", "Heading A"),
+        ("TextArea @ A | traits=IsEditing", "TextView A [focused]"),
+        ("TextView @ A | traits=IsEditing", "TextView A [focused]"),
+        ("Slider @ | value=page 1 of 3", "PageIndicator =page 1 of 3"),
+        ("PageIndicator @ | value=page 1 of 3", "PageIndicator =page 1 of 3"),
+        ("Slider @ A | value=0.25", "Slider A =25%"),
+        ("Slider @ A | value=25%", "Slider A =25%"),
+        ("Slider @ A | value=nan", "Slider A"),
+        ("Slider @ A", "Slider A"),
+    ] {
+        check_line(&sketch.replace('@', "0,100,60,30"), &format!("{line} (30,115)"));
     }
 }
 
@@ -66,16 +50,19 @@ fn a_switch_row_is_one_line_at_its_toggle() {
 }
 
 #[test]
-fn a_row_wide_switch_without_its_toggle_is_touched_at_the_trailing_edge() {
+fn a_control_with_its_parts_and_caption_is_one_line() {
+    // A row-wide switch whose toggle is not in the tree is touched at its trailing edge.
     check_line("Switch 16,100,370,52 Wi-Fi | value=1", "Switch Wi-Fi =on (355,126)");
-}
-
-#[test]
-fn a_row_wide_menu_is_touched_at_its_choice() {
-    check_line(
-        "PopUpButton 16,100,370,40 Size, Large\n StaticText 300,110,60,20 Large",
-        "Picker Size, Large (330,120)",
-    );
+    // A row-wide menu is touched at its current choice.
+    let menu = "PopUpButton 16,100,370,40 Size, Large\n StaticText 300,110,60,20 Large";
+    check_line(menu, "Picker Size, Large (330,120)");
+    let nested_tab = "Button 10,100,80,40 Home\n Button 12,100,80,40 Home | traits=Selected";
+    check_line(nested_tab, "Button Home [selected] (50,120)");
+    let floating_label = "TextField 0,322,402,56\nStaticText 16,342,46,19 Phone";
+    check_line(floating_label, "TextField Phone (201,350)");
+    let container_with_same_id =
+        "Other 0,90,402,60 | id=email\n TextField 10,100,300,40 | id=email";
+    check_line(container_with_same_id, "TextField #email (160,120)");
 }
 
 #[test]
@@ -84,14 +71,6 @@ fn unlabelled_controls_stay() {
     check_line("Button 10,100,40,40", "Button  (30,120)");
     check_line("Button 10,100,40,40\n Image 15,105,30,30 Share", "Button Share (30,120)");
     check_line("StaticText 20,100,80,18 City\nTextField 20,124,360,34", "TextField City (200,141)");
-}
-
-#[test]
-fn a_tab_inside_itself_is_one_line() {
-    check_line(
-        "Button 10,100,80,40 Home\n Button 12,100,80,40 Home | traits=Selected",
-        "Button Home [selected] (50,120)",
-    );
 }
 
 #[test]

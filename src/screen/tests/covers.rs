@@ -1,4 +1,4 @@
-//! What cannot be reached is not offered: alerts, sheets, bars and keyboards.
+//! What is under an alert, a sheet, a bar or the keyboard is not listed.
 
 use serde_json::json;
 
@@ -14,13 +14,11 @@ Window 0,0,402,874
 
 /// Ten letters, delete and space, from `top` down.
 fn keys(kind: &str, top: u32, indent: &str) -> String {
+    let key = |x, y, width, name: &str| format!("{indent}{kind} {x},{y},{width},54 {name}\n");
     let letters = ('a'..='j').zip((0..).step_by(40));
-    let letters = letters.map(|(letter, x)| format!("{indent}{kind} {x},{top},40,54 {letter}\n"));
-    let lower = top + 108;
-    format!(
-        "{}{indent}{kind} 350,{lower},50,54 Löschen | id=delete\n{indent}{kind} 100,{lower},200,54 Leer | id=space\n",
-        letters.collect::<String>()
-    )
+    letters.map(|(letter, x)| key(x, top, 40, &letter.to_string())).collect::<String>()
+        + &key(350, top + 108, 50, "Löschen | id=delete")
+        + &key(100, top + 108, 200, "Leer | id=space")
 }
 
 /// The ways in which readers give a keyboard whose top is at `top`.
@@ -40,12 +38,11 @@ fn keyboards(top: u32) -> [String; 5] {
 }
 
 #[test]
-fn an_alert_hides_the_page_even_where_a_button_stands_over_its_namesake() {
+fn an_alert_hides_the_page_even_where_its_button_lies_over_one_of_the_same_name() {
+    let content = "    StaticText 71,397,260,20 Sure?\n    Button 205,463,140,48 Delete";
     for kind in ["Alert", "Sheet"] {
         check(
-            &format!(
-                "{PAGE}\n  {kind} 41,375,320,152 Sure?\n    StaticText 71,397,260,20 Sure?\n    Button 205,463,140,48 Delete"
-            ),
+            &format!("{PAGE}\n  {kind} 41,375,320,152 Sure?\n{content}"),
             "[App] 2 elements · alert\n0 StaticText Sure? (201,407)\n1 Button Delete (275,487)",
         );
     }
@@ -106,11 +103,11 @@ fn a_documents_modal_is_an_alert() {
 
 #[test]
 fn a_keyboard_is_a_flag_and_hides_what_is_under_it() {
+    let page =
+        "TextField 16,100,370,40 Name\nButton 16,570,370,60 Half\nButton 16,700,370,44 Under";
     for keyboard in keyboards(590) {
         check(
-            &format!(
-                "TextField 16,100,370,40 Name\nButton 16,570,370,60 Half\nButton 16,700,370,44 Under\n{keyboard}"
-            ),
+            &format!("{page}\n{keyboard}"),
             "[App] 2 elements · keyboard up
             0 TextField Name (201,120)
             1 Button Half (201,580)
@@ -120,7 +117,7 @@ fn a_keyboard_is_a_flag_and_hides_what_is_under_it() {
 }
 
 #[test]
-fn a_parked_keyboard_is_nothing() {
+fn a_dismissed_keyboard_that_stays_in_the_tree_is_ignored() {
     for keyboard in keyboards(874) {
         check(
             &format!("Heading 16,64,100,40 Chat\nGenericElement 16,830,100,40 Send\n{keyboard}"),
@@ -161,11 +158,10 @@ fn rows_under_bars_are_off_screen_or_touched_where_they_show() {
 
 #[test]
 fn a_floating_toolbar_hides_only_the_strip_of_its_items() {
+    let page = "Heading 16,64,100,40 List\nCell 16,744,370,52 Clear\nCell 16,831,370,52 Under";
     for toolbar in ["Toolbar 0,0,402,874", "Group 0,0,402,874 Symbolleiste | id=Toolbar"] {
         check(
-            &format!(
-                "Heading 16,64,100,40 List\nCell 16,744,370,52 Clear\nCell 16,831,370,52 Under\n{toolbar}\n SearchField 33,803,336,38 Search"
-            ),
+            &format!("{page}\n{toolbar}\n SearchField 33,803,336,38 Search"),
             "[App] 3 elements
             0 Heading List (66,84)
             1 Cell Clear (201,770)

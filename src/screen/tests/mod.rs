@@ -16,9 +16,9 @@ mod properties;
 use serde_json::{Value, json};
 
 use super::render::{self, ScreenStatus};
-use super::{Rect, Snapshot};
-use crate::common::Result;
-use crate::platform::ios::parse_tree;
+use super::{Node, Rect, Snapshot, Target};
+use crate::common::{Code, Result};
+use crate::platform::ios::{parse_node, parse_tree};
 
 const AT_REST: ScreenStatus = ScreenStatus { changed: None, settled: true };
 
@@ -28,18 +28,21 @@ fn check(sketch: &str, expected: &str) {
     assert_lists(&app(sketch), expected);
 }
 
+/// Asserts the full listing. `expected` may be indented, and has spaces between its columns.
 #[track_caller]
 fn assert_lists(snapshot: &Snapshot, expected: &str) {
-    assert_eq!(listing(snapshot), unindented(expected));
+    let expected: Vec<&str> = expected.trim().lines().map(str::trim).collect();
+    assert_eq!(render::full(&snapshot.screen, AT_REST).replace('\t', " "), expected.join("\n"));
 }
 
-/// The full listing, with spaces between its columns.
-fn listing(snapshot: &Snapshot) -> String {
-    render::full(&snapshot.screen, AT_REST).replace('\t', " ")
+/// How far down the screen `target` would be touched, or why it is refused.
+fn touched(now: &Snapshot, target: &Target, shown: Option<&Snapshot>) -> Result<i32, Code> {
+    now.resolve(target, shown).map(|it| it.point.y).map_err(|it| it.code)
 }
 
-fn unindented(text: &str) -> String {
-    text.trim().lines().map(str::trim).collect::<Vec<_>>().join("\n")
+/// The result of a point read that finds the node in `line`.
+fn point_read(line: &str) -> Option<Node> {
+    parse_node(&node(line).to_string()).unwrap()
 }
 
 pub fn app(sketch: &str) -> Snapshot {
@@ -61,8 +64,7 @@ fn read(tree: &Value) -> Snapshot {
 }
 
 fn nodes(sketch: &str) -> Value {
-    let lines: Vec<&str> = sketch.lines().filter(|line| !line.trim().is_empty()).collect();
-    siblings(&lines)
+    siblings(&sketch.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>())
 }
 
 fn siblings(mut lines: &[&str]) -> Value {

@@ -1,4 +1,4 @@
-//! The text of a listing: hostile labels, the header and the brief format.
+//! The text of a listing: labels with special characters, the header and the brief format.
 
 use serde_json::json;
 
@@ -32,10 +32,8 @@ fn any_label_value_or_identifier_stays_on_its_line() {
         for (key, mark) in [("AXLabel", ""), ("AXValue", "="), ("AXUniqueId", "#")] {
             let mut field = node("TextField 0,100,100,40");
             field[key] = hostile.as_str().into();
-            assert_eq!(
-                *render::full(&app_of(json!([field])).screen, AT_REST),
-                format!("[App] 1 elements\n0\tTextField\t{mark}{shown}\t(50,120)")
-            );
+            let expected = format!("[App] 1 elements\n0\tTextField\t{mark}{shown}\t(50,120)");
+            assert_eq!(*render::full(&app_of(json!([field])).screen, AT_REST), expected);
         }
     }
 }
@@ -83,7 +81,7 @@ fn brief_gives_only_the_difference_when_half_the_lines_stay() {
         ("A B C", "3 as before, 1 gone from the end"),
         ("A B C D E", "4\tButton\tE\n4 as before"),
         ("A X Y", "0\tButton\tA\n1\tButton\tX\n2\tButton\tY"),
-        // The same rows under new numbers are news, because the numbers are what gets tapped.
+        // Rows whose indexes have changed are listed again, because agents tap by index.
         ("B C D", "0\tButton\tB\n1\tButton\tC\n2\tButton\tD"),
     ];
     for (now, expected) in cases {

@@ -1,4 +1,4 @@
-//! What holds for every tree.
+//! Properties that must hold for any tree, checked on random ones.
 
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,4 +1,4 @@
-//! The shapes in which readers give a tree, and the limits on one.
+//! The formats in which readers give a tree, and the limits on its size.
 
 use serde_json::{Value, json};
 
@@ -41,9 +41,8 @@ fn every_format_lists_alike() {
 fn a_root_in_pixels_is_not_the_screen() {
     let sketch =
         "Application 0,0,1206,2622 App\n Button 10,100,100,40 OK\n Button 10,900,100,40 Far";
-    let with_window = format!("{sketch}\n Window 0,0,402,874");
-    let cases =
-        [(document(sketch), None), (nodes(sketch), Some(PHONE)), (nodes(&with_window), None)];
+    let with_window = nodes(&format!("{sketch}\n Window 0,0,402,874"));
+    let cases = [(document(sketch), None), (nodes(sketch), Some(PHONE)), (with_window, None)];
     for (tree, display) in cases {
         let snapshot = parse(&tree.to_string(), display).unwrap().unwrap();
         assert_lists(&snapshot, &format!("{ONE_BUTTON}\noff-screen: 1 down (swipe to reveal)"));
@@ -91,25 +90,11 @@ fn a_frame_that_is_not_finite_is_no_frame() {
 }
 
 #[test]
-fn decoration_views_are_not_listed() {
-    check(
-        "_UICollectionViewListLayoutSectionBackgroundColorDecorationView -16,-1580,434,1856\nButton 10,100,100,40 OK",
-        ONE_BUTTON,
-    );
-}
-
-#[test]
-fn a_control_under_two_parents_is_listed_once() {
+fn a_decoration_view_or_a_controls_second_parent_adds_no_line() {
+    let view = "_UICollectionViewListLayoutSectionBackgroundColorDecorationView -16,-1580,434,1856";
+    check(&format!("{view}\nButton 10,100,100,40 OK"), ONE_BUTTON);
     let parent = "Other 0,90,402,60\n Button 10,100,100,40 OK\n  StaticText 20,110,30,20 OK\n";
     check(&parent.repeat(2), ONE_BUTTON);
-}
-
-#[test]
-fn a_container_with_its_fields_identifier_is_not_a_second_field() {
-    check(
-        "Other 0,90,402,60 | id=email\n TextField 10,100,300,40 | id=email",
-        "[App] 1 elements\n0 TextField #email (160,120)",
-    );
 }
 
 #[test]
@@ -131,14 +116,11 @@ fn web_content_takes_its_type_from_traits_and_iframes_are_moved() {
 
 #[test]
 fn frames_in_another_processes_sheet_are_moved_only_when_it_fills_its_host() {
-    let sheet = |height| {
-        format!(
-            "Other 0,476,402,398\n 83 0,0,402,{height}\n  Other 0,0,402,398\n   Button 10,100,100,40 OK"
-        )
-    };
-    check(&sheet(398), "[App] 1 elements\n0 Button OK (60,596)");
-    check(&sheet(398).replace("83", "RemoteElement"), "[App] 1 elements\n0 Button OK (60,596)");
-    check(&sheet(874), ONE_BUTTON);
+    let sheet =
+        "Other 0,476,402,398\n 83 0,0,402,398\n  Other 0,0,402,398\n   Button 10,100,100,40 OK";
+    check(sheet, "[App] 1 elements\n0 Button OK (60,596)");
+    check(&sheet.replace("83", "RemoteElement"), "[App] 1 elements\n0 Button OK (60,596)");
+    check(&sheet.replace("83 0,0,402,398", "83 0,0,402,874"), ONE_BUTTON);
 }
 
 #[test]
@@ -178,10 +160,8 @@ fn an_empty_bar_or_web_view_says_so() {
         ("WebView 0,200,402,500", "web view or scroll area"),
     ];
     for (empty, name) in cases {
-        check(
-            &format!("Button 10,100,100,40 OK\n{empty}"),
-            &format!("{ONE_BUTTON}\nincomplete: the {name} lists nothing (`shot` shows it)"),
-        );
+        let note = format!("incomplete: the {name} lists nothing (`shot` shows it)");
+        check(&format!("Button 10,100,100,40 OK\n{empty}"), &format!("{ONE_BUTTON}\n{note}"));
     }
     check("", "[App] 0 elements\nincomplete: the app names nothing on screen (`shot` shows it)");
 }
@@ -242,15 +222,14 @@ fn the_app_and_its_alert_are_found_by_either_set_of_names() {
 
 #[test]
 fn under_the_wrong_names_a_sheet_is_a_group_and_a_trait_marks_an_alert() {
-    let screen = |inner: &str| {
-        let page =
-            "Other 0,0,402,874 Mail\n Application 0,0,402,874\n  Button 16,200,370,44 Compose";
-        read(&document(&format!("{page}\n  {inner}\n   Button 57,463,200,48 OK"))).screen
+    let page = "Other 0,0,402,874 Mail\n Application 0,0,402,874\n  Button 16,200,370,44 Compose";
+    let alert_and_count = |inner: &str| {
+        let tree = document(&format!("{page}\n  {inner}\n   Button 57,463,200,48 OK"));
+        let screen = read(&tree).screen;
+        (screen.alert, screen.elements.len())
     };
-    let (group, alert) =
-        (screen("Sheet 41,375,320,152"), screen("Group 41,375,320,152 | traits=Alert"));
-    assert_eq!((group.alert, group.elements.len()), (false, 2));
-    assert_eq!((alert.alert, alert.elements.len()), (true, 1));
+    assert_eq!(alert_and_count("Sheet 41,375,320,152"), (false, 2));
+    assert_eq!(alert_and_count("Group 41,375,320,152 | traits=Alert"), (true, 1));
 }
 
 #[test]

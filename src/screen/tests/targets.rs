@@ -1,10 +1,8 @@
-//! From a target to an element, and from a point read to a verdict.
+//! Finding the element that a target means, and judging point reads.
 
-use super::{app, node};
+use super::{app, point_read, touched};
 use crate::common::Code;
-use crate::platform::ios::parse_node;
-use crate::screen::cover::Obstacle;
-use crate::screen::{Hit, Kind, Point, Rect, Selector, Snapshot, Target};
+use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target};
 
 const FORM: &str = "
 Heading 0,60,400,30 Sign In
@@ -29,9 +27,17 @@ fn index_of(snapshot: &Snapshot, target: &Target) -> usize {
     snapshot.screen.elements.iter().position(|it| std::ptr::eq(it, found)).unwrap()
 }
 
+fn typed(text: &str, kind: Kind) -> Target {
+    Target { kind: Some(kind), ..Target::text(text) }
+}
+
+/// What a point read that finds the node in `line` says about the first element.
+fn judged(snapshot: &Snapshot, line: &str) -> Hit {
+    snapshot.judge(&snapshot.screen.elements[0], point_read(line).as_ref())
+}
+
 #[test]
 fn the_best_tier_wins_and_in_it_a_control() {
-    let typed = |text, kind| Target { kind: Some(kind), ..Target::text(text) };
     let cases = [
         (Target::text("save"), 4),
         (Target::text("SAVE"), 3),
@@ -57,20 +63,13 @@ fn the_best_tier_wins_and_in_it_a_control() {
 
 #[test]
 fn a_refusal_says_what_to_do_instead() {
+    let both = "\n  8 Button Delete (200,325)\n  9 Link Delete (200,355)";
     let cases = [
-        (
-            Target::text("Delete"),
-            Code::Ambiguous,
-            "\n  8 Button Delete (200,325)\n  9 Link Delete (200,355)",
-        ),
+        (Target::text("Delete"), Code::Ambiguous, both),
         (Target { nth: Some(3), ..Target::text("Delete") }, Code::NotFound, "past the 2 on screen"),
         (Target::text("Kepe"), Code::NotFound, "did you mean \"Keep\" (Button)?"),
         (Target::text("Row 1"), Code::NotFound, "did you mean \"Row 12\" (Button)?"),
-        (
-            Target { kind: Some(Kind::Switch), ..Target::text("Keep") },
-            Code::NotFound,
-            "\"Keep\" (Button)",
-        ),
+        (typed("Keep", Kind::Switch), Code::NotFound, "\"Keep\" (Button)"),
         (Target::text("Privacy"), Code::OffScreen, "off screen (down)"),
         (Target::text("Profile"), Code::OffScreen, "off screen (up)"),
         (Target::text("Next"), Code::OffScreen, "off screen (right)"),
@@ -124,7 +123,7 @@ fn a_miss_with_nothing_near_suggests_nothing() {
 #[test]
 fn an_element_under_an_alert_is_covered() {
     let snapshot = app("Button 0,100,400,30 Send\nAlert 41,375,320,152\n Button 57,463,288,48 OK");
-    assert_eq!(snapshot.resolve(&Target::text("Send"), None).unwrap_err().code, Code::Covered);
+    assert_eq!(touched(&snapshot, &Target::text("Send"), None), Err(Code::Covered));
 }
 
 #[test]
@@ -150,36 +149,30 @@ fn a_point_read_is_judged_against_the_target() {
             Image 10,110,40,40 Cover
             Button 330,110,60,40 Buy
           Cell 0,160,402,60 Album");
-    let other =
-        |name: &str| Hit::Other(Obstacle { name: name.into(), frame: Rect::default(), node: None });
-    let cases = [
+    for (hit, verdict) in [
         ("Cell 0,100.4,402,60 Song", Hit::Target { disabled: false }),
         ("Cell 0,100,402,60 Song | traits=NotEnabled", Hit::Target { disabled: true }),
         ("Image 10,110,40,40 Cover", Hit::Target { disabled: false }),
         ("StaticText 60,120,200,20 Song", Hit::Target { disabled: false }),
-        ("Other 0,90,402,300 | id=list", other("something that the reader does not name")),
-        ("Button 330,110,60,40 Buy", other("\"Buy\" (Button)")),
-        ("Cell 0,100,402,60 Album", other("\"Album\" (Cell)")),
-        ("Button 100,110,200,40 Allow", other("\"Allow\" (Button)")),
-        ("Other 0,0,402,874", other("an unnamed view of 402 x 874")),
         ("Application 0,0,0,0", Hit::Nothing),
-    ];
-    for (hit, verdict) in cases {
-        let point_read = parse_node(&node(hit).to_string()).unwrap();
-        let found = match snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref()) {
-            Hit::Other(obstacle) => other(&obstacle.name),
-            found => found,
-        };
-        assert_eq!(found, verdict, "{hit}");
+    ] {
+        assert_eq!(judged(&snapshot, hit), verdict, "{hit}");
+    }
+    for (hit, name) in [
+        ("Other 0,90,402,300 | id=list", "something that the reader does not name"),
+        ("Button 330,110,60,40 Buy", "\"Buy\" (Button)"),
+        ("Cell 0,100,402,60 Album", "\"Album\" (Cell)"),
+        ("Button 100,110,200,40 Allow", "\"Allow\" (Button)"),
+        ("Other 0,0,402,874", "an unnamed view of 402 x 874"),
+    ] {
+        assert!(matches!(judged(&snapshot, hit), Hit::Other(it) if it.name == name), "{hit}");
     }
 }
 
 #[test]
 fn a_point_read_in_a_remote_sheet_may_repeat_the_local_frame() {
     let snapshot = app("Other 0,476,402,398\n 83 0,0,402,398\n  Button 10,100,100,40 OK");
-    let point_read = parse_node(&node("Button 10,100,100,40 OK").to_string()).unwrap();
-    let verdict = snapshot.judge(&snapshot.screen.elements[0], point_read.as_ref());
-    assert_eq!(verdict, Hit::Target { disabled: false });
+    assert_eq!(judged(&snapshot, "Button 10,100,100,40 OK"), Hit::Target { disabled: false });
 }
 
 #[test]
@@ -190,9 +183,7 @@ fn a_point_read_that_finds_a_dimming_view_is_no_hit() {
         ("", "UIDimmingView -402,-874,1206,2622"),
         ("UIView 0,100,402,400", "UIView 0,100,402,400"),
     ] {
-        let snapshot = app(&format!("{page}\n{later}"));
-        let found = parse_node(&node(hit).to_string()).unwrap();
-        let verdict = snapshot.judge(&snapshot.screen.elements[0], found.as_ref());
+        let verdict = judged(&app(&format!("{page}\n{later}")), hit);
         assert!(matches!(verdict, Hit::Other(_)), "{hit}: {verdict:?}");
     }
 }

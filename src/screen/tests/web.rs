@@ -1,33 +1,26 @@
-//! Web content, in which backdrops and clips have no nodes, so that only point reads can tell.
+//! Web content, whose backdrops and clips have no nodes, so that only point reads can find them.
 
-use super::{app, assert_lists, node};
+use super::{app, assert_lists, point_read, touched};
 use crate::common::Code;
-use crate::platform::ios::parse_node;
 use crate::screen::{Direction, Findings, Hit, Kind, Point, Snapshot, Target};
 
 const ROOT: &str = "Wrapper 0,0,402,874 Shop | traits=WebContent";
 
-/// The page once every doubt has had its point read. A read finds the last element at its point
-/// that `shows` there, and otherwise the page's root.
+/// The page after all its point reads. A read finds the last element at its point for which `shows`
+/// is true, and otherwise the page's root.
 fn surveyed(page: &str, shows: impl Fn(&str, Point) -> bool) -> Snapshot {
     let lines: Vec<String> =
         page.trim().lines().map(|it| it.trim().replace("traits=", "traits=WebContent,")).collect();
     let mut snapshot = app(&format!("WebView 0,0,402,874\n {ROOT}\n  {}", lines.join("\n  ")));
     let mut findings = Findings::default();
     while let Some(question) = snapshot.question {
-        let parsed = |line: &str| parse_node(&node(line).to_string()).unwrap().unwrap();
-        let is_hit = |line: &&String| {
-            parsed(line).frame.contains(question.at()) && shows(line, question.at())
-        };
-        let hit = parsed(lines.iter().rfind(is_hit).map_or(ROOT, String::as_str));
-        snapshot.note_answer(question, Some(hit), &mut findings);
+        let at = question.at();
+        let is_hit = |it: &&String| point_read(it).unwrap().frame.contains(at) && shows(it, at);
+        let hit = point_read(lines.iter().rfind(is_hit).map_or(ROOT, String::as_str));
+        snapshot.note_answer(question, hit, &mut findings);
         snapshot = snapshot.revised(&findings);
     }
     snapshot
-}
-
-fn refusal(snapshot: &Snapshot, label: &str) -> Code {
-    snapshot.resolve(&Target::text(label), None).unwrap_err().code
 }
 
 const PAGE: &str = "
@@ -41,11 +34,9 @@ fn a_dialog_with_no_node_of_its_own_hides_the_page_and_is_an_alert() {
         Wrapper 90,415,98,16 Sure? | traits=StaticText
         Wrapper 80,458,117,48 OK | traits=Button";
     let snapshot = surveyed(&format!("{PAGE}{dialog}"), |line, _| dialog.contains(&line[..20]));
-    assert_lists(
-        &snapshot,
-        "[App] 2 elements · alert\n0 StaticText Sure? (139,423)\n1 Button OK (139,482)",
-    );
-    assert_eq!(refusal(&snapshot, "Checkout"), Code::Covered);
+    let expected = "[App] 2 elements · alert\n0 StaticText Sure? (139,423)\n1 Button OK (139,482)";
+    assert_lists(&snapshot, expected);
+    assert_eq!(touched(&snapshot, &Target::text("Checkout"), None), Err(Code::Covered));
 }
 
 #[test]
@@ -63,8 +54,8 @@ fn rows_past_a_sheets_edge_are_off_screen_and_a_stroke_stays_inside_the_sheet() 
     };
     let page = format!("{PAGE}{}", (1..=20).map(row).collect::<String>());
     let snapshot = surveyed(&page, |line, at| line.contains("Contact") && at.y > 614);
-    assert_eq!(refusal(&snapshot, "Contact 3"), Code::OffScreen);
-    assert_eq!(refusal(&snapshot, "Checkout"), Code::Covered);
+    assert_eq!(touched(&snapshot, &Target::text("Contact 3"), None), Err(Code::OffScreen));
+    assert_eq!(touched(&snapshot, &Target::text("Checkout"), None), Err(Code::Covered));
     assert!(snapshot.viewports(Direction::Down)[0].area.y >= 614.0);
 }
 
@@ -75,12 +66,10 @@ fn traits_give_a_radio_a_slider_and_a_spinner_their_types() {
         Wrapper 78,300,52,52 Volume | value=20 | traits=Adjustable
         Wrapper 187,400,28,28 | traits=UpdatesFrequently
         Wrapper 187,500,28,28 | value=busy | traits=None";
-    let kinds: Vec<_> =
-        surveyed(page, |_, _| true).screen.elements.iter().map(|it| it.kind).collect();
-    assert_eq!(
-        kinds,
-        [Kind::RadioButton, Kind::Slider, Kind::ActivityIndicator, Kind::ActivityIndicator]
-    );
+    let elements = surveyed(page, |_, _| true).screen.elements;
+    let kinds: Vec<_> = elements.iter().map(|it| it.kind).collect();
+    let spinner = Kind::ActivityIndicator;
+    assert_eq!(kinds, [Kind::RadioButton, Kind::Slider, spinner, spinner]);
 }
 
 #[test]
@@ -93,15 +82,9 @@ fn a_label_is_not_covered_by_its_own_control() {
 }
 
 #[test]
-fn a_floating_label_names_the_field_that_it_lies_in() {
-    let snapshot = app("TextField 0,322,402,56\nStaticText 16,342,46,19 Phone");
-    assert_lists(&snapshot, "[App] 1 elements\n0 TextField Phone (201,350)");
-}
-
-#[test]
 fn a_read_that_finds_only_the_web_view_is_a_miss_once_others_have_found_their_elements() {
     let page = surveyed(PAGE, |_, _| true);
-    let web_view = parse_node(&node("WebView 0,0,402,874").to_string()).unwrap();
+    let web_view = point_read("WebView 0,0,402,874");
     let judged = |on: &Snapshot| on.judge(&on.screen.elements[2], web_view.as_ref());
     assert!(matches!(judged(&page), Hit::Other(_)));
     assert_eq!(judged(&page.unsurveyed()), Hit::Blind);
@@ -109,15 +92,12 @@ fn a_read_that_finds_only_the_web_view_is_a_miss_once_others_have_found_their_el
 
 #[test]
 fn text_is_not_covered_by_a_link_that_takes_touches_all_over_its_card() {
-    let page = surveyed(
-        "Wrapper 21,212,103,17 Story | traits=StaticText\nWrapper 21,246,38,17 Read | traits=Link",
-        |_, _| true,
-    );
+    let card = "
+        Wrapper 21,212,103,17 Story | traits=StaticText
+        Wrapper 21,246,38,17 Read | traits=Link";
+    let page = surveyed(card, |_, _| true);
     let [story, read] = &page.screen.elements[..] else { panic!() };
-    assert_eq!(
-        page.judge(story, Some(&page.tree.nodes[read.node])),
-        Hit::Target { disabled: false }
-    );
+    assert_eq!(page.judge(story, Some(&page.tree[read.node])), Hit::Target { disabled: false });
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn bar(tree: &Tree, index: usize) -> Option<[Occluder; 3]> {
     }))
 }
 
-/// A floating toolbar's frame can be the whole screen. It hides only the strip that its items are in.
+/// A floating toolbar's frame can be the whole screen, but it hides only the strip of its items.
 fn floating_strip(tree: &Tree, toolbar: usize) -> Option<Rect> {
     let items = tree.descendants(toolbar).iter().filter(|it| it.kind.is_control());
     let is_low = |frame: &Rect| frame.overlaps(tree.bounds) && frame.y > tree.bounds.height / 2.0;

@@ -1,5 +1,4 @@
-//! Reads idb's and AXe's accessibility JSON. A read passes through the first group of modules in
-//! order.
+//! Reads idb's and AXe's accessibility JSON. A read passes through the first modules in order.
 
 mod read;
 mod json;

@@ -116,24 +116,20 @@ fn move_local_frames(tree: &mut Tree) {
 fn kind_in_context(tree: &Tree, index: usize, within: Kind, holds_more: bool) -> Kind {
     let (node, frame, bounds) = (&tree[index], tree[index].frame, tree.bounds);
     let is_strip = frame.width >= bounds.width - 1.0 && (30.0..=160.0).contains(&frame.height);
-    let is_at_bottom = (frame.bottom() - bounds.height).abs() <= 1.0;
+    let is_bottom_bar =
+        is_strip && (frame.bottom() - bounds.height).abs() <= 1.0 && !tree.is_system;
+    let is_dismiss_region = node.has_id("PopoverDismissRegion");
+    let is_web_container = node.traits.web && node.end > index + 1;
+    let is_small_leaf = !holds_more && frame.area() < bounds.area() / 2.0;
     let holds = |kind| tree.descendants(index).iter().any(|inner| inner.kind == kind);
     let holds_tip = |view: usize| holds_id(tree, view, "TipView");
     match node.kind {
         // A tip is a popover that lets touches through.
         Kind::Alert if holds_tip(index) => Kind::Group,
-        _ if node.has_id("PopoverDismissRegion") => {
-            if node.parent.is_some_and(holds_tip) {
-                Kind::Group
-            } else {
-                Kind::Dimming
-            }
-        }
-        Kind::Group if node.traits.web && node.end > index + 1 => {
-            let says_dialog =
-                |it: &str| it.ends_with("web dialog") || it.ends_with("web alert dialog");
-            if node.label.as_deref().is_some_and(says_dialog) { Kind::Alert } else { Kind::Group }
-        }
+        _ if is_dismiss_region && node.parent.is_some_and(holds_tip) => Kind::Group,
+        _ if is_dismiss_region => Kind::Dimming,
+        Kind::Group if is_web_container && is_web_dialog(node) => Kind::Alert,
+        Kind::Group if is_web_container => Kind::Group,
         Kind::Group | Kind::Other if is_busy(node) && !holds_more => Kind::ActivityIndicator,
         Kind::ActivityIndicator if node.value.is_some() && !is_busy(node) && node.traits.web => {
             Kind::ProgressIndicator
@@ -148,24 +144,15 @@ fn kind_in_context(tree: &Tree, index: usize, within: Kind, holds_more: bool) ->
         Kind::Group if node.id.as_deref().is_some_and(is_keyboard_view) => Kind::Keyboard,
         Kind::Group if node.has_id("Toolbar") => Kind::Toolbar,
         // The host-side reader gives bars no type, and their labels are localised.
-        Kind::Group if is_strip && is_at_bottom && node.label.is_some() && !tree.is_system => {
-            if node.has_label("Toolbar") {
-                Kind::Toolbar
-            } else {
-                Kind::TabBar
-            }
-        }
+        Kind::Group if is_bottom_bar && node.has_label("Toolbar") => Kind::Toolbar,
+        Kind::Group if is_bottom_bar && node.label.is_some() => Kind::TabBar,
         Kind::Group if is_strip && is_titled_bar(tree, index) => Kind::NavigationBar,
-        Kind::Group
-            if node.label.is_some() && !holds_more && frame.area() < bounds.area() / 2.0 =>
-        {
+        Kind::Group if is_small_leaf && node.label.is_some() => {
             role_in_value(node).unwrap_or(Kind::Other)
         }
         Kind::Other if holds_more && !node.is_named() => Kind::Group,
-        Kind::Other | Kind::Button => match within {
-            Kind::TabBar | Kind::SegmentedControl if node.kind == Kind::Button => Kind::Tab,
-            _ => role_in_value(node).unwrap_or(node.kind),
-        },
+        Kind::Button if matches!(within, Kind::TabBar | Kind::SegmentedControl) => Kind::Tab,
+        Kind::Other | Kind::Button => role_in_value(node).unwrap_or(node.kind),
         Kind::StaticText if within == Kind::NavigationBar => Kind::Heading,
         // A stepper or a picker is operated by its parts. A touch at its own centre does nothing.
         Kind::Slider | Kind::Stepper if holds(Kind::Button) => Kind::Group,
@@ -179,6 +166,10 @@ fn kind_in_context(tree: &Tree, index: usize, within: Kind, holds_more: bool) ->
 
 fn holds_id(tree: &Tree, index: usize, id: &str) -> bool {
     tree.descendants(index).iter().any(|it| it.has_id(id))
+}
+
+fn is_web_dialog(node: &Node) -> bool {
+    node.label.iter().any(|it| it.ends_with("web dialog") || it.ends_with("web alert dialog"))
 }
 
 /// React Native puts "busy" in a view's value.
@@ -196,8 +187,7 @@ fn is_childless_sidebar(tree: &Tree, index: usize) -> bool {
         && (200.0..tree.bounds.width / 2.0).contains(&node.frame.width)
 }
 
-/// If the reader does not give its class, a menu is a narrow view, usually around a much taller
-/// list.
+/// Recognises a menu without its class. It is a narrow view, usually around a much taller list.
 fn is_menu(tree: &Tree, index: usize) -> bool {
     let frame = tree[index].frame;
     let is_its_list = |list: &Node| {
@@ -211,8 +201,7 @@ fn is_menu(tree: &Tree, index: usize) -> bool {
             || is_column_of_a_later_window(tree, index))
 }
 
-/// The host-side reader gives a menu as full-width buttons that are the only content of their
-/// window.
+/// The host-side reader gives a menu as full-width buttons that are alone in their window.
 fn is_column_of_a_later_window(tree: &Tree, index: usize) -> bool {
     let node = &tree[index];
     let is_item = |it: &&Node| it.kind == Kind::Button && it.frame.width >= node.frame.width * 0.9;

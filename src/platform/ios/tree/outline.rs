@@ -68,8 +68,7 @@ fn app_at(tree: &Tree, root: usize) -> Option<usize> {
     }
 }
 
-/// Finds the alert that the document's `modal` member refers to. That has a label if the alert has
-/// a title.
+/// Marks the alert that the document's `modal` member means. `label` is its title, if it has one.
 fn mark_alert(tree: &mut Tree, label: Option<&str>, has_wrong_names: bool) {
     let holds_control = tree.holds(|node| node.kind.is_control());
     let alert_classes = [class("Group"), class("Drawer")];
