@@ -6,6 +6,7 @@
 mod model;
 mod cover;
 mod listing;
+mod snapshot;
 mod viewport;
 mod compare;
 pub mod render;
@@ -17,10 +18,10 @@ pub mod tests;
 
 pub use self::compare::{Diff, Namesakes};
 pub use self::cover::{Findings, Hit, Question};
-pub use self::listing::Snapshot;
 pub use self::matching::regex;
 pub use self::model::{
     Certainty, Direction, Element, Insets, Kind, Matching, Node, Occluder, Point, Rect, Screen,
     Selector, Stability, Target, Traits, Tree,
 };
+pub use self::snapshot::Snapshot;
 pub use self::viewport::{Shift, Viewport};

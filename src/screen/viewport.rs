@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::cover::Column;
-use super::listing::Snapshot;
 use super::model::{Direction, Element, Kind, Rect};
+use super::snapshot::Snapshot;
 
 /// A swipe could miss a viewport that is smaller than this.
 const SMALLEST: f64 = 24.0;

@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use crate::screen::listing::Snapshot;
 use crate::screen::model::{Element, Kind, Stability};
+use crate::screen::snapshot::Snapshot;
 
 /// If more texts than this slide at once, the page is moving and they are not marquees.
 const MOST_MARQUEES: usize = 3;

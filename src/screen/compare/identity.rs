@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use super::diff::Diff;
 use super::rows::Rows;
 use crate::common::text;
-use crate::screen::listing::Snapshot;
 use crate::screen::model::{Element, Name};
+use crate::screen::snapshot::Snapshot;
 
 impl Snapshot {
     /// Finds an element of an earlier listing in this read.

@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 
-use crate::screen::listing::Snapshot;
 use crate::screen::model::{Element, Kind};
+use crate::screen::snapshot::Snapshot;
 
 /// How many elements before and after an element can belong to its row.
 const NEIGHBOURS: usize = 12;
@@ -167,7 +167,7 @@ fn text_above<'a>(element: &Element, upwards: Row<'a>) -> Row<'a> {
 
 impl Element {
     /// Whether the two could have the same role in two cards.
-    pub(in crate::screen) fn looks_like(&self, other: &Element) -> bool {
+    pub fn looks_like(&self, other: &Element) -> bool {
         self.look() == other.look()
     }
 

@@ -7,8 +7,8 @@ pub const UNNAMED: &str = "something that the reader does not name";
 
 #[derive(Clone, Default)]
 pub struct Findings {
-    pub(in crate::screen) depths: Vec<DepthRead>,
-    pub(in crate::screen) bar_reads: Vec<BarRead>,
+    pub depths: Vec<DepthRead>,
+    pub bar_reads: Vec<BarRead>,
 }
 
 /// A point read that would tell something that the tree does not.

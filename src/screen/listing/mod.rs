@@ -1,9 +1,6 @@
-//! Builds a [`Snapshot`] from a tree. The tree passes through these modules in order.
+//! The stages that turn a tree into the elements of a listing, in order. `snapshot.rs` runs them.
 
 pub mod bar_items;
 mod candidates;
-mod placement;
-mod gaps;
-mod snapshot;
-
-pub use self::snapshot::Snapshot;
+pub mod placement;
+pub mod gaps;

@@ -1,8 +1,9 @@
 //! Judges a point read: is the view at the point the element that we mean to touch?
 
 use crate::screen::cover::{DepthRead, Findings, Hit, Obstacle, Question, UNNAMED};
-use crate::screen::listing::{Snapshot, bar_items};
+use crate::screen::listing::bar_items;
 use crate::screen::model::{Element, Kind, Node};
+use crate::screen::snapshot::Snapshot;
 
 /// A control and its label are at most this many nodes apart.
 const NEAR: usize = 6;

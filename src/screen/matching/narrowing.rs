@@ -2,8 +2,8 @@
 
 use crate::common::{Result, bail, flag, folded, quoted};
 use crate::screen::compare::Rows;
-use crate::screen::listing::Snapshot;
 use crate::screen::model::{Element, Hidden, Node, Target};
+use crate::screen::snapshot::Snapshot;
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;

@@ -5,9 +5,9 @@ use strsim::normalized_damerau_levenshtein;
 use super::pattern::{Pattern, Tier};
 use crate::common::{Code, Failure, Result, bail, flag, folded, message, step};
 use crate::screen::compare::Rows;
-use crate::screen::listing::Snapshot;
 use crate::screen::model::{Element, Hidden, HiddenReason, Selector, Target};
 use crate::screen::render;
+use crate::screen::snapshot::Snapshot;
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
 

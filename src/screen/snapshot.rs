@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::placement::{self, Elements, Placement};
-use super::{bar_items, gaps};
-use crate::screen::cover::{Column, Cover, Findings, Question};
-use crate::screen::model::{
+use super::cover::{Column, Cover, Findings, Question};
+use super::listing::placement::{self, Elements, Placement};
+use super::listing::{bar_items, gaps};
+use super::model::{
     Direction, Element, Gap, Hidden, HiddenReason, Kind, OffScreen, Rect, Screen, Tree,
 };
 
@@ -16,11 +16,11 @@ pub struct Snapshot {
     pub tree: Arc<Tree>,
     /// The next point read to make. Until there is none, the screen rests on presumptions.
     pub question: Option<Question>,
-    pub(in crate::screen) tree_as_read: Arc<Tree>,
-    pub(in crate::screen) unlisted: Elements,
-    pub(in crate::screen) cover: Cover,
-    pub(in crate::screen) clips: Vec<Rect>,
-    pub(in crate::screen) columns: Vec<Column>,
+    pub(super) tree_as_read: Arc<Tree>,
+    pub(super) unlisted: Elements,
+    pub(super) cover: Cover,
+    pub(super) clips: Vec<Rect>,
+    pub(super) columns: Vec<Column>,
 }
 
 impl Snapshot {
