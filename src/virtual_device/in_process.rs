@@ -14,14 +14,12 @@ use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status};
 
-use super::arguments::Arguments;
-use super::clock::{now, pause};
-use super::companion::{self, ProcessHooks, Service};
-use super::device::{DeviceState, VirtualDevice};
-use super::exit::Exit;
+use super::ios::accessibility::{self, Query, Reader};
+use super::ios::companion::{self, Service};
+use super::ios::{axe, simctl};
 use super::phone::Phone;
-use super::tree::{Query, TreeReader};
-use super::{axe, simctl};
+use super::shared::clock::{now, pause};
+use super::shared::{Command, Device, DeviceState, Exit};
 use crate::common::{Code, Result};
 use crate::device::{Platform, Recorder, ToolPaths};
 use crate::platform::ios::idb::accessibility_info_request::Format;
@@ -36,7 +34,7 @@ const LONG_AFTER_MS: u64 = 60_000;
 
 /// Simulators are numbered from 1.
 pub struct InProcess {
-    devices: Vec<VirtualDevice>,
+    devices: Vec<Device>,
     root: tempfile::TempDir,
     has_axe: AtomicBool,
     next_pid: AtomicU32,
@@ -49,10 +47,10 @@ struct InProcessCompanion {
 }
 
 impl InProcess {
-    /// AXe is not installed.
+    /// AXe is missing until [`InProcess::install_axe`] is called.
     pub fn new(count: usize, profile: Value) -> Arc<InProcess> {
         let root = tempfile::tempdir().unwrap();
-        let device = |number| VirtualDevice::in_memory(root.path(), InProcess::udid(number));
+        let device = |number| Device::in_memory(root.path(), InProcess::udid(number));
         let devices = (1..=count).map(device).collect();
         let machine = InProcess { devices, root, has_axe: false.into(), next_pid: 1.into() };
         (1..=count).for_each(|number| machine.set(number, profile.clone()));
@@ -77,12 +75,12 @@ impl InProcess {
         self.devices[number - 1].edit_profile(|profile| profile.extend(changes)).unwrap();
     }
 
-    /// Does something to a phone behind simfast's back. `act` is given the time.
+    /// Calls `act` with a phone and the time, without simfast knowing.
     pub fn with_phone<T>(&self, number: usize, act: impl FnOnce(&mut Phone, u64) -> T) -> T {
-        self.devices[number - 1].update(|state, now| act(&mut state.phone, now)).unwrap()
+        self.devices[number - 1].with_phone(act).unwrap()
     }
 
-    /// A shutdown and a boot, with no moment between them at which they could be seen.
+    /// Reboots so quickly that the simulator is never seen to be shut down.
     pub fn reboot_at_once(&self, number: usize) {
         let reboot = |state: &mut DeviceState, now| {
             state.phone.power_off();
@@ -91,7 +89,7 @@ impl InProcess {
         self.devices[number - 1].update(reboot).unwrap();
     }
 
-    /// All that has happened on a simulator until now, by itself too.
+    /// Every event on a simulator until now, including those from timers that are due.
     pub fn record(&self, number: usize) -> Vec<Value> {
         self.with_phone(number, Phone::advance);
         self.devices[number - 1].recorded()
@@ -102,7 +100,7 @@ impl InProcess {
         self.devices[number - 1].recorded().into_iter().filter(|it| it["event"] == kind).collect()
     }
 
-    /// The label under each touch, or else what became of the touch.
+    /// For each touch, the label that it hit, or else its result, such as `miss`.
     pub fn touches(&self, number: usize) -> Vec<String> {
         let name = |touch: &Value| {
             let member = if touch["result"] == "hit" { "label" } else { "result" };
@@ -113,8 +111,9 @@ impl InProcess {
 
     /// The screen as it will be once nothing moves.
     pub fn screen_at_rest(&self, number: usize) -> Screen {
-        let query = Query::new(TreeReader::Bridge, Format::Complete);
-        let json = self.with_phone(number, |phone, _| phone.tree(&query, now() + LONG_AFTER_MS));
+        let query = Query::new(Reader::Bridge, Format::Complete);
+        let at = now() + LONG_AFTER_MS;
+        let json = self.with_phone(number, |phone, _| accessibility::tree(phone, &query, at));
         Snapshot::of(parse_tree(&json, None).unwrap().unwrap()).screen
     }
 }
@@ -122,15 +121,13 @@ impl InProcess {
 #[async_trait]
 impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
-        let words = Arguments(call.args.iter().map(|arg| arg.to_string_lossy().into()).collect());
+        let args = call.args.iter().map(|arg| arg.to_string_lossy().into()).collect();
+        let command = Command { args, env: call.env, stdin: Some(call.stdin) };
         let printed = match call.tool {
-            Tool::Xcrun => {
-                simctl::play(self.root.path(), &self.devices, words, &call.env, || Ok(call.stdin))
-                    .await
-            }
-            Tool::Axe => axe::play(&self.devices, words, || Ok(call.stdin)).await,
-            Tool::Companion => companion::play(&self.devices, words).await,
-            Tool::Ps => simctl::processes(&self.devices),
+            Tool::Xcrun => simctl::run(self.root.path(), &self.devices, &command).await,
+            Tool::Axe => axe::run(&self.devices, &command).await,
+            Tool::Companion => companion::run(&self.devices, &command).await,
+            Tool::Ps => Ok(self.devices.iter().filter_map(simctl::ps_line).collect()),
         };
         Ok(match printed {
             Ok(stdout) => ToolOutput { succeeded: true, stdout, stderr: String::new() },
@@ -144,7 +141,7 @@ impl Machine for InProcess {
         _: Redactor,
         _: StartProgress<'_>,
     ) -> Result<Arc<dyn CompanionProcess>, StartFailure> {
-        let device = VirtualDevice::find(&self.devices, udid).unwrap().clone();
+        let device = Device::find(&self.devices, udid).unwrap().clone();
         let profile = device.profile().unwrap();
         if profile.crash_on_start {
             return Err(Code::Device.with("the companion exited before it was ready").into());
@@ -153,11 +150,9 @@ impl Machine for InProcess {
         let (pid, (ended, exit)) =
             (self.next_pid.fetch_add(1, Ordering::Relaxed), watch::channel(None));
         device.record("companion_started", json!({"pid": pid})).unwrap();
-        let end = move |status| {
-            _ = ended.send(Some(format!("the companion exited with status {status}")))
-        };
-        let service =
-            Service::new(device, ProcessHooks { write_stderr: |_| {}, exit: Box::new(end) });
+        let end =
+            move |code| _ = ended.send(Some(format!("the companion exited with status {code}")));
+        let service = Service::new(device, |_| {}, end);
         Ok(Arc::new(InProcessCompanion { service, pid, exit }))
     }
 
@@ -224,9 +219,8 @@ impl CompanionProcess for InProcessCompanion {
         request: idb::AccessibilityQuiescenceRequest,
     ) -> Result<BoxStream<'static, Result<idb::AccessibilityQuiescenceResponse, Status>>, Status>
     {
-        Ok(Box::pin(
-            self.service.accessibility_quiescence(Request::new(request)).await?.into_inner(),
-        ))
+        let reports = self.service.accessibility_quiescence(Request::new(request)).await?;
+        Ok(reports.into_inner().boxed())
     }
 
     async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status> {

@@ -1,37 +1,30 @@
-//! What gestures other than taps and scrolls do to a page.
+//! Pinching, shaking, pulling to refresh, and swiping or reordering rows.
 
 use std::sync::Arc;
 
 use serde_json::json;
 
+use super::editing::END;
 use super::model::{Finger, Phone};
-use crate::virtual_device::catalogue::{Behaviour, KeyboardExit, PageRow, RowSwipe};
-use crate::virtual_device::layout::lay_out;
-use crate::virtual_device::orientation::Spot;
-use crate::virtual_device::view::Control;
+use crate::virtual_device::apps::{Behaviour, KeyboardExit, PageRow, Point, RowRef, RowSwipe};
+use crate::virtual_device::views::layout::lay_out;
 
-/// UIKit's long press.
-const LIFT_MS: u64 = 500;
-const SHORT_SWIPE: f64 = 60.0;
+const LONG_PRESS_MS: u64 = 500;
+const SHORTEST_ROW_SWIPE: f64 = 60.0;
 /// The share of the screen's width that a swipe must cross to remove a row.
 const FULL_SWIPE: f64 = 0.55;
-const PULL: f64 = 150.0;
+const PULL_TO_REFRESH: f64 = 150.0;
 
 impl Phone {
-    /// Fingers that leave the screen or the map zoom nothing.
-    pub fn pinch(&mut self, center: Spot, radius: f64, scale: f64, now: u64) {
+    /// Zooms a map, provided that both fingers stay on the screen.
+    pub fn pinch(&mut self, (x, y): Point, radius: f64, scale: f64, now: u64) {
         self.advance(now);
-        self.record("pinch", json!({"x": center.0, "y": center.1, "scale": scale}), now);
+        self.record("pinch", json!({"x": x, "y": y, "scale": scale}), now);
         let reach = radius * scale.max(1.0);
-        let maps = [-reach, reach]
-            .map(|by| self.row_at((center.0 + by, center.1), now).filter(|it| it.1.zooms));
-        let is_on_screen =
-            center.0 >= reach && center.0 + reach <= self.orientation().screen().width;
-        if let ([Some((_, map)), Some(_)], true, false) =
-            (maps, is_on_screen, self.profile.dead_input)
-        {
-            self.animate(now, |scene| {
-                let Some(app) = scene.app_mut() else { return };
+        let is_on_screen = x >= reach && x + reach <= self.scene.orientation.screen().width;
+        let Some((_, map)) = self.row_at(y, now).filter(|(_, row)| row.zooms) else { return };
+        if is_on_screen && !self.profile.dead_input {
+            self.animate_app(now, |app| {
                 let zoom = app.value(&map).parse().unwrap_or(1.0) * scale;
                 app.store(&map, zoom.to_string());
             });
@@ -40,97 +33,74 @@ impl Phone {
 
     pub fn shake(&mut self, now: u64) {
         self.advance(now);
-        self.react(|row| row.on_shake.clone(), now);
+        self.run_handler(|row| row.on_shake.as_ref(), now);
     }
 
-    /// The row that a finger lifts if it begins to move now.
-    pub(super) fn lifted_by(&self, finger: &Finger, now: u64) -> Option<usize> {
-        let row = self.row_at(finger.start, now).filter(|(_, row)| row.is_movable);
-        row.filter(|_| now >= finger.down_at + LIFT_MS).map(|(index, _)| index)
+    /// The index of the row that the finger picks up if it begins to move now.
+    pub(super) fn row_picked_up(&self, finger: &Finger, now: u64) -> Option<usize> {
+        let (index, row) = self.row_at(finger.start.1, now)?;
+        (row.is_movable && now >= finger.down_at + LONG_PRESS_MS).then_some(index)
     }
 
     pub(super) fn end_drag(&mut self, finger: &Finger, now: u64) {
-        let (across, down) = (finger.last.0 - finger.start.0, finger.last.1 - finger.start.1);
-        if let Some(from) = finger.carries {
-            return self.drop_row(from, finger.last, now);
+        let (left, down) = (finger.start.0 - finger.last.0, finger.last.1 - finger.start.1);
+        if let Some(from) = finger.dragged_row {
+            return self.drop_row(from, finger.last.1, now);
         }
         if finger.scroller.as_ref().is_some_and(|it| !it.is_sideways) {
-            self.leave_field_by(KeyboardExit::Scroll, now);
+            self.dismiss_keyboard_by(KeyboardExit::Scroll, now);
         }
-        if finger.began_at_top && down >= PULL {
-            return self.react(|row| row.on_refresh.clone(), now);
-        }
-        let Some((index, row)) =
-            self.row_at(finger.start, now).filter(|_| -across > SHORT_SWIPE.max(down.abs()))
-        else {
-            return;
-        };
-        let does = match row.swipe {
-            None => return,
-            Some(RowSwipe::Removes)
-                if -across >= self.orientation().screen().width * FULL_SWIPE =>
-            {
-                Behaviour::Remove
-            }
-            Some(_) => {
-                let with = PageRow {
-                    button: Some("Delete".into()),
-                    does: Behaviour::Remove,
-                    ..row.clone()
-                };
-                Behaviour::Replace { label: row.label.clone(), with: Box::new(with) }
-            }
-        };
-        self.use_row(index, &row, &does, usize::MAX, now);
-    }
-
-    pub(super) fn leave_field_by(&mut self, exit: KeyboardExit, now: u64) {
-        if self
-            .scene
-            .app()
-            .and_then(|app| app.focused_row())
-            .is_some_and(|field| field.keyboard_exit == Some(exit))
+        if finger.began_at_top && down >= PULL_TO_REFRESH {
+            self.run_handler(|row| row.on_refresh.as_ref(), now);
+        } else if left > SHORTEST_ROW_SWIPE.max(down.abs())
+            && let Some((index, row)) = self.row_at(finger.start.1, now)
         {
-            self.leave_field(now);
+            self.swipe_row((index, &row), left, now);
         }
     }
 
-    pub(super) fn leave_field(&mut self, now: u64) {
-        self.animate(now, |scene| {
-            scene.app_mut().into_iter().for_each(|app| app.page.focus = None)
-        });
+    /// Dismisses the keyboard, if the focused field allows it to be dismissed in this way.
+    pub(super) fn dismiss_keyboard_by(&mut self, exit: KeyboardExit, now: u64) {
+        if self.scene.focused_row().is_some_and(|field| field.keyboard_exit == Some(exit)) {
+            self.animate_app(now, |app| app.page.focus = None);
+        }
     }
 
-    fn drop_row(&mut self, from: usize, at: Spot, now: u64) {
-        let Some((to, _)) = self.row_at(at, now).filter(|(_, row)| row.is_movable) else { return };
-        self.animate(now, |scene| {
-            let Some(app) = scene.app_mut() else { return };
+    fn swipe_row(&mut self, (index, row): RowRef, distance: f64, now: u64) {
+        let is_full = distance >= self.scene.orientation.screen().width * FULL_SWIPE;
+        let revealed =
+            PageRow { button: Some("Delete".into()), does: Behaviour::Remove, ..row.clone() };
+        let does = match row.swipe {
+            Some(RowSwipe::Removes) if is_full => Behaviour::Remove,
+            Some(_) => Behaviour::Replace { label: row.label.clone(), with: revealed.into() },
+            None => return,
+        };
+        self.use_row((index, row), &does, END, now);
+    }
+
+    fn drop_row(&mut self, from: usize, y: f64, now: u64) {
+        let Some((to, _)) = self.row_at(y, now).filter(|(_, row)| row.is_movable) else { return };
+        self.animate_app(now, |app| {
             let rows = Arc::make_mut(&mut app.page.rows);
             let row = rows.remove(from);
             rows.insert(to, row);
         });
     }
 
-    /// Sets off the behaviour of the page's first row that has one.
-    fn react(&mut self, behaviour_of: fn(&PageRow) -> Option<Behaviour>, now: u64) {
+    /// Runs a handler, such as `on_shake`, of the first row on the page that has it.
+    fn run_handler(&mut self, handler: fn(&PageRow) -> Option<&Behaviour>, now: u64) {
         let rows = self.scene.app().map(|app| app.page.rows.clone()).unwrap_or_default();
-        if let Some((index, does)) =
-            rows.iter().enumerate().find_map(|(index, row)| Some((index, behaviour_of(row)?)))
-        {
-            self.use_row(index, &rows[index], &does, usize::MAX, now);
+        let found = rows.iter().enumerate().find_map(|row| Some((row, handler(row.1)?)));
+        if let Some((row, does)) = found {
+            self.use_row(row, does, END, now);
         }
     }
 
-    /// The page's row on a spot's line.
-    fn row_at(&self, at: Spot, now: u64) -> Option<(usize, PageRow)> {
+    /// The page's row at this height on the screen, and its index.
+    fn row_at(&self, y: f64, now: u64) -> Option<(usize, PageRow)> {
         let root = lay_out(&self.scene, now);
-        let mut on_line = root
-            .elements()
-            .into_iter()
-            .filter(|it| (it.frame.y..it.frame.bottom()).contains(&at.1));
-        on_line.find_map(|view| match &view.control {
-            Some(Control::Row(index, row)) => Some((*index, (**row).clone())),
-            _ => None,
-        })
+        let mut views = root.elements();
+        views.retain(|view| (view.frame.y..view.frame.bottom()).contains(&y));
+        views.iter().find_map(|view| view.row()).map(|(index, row)| (index, row.clone()))
     }
 }

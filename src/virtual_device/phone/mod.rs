@@ -1,12 +1,17 @@
-//! The phone itself, with no I/O. Callers pass the time in, in milliseconds.
+//! The phone: how it reacts to input and to time. It does no I/O, and knows no tool.
+//!
+//! Callers pass the time in, in milliseconds, and points are upright.
 
 mod touch;
 mod gestures;
 mod scrolling;
-mod keys;
+mod typing;
+mod editing;
 mod behaviours;
 mod system;
-mod apps;
+mod lifecycle;
 mod model;
+mod profile;
 
 pub use self::model::Phone;
+pub use self::profile::{CallError, CaptureHits, Generation, Profile, Timings};

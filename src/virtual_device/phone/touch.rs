@@ -1,58 +1,42 @@
-//! The finger, and the accessibility actions that stand in for it. Spots are upright.
+//! Touches, and the accessibility actions that can be used instead of them.
 
 use serde_json::{Value, json};
 
+use super::editing::END;
 use super::model::{Finger, Phone};
-use crate::virtual_device::catalogue::{Behaviour, KeyboardExit, PageRow, ViewKind};
-use crate::virtual_device::layout::lay_out;
-use crate::virtual_device::orientation::Spot;
-use crate::virtual_device::scene::{RunningApp, Scene};
-use crate::virtual_device::view::{Control, View};
+use crate::virtual_device::apps::{
+    Behaviour, KeyboardExit, PageRow, Point, RunningApp, Scene, ViewKind,
+};
+use crate::virtual_device::views::{Control, View, layout};
 
 const SHORTEST_TOUCH_MS: u64 = 50;
-/// How far a finger can stray and still be tapping.
-const SLOP: f64 = 10.0;
+/// A finger that moves further than this is dragging, not tapping.
+const TOUCH_SLOP: f64 = 10.0;
 /// A switch's frame spans its row, but only this much of its trailing end takes touches.
 const KNOB_WIDTH: f64 = 70.0;
 const CHARACTER_WIDTH: f64 = 9.0;
-/// The system keeps the touches on this much of the bottom of the screen.
-const HOME_INDICATOR: f64 = 20.0;
+/// Touches this close to the bottom of the screen go to the system, not to the app.
+const HOME_INDICATOR_HEIGHT: f64 = 20.0;
+/// The index given to a row that is not one of the page's own.
+const NOT_ON_PAGE: usize = usize::MAX;
 
 impl Phone {
-    /// Moves the finger if it is already down.
-    pub fn touch_down(&mut self, at: Spot, now: u64) {
+    /// Puts the finger down, or moves it if it is already down.
+    pub fn touch_down(&mut self, at: Point, now: u64) {
         if self.profile.dead_input {
             return;
         }
         self.advance(now);
-        let Some(mut finger) = self.finger.take() else {
-            self.record("down", json!({"x": at.0, "y": at.1}), now);
-            let is_on_indicator = at.1 >= self.orientation().screen().height - HOME_INDICATOR;
-            self.finger = Some(Finger {
-                start: at,
-                last: at,
-                down_at: now,
-                pid: self.scene.app().map(|app| app.pid),
-                is_ignored: self.transition.is_some() || is_on_indicator && !self.scene.is_locked,
-                scene: self.scene.clone().into(),
-                stopped_a_list: self.coast.take().is_some(),
-                is_dragging: false,
-                moved_at: now,
-                speeds: Vec::new(),
-                scroller: None,
-                began_at_top: false,
-                carries: None,
-            });
-            return self.act_on_touch_down(at, now);
-        };
-        // The hold ends with the first move, however small.
+        let Some(mut finger) = self.finger.take() else { return self.begin_touch(at, now) };
+        // The first move ends a long press, however small that move is.
         if at != finger.start && finger.moved_at == finger.down_at && !finger.is_ignored {
-            (finger.carries, finger.moved_at) = (self.lifted_by(&finger, now), finger.down_at + 1);
+            finger.dragged_row = self.row_picked_up(&finger, now);
+            finger.moved_at += 1;
         }
-        finger.is_dragging |= (at.0 - finger.start.0).hypot(at.1 - finger.start.1) > SLOP;
+        finger.is_dragging |= (at.0 - finger.start.0).hypot(at.1 - finger.start.1) > TOUCH_SLOP;
         if finger.is_dragging && at != finger.last {
-            if !finger.is_ignored && finger.carries.is_none() {
-                finger = self.drag(finger, at, now);
+            if !finger.is_ignored && finger.dragged_row.is_none() {
+                self.drag(&mut finger, at, now);
             }
             (finger.last, finger.moved_at) = (at, now);
         }
@@ -64,83 +48,48 @@ impl Phone {
         self.advance(now);
         self.record("up", json!({}), now);
         self.lifted_at = now;
-        if finger.pid != self.scene.app().map(|app| app.pid) {
-            return self.record("cancel", json!({}), now);
-        }
-        if finger.is_dragging {
-            let details =
-                json!({"from": finger.start, "to": finger.last, "ignored": finger.is_ignored});
-            finger.scroller.iter().for_each(|it| self.let_go(it.clone(), &finger.speeds, now));
+        // UIKit never gives the end of a touch to another app, or a tap to another page.
+        let is_same_app = finger.scene.pid() == self.scene.pid();
+        if is_same_app && finger.is_dragging {
+            self.fling(&finger, now);
             if !finger.is_ignored {
                 self.end_drag(&finger, now);
             }
-            return self.record("drag", details, now);
-        }
-        let (x, y) = finger.start;
-        let held_ms = now.saturating_sub(finger.down_at);
-        let title = |scene: &Scene| scene.app().map(|app| app.page.title.clone());
-        if title(&finger.scene) != title(&self.scene) {
-            return self.record("cancel", json!({}), now);
-        }
-        let view = self.view_in(&finger.scene, finger.start, finger.down_at);
-        let takes_touch = |view: &&View| {
-            is_enabled(view)
-                && (view.kind != ViewKind::Switch || x >= view.frame.right() - KNOB_WIDTH)
-        };
-        let target = view.as_ref().filter(takes_touch);
-        let result = match target {
-            _ if finger.is_ignored || finger.stopped_a_list => "ignored",
-            _ if held_ms < SHORTEST_TOUCH_MS && !self.profile.takes_unheld_touches => "dropped",
-            Some(_) => "hit",
-            None => "miss",
-        };
-        let mut details = self.whereabouts(view.as_ref());
-        for (name, value) in [
-            ("x", json!(x)),
-            ("y", json!(y)),
-            ("held_ms", json!(held_ms)),
-            ("result", json!(result)),
-        ] {
-            details[name] = value;
-        }
-        self.record("touch", details, now);
-        if let ("hit", Some(view)) = (result, target) {
-            self.activate(view, ((x - view.frame.x) / CHARACTER_WIDTH) as usize, now);
-        } else if result == "miss" && view.is_none() {
-            self.leave_field_by(KeyboardExit::TapBeside, now);
+            let Finger { start, last, is_ignored, .. } = finger;
+            self.record("drag", json!({"from": start, "to": last, "ignored": is_ignored}), now);
+        } else if is_same_app && finger.scene.title() == self.scene.title() {
+            self.tap(&finger, now);
+        } else {
+            self.record("cancel", json!({}), now);
         }
     }
 
-    /// The `tap` action, which presses whatever is on top.
-    pub fn press(&mut self, at: Spot, now: u64) -> Result<(), String> {
-        let view = self.target(at, now)?;
-        if view.control.is_none() && view.kind != ViewKind::Button {
+    /// The accessibility action that presses whatever is on top at a point.
+    pub fn press(&mut self, at: Point, now: u64) -> Result<(), String> {
+        let view = self.action_target(at, now)?;
+        if !is_pressable(&view) {
             return Err(format!("The {} does not support pressing", view.kind));
         }
-        self.record("press", self.whereabouts(Some(&view)), now);
-        if is_enabled(&view) {
-            self.activate(&view, usize::MAX, now);
+        self.record_input("press", Some(&view), json!({}), now);
+        if !view.is_disabled {
+            self.activate(&view, END, now);
         }
         Ok(())
     }
 
-    pub fn set_value(&mut self, at: Spot, value: &str, now: u64) -> Result<(), String> {
-        let view = self.target(at, now)?;
+    pub fn set_value(&mut self, at: Point, value: &str, now: u64) -> Result<(), String> {
+        let view = self.action_target(at, now)?;
         let from = self.scene.clone();
         let number = value.parse::<f64>().ok().filter(|number| number.is_finite());
-        match (&view.control, self.scene.app_mut(), number) {
-            (Some(Control::Row(index, row)), Some(app), _)
-                if row.kind.is_field() && view.kind.is_field() =>
-            {
-                app.fill(*index, row, value, &self.profile.screens);
-                if from.app().is_some_and(|old| old.page.title != app.page.title) {
+        match (view.row(), self.scene.app_mut(), number) {
+            (Some(row), Some(app), _) if view.kind.is_field() => {
+                app.fill(row, value, &self.profile.screens);
+                if from.title() != self.scene.title() {
                     self.start_transition(from, now);
                 }
             }
-            (Some(Control::Row(_, row)), Some(app), Some(number))
-                if row.kind == ViewKind::Slider =>
-            {
-                slide(app, row, number);
+            (Some((_, row)), Some(app), Some(number)) if row.kind == ViewKind::Slider => {
+                set_slider(app, row, number);
             }
             _ => return Err(format!("The {} refused the value; nothing was written", view.kind)),
         }
@@ -148,101 +97,123 @@ impl Phone {
         Ok(())
     }
 
-    /// What the record says of a view that input reached.
-    fn whereabouts(&self, view: Option<&View>) -> Value {
-        let row = view.and_then(|view| match &view.control {
-            Some(Control::Row(_, row)) => Some(&row.label),
-            _ => None,
+    fn begin_touch(&mut self, at: Point, now: u64) {
+        self.record("down", json!({"x": at.0, "y": at.1}), now);
+        let is_on_indicator =
+            at.1 >= self.scene.orientation.screen().height - HOME_INDICATOR_HEIGHT;
+        self.finger = Some(Finger {
+            start: at,
+            last: at,
+            down_at: now,
+            moved_at: now,
+            is_ignored: self.transition.is_some() || is_on_indicator && !self.scene.is_locked,
+            scene: self.scene.clone().into(),
+            stopped_a_list: self.coast.take().is_some(),
+            ..Finger::default()
         });
-        let page = self.scene.app().map(|app| &app.page.title);
-        json!({"label": view.and_then(|view| view.label.as_ref()), "row": row, "page": page})
-    }
-
-    fn target(&mut self, at: Spot, now: u64) -> Result<View, String> {
-        self.advance(now);
-        self.view_at(at, now).ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
-    }
-
-    fn view_at(&self, at: Spot, now: u64) -> Option<View> {
-        self.view_in(&self.scene, at, now)
-    }
-
-    /// A capture is only a picture of a screen, so nothing on it responds.
-    fn view_in(&self, scene: &Scene, at: Spot, now: u64) -> Option<View> {
-        let is_live = self.profile.capture.is_none();
-        self.cover_at(at).or_else(|| lay_out(scene, now).hit(at).filter(|_| is_live).cloned())
-    }
-
-    fn act_on_touch_down(&mut self, at: Spot, now: u64) {
-        if let Some(Control::Row(index, row)) = self.view_at(at, now).and_then(|it| it.control)
-            && let Some(does) = row.on_touch_down.as_ref().filter(|_| self.transition.is_none())
+        if let Some(row) = self.view_at(&self.scene, at, now).as_ref().and_then(View::row)
+            && let Some(does) = row.1.on_touch_down.as_ref().filter(|_| self.transition.is_none())
         {
-            self.use_row(index, &row, does, usize::MAX, now);
+            self.use_row(row, does, END, now);
         }
     }
 
-    fn drag(&mut self, mut finger: Finger, at: Spot, now: u64) -> Finger {
-        let is_sideways = (at.0 - finger.start.0).abs() > (at.1 - finger.start.1).abs();
-        let along = |spot: Spot| if is_sideways { spot.0 } else { spot.1 };
-        let (view, mut by) = (self.view_at(finger.start, now), along(finger.last) - along(at));
-        if finger.speeds.is_empty() {
-            let is_live = self.profile.capture.is_none();
-            let root = lay_out(&self.scene, now);
-            finger.scroller =
-                root.scroller_at(finger.start, is_sideways).filter(|_| is_live).cloned();
-            finger.began_at_top = finger.scroller.as_ref().is_some_and(|it| self.offset(it) <= 0.0);
-            by -= SLOP.copysign(by);
-        }
-        finger.speeds.push(by / now.saturating_sub(finger.moved_at).max(1) as f64);
-        self.scene.is_locked &= is_sideways || by <= 0.0;
-        match (view, self.scene.app_mut(), &finger.scroller) {
-            (
-                Some(View {
-                    kind: ViewKind::Slider,
-                    control: Some(Control::Row(_, row)),
-                    frame,
-                    ..
-                }),
-                Some(app),
-                _,
-            ) if is_sideways => {
-                slide(app, &row, (at.0 - frame.x) / frame.width);
-            }
-            (.., Some(scroller)) => self.scroll_by(scroller, by, now),
+    fn tap(&mut self, finger: &Finger, now: u64) {
+        let ((x, y), held_ms) = (finger.start, now.saturating_sub(finger.down_at));
+        let view = self.view_at(&finger.scene, finger.start, finger.down_at);
+        let takes_touch = |view: &View| {
+            let is_beside_knob =
+                view.kind == ViewKind::Switch && x < view.frame.right() - KNOB_WIDTH;
+            is_pressable(view) && !view.is_disabled && !is_beside_knob
+        };
+        let result = match &view {
+            _ if finger.is_ignored || finger.stopped_a_list => "ignored",
+            _ if held_ms < SHORTEST_TOUCH_MS && !self.profile.takes_unheld_touches => "dropped",
+            Some(view) if takes_touch(view) => "hit",
+            _ => "miss",
+        };
+        let details = json!({"x": x, "y": y, "held_ms": held_ms, "result": result});
+        self.record_input("touch", view.as_ref(), details, now);
+        let caret_in = |view: &View| ((x - view.frame.x) / CHARACTER_WIDTH) as usize;
+        match (result, &view) {
+            ("hit", Some(view)) => self.activate(view, caret_in(view), now),
+            ("miss", None) => self.dismiss_keyboard_by(KeyboardExit::TapBeside, now),
             _ => {}
         }
-        finger
+    }
+
+    fn drag(&mut self, finger: &mut Finger, at: Point, now: u64) {
+        let is_sideways = (at.0 - finger.start.0).abs() > (at.1 - finger.start.1).abs();
+        let mut by = if is_sideways { finger.last.0 - at.0 } else { finger.last.1 - at.1 };
+        let view = self.view_at(&self.scene, finger.start, now);
+        if finger.speeds.is_empty() {
+            let root = self.touchable_views(&self.scene, now);
+            finger.scroller =
+                root.and_then(|it| it.scroller_at(finger.start, is_sideways).cloned());
+            finger.began_at_top = finger.scroller.as_ref().is_some_and(|it| self.offset(it) <= 0.0);
+            by -= TOUCH_SLOP.copysign(by);
+        }
+        finger.speeds.push(by / now.saturating_sub(finger.moved_at).max(1) as f64);
+        // A swipe upwards unlocks the phone.
+        self.scene.is_locked &= is_sideways || by <= 0.0;
+        if let Some(slider) = view.filter(|view| is_sideways && view.kind == ViewKind::Slider)
+            && let Some(((_, row), app)) = slider.row().zip(self.scene.app_mut())
+        {
+            set_slider(app, row, (at.0 - slider.frame.x) / slider.frame.width);
+        } else if let Some(scroller) = &finger.scroller {
+            self.scroll_to(scroller, self.offset(scroller) + by, now);
+        }
     }
 
     fn activate(&mut self, view: &View, caret: usize, now: u64) {
         let Some(control) = &view.control else { return };
         match control {
-            Control::Icon(bundle) => _ = self.launch(bundle, false, now),
+            Control::AppIcon(bundle) => _ = self.launch(bundle, false, now),
             Control::Key(code) => self.type_key(*code, now),
-            Control::Back => {
-                self.animate(now, |scene| scene.app_mut().into_iter().for_each(RunningApp::go_back))
-            }
-            Control::Answer => self.answer_alert(view.label.as_deref(), now),
+            Control::Back => self.animate_app(now, RunningApp::go_back),
+            Control::AlertButton => self.answer_alert(view.label.as_deref(), now),
             Control::Banner => self.open_banner(now),
-            Control::HideKeyboard => self.leave_field(now),
-            Control::Row(index, row) => self.use_row(*index, row, &row.does, caret, now),
+            Control::HideKeyboard => self.animate_app(now, |app| app.page.focus = None),
+            Control::Row(index, row) => self.use_row((*index, row), &row.does, caret, now),
             Control::LayerRow(row)
-                if (&row.does, row.kind) != (&Behaviour::Usual, ViewKind::Button) =>
+                if row.does != Behaviour::Usual || row.kind != ViewKind::Button =>
             {
-                self.use_row(usize::MAX, row, &row.does, caret, now)
+                self.use_row((NOT_ON_PAGE, row), &row.does, caret, now)
             }
-            Control::LayerRow(_) | Control::Dismiss => {
-                self.use_row(usize::MAX, &PageRow::default(), &Behaviour::Dismiss, caret, now)
+            Control::LayerRow(_) | Control::Backdrop => {
+                self.use_row((NOT_ON_PAGE, &PageRow::default()), &Behaviour::Dismiss, caret, now)
             }
         }
     }
+
+    /// Records an event together with the label, row and page that the input reached.
+    fn record_input(&mut self, event: &str, view: Option<&View>, mut details: Value, now: u64) {
+        details["label"] = json!(view.and_then(|view| view.label.as_ref()));
+        details["row"] = json!(view.and_then(View::row).map(|(_, row)| &row.label));
+        details["page"] = json!(self.scene.title());
+        self.record(event, details, now);
+    }
+
+    fn action_target(&mut self, at: Point, now: u64) -> Result<View, String> {
+        self.advance(now);
+        let view = self.view_at(&self.scene, at, now);
+        view.ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
+    }
+
+    fn view_at(&self, scene: &Scene, at: Point, now: u64) -> Option<View> {
+        self.cover_at(at).or_else(|| self.touchable_views(scene, now)?.hit_test(at).cloned())
+    }
+
+    /// While a capture is shown there are none, because a saved tree cannot react.
+    fn touchable_views(&self, scene: &Scene, now: u64) -> Option<View> {
+        self.profile.capture.is_none().then(|| layout::lay_out(scene, now))
+    }
 }
 
-fn is_enabled(view: &View) -> bool {
-    (view.control.is_some() || view.kind == ViewKind::Button)
-        && !view.traits.contains(&"NotEnabled")
+fn is_pressable(view: &View) -> bool {
+    view.control.is_some() || view.kind == ViewKind::Button
 }
 
-fn slide(app: &mut RunningApp, slider: &PageRow, fraction: f64) {
+fn set_slider(app: &mut RunningApp, slider: &PageRow, fraction: f64) {
     app.store(slider, format!("{:.2}", fraction.clamp(0.0, 1.0)));
 }

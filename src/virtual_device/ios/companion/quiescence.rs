@@ -1,0 +1,68 @@
+//! The stream that says whether the front app is busy.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc::{self, UnboundedSender};
+use tokio::time::sleep;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::Status;
+
+use crate::platform::ios::idb::accessibility_quiescence_request::QuietWindow;
+use crate::platform::ios::idb::accessibility_quiescence_response::{
+    Event, State, StateChanged, TargetChanged,
+};
+use crate::platform::ios::idb::{AccessibilityQuiescenceRequest, AccessibilityQuiescenceResponse};
+use crate::virtual_device::shared::Device;
+use crate::virtual_device::shared::clock::{POLL_MS, now};
+
+const DEFAULT_WINDOW_MS: u32 = 250;
+
+type Report = Result<AccessibilityQuiescenceResponse, Status>;
+pub type Reports = UnboundedReceiverStream<Report>;
+
+pub fn follow(device: Device, request: AccessibilityQuiescenceRequest) -> Reports {
+    let window =
+        request.quiet_window.map_or(DEFAULT_WINDOW_MS, |QuietWindow::QuietWindowMs(ms)| ms);
+    let (reports, stream) = mpsc::unbounded_channel();
+    tokio::spawn(async move {
+        if let Err(status) = watch(&device, window.into(), &reports).await {
+            _ = reports.send(Err(status));
+        }
+    });
+    Reports::new(stream)
+}
+
+/// The start of an animation is noticed only at the next poll, but its end is reported at once.
+async fn watch(
+    device: &Device,
+    window: u64,
+    reports: &UnboundedSender<Report>,
+) -> Result<(), Status> {
+    let (mut reported, mut followed, mut quiet_at) = (State::Unspecified, None, 0);
+    while !reports.is_closed() {
+        let (phone, now) = (device.state()?.phone, now());
+        let pid = phone.front_pid(now);
+        let send = |event| {
+            let report = AccessibilityQuiescenceResponse { pid: pid.into(), event: Some(event) };
+            _ = reports.send(Ok(report));
+        };
+        if followed.replace(pid).is_some_and(|old| old != pid) {
+            send(Event::TargetChanged(TargetChanged {}));
+            reported = State::Unspecified;
+        }
+        let (state, due) = match reported {
+            _ if phone.is_busy(now) => (State::Busy, phone.animation_end(now)),
+            State::Busy | State::Unspecified => {
+                quiet_at = now + window;
+                (State::Settling, Some(quiet_at))
+            }
+            _ if now < quiet_at => (State::Settling, Some(quiet_at)),
+            _ => (State::Quiet, None),
+        };
+        if std::mem::replace(&mut reported, state) != state {
+            send(Event::State(StateChanged { state: state.into() }));
+        }
+        sleep(Duration::from_millis(due.map_or(POLL_MS, |due| POLL_MS.min(due - now)))).await;
+    }
+    Ok(())
+}
