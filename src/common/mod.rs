@@ -13,11 +13,8 @@ pub mod heavy_work;
 
 pub use self::archive::Archive;
 pub use self::build::Build;
-pub(crate) use self::failure::bail;
-pub use self::failure::{Code, Context, Failure, Result};
-pub use self::message::{Advice, Message, flag, step};
+pub use self::failure::Code;
+pub use self::message::Message;
 pub(crate) use self::message::{message, message_part};
 pub use self::runtime_dir::RuntimeDir;
-pub use self::text::{
-    clipped, counted, folded, inert_json, is_blank, is_special, one_line, quoted, shell_word,
-};
+pub use self::text::{inert_json, is_special, shell_word};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use strum::VariantArray;
 
 use super::model::{Direction, Element, OffScreen, Screen};
-use crate::common::{Advice, Message, clipped, counted, message};
+use crate::common::prelude::*;
 
 /// What is known about a screen besides its contents.
 #[derive(Clone, Copy)]

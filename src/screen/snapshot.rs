@@ -1,13 +1,12 @@
 //! One read of the device: the screen to show, and the tree behind it that touches are aimed with.
 
-use std::sync::Arc;
-
 use super::cover::{Column, Cover, Findings, Question};
 use super::listing::placement::{self, Elements, Placement};
 use super::listing::{bar_items, gaps};
 use super::model::{
     Direction, Element, Gap, Hidden, HiddenReason, Kind, OffScreen, Rect, Screen, Tree,
 };
+use crate::common::prelude::*;
 
 pub struct Snapshot {
     pub screen: Screen,

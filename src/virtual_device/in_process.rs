@@ -2,14 +2,9 @@
 //! socket or state file.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::Duration;
 
-use async_trait::async_trait;
 use futures_util::stream::{BoxStream, StreamExt};
-use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status};
@@ -20,7 +15,7 @@ use super::ios::{axe, simctl};
 use super::phone::Phone;
 use super::shared::clock::{now, pause};
 use super::shared::{Command, Device, DeviceState, Exit};
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::device::{Platform, Recorder, ToolPaths};
 use crate::platform::ios::idb::accessibility_info_request::Format;
 use crate::platform::ios::idb::companion_service_server::CompanionService;

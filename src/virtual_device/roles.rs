@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::fs::symlink;
-use std::path::Path;
 use std::process::ExitCode;
 use std::{env, fs, process};
 
 use super::ios::{axe, companion, simctl};
 use super::shared::{Command, Device, Exit, files};
+use crate::common::prelude::*;
 
 const TOOLS: [&str; 3] = ["xcrun", "axe", "idb_companion"];
 

@@ -1,10 +1,10 @@
 //! Compares two screens. Nothing else should decide whether a screen has changed.
 
-use std::collections::VecDeque;
 use std::hash::Hash;
 
 use foldhash::HashMap;
 
+use crate::common::prelude::*;
 use crate::screen::model::{Element, Kind, Stability};
 use crate::screen::snapshot::Snapshot;
 

@@ -1,6 +1,6 @@
 //! The point reads that can be asked for, and the results of those that were made on one layout.
 
-use crate::common::{clipped, quoted};
+use crate::common::prelude::*;
 use crate::screen::model::{Kind, Node, Point, Rect};
 
 pub const UNNAMED: &str = "something that the reader does not name";

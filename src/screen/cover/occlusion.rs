@@ -1,12 +1,11 @@
 //! Decides which part of each element the occluders leave free. A certain occluder is subtracted.
 //! An uncertain one is presumed to hide an element or not, until a point read shows which.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 
 use super::findings::{DepthRead, Findings, Hit, Obstacle, Question, UNNAMED};
 use super::spatial_index::SpatialIndex;
+use crate::common::prelude::*;
 use crate::screen::model::{Certainty, HiddenReason, Kind, Occluder, Point, Rect, Tree};
 
 /// How many times a touch point is moved away from an obstacle.

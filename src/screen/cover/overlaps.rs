@@ -3,7 +3,7 @@
 
 use super::findings::Obstacle;
 use super::spatial_index::{Entry, SpatialIndex};
-use crate::common::quoted;
+use crate::common::prelude::*;
 use crate::screen::model::{Certainty, Direction, Kind, Occluder, Rect, Tree};
 
 /// No real screen has more, and each one is tried against every element.

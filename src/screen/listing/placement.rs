@@ -1,8 +1,7 @@
 //! Decides where each candidate can be touched, or why it cannot be.
 
-use std::sync::Arc;
-
 use super::candidates::{self, Candidate};
+use crate::common::prelude::*;
 use crate::screen::cover::{
     Column, Cover, Findings, FreeArea, FreeAreaFinder, Question, SpatialIndex, columns, occlusion,
     overlaps,

@@ -1,6 +1,6 @@
 //! Narrows matches to those inside a container (`--in`) or beside another element (`--near`).
 
-use crate::common::{Result, bail, flag, folded, quoted};
+use crate::common::prelude::*;
 use crate::screen::compare::Rows;
 use crate::screen::model::{Element, Hidden, Node, Target};
 use crate::screen::snapshot::Snapshot;

@@ -3,7 +3,7 @@
 use regex::{Regex, RegexBuilder};
 use unicode_normalization::char::is_combining_mark;
 
-use crate::common::{Code, Result, folded, one_line, quoted};
+use crate::common::prelude::*;
 use crate::screen::model::{Element, Matching, Selector, Target};
 
 /// Words that negate what follows them, in the languages that put them first.

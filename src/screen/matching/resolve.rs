@@ -3,7 +3,7 @@
 use strsim::normalized_damerau_levenshtein;
 
 use super::pattern::{Pattern, Tier};
-use crate::common::{Code, Failure, Result, bail, flag, folded, message, step};
+use crate::common::prelude::*;
 use crate::screen::compare::Rows;
 use crate::screen::model::{Element, Hidden, HiddenReason, Selector, Target};
 use crate::screen::render;

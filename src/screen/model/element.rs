@@ -3,11 +3,10 @@
 use std::borrow::Borrow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::geometry::{Direction, Point, Rect};
 use super::kind::Kind;
 use super::tree::Stability;
+use crate::common::prelude::*;
 use crate::common::text;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

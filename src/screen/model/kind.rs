@@ -1,6 +1,6 @@
 //! The types of elements. Every reader's own names are translated into these.
 
-use serde::{Deserialize, Serialize};
+use crate::common::prelude::*;
 
 #[derive(
     Clone,

@@ -3,11 +3,11 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use serde::{Deserialize, Serialize};
 
 use super::element::Element;
 use super::geometry::{Direction, Rect};
 use super::kind::Kind;
+use crate::common::prelude::*;
 
 /// What an agent is shown: the elements that can be reached, in the app's own order.
 #[derive(Clone, Debug, Serialize, Deserialize)]

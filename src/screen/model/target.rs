@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use super::geometry::Point;
 use super::kind::Kind;
-use crate::common::{is_blank, quoted, shell_word};
+use crate::common::prelude::*;
+use crate::common::shell_word;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Target {

@@ -1,7 +1,7 @@
 //! Compares two reads: what counts as a change, and when an index still means the same element.
 
 use super::{app, touched};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::screen::{Diff, Direction, Rect, Selector, Shift, Snapshot, Stability, Target, Tree};
 
 const PAGE: &str = "

@@ -1,8 +1,7 @@
 //! What is under an alert, a sheet, a bar or the keyboard is not listed.
 
-use serde_json::json;
-
 use super::{app, assert_lists, check, nodes, read};
+use crate::common::prelude::*;
 
 const PAGE: &str = "
 Window 0,0,402,874

@@ -13,11 +13,9 @@ mod targets;
 mod changes;
 mod properties;
 
-use serde_json::{Value, json};
-
 use super::render::{self, ScreenStatus};
 use super::{Node, Rect, Snapshot, Target};
-use crate::common::{Code, Result};
+use crate::common::prelude::*;
 use crate::platform::ios::{parse_node, parse_tree};
 
 const AT_REST: ScreenStatus = ScreenStatus { changed: None, settled: true };

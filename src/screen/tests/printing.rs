@@ -1,8 +1,7 @@
 //! The text of a listing: labels with special characters, the header and the brief format.
 
-use serde_json::json;
-
 use super::{AT_REST, app, app_of, node};
+use crate::common::prelude::*;
 use crate::common::text;
 use crate::screen::Screen;
 use crate::screen::render::{self, ScreenStatus};

@@ -3,9 +3,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::{Value, json};
 
 use super::{AT_REST, node, parse};
+use crate::common::prelude::*;
 use crate::common::text;
 use crate::screen::{Snapshot, render};
 

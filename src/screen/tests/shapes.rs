@@ -1,9 +1,7 @@
 //! The formats in which readers give a tree, and the limits on its size.
 
-use serde_json::{Value, json};
-
 use super::{app_of, assert_lists, check, node, nodes, parse, read};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::platform::ios::{MAX_TREE_BYTES, parse_node};
 use crate::screen::Rect;
 

@@ -1,7 +1,7 @@
 //! Finding the element that a target means, and judging point reads.
 
 use super::{app, point_read, touched};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::screen::{Hit, Kind, Point, Selector, Snapshot, Target};
 
 const FORM: &str = "

@@ -1,7 +1,7 @@
 //! Web content, whose backdrops and clips have no nodes, so that only point reads can find them.
 
 use super::{app, assert_lists, point_read, touched};
-use crate::common::Code;
+use crate::common::prelude::*;
 use crate::screen::{Direction, Findings, Hit, Kind, Point, Snapshot, Target};
 
 const ROOT: &str = "Wrapper 0,0,402,874 Shop | traits=WebContent";

@@ -1,9 +1,8 @@
 //! The apps, pages and alerts in `screens.json`, and those that a profile adds.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use crate::common::prelude::*;
 
 pub static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
     serde_json::from_str(include_str!("screens.json")).expect("screens.json is well formed")

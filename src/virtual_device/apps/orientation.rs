@@ -1,7 +1,6 @@
 //! The display's size, and how the interface is rotated on it.
 
-use serde::{Deserialize, Serialize};
-
+use crate::common::prelude::*;
 use crate::screen::Rect;
 
 pub const PORTRAIT: Rect = Rect::sized(402.0, 874.0);

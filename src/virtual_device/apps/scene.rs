@@ -2,14 +2,10 @@
 //!
 //! Every read clones the scene, so its large parts are behind `Arc`.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
-
 use super::catalogue::{Alert, BUILT_IN, Behaviour, Catalogue, Layer, PageRow};
 use super::orientation::Orientation;
 use super::system::SystemState;
+use crate::common::prelude::*;
 
 const HOME_SCREEN_PID: u32 = 4242;
 

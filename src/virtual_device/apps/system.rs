@@ -1,8 +1,6 @@
 //! The device's settings, and the data that it keeps for apps. A reboot clears only the banner.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use serde::{Deserialize, Serialize};
+use crate::common::prelude::*;
 
 /// The Dynamic Type sizes, each with the factor by which it scales a row's height.
 pub const TEXT_SIZES: [(&str, f64); 12] = [

@@ -3,9 +3,8 @@
 use std::fs;
 use std::str::FromStr;
 
-use serde_json::Value;
-
 use super::accessibility::{self, Query, Reader};
+use crate::common::prelude::*;
 use crate::platform::ios::idb::accessibility_info_request::Format;
 use crate::virtual_device::apps::Point;
 use crate::virtual_device::phone::Phone;

@@ -1,11 +1,8 @@
 //! What rows do when they are used, and the timers by which pages change without input.
 
-use std::sync::Arc;
-
-use serde_json::json;
-
 use super::editing::END;
 use super::model::Phone;
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{Behaviour, PageRow, RowRef, Timer, ViewKind};
 use crate::virtual_device::views::LAYER_LIST;
 

@@ -1,11 +1,8 @@
 //! Pinching, shaking, pulling to refresh, and swiping or reordering rows.
 
-use std::sync::Arc;
-
-use serde_json::json;
-
 use super::editing::END;
 use super::model::{Finger, Phone};
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{Behaviour, KeyboardExit, PageRow, Point, RowRef, RowSwipe};
 use crate::virtual_device::views::layout::lay_out;
 

@@ -1,8 +1,7 @@
 //! Installing, launching, quitting and crashing apps.
 
-use serde_json::json;
-
 use super::model::Phone;
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{BUILT_IN, RunningApp, Scene};
 
 impl Phone {

@@ -2,16 +2,13 @@
 //!
 //! Input works out the next scene at once. A transition then decides when that scene shows.
 
-use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::io;
-use std::sync::Arc;
 
 use foldhash::quality::FixedState;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::profile::Profile;
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{PageRow, Point, RunningApp, Scene, ViewKind, is_inside};
 use crate::virtual_device::views::{Scroller, View, layout, screenshot};
 

@@ -1,10 +1,6 @@
 //! A device's `profile.json`: how it behaves, and what is wrong with it.
 
-use std::path::PathBuf;
-
-use serde::Deserialize;
-use serde_json::Value;
-
+use crate::common::prelude::*;
 use crate::virtual_device::apps::Catalogue;
 use crate::virtual_device::views::keyboard::KeyLayout;
 

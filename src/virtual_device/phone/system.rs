@@ -1,8 +1,7 @@
 //! What the system handles itself: hardware buttons, rotation, push notifications and Face ID.
 
-use serde_json::{Value, json};
-
 use super::model::Phone;
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{Banner, Orientation, SystemState};
 
 const BANNER_MS: u64 = 6000;

@@ -1,9 +1,8 @@
 //! Touches, and the accessibility actions that can be used instead of them.
 
-use serde_json::{Value, json};
-
 use super::editing::END;
 use super::model::{Finger, Phone};
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{
     Behaviour, KeyboardExit, PageRow, Point, RunningApp, Scene, ViewKind,
 };

@@ -1,8 +1,7 @@
 //! Key presses, and the ways in which apps lose them.
 
-use serde_json::json;
-
 use super::model::Phone;
+use crate::common::prelude::*;
 use crate::virtual_device::views::keyboard::{self, MODIFIERS};
 
 const SHORTEST_KEY_MS: u64 = 10;

@@ -1,17 +1,14 @@
 //! One device's state, which separate processes share through the files in its folder.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 
 use super::clock::{POLL_MS, now, pause};
 use super::files::{append, replace};
+use crate::common::prelude::*;
 use crate::virtual_device::apps::Point;
 use crate::virtual_device::phone::{Phone, Profile};
 

@@ -1,8 +1,9 @@
 //! Writes files that other processes may be reading.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::{fs, process};
+
+use crate::common::prelude::*;
 
 /// Appends in a single write, so that lines from several processes do not mix.
 pub fn append(path: &Path, lines: &str) -> io::Result<()> {

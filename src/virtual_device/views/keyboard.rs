@@ -1,8 +1,7 @@
 //! The keyboard: what each USB key code types, and the views of the on-screen keys.
 
-use serde::Deserialize;
-
 use super::view::{Control, View};
+use crate::common::prelude::*;
 use crate::screen::Rect;
 use crate::virtual_device::apps::{KeyboardExit, ViewKind};
 

@@ -93,10 +93,11 @@ impl Painter<'_> {
             _ => ink,
         };
         // The font has only one size, so it is doubled for the largest rows.
-        let size = if self.scene.system.text_scale() >= 1.5 && frame.height > 70.0 { 2.0 } else { 1.0 };
-        let (middle, character_width) = (frame.y + frame.height / 2.0, f64::from(9 * size));
+        let size =
+            if self.scene.system.text_scale() >= 1.5 && frame.height > 70.0 { 2.0 } else { 1.0 };
+        let (middle, character_width) = (frame.y + frame.height / 2.0, 9.0 * size);
         let write = |canvas: &mut Canvas, text: &str, left: f64, colour| {
-            let (left, top) = (left / f64::from(size), middle / f64::from(size) - 9.0);
+            let (left, top) = (left / size, middle / size - 9.0);
             canvas.scale *= size;
             canvas.write(text, left, top, &FONT_9X18, colour);
             canvas.scale /= size;

@@ -1,8 +1,6 @@
 //! A view, and hit testing.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
+use crate::common::prelude::*;
 use crate::screen::Rect;
 use crate::virtual_device::apps::{PageRow, Point, RowRef, ViewKind, is_inside};
 

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::vocabulary::{self, TraitReader};
-use crate::common::{Code, Context, Result, bail, text};
+use crate::common::prelude::*;
+use crate::common::text;
 use crate::screen::{Kind, Node, Rect, Tree};
 
 pub const MAX_TREE_BYTES: usize = 32 << 20;

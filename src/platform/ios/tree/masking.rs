@@ -1,10 +1,9 @@
 //! Masks secrets in a reader's raw JSON, in the same places as in the tree that is made from it.
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use super::read::parse_tree;
-use crate::common::{Code, Context, Result};
+use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::screen::{Node, Rect};
 

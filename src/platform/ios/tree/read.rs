@@ -2,7 +2,7 @@
 
 use super::json::Document;
 use super::{bars, keyboard, modal, normalize, outline, upright};
-use crate::common::Result;
+use crate::common::prelude::*;
 use crate::screen::{Kind, Node, Rect, Tree};
 
 /// `None` means that the reader answered but shows nothing, because an app is starting or is stuck.

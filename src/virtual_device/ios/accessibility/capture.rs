@@ -1,9 +1,7 @@
 //! Point reads on a tree that was captured elsewhere.
 
-use serde::Deserialize;
-use serde_json::Value;
-
 use super::writer::RENAMED_KEYS;
+use crate::common::prelude::*;
 use crate::screen::Rect;
 use crate::virtual_device::apps::{Point, is_inside};
 use crate::virtual_device::phone::CaptureHits;

@@ -1,7 +1,8 @@
 //! Writes views as JSON, in the way that each accessibility reader does.
 
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 
+use crate::common::prelude::*;
 use crate::platform::ios::idb::accessibility_info_request::Format;
 use crate::screen::Rect;
 use crate::virtual_device::apps::{SCALE, Scene, ViewKind};

@@ -1,12 +1,11 @@
 //! Plays a stream of HID events into the phone.
 
 use std::convert::Infallible;
-use std::time::Duration;
 
 use futures_util::{Stream, StreamExt};
-use tokio::time::sleep;
 use tonic::Status;
 
+use crate::common::prelude::*;
 use crate::platform::ios::idb::hid_event::hid_press_action::Action;
 use crate::platform::ios::idb::hid_event::{Event, HidDirection, HidOrientationType, HidPress};
 use crate::platform::ios::idb::{self, HidEvent};

@@ -2,16 +2,15 @@
 
 use std::io::Write;
 use std::os::unix::fs::FileTypeExt;
-use std::path::{Path, PathBuf};
 use std::{fs, io, process};
 
-use serde_json::json;
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_stream::wrappers::UnixListenerStream;
 use tonic::transport::Server;
 
 use super::service::Service;
+use crate::common::prelude::*;
 use crate::platform::ios::idb::companion_service_server::CompanionServiceServer;
 use crate::virtual_device::shared::clock::{POLL_MS, pause};
 use crate::virtual_device::shared::{Command, Device, Exit, ToolResult, no_output};

@@ -1,12 +1,10 @@
 //! The stream that says whether the front app is busy.
 
-use std::time::Duration;
-
 use tokio::sync::mpsc::{self, UnboundedSender};
-use tokio::time::sleep;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 
+use crate::common::prelude::*;
 use crate::platform::ios::idb::accessibility_quiescence_request::QuietWindow;
 use crate::platform::ios::idb::accessibility_quiescence_response::{
     Event, State, StateChanged, TargetChanged,

@@ -3,17 +3,15 @@
 use std::convert::Infallible;
 use std::fmt::Debug;
 use std::io;
-use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::Stream;
-use serde_json::json;
 use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 use tonic::{Request, Response, Status, Streaming};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::{hid, quiescence};
+use crate::common::prelude::*;
 use crate::platform::ios::idb::accessibility_action_request::{Action, Target};
 use crate::platform::ios::idb::accessibility_info_request::{Backend, Format};
 use crate::platform::ios::idb::companion_service_server::CompanionService;

@@ -1,13 +1,10 @@
 //! The subcommands that install, list, launch and quit apps.
 
-use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
 use std::{fs, io};
 
-use serde_json::{Value, json};
-
 use super::errors::{error, posix_error};
+use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::{Command, Device, ToolResult, no_output};
 

@@ -1,12 +1,11 @@
 //! The subcommands that list, create, erase and delete devices.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 
 use super::errors::wrong_state;
+use crate::common::prelude::*;
 use crate::virtual_device::phone::Timings;
 use crate::virtual_device::shared::clock::{formatted, pause};
 use crate::virtual_device::shared::{Device, DeviceState, Exit, ToolResult};

@@ -1,14 +1,13 @@
 //! Picks the subcommand, and handles booting, shutting down, screenshots and videos itself.
 
 use std::io::{self, Write};
-use std::path::Path;
 use std::{fs, process};
 
-use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::errors::{posix_error, wrong_state};
 use super::{apps, devices, settings, spawn};
+use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::clock::{now, pause};
 use crate::virtual_device::shared::{Command, Device, Exit, ToolResult, no_output};

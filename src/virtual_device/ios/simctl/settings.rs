@@ -1,11 +1,9 @@
 //! The subcommands that read or change a booted device's settings and data.
 
-use std::path::Path;
 use std::{fs, io};
 
-use serde_json::{Value, json};
-
 use super::errors::{error, posix_error};
+use crate::common::prelude::*;
 use crate::virtual_device::apps::{SystemState, TEXT_SIZES};
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::{Device, Exit, ToolResult, no_output};

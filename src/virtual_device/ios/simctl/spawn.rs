@@ -1,9 +1,8 @@
 //! The programs that `simctl spawn` runs on a device: `launchctl`, `defaults` and `log`.
 
-use serde_json::json;
-
 use super::devices::FIRST_BOOT;
 use super::errors::posix_error;
+use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::clock::formatted;
 use crate::virtual_device::shared::{Command, Device, DeviceState, Exit, ToolResult, no_output};
