@@ -10,25 +10,25 @@ use crate::engine::AgentId;
 
 #[derive(Clone)]
 pub struct Agent {
-    /// In the form in which names are compared.
+    /// Folded, so that it can be compared.
     pub name: Option<String>,
     origin: Origin,
     /// How it named the simulator, which is all that tells apart the agents of one MCP session.
-    pin: String,
+    simulator: String,
 }
 
 impl Agent {
-    pub fn new(sender: Sender, pin: Option<&str>) -> Agent {
+    pub fn new(sender: Sender, simulator: Option<&str>) -> Agent {
         let name = sender.name.as_deref().map(folded);
-        Agent { name, origin: sender.origin, pin: folded(pin.unwrap_or_default()) }
+        Agent { name, origin: sender.origin, simulator: folded(simulator.unwrap_or_default()) }
     }
 
-    /// For one that named its simulator by the holder.
-    pub fn take_pin_as_name(&mut self) {
-        self.name.get_or_insert(self.pin.clone());
+    /// An agent with no name of its own, which names a simulator by its holder, counts as that holder.
+    pub fn adopt_holder_name(&mut self) {
+        self.name.get_or_insert(self.simulator.clone());
     }
 
-    /// What a claim keeps of the agent that made it.
+    /// What a claim stores to recognise the agent that made it.
     pub fn signature(&self) -> String {
         match (&self.name, &self.origin) {
             (Some(name), _) => format!("name {name}"),
@@ -38,13 +38,13 @@ impl Agent {
         }
     }
 
-    /// Whether it is surely not the maker of a claim that it does not match. A shell's agent with
-    /// no name may be, from another terminal.
+    /// Whether a claim that does not match this agent is surely another's. An agent in a shell that
+    /// gives no name could have made the claim from another terminal.
     pub fn is_identified(&self) -> bool {
         self.name.is_some() || matches!(self.origin, Origin::Mcp(_))
     }
 
-    /// What watchers know it by.
+    /// The name that watchers are shown.
     pub fn label(&self) -> Option<String> {
         self.name.clone().or(match self.origin {
             Origin::Mcp(_) => Some("mcp".into()),
@@ -54,7 +54,7 @@ impl Agent {
     }
 
     pub fn id(&self) -> AgentId {
-        let pin = (self.name.is_none() && self.is_identified()).then_some(&self.pin);
-        AgentId(FixedState::default().hash_one((self.signature(), pin)))
+        let simulator = (self.name.is_none() && self.is_identified()).then_some(&self.simulator);
+        AgentId(FixedState::default().hash_one((self.signature(), simulator)))
     }
 }

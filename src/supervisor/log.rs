@@ -26,20 +26,17 @@ impl LogFilter {
 
     pub fn parse(text: &str) -> Result<LogFilter> {
         // A misspelt level would pass for a module's name, and log nothing.
-        let is_ours =
-            |targets: &Targets| targets.iter().all(|(module, _)| module.starts_with(CRATE));
+        let is_ours = |it: &Targets| it.iter().all(|(module, _)| module.starts_with(CRATE));
         let Some(targets) = text.replace(' ', "").parse().ok().filter(is_ours) else {
-            bail!(
-                Usage,
-                "SIMFAST_LOG is a level (off, error, warn, info, debug), or a list such as info,simfast::engine=debug, not {}",
-                quoted(text)
-            );
+            let level = "a level (off, error, warn, info, debug)";
+            let list = "a list such as info,simfast::engine=debug";
+            bail!(Usage, "SIMFAST_LOG is {level}, or {list}, not {}", quoted(text));
         };
         // A platform's module can be named without the folder above it.
-        let of_platforms =
-            targets.iter().map(|(module, level)| (module.replacen("::", "::platform::", 1), level));
+        let aliases =
+            targets.iter().map(|(it, level)| (it.replacen("::", "::platform::", 1), level));
         let level = targets.default_level().unwrap_or(Level::INFO.into());
-        Ok(LogFilter(targets.clone().with_targets(of_platforms).with_default(level)))
+        Ok(LogFilter(targets.clone().with_targets(aliases).with_default(level)))
     }
 
     pub fn to_file(&self, path: PathBuf) -> Dispatch {
@@ -47,9 +44,7 @@ impl LogFilter {
         // Libraries could log what passes through them, which includes typed text.
         let only_ours = filter_fn(|metadata| metadata.target().starts_with(CRATE));
         let file = lines.with_writer(Mutex::new(LogFile(path)));
-        Dispatch::new(
-            tracing_subscriber::registry().with(file).with(self.0.clone()).with(only_ours),
-        )
+        tracing_subscriber::registry().with(file).with(self.0.clone()).with(only_ours).into()
     }
 }
 
@@ -58,7 +53,7 @@ struct LogFile(PathBuf);
 
 impl Write for LogFile {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        // The library would make a deleted runtime folder anew, and open to others.
+        // The library would recreate a deleted runtime folder, and let other users read it.
         if !self.0.parent().is_some_and(|folder| folder.is_dir()) {
             return Err(io::ErrorKind::NotFound.into());
         }
@@ -82,16 +77,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.log");
         let filler = "x".repeat(1000);
-        tracing::dispatcher::with_default(
-            &LogFilter::parse("info").unwrap().to_file(path.clone()),
-            || {
-                (0..3000).for_each(|line| tracing::info!(line, filler));
-            },
-        );
-        let sizes: Vec<u64> = fs::read_dir(folder.path())
-            .unwrap()
-            .map(|it| it.unwrap().metadata().unwrap().len())
-            .collect();
+        let log = LogFilter::parse("info").unwrap().to_file(path.clone());
+        tracing::dispatcher::with_default(&log, || (0..3000).for_each(|line| info!(line, filler)));
+        let files = fs::read_dir(folder.path()).unwrap();
+        let sizes = files.map(|it| it.unwrap().metadata().unwrap().len()).collect_vec();
         assert_eq!(sizes.len(), 2);
         assert!(sizes.iter().all(|size| *size < MAX_BYTES as u64 + 2000), "{sizes:?}");
         assert!(fs::read_to_string(path).unwrap().contains("line=2999"));

@@ -7,20 +7,25 @@ pub mod dispatch;
 mod watchers;
 mod claims;
 mod pool;
-mod power;
 mod context;
 pub mod state;
 pub mod fleet;
 pub mod platforms;
-mod choosing;
 mod agent;
 mod actors;
 pub mod log;
 
-pub use self::reply::{
-    Body, FleetStatus, HostStatus, Identity, Reply, SimulatorState, SimulatorStatus,
-    SupervisorSetup, SupervisorStatus, Updates, failure_in,
-};
-pub use self::request::{
-    ClaimTerms, Command, Origin, Request, Sender, Settings, UpdateCursor, Work,
-};
+pub use self::reply::*;
+pub use self::request::*;
+
+/// Tells the caller what its request is waiting for.
+type ProgressSender = tokio::sync::watch::Sender<String>;
+
+/// Runs a closure when it is dropped, so that a request cleans up even if it is cancelled.
+struct OnDrop<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0()
+    }
+}

@@ -14,19 +14,19 @@ impl Platforms {
         found.expect("a device is listed by its own platform")
     }
 
-    /// Every simulator, and why the list may be out of date. A platform that fails keeps the
-    /// simulators that are `known`, and the whole fails only if every platform does.
-    pub async fn list(&self, known: &[Simulator]) -> Result<(Vec<Simulator>, Option<Failure>)> {
+    /// Every simulator, and the first platform's failure if there was one. A platform that fails
+    /// keeps its simulators that are `known`. The list is an error only if every platform fails.
+    pub async fn list(&self, known: &[Simulator]) -> (Result<Vec<Simulator>>, Option<Failure>) {
         let lists = join_all(self.0.iter().map(|it| it.list())).await;
         let failure = lists.iter().find_map(|list| list.as_ref().err()).cloned();
-        if let Some(failure) = failure.clone().filter(|_| lists.iter().all(Result::is_err)) {
-            return Err(failure);
+        if let Some(first) = failure.clone().filter(|_| lists.iter().all(Result::is_err)) {
+            return (Err(first), failure);
         }
         let or_known = |(platform, list): (&Arc<dyn Platform>, Result<Vec<Simulator>>)| {
             let is_its = |it: &&Simulator| it.platform.system == platform.conventions().system;
             list.unwrap_or_else(|_| known.iter().filter(is_its).cloned().collect())
         };
-        Ok((self.0.iter().zip(lists).flat_map(or_known).collect(), failure))
+        (Ok(self.0.iter().zip(lists).flat_map(or_known).collect()), failure)
     }
 
     pub async fn device_types(&self) -> Result<Vec<DeviceType>> {
@@ -35,6 +35,6 @@ impl Platforms {
 
     /// The programs in which users create and delete simulators.
     pub fn sdk_names(&self) -> String {
-        self.0.iter().map(|it| it.conventions().sdk).collect::<Vec<_>>().join(" or ")
+        self.0.iter().map(|it| it.conventions().sdk).join(" or ")
     }
 }

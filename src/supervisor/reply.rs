@@ -32,7 +32,7 @@ pub enum Body {
     Lines {
         crash: Option<Crash>,
         lines: Vec<Message>,
-        /// Where a log goes on.
+        /// Where to continue reading, if the lines are a log.
         cursor: Option<LogCursor>,
     },
     Fleet(FleetStatus),
@@ -44,7 +44,7 @@ pub enum Body {
     /// By the tool's name.
     Versions(Vec<(String, String)>),
     Tools(SupervisorSetup),
-    /// With the reason, if there is one, why the holder's name cannot stand for the simulator.
+    /// `name_clash` says why the holder's name cannot be used to name the simulator.
     Claimed {
         holder: String,
         name_clash: Option<String>,
@@ -119,7 +119,7 @@ pub enum SimulatorState {
     Failed,
 }
 
-/// A report's failure counts too, though it comes with a screen.
+/// The request's own failure, or that of a step in its report.
 pub fn failure_in(body: &Result<Body>) -> Option<&Failure> {
     match body {
         Ok(Body::Report(report)) => report.failure.as_ref(),

@@ -24,7 +24,7 @@ pub struct Sender {
     pub origin: Origin,
 }
 
-/// Each string tells one of its kind from the others.
+/// The string identifies the terminal or the MCP session.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Origin {
     #[default]
@@ -60,7 +60,7 @@ pub enum Command {
         id: ScreenId,
         with_raw: bool,
     },
-    /// With the key of the one that the watcher has.
+    /// Holds the key of the thumbnail that the watcher already has.
     Thumbnail(Option<u64>),
     /// The screen, or a screenshot, without waiting for other work or changing anybody's indexes.
     Peek(Option<ShotOptions>),
@@ -78,10 +78,10 @@ pub enum Command {
     Work(Work),
 }
 
-/// What a watcher has had already.
+/// What a watcher has already received.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct UpdateCursor {
-    /// With this, the answer waits a moment for something to change.
+    /// The last answer's count of changes. If it is set, the answer waits a moment for a new change.
     pub changes: Option<u64>,
     /// By UDID.
     pub events: BTreeMap<String, EventCursor>,
@@ -127,14 +127,8 @@ impl Work {
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {
-            Work::Warm
-            | Work::See
-            | Work::Refresh
-            | Work::Raw
-            | Work::Shot(_)
-            | Work::Evidence(_)
-            | Work::Apps
-            | Work::Logs { .. } => true,
+            Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => true,
+            Work::Evidence(_) | Work::Apps | Work::Logs { .. } => true,
             Work::RehearseCancelling(_) => false,
             Work::Steps(steps) => steps.iter().all(|step| step.action.name().spec().may_retry),
         }

@@ -1,6 +1,6 @@
 //! What every connection of a supervisor shares.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use tokio_util::sync::CancellationToken;
 
@@ -10,22 +10,18 @@ use crate::common::prelude::*;
 pub struct SupervisorState {
     pub fleet: Arc<Fleet>,
     pub started: Instant,
-    /// Take no more connections.
+    /// Fires when no more connections are to be accepted.
     pub retiring: CancellationToken,
-    /// And cut short the work in flight.
+    /// Fires `retiring`, and also interrupts the work in flight.
     pub stopping: CancellationToken,
-    requests: AtomicU64,
+    /// Numbers the requests, for the logs.
+    pub next_request: AtomicU64,
 }
 
 impl SupervisorState {
     pub fn new(fleet: Arc<Fleet>) -> SupervisorState {
         let stopping = CancellationToken::new();
-        let (retiring, requests) = (stopping.child_token(), AtomicU64::new(0));
-        SupervisorState { fleet, started: Instant::now(), retiring, stopping, requests }
-    }
-
-    /// Numbers requests from 1, for the logs.
-    pub fn next_request(&self) -> u64 {
-        self.requests.fetch_add(1, Ordering::Relaxed) + 1
+        let (retiring, next_request) = (stopping.child_token(), AtomicU64::new(1));
+        SupervisorState { fleet, started: Instant::now(), retiring, stopping, next_request }
     }
 }

@@ -1,53 +1,70 @@
-//! Answers those who only look. None of it waits behind an agent's work.
+//! Answers the requests that only look. None of them waits behind an agent's work.
 
 use super::actors::handle::SimulatorHandle;
 use super::actors::messages::Job;
 use super::context::RequestContext;
 use super::state::SupervisorState;
-use super::{Body, Settings, Work};
+use super::{Body, FleetStatus, SupervisorStatus, UpdateCursor, Updates, Work};
+use crate::common::Build;
 use crate::common::prelude::*;
-use crate::engine::{self, AgentId, Listing, PeekAge, Report, ScreenId, Shot, ShotOptions};
+use crate::engine::{self, Listing, PeekAge, Report, ScreenId, Shot, ShotOptions};
 
-/// Claims and boots wake nobody, so they are told at this pace.
-const NEWS_AT_LEAST_EVERY: Duration = Duration::from_secs(1);
-/// How long the step that is running gets to make a new read.
+/// Claims and boots do not wake watchers, so a watcher is answered at least this often.
+const UPDATE_INTERVAL: Duration = Duration::from_secs(1);
+/// How long to wait for the running step to read the screen again.
 const NEXT_READ: Duration = Duration::from_millis(300);
-/// And if there is no old one to serve, as when the back end has yet to start.
+/// How long to wait if the screen has never been read, as when the back end has yet to start.
 const FIRST_READ: Duration = Duration::from_secs(5);
 
-/// Returns when the fleet has changed since the watcher's last answer, or after a moment.
-pub async fn await_news(shared: &SupervisorState, known: u64) {
-    let mut changes = shared.fleet.changes.subscribe();
-    let changed = async { _ = changes.wait_for(|count| *count != known).await };
-    _ = timeout(NEWS_AT_LEAST_EVERY, shared.retiring.run_until_cancelled(changed)).await;
+pub fn status(state: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> FleetStatus {
+    let (pid, version) = (std::process::id(), Build::ours().version);
+    let discovery_error = lock(&state.fleet.discovery_error).clone();
+    let (uptime, claims) = (state.started.elapsed(), state.fleet.claims());
+    let holder = |udid| claims.get(udid).map(|claim| claim.holder.clone());
+    let simulators = handles.iter().map(|it| it.status(holder(&it.simulator.udid))).collect();
+    FleetStatus {
+        supervisor: SupervisorStatus { pid, version, uptime, discovery_error },
+        simulators,
+    }
+}
+
+/// A watcher that has had an answer before first waits a moment for the fleet to change.
+pub async fn updates(context: &mut RequestContext<'_>, cursor: UpdateCursor) -> Result<Body> {
+    let RequestContext { state, fleet, name, .. } = *context;
+    if let Some(known) = cursor.changes {
+        let mut changes = fleet.changes.subscribe();
+        let changed = async { _ = changes.wait_for(|count| *count != known).await };
+        _ = timeout(UPDATE_INTERVAL, state.retiring.run_until_cancelled(changed)).await;
+    }
+    let handles = if name.is_some() { vec![context.find().await?] } else { fleet.handles() };
+    // The count is read first, so that the next request sees any change made from here on.
+    let (changes, mut events) = (*fleet.changes.borrow(), BTreeMap::new());
+    for handle in &handles {
+        let known = cursor.events.get(&handle.simulator.udid).copied().unwrap_or_default();
+        events.insert(handle.simulator.udid.clone(), handle.journal.timeline.events_after(known));
+    }
+    Ok(Body::Updates(Box::new(Updates { events, fleet: status(state, &handles), changes })))
 }
 
 pub async fn kept_screen(
-    shared: &SupervisorState,
-    handle: Arc<SimulatorHandle>,
+    context: &mut RequestContext<'_>,
     id: ScreenId,
-    with_raw: bool,
+    raw: bool,
 ) -> Result<Body> {
-    let platform = with_raw.then(|| shared.fleet.platforms.with(handle.simulator.platform).clone());
-    let read = move || {
-        Result::<_>::Ok(handle.journal.timeline.screen(id, platform.as_deref()).map(Box::new))
-    };
-    off_thread(Code::Supervisor, "cannot read the screen", read).await.map(Body::KeptScreen)
+    let handle = context.find().await?;
+    let platform = raw.then(|| context.fleet.platforms.with(handle.simulator.platform).clone());
+    let read = move || Result::<_>::Ok(handle.journal.timeline.screen(id, platform.as_deref()));
+    let screen = off_thread(Code::Supervisor, "cannot read the screen", read).await?;
+    Ok(Body::KeptScreen(screen.map(Box::new)))
 }
 
 /// It starts no back end, and keeps none from being released.
-pub async fn thumbnail(
-    handle: &SimulatorHandle,
-    known: Option<u64>,
-    context: &RequestContext<'_>,
-) -> Result<Body> {
+pub async fn thumbnail(context: &mut RequestContext<'_>, known: Option<u64>) -> Result<Body> {
+    let handle = context.find().await?;
     let read_again = async {
         let Some(settings) = handle.queue_status().in_use else { return };
-        if handle
-            .submit_if_idle(watcher_job(context, Work::Refresh, settings), context.progress)
-            .await
-            .is_none()
-        {
+        let job = Job { agent: None, settings, ..context.job(Work::Refresh) };
+        if handle.submit_if_idle(job, context.progress).await.is_none() {
             _ = timeout(NEXT_READ, handle.journal.seen.await_read(Instant::now())).await;
         }
     };
@@ -55,13 +72,11 @@ pub async fn thumbnail(
 }
 
 /// A simulator that is free is read afresh. A busy one gives its last read, with that one's age.
-pub async fn peek(
-    handle: &SimulatorHandle,
-    shot: Option<ShotOptions>,
-    context: &RequestContext<'_>,
-) -> Result<Body> {
+pub async fn peek(context: &mut RequestContext<'_>, shot: Option<ShotOptions>) -> Result<Body> {
+    let handle = context.find().await?;
+    // A watcher's own settings could switch the back end under the agent that is using it.
     let settings = handle.queue_status().in_use.unwrap_or(context.settings);
-    let job = watcher_job(context, shot.map_or(Work::See, Work::Shot), settings);
+    let job = Job { agent: None, settings, ..context.job(shot.map_or(Work::See, Work::Shot)) };
     if let Some(answer) = handle.submit_if_idle(job, context.progress).await {
         return answer;
     }
@@ -73,25 +88,17 @@ pub async fn peek(
     let (now, during) = (seen.live(), handle.journal.timeline.doing().map(|it| it.step));
     let screen = now.read.as_ref().map(|it| it.snapshot.screen.clone());
     if lists && screen.is_none() {
-        bail!(
-            Unreadable,
-            "{} is busy, and its screen has not been read yet; `shot --peek` shows it",
-            handle.name()
-        );
+        let unread = "its screen has not been read yet; `shot --peek` shows it";
+        bail!(Unreadable, "{} is busy, and {unread}", handle.name());
     }
     let listing = screen.clone().filter(|_| lists).map(Listing::of);
-    let peeked =
-        Some(PeekAge { age: now.read.filter(|_| lists).map(|it| it.began.elapsed()), during });
+    let age = now.read.filter(|_| lists).map(|it| it.began.elapsed());
+    let peeked = Some(PeekAge { age, during });
     let Some(options) = shot else {
         return Ok(Body::Report(Box::new(Report { listing, peeked, ..Report::default() })));
     };
-    let camera =
-        now.camera.ok_or(Code::Device.with("the simulator's actor is starting; try again"))?;
+    let starting = "the simulator's actor is starting; try again";
+    let camera = now.camera.ok_or(Code::Device.with(starting))?;
     let shot = engine::shot::edited(camera.take(None).await?, options, screen, None).await?;
     Ok(Body::Shot(Box::new(Shot { listing, peeked, ..shot })))
-}
-
-/// `settings` are those of whoever is using the simulator, so that the back end stays theirs.
-fn watcher_job(context: &RequestContext<'_>, work: Work, settings: Settings) -> Job {
-    Job { agent: AgentId::WATCHER, agent_label: None, settings, ..context.job(work) }
 }

@@ -6,11 +6,8 @@ pub mod server;
 
 mod greeting;
 mod operation;
-mod files;
-mod exchange;
-mod frames;
+mod connection;
 
-pub use self::exchange::{Progress, STALL};
-pub use self::frames::Connection;
+pub use self::connection::{Connection, Progress, STALL};
 pub use self::greeting::{Greeting, Intent, OnUpgrade};
 pub use self::operation::{Operation, Relayed};

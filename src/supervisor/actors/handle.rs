@@ -1,88 +1,85 @@
-//! What the rest of the supervisor holds of one boot of a simulator.
+//! How the rest of the supervisor talks to the actors of one boot of a simulator.
 
 use std::sync::OnceLock;
 
-use ractor::{Actor, ActorRef, ActorStatus};
+use ractor::{Actor, ActorStatus};
 use tokio::sync::{oneshot, watch};
-use tokio_util::sync::CancellationToken;
 
-use super::messages::{Job, QueueMessage};
+use super::messages::{Job, QueueMessage, QueueRef};
 use super::queue::{QueueActor, QueueStatus};
 use super::simulator::ActorSetup;
 use crate::common::prelude::*;
 use crate::device::{Phase, Simulator};
 use crate::engine::SharedJournal;
-use crate::supervisor::{Body, SimulatorState, SimulatorStatus};
+use crate::supervisor::{Body, OnDrop, ProgressSender, SimulatorState, SimulatorStatus};
 use crate::verbs::History;
 
 const RELEASE_DEADLINE: Duration = Duration::from_secs(2);
+
+type PendingResult = oneshot::Receiver<Result<Body>>;
 
 /// Dropping it stops the simulator's actors.
 pub struct SimulatorHandle {
     pub simulator: Simulator,
     pub journal: SharedJournal,
     pub history: Arc<History>,
-    queue: ActorRef<QueueMessage>,
+    queue: QueueRef,
     status: watch::Receiver<QueueStatus>,
     closed: OnceLock<Failure>,
 }
 
-/// Takes a job back when its caller goes away.
-struct CancelOnDrop<'a>(&'a SimulatorHandle, CancellationToken);
-
 impl SimulatorHandle {
-    pub async fn start(simulator: Simulator, setup: ActorSetup) -> Result<SimulatorHandle> {
+    pub async fn start(setup: ActorSetup) -> Result<SimulatorHandle> {
         let (publish, status) = watch::channel(QueueStatus::default());
-        let (journal, history) = (setup.journal.clone(), setup.history.clone());
-        let spawned = Actor::spawn(None, QueueActor, (setup, publish)).await;
+        let ActorSetup { simulator, journal, history, .. } = setup.clone();
+        let spawned = Actor::spawn(None, QueueActor { setup, publish }, ()).await;
         let (queue, _) = spawned.context(Code::Supervisor, "cannot start a simulator's actors")?;
         Ok(SimulatorHandle { simulator, journal, history, queue, status, closed: OnceLock::new() })
     }
 
     /// Queues a job and waits for its result. Dropping the future cancels the job.
-    pub async fn submit(&self, job: Job, progress: &watch::Sender<String>) -> Result<Body> {
-        let _on_drop = CancelOnDrop(self, job.cancel.clone());
-        let (reply, result) = oneshot::channel();
+    pub async fn submit(&self, job: Job, notes: &ProgressSender) -> Result<Body> {
+        let (_cancel, (reply, result)) = (self.cancel_on_drop(&job), oneshot::channel());
         _ = self.queue.cast(QueueMessage::Submit(job, reply));
-        self.await_result(result, progress).await
+        self.await_result(result, notes).await
     }
 
     /// As [`SimulatorHandle::submit`], but it is `None` at once if the job would have to wait.
-    pub async fn submit_if_idle(
-        &self,
-        job: Job,
-        progress: &watch::Sender<String>,
-    ) -> Option<Result<Body>> {
-        let _on_drop = CancelOnDrop(self, job.cancel.clone());
-        let ((reply, result), (tell, is_taken)) = (oneshot::channel(), oneshot::channel());
+    pub async fn submit_if_idle(&self, job: Job, notes: &ProgressSender) -> Option<Result<Body>> {
+        let _cancel = self.cancel_on_drop(&job);
+        let ((reply, result), (tell, is_queued)) = (oneshot::channel(), oneshot::channel());
         _ = self.queue.cast(QueueMessage::SubmitIfIdle(job, reply, tell));
-        match is_taken.await {
+        match is_queued.await {
             Ok(false) => None,
-            _ => Some(self.await_result(result, progress).await),
+            _ => Some(self.await_result(result, notes).await),
         }
     }
 
-    async fn await_result(
-        &self,
-        mut result: oneshot::Receiver<Result<Body>>,
-        progress: &watch::Sender<String>,
-    ) -> Result<Body> {
+    fn cancel_on_drop(&self, job: &Job) -> impl Drop + use<'_> {
+        let cancel = job.cancel.clone();
+        OnDrop(move || {
+            cancel.cancel();
+            _ = self.queue.cast(QueueMessage::DropAbandoned);
+        })
+    }
+
+    async fn await_result(&self, mut job: PendingResult, notes: &ProgressSender) -> Result<Body> {
         let mut status = self.status.clone();
-        loop {
+        let result = loop {
             tokio::select! {
-                result = &mut result => return result.unwrap_or_else(|_| Err(self.why_closed().unwrap_or(
-                    Code::OutcomeUnknown.with("the simulator's queue stopped, so the request's outcome is unknown"),
-                ))),
+                result = &mut job => break result,
                 Ok(()) = status.changed() => {
                     let health = status.borrow_and_update().health.clone();
                     let note = health.note.filter(|_| health.phase != Phase::Ready).unwrap_or_default();
-                    progress.send_if_modified(|last| std::mem::replace(last, note) != *last);
+                    notes.send_if_modified(|last| std::mem::replace(last, note) != *last);
                 }
             }
-        }
+        };
+        let stopped = "the simulator's queue stopped, so the request's outcome is unknown";
+        result.map_err(|_| self.why_closed().unwrap_or(Code::OutcomeUnknown.with(stopped)))?
     }
 
-    /// Cuts short whatever the actor is doing, and says whether it let its back end go in time.
+    /// Interrupts whatever the actor is doing, and says whether it released its back end in time.
     pub async fn release_backend(&self) -> bool {
         let (done, released) = oneshot::channel();
         _ = self.queue.cast(QueueMessage::Release(done));
@@ -141,12 +138,5 @@ impl SimulatorHandle {
 impl Drop for SimulatorHandle {
     fn drop(&mut self) {
         self.queue.stop(None);
-    }
-}
-
-impl Drop for CancelOnDrop<'_> {
-    fn drop(&mut self) {
-        self.1.cancel();
-        _ = self.0.queue.cast(QueueMessage::DropAbandoned);
     }
 }

@@ -1,27 +1,32 @@
 //! One simulator's actor. It owns the engine, and so the back end and the cache, and the idle timer.
 
-use ractor::{Actor, ActorProcessingErr, ActorRef};
+use ractor::Actor;
 use tokio::time::sleep_until;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::instrument::WithSubscriber;
 use tracing::{Instrument, info_span};
 
-use super::messages::{ActorEvent, Job, QueueMessage, SimulatorMessage};
+use super::messages::*;
 use crate::common::heavy_work::Workload;
 use crate::common::prelude::*;
-use crate::device::Platform;
+use crate::device::{Platform, Simulator};
 use crate::engine::{AgentId, Engine, RunningStep, SharedJournal};
+use crate::supervisor::agent::Agent;
 use crate::supervisor::{Body, Settings, Work, failure_in};
 use crate::verbs::{self, History};
 
-pub struct SimulatorActor;
+pub struct SimulatorActor {
+    pub setup: ActorSetup,
+    pub queue: QueueRef,
+    pub generation: u64,
+}
 
-/// What every actor of one boot of a simulator is started with.
+/// What the actors of one boot of a simulator share. It outlasts their crashes.
 #[derive(Clone)]
 pub struct ActorSetup {
     pub platform: Arc<dyn Platform>,
-    pub udid: String,
+    pub simulator: Simulator,
     /// When it came up, unless that was before the supervisor did.
     pub booted: Option<Instant>,
     pub journal: SharedJournal,
@@ -32,26 +37,18 @@ pub struct ActorSetup {
     pub panic_marker: PathBuf,
 }
 
-pub struct ActorStart {
-    pub setup: ActorSetup,
-    pub queue: ActorRef<QueueMessage>,
-    pub life: u64,
-    /// Set if the actor before this one crashed while the simulator was in use.
-    pub in_use: Option<Use>,
-}
-
-/// The last job's claim on the back end, which keeps it warm until the idle time is up.
-#[derive(Clone)]
-pub struct Use {
+/// The back end is kept warm until this job's idle time has passed.
+pub struct LastJob {
     pub settings: Settings,
     pub ended: Instant,
     pub interrupt: CancellationToken,
 }
 
 /// A panic skips `post_stop`, so everything here cleans up by being dropped.
-pub struct ActorState {
-    start: ActorStart,
+pub struct State {
     engine: Engine,
+    /// `None` once the back end is released.
+    last_job: Option<LastJob>,
     workload: Workload,
     jobs_run: u64,
     /// Sends `IdleTimeout` or `Heal`, whichever comes due first.
@@ -60,77 +57,56 @@ pub struct ActorState {
 
 impl Actor for SimulatorActor {
     type Msg = SimulatorMessage;
-    type State = ActorState;
-    type Arguments = ActorStart;
+    type State = State;
+    /// Set if the actor before this one crashed while the simulator was in use.
+    type Arguments = Option<LastJob>;
 
-    async fn pre_start(
-        &self,
-        myself: ActorRef<SimulatorMessage>,
-        start: ActorStart,
-    ) -> Result<ActorState, ActorProcessingErr> {
-        let (ActorSetup { platform, udid, booted, journal, .. }, life) = (&start.setup, start.life);
-        let queue = start.queue.clone();
-        let report = move |health| {
-            _ = queue
-                .cast(QueueMessage::FromActor { life, event: ActorEvent::HealthChanged(health) })
-        };
-        let mut engine =
-            Engine::new(platform.open(udid, *booted, Box::new(report)), journal.clone());
-        if let Some(Use { settings, .. }) = &start.in_use {
-            engine
-                .begin(
-                    AgentId::default(),
-                    settings.settle,
-                    settings.fallback_only,
-                    CancellationToken::new(),
-                )
-                .await;
-            _ = myself.cast(SimulatorMessage::Heal);
+    async fn pre_start(&self, me: SimulatorRef, last_job: Option<LastJob>) -> ActorResult<State> {
+        let ActorSetup { platform, simulator, booted, journal, .. } = &self.setup;
+        let (queue, generation) = (self.queue.clone(), self.generation);
+        let report = Box::new(move |health| {
+            _ = queue.cast(QueueMessage::FromActor(generation, ActorEvent::HealthChanged(health)))
+        });
+        let device = platform.open(&simulator.udid, *booted, report);
+        let mut engine = Engine::new(device, journal.clone());
+        if let Some(job) = &last_job {
+            let Settings { settle, fallback_only, .. } = job.settings;
+            engine.begin(AgentId::default(), settle, fallback_only, CancellationToken::new()).await;
+            _ = me.cast(SimulatorMessage::Heal);
         }
-        Ok(ActorState { start, engine, workload: Workload::default(), jobs_run: 0, timer: None })
+        Ok(State { engine, last_job, workload: Workload::default(), jobs_run: 0, timer: None })
     }
 
-    async fn handle(
-        &self,
-        myself: ActorRef<SimulatorMessage>,
-        message: SimulatorMessage,
-        state: &mut ActorState,
-    ) -> Result<(), ActorProcessingErr> {
-        let log = state.start.setup.log.clone();
+    async fn handle(&self, me: SimulatorRef, message: Self::Msg, state: &mut State) -> ActorResult {
         let handled = async {
             match message {
                 SimulatorMessage::Run(job, interrupt) => {
-                    let span =
-                        info_span!("request", id = job.request, work = <&str>::from(&job.work));
-                    state.run(job, interrupt).instrument(span).await;
+                    let work = <&str>::from(&job.work);
+                    let span = info_span!("request", id = job.request, work);
+                    self.run(state, job, interrupt).instrument(span).await;
                     state.heal().await;
                 }
-                SimulatorMessage::Release => state.release("stopped").await,
+                SimulatorMessage::Release => self.release(state, "stopped").await,
                 SimulatorMessage::Heal => state.heal().await,
-                SimulatorMessage::IdleTimeout(jobs_run) if jobs_run == state.jobs_run => {
-                    state.release("idle").await
-                }
-                SimulatorMessage::IdleTimeout(_) => {}
+                SimulatorMessage::IdleTimeout(jobs_run) if jobs_run != state.jobs_run => {}
+                SimulatorMessage::IdleTimeout(_) => self.release(state, "idle").await,
             }
         };
-        // It is large, and an idle actor need not hold room for it.
-        Box::pin(handled.with_subscriber(log)).await;
-        state.set_timer(myself);
+        // The future is large. Boxing it keeps an idle actor small.
+        Box::pin(handled.with_subscriber(self.setup.log.clone())).await;
+        state.set_timer(me);
         Ok(())
     }
 }
 
-impl ActorState {
-    async fn run(&mut self, job: Job, interrupt: CancellationToken) {
+impl SimulatorActor {
+    async fn run(&self, state: &mut State, job: Job, interrupt: CancellationToken) {
         let began = Instant::now();
-        self.start.setup.journal.timeline.serve(job.agent_label.clone());
-        let work = self.workload.run(perform(&mut self.engine, &self.start.setup.history, &job));
+        self.setup.journal.timeline.serve(job.agent.as_deref().and_then(Agent::label));
+        let work = state.workload.run(perform(&mut state.engine, &self.setup.history, &job));
         let result = interrupt.run_until_cancelled(work).await;
         #[cfg(debug_assertions)]
-        assert!(
-            std::fs::remove_file(&self.start.setup.panic_marker).is_err(),
-            "a panic was asked for"
-        );
+        assert!(std::fs::remove_file(&self.setup.panic_marker).is_err(), "a panic was asked for");
         // Messages can quote a field's text, so only codes are logged.
         let ms = began.elapsed().as_millis();
         match result.as_ref().map(failure_in) {
@@ -139,36 +115,39 @@ impl ActorState {
             Some(None) if job.is_from_watcher() => debug!(ms, "done"),
             Some(None) => info!(ms, "done"),
         }
-        self.jobs_run += 1;
-        if !job.is_from_watcher() || self.start.in_use.is_none() {
-            self.start.in_use =
-                Some(Use { settings: job.settings, ended: Instant::now(), interrupt });
+        state.jobs_run += 1;
+        if !job.is_from_watcher() || state.last_job.is_none() {
+            let (settings, ended) = (job.settings, Instant::now());
+            state.last_job = Some(LastJob { settings, ended, interrupt });
         }
-        self.tell_queue(result.map_or(ActorEvent::Interrupted, ActorEvent::Finished));
+        let event = result.map_or(ActorEvent::Interrupted, ActorEvent::Finished);
+        _ = self.queue.cast(QueueMessage::FromActor(self.generation, event));
     }
 
+    async fn release(&self, state: &mut State, why: &str) {
+        state.engine.release().await;
+        if state.last_job.take().is_some() {
+            info!(why, "released");
+        }
+        _ = self.queue.cast(QueueMessage::FromActor(self.generation, ActorEvent::Released));
+    }
+}
+
+impl State {
     /// A back end starts only for a simulator that somebody is using.
     async fn heal(&mut self) {
-        if let Some(Use { interrupt, .. }) = &self.start.in_use {
+        if let Some(LastJob { interrupt, .. }) = &self.last_job {
             interrupt.run_until_cancelled(self.engine.device().heal()).await;
         }
     }
 
-    async fn release(&mut self, why: &str) {
-        self.engine.release().await;
-        if self.start.in_use.take().is_some() {
-            info!(why, "released");
-        }
-        self.tell_queue(ActorEvent::Released);
-    }
-
-    fn set_timer(&mut self, myself: ActorRef<SimulatorMessage>) {
+    fn set_timer(&mut self, actor: SimulatorRef) {
         let (trouble, jobs_run) = (self.engine.device().needs_healing(), self.jobs_run);
-        let in_use = self.start.in_use.as_ref().filter(|it| !it.interrupt.is_cancelled());
-        let idle_at = in_use.and_then(|it| it.ended.checked_add(it.settings.idle));
+        let last_job = self.last_job.as_ref().filter(|it| !it.interrupt.is_cancelled());
+        let idle_at = last_job.and_then(|it| it.ended.checked_add(it.settings.idle));
         self.timer = idle_at.map(|idle_at| {
             AbortOnDropHandle::new(tokio::spawn(async move {
-                _ = myself.cast(tokio::select! {
+                _ = actor.cast(tokio::select! {
                     biased;
                     () = sleep_until(idle_at) => SimulatorMessage::IdleTimeout(jobs_run),
                     () = trouble => SimulatorMessage::Heal,
@@ -176,23 +155,18 @@ impl ActorState {
             }))
         });
     }
-
-    fn tell_queue(&self, event: ActorEvent) {
-        _ = self.start.queue.cast(QueueMessage::FromActor { life: self.start.life, event });
-    }
 }
 
 async fn perform(engine: &mut Engine, history: &History, job: &Job) -> Result<Body> {
-    engine
-        .begin(job.agent, job.settings.settle, job.settings.fallback_only, job.cancel.clone())
-        .await;
-    let has_own_events = matches!(job.work, Work::Steps(_));
-    let running = (!has_own_events && !job.is_from_watcher())
-        .then(|| RunningStep::begin(&engine.driver, <&str>::from(&job.work).into(), false));
-    let result = answer(engine, history, &job.work).await;
-    if let Some(running) = running {
-        running.end_request(&engine.driver, failure_in(&result).cloned());
+    let agent = job.agent.as_deref().map_or(AgentId::WATCHER, Agent::id);
+    engine.begin(agent, job.settings.settle, job.settings.fallback_only, job.cancel.clone()).await;
+    // Steps add their own events to the timeline.
+    if matches!(job.work, Work::Steps(_)) || job.is_from_watcher() {
+        return answer(engine, history, &job.work).await;
     }
+    let running = RunningStep::begin(&engine.driver, <&str>::from(&job.work).into(), false);
+    let result = answer(engine, history, &job.work).await;
+    running.end_request(&engine.driver, failure_in(&result).cloned());
     result
 }
 

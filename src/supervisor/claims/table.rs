@@ -1,11 +1,14 @@
 //! Who holds which simulator. The file lets claims outlive a supervisor.
 
+use std::fs;
+
 use super::waiting::WaitingLine;
 use crate::common::prelude::*;
 use crate::device::Simulator;
-use crate::supervisor::ClaimTerms;
 use crate::supervisor::agent::Agent;
+use crate::supervisor::{ClaimTerms, OnDrop};
 
+#[derive(Default)]
 pub struct Claims {
     file: PathBuf,
     held: BTreeMap<String, Claim>,
@@ -15,56 +18,40 @@ pub struct Claims {
     has_unsaved_use: bool,
 }
 
-/// A claim that its caller has not heard of. Dropping it undoes the claim, unless it was confirmed.
-pub struct PendingClaim<'a> {
-    claims: &'a Mutex<Claims>,
-    pub simulator: Simulator,
-    is_confirmed: bool,
-}
-
 /// A later release may read this file, so fields are only ever added, with defaults.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Claim {
     pub holder: String,
     name: String,
     ttl: Duration,
     last_used: SystemTime,
     /// False until the simulator is ready, and its holder is told of it.
-    was_booted: bool,
+    #[serde(rename = "was_booted")]
+    is_confirmed: bool,
     booted_at: Option<String>,
     pub id: u64,
     /// The signature of the agent that made it.
     made_by: String,
 }
 
-/// Keeps a claim from expiring during a long request.
-pub struct InUse<'a> {
+/// A claim whose simulator is being made ready. Dropping it unconfirmed undoes the claim.
+pub struct PendingClaim<'a> {
     claims: &'a Mutex<Claims>,
-    udid: String,
+    pub simulator: Simulator,
+    is_confirmed: bool,
 }
 
 impl Claim {
     pub fn new(terms: &ClaimTerms, agent: &Agent) -> Claim {
-        Claim {
-            ttl: terms.ttl,
-            id: terms.id,
-            made_by: agent.signature(),
-            ..Claim::reservation(&terms.holder)
-        }
+        let ClaimTerms { ttl, id, .. } = *terms;
+        Claim { ttl, id, made_by: agent.signature(), ..Claim::reservation(&terms.holder) }
     }
 
-    /// One that is never confirmed.
+    /// A claim that only keeps others away, and is never confirmed.
     pub fn reservation(holder: &str) -> Claim {
-        Claim {
-            holder: holder.into(),
-            name: String::new(),
-            ttl: Duration::ZERO,
-            last_used: SystemTime::now(),
-            was_booted: false,
-            booted_at: None,
-            id: 0,
-            made_by: String::new(),
-        }
+        let (holder, name, made_by) = (holder.into(), String::new(), String::new());
+        let (ttl, last_used) = (Duration::ZERO, SystemTime::now());
+        Claim { holder, name, ttl, last_used, is_confirmed: false, booted_at: None, id: 0, made_by }
     }
 
     pub fn is_of(&self, agent: &Agent) -> bool {
@@ -74,67 +61,72 @@ impl Claim {
 
 impl Claims {
     pub fn load(file: PathBuf) -> Claims {
-        let held = std::fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let mut held: BTreeMap<String, Claim> = held.unwrap_or_default();
-        held.retain(|_, claim| claim.was_booted);
-        Claims {
-            file,
-            held,
-            waiting: WaitingLine::default(),
-            requests_in_flight: BTreeMap::new(),
-            has_unsaved_use: false,
-        }
+        let held = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let mut claims = Claims { file, held: held.unwrap_or_default(), ..Claims::default() };
+        claims.held.retain(|_, claim| claim.is_confirmed);
+        claims
     }
 
     pub fn get(&self, udid: &str) -> Option<&Claim> {
         self.held.get(udid)
     }
 
-    /// The UDIDs of those that pass the test.
+    /// The holder's name, ready to print, if the simulator is held by another agent than this one.
+    pub fn other_holder(&self, udid: &str, agent: &Agent) -> Option<String> {
+        self.get(udid).filter(|claim| !claim.is_of(agent)).map(|claim| one_line(&claim.holder))
+    }
+
+    /// Refuses to end a claim that is surely another agent's. `verb` completes "so it was not".
+    pub fn ensure_may_end(&self, simulator: &Simulator, agent: &Agent, verb: &str) -> Result<()> {
+        let holder = self.other_holder(&simulator.udid, agent);
+        let Some(holder) = holder.filter(|_| agent.is_identified()) else { return Ok(()) };
+        let name = one_line(&simulator.name);
+        let why = format!("{name} is held by {holder}, so it was not {verb}");
+        let hint = "If you had it, your claim has ended already";
+        bail!(Held, ["{why}. {hint}", Advice::ForceRelease, " from {holder}"])
+    }
+
+    /// The UDIDs of the confirmed claims that pass the test.
     pub fn confirmed(&self, test: impl Fn(&Claim) -> bool) -> Vec<String> {
-        let matches = self.held.iter().filter(|(_, claim)| claim.was_booted && test(claim));
+        let matches = self.held.iter().filter(|(_, claim)| claim.is_confirmed && test(claim));
         matches.map(|(udid, _)| udid.clone()).collect()
     }
 
-    pub fn in_words(&self) -> String {
-        let holding = |(udid, claim): (&String, &Claim)| {
+    pub fn describe(&self) -> String {
+        let mut rows = self.held.iter().map(|(udid, claim)| {
             format!("\n  {udid} {}: {}", one_line(&claim.name), one_line(&claim.holder))
-        };
-        match self.held.is_empty() {
-            true => "none is held".into(),
-            false => {
-                format!("these are held:{}", self.held.iter().map(holding).collect::<String>())
-            }
-        }
+        });
+        let heading = if self.is_empty() { "none is held" } else { "these are held:" };
+        format!("{heading}{}", rows.join(""))
     }
 
-    /// One that is still pending is its maker's to undo.
+    /// A pending claim stays, since only the request that is making it can undo it.
     pub fn release(&mut self, udid: &str) {
-        self.retain(|held, claim| held != udid || !claim.was_booted);
+        self.retain(|held, claim| held != udid || !claim.is_confirmed);
     }
 
     pub fn is_empty(&self) -> bool {
         self.held.is_empty()
     }
 
-    /// A claim lasts for one boot.
+    /// Ends the claims whose simulators have been shut down or rebooted.
     pub fn follow(&mut self, simulators: &[Simulator]) {
         self.retain(|udid, claim| {
             let booted = simulators.iter().find(|it| it.udid == *udid && it.is_booted);
             let same_boot = booted.filter(|it| it.may_be_boot(&claim.booted_at));
-            if claim.was_booted && claim.booted_at.is_none() {
+            if claim.is_confirmed && claim.booted_at.is_none() {
                 claim.booted_at = same_boot.and_then(|it| it.boot_id.clone());
             }
-            !claim.was_booted || same_boot.is_some()
+            !claim.is_confirmed || same_boot.is_some()
         });
     }
 
-    /// Ends the claims that have gone unused, and writes down the use of the others.
-    pub fn tidy(&mut self) {
+    /// Ends the claims that have gone unused, and saves when the others were last used.
+    pub fn expire_unused(&mut self) {
         let in_use = self.requests_in_flight.clone();
         self.retain(|udid, claim| {
             let is_recent = claim.last_used.elapsed().unwrap_or_default() < claim.ttl;
-            !claim.was_booted || in_use.contains_key(udid) || is_recent
+            !claim.is_confirmed || in_use.contains_key(udid) || is_recent
         });
     }
 
@@ -142,7 +134,7 @@ impl Claims {
         let count = self.held.len();
         self.held.retain(keep);
         if self.held.len() != count {
-            self.waiting.wake();
+            self.waiting.changed.send_replace(());
         }
         if self.held.len() != count || self.has_unsaved_use {
             self.save_or_log();
@@ -150,17 +142,15 @@ impl Claims {
     }
 
     pub fn save_or_log(&mut self) {
-        self.save().unwrap_or_else(|failure| tracing::warn!("{failure}"));
+        self.save().unwrap_or_else(|failure| warn!("{failure}"));
     }
 
     fn save(&mut self) -> Result<()> {
         self.has_unsaved_use = false;
-        let draft = self.file.with_extension("new");
-        let write = || {
-            std::fs::write(&draft, serde_json::to_vec(&self.held)?)
-                .and_then(|()| std::fs::rename(&draft, &self.file))
-        };
-        write().context(Code::RuntimeDir, format_args!("cannot save {}", self.file.display()))
+        let (file, draft) = (&self.file, self.file.with_extension("new"));
+        let write = || fs::write(&draft, serde_json::to_vec(&self.held)?);
+        let saved = write().and_then(|()| fs::rename(&draft, file));
+        saved.context(Code::RuntimeDir, format_args!("cannot save {}", file.display()))
     }
 
     fn note_use(&mut self, udid: &str, change: isize) {
@@ -173,28 +163,21 @@ impl Claims {
     }
 }
 
-impl<'a> InUse<'a> {
-    pub fn new(claims: &'a Mutex<Claims>, udid: &str) -> InUse<'a> {
-        lock(claims).note_use(udid, 1);
-        InUse { claims, udid: udid.into() }
-    }
-}
-
-impl Drop for InUse<'_> {
-    fn drop(&mut self) {
-        lock(self.claims).note_use(&self.udid, -1);
-    }
+/// Renews the simulator's claim, and keeps it from expiring until the result is dropped.
+pub fn keep_alive(claims: &Mutex<Claims>, udid: &str) -> impl Drop {
+    lock(claims).note_use(udid, 1);
+    OnDrop(move || lock(claims).note_use(udid, -1))
 }
 
 impl<'a> PendingClaim<'a> {
-    /// `choose` has the claims to itself, and what it chooses is taken if nobody holds it.
+    /// `choose` runs with the claims locked, and what it chooses is taken if nobody holds it.
     pub fn take<'s>(
         claims: &'a Mutex<Claims>,
         claim: Claim,
         choose: impl FnOnce(&Claims) -> Option<&'s Simulator>,
     ) -> Option<PendingClaim<'a>> {
         let mut locked = lock(claims);
-        locked.tidy();
+        locked.expire_unused();
         let simulator = choose(&locked).filter(|it| locked.get(&it.udid).is_none())?.clone();
         locked.held.insert(simulator.udid.clone(), Claim { name: simulator.name.clone(), ..claim });
         Some(PendingClaim { claims, simulator, is_confirmed: false })
@@ -204,12 +187,10 @@ impl<'a> PendingClaim<'a> {
     pub fn confirm(mut self, booted: &Simulator) -> Result<()> {
         let mut claims = lock(self.claims);
         if let Some(claim) = claims.held.get_mut(&booted.udid) {
-            (claim.was_booted, claim.booted_at) = (true, booted.boot_id.clone());
+            (claim.is_confirmed, claim.booted_at) = (true, booted.boot_id.clone());
             claim.last_used = SystemTime::now();
         }
-        let saved = claims.save();
-        self.is_confirmed = saved.is_ok();
-        saved
+        claims.save().inspect(|()| self.is_confirmed = true)
     }
 }
 

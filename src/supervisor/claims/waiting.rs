@@ -2,68 +2,43 @@
 
 use tokio::sync::watch;
 
-use crate::device::{ModelFilter, Simulator};
+use crate::device::Simulator;
+use crate::supervisor::ClaimTerms;
 
 #[derive(Default)]
 pub struct WaitingLine {
-    /// Each with its request's number.
-    waiting: Vec<(u64, Need)>,
-    changed: watch::Sender<()>,
+    pub requests: Vec<ClaimRequest>,
+    /// Wakes the requests when a claim ends, or one of them leaves the line.
+    pub changed: watch::Sender<()>,
 }
 
-/// The simulators that would do for a claim.
 #[derive(Clone)]
-pub enum Need {
-    Existing {
-        udid: Option<String>,
-        wanted: ModelFilter,
-        may_boot: bool,
-    },
-    /// Any room in the pool will do, as a simulator of another model can be replaced.
-    FromPool,
+pub struct ClaimRequest {
+    pub number: u64,
+    /// Set if only this simulator will do.
+    pub udid: Option<String>,
+    pub terms: ClaimTerms,
 }
 
-impl Need {
-    pub fn is_met_by(&self, simulator: &Simulator) -> bool {
-        let Need::Existing { udid, wanted, may_boot } = self else { return false };
-        udid.as_ref().map_or(simulator.claim_rank.is_some(), |udid| *udid == simulator.udid)
-            && wanted.admits(simulator)
-            && (simulator.is_booted || *may_boot && simulator.is_shut_down)
+impl ClaimRequest {
+    /// A fresh claim accepts none. It waits for any room in the pool, whose simulators can be replaced.
+    pub fn accepts(&self, simulator: &Simulator) -> bool {
+        let ClaimRequest { udid, terms, .. } = self;
+        terms.pool_size.is_none()
+            && udid.as_ref().map_or(simulator.claim_rank.is_some(), |udid| *udid == simulator.udid)
+            && terms.wanted.admits(simulator)
+            && (simulator.is_booted || terms.boot && simulator.is_shut_down)
     }
 }
 
 impl WaitingLine {
-    pub fn join(&mut self, request: u64, need: Need) {
-        self.waiting.push((request, need));
-    }
-
-    pub fn leave(&mut self, request: u64) {
-        self.waiting.retain(|(waiting, _)| *waiting != request);
-        self.wake();
-    }
-
-    /// A request that is not in the line comes after all who are.
-    pub fn ahead_of(&self, request: u64) -> impl Iterator<Item = &Need> {
-        self.waiting
-            .iter()
-            .take_while(move |(waiting, _)| *waiting != request)
-            .map(|(_, need)| need)
-    }
-
-    /// What is left of the free simulators once those who came earlier have each had one.
-    pub fn left_for<'a>(&self, request: u64, mut free: Vec<&'a Simulator>) -> Vec<&'a Simulator> {
-        for need in self.ahead_of(request) {
-            free.iter().position(|it| need.is_met_by(it)).map(|at| free.remove(at));
-        }
-        free
-    }
-
-    /// Hears of each [`WaitingLine::wake`] from now on.
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.changed.subscribe()
-    }
-
-    pub fn wake(&self) {
+    pub fn leave(&mut self, number: u64) {
+        self.requests.retain(|it| it.number != number);
         self.changed.send_replace(());
+    }
+
+    /// A request that is not in the line comes after all that are.
+    pub fn ahead_of(&self, number: u64) -> impl Iterator<Item = &ClaimRequest> {
+        self.requests.iter().take_while(move |it| it.number != number)
     }
 }

@@ -3,12 +3,11 @@
 use super::record::PoolMember;
 use crate::common::prelude::*;
 use crate::device::{DeviceType, ModelFilter, Simulator, Trouble};
+use crate::supervisor::ClaimTerms;
 use crate::supervisor::actors::handle::SimulatorHandle;
 use crate::supervisor::claims::table::{Claim, Claims, PendingClaim};
-use crate::supervisor::claims::waiting::Need;
 use crate::supervisor::context::RequestContext;
 use crate::supervisor::fleet::Fleet;
-use crate::supervisor::{ClaimTerms, power};
 
 /// An erase can be refused for a moment after a shutdown.
 const ERASE_TRIES: u32 = 5;
@@ -21,73 +20,64 @@ pub struct Reserved<'a> {
 
 /// An idle simulator of the pool's, or else a new one. `None` if the pool is full and in use.
 pub async fn reserve<'a>(
-    fleet: &'a Fleet,
+    context: &RequestContext<'a>,
     terms: &ClaimTerms,
     pool_size: usize,
-    context: &RequestContext<'_>,
 ) -> Result<Option<Reserved<'a>>> {
-    let (pool, _turn) = (&fleet.pool, fleet.pool_turn.lock().await);
-    let members = pool.members(&fleet.refresh().await?)?;
+    let (fleet, wanted) = (context.fleet, &terms.wanted);
+    let _turn = fleet.pool.turn.lock().await;
+    let members = fleet.pool.members(&fleet.refresh().await?)?;
     let claim = || Claim::new(terms, &context.agent);
     let room = pool_size.saturating_sub(members.len());
     let has_turn = |claims: &Claims| {
-        let ahead =
-            claims.waiting.ahead_of(context.request).filter(|it| matches!(it, Need::FromPool));
-        ahead.count() < room + idle(fleet, claims, &members).len()
+        let ahead = claims.waiting.ahead_of(context.request);
+        let fresh_ahead = ahead.filter(|it| it.terms.pool_size.is_some()).count();
+        fresh_ahead < room + idle(fleet, claims, &members).len()
     };
-    let suits = |it: &&Simulator| {
-        terms.wanted.admits(it) && (terms.wanted.names_a_model() || it.claim_rank == Some(0))
-    };
-    let reused = fleet.take(claim(), |claims| {
+    let suits =
+        |it: &&Simulator| wanted.admits(it) && (wanted.names_a_model() || it.claim_rank == Some(0));
+    let reused = PendingClaim::take(&fleet.claims, claim(), |claims| {
         idle(fleet, claims, &members).into_iter().find(suits).filter(|_| has_turn(claims))
     });
     if let Some(claim) = reused {
         return Ok(Some(Reserved { claim, needs_erasing: true }));
     }
     // A model that does not exist is an error even while the pool is full.
-    let device_type = device_type(fleet, &terms.wanted).await?;
-    if !has_turn(&fleet.claims()) {
+    let device_type = device_type(fleet, wanted).await?;
+    if !has_turn(&fleet.claims()) || room == 0 && !delete_one(context, &members).await? {
         return Ok(None);
     }
-    if room == 0 && !delete_one(fleet, &members, context).await? {
-        return Ok(None);
-    }
-    let name = pool.announce(&device_type.model)?;
+    let (name, platform) = (fleet.pool.register(&device_type.model)?, device_type.platform);
     context.tell(format!("creating {name}"));
-    let udid = fleet.platforms.with(device_type.platform).create(&name, &device_type).await?;
-    pool.note_created(&name, &udid)?;
+    let udid = fleet.platforms.with(platform).create(&name, &device_type).await?;
+    fleet.pool.note_created(&name, &udid)?;
     let all = fleet.refresh().await?;
-    match fleet.take(claim(), |_| all.iter().find(|it| it.udid == udid)) {
+    match PendingClaim::take(&fleet.claims, claim(), |_| all.iter().find(|it| it.udid == udid)) {
         Some(claim) => Ok(Some(Reserved { claim, needs_erasing: false })),
-        None => bail!(
-            Device,
-            "{name} was created, but {} does not list it",
-            device_type.platform.manager
-        ),
+        None => bail!(Device, "{name} was created, but {} does not list it", platform.manager),
     }
 }
 
 pub async fn make_ready(
-    fleet: &Fleet,
-    reserved: &Reserved<'_>,
     context: &RequestContext<'_>,
+    simulator: &Simulator,
+    needs_erasing: bool,
 ) -> Result<Arc<SimulatorHandle>> {
-    let simulator = &reserved.claim.simulator;
-    if reserved.needs_erasing {
-        erase(fleet, simulator, context).await?;
+    if needs_erasing {
+        erase(context, simulator).await?;
     }
-    let handle = power::boot(fleet, simulator, context).await?;
+    let handle = context.boot(simulator).await?;
     context.tell("turning off the keyboard tutorial, autocorrect and password autofill");
-    fleet.platform_of(simulator).prepare_for_automation(&simulator.udid).await?;
+    context.fleet.platform_of(simulator).prepare_for_automation(&simulator.udid).await?;
     Ok(handle)
 }
 
 /// Deletes the pool's idle simulators, and says what was done.
-pub async fn prune(fleet: &Fleet, context: &RequestContext<'_>) -> Result<String> {
-    let (_turn, mut deleted) = (fleet.pool_turn.lock().await, 0);
+pub async fn prune(context: &RequestContext<'_>) -> Result<String> {
+    let (_turn, mut deleted) = (context.fleet.pool.turn.lock().await, 0);
     loop {
-        let members = fleet.pool.members(&fleet.refresh().await?)?;
-        if !delete_one(fleet, &members, context).await? {
+        let members = context.fleet.pool.members(&context.fleet.refresh().await?)?;
+        if !delete_one(context, &members).await? {
             let deleted = counted(deleted, "simulator");
             return Ok(format!("deleted {deleted} of simfast's own; {} in use", members.len()));
         }
@@ -95,78 +85,62 @@ pub async fn prune(fleet: &Fleet, context: &RequestContext<'_>) -> Result<String
     }
 }
 
-/// The least recently used first, as somebody whose claim has lapsed may still be at one.
+/// The least recently used comes first, as somebody whose claim has expired may still be using one.
 fn idle<'a>(fleet: &Fleet, claims: &Claims, members: &'a [PoolMember]) -> Vec<&'a Simulator> {
-    let status =
-        |it: &Simulator| fleet.handle(&it.udid).map(|it| it.queue_status()).unwrap_or_default();
+    let status = |udid| fleet.handle(udid).map(|it| it.queue_status()).unwrap_or_default();
     let ours = members.iter().filter(|it| it.is_ours).map(|it| &it.simulator);
-    let mut idle: Vec<_> =
-        ours.filter(|it| claims.get(&it.udid).is_none() && !status(it).is_busy).collect();
-    idle.sort_by_cached_key(|it| status(it).last_used);
-    idle
+    let idle = ours.filter(|it| claims.get(&it.udid).is_none() && !status(&it.udid).is_busy);
+    idle.sorted_by_cached_key(|it| status(&it.udid).last_used).collect()
 }
 
-async fn device_type(fleet: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> {
-    let all = fleet.platforms.device_types().await?;
-    let suits =
-        |it: &&DeviceType| wanted.admits_model(&it.model) && wanted.admits_runtime(&it.runtime);
-    all.iter().find(suits).cloned().ok_or_else(|| {
-        let list = |name: fn(&DeviceType) -> &str| {
-            let names: BTreeSet<_> = all.iter().map(name).map(one_line).collect();
-            Vec::from_iter(names).join(", ")
-        };
-        let advice =
-            fleet.platforms.0.iter().map(|it| (it.conventions().advice)(Trouble::NoSuchDeviceType));
-        let cause = message![fleet.platforms.sdk_names(), " cannot create any {wanted}"];
-        let (runtimes, models) = (list(|it| &it.runtime), list(|it| &it.model));
-        Code::NoSimulator.with(message![
-            advice.fold(cause, Message::and),
-            "\n  runtimes: {runtimes}\n  models: {models}"
-        ])
-    })
+async fn device_type(Fleet { platforms, .. }: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> {
+    let all = platforms.device_types().await?;
+    let mut of_model = all.iter().filter(|it| wanted.admits_model(&it.model));
+    if let Some(found) = of_model.find(|it| wanted.admits_runtime(&it.runtime)) {
+        return Ok(found.clone());
+    }
+    let runtimes = all.iter().map(|it| one_line(&it.runtime)).sorted().dedup().join(", ");
+    let models = all.iter().map(|it| one_line(&it.model)).sorted().dedup().join(", ");
+    let advice = platforms.0.iter().map(|it| (it.conventions().advice)(Trouble::NoSuchDeviceType));
+    let cause = message![platforms.sdk_names(), " cannot create any {wanted}"];
+    let why = advice.fold(cause, Message::and);
+    bail!(NoSimulator, [why, "\n  runtimes: {runtimes}\n  models: {models}"])
 }
 
-async fn erase(fleet: &Fleet, simulator: &Simulator, context: &RequestContext<'_>) -> Result<()> {
+async fn erase(context: &RequestContext<'_>, simulator: &Simulator) -> Result<()> {
     let mut tries = 1..ERASE_TRIES;
     loop {
-        turn_off(fleet, simulator, context).await?;
+        turn_off(context, simulator).await?;
         context.tell(format!("erasing {}", one_line(&simulator.name)));
-        match fleet.platform_of(simulator).erase(&simulator.udid).await {
-            Err(failure) if failure.code != Code::Timeout && tries.next().is_some() => {
-                sleep(BETWEEN_TRIES).await
-            }
+        match context.fleet.platform_of(simulator).erase(&simulator.udid).await {
+            Err(failure) if failure.code != Code::Timeout && tries.next().is_some() => {}
             erased => return erased,
         }
+        sleep(BETWEEN_TRIES).await;
     }
 }
 
-/// A claim that was killed can have left it booting.
-async fn turn_off(
-    fleet: &Fleet,
-    simulator: &Simulator,
-    context: &RequestContext<'_>,
-) -> Result<()> {
-    if fleet.refresh().await?.iter().any(|it| it.udid == simulator.udid && !it.is_shut_down) {
-        // If it is on its way down already this fails, and the step that follows tells if that matters.
-        _ = power::shut_down(fleet, simulator, context).await;
+/// It may be booted, or still booting if the command that claimed it was killed.
+async fn turn_off(context: &RequestContext<'_>, simulator: &Simulator) -> Result<()> {
+    let all = context.fleet.refresh().await?;
+    if all.iter().any(|it| it.udid == simulator.udid && !it.is_shut_down) {
+        // This fails if it is already shutting down. Any failure that matters shows in the next step.
+        _ = context.shut_down(simulator).await;
     }
     Ok(())
 }
 
-/// Says whether one was idle.
-async fn delete_one(
-    fleet: &Fleet,
-    members: &[PoolMember],
-    context: &RequestContext<'_>,
-) -> Result<bool> {
+/// Deletes an idle simulator, and says whether there was one.
+async fn delete_one(context: &RequestContext<'_>, members: &[PoolMember]) -> Result<bool> {
+    let (fleet, claim) = (context.fleet, Claim::reservation("simfast"));
     let first_idle = |claims: &Claims| idle(fleet, claims, members).first().copied();
-    let Some(reserved) = fleet.take(Claim::reservation("simfast"), first_idle) else {
+    let Some(claim) = PendingClaim::take(&fleet.claims, claim, first_idle) else {
         return Ok(false);
     };
-    let Simulator { udid, name, platform, .. } = &reserved.simulator;
-    turn_off(fleet, &reserved.simulator, context).await?;
+    let Simulator { udid, name, platform, .. } = &claim.simulator;
+    turn_off(context, &claim.simulator).await?;
     context.tell(format!("deleting {}", one_line(name)));
-    fleet.platform_of(&reserved.simulator).delete(udid).await?;
+    fleet.platforms.with(platform).delete(udid).await?;
     if fleet.refresh().await?.iter().any(|it| it.udid == *udid) {
         bail!(NotVerified, "{} is still there after `{} delete`", one_line(name), platform.manager);
     }

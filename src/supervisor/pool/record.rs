@@ -11,10 +11,12 @@ const VERSION: u32 = 1;
 
 pub struct Pool {
     folder: PathBuf,
-    /// The runtime folder, which has the claims.
+    /// This supervisor's runtime folder, which identifies it in the record.
     owner: PathBuf,
     /// Where users can delete simulators themselves.
     sdk: String,
+    /// Held by whoever is choosing among the pool's simulators, creating one or deleting one.
+    pub turn: tokio::sync::Mutex<()>,
 }
 
 /// Users keep this file, so every later release must read it.
@@ -40,7 +42,7 @@ pub struct PoolMember {
 
 impl Pool {
     pub fn new(folder: PathBuf, owner: PathBuf, sdk: String) -> Pool {
-        Pool { folder, owner, sdk }
+        Pool { folder, owner, sdk, turn: Default::default() }
     }
 
     /// Those of `all` that are in the record. One that its user has renamed is theirs now.
@@ -54,9 +56,7 @@ impl Pool {
                 let is_it = |it: &&Simulator| {
                     it.name == entry.name && entry.udid.as_ref().is_none_or(|udid| *udid == it.udid)
                 };
-                let [simulator] = all.iter().filter(is_it).collect::<Vec<_>>()[..] else {
-                    continue;
-                };
+                let Ok(simulator) = all.iter().filter(is_it).exactly_one() else { continue };
                 entry.udid = Some(simulator.udid.clone());
                 if !entry.runtime_dir.exists() {
                     entry.runtime_dir = self.owner.clone();
@@ -68,20 +68,16 @@ impl Pool {
         })
     }
 
-    /// Gives the name under which to create a simulator.
-    pub fn announce(&self, model: &str) -> Result<String> {
+    /// Records a simulator that is about to be created, and gives the name for it.
+    pub fn register(&self, model: &str) -> Result<String> {
         let name = format!("simfast {:08x} {model}", fastrand::u32(..));
         let entry = PoolEntry { name: name.clone(), udid: None, runtime_dir: self.owner.clone() };
         self.edit(|entries| entries.push(entry)).map(|()| name)
     }
 
     pub fn note_created(&self, name: &str, udid: &str) -> Result<()> {
-        self.edit(|entries| {
-            entries
-                .iter_mut()
-                .filter(|it| it.name == name)
-                .for_each(|it| it.udid = Some(udid.into()))
-        })
+        let set_udid = |entry: &mut PoolEntry| entry.udid = Some(udid.into());
+        self.edit(|entries| entries.iter_mut().filter(|it| it.name == name).for_each(set_udid))
     }
 
     pub fn forget(&self, name: &str) -> Result<()> {
@@ -113,31 +109,27 @@ impl Pool {
 
     fn read(&self) -> Result<PoolRecord> {
         #[derive(Deserialize)]
-        struct Stamp {
+        struct VersionOnly {
             version: u32,
         }
-        let file = self.file();
-        let json = match fs::read(&file) {
+        let file = self.file().display().to_string();
+        let json = match fs::read(self.file()) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 return Ok(PoolRecord { version: VERSION, simulators: Vec::new() });
             }
-            json => json.context(Code::File, format_args!("cannot read {}", file.display()))?,
+            json => json.context(Code::File, format_args!("cannot read {file}"))?,
         };
         let json = encoding_rs::UTF_8.decode(&json).0;
-        if let Ok(Stamp { version }) = serde_json::from_str(&json)
+        if let Ok(VersionOnly { version }) = serde_json::from_str(&json)
             && version > VERSION
         {
-            bail!(
-                Version,
-                "{} is in format {version}, from a newer simfast; upgrade this one",
-                file.display()
-            );
+            bail!(Version, "{file} is in format {version}, from a newer simfast; upgrade this one");
         }
-        serde_json::from_str(&json).map_err(|error| {
-            Code::File.with(format!(
-                "the record of simfast's own simulators, {}, is damaged ({error}), so none was touched. Mend it; or remove it, and delete those simulators in {}",
- file.display(), self.sdk
-            ))
+        serde_json::from_str(&json).or_else(|error| {
+            let record = format!("the record of simfast's own simulators, {file},");
+            let advice =
+                format!("Mend it; or remove it, and delete those simulators in {}", self.sdk);
+            bail!(File, "{record} is damaged ({error}), so none was touched. {advice}")
         })
     }
 

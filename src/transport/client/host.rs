@@ -1,4 +1,4 @@
-//! An ssh destination that can be nothing else.
+//! An ssh destination, checked so that it cannot be read as an option or a command.
 
 use std::fmt;
 
@@ -13,28 +13,20 @@ impl Host {
         let is_plain = |c: char| c.is_alphanumeric() || "._-+@:/[]%".contains(c);
         let has_option = text.split(['@', '/', '[']).any(|part| part.starts_with('-'));
         if text.is_empty() || has_option || !text.chars().all(is_plain) {
-            bail!(
-                Usage,
-                "{} is not an ssh destination; write HOST, USER@HOST or ssh://USER@HOST:PORT, and put options in ~/.ssh/config",
-                quoted(text)
-            );
+            let advice =
+                "write HOST, USER@HOST or ssh://USER@HOST:PORT, and put options in ~/.ssh/config";
+            bail!(Usage, "{} is not an ssh destination; {advice}", quoted(text));
         }
         Ok(Host(text.into()))
     }
 
     /// Destinations between commas. Blanks and repeats are dropped.
     pub fn parse_list(text: &str) -> Result<Vec<Host>> {
-        let mut hosts = Vec::new();
-        for word in text.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-            let host = Host::parse(word)?;
-            if !hosts.contains(&host) {
-                hosts.push(host);
-            }
-        }
-        if hosts.is_empty() {
+        let words = text.split(',').map(str::trim).filter(|word| !word.is_empty()).collect_vec();
+        if words.is_empty() {
             bail!(Usage, "{} names no host", quoted(text));
         }
-        Ok(hosts)
+        words.into_iter().unique().map(Host::parse).collect()
     }
 
     pub fn as_str(&self) -> &str {

@@ -15,7 +15,7 @@ use crate::transport::Connection;
 /// All that the other machine's shell ever reads.
 const REMOTE_COMMAND: &str = "simfast relay";
 /// As scp does, this turns off what a user's configuration can hold for interactive logins.
-const NOT_A_LOGIN: [&str; 4] =
+const NON_INTERACTIVE: [&str; 4] =
     ["RequestTTY=no", "RemoteCommand=none", "PermitLocalCommand=no", "ClearAllForwardings=yes"];
 /// How `ssh -G` shows that an option is unset, and what we then give it.
 const DEFAULTS: [(&str, &str); 3] = [
@@ -25,10 +25,11 @@ const DEFAULTS: [(&str, &str); 3] = [
 ];
 const EXIT_DEADLINE: Duration = Duration::from_secs(2);
 
-/// Dropping it ends the session, and leaves the shared connection open.
-pub struct Session {
-    host: Host,
+/// An ssh session with a relay, which takes one operation after another. Dropping it ends the
+/// session, and leaves ssh's shared connection open.
+pub struct OpenRelay {
     ssh: Child,
+    pub connection: Connection,
     /// A file, since the shared connection's process can hold a pipe open.
     stderr: File,
 }
@@ -37,20 +38,16 @@ pub struct Session {
 pub struct Refusal {
     pub failure: Failure,
     /// sshd drops some logins when many come at once.
-    pub may_pass: bool,
+    pub may_retry: bool,
 }
 
-impl Session {
-    pub async fn start(
-        host: &Host,
-        dir: &RuntimeDir,
-        may_prompt: bool,
-    ) -> Result<(Session, Connection)> {
+impl OpenRelay {
+    pub async fn start(host: &Host, dir: &RuntimeDir, may_prompt: bool) -> Result<OpenRelay> {
         let config = configuration(host).await?;
         let mut ssh = Command::new("ssh");
         let is_unset = |line| config.lines().any(|it| it == line);
         let defaults = DEFAULTS.iter().filter(|(unset, _)| is_unset(*unset)).map(|it| &it.1);
-        ssh.args(NOT_A_LOGIN.iter().chain(defaults).flat_map(|option| ["-o", option]));
+        ssh.args(NON_INTERACTIVE.iter().chain(defaults).flat_map(|option| ["-o", option]));
         if !config.lines().any(|line| line.starts_with("controlpath ")) {
             // Named after the whole configuration, so that a change to it gets a new connection.
             let socket = dir.ssh_socket(&format!("{:.12x}", Sha256::digest(&config)))?;
@@ -64,23 +61,23 @@ impl Session {
         ssh.args(["--", host.as_str(), REMOTE_COMMAND]).kill_on_drop(true);
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut ssh =
-            (stderr.try_clone().and_then(|file| ssh.stderr(file).spawn())).map_err(cannot_run)?;
-        let (stdout, stdin) = (ssh.stdout.take().zip(ssh.stdin.take()))
-            .ok_or(Code::Remote.with("ssh has no pipes"))?;
+            ssh.stderr(stderr.try_clone().map_err(cannot_run)?).spawn().map_err(cannot_run)?;
+        let pipes = ssh.stdout.take().zip(ssh.stdin.take());
+        let Some((stdout, stdin)) = pipes else { bail!(Remote, "ssh has no pipes") };
         let connection = Connection::new(tokio::io::join(stdout, stdin));
-        Ok((Session { host: host.clone(), ssh, stderr }, connection))
+        Ok(OpenRelay { ssh, connection, stderr })
     }
 
-    pub async fn refusal(mut self) -> Refusal {
+    pub async fn refusal(mut self, host: &Host) -> Refusal {
         let status = timeout(EXIT_DEADLINE, self.ssh.wait()).await;
         let status = status.ok().and_then(|status| status.ok()?.code());
         let mut stderr = Vec::new();
         _ = self.stderr.rewind().and_then(|()| self.stderr.read_to_end(&mut stderr));
-        explain(&self.host, status, &String::from_utf8_lossy(&stderr))
+        explain(host, status, &String::from_utf8_lossy(&stderr))
     }
 }
 
-/// The options that are in force for a host. If they are faulty, the session says how.
+/// The options that are in force for a host. Faulty ones are reported later, when the login fails.
 async fn configuration(host: &Host) -> Result<String> {
     let mut ssh = Command::new("ssh");
     ssh.args(["-G", "--", host.as_str()]).stdin(Stdio::null()).kill_on_drop(true);
@@ -95,12 +92,10 @@ fn forbid_prompts(ssh: &mut Command) {
 }
 
 fn cannot_run(error: io::Error) -> Failure {
-    match error.kind() {
-        ErrorKind::NotFound => {
-            Code::ToolMissing.with("ssh is not on PATH; install OpenSSH's client")
-        }
-        _ => Code::Remote.with(format!("cannot run ssh: {error}")),
+    if error.kind() == ErrorKind::NotFound {
+        return Code::ToolMissing.with("ssh is not on PATH; install OpenSSH's client");
     }
+    Code::Remote.with(format!("cannot run ssh: {error}"))
 }
 
 /// ssh exits with 255 for its own faults, and otherwise as the remote command did.
@@ -139,12 +134,8 @@ fn explain(host: &Host, status: Option<i32>, stderr: &str) -> Refusal {
     };
     // A login banner comes first, and the reason last.
     let lines: Vec<&str> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
-    let last_words = match gist(&lines[lines.len().saturating_sub(2)..].join(" ")) {
-        words if words.is_empty() => words,
-        words => format!("\n  ssh said: {words}"),
-    };
-    Refusal {
-        failure: code.with(advice.and(last_words)),
-        may_pass: code == Code::Remote && said(&["kex_exchange_identification"]),
-    }
+    let reason = gist(&lines[lines.len().saturating_sub(2)..].join(" "));
+    let reason = if reason.is_empty() { reason } else { format!("\n  ssh said: {reason}") };
+    let may_retry = code == Code::Remote && said(&["kex_exchange_identification"]);
+    Refusal { failure: code.with(advice.and(reason)), may_retry }
 }

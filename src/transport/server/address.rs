@@ -10,7 +10,7 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use crate::common::RuntimeDir;
 use crate::common::prelude::*;
 
-pub struct LifeLock(File);
+pub struct SupervisorLock(File);
 
 /// Dropping it removes its file, so it must be dropped before the lock.
 pub struct Socket {
@@ -19,30 +19,29 @@ pub struct Socket {
     inode: u64,
 }
 
-impl LifeLock {
-    pub fn take(dir: &RuntimeDir) -> Result<LifeLock> {
+impl SupervisorLock {
+    pub fn take(dir: &RuntimeDir) -> Result<SupervisorLock> {
         dir.ensure()?;
         let mut file = dir.life_lock()?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!(
-                Supervisor,
-                "a supervisor is already running in {}; `simfast stop --all` ends it",
-                dir.path().display()
-            ),
-            Err(TryLockError::Error(error)) => return Err(dir.explain("take the lock", error)),
-        }
-        (file.set_len(0).and_then(|()| write!(file, "{}", std::process::id())))
-            .map_err(|error| dir.explain("write to the lock", error))?;
-        Ok(LifeLock(file))
+        let running = format!("a supervisor is already running in {}", dir.path().display());
+        file.try_lock().or_else(|error| match error {
+            TryLockError::WouldBlock => {
+                bail!(Supervisor, "{running}; `simfast stop --all` ends it")
+            }
+            TryLockError::Error(error) => Err(dir.explain("take the lock", error)),
+        })?;
+        let written = file.set_len(0).and_then(|()| write!(file, "{}", std::process::id()));
+        written
+            .map(|()| SupervisorLock(file))
+            .map_err(|error| dir.explain("write to the lock", error))
     }
 
-    /// Takes the lock anew if its file was deleted or moved, since that keeps nobody out.
+    /// Locks again if its file was deleted or moved, since the old lock then keeps nobody out.
     pub fn renew(&mut self, dir: &RuntimeDir) -> Result<()> {
         dir.ensure()?;
         let inode = |file: &File| file.metadata().map(|found| found.ino()).ok();
         if inode(&self.0) != inode(&dir.life_lock()?) {
-            *self = LifeLock::take(dir)?;
+            *self = SupervisorLock::take(dir)?;
         }
         Ok(())
     }
@@ -51,11 +50,11 @@ impl LifeLock {
         // We hold the lock, so whatever is at the path is stale.
         let path = dir.socket();
         _ = fs::remove_file(&path);
-        let listener = (path.as_path().to_fs_name::<GenericFilePath>())
-            .and_then(|name| ListenerOptions::new().name(name).reclaim_name(false).create_tokio())
-            .map_err(|error| dir.explain("listen", error))?;
-        let inode = fs::metadata(&path).map_err(|error| dir.explain("listen", error))?.ino();
-        Ok(Socket { listener, path, inode })
+        let explain = |error| dir.explain("listen", error);
+        let name = path.as_path().to_fs_name::<GenericFilePath>().map_err(explain)?;
+        let options = ListenerOptions::new().name(name).reclaim_name(false);
+        let listener = options.create_tokio().map_err(explain)?;
+        Ok(Socket { listener, inode: fs::metadata(&path).map_err(explain)?.ino(), path })
     }
 }
 

@@ -1,33 +1,36 @@
-//! The supervisor's life: it listens until it is stopped, replaced or no longer needed.
+//! The supervisor's main loop. It serves clients until it is stopped, replaced or no longer needed.
 
-use interprocess::local_socket::tokio::prelude::*;
+use std::io::{self, ErrorKind::*};
+
+use interprocess::local_socket::tokio::{Stream, prelude::*};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::interval;
+use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 
-use super::address::{LifeLock, Socket};
-use super::connection;
+use super::address::{Socket, SupervisorLock};
 use super::program::OwnProgram;
 use crate::common::prelude::*;
 use crate::common::{Build, RuntimeDir};
+use crate::supervisor::dispatch::reply_to;
 use crate::supervisor::fleet::Fleet;
 use crate::supervisor::log::LogFilter;
 use crate::supervisor::platforms::Platforms;
 use crate::supervisor::state::SupervisorState;
+use crate::transport::{Connection, Greeting, Intent, OnUpgrade, STALL};
 
 const HOUSEKEEPING: Duration = Duration::from_millis(500);
-/// How long work in flight may hold up a successor, and with it every simulator.
-const RETIREMENT: Duration = Duration::from_secs(10);
+/// How long work in flight may delay the next supervisor, which every simulator is waiting for.
+const RETIRE_DEADLINE: Duration = Duration::from_secs(10);
 /// How long callers get to hear that their work was stopped.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const FINAL_REPLIES_DEADLINE: Duration = Duration::from_secs(2);
 
 pub struct Supervisor {
-    shared: Arc<SupervisorState>,
+    state: Arc<SupervisorState>,
     /// Set if `serve` runs this supervisor, which then stays until it is stopped.
     served_from: Option<OwnProgram>,
     socket: Socket,
     /// Declared after the socket, so that it is dropped after it.
-    life: LifeLock,
+    lock: SupervisorLock,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,45 +49,43 @@ impl Supervisor {
         served_from: Option<OwnProgram>,
     ) -> Result<Supervisor> {
         let log_filter = LogFilter::from_env()?;
-        let life = LifeLock::take(&dir)?;
-        // Whoever has just taken the lock has nothing in the folder yet.
+        let lock = SupervisorLock::take(&dir)?;
+        // We have only just taken the lock, so any files in the folder are a dead supervisor's.
         platforms.0.iter().for_each(|it| it.remove_stale_files());
-        _ = tracing::dispatcher::set_global_default(
-            log_filter.to_file(dir.path().join("supervisor.log")),
-        );
+        let log = log_filter.to_file(dir.path().join("supervisor.log"));
+        _ = tracing::dispatcher::set_global_default(log);
         std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
         let fleet = Fleet::start(dir.clone(), platforms, storage, log_filter).await?;
-        let socket = life.listen(&dir)?;
-        let shared = SupervisorState::new(fleet);
+        let (socket, state) = (lock.listen(&dir)?, SupervisorState::new(fleet));
         info!(pid = std::process::id(), version = %Build::ours(), "listening");
-        Ok(Supervisor { shared: Arc::new(shared), served_from, socket, life })
+        Ok(Supervisor { state: Arc::new(state), served_from, socket, lock })
     }
 
     pub async fn serve(self) -> Result<Ending> {
-        let Supervisor { shared, served_from, mut life, mut socket } = self;
-        let (fleet, connections) = (&shared.fleet, TaskTracker::new());
+        let Supervisor { state, served_from, mut lock, mut socket } = self;
+        let (fleet, connections) = (&state.fleet, TaskTracker::new());
         let stays = served_from.is_some();
         for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
             let mut signal = signal(kind).context(Code::Supervisor, "cannot handle signals")?;
-            let stopping = shared.stopping.clone();
+            let stopping = state.stopping.clone();
             tokio::spawn(async move { signal.recv().await.map(|()| stopping.cancel()) });
         }
-        let mut housekeeping = interval(HOUSEKEEPING);
+        let mut housekeeping = tokio::time::interval(HOUSEKEEPING);
         let reason = loop {
             tokio::select! {
                 accepted = socket.listener.accept() => match accepted {
-                    Ok(stream) => _ = connections.spawn(connection::serve(stream, shared.clone(), served_from.clone())),
+                    Ok(stream) => _ = connections.spawn(serve_client(stream, state.clone(), served_from.clone())),
                     Err(error) => {
                         // Usually a lack of descriptors, which passes as connections end.
                         warn!("cannot accept a connection: {error}");
-                        tokio::time::sleep(HOUSEKEEPING).await;
+                        sleep(HOUSEKEEPING).await;
                     }
                 },
-                () = shared.retiring.cancelled() => break "asked to",
+                () = state.retiring.cancelled() => break "asked to",
                 _ = housekeeping.tick() => {
-                    fleet.claims().tidy();
+                    fleet.claims().expire_unused();
                     if !socket.is_reachable() {
-                        match move_back_in(fleet, &mut life, stays) {
+                        match restore_socket(fleet, &mut lock, stays) {
                             Some(renewed) => socket = renewed,
                             None => break "the socket was removed, so nobody can reach us",
                         }
@@ -99,35 +100,66 @@ impl Supervisor {
         let was_reachable = socket.is_reachable();
         drop(socket);
         connections.close();
-        let finished = shared.stopping.run_until_cancelled(connections.wait());
-        let why = match timeout(RETIREMENT, finished).await {
+        let finished = state.stopping.run_until_cancelled(connections.wait());
+        let why = match timeout(RETIRE_DEADLINE, finished).await {
             Ok(_) => "the supervisor was stopped",
             Err(_) => "the supervisor was replaced by a newer simfast",
         };
         fleet.close(why).await;
-        _ = timeout(LAST_WORDS, connections.wait()).await;
+        _ = timeout(FINAL_REPLIES_DEADLINE, connections.wait()).await;
         if !was_reachable && stays {
-            bail!(
-                RuntimeDir,
-                "the socket {} was removed; run `simfast serve` again",
-                fleet.dir.socket().display()
-            );
+            let path = fleet.dir.socket().display().to_string();
+            bail!(RuntimeDir, "the socket {path} was removed; run `simfast serve` again");
         }
-        let is_retired = shared.retiring.is_cancelled() && !shared.stopping.is_cancelled();
+        let is_retired = state.retiring.is_cancelled() && !state.stopping.is_cancelled();
         Ok(if is_retired { Ending::Retired } else { Ending::Stopped })
     }
 }
 
-/// After the runtime folder was deleted. A supervisor that any command would replace without loss
-/// just exits, and so does one whose virtual simulators went with the folder.
-fn move_back_in(fleet: &Fleet, life: &mut LifeLock, stays: bool) -> Option<Socket> {
+/// Listens again after the runtime folder was deleted. The supervisor exits instead if a new one
+/// would do as well, or if its virtual simulators were deleted with the folder.
+fn restore_socket(fleet: &Fleet, lock: &mut SupervisorLock, stays: bool) -> Option<Socket> {
     let would_be_missed = stays || !fleet.claims().is_empty();
     if !would_be_missed || fleet.dir.virtual_count.is_some() {
         return None;
     }
-    let socket = life.renew(&fleet.dir).and_then(|()| life.listen(&fleet.dir));
+    let socket = lock.renew(&fleet.dir).and_then(|()| lock.listen(&fleet.dir));
     let socket = socket.inspect_err(|failure| warn!("{failure}")).ok()?;
     fleet.claims().save_or_log();
     info!(pid = std::process::id(), "the socket was removed, and has been made again");
     Some(socket)
+}
+
+async fn serve_client(stream: Stream, state: Arc<SupervisorState>, program: Option<OwnProgram>) {
+    if let Err(error) = converse(stream, &state, program).await
+        && !matches!(error.kind(), UnexpectedEof | BrokenPipe | ConnectionReset)
+    {
+        warn!("dropped a client: {error}");
+    }
+}
+
+/// The greeting, one request, and its reply.
+async fn converse(
+    stream: Stream,
+    state: &SupervisorState,
+    program: Option<OwnProgram>,
+) -> io::Result<()> {
+    if stream.peer_creds()?.euid() != Some(rustix::process::geteuid().as_raw()) {
+        return Err(io::Error::other("it is another user's"));
+    }
+    let mut connection = Connection::new(stream);
+    let on_upgrade = program.as_ref().map(OwnProgram::on_upgrade);
+    connection.write_line(Greeting::our_line(on_upgrade)).await?;
+    let line = timeout(STALL, connection.read_line()).await??;
+    match line.split(' ').next().unwrap_or_default().parse().map_err(io::Error::other)? {
+        Intent::Request => {
+            let request = timeout(STALL, connection.receive()).await??;
+            let (progress, notes) = watch::channel(String::new());
+            connection.answer(reply_to(request, state, &progress), notes).await?
+        }
+        Intent::Retire if on_upgrade == Some(OnUpgrade::Stays) => {}
+        Intent::Retire => state.retiring.cancel(),
+        Intent::Stop => state.stopping.cancel(),
+    }
+    Ok(())
 }

@@ -1,7 +1,6 @@
 //! The supervisor's process: its lock, its socket and its connections.
 
 mod listener;
-mod connection;
 mod address;
 mod program;
 
