@@ -1,11 +1,11 @@
-//! What a client has to know of iOS before it asks any supervisor.
+//! What a client has to know about iOS before it contacts a supervisor.
 
 use std::ffi::OsString;
 
 use crate::common::prelude::*;
 
 /// simctl passes a variable with this prefix on to the app that it launches, without the prefix.
-pub const FOR_THE_APP: &str = "SIMCTL_CHILD_";
+pub const APP_VARIABLE_PREFIX: &str = "SIMCTL_CHILD_";
 /// Fewer digits than this could well be a part of a name.
 const SHORTEST_PREFIX: usize = 4;
 
@@ -15,7 +15,8 @@ pub fn is_udid_or_prefix(word: &str) -> bool {
 
 pub fn app_variables() -> Vec<(String, String)> {
     let for_the_app = |(name, value): (OsString, OsString)| {
-        Some((name.to_str()?.strip_prefix(FOR_THE_APP)?.into(), value.to_string_lossy().into()))
+        let name = name.to_str()?.strip_prefix(APP_VARIABLE_PREFIX)?;
+        Some((name.into(), value.to_string_lossy().into()))
     };
     std::env::vars_os().filter_map(for_the_app).collect()
 }
@@ -23,11 +24,8 @@ pub fn app_variables() -> Vec<(String, String)> {
 /// Without this check, a mistyped path could send a whole home folder to another machine.
 pub fn check_app(path: &Path) -> Result<()> {
     if !path.join("Info.plist").is_file() {
-        bail!(
-            File,
-            "{} has no Info.plist; give the .app folder that was built for the simulator",
-            shown_path(path)
-        );
+        let fix = "give the .app folder that was built for the simulator";
+        bail!(File, "{} has no Info.plist; {fix}", shown_path(path));
     }
     Ok(())
 }

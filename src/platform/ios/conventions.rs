@@ -29,13 +29,10 @@ pub fn advice(trouble: Trouble) -> Message {
             shell("simfast stop"),
             " renews the companion. Device Hub's Resize Mode also swallows input, as does companion 1.1.8 on Xcode 27"
         ],
-        Trouble::NoActions => message![
-            "needs a current companion; ",
-            shell(COMPANION_INSTALL),
-            " gets one, and ",
-            Advice::Status,
-            " says why one is not in use"
-        ],
+        Trouble::NoActions => {
+            let install = message!["needs a current companion; ", shell(COMPANION_INSTALL)];
+            message![install, " gets one, and ", Advice::Status, " says why one is not in use"]
+        }
         Trouble::ClipboardUnchanged => message![
             ", as on Xcode 27 without devicectl. Use `fill`, or turn off the simulator's Automatically Sync Pasteboard"
         ],
@@ -43,4 +40,8 @@ pub fn advice(trouble: Trouble) -> Message {
             message![". Runtimes are installed under Components in its settings"]
         }
     }
+}
+
+pub fn not_booted() -> Failure {
+    Code::NoSimulator.with(message!["the simulator is not booted; ", Advice::Boot, " starts it"])
 }

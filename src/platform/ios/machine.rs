@@ -1,19 +1,20 @@
 //! The machine that the tools run on. Tests put one in this process in place of a Mac.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use futures_util::stream::BoxStream;
 use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::Status;
 
 use super::idb;
 use super::redactor::Redactor;
 use crate::common::prelude::*;
 use crate::device::{Recorder, ToolPaths};
 
-/// Hears what a slow start is waiting for.
+/// Is called with what a slow start is waiting for.
 pub type StartProgress<'a> = &'a (dyn Fn(String) + Send + Sync);
+pub type Reply<T> = Result<T, tonic::Status>;
+pub type QuiescenceStream = BoxStream<'static, Reply<idb::AccessibilityQuiescenceResponse>>;
 
 #[async_trait]
 pub trait Machine: Send + Sync {
@@ -54,29 +55,30 @@ pub trait CompanionProcess: Send + Sync {
     /// Holds how the process ended, once it has.
     fn exit(&self) -> watch::Receiver<Option<String>>;
 
-    async fn describe(&self) -> Result<idb::TargetDescriptionResponse, Status>;
+    async fn describe(&self) -> Reply<idb::TargetDescriptionResponse>;
 
-    async fn accessibility_info(
-        &self,
-        request: idb::AccessibilityInfoRequest,
-    ) -> Result<String, Status>;
+    async fn accessibility_info(&self, request: idb::AccessibilityInfoRequest) -> Reply<String>;
 
-    async fn accessibility_action(
-        &self,
-        request: idb::AccessibilityActionRequest,
-    ) -> Result<(), Status>;
+    async fn accessibility_action(&self, request: idb::AccessibilityActionRequest) -> Reply<()>;
 
     async fn accessibility_quiescence(
         &self,
         request: idb::AccessibilityQuiescenceRequest,
-    ) -> Result<BoxStream<'static, Result<idb::AccessibilityQuiescenceResponse, Status>>, Status>;
+    ) -> Reply<QuiescenceStream>;
 
     /// Plays each event as it comes, and returns once the stream has ended.
-    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status>;
+    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Reply<()>;
 
-    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status>;
+    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Reply<Vec<u8>>;
 
-    async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status>;
+    async fn get_orientation(&self) -> Reply<idb::GetOrientationResponse>;
+}
+
+/// One simulator, and what is needed to run tools on it.
+pub struct Target {
+    pub machine: Arc<dyn Machine>,
+    pub udid: String,
+    pub redactor: Redactor,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +94,18 @@ pub struct ToolCall {
     pub args: Vec<OsString>,
     pub env: Vec<(String, String)>,
     pub stdin: String,
+}
+
+impl ToolCall {
+    pub fn new<'a>(tool: Tool, args: impl IntoIterator<Item = &'a str>) -> ToolCall {
+        let args = args.into_iter().map_into().collect();
+        ToolCall { tool, args, env: Vec::new(), stdin: String::new() }
+    }
+
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> ToolCall {
+        self.args.push(arg.as_ref().into());
+        self
+    }
 }
 
 pub struct ToolOutput {
@@ -112,7 +126,12 @@ impl From<Failure> for StartFailure {
     }
 }
 
-/// Holds a tool to its deadline, and logs it by `name`, as its arguments can be users' text.
+/// Takes what [`CompanionProcess::exit`] gave, and returns how the process ended.
+pub async fn wait_for_exit(mut exit: watch::Receiver<Option<String>>) -> String {
+    exit.wait_for(Option::is_some).await.ok().and_then(|it| it.clone()).unwrap_or_default()
+}
+
+/// Stops a tool at its deadline. Only `name` is logged, as the arguments can be users' text.
 pub async fn run_within(
     name: &str,
     deadline: Duration,

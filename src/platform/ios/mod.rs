@@ -2,22 +2,14 @@
 
 mod platform;
 mod device;
-mod camera;
-mod versions;
-mod rotation;
-mod recovery;
-mod failover;
-mod companion;
-mod axe;
+mod backend;
 mod simctl;
 mod tree;
 
 mod mac;
 mod machine;
-mod fault;
 mod conventions;
 mod redactor;
-mod keys;
 pub mod client;
 pub mod idb;
 
@@ -28,8 +20,6 @@ pub use self::machine::{
     CompanionProcess, Machine, StartFailure, StartProgress, Tool, ToolCall, ToolOutput,
 };
 pub use self::platform::IosPlatform;
-#[cfg(test)]
-pub use self::redactor::Redactor;
-#[cfg(test)]
-pub use self::tree::parse_node;
 pub use self::tree::{MAX_TREE_BYTES, parse_tree};
+#[cfg(test)]
+pub use self::{redactor::Redactor, tree::parse_node};

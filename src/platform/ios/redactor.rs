@@ -1,23 +1,22 @@
-//! Takes users' text out of what the tools say, so that the rest can be logged.
+//! Removes users' text from the tools' output, so that the rest can be logged.
 
 use crate::common::prelude::*;
 
 const TEXTS_KEPT: usize = 16;
-/// A shorter text would blot out ordinary words. Tools quote what they repeat, so it is cut anyway.
+/// Replacing a shorter text would damage ordinary words. Tools quote it, so `CUT_AT` removes it.
 const SHORTEST_REPLACED: usize = 3;
 /// The companion prints each request after "called with:", with its strings in quotes.
 const CUT_AT: [&str; 5] = ["called with:", "keycode", "\"", "“", " '"];
 
-/// Its clones share what they know.
+/// Clones share the registered texts.
 #[derive(Clone, Default)]
 pub struct Redactor(Arc<Mutex<VecDeque<String>>>);
 
 impl Redactor {
     /// Notes text that is about to be given to a tool.
-    pub fn expect(&self, text: &str) {
-        let mut texts = lock(&self.0);
+    pub fn register(&self, text: &str) {
         if text.len() >= SHORTEST_REPLACED {
-            push_bounded(&mut texts, text.into(), TEXTS_KEPT);
+            push_bounded(&mut lock(&self.0), text.into(), TEXTS_KEPT);
         }
     }
 
@@ -38,7 +37,7 @@ mod tests {
     #[test]
     fn only_the_tools_own_words_are_left() {
         let redactor = Redactor::default();
-        redactor.expect("hunter22");
+        redactor.register("hunter22");
         for (said, left) in [
             ("accessibility_action called with: [value=hunte...]", "accessibility_action …"),
             ("  value: \"h\\303\\274nter\"", "value: …"),

@@ -23,7 +23,7 @@ pub fn new(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-/// Files stand in for pipes, which a process that the tool starts in the simulator can hold open.
+/// It uses files, as a process that the tool starts in the simulator could hold a pipe open.
 pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {
     let cannot_run = format!("cannot run {}", command.as_std().get_program().display());
     let attempt = async {
@@ -33,11 +33,8 @@ pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {
         input.rewind()?;
         command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let status = command.kill_on_drop(true).status().await?;
-        io::Result::Ok(ToolOutput {
-            succeeded: status.success(),
-            stdout: contents(stdout)?,
-            stderr: contents(stderr)?,
-        })
+        let (stdout, stderr) = (contents(stdout)?, contents(stderr)?);
+        io::Result::Ok(ToolOutput { succeeded: status.success(), stdout, stderr })
     };
     attempt.await.context(Code::Device, cannot_run)
 }

@@ -1,4 +1,4 @@
-//! Ties a companion's life, or a recorder's, to the supervisor's.
+//! Ends a companion or a recorder when the supervisor ends.
 //!
 //! A companion does not watch its parent, and macOS cannot be told to kill a child with its
 //! parent. So a small process stands between them and holds a pipe from the supervisor, which the
@@ -7,7 +7,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{ChildStderr, Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::thread;
 
@@ -19,22 +19,19 @@ pub const PID_LINE: &str = "guarding ";
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Runs the program until it exits or our standard input ends. With `interrupt_after`, that time
-/// ends it too, and it gets SIGINT and nothing harsher.
+/// ends it too, and it is only ever sent SIGINT.
 pub fn run(
     program: OsString,
     args: Vec<OsString>,
     interrupt_after: Option<Duration>,
 ) -> io::Result<ExitCode> {
-    let mut command = Command::new(program);
-    command.args(args).stdin(Stdio::null());
     // Once the supervisor has gone, a write to its pipe would kill the recorder before it had finished.
-    let mut child =
-        command.stderr(interrupt_after.map_or_else(Stdio::inherit, |_| Stdio::piped())).spawn()?;
-    let passing_on = child.stderr.take().map(|mut said| {
-        thread::spawn(move || {
-            io::copy(&mut said, &mut io::stderr()).or_else(|_| io::copy(&mut said, &mut io::sink()))
-        })
-    });
+    let stderr = if interrupt_after.is_some() { Stdio::piped() } else { Stdio::inherit() };
+    let mut child = Command::new(program).args(args).stdin(Stdio::null()).stderr(stderr).spawn()?;
+    let forward = |mut pipe: ChildStderr| {
+        io::copy(&mut pipe, &mut io::stderr()).or_else(|_| io::copy(&mut pipe, &mut io::sink()))
+    };
+    let forwarding = child.stderr.take().map(|pipe| thread::spawn(move || forward(pipe)));
     let (pid, (input_ended, ending)) = (Pid::from_child(&child), mpsc::channel());
     thread::spawn(move || input_ended.send(io::copy(&mut io::stdin(), &mut io::sink())));
     thread::spawn(move || {
@@ -50,8 +47,7 @@ pub fn run(
     // If nobody is left to read this, the thread above is about to end the child.
     _ = writeln!(io::stdout(), "{PID_LINE}{}", child.id());
     let status = child.wait()?;
-    _ = passing_on.map(thread::JoinHandle::join);
-    Ok(ExitCode::from(
-        status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
-    ))
+    _ = forwarding.map(thread::JoinHandle::join);
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    Ok(ExitCode::from(code.unwrap_or(1) as u8))
 }

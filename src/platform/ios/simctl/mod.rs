@@ -1,8 +1,6 @@
 //! Everything that goes through `xcrun simctl`.
 
-pub mod state;
-pub mod apps;
-pub mod boots;
-mod creation;
 pub mod run;
-mod crash_report;
+pub mod lists;
+mod apps;
+mod state;

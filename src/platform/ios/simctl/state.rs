@@ -1,13 +1,11 @@
-//! One simulator's settings and stimuli, through simctl.
+//! One simulator's settings, simulated events and screen recording, through simctl.
 
-use std::ffi::OsStr;
 use std::fs;
 
-use super::apps::Apps;
-use super::run::USUAL_DEADLINE;
+use super::run::{USUAL_DEADLINE, failed_with, simctl_call};
 use crate::common::prelude::*;
 use crate::device::{Recorder, Setting, StateControl, Stimulus};
-use crate::platform::ios::machine::{Tool, ToolCall};
+use crate::platform::ios::machine::{Target, Tool, ToolCall};
 
 const MEDIA_DEADLINE: Duration = Duration::from_secs(180);
 const DEVICECTL_DEADLINE: Duration = Duration::from_secs(10);
@@ -15,17 +13,17 @@ const ENROLMENT: &str = "com.apple.BiometricKit.enrollmentChanged";
 const CLEAN_STATUS_BAR: &str = "override --time 9:41 --dataNetwork wifi --wifiMode active --wifiBars 3 --cellularMode active --cellularBars 4 --batteryState charged --batteryLevel 100";
 
 #[async_trait]
-impl StateControl for Apps {
+impl StateControl for Target {
     async fn read(&self, setting: Setting) -> Result<Option<String>> {
         let ui = async |option| {
-            let word = self.call("ui", &[option]).await?.trim().to_lowercase();
+            let word = self.simctl("ui", &[option]).await?.trim().to_lowercase();
             Ok(Some(word).filter(|it| !["", "unknown", "unsupported"].contains(&&**it)))
         };
         match setting {
             Setting::Appearance => ui("appearance").await,
             Setting::TextSize => ui("content_size").await,
             Setting::StatusBar => {
-                let listed = self.call("status_bar", &["list"]).await?;
+                let listed = self.simctl("status_bar", &["list"]).await?;
                 // A heading and a rule come before the overrides.
                 let mut overrides = listed.lines().skip_while(|it| !it.starts_with('=')).skip(1);
                 Ok(listed.contains("==").then(|| match listed.contains("9:41") {
@@ -47,18 +45,18 @@ impl StateControl for Apps {
 
     async fn write(&self, setting: Setting, value: &str) -> Result<()> {
         let done = match (setting, value) {
-            (Setting::Appearance, _) => self.call("ui", &["appearance", value]).await,
-            (Setting::TextSize, _) => self.call("ui", &["content_size", value]).await,
+            (Setting::Appearance, _) => self.simctl("ui", &["appearance", value]).await,
+            (Setting::TextSize, _) => self.simctl("ui", &["content_size", value]).await,
             (Setting::StatusBar, "clean") => {
-                self.call("status_bar", &Vec::from_iter(CLEAN_STATUS_BAR.split(' '))).await
+                self.simctl("status_bar", &Vec::from_iter(CLEAN_STATUS_BAR.split(' '))).await
             }
-            (Setting::StatusBar, _) => self.call("status_bar", &["clear"]).await,
+            (Setting::StatusBar, _) => self.simctl("status_bar", &["clear"]).await,
             (Setting::Biometrics, _) => {
                 self.notify(&["-s", ENROLMENT, if value == "enroll" { "1" } else { "0" }]).await?;
                 self.notify(&["-p", ENROLMENT]).await
             }
             (Setting::Clipboard, _) => {
-                self.simctl.redactor.expect(value);
+                self.redactor.register(value);
                 self.pasteboard("copy", value).await
             }
         };
@@ -68,9 +66,9 @@ impl StateControl for Apps {
     async fn simulate(&self, stimulus: Stimulus) -> Result<()> {
         let done = match stimulus {
             Stimulus::Shake => self.notify(&["-p", "com.apple.UIKit.SimulatorShake"]).await,
-            Stimulus::Location(None) => self.call("location", &["clear"]).await,
+            Stimulus::Location(None) => self.simctl("location", &["clear"]).await,
             Stimulus::Location(Some((latitude, longitude))) => {
-                self.call("location", &["set", &format!("{latitude},{longitude}")]).await
+                self.simctl("location", &["set", &format!("{latitude},{longitude}")]).await
             }
             // A model listens for only one of the two: Face ID, or Touch ID.
             Stimulus::Biometrics { matches } => {
@@ -87,67 +85,59 @@ impl StateControl for Apps {
         let file = tempfile::NamedTempFile::with_suffix(".json")
             .and_then(|file| fs::write(&file, payload).map(|()| file));
         let file = file.context(Code::File, "cannot store the payload")?;
-        match self.call("push", &[bundle, &file.path().to_string_lossy()]).await {
-            Err(refusal) if refusal.message.contains("not authorized") => bail!(
+        let sent = self.simctl("push", &[bundle, &file.path().to_string_lossy()]).await;
+        if failed_with(&sent, "not authorized") {
+            bail!(
                 App,
                 "the push was refused, as {bundle} may not show notifications. Have the app ask for that, and answer with `alert accept`; permit cannot grant it. After a refusal, `launch {bundle} --fresh` lets it ask again"
-            ),
-            sent => sent.map(drop),
+            );
         }
+        sent.map(drop)
     }
 
     async fn add_media(&self, files: &[&Path]) -> Result<()> {
-        let files = files.iter().map(|file| file.as_os_str());
-        let args: Vec<&OsStr> =
-            ["addmedia".as_ref(), self.udid.as_ref()].into_iter().chain(files).collect();
-        self.simctl.run(args, &[], MEDIA_DEADLINE).await.map(drop)
+        let call = files.iter().fold(simctl_call(&["addmedia", &self.udid]), ToolCall::arg);
+        self.xcrun(call, MEDIA_DEADLINE).await.map(drop)
     }
 
     async fn reset_keychain(&self) -> Result<()> {
-        self.call("keychain", &["reset"]).await.map(drop)
+        self.simctl("keychain", &["reset"]).await.map(drop)
     }
 
     async fn start_recording(&self, longest: Duration) -> Result<Box<dyn Recorder>> {
         let file = self.video_file();
         _ = fs::remove_file(&file);
         // The default codec is HEVC, which many browsers do not play.
-        let words = ["simctl", "io", &self.udid, "recordVideo", "--codec", "h264", "--force"];
-        let args = words.into_iter().map(Into::into).chain([file.into()]).collect();
-        self.simctl.machine.start_recorder(args, longest).await
+        let call = simctl_call(&["io", &self.udid, "recordVideo", "--codec", "h264", "--force"]);
+        self.machine.start_recorder(call.arg(file).args, longest).await
     }
 
     fn video_file(&self) -> PathBuf {
-        self.simctl.machine.runtime_folder().join(format!("{}.mp4", self.udid))
+        self.machine.runtime_folder().join(format!("{}.mp4", self.udid))
     }
 
     fn outbox(&self) -> PathBuf {
-        self.simctl.machine.runtime_folder().join("outbox")
+        self.machine.runtime_folder().join("outbox")
     }
 }
 
-impl Apps {
+impl Target {
     async fn notify(&self, words: &[&str]) -> Result<String> {
-        self.call("spawn", &[&["notifyutil"], words].concat()).await
+        self.simctl("spawn", &[&["notifyutil"], words].concat()).await
     }
 
     /// On Xcode 27 `simctl pbcopy` succeeds and does nothing, and before it devicectl cannot do this.
     async fn pasteboard(&self, action: &str, text: &str) -> Result<String> {
         let call = |words: &[&str]| ToolCall {
-            tool: Tool::Xcrun,
-            args: words.iter().map(Into::into).collect(),
             // Without this the text is not taken for UTF-8.
             env: vec![("LC_ALL".into(), "en_US.UTF-8".into())],
             stdin: text.into(),
+            ..ToolCall::new(Tool::Xcrun, words.to_vec())
         };
-        let current =
-            call(&["devicectl", "device", "pasteboard", action, "--device", &self.udid, "--quiet"]);
-        match self.simctl.xcrun(current, DEVICECTL_DEADLINE).await {
-            Err(_) => {
-                self.simctl
-                    .xcrun(call(&["simctl", &format!("pb{action}"), &self.udid]), USUAL_DEADLINE)
-                    .await
-            }
-            done => done,
+        let args = ["devicectl", "device", "pasteboard", action, "--device", &self.udid, "--quiet"];
+        if let Ok(printed) = self.xcrun(call(&args), DEVICECTL_DEADLINE).await {
+            return Ok(printed);
         }
+        self.xcrun(call(&["simctl", &format!("pb{action}"), &self.udid]), USUAL_DEADLINE).await
     }
 }

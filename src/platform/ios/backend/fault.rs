@@ -5,9 +5,9 @@ use std::fmt;
 use tonic::Status;
 use tonic_types::StatusExt;
 
-use super::conventions::{COMPANION_INSTALL, advice};
 use crate::common::prelude::*;
 use crate::device::Trouble;
+use crate::platform::ios::conventions::{COMPANION_INSTALL, advice, not_booted};
 
 /// Why a call to a back end failed, in the terms that decide what to do next.
 #[derive(Clone, Debug)]
@@ -17,7 +17,7 @@ pub enum Fault {
     NotBooted,
     /// The system or the app is still starting.
     NotReady(String),
-    /// The app does not answer the tool, which is itself well.
+    /// The tool works, but the app does not answer it.
     AppHung,
     /// The tool says that it wrote nothing, and whether the same call may work a moment later.
     NothingWritten {
@@ -26,7 +26,7 @@ pub enum Fault {
     },
     /// The tool says that its write may have landed.
     Unconfirmed(String),
-    /// From a point read, nothing is there. From a screen read, the bridge is wedged.
+    /// After a point read, nothing is at the point. After a screen read, the bridge is stuck.
     NoTranslation,
     NothingAtPoint,
     NoGuestReader,
@@ -79,7 +79,7 @@ impl Fault {
         }
     }
 
-    /// Newer companions say whether a call may be repeated, which outranks a guess from its text.
+    /// Newer companions say whether a call may be repeated. That overrides a guess from the text.
     pub fn from_status(status: &Status, is_write: bool) -> Fault {
         let (guess, why) = (Fault::from_message(status.message()), gist(status.message()));
         let Some(verdict) = status.get_details_error_info().filter(|it| it.domain == "idb") else {
@@ -100,20 +100,15 @@ impl Fault {
         }
     }
 
-    /// Whether healthy simulators give it too, so that it is no warning.
+    /// Whether healthy simulators give it too, in which case it is not logged as a warning.
     pub fn is_routine(&self) -> bool {
-        matches!(
-            self,
-            Fault::NotReady(_)
-                | Fault::NoTranslation
-                | Fault::NothingAtPoint
-                | Fault::Unsupported(_)
-        )
+        use Fault::{NoTranslation, NotReady, NothingAtPoint, Unsupported};
+        matches!(self, NotReady(_) | NoTranslation | NothingAtPoint | Unsupported(_))
     }
 
-    /// The fault's reason, if input may have taken effect in spite of it. Only a refusal that
-    /// is known to come before the write leaves no doubt.
-    pub fn doubt(&self) -> Option<&str> {
+    /// The reason, if the input may have taken effect despite the fault. That is ruled out only by
+    /// a refusal that is known to come before the write.
+    pub fn unknown_outcome(&self) -> Option<&str> {
         match self {
             Fault::AppHung => Some("the app stopped answering"),
             Fault::Lost(why)
@@ -128,25 +123,20 @@ impl Fault {
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Failure {
         match fault {
-            Fault::NotBooted => Code::NoSimulator.with(message![
-                "the simulator is not booted; ",
-                Advice::Boot,
-                " starts it"
-            ]),
+            Fault::NotBooted => not_booted(),
             Fault::Unsupported(what) => {
                 Code::Unsupported.with(message!["{what} ", advice(Trouble::NoActions)])
             }
             Fault::NothingAtPoint | Fault::NoTranslation => {
                 Code::NotFound.with("the device found nothing at the point")
             }
-            Fault::NoGuestReader => Code::Device.with(message!(
-                "the companion lacks its Resources folder; run ",
-                shell(COMPANION_INSTALL)
-            )),
-            Fault::AppHung => Code::Unreadable.with(message![
-                "the app is hung or paused in a debugger, and does not answer; try again, or ",
-                Advice::Relaunch
-            ]),
+            Fault::NoGuestReader => Code::Device
+                .with("the companion lacks its Resources folder; run ")
+                .followed_by(shell(COMPANION_INSTALL)),
+            Fault::AppHung => {
+                let why = "the app is hung or paused in a debugger, and does not answer";
+                Code::Unreadable.with(message!["{why}; try again, or ", Advice::Relaunch])
+            }
             Fault::Lost(why)
             | Fault::NotReady(why)
             | Fault::Refused(why)
@@ -174,7 +164,8 @@ mod tests {
             ("the event could not be sent", true),
             ("the device is not booted", false),
         ] {
-            assert_eq!(Fault::from_message(message).doubt().is_some(), is_in_doubt, "{message}");
+            let fault = Fault::from_message(message);
+            assert_eq!(fault.unknown_outcome().is_some(), is_in_doubt, "{message}");
         }
     }
 }

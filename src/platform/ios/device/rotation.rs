@@ -4,44 +4,33 @@
 //! portrait. A frame's shape cannot tell left from right, and no companion says what it expects,
 //! so the mapping for point reads is found by trying each on a node whose place is known.
 
-use super::conventions::COMPANION_INSTALL;
 use crate::common::prelude::*;
+use crate::device::ConnectionId;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
+use crate::platform::ios::backend::TouchCoordinates;
+use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::screen::{Kind, Node, Point, Rect, Tree};
 
 const LANDMARKS_FROM_EACH_END: usize = 2;
 
-/// What is known of the coordinates in which a tool takes touches while the screen is rotated.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TouchCoordinates {
-    /// The tool rotates touches, whatever it does with point reads.
-    Upright,
-    /// The build is from before companions rotated anything.
-    Portrait,
-    /// The build knows its displays, and rotates touches when it rotates point reads.
-    AsPointReads,
-    Unknown,
-}
-
 /// A mapping is named after the orientation that it undoes, so `Portrait` leaves a point as it is.
 pub struct CoordinateMap {
-    bounds: Rect,
+    pub bounds: Rect,
     /// Points of the last tree at which a wrong mapping would find something else.
     landmarks: Vec<Point>,
     /// The mapping that point reads last needed.
     latest: Orientation,
     /// Whether that was found since the last tree was read.
     is_confirmed: bool,
-}
-
-impl Default for CoordinateMap {
-    fn default() -> CoordinateMap {
-        let bounds = Rect::default();
-        CoordinateMap { bounds, landmarks: Vec::new(), latest: Portrait, is_confirmed: false }
-    }
+    connection: ConnectionId,
 }
 
 impl CoordinateMap {
+    pub fn new(connection: ConnectionId) -> CoordinateMap {
+        let (bounds, landmarks) = Default::default();
+        CoordinateMap { bounds, landmarks, latest: Portrait, is_confirmed: false, connection }
+    }
+
     /// Without a tree, the screen is taken to have kept its shape.
     pub fn note_read(&mut self, tree: Option<&Tree>) {
         self.is_confirmed = false;
@@ -61,8 +50,8 @@ impl CoordinateMap {
         self.landmarks = last.chain(nodes().take(LANDMARKS_FROM_EACH_END)).collect();
     }
 
-    /// Until a tree shows more, a later gesture has only this to go by.
-    pub fn note_turn(&mut self, to: Orientation) {
+    /// Gestures sent before the next read rely on this for the orientation.
+    pub fn note_rotation(&mut self, to: Orientation) {
         self.latest = if to == UpsideDown { to } else { Portrait };
         if matches!(to, LandscapeLeft | LandscapeRight) != self.bounds.is_landscape() {
             self.bounds = Rect::sized(self.bounds.height, self.bounds.width);
@@ -70,12 +59,10 @@ impl CoordinateMap {
         self.note_read(None);
     }
 
-    pub fn doubt(&mut self) {
-        self.is_confirmed = false;
-    }
-
-    pub fn bounds(&self) -> Rect {
-        self.bounds
+    /// A mapping that was confirmed with one back end may be wrong for another.
+    pub fn note_backend(&mut self, connection: ConnectionId) {
+        self.is_confirmed &= self.connection == connection;
+        self.connection = connection;
     }
 
     pub fn confirmed(&self) -> Option<Orientation> {
@@ -88,10 +75,8 @@ impl CoordinateMap {
 
     /// The point reads that can find the mapping, in the order in which to try them.
     pub fn trials(&self) -> Vec<(Orientation, Point)> {
-        let mut mappings: Vec<Orientation> = self.mappings().collect();
-        mappings.sort_by_key(|mapping| *mapping != self.latest);
-        let trials = |&at: &Point| mappings.iter().map(move |&mapping| (mapping, at));
-        self.landmarks.iter().flat_map(trials).collect()
+        let mappings = self.mappings().sorted_by_key(|mapping| *mapping != self.latest);
+        self.landmarks.iter().cartesian_product(mappings).map(|(at, it)| (it, *at)).collect()
     }
 
     /// Says whether finding `hit` for the upright point `at` proves `mapping`.
@@ -106,13 +91,8 @@ impl CoordinateMap {
     /// For when no trial proved anything.
     pub fn assume_upright(&mut self) -> Result<Orientation> {
         if self.bounds.is_landscape() || self.latest == UpsideDown {
-            bail!(
-                Unsupported,
-                [
-                    "the screen is rotated, and nothing on it shows which way; run ",
-                    step("rotate portrait")
-                ]
-            );
+            let why = "the screen is rotated, and nothing on it shows which way";
+            bail!(Unsupported, ["{why}; run ", step("rotate portrait")]);
         }
         (self.latest, self.is_confirmed) = (Portrait, true);
         Ok(Portrait)
@@ -122,20 +102,14 @@ impl CoordinateMap {
     pub fn for_touches(&self, reads: Orientation, tool: TouchCoordinates) -> Result<Orientation> {
         match (tool, reads) {
             (_, Portrait) if !self.bounds.is_landscape() => Ok(Portrait),
-            (TouchCoordinates::Upright, _) | (TouchCoordinates::AsPointReads, Portrait) => {
-                Ok(Portrait)
-            }
+            (TouchCoordinates::Upright, _) => Ok(Portrait),
+            (TouchCoordinates::AsPointReads, Portrait) => Ok(Portrait),
             (TouchCoordinates::Portrait, reads) if reads != Portrait => Ok(reads),
-            _ => bail!(
-                Unsupported,
-                [
-                    "the screen is rotated, and it cannot be known whether this companion rotates touches. Run ",
-                    step("rotate portrait"),
-                    ", or ",
-                    shell(COMPANION_INSTALL),
-                    " for a newer one"
-                ]
-            ),
+            _ => {
+                let why = "the screen is rotated, and it cannot be known whether this companion rotates touches";
+                let (rotate, install) = (step("rotate portrait"), shell(COMPANION_INSTALL));
+                bail!(Unsupported, ["{why}. Run ", rotate, ", or ", install, " for a newer one"])
+            }
         }
     }
 

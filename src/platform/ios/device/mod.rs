@@ -1,15 +1,19 @@
 //! The [`Device`] for one simulator. It turns the tools' JSON and coordinates into plain ones.
 
+mod rotation;
+mod recovery;
+mod camera;
+
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
-use super::camera::{self, IosCamera};
+use self::camera::IosCamera;
+use self::recovery::{Recovery, Remedy};
+use self::rotation::CoordinateMap;
+use super::backend::TouchCoordinates;
+use super::backend::failover::Failover;
+use super::backend::fault::Fault;
 use super::conventions::CONVENTIONS;
-use super::failover::Failover;
-use super::fault::Fault;
-use super::recovery::{Recovery, Remedy};
-use super::rotation::{CoordinateMap, TouchCoordinates};
-use super::simctl::apps::Apps;
 use super::tree::{masked_json, parse_node, parse_tree};
 use crate::common::heavy_work;
 use crate::common::prelude::*;
@@ -20,57 +24,48 @@ use crate::device::{
 };
 use crate::screen::{Node, Point, Rect, Tree};
 
+/// launchd then starts a new accessibility bridge, which replaces one that is stuck.
+const STOP_BRIDGE: [&str; 3] = ["launchctl", "stop", "com.apple.CoreSimulator.bridge"];
+
 pub struct IosDevice {
     backends: Failover,
-    apps: Arc<Apps>,
     recovery: Recovery,
     map: CoordinateMap,
-    /// The back end that `map` was confirmed with.
-    mapped_on: ConnectionId,
-    /// That of the last read, as points and actions must go to the same reader.
+    /// The detail of the last read, as point reads and actions must go to the same reader.
     detail: Detail,
-    /// The last read's frames that were turned upright, as they came and as they became.
+    /// The last read's frames that were turned upright, each as reported and as turned.
     turned_frames: Vec<(Rect, Rect)>,
     last_raw_read: Option<Arc<str>>,
 }
 
 impl IosDevice {
-    pub fn new(backends: Failover, apps: Apps, booted: Option<Instant>) -> IosDevice {
+    pub fn new(backends: Failover, booted: Option<Instant>) -> IosDevice {
         IosDevice {
-            mapped_on: backends.connection(),
+            map: CoordinateMap::new(backends.connection()),
             backends,
-            apps: Arc::new(apps),
             recovery: Recovery::new(booted),
-            map: CoordinateMap::default(),
             detail: Detail::Usual,
             turned_frames: Vec::new(),
             last_raw_read: None,
         }
     }
 
-    /// `None` while the system or the app is starting, or the bridge is wedged.
+    /// `None` while the system or the app is starting, or the bridge is stuck.
     async fn read_json(&mut self, detail: Detail) -> Result<Option<String>> {
-        match self.backends.read(detail, None).await? {
-            Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation)) => {
-                self.recovery.note_read(Some(fault));
-                Ok(None)
-            }
-            json => {
-                self.recovery.note_read(None);
-                let json = json?;
-                heavy_work::expect_bytes(json.len()).await;
-                Ok(Some(json))
-            }
+        let json = self.backends.read(detail, None).await?;
+        if let Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation)) = json {
+            self.recovery.note_read(Some(fault));
+            return Ok(None);
         }
+        self.recovery.note_read(None);
+        let json = json?;
+        heavy_work::expect_bytes(json.len()).await;
+        Ok(Some(json))
     }
 
-    async fn read_mapped_point(
-        &mut self,
-        detail: Detail,
-        mapping: Orientation,
-        at: Point,
-    ) -> Result<Option<Node>> {
-        match self.backends.read(detail, Some(self.map.apply(mapping, at))).await? {
+    /// `at` is in the tool's coordinates.
+    async fn read_tool_point(&mut self, detail: Detail, at: Point) -> Result<Option<Node>> {
+        match self.backends.read(detail, Some(at)).await? {
             Err(Fault::NothingAtPoint | Fault::NoTranslation | Fault::NotReady(_)) => Ok(None),
             json => Ok(parse_node(&json?)?.map(|hit| {
                 let turned = self.turned_frames.iter().find(|it| it.0.coincides(hit.frame));
@@ -80,27 +75,27 @@ impl IosDevice {
     }
 
     async fn read_upright_point(&mut self, detail: Detail, at: Point) -> Result<Option<Node>> {
-        self.doubt_map_of_another_backend();
+        self.map.note_backend(self.connection());
         // Nearly always the guess is right, and what it finds proves that.
         let guess = self.map.likeliest();
-        let hit = self.read_mapped_point(detail, guess, at).await?;
-        self.doubt_map_of_another_backend();
+        let hit = self.read_tool_point(detail, self.map.apply(guess, at)).await?;
+        self.map.note_backend(self.connection());
         self.map.learn(guess, at, hit.as_ref());
         let found_on = self.connection();
         match self.mapping_for_reads().await? {
             mapping if mapping == guess && found_on == self.connection() => Ok(hit),
-            mapping => self.read_mapped_point(detail, mapping, at).await,
+            mapping => self.read_tool_point(detail, self.map.apply(mapping, at)).await,
         }
     }
 
     /// The mapping for point reads, if it is known or a landmark shows it.
     async fn find_mapping(&mut self) -> Result<Option<Orientation>> {
-        self.doubt_map_of_another_backend();
+        self.map.note_backend(self.connection());
         if let Some(mapping) = self.map.confirmed() {
             return Ok(Some(mapping));
         }
         for (mapping, at) in self.map.trials() {
-            let hit = self.read_mapped_point(self.detail, mapping, at).await?;
+            let hit = self.read_tool_point(self.detail, self.map.apply(mapping, at)).await?;
             if self.map.learn(mapping, at, hit.as_ref()) {
                 return Ok(Some(mapping));
             }
@@ -113,7 +108,7 @@ impl IosDevice {
     }
 
     async fn mapping_for_touches(&mut self) -> Result<Orientation> {
-        let tool = self.backends.touch_coordinates().await?;
+        let tool = self.backends.backend().await?.touch_coordinates().await;
         if tool == TouchCoordinates::Upright {
             return Ok(Portrait);
         }
@@ -121,39 +116,33 @@ impl IosDevice {
         self.map.for_touches(reads, tool)
     }
 
-    fn doubt_map_of_another_backend(&mut self) {
-        let connection = self.backends.connection();
-        if std::mem::replace(&mut self.mapped_on, connection) != connection {
-            self.map.doubt();
-        }
-    }
-
     async fn in_tool_coordinates(&mut self, mut input: Input) -> Result<Input> {
         if let Input::Tap { at, may_press: true, .. } = input
             && self.mapping_for_touches().await.is_err_and(|why| why.code == Code::Unsupported)
-            && self.backends.abilities().await?.has_actions
+            && self.connect().await?.has_actions
         {
             input = Input::Press { at };
         }
-        let (mapping, points) = match &mut input {
-            Input::Tap { at, .. } | Input::Pinch { center: at, .. } => {
-                (self.mapping_for_touches().await?, vec![at])
-            }
-            Input::Swipe { from, to, .. }
-            | Input::Drag { from, to }
-            | Input::Carry { from, to, .. } => (self.mapping_for_touches().await?, vec![from, to]),
-            Input::Press { at } | Input::SetValue { at, .. } => {
-                (self.mapping_for_reads().await?, vec![at])
-            }
-            Input::Text(..)
-            | Input::Key { .. }
-            | Input::CaretToEnd
-            | Input::Button(_)
-            | Input::Back
-            | Input::Rotate(_) => (Portrait, Vec::new()),
+        let is_action = matches!(input, Input::Press { .. } | Input::SetValue { .. });
+        let points = match &mut input {
+            Input::Tap { at, .. } | Input::Pinch { center: at, .. } => vec![at],
+            Input::Press { at } | Input::SetValue { at, .. } => vec![at],
+            Input::Swipe { from, to, .. } | Input::Carry { from, to, .. } => vec![from, to],
+            Input::Drag { from, to } => vec![from, to],
+            Input::Text(..) | Input::Key { .. } | Input::CaretToEnd => return Ok(input),
+            Input::Button(_) | Input::Back | Input::Rotate(_) => return Ok(input),
+        };
+        let mapping = if is_action {
+            self.mapping_for_reads().await?
+        } else {
+            self.mapping_for_touches().await?
         };
         points.into_iter().for_each(|point| *point = self.map.apply(mapping, *point));
         Ok(input)
+    }
+
+    fn display(&self) -> Option<Rect> {
+        self.backends.active_companion()?.display()
     }
 }
 
@@ -164,7 +153,7 @@ impl Device for IosDevice {
     }
 
     async fn connect(&mut self) -> Result<Abilities> {
-        self.backends.abilities().await
+        Ok(self.backends.backend().await?.abilities().await)
     }
 
     fn connection(&self) -> ConnectionId {
@@ -176,9 +165,9 @@ impl Device for IosDevice {
         self.last_raw_read = None;
         let Some(json) = self.read_json(detail).await? else { return Ok(None) };
         let json = self.last_raw_read.insert(json.into()).clone();
-        let tree = parse_tree(&json, self.backends.display()).inspect_err(|failure| {
-            warn!(bytes = json.len(), "{}", self.apps.simctl.redactor.redacted(&failure.message))
-        })?;
+        let redactor = &self.backends.target.redactor;
+        let log = |it: &Failure| warn!(bytes = json.len(), "{}", redactor.redacted(&it.message));
+        let tree = parse_tree(&json, self.display()).inspect_err(log)?;
         self.detail = detail;
         let tree_is_system = tree.as_ref().is_some_and(|it| it.is_system);
         let nodes = tree.iter().flat_map(|tree| &tree.nodes);
@@ -196,18 +185,14 @@ impl Device for IosDevice {
     }
 
     async fn read_placeholder(&mut self, at: Point) -> Result<Option<String>> {
-        Ok(self
-            .read_upright_point(Detail::Placeholders, at)
-            .await
-            .ok()
-            .flatten()
-            .and_then(|it| it.placeholder))
+        let hit = self.read_upright_point(Detail::Placeholders, at).await;
+        Ok(hit.ok().flatten().and_then(|it| it.placeholder))
     }
 
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String> {
         let json = self.read_json(Detail::Thorough).await?;
         // This is how the readers themselves say that there is nothing.
-        masked_json(json.unwrap_or("[]".into()), self.backends.display(), mask)
+        masked_json(json.unwrap_or("[]".into()), self.display(), mask)
     }
 
     fn last_raw_read(&self) -> Option<Arc<str>> {
@@ -218,7 +203,7 @@ impl Device for IosDevice {
         let mapped = self.in_tool_coordinates(input.clone()).await?;
         self.backends.send(&mapped, self.detail, checked_on).await?;
         if let Input::Rotate(to) = input {
-            self.map.note_turn(*to);
+            self.map.note_rotation(*to);
         }
         Ok(())
     }
@@ -237,7 +222,8 @@ impl Device for IosDevice {
     }
 
     fn activity(&self) -> watch::Receiver<Option<Activity>> {
-        self.backends.activity()
+        let activity = self.backends.active_companion().map(|it| it.activity.clone());
+        activity.unwrap_or_else(|| watch::channel(None).1)
     }
 
     async fn recover(&mut self) -> Result<Duration> {
@@ -247,7 +233,7 @@ impl Device for IosDevice {
             Remedy::NewCompanion => {
                 self.backends.lose_companion("replacing the companion to cure an empty tree")
             }
-            Remedy::NewBridge => self.apps.stop_accessibility_bridge().await?,
+            Remedy::NewBridge => _ = self.backends.target.simctl("spawn", &STOP_BRIDGE).await?,
         }
         Ok(patience)
     }
@@ -257,29 +243,30 @@ impl Device for IosDevice {
         if camera::is_turned_already(&png)? {
             return Ok(png);
         }
-        let bounds = self.map.bounds();
-        let orientation = match self.find_mapping().await?.filter(|mapping| *mapping != Portrait) {
-            None if camera::turns_with_device(bounds) => self.backends.orientation().await,
-            found => found,
+        let bounds = self.map.bounds;
+        let found = self.find_mapping().await?.filter(|mapping| *mapping != Portrait);
+        let orientation = match (found, &self.backends.companion) {
+            (None, Some(it)) if camera::turns_with_device(bounds) => it.orientation().await,
+            _ => found,
         };
         camera::turned_upright(png, orientation, bounds).await
     }
 
     fn camera(&self) -> Arc<dyn Camera> {
         Arc::new(IosCamera {
-            companion: self.backends.companion_process(),
-            apps: self.apps.clone(),
-            bounds: self.map.bounds(),
+            companion: self.backends.companion.as_ref().map(|it| Arc::downgrade(&it.process)),
+            target: self.backends.target.clone(),
+            bounds: self.map.bounds,
             mapping: self.map.likeliest(),
         })
     }
 
     fn apps(&self) -> Arc<dyn AppControl> {
-        self.apps.clone()
+        self.backends.target.clone()
     }
 
     fn state(&self) -> Arc<dyn StateControl> {
-        self.apps.clone()
+        self.backends.target.clone()
     }
 
     async fn begin_request(&mut self, fallback_only: bool) {

@@ -1,7 +1,7 @@
 //! Chooses what to try next on a screen that stays unreadable.
 
-use super::fault::Fault;
 use crate::common::prelude::*;
+use crate::platform::ios::backend::fault::Fault;
 
 const INTERVAL: Duration = Duration::from_secs(60);
 /// A healthy simulator is unreadable for up to 8 s after it has booted.
@@ -16,8 +16,9 @@ pub enum Remedy {
 
 pub struct Recovery {
     booted: Option<Instant>,
-    /// Why the last read gave nothing, if it was an error that did.
+    /// Set if the last read failed because something is still starting, or the bridge is stuck.
     symptom: Option<Fault>,
+    /// When each remedy was last tried.
     tried: [Option<Instant>; 3],
 }
 
@@ -28,7 +29,7 @@ impl Recovery {
 
     pub fn note_read(&mut self, symptom: Option<Fault>) {
         if symptom.is_none() {
-            // The next app that is slow to start deserves its own wait.
+            // The next app that is slow to start gets a wait of its own.
             self.tried[Remedy::Wait as usize] = None;
         }
         self.symptom = symptom;
@@ -46,19 +47,12 @@ impl Recovery {
                 (&[Remedy::NewCompanion, Remedy::NewBridge], "the accessibility tree stays empty")
             }
         };
-        let is_due = |remedy: &&Remedy| {
-            self.tried[**remedy as usize].is_none_or(|at| at.elapsed() >= INTERVAL)
-        };
-        let Some(&remedy) = remedies.iter().find(is_due) else {
-            bail!(
-                Unreadable,
-                [
-                    "the screen cannot be read: {symptom}, and the usual cures were tried in the last minute. Relaunch the app, or run ",
-                    shell("simfast shutdown"),
-                    " and ",
-                    shell("simfast boot")
-                ]
-            );
+        let is_due = |it: Remedy| self.tried[it as usize].is_none_or(|at| at.elapsed() >= INTERVAL);
+        let Some(&remedy) = remedies.iter().find(|it| is_due(**it)) else {
+            let why = format!("the screen cannot be read: {symptom}");
+            let tried = "the usual cures were tried in the last minute";
+            let reboot = message![shell("simfast shutdown"), " and ", shell("simfast boot")];
+            bail!(Unreadable, ["{why}, and {tried}. Relaunch the app, or run ", reboot]);
         };
         warn!(?remedy, "{symptom}");
         self.tried[remedy as usize] = Some(Instant::now());

@@ -13,11 +13,10 @@ const RUNS: [(u8, &str, &str); 4] = [
     (51, ";'`,./", ":\"~<>?"),
 ];
 
-/// The key for a printable ASCII character, and whether it needs Shift.
-pub fn for_char(c: char) -> Option<(Key, bool)> {
+/// The modifier that a printable ASCII character needs, and its key.
+pub fn for_char(c: char) -> Option<(Option<Key>, Key)> {
     RUNS.iter().find_map(|(first, plain, shifted)| {
-        let (offset, shift) =
-            plain.find(c).map(|at| (at, false)).or(shifted.find(c).map(|at| (at, true)))?;
-        Some((Key::Code(first + offset as u8), shift))
+        let offset = plain.find(c).or(shifted.find(c))?;
+        Some(((!plain.contains(c)).then_some(SHIFT), Key::Code(first + offset as u8)))
     })
 }

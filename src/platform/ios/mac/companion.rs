@@ -3,22 +3,19 @@
 use std::fs;
 use std::process::Stdio;
 
-use futures_util::stream::BoxStream;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{self, AsyncBufReadExt, BufReader};
-use tokio::process::{Child, ChildStdin};
+use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::Status;
 use tonic::transport::{Channel, Endpoint};
 use tracing::instrument::WithSubscriber;
 
-use super::tools::Tools;
-use super::{command, guard};
+use super::guard;
 use crate::common::prelude::*;
 use crate::platform::ios::idb;
 use crate::platform::ios::idb::companion_service_client::CompanionServiceClient;
-use crate::platform::ios::machine::CompanionProcess;
+use crate::platform::ios::machine::{CompanionProcess, QuiescenceStream, Reply, wait_for_exit};
 use crate::platform::ios::redactor::Redactor;
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
@@ -29,37 +26,23 @@ pub struct GuardedCompanion {
     pid: u32,
     client: CompanionServiceClient<Channel>,
     exit: watch::Receiver<Option<String>>,
-    _lifeline: Option<ChildStdin>,
+    _guard_stdin: Option<ChildStdin>,
 }
 
 impl GuardedCompanion {
     pub async fn start(
-        tools: &Tools,
-        program: &Path,
+        mut command: Command,
         udid: &str,
         folder: &Path,
         redactor: Redactor,
     ) -> Result<GuardedCompanion> {
-        // A dying companion unlinks its path, so no two may share one.
+        // A companion unlinks its socket as it exits, so each needs a path of its own.
         let socket = folder.join(format!("c{:08x}.sock", fastrand::u32(..)));
-        let mut child = command::new(&tools.own_program)
-            .args(["guard", "--"])
-            .arg(program)
-            .args(["--udid", udid, "--only", "simulator", "--log-level", "info"])
-            .args([
-                "--terminate-offline",
-                "1",
-                "--idle-shutdown-time",
-                "86400",
-                "--grpc-domain-sock",
-            ])
-            .arg(&socket)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .process_group(0)
-            .spawn()
-            .context(Code::Device, "cannot start the companion's guard")?;
+        command.args(["--udid", udid, "--only", "simulator", "--log-level", "info"]);
+        command.args(["--terminate-offline", "1", "--idle-shutdown-time", "86400"]);
+        command.arg("--grpc-domain-sock").arg(&socket).stdout(Stdio::piped());
+        let mut child =
+            command.spawn().context(Code::Device, "cannot start the companion's guard")?;
         let (Some(stdout), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
             bail!(Device, "the companion has no pipes");
         };
@@ -68,15 +51,16 @@ impl GuardedCompanion {
         let channel = endpoint.context(Code::Device, "bad companion socket")?.connect_lazy();
         let client =
             CompanionServiceClient::new(channel).max_decoding_message_size(MAX_REPLY_BYTES);
-        let mut process = GuardedCompanion { pid: 0, client, exit, _lifeline: child.stdin.take() };
+        let _guard_stdin = child.stdin.take();
+        let mut process = GuardedCompanion { pid: 0, client, exit, _guard_stdin };
         tokio::spawn(reap(child, socket, ended));
         let log_line = move |line: &[u8]| {
             debug!("companion said: {}", redactor.redacted(&String::from_utf8_lossy(line)))
         };
 
-        let (mut stdout, mut stderr) =
-            (BufReader::new(stdout).lines(), BufReader::new(stderr).split(b'\n'));
-        let (mut last_words, mut is_ready) = (String::new(), false);
+        let mut stdout = BufReader::new(stdout).lines();
+        let mut stderr = BufReader::new(stderr).split(b'\n');
+        let (mut last_line, mut is_ready) = (String::new(), false);
         let ready = async {
             while !is_ready || process.pid == 0 {
                 tokio::select! {
@@ -87,25 +71,23 @@ impl GuardedCompanion {
                     }
                     Ok(Some(line)) = stderr.next_segment() => if !line.trim_ascii().is_empty() {
                         log_line(&line);
-                        last_words = gist(&String::from_utf8_lossy(&line));
+                        last_line = gist(&String::from_utf8_lossy(&line));
                     },
                     else => {
-                        let ending = process.exit.wait_for(Option::is_some).await.ok().and_then(|it| it.clone());
-                        bail!(Device, "{} before it was ready: {last_words}", ending.unwrap_or_default())
+                        let why = wait_for_exit(process.exit.clone()).await;
+                        bail!(Device, "{why} before it was ready: {last_line}")
                     }
                 }
             }
             Ok(())
         };
-        match tokio::time::timeout(START_DEADLINE, ready).await {
-            Ok(ready) => ready?,
-            Err(_) => {
-                bail!(Timeout, "the companion was not ready after {} s", START_DEADLINE.as_secs())
-            }
-        }
-        // A full pipe would freeze it.
+        let Ok(ready) = timeout(START_DEADLINE, ready).await else {
+            bail!(Timeout, "the companion was not ready after {} s", START_DEADLINE.as_secs())
+        };
+        ready?;
+        // The companion would block if either pipe filled up.
         let drain = async move {
-            let (mut stdout, mut stderr) = (stdout.into_inner(), stderr);
+            let mut stdout = stdout.into_inner();
             let drain_stderr = async {
                 while let Ok(Some(line)) = stderr.next_segment().await {
                     log_line(&line);
@@ -128,41 +110,34 @@ impl CompanionProcess for GuardedCompanion {
         self.exit.clone()
     }
 
-    async fn describe(&self) -> Result<idb::TargetDescriptionResponse, Status> {
+    async fn describe(&self) -> Reply<idb::TargetDescriptionResponse> {
         Ok(self.client.clone().describe(idb::TargetDescriptionRequest {}).await?.into_inner())
     }
 
-    async fn accessibility_info(
-        &self,
-        request: idb::AccessibilityInfoRequest,
-    ) -> Result<String, Status> {
+    async fn accessibility_info(&self, request: idb::AccessibilityInfoRequest) -> Reply<String> {
         Ok(self.client.clone().accessibility_info(request).await?.into_inner().json)
     }
 
-    async fn accessibility_action(
-        &self,
-        request: idb::AccessibilityActionRequest,
-    ) -> Result<(), Status> {
+    async fn accessibility_action(&self, request: idb::AccessibilityActionRequest) -> Reply<()> {
         self.client.clone().accessibility_action(request).await.map(drop)
     }
 
     async fn accessibility_quiescence(
         &self,
         request: idb::AccessibilityQuiescenceRequest,
-    ) -> Result<BoxStream<'static, Result<idb::AccessibilityQuiescenceResponse, Status>>, Status>
-    {
+    ) -> Reply<QuiescenceStream> {
         Ok(Box::pin(self.client.clone().accessibility_quiescence(request).await?.into_inner()))
     }
 
-    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Result<(), Status> {
+    async fn hid(&self, events: UnboundedReceiverStream<idb::HidEvent>) -> Reply<()> {
         self.client.clone().hid(events).await.map(drop)
     }
 
-    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Result<Vec<u8>, Status> {
+    async fn screenshot(&self, request: idb::ScreenshotRequest) -> Reply<Vec<u8>> {
         Ok(self.client.clone().screenshot(request).await?.into_inner().image_data)
     }
 
-    async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status> {
+    async fn get_orientation(&self) -> Reply<idb::GetOrientationResponse> {
         Ok(self.client.clone().get_orientation(idb::GetOrientationRequest {}).await?.into_inner())
     }
 }
@@ -181,8 +156,6 @@ async fn reap(mut guard: Child, socket: PathBuf, ended: watch::Sender<Option<Str
         _ = kill_process_group(group, Signal::KILL);
     }
     _ = fs::remove_file(socket);
-    ended.send_replace(Some(match code {
-        Some(code) => format!("the companion exited with status {code}"),
-        None => "the companion's guard was killed".into(),
-    }));
+    let exited = code.map(|code| format!("the companion exited with status {code}"));
+    ended.send_replace(Some(exited.unwrap_or("the companion's guard was killed".into())));
 }

@@ -33,11 +33,11 @@ pub async fn follow(
                 let quiet = state.map(|state| state == State::Quiet);
                 let since = idle_since.take().filter(|_| quiet == Some(true));
                 if activity.borrow().map(|known| known.quiet) != quiet {
-                    tracing::debug!(?quiet, "quiet signal");
+                    debug!(?quiet, "quiet signal");
                     let since = since.unwrap_or_else(Instant::now);
                     activity.send_replace(quiet.map(|quiet| Activity { quiet, since }));
                 }
-                // A read that begins now counts if the app stays idle.
+                // If the app stays idle, a read that begins now will have seen its final screen.
                 if state == Some(State::Settling) {
                     idle_since = Some(Instant::now());
                     activity.send_modify(|_| {});
@@ -49,6 +49,6 @@ pub async fn follow(
             return;
         }
         activity.send_replace(None);
-        tokio::time::sleep(REOPEN_AFTER).await;
+        sleep(REOPEN_AFTER).await;
     }
 }
