@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::screen::{Element, Point, Target};
 
-/// A link that an app has copied would be useless if it were cut as short as a label.
-const MOST_LONG_QUOTE_CHARS: usize = 2000;
+/// Far longer than a label may be, because a copied link is useless if it is cut.
+const MAX_QUOTE_CHARS: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Effect {
@@ -70,9 +70,8 @@ impl Effect {
             }
             Part::LongQuote(text) => {
                 let line = one_line(&text.replace('\n', "\\n"));
-                let rest =
-                    if text.chars().nth(MOST_LONG_QUOTE_CHARS).is_some() { "…" } else { "" };
-                format!("\"{line:.MOST_LONG_QUOTE_CHARS$}{rest}\"")
+                let rest = if text.chars().nth(MAX_QUOTE_CHARS).is_some() { "…" } else { "" };
+                format!("\"{line:.MAX_QUOTE_CHARS$}{rest}\"")
             }
             Part::Element(element) => element.to_string(),
             Part::Target(target) => target.to_string(),

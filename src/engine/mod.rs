@@ -6,14 +6,14 @@ pub mod touch;
 mod pictures;
 mod driver;
 mod settle;
-mod apps;
+mod app_log;
 mod timeline;
 mod memory;
 mod report;
 mod effect;
 
-pub use self::apps::log::{AppLogFilter, LogCursor, recent as recent_log};
-pub use self::driver::{Driver, Look, Observation, RETRY, SettleOptions};
+pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
+pub use self::driver::{Driver, Look, Observation, RETRY};
 pub(crate) use self::effect::effect;
 pub use self::effect::{Effect, Part, Points};
 pub use self::memory::agents::AgentId;
@@ -28,7 +28,7 @@ pub use self::report::{
     Change, Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
 };
 pub use self::requests::Engine;
-pub use self::settle::{table::LATE_EFFECT, tickers::TICK};
+pub use self::settle::{clocks::TICK, reaction::SettleOptions, table::LATE_EFFECT};
 pub use self::timeline::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
 pub use self::timeline::kept_screens::KeptScreen;
 pub use self::timeline::ring::{CurrentStep, LastError};

@@ -77,7 +77,7 @@ pub struct StepOutcome {
     pub screen: Option<Screen>,
 }
 
-/// What input was seen to bring about.
+/// How much the screen changed after input.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -104,7 +104,7 @@ pub struct Crash {
     /// These two are `None` while the crash report is pending.
     pub exception: Option<String>,
     pub report: Option<PathBuf>,
-    /// The death was told in an earlier answer, and only its report is new.
+    /// The crash was reported in an earlier answer, and only its report is new.
     pub is_earlier: bool,
 }
 
@@ -122,9 +122,5 @@ impl Listing {
     /// For a screen that follows no action and no earlier listing.
     pub fn of(screen: Screen) -> Listing {
         Listing { screen, changed: None, settled: true, previous: None }
-    }
-
-    pub fn in_full(self) -> Listing {
-        Listing { previous: None, ..self }
     }
 }

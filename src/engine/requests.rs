@@ -2,22 +2,23 @@
 
 use tokio_util::sync::CancellationToken;
 
-use super::apps::log::{self, AppLogFilter, LogCursor};
-use super::driver::{Driver, Look, Observation, RETRY, RequestSummary, SettleOptions};
+use super::app_log::{self, AppLogFilter, LogCursor};
+use super::driver::{Driver, Look, Observation, RETRY, state::RequestSummary};
 use super::memory::{agents::AgentId, journal::SharedJournal};
 use super::pictures::evidence::{Evidence, EvidenceRequest, masked_report};
 use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};
-use super::timeline::events::EventKind;
+use super::settle::reaction::SettleOptions;
 use super::touch::{aim, finger};
 use crate::common::prelude::*;
 use crate::device::{Device, Trouble};
 use crate::screen::Target;
 
 const EVIDENCE_LOG_LINES: usize = 200;
-/// Others have measured 23 s for the first after a boot.
+/// Others have measured 23 s for the first report after a boot.
 const SLOWEST_CRASH_REPORT: Duration = Duration::from_secs(30);
-const FUTILE_INPUTS_TO_WARN: u32 = 3;
+/// After this many inputs in a row that changed nothing, the report warns of dead input.
+const DEAD_INPUT_COUNT: u32 = 3;
 
 pub struct Engine {
     pub driver: Driver,
@@ -37,7 +38,8 @@ impl Engine {
         cancel: CancellationToken,
     ) {
         self.driver.journal.seen.lock().agents.serve(agent);
-        self.driver.begin_request(options, fallback_only, cancel).await;
+        self.driver.begin_request(options, cancel);
+        self.device().begin_request(fallback_only).await;
     }
 
     pub async fn see(&mut self) -> Result<Report> {
@@ -46,13 +48,14 @@ impl Engine {
         Ok(self.finish(Report::default(), Some(&seen), true, began).await)
     }
 
+    /// No recovery is attempted, and errors are ignored.
     pub async fn read_for_watcher(&mut self) {
-        self.driver.observer.read_for_watcher().await;
+        _ = self.driver.reader.read(true).await;
     }
 
     /// The screen in the reader's own format, rewritten only if there are secrets.
     pub async fn raw(&mut self) -> Result<String> {
-        self.driver.observer.settle().await?;
+        self.driver.settle().await?;
         let secrets = self.driver.journal.lock().secrets.clone();
         self.device().read_raw(&secrets).await
     }
@@ -71,44 +74,35 @@ impl Engine {
 
     /// Returns once the screen can be read.
     pub async fn warm(&mut self) -> Result<()> {
-        self.driver.observer.read_patiently().await.map(drop)
+        self.driver.read_until_nonempty().await.map(drop)
     }
 
     pub async fn shot(&mut self, options: ShotOptions) -> Result<Shot> {
         let (shot, marked) = shot::take(&mut self.driver, options).await?;
         let summary = self.end_request();
-        let listing = marked.map(|seen| self.listing(&seen, &summary).in_full());
+        let listing = marked.map(|seen| self.listing(&seen, &summary, true));
         Ok(Shot { listing, crash: summary.crash, ..shot })
     }
 
     /// Each part is left out if it cannot be had.
     pub async fn evidence(&mut self, request: &EvidenceRequest) -> Evidence {
-        let picture =
-            shot::take_covered(&mut self.driver, false, |seen| request.candidates(seen)).await;
+        let shot = shot::take_covered(&mut self.driver, false, |it| request.candidates(it)).await;
         let filter = AppLogFilter::unfiltered(EVIDENCE_LOG_LINES);
-        let (log, news) = self
-            .logs(Some(request.period), &filter)
-            .await
-            .map(|it| (it.0, it.2))
-            .unwrap_or_default();
-        let (mut crash, deadline) = (
-            news.or(request.crash.clone()).filter(|_| request.crash.is_some()),
-            Instant::now() + SLOWEST_CRASH_REPORT,
-        );
+        let logs = self.logs(Some(request.period), &filter).await;
+        let (log, found) = logs.map(|(lines, _, crash)| (lines, crash)).unwrap_or_default();
+        let mut crash = request.crash.clone().map(|known| found.unwrap_or(known));
+        let deadline = Instant::now() + SLOWEST_CRASH_REPORT;
         while crash.as_ref().is_some_and(|it| it.report.is_none())
             && Instant::now() < deadline
             && self.driver.pause_until(Instant::now() + RETRY * 10).await.is_ok()
         {
             crash = self.end_request().crash.or(crash);
         }
-        let crash_report =
-            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, &self.driver.journal));
-        Evidence {
-            png: picture.ok().map(|it| it.0),
-            log: log.iter().map(Message::to_string).collect(),
-            crash: crash.map(|it| Crash { is_earlier: false, ..it }),
-            crash_report,
-        }
+        let path = crash.as_ref().and_then(|it| it.report.as_ref());
+        let crash_report = path.and_then(|path| masked_report(path, &self.driver.journal));
+        let (png, log) = (shot.ok().map(|it| it.0), log.iter().map(Message::to_string).collect());
+        let crash = crash.map(|it| Crash { is_earlier: false, ..it });
+        Evidence { png, log, crash, crash_report }
     }
 
     pub async fn logs(
@@ -118,18 +112,19 @@ impl Engine {
     ) -> Result<(Vec<Message>, LogCursor, Option<Crash>)> {
         self.driver.observe_if_readable().await?;
         let apps = self.driver.apps();
-        let (lines, cursor) = log::recent(&*apps, &self.driver.journal, period, filter).await?;
+        let (lines, cursor) = app_log::recent(&*apps, &self.driver.journal, period, filter).await?;
         Ok((lines, cursor, self.end_request().crash))
     }
 
     pub fn device(&mut self) -> &mut dyn Device {
-        &mut *self.driver.observer.device
+        &mut *self.driver.reader.device
     }
 
     /// Ends the back end, and any recording.
     pub async fn release(&mut self) {
         self.driver.recorder = None;
-        self.driver.observer.release().await;
+        self.driver.reader.release().await;
+        (self.driver.input.pending, self.driver.input.without_effect) = (None, 0);
     }
 
     /// Ends the request, and completes its report with the listing of `seen`.
@@ -143,52 +138,39 @@ impl Engine {
         let summary = self.end_request();
         report.timing = summary.timing;
         if let Some(seen) = seen {
-            let listing = self.listing(seen, &summary);
-            report.listing =
-                Some(if in_full || summary.has_launched { listing.in_full() } else { listing });
+            report.listing = Some(self.listing(seen, &summary, in_full || summary.has_launched));
             report.timing.read = seen.ended - seen.began;
             report.backend = self.driver.abilities().await.map_or("", |it| it.backend).into();
         }
         summary.hints.iter().for_each(|hint| report.warn(hint.clone()));
-        let count = summary.waits.futile_inputs;
-        if summary.baseline.is_some() && count >= FUTILE_INPUTS_TO_WARN {
+        let count = self.driver.input.without_effect;
+        if summary.baseline.is_some() && count >= DEAD_INPUT_COUNT {
+            let warning = "changed nothing. If they should have, input may be dead.";
             let advice = self.driver.advice(Trouble::DeadInput);
-            report.warn(message![
-                "{count} inputs in a row changed nothing. If they should have, input may be dead. ",
-                advice
-            ]);
+            report.warn(message!["{count} inputs in a row {warning} ", advice]);
         }
         let timing = &mut report.timing;
         timing.total = began.elapsed();
         timing.settle = timing.total.saturating_sub(timing.act + timing.read);
-        Report { crash: summary.crash, heard_quiet: summary.waits.heard_quiet, ..report }
+        Report { crash: summary.crash, heard_quiet: summary.heard_quiet, ..report }
     }
 
     fn end_request(&mut self) -> RequestSummary {
-        let summary = self.driver.end_request();
-        let timeline = &self.driver.journal.timeline;
-        match summary.crash.clone() {
-            Some(report) if report.is_earlier => timeline.note(EventKind::Crash(report)),
-            Some(crash) => {
-                let failure = Code::AppCrashed.with(format!("{} died", crash.app_id));
-                timeline.note_error(EventKind::Crash(crash), failure);
-            }
-            None => {}
-        }
+        let summary = std::mem::take(&mut self.driver.request.summary);
+        let crash = summary.crash.or_else(|| self.driver.take_late_crash_report());
+        crash.as_ref().inspect(|crash| self.driver.journal.timeline.note_crash(crash));
         let agents = &mut self.driver.journal.seen.lock().agents;
-        RequestSummary { crash: agents.share_crash(summary.crash, summary.has_launched), ..summary }
+        RequestSummary { crash: agents.share_crash(crash, summary.has_launched), ..summary }
     }
 
-    fn listing(&self, seen: &Observation, summary: &RequestSummary) -> Listing {
+    fn listing(&self, seen: &Observation, summary: &RequestSummary, in_full: bool) -> Listing {
         let previous = self.driver.journal.seen.lock().agents.show(seen.snapshot.clone());
+        let has_changed = |old: &Observation| summary.saw_effect || !seen.since(old).is_still();
         Listing {
             screen: seen.screen().clone(),
-            changed: summary
-                .baseline
-                .as_ref()
-                .map(|baseline| summary.waits.saw_effect || !seen.since(baseline).is_still()),
-            settled: !summary.waits.not_settled,
-            previous: previous.map(|shown| shown.screen.clone()),
+            changed: summary.baseline.as_deref().map(has_changed),
+            settled: !summary.not_settled,
+            previous: previous.filter(|_| !in_full).map(|shown| shown.screen.clone()),
         }
     }
 }

@@ -1,15 +1,21 @@
-//! Sends input through the driver, and notes that it was sent.
+//! Sends input, and notes that its effect has to be waited for.
 
-use super::control::Driver;
 use super::observation::Observation;
+use super::state::Driver;
 use crate::common::prelude::*;
-use crate::device::{BETWEEN_TAPS, HeldTap, Input};
-use crate::engine::settle::table::SAFE_WAIT;
+use crate::device::{BETWEEN_TAPS, HeldTap, Input, LONGEST_LOOK};
+use crate::engine::settle::reaction::Reaction;
 use crate::engine::timeline::events::TouchMark;
-use crate::engine::touch::doubt::TouchDoubt;
+use crate::engine::touch::risk::TapRisk;
 
-pub struct FingerLook {
-    /// `None` if the read failed or came too late.
+/// How long an animation that gives no signal may go on after its change has been read.
+const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
+
+/// By our own clock, and by the one that an app's log uses.
+pub type Moment = (Instant, SystemTime);
+
+pub struct WatchedTap {
+    /// The screen while the finger was down. `None` if the read failed or came too late.
     pub seen: Option<Arc<Observation>>,
     pub has_slid_away: bool,
 }
@@ -23,90 +29,120 @@ impl Driver {
         self.send_gesture(first).await?;
         for piece in pieces {
             if let Input::Tap { .. } = piece {
-                self.observer.sleep_until(Instant::now() + BETWEEN_TAPS).await?;
+                self.sleep_until(Instant::now() + BETWEEN_TAPS).await?;
             }
+            let partly_sent = "only a part of the input was sent, so the outcome is unknown";
             self.send_gesture(piece).await.map_err(|failure| match failure.code {
                 Code::Cancelled | Code::OutcomeUnknown => failure,
-                _ => Code::OutcomeUnknown.with(format!(
-                    "only a part of the input was sent, so the outcome is unknown: {failure}"
-                )),
+                _ => Code::OutcomeUnknown.with(format!("{partly_sent}: {failure}")),
             })?;
         }
         Ok(())
     }
 
     /// Taps, and reads the screen while the finger is down. If that `is_wrong`, the finger slides
-    /// to `escape` before it lifts. `None` means that there can be no such read, and nothing was sent.
-    pub async fn tap_and_look(
+    /// away before it lifts. `None` means that there can be no such read, and nothing was sent.
+    pub async fn tap_and_watch(
         &mut self,
         tap @ HeldTap { at, hold, escape }: HeldTap,
         is_wrong: impl Fn(&Observation) -> bool + Send,
-    ) -> Result<Option<FingerLook>> {
-        self.observer.await_readiness().await?;
-        let began = (Instant::now(), SystemTime::now());
-        let Some(seen) = self.observer.look_under_finger(tap).await? else {
+    ) -> Result<Option<WatchedTap>> {
+        self.await_readiness().await?;
+        let (began, reader) = ((Instant::now(), SystemTime::now()), &mut self.reader);
+        let read = reader.limits().quickest_read();
+        self.journal.seen.note_input();
+        if read * 2 > LONGEST_LOOK || !reader.device.begin_tap(tap, reader.checked_on).await? {
             return Ok(None);
-        };
+        }
+        // The read is timed to end about when the finger is due to lift.
+        let down_at = Instant::now();
+        tokio::time::sleep_until(down_at + hold.saturating_sub(read + read / 4)).await;
+        let seen = reader.read_aside().await.filter(|_| down_at.elapsed() < LONGEST_LOOK);
         let has_slid_away = seen.as_deref().is_some_and(is_wrong);
-        let sent = self.observer.device.end_tap(has_slid_away).await;
+        let sent = reader.device.end_tap(has_slid_away).await;
         let input = match has_slid_away {
             true => Input::Drag { from: at, to: escape },
             false => Input::Tap { at, hold, count: 1, may_press: false },
         };
         self.note_gesture(&input, began, sent)?;
-        Ok(Some(FingerLook { seen, has_slid_away }))
+        Ok(Some(WatchedTap { seen, has_slid_away }))
     }
 
-    /// For a step that checks no effect of its own, the doubt is settled when the step ends.
-    pub fn note_doubt(&mut self, doubt: Option<TouchDoubt>) {
+    /// For a step that checks no effect of its own, the risk is checked when the step ends.
+    pub fn note_tap_risk(&mut self, risk: Option<TapRisk>) {
         // What had changed before the finger lifted is not the tap's effect.
-        if let (Some(TouchDoubt::Disturbed(_, under_finger)), Some(reaction)) =
-            (&doubt, &mut self.observer.pending)
-        {
-            reaction.before = Some(under_finger.clone());
+        if let (Some(TapRisk::Lost(_, seen)), Some(reaction)) = (&risk, &mut self.input.pending) {
+            reaction.before = Some(seen.clone());
         }
-        self.request.touch_doubt = doubt;
+        self.request.tap_risk = risk;
     }
 
-    /// Runs a call that changes the apps, and may change the screen up to `patience` later.
-    pub async fn change_apps<T>(
-        &mut self,
-        patience: Duration,
-        change: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        self.observe_if_readable().await?;
-        let began = (Instant::now(), SystemTime::now());
-        let outcome = change.await?;
-        let reaction = self.note_action(began);
-        (reaction.patience, reaction.counts_as_input) = (patience.max(SAFE_WAIT), false);
-        Ok(outcome)
+    /// For an effect that was seen, though not in the tree.
+    pub fn note_unlisted_effect(&mut self) {
+        (self.request.summary.saw_effect, self.input.without_effect) = (true, 0);
+    }
+
+    /// For input that had no way to show an effect, and so is no sign of dead input.
+    pub fn excuse_silence(&mut self) {
+        self.input.without_effect = 0;
+    }
+
+    /// When the screen takes touches again, if anything has held them up.
+    pub(super) fn ready_at(&self) -> Option<Instant> {
+        let change_began = self.reader.recent.change_began.filter(|_| !self.reader.is_app_quiet());
+        self.input.no_touch_before.max(change_began.map(|at| at + UNSEEN_ANIMATION))
+    }
+
+    pub(super) async fn await_readiness(&mut self) -> Result<()> {
+        self.sleep_until(self.ready_at().unwrap_or_else(Instant::now)).await
+    }
+
+    /// Notes that something was done to the device, and gives the wait that is now pending.
+    pub(super) fn note_action(&mut self, (began, at): Moment) -> &mut Reaction {
+        let (latest, now) = (self.latest(), Instant::now());
+        self.request.step_baseline = self.step_screen();
+        self.request.summary.baseline = self.first_screen();
+        let request = &mut self.request;
+        request.summary.timing.act += now - began;
+        request.step_has_acted = true;
+        (request.apps_checked_at, request.tap_risk, request.unanswered) = (None, None, None);
+        (request.acted_blind_at, request.takes_keys) = (latest.is_none().then_some(now), false);
+        self.reader.invalidate();
+        self.reader.recent.clocks.note_input();
+        self.journal.seen.note_input();
+
+        let mut journal = self.journal.lock();
+        journal.apps.is_death_on_screen = false;
+        if request.acted_at.replace(now).is_none() {
+            journal.last_action = Some(at);
+        }
+        let before = self.input.pending.take().map_or(latest, |earlier| earlier.before);
+        let is_fast = before.as_ref().is_some_and(|it| journal.apps.is_fast(it.tree()));
+        self.input.pending.insert(Reaction { is_fast, ..Reaction::new(before, request.options) })
     }
 
     async fn send_gesture(&mut self, input: Input) -> Result<()> {
-        // Animations swallow only touches.
-        let is_keys = matches!(input, Input::Text(..) | Input::Key { .. } | Input::CaretToEnd);
-        match is_keys {
-            true => self.observer.sleep_until(Instant::now()).await?,
-            false => self.observer.await_readiness().await?,
+        match input {
+            // Animations swallow only touches.
+            Input::Text(..) | Input::Key { .. } | Input::CaretToEnd => self.check_cancelled()?,
+            _ => self.await_readiness().await?,
         }
         let began = (Instant::now(), SystemTime::now());
-        let sent = self.observer.send(&input).await;
+        // Noted before it too, as a picture can be taken in mid-gesture.
+        self.journal.seen.note_input();
+        let checked_on = self.reader.checked_on.filter(|_| input.rests_on_a_read());
+        let sent = self.reader.device.send(&input, checked_on).await;
         self.note_gesture(&input, began, sent)
     }
 
-    fn note_gesture(
-        &mut self,
-        input: &Input,
-        began: (Instant, SystemTime),
-        sent: Result<()>,
-    ) -> Result<()> {
+    fn note_gesture(&mut self, input: &Input, began: Moment, sent: Result<()>) -> Result<()> {
         if sent.as_ref().is_err_and(|failure| failure.code != Code::OutcomeUnknown) {
             return sent;
         }
         let mark = TouchMark::of(input).filter(|it| self.request.touches.last() != Some(it));
         self.request.touches.extend(mark);
         let reaction = self.note_action(began);
-        reaction.expect_answer_to(input);
+        reaction.allow_for(input);
         reaction.counts_as_input &= sent.is_ok();
         sent
     }

@@ -1,14 +1,15 @@
 //! The only code that talks to the device: it sends input, and gets screens that can be trusted.
 
-pub mod control;
-pub mod input;
-pub mod observer;
-pub mod survey;
-pub mod reads;
+pub mod state;
+mod observing;
+mod input;
+mod settling;
+mod apps;
+mod point_reads;
+mod reader;
 pub mod observation;
 
-pub use self::control::{Driver, RequestSummary};
 pub use self::observation::Observation;
-pub use self::observer::Look;
-pub use self::reads::RETRY;
-pub use super::settle::reaction::SettleOptions;
+pub use self::observing::Look;
+pub use self::reader::RETRY;
+pub use self::state::Driver;

@@ -1,7 +1,7 @@
 //! One read of the screen, with its secrets masked.
 
 use crate::common::prelude::*;
-use crate::device::{ConnectionId, Mask};
+use crate::device::ConnectionId;
 use crate::screen::{Diff, Element, Kind, Node, Rect, Screen, Snapshot, Tree};
 
 #[derive(Clone)]
@@ -10,45 +10,15 @@ pub struct Observation {
     pub began: Instant,
     pub ended: Instant,
     pub connection: ConnectionId,
-    /// Whether point reads have had their say on what is on top.
-    pub is_surveyed: bool,
+    /// Whether point reads have been made to find out what is on top.
+    pub has_point_reads: bool,
     /// As the device gave it, with nothing masked.
     pub raw: Option<Arc<str>>,
     /// The nodes that show a secret: as they are masked, and as they really are.
-    unmasked: Vec<(Node, Node)>,
+    pub(super) unmasked: Vec<(Node, Node)>,
 }
 
 impl Observation {
-    /// The tree is normalised already, so masking cannot disturb a control's state.
-    pub fn new(
-        mut tree: Tree,
-        mask: &dyn Mask,
-        began: Instant,
-        connection: ConnectionId,
-        snapshot_of: impl FnOnce(Tree) -> Snapshot,
-    ) -> Observation {
-        let real = if mask.is_empty() { Vec::new() } else { tree.nodes.clone() };
-        mask.mask_tree(&mut tree);
-        let is_masked = |(shown, real): &(&Node, Node)| {
-            (&shown.label, &shown.value) != (&real.label, &real.value)
-        };
-        let masked = tree.nodes.iter().zip(real).filter(is_masked);
-        let unmasked = masked.map(|(shown, real)| (shown.clone(), real)).collect();
-        Observation {
-            snapshot: Arc::new(snapshot_of(tree)),
-            began,
-            ended: Instant::now(),
-            connection,
-            is_surveyed: false,
-            raw: None,
-            unmasked,
-        }
-    }
-
-    pub fn surveyed_as(&self, snapshot: Arc<Snapshot>) -> Observation {
-        Observation { snapshot, is_surveyed: true, ..self.clone() }
-    }
-
     pub fn since<'a>(&'a self, earlier: &'a Observation) -> Diff<'a> {
         Diff::between(&earlier.snapshot, &self.snapshot)
     }
@@ -76,22 +46,17 @@ impl Observation {
 
     /// An element's label and value as they really are, which must never be shown.
     pub fn real_texts<'a>(&'a self, element: &'a Element) -> [&'a str; 2] {
-        let is_it =
-            |shown: &Node| element.frame.encloses(shown.frame) && shown.label == element.label;
-        let source = self.unmasked.iter().find(|(shown, _)| is_it(shown));
+        let mut parts = self.unmasked.iter().filter(|(it, _)| element.frame.encloses(it.frame));
+        let source = parts.find(|(shown, _)| shown.label == element.label);
         let label = source.map_or(&element.label, |(_, real)| &real.label);
         [label.as_deref().unwrap_or_default(), self.real_value(element)]
     }
 
     /// Where a secret shows. A secure field shows its last character for a moment.
     pub fn secret_frames(&self) -> Vec<Rect> {
-        let secure = self
-            .screen()
-            .elements
-            .iter()
-            .filter(|it| it.kind == Kind::SecureTextField)
-            .map(|it| it.frame);
-        self.unmasked.iter().map(|(shown, _)| shown.frame).chain(secure).collect()
+        let secure = self.screen().elements.iter().filter(|it| it.kind == Kind::SecureTextField);
+        let masked = self.unmasked.iter().map(|(shown, _)| shown.frame);
+        masked.chain(secure.map(|it| it.frame)).collect()
     }
 
     /// Whether masking has taken this very text off the screen.

@@ -1,4 +1,4 @@
-//! What each agent has been shown of one simulator, so that one's look changes nothing for another.
+//! What each agent has been shown of one simulator, so that each has its own indexes.
 
 use crate::common::prelude::*;
 use crate::engine::report::Crash;
@@ -14,7 +14,7 @@ const MAX_NODES: usize = 200_000;
 pub struct AgentId(pub u64);
 
 impl AgentId {
-    /// For a peek. It has no view, so it changes nobody's indexes and takes nobody's news of a crash.
+    /// For a peek. It changes no agent's indexes, and uses up no agent's notice of a crash.
     pub const WATCHER: AgentId = AgentId(u64::MAX);
 }
 
@@ -26,12 +26,13 @@ pub struct AgentViews {
     views: VecDeque<AgentView>,
 }
 
+#[derive(Default)]
 struct AgentView {
     agent: AgentId,
     /// An agent whose listing was dropped must not get another's in its place.
     listing: Option<Arc<Snapshot>>,
     is_of_earlier_claim: bool,
-    /// What another agent's request found out.
+    /// A crash that another agent's request found, and that this agent has not been told of.
     unheard_crash: Option<Crash>,
 }
 
@@ -50,19 +51,14 @@ impl AgentViews {
         own.or(self.views.back())?.listing.clone()
     }
 
-    /// Gives the listing that the agent can be expected to remember.
+    /// Notes that the agent is shown a listing. Gives the previous one, if it can remember that.
     pub fn show(&mut self, listing: Arc<Snapshot>) -> Option<Arc<Snapshot>> {
         if self.asking == AgentId::WATCHER {
             return None;
         }
         let at = self.views.iter().position(|view| view.agent == self.asking);
         let earlier = at.and_then(|at| self.views.remove(at));
-        let view = AgentView {
-            agent: self.asking,
-            listing: Some(listing),
-            is_of_earlier_claim: false,
-            unheard_crash: None,
-        };
+        let view = AgentView { agent: self.asking, listing: Some(listing), ..AgentView::default() };
         push_bounded(&mut self.views, view, MAX_AGENTS);
         let mut nodes = 0;
         for (later, view) in self.views.iter_mut().rev().enumerate() {
@@ -73,24 +69,23 @@ impl AgentViews {
         earlier.filter(|view| !view.is_of_earlier_claim)?.listing
     }
 
-    /// A death is found once, by whoever looks first, and every agent at the simulator is told.
+    /// A crash is found once, by whoever looks first, and every agent at the simulator is told.
     /// Gives what this one is to be told now.
     pub fn share_crash(&mut self, found: Option<Crash>, has_launched: bool) -> Option<Crash> {
         let mut own = found.clone();
         for view in &mut self.views {
             let unheard = view.unheard_crash.take();
-            let knows_of_death = unheard.as_ref().is_none_or(|it| it.is_earlier);
-            let news =
-                found.clone().map(|it| Crash { is_earlier: it.is_earlier && knows_of_death, ..it });
+            let is_told = unheard.as_ref().is_none_or(|it| it.is_earlier);
+            let new = found.clone().map(|it| Crash { is_earlier: it.is_earlier && is_told, ..it });
             match view.agent == self.asking {
-                true => own = news.or(unheard),
-                false => view.unheard_crash = news.or(unheard.filter(|_| !has_launched)),
+                true => own = new.or(unheard),
+                false => view.unheard_crash = new.or(unheard.filter(|_| !has_launched)),
             }
         }
         own
     }
 
-    /// The next holder may go by the last one's name.
+    /// A new holder may use the last one's name, but has not seen its listings.
     pub fn begin_claim(&mut self) {
         for view in &mut self.views {
             (view.is_of_earlier_claim, view.unheard_crash) = (true, None);

@@ -5,11 +5,11 @@ use std::sync::MutexGuard;
 use tokio::sync::watch;
 
 use super::agents::AgentId;
+use super::apps::KnownApps;
 use super::placeholders::Placeholders;
 use super::secrets::Secrets;
 use super::seen::SeenStore;
 use crate::common::prelude::*;
-use crate::engine::apps::known::KnownApps;
 use crate::engine::timeline::ring::Timeline;
 use crate::screen::Element;
 

@@ -40,13 +40,11 @@ impl Placeholders {
         }
         let known = |(index, place): (usize, FieldPlace)| {
             let value = tree.nodes[index].value.as_deref()?;
-            let is_it = |it: &&Filled| {
-                it.place == place
-                    && (value.starts_with(&it.text)
-                        || it.text.starts_with(value)
-                        || value == it.placeholder)
-            };
-            Some((index, self.0.iter().rfind(is_it)?.placeholder.clone()))
+            let mut here = self.0.iter().filter(|it| it.place == place);
+            let filled = here.rfind(|it| {
+                value.starts_with(&it.text) || it.text.starts_with(value) || value == it.placeholder
+            });
+            Some((index, filled?.placeholder.clone()))
         };
         for (index, placeholder) in fields(tree).filter_map(known).collect::<Vec<_>>() {
             tree.nodes[index].placeholder.get_or_insert(placeholder);

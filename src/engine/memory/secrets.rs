@@ -13,7 +13,7 @@ use crate::screen::{Kind, Node, Tree};
 
 pub const BULLET: &str = "•";
 const SHORTEST_LONG_SECRET: usize = 4;
-/// A secret of this length is in no word by chance.
+/// A secret of this length does not occur inside a word by chance.
 const SHORTEST_RARE_SECRET: usize = 8;
 const MAX_SECRETS: usize = 256;
 
@@ -21,7 +21,8 @@ const MAX_SECRETS: usize = 256;
 pub struct Secrets {
     texts: VecDeque<Secret>,
     places: VecDeque<Place>,
-    variables: VecDeque<Variable>,
+    /// Each variable's name and text.
+    variables: VecDeque<(String, String)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -46,12 +47,6 @@ struct Place {
     piece: String,
 }
 
-#[derive(Clone)]
-struct Variable {
-    name: String,
-    text: String,
-}
-
 impl Secrets {
     /// `page` is the screen before the text is typed.
     pub fn keep(&mut self, text: &str, is_in_plain_field: bool, page: &Tree) {
@@ -70,23 +65,15 @@ impl Secrets {
     /// Notes where typing `secret` made it show, whole, in pieces, formatted or garbled. Both
     /// trees are masked already. Says whether there is now more to mask.
     pub fn learn(&mut self, secret: &str, before: &Tree, after: &Tree, is_same_page: bool) -> bool {
-        let mut masked = after.clone();
-        fn key(node: &Node) -> (Kind, &Option<String>, &Option<String>, [i64; 3]) {
-            (node.kind, &node.label, &node.value, shape(node))
-        }
+        let key = |it: &Node| (it.kind, it.label.clone(), it.value.clone(), shape(it));
         let old: HashSet<_> = before.nodes.iter().map(key).collect();
         let new = after.nodes.iter().filter(|node| !old.contains(&key(node)));
         let (mut rest, mut spelled) = (secret, Vec::new());
         for node in new.filter(|node| !node.kind.has_state() && node.kind != Kind::Key) {
             let is_field = node.kind.is_field();
-            let shown = if is_field {
-                node.value.as_ref()
-            } else {
-                node.label.as_ref().or(node.value.as_ref())
-            };
-            let Some(shown) = shown.filter(|_| node.kind != Kind::SecureTextField) else {
-                continue;
-            };
+            let shown = node.label.as_ref().filter(|_| !is_field).or(node.value.as_ref());
+            let shown = shown.filter(|_| node.kind != Kind::SecureTextField);
+            let Some(shown) = shown else { continue };
             if is_field && is_same_page && shown.contains(BULLET) {
                 self.keep_place(after, node, secret);
             } else if is_field && is_same_page {
@@ -101,16 +88,20 @@ impl Secrets {
                 rest = left;
             }
         }
-        // One new label could be a badge or a countdown. Several that spell the secret are its boxes.
+        // One new label could be a badge or a countdown. Several that spell it are a code's boxes.
         if spelled.len() > 1 || rest.is_empty() {
             spelled.into_iter().for_each(|(node, piece)| self.keep_place(after, node, piece));
         }
-        self.mask_tree(&mut masked);
-        masked
-            .nodes
-            .iter()
-            .zip(&after.nodes)
-            .any(|(a, b)| (&a.label, &a.value) != (&b.label, &b.value))
+        !self.mask_nodes(&mut after.clone()).is_empty()
+    }
+
+    /// Masks the tree, and gives each node that this changed beside its original.
+    pub fn mask_nodes(&self, tree: &mut Tree) -> Vec<(Node, Node)> {
+        let real = if self.is_empty() { Vec::new() } else { tree.nodes.clone() };
+        self.mask_tree(tree);
+        let pairs = tree.nodes.iter().zip(real);
+        let masked = pairs.filter(|(it, real)| it.label != real.label || it.value != real.value);
+        masked.map(|(shown, real)| (shown.clone(), real)).collect()
     }
 
     pub fn masked(&self, text: &str) -> String {
@@ -126,17 +117,13 @@ impl Secrets {
 
     /// A password such as "test" is part of other words by chance, as it is of "Latest".
     pub fn masked_in_label(&self, label: &str) -> String {
-        let is_apart = |secret: &str, at: usize| {
-            let is_joined =
-                |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_ascii_alphanumeric());
-            !is_joined(label[..at].chars().next_back())
-                && !is_joined(label[at + secret.len()..].chars().next())
+        let is_word = |c: char| c.is_ascii_alphanumeric();
+        let counts = |(at, secret): (usize, &str)| {
+            let (left, right) = (&label[..at], &label[at + secret.len()..]);
+            let is_joined = left.ends_with(is_word) || right.starts_with(is_word);
+            secret.len() >= SHORTEST_RARE_SECRET || !is_joined
         };
-        let shows = |Secret { text, .. }: &Secret| {
-            label
-                .match_indices(text)
-                .any(|(at, _)| text.len() >= SHORTEST_RARE_SECRET || is_apart(text, at))
-        };
+        let shows = |secret: &Secret| label.match_indices(&secret.text).any(counts);
         if self.texts.iter().any(shows) { self.masked(label) } else { label.into() }
     }
 
@@ -145,7 +132,7 @@ impl Secrets {
     }
 
     pub fn variable_of(&self, text: &str) -> Option<String> {
-        self.variables.iter().find(|it| it.text == text).map(|it| it.name.clone())
+        self.variables.iter().find(|(_, known)| known == text).map(|(name, _)| name.clone())
     }
 
     /// The same text always gets the same variable, and different texts never share one.
@@ -154,12 +141,11 @@ impl Secrets {
             return known;
         }
         let (mut name, mut number) = (wanted_name.to_owned(), 1);
-        while self.variables.iter().any(|it| it.name == name) {
+        while self.variables.iter().any(|(taken, _)| *taken == name) {
             number += 1;
             name = format!("{wanted_name}_{number}");
         }
-        let variable = Variable { name: name.clone(), text: text.into() };
-        push_bounded(&mut self.variables, variable, MAX_SECRETS);
+        push_bounded(&mut self.variables, (name.clone(), text.into()), MAX_SECRETS);
         name
     }
 
@@ -187,21 +173,15 @@ impl Secrets {
     }
 
     /// Whether all of `text`, which is the node's label or value, is a secret or a piece of one.
-    fn is_shown_by(
-        &self,
-        (app, is_landscape): (&Option<String>, bool),
-        node: &Node,
-        text: &str,
-        is_in_control: bool,
-    ) -> bool {
+    fn is_shown_by(&self, tree: &Tree, node: &Node, text: &str, is_in_control: bool) -> bool {
         let is_entered = node.kind.is_field() && node.value.as_deref() == Some(text);
         let is_here = |place: &Place| {
             let is_named = place.id.is_some() || place.label.is_some();
-            (&place.app, place.kind, &place.id) == (app, node.kind, &node.id)
+            (&place.app, place.kind, &place.id) == (&tree.app, node.kind, &node.id)
                 && place.label == node.label.clone().filter(|label| *label != place.piece)
                 && match is_named && is_entered {
                     true => place.piece.contains(text),
-                    false if place.is_landscape != is_landscape => {
+                    false if place.is_landscape != tree.bounds.is_landscape() => {
                         place.piece == text && (is_entered || !is_in_control)
                     }
                     false => place.piece == text && place.shape == shape(node),
@@ -226,27 +206,20 @@ impl Mask for Secrets {
         if self.is_empty() {
             return;
         }
-        let mut is_in_control = vec![false; tree.nodes.len()];
-        for (index, node) in tree.nodes.iter_mut().enumerate() {
-            is_in_control[index] = !(node.kind.is_plain()
-                || !node.kind.is_listed() && node.kind != Kind::Key)
-                || node.parent.is_some_and(|parent| is_in_control[parent]);
-            let mask = |text: &String| match self.is_shown_by(
-                (&tree.app, tree.bounds.is_landscape()),
-                node,
-                text,
-                is_in_control[index],
-            ) {
+        let mut in_control = vec![false; tree.nodes.len()];
+        for index in 0..tree.nodes.len() {
+            let node @ Node { kind, .. } = &tree.nodes[index];
+            let is_control = !kind.is_plain() && (kind.is_listed() || *kind == Kind::Key);
+            in_control[index] = is_control || node.parent.is_some_and(|it| in_control[it]);
+            let mask = |text: &String| match self.is_shown_by(tree, node, text, in_control[index]) {
                 true => bullets_for(text),
-                false if node.kind.is_field() => self.masked(text),
+                false if kind.is_field() => self.masked(text),
                 false => self.masked_in_label(text),
             };
             let label = node.label.as_ref().map(mask);
-            let value = if node.kind.has_state() {
-                node.value.clone()
-            } else {
-                node.value.as_ref().map(mask)
-            };
+            let state = node.value.clone().filter(|_| kind.has_state());
+            let value = state.or_else(|| node.value.as_ref().map(mask));
+            let node = &mut tree.nodes[index];
             // An identifier is the app's own word, unless the reader copied it from the text.
             if node.id == node.label {
                 node.id = label.clone();
@@ -259,11 +232,9 @@ impl Mask for Secrets {
 
     fn mask_text(&self, text: &mut String) {
         let secrets = self.texts.iter().map(|secret| &secret.text);
-        let mut found: Vec<&String> =
-            secrets.filter(|it| is_long(it) && text.contains(*it)).collect();
-        // One secret can be part of another.
-        found.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        for secret in found {
+        let found = secrets.filter(|it| is_long(it) && text.contains(*it));
+        // The longest goes first, as one secret can be part of another.
+        for secret in found.sorted_by_key(|secret| std::cmp::Reverse(secret.len())) {
             *text = text.replace(secret, &bullets_for(secret));
         }
     }

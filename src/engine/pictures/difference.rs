@@ -6,7 +6,7 @@ use image::{ImageResult, Rgb, RgbImage, imageops};
 
 use crate::screen::Rect;
 
-/// Of 255. Antialiasing and blur differ by less than this from one machine to the next.
+/// Out of 255. Antialiasing and blur differ by less than this from one machine to the next.
 const NOISE: u8 = 16;
 const GAP: u32 = 24;
 
@@ -22,14 +22,13 @@ impl Difference {
     /// Compares two pictures of the whole `screen` within `area`.
     pub fn between(old: &[u8], new: &[u8], area: Rect, screen: Rect) -> ImageResult<Difference> {
         let (old, new) = (image::load_from_memory(old)?, image::load_from_memory(new)?);
-        let pixels = |ends: [f64; 2], points: f64, pixels: u32| {
-            let [from, to] =
-                ends.map(|it| pixels.min((it / points * f64::from(pixels)).ceil() as u32));
-            from..to
+        let pixels = |from: f64, to: f64, points: f64, pixels: u32| {
+            let pixel = |at: f64| pixels.min((at / points * f64::from(pixels)).ceil() as u32);
+            pixel(from)..pixel(to)
         };
         Ok(Difference {
-            columns: pixels([area.x, area.right()], screen.width, new.width()),
-            rows: pixels([area.y, area.bottom()], screen.height, new.height()),
+            columns: pixels(area.x, area.right(), screen.width, new.width()),
+            rows: pixels(area.y, area.bottom(), screen.height, new.height()),
             old: old.into_rgb8(),
             new: new.into_rgb8(),
         })
@@ -47,13 +46,12 @@ impl Difference {
     /// The old picture, the new one, and the new one faded with its differences in red.
     pub fn picture(&self) -> RgbImage {
         let (old, new) = (&self.old, &self.new);
-        let marked =
-            RgbImage::from_fn(new.width(), new.height(), |x, y| match self.differs_at(x, y) {
-                true => Rgb([230, 0, 40]),
-                false => Rgb(new[(x, y)].0.map(|it| 200 + it / 5)),
-            });
-        let (width, height) =
-            (old.width() + 2 * (GAP + new.width()), old.height().max(new.height()));
+        let (width, height) = new.dimensions();
+        let marked = RgbImage::from_fn(width, height, |x, y| match self.differs_at(x, y) {
+            true => Rgb([230, 0, 40]),
+            false => Rgb(new[(x, y)].0.map(|it| 200 + it / 5)),
+        });
+        let (width, height) = (old.width() + 2 * (GAP + width), old.height().max(height));
         let (mut all, mut left) = (RgbImage::from_pixel(width, height, Rgb([128; 3])), 0);
         for panel in [old, new, &marked] {
             imageops::replace(&mut all, panel, left.into(), 0);

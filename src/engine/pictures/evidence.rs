@@ -7,7 +7,7 @@ use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::journal::SharedJournal;
 use crate::engine::report::Crash;
-use crate::screen::Target;
+use crate::screen::{Element, Target};
 
 const MAX_REPORT_BYTES: u64 = 512 << 10;
 
@@ -32,17 +32,12 @@ pub struct Evidence {
 impl EvidenceRequest {
     /// The indexes of the elements that match the target, or that the message suggests.
     pub fn candidates(&self, seen: &Observation) -> Vec<usize> {
-        let matches = self
-            .target
-            .as_ref()
-            .and_then(|it| seen.snapshot.find_all(it, None).ok())
-            .unwrap_or_default();
-        let elements = seen.screen().elements.iter().enumerate();
-        let candidates = elements.filter(|(_, it)| {
-            matches.iter().any(|found| found.node == it.node)
+        let matches = self.target.as_ref().and_then(|it| seen.snapshot.find_all(it, None).ok());
+        let is_candidate = |it: &Element| {
+            matches.iter().flatten().any(|found| found.node == it.node)
                 || self.message.contains(&it.to_string())
-        });
-        candidates.map(|(index, _)| index).collect()
+        };
+        seen.screen().elements.iter().positions(is_candidate).collect()
     }
 }
 

@@ -37,7 +37,7 @@ pub async fn take(
     driver: &mut Driver,
     options: ShotOptions,
 ) -> Result<(Shot, Option<Arc<Observation>>)> {
-    // A picture is wanted most when the tree cannot be read, so only marks insist on one.
+    // A picture is wanted most when the tree cannot be read, so only marks require a tree.
     let seen = match options.marks {
         true => Some(driver.observe(Look::Fresh).await?),
         false => driver.observe_if_readable().await?,
@@ -62,16 +62,20 @@ pub async fn edited(
     }
     let bounds = screen.as_ref().map(|it| it.bounds).or(display.filter(|_| width <= height));
     if options.points && bounds.is_none() {
-        bail!(
-            Unreadable,
-            [
-                "the screen's size in points is unknown while its tree cannot be read; leave out ",
-                flag("points")
-            ]
-        );
+        let why = "the screen's size in points is unknown while its tree cannot be read";
+        bail!(Unreadable, ["{why}; leave out ", flag("points")]);
     }
     let (scale_to, marked) = (bounds.filter(|_| options.points), screen.filter(|_| options.marks));
-    off_thread(Code::Device, CANNOT_EDIT, move || edit(&png, scale_to, marked)).await
+    let size = marked.as_ref().map(|it| it.bounds).or(scale_to).unwrap_or_default();
+    let edit = move || {
+        let mut canvas = canvas_of(&png, scale_to, size)?;
+        if let Some(marked) = marked {
+            mark(&mut canvas, &marked, (0..marked.elements.len()).collect());
+        }
+        let (width, height) = canvas.image.dimensions();
+        canvas::png(&canvas.image).map(|png| Shot { png, width, height, ..Shot::default() })
+    };
+    off_thread(Code::Device, CANNOT_EDIT, edit).await
 }
 
 /// For a picture that others will see: whatever holds a secret is covered, and the elements that
@@ -88,7 +92,7 @@ pub async fn take_covered(
     let (covers, chosen) = ([seen.secret_frames(), later.secret_frames()].concat(), choose(&seen));
     let screen = seen.screen().clone();
     let edit = move || {
-        let mut canvas = canvas_of(&png, Some(screen.bounds).filter(|_| points), screen.bounds)?;
+        let mut canvas = canvas_of(&png, points.then_some(screen.bounds), screen.bounds)?;
         cover(&mut canvas, &covers, screen.bounds);
         mark(&mut canvas, &screen, chosen);
         canvas::png(&canvas.image)
@@ -109,25 +113,11 @@ pub fn cover(canvas: &mut Canvas, frames: &[Rect], screen: Rect) {
     frames.iter().for_each(|frame| canvas.fill(frame.intersection(screen), 0, COVER));
 }
 
-fn edit(png: &[u8], scale_to: Option<Rect>, marked: Option<Screen>) -> ImageResult<Shot> {
-    let screen = marked.as_ref().map(|it| it.bounds).or(scale_to).unwrap_or_default();
-    let mut canvas = canvas_of(png, scale_to, screen)?;
-    if let Some(marked) = marked {
-        mark(&mut canvas, &marked, (0..marked.elements.len()).collect());
-    }
-    let (width, height) = canvas.image.dimensions();
-    Ok(Shot { png: canvas::png(&canvas.image)?, width, height, ..Shot::default() })
-}
-
 fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
-    let boxes = || {
-        indexes
-            .iter()
-            .map(|&index| (index, screen.elements[index].frame.intersection(screen.bounds)))
-    };
-    boxes().for_each(|(_, frame)| canvas.outline(frame, MARK));
-    for (index, frame) in boxes() {
-        let number = index.to_string();
+    let frame_of = |index: usize| screen.elements[index].frame.intersection(screen.bounds);
+    indexes.iter().for_each(|&index| canvas.outline(frame_of(index), MARK));
+    for index in indexes {
+        let (number, frame) = (index.to_string(), frame_of(index));
         let width = 7.0 * number.len() as f64 + 4.0;
         // Outside the box where there is room, so that it hides none of the label.
         let tag = Rect::new((frame.x - width).max(0.0), frame.y, width, 14.0);

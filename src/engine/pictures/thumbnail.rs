@@ -4,14 +4,14 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
-use image::{ImageFormat, ImageResult};
+use image::ImageFormat;
 
 use super::shot::{CANNOT_EDIT, canvas_of, cover};
 use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::seen::SeenStore;
 use crate::engine::timeline::events::ScreenId;
-use crate::screen::{Rect, canvas};
+use crate::screen::canvas;
 
 /// In pixels. A phone is about this high in points.
 const LONGEST_SIDE: u32 = 900;
@@ -32,7 +32,7 @@ pub enum Thumbnail {
     Withheld,
 }
 
-/// `read_again` is to bring about a new read if it can, and is called only if there is something to hide.
+/// `read_again` tries to get a new read. It is awaited only if there is something to hide.
 pub async fn take(
     seen: &SeenStore,
     known: Option<u64>,
@@ -48,7 +48,7 @@ pub async fn take(
     if known == Some(key) {
         return Ok(Thumbnail::Unchanged(shows(seen.live().kept_screen)));
     }
-    // A cover of an old read would stay on a screen that has changed by itself.
+    // The screen may have changed by itself, and then an old read would put covers in wrong places.
     if start.knows_secrets || !before.secret_frames().is_empty() {
         read_again.await;
     }
@@ -63,22 +63,17 @@ pub async fn take(
     let Some(after) = end.read.clone().filter(|after| !end.is_typing && is_safe(after)) else {
         return Ok(Thumbnail::Withheld);
     };
-    let (covers, bounds) =
-        ([before.secret_frames(), after.secret_frames()].concat(), after.snapshot.screen.bounds);
-    let is_ready =
-        covers.is_empty() && image::guess_format(&picture).is_ok_and(|it| it == ImageFormat::Jpeg);
-    let jpeg = match is_ready {
-        true => picture,
-        false => {
-            off_thread(Code::Device, CANNOT_EDIT, move || covered(&picture, &covers, bounds))
-                .await?
-        }
+    let covers = [before.secret_frames(), after.secret_frames()].concat();
+    let (bounds, format) = (after.screen().bounds, image::guess_format(&picture).ok());
+    let jpeg = if covers.is_empty() && format == Some(ImageFormat::Jpeg) {
+        picture
+    } else {
+        let edit = move || {
+            let mut canvas = canvas_of(&picture, Some(bounds), bounds)?;
+            cover(&mut canvas, &covers, bounds);
+            canvas::encoded(&canvas.image, ImageFormat::Jpeg)
+        };
+        off_thread(Code::Device, CANNOT_EDIT, edit).await?
     };
     Ok(Thumbnail::New { jpeg, key, shows: shows(end.kept_screen) })
-}
-
-fn covered(picture: &[u8], covers: &[Rect], bounds: Rect) -> ImageResult<Vec<u8>> {
-    let mut canvas = canvas_of(picture, Some(bounds), bounds)?;
-    cover(&mut canvas, covers, bounds);
-    canvas::encoded(&canvas.image, ImageFormat::Jpeg)
 }

@@ -1,4 +1,4 @@
-//! Limits that follow how long this device takes over a read.
+//! Time limits that scale with how long this device's reads take.
 
 use crate::common::prelude::*;
 
@@ -15,8 +15,8 @@ pub struct SettleLimits {
 
 impl SettleLimits {
     pub fn note_read(&mut self, took: Duration, nodes: usize) {
-        self.average_read =
-            Some(self.average_read.map_or(took, |average| (average * 3 + took) / 4));
+        let average = self.average_read.map_or(took, |average| (average * 3 + took) / 4);
+        self.average_read = Some(average);
         push_bounded(&mut self.last_reads, (took, nodes.max(SMALL_TREE)), READS_KEPT);
     }
 
@@ -44,9 +44,8 @@ impl SettleLimits {
     /// One slow read must not make old reads pass for recent, but a larger tree may take longer.
     pub fn quickest_read(&self) -> Duration {
         let nodes = self.last_reads.back().map_or(0, |it| it.1) as f64;
-        let scaled = |&(took, then): &(Duration, usize)| {
-            took.mul_f64((nodes / then as f64).max(1.0).powi(2))
-        };
-        self.last_reads.iter().map(scaled).min().unwrap_or_default()
+        let growth = |earlier: usize| (nodes / earlier as f64).max(1.0).powi(2);
+        let scaled = self.last_reads.iter().map(|&(took, nodes)| took.mul_f64(growth(nodes)));
+        scaled.min().unwrap_or_default()
     }
 }

@@ -1,7 +1,6 @@
 //! Decides when the screen has settled after input.
 
-pub mod waiting;
 pub mod reaction;
 pub mod table;
-pub mod tickers;
+pub mod clocks;
 pub mod limits;

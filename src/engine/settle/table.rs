@@ -9,13 +9,13 @@ pub const SAFE_WAIT: Duration = Duration::from_millis(500);
 pub const LATE_EFFECT: Duration = Duration::from_secs(3);
 /// An easing curve barely moves at its ends, and the signal notices a busy app up to 70 ms late.
 pub const USUAL_HOLD: Duration = Duration::from_millis(90);
-/// An app that stays busy with a still screen for longer than any transition is showing a spinner.
+/// No transition takes this long, so an app that is still busy with a still screen shows a spinner.
 pub const BUSY_HOLD: Duration = Duration::from_millis(1300);
 
-/// What a step allows its input. Times count from the end of the input.
+/// How long to wait for one input. Times count from the end of the input.
 #[derive(Clone, Copy)]
 pub struct Policy {
-    /// Until then, more may follow.
+    /// Keep reading for this long, unless the expected effect shows.
     pub patience: Duration,
     /// How long equal reads must span.
     pub hold: Duration,
@@ -24,10 +24,10 @@ pub struct Policy {
 
 /// What the last read shows, in the light of those before it.
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct Sample {
     /// When the read began.
     pub at: Duration,
-    /// False of an empty tree, a splash, and a read that was slow.
+    /// False for an empty tree, a splash, and a read that was slow.
     pub is_usable: bool,
     /// `None` if it differs from the read before.
     pub still_for: Option<Duration>,
@@ -50,7 +50,7 @@ pub enum Signal {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Decision {
     /// With the reason, for the log.
     ReadAgain(&'static str),
     Settled,
@@ -58,25 +58,25 @@ pub enum Verdict {
 }
 
 impl Policy {
-    pub fn judge(&self, sight: &Sight) -> Verdict {
-        let why = match sight {
-            Sight { is_usable: false, .. } => "the tree is empty, a splash, or was slow to read",
-            _ if !self.is_at_rest(sight) => "the screen has not been still for long enough",
-            Sight { has_effect: true, .. } => return Verdict::Settled,
-            _ if sight.at < self.patience => "more may follow",
-            _ => return Verdict::Settled,
+    pub fn decide(&self, sample: &Sample) -> Decision {
+        let why = match sample {
+            Sample { is_usable: false, .. } => "the tree is empty, a splash, or was slow to read",
+            _ if !self.is_at_rest(sample) => "the screen has not been still for long enough",
+            Sample { has_effect: true, .. } => return Decision::Settled,
+            _ if sample.at < self.patience => "more may follow",
+            _ => return Decision::Settled,
         };
-        if sight.at < self.cap { Verdict::ReadAgain(why) } else { Verdict::NotSettled }
+        if sample.at < self.cap { Decision::ReadAgain(why) } else { Decision::NotSettled }
     }
 
     /// The signal changes how long the screen must hold. It never replaces a second look.
-    pub fn is_at_rest(&self, sight: &Sight) -> bool {
-        let hold = match sight.signal {
+    pub fn is_at_rest(&self, sample: &Sample) -> bool {
+        let hold = match sample.signal {
             Signal::Busy | Signal::Ending => BUSY_HOLD,
             Signal::Ended => Duration::ZERO,
             Signal::Quiet | Signal::Unknown => self.hold,
         };
-        sight.still_for.is_some_and(|still_for| still_for >= hold)
+        sample.still_for.is_some_and(|still_for| still_for >= hold)
     }
 }
 
@@ -103,14 +103,14 @@ mod tests {
         for (row, (at, is_usable, still, signal, has_effect, wanted)) in
             rows.into_iter().enumerate()
         {
-            let sight =
-                Sight { at: ms(at), is_usable, still_for: still.map(ms), signal, has_effect };
-            let verdict = match policy.judge(&sight) {
-                Verdict::ReadAgain(_) => "again",
-                Verdict::Settled => "settled",
-                Verdict::NotSettled => "not settled",
+            let sample =
+                Sample { at: ms(at), is_usable, still_for: still.map(ms), signal, has_effect };
+            let decision = match policy.decide(&sample) {
+                Decision::ReadAgain(_) => "again",
+                Decision::Settled => "settled",
+                Decision::NotSettled => "not settled",
             };
-            assert_eq!(verdict, wanted, "row {row}");
+            assert_eq!(decision, wanted, "row {row}");
         }
     }
 }

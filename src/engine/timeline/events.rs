@@ -1,4 +1,4 @@
-//! What happens on a simulator, as watchers are told it. No secret is in any of it.
+//! What happens on a simulator, as it is reported to watchers. None of it holds a secret.
 
 use crate::common::prelude::*;
 use crate::device::Input;
@@ -70,13 +70,7 @@ impl TouchMark {
             Input::Swipe { from, to, .. }
             | Input::Drag { from, to }
             | Input::Carry { from, to, .. } => Some(TouchMark { from, to: Some(to) }),
-            Input::Text(..)
-            | Input::Key { .. }
-            | Input::CaretToEnd
-            | Input::Button(_)
-            | Input::Back
-            | Input::Rotate(_)
-            | Input::SetValue { .. } => None,
+            _ => None,
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct KeptScreen {
 }
 
 pub struct PackedScreen(Box<[u8]>);
+/// The screens before and after a step.
+pub type StepScreens = [Option<PackedScreen>; 2];
 
 #[derive(Default)]
 pub struct KeptScreens {

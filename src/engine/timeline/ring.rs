@@ -1,4 +1,4 @@
-//! The ring of one simulator's events. Watchers read it at their own pace, so none can hold up a step.
+//! One simulator's recent events. Watchers read them at their own pace, and never hold up a step.
 
 use std::sync::MutexGuard;
 
@@ -6,13 +6,13 @@ use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 
 use super::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId, TouchMark};
-use super::kept_screens::{KeptScreen, KeptScreens, PackedScreen};
+use super::kept_screens::{KeptScreen, KeptScreens, StepScreens};
 use crate::common::prelude::*;
 use crate::device::{Mask, Platform};
 use crate::engine::memory::secrets::Secrets;
-use crate::engine::report::StepOutcome;
+use crate::engine::report::{Crash, StepOutcome};
 
-/// A step makes two.
+/// Each step makes two events.
 pub const MAX_EVENTS: usize = 1000;
 
 /// It has a lock of its own, as the journal's is held while a large tree is worked on.
@@ -32,7 +32,7 @@ struct Ring {
     agent: Option<String>,
     running: Option<(String, Instant)>,
     last_error: Option<(Option<String>, Failure, Instant)>,
-    /// As of the last step's end. They also mask what was recorded before it was known for a secret.
+    /// As of the last step's end. Masking is done on reading, so it covers earlier events too.
     secrets: Arc<Secrets>,
 }
 
@@ -55,17 +55,17 @@ impl Timeline {
         Timeline { id: fastrand::u64(1..), ring: Mutex::default(), changes }
     }
 
-    /// A cursor of another timeline's starts at this one's beginning.
+    /// With a cursor from another timeline, it starts at the beginning of this one.
     pub fn events_after(&self, cursor: EventCursor) -> EventBatch {
         let ring = self.lock();
         let wanted = if cursor.timeline == self.id { cursor.next } else { 0 };
         let oldest = ring.next - ring.events.len() as u64;
-        let events: Vec<Event> =
-            ring.events.iter().skip(wanted.saturating_sub(oldest) as usize).cloned().collect();
-        let (cursor, secrets) =
-            (EventCursor { timeline: self.id, next: ring.next }, ring.secrets.clone());
+        let read_before = wanted.saturating_sub(oldest) as usize;
+        let events = ring.events.iter().skip(read_before).cloned().collect_vec();
+        let (next, secrets) = (ring.next, ring.secrets.clone());
         drop(ring);
         let events = events.into_iter().map(|event| masked_event(event, &secrets)).collect();
+        let cursor = EventCursor { timeline: self.id, next };
         EventBatch { lost: oldest.saturating_sub(wanted), events, cursor }
     }
 
@@ -74,32 +74,23 @@ impl Timeline {
         let ring = self.lock();
         let (KeptScreen { screen, raw }, secrets) = (ring.screens.get(id)?, ring.secrets.clone());
         drop(ring);
-        Some(KeptScreen {
-            screen: screen.and_then(|it| masked(it, &secrets)),
-            raw: raw
-                .zip(platform)
-                .and_then(|(raw, platform)| platform.masked_raw_read(raw, &*secrets).ok()),
-        })
+        let raw = raw.and_then(|raw| platform?.masked_raw_read(raw, &*secrets).ok());
+        Some(KeptScreen { screen: screen.and_then(|it| masked(it, &secrets)), raw })
     }
 
     pub fn doing(&self) -> Option<CurrentStep> {
         let ring = self.lock();
         let (step, began) = ring.running.as_ref()?;
-        Some(CurrentStep {
-            step: ring.secrets.masked(step),
-            agent: ring.agent.clone(),
-            elapsed: began.elapsed(),
-        })
+        let (step, agent) = (ring.secrets.masked(step), ring.agent.clone());
+        Some(CurrentStep { step, agent, elapsed: began.elapsed() })
     }
 
     pub fn last_error(&self) -> Option<LastError> {
         let ring = self.lock();
         let (step, failure, at) = ring.last_error.as_ref()?;
-        Some(LastError {
-            step: step.as_ref().map(|it| ring.secrets.masked(it)),
-            failure: failure.code.with(ring.secrets.masked(&failure.message)),
-            age: at.elapsed(),
-        })
+        let step = step.as_ref().map(|it| ring.secrets.masked(it));
+        let failure = failure.code.with(ring.secrets.masked(&failure.message));
+        Some(LastError { step, failure, age: at.elapsed() })
     }
 
     pub fn serve(&self, agent: Option<String>) {
@@ -107,22 +98,23 @@ impl Timeline {
     }
 
     pub fn note_fault(&self, failure: Failure) {
-        self.note_error(EventKind::Fault(failure.to_string()), failure);
+        let (mut ring, kind) = (self.lock(), EventKind::Fault(failure.to_string()));
+        ring.last_error = Some((None, failure, Instant::now()));
+        self.push(ring, kind);
+    }
+
+    pub fn note_crash(&self, crash: &Crash) {
+        let mut ring = self.lock();
+        if !crash.is_earlier {
+            let failure = Code::AppCrashed.with(format!("{} died", crash.app_id));
+            ring.last_error = Some((None, failure, Instant::now()));
+        }
+        self.push(ring, EventKind::Crash(crash.clone()));
     }
 
     /// For a change that is no event, such as one of the simulator's state.
     pub fn wake_watchers(&self) {
         self.changes.send_modify(|count| *count += 1);
-    }
-
-    pub fn note_error(&self, kind: EventKind, failure: Failure) {
-        let mut ring = self.lock();
-        ring.last_error = Some((None, failure, Instant::now()));
-        self.push(ring, kind);
-    }
-
-    pub fn note(&self, kind: EventKind) {
-        self.push(self.lock(), kind);
     }
 
     pub fn begin_step(&self, step: String) {
@@ -131,12 +123,12 @@ impl Timeline {
         self.push(ring, EventKind::StepBegan(step));
     }
 
-    /// `screens` are those before and after it. Gives the name of the second.
+    /// Gives the id of the screen after the step.
     pub fn end_step(
         &self,
         outcome: StepOutcome,
         touches: Vec<TouchMark>,
-        screens: [Option<PackedScreen>; 2],
+        screens: StepScreens,
         secrets: Secrets,
     ) -> Option<ScreenId> {
         let mut ring = self.lock();
@@ -145,10 +137,8 @@ impl Timeline {
         if let Some(failure) = outcome.failure.clone() {
             ring.last_error = Some((Some(outcome.step.clone()), failure, Instant::now()));
         }
-        self.push(
-            ring,
-            EventKind::StepEnded(Box::new(EndedStep { outcome, touches, before, after })),
-        );
+        let ended = EndedStep { outcome, touches, before, after };
+        self.push(ring, EventKind::StepEnded(Box::new(ended)));
         after
     }
 
@@ -171,11 +161,10 @@ fn masked_event(mut event: Event, secrets: &Secrets) -> Event {
         EventKind::StepBegan(text) | EventKind::Fault(text) => secrets.mask_text(text),
         EventKind::StepEnded(ended) => {
             let StepOutcome { step, effect, failure, skipped, .. } = &mut ended.outcome;
-            let texts = [Some(step), skipped.as_mut()];
-            failure
-                .iter_mut()
-                .for_each(|it| it.message = it.message.map_text(|text| secrets.masked(text)));
-            texts.into_iter().flatten().for_each(|text| secrets.mask_text(text));
+            skipped.iter_mut().chain([step]).for_each(|text| secrets.mask_text(text));
+            if let Some(Failure { message, .. }) = failure {
+                *message = message.map_text(|text| secrets.masked(text));
+            }
             *effect = effect.take().and_then(|it| masked(it, secrets));
         }
         EventKind::Crash(crash) => crash.exception.iter_mut().for_each(|it| secrets.mask_text(it)),
@@ -183,7 +172,7 @@ fn masked_event(mut event: Event, secrets: &Secrets) -> Event {
     event
 }
 
-/// Masks every string in it. It is `None` if a secret is one of the type's own words.
+/// Masks every string in it. It is `None` if a secret is the name of one of the type's variants.
 fn masked<T: Serialize + DeserializeOwned>(item: T, secrets: &Secrets) -> Option<T> {
     if secrets.is_empty() {
         return Some(item);

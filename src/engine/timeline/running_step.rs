@@ -1,7 +1,7 @@
 //! Tells watchers that a step has begun, and how it ended, even if it is cut short.
 
 use super::events::TouchMark;
-use super::kept_screens::PackedScreen;
+use super::kept_screens::{PackedScreen, StepScreens};
 use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::engine::driver::{Driver, Observation};
@@ -27,12 +27,9 @@ impl RunningStep {
     pub fn end(mut self, driver: &mut Driver, outcome: &StepOutcome) {
         let before = driver.step_screen().filter(|_| driver.step_has_acted());
         let screens = [before.as_deref().and_then(packed), self.screen_left(driver)];
-        self.note_end(
-            StepOutcome { screen: None, ..outcome.clone() },
-            std::mem::take(&mut driver.request.touches),
-            screens,
-        );
-        driver.observer.reads.show_latest(&*driver.observer.device);
+        let touches = std::mem::take(&mut driver.request.touches);
+        self.note_end(StepOutcome { screen: None, ..outcome.clone() }, touches, screens);
+        driver.reader.show_latest();
     }
 
     /// For a request that has no steps.
@@ -43,10 +40,10 @@ impl RunningStep {
 
     fn screen_left(&self, driver: &Driver) -> Option<PackedScreen> {
         let Some(seen) = driver.latest() else {
-            return PackedScreen::of(None, driver.observer.device.last_raw_read().as_deref());
+            return PackedScreen::of(None, driver.reader.device.last_raw_read().as_deref());
         };
         // A read from before the step counts if the step could have used it in place of a new one.
-        let is_recent = seen.began + driver.observer.reads.limits.freshness() >= self.began;
+        let is_recent = seen.began + driver.reader.limits().freshness() >= self.began;
         packed(&seen).filter(|_| is_recent && self.journal.seen.live().is_since_input(seen.began))
     }
 
@@ -55,12 +52,7 @@ impl RunningStep {
         StepOutcome { step, failure, duration: self.began.elapsed(), ..StepOutcome::default() }
     }
 
-    fn note_end(
-        &mut self,
-        outcome: StepOutcome,
-        touches: Vec<TouchMark>,
-        screens: [Option<PackedScreen>; 2],
-    ) {
+    fn note_end(&mut self, outcome: StepOutcome, touches: Vec<TouchMark>, screens: StepScreens) {
         let secrets = self.journal.lock().secrets.clone();
         let knows_secrets = !secrets.is_empty();
         let left = self.journal.timeline.end_step(outcome, touches, screens, secrets);

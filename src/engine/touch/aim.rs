@@ -1,14 +1,13 @@
-//! From a target to an element that a point read has just found at its point.
+//! Resolves a target to an element, and confirms with a point read that a touch would reach it.
 
 use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
-use crate::engine::settle::tickers::TICK;
+use crate::engine::settle::clocks::TICK;
 use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
 
 /// How many other parts of an element are tried, when its point is covered.
 const PARTS_TRIED: usize = 3;
-
 /// How often an aim is taken anew because its reads were too slow.
 const REREADS: usize = 5;
 
@@ -37,11 +36,9 @@ async fn at_resolved(driver: &mut Driver, target: &Target, resolve: Resolver) ->
     refuse_secrets(driver, target, None)?;
     let shown = driver.shown_listing();
     // A point read cannot tell one row's button from another's, so only a new read will do.
-    if matches!(target.selector, Selector::Index(_))
-        || target.nth.is_some()
-        || target.near.is_some()
-    {
-        driver.observer.reads.void();
+    let is_index = matches!(target.selector, Selector::Index(_));
+    if is_index || target.nth.is_some() || target.near.is_some() {
+        driver.reader.invalidate();
     }
     at(driver, |snapshot| resolve(snapshot, target, shown.as_deref())).await
 }
@@ -62,10 +59,9 @@ pub async fn at(
             Ok(aim) if driver.await_sequel(&aim.seen, Some(&aim.element)).await? => continue,
             Ok(aim) if is_current(driver, &aim).await? => return Ok(aim),
             Ok(_) if rereads.next().is_some() => continue,
-            Ok(aim) => bail!(
+            Ok(Aim { element, .. }) => bail!(
                 Timeout,
-                "no read was quick enough to show where {} is now, so nothing was sent; try again when the machine is less busy",
-                aim.element
+                "no read was quick enough to show where {element} is now, so nothing was sent; try again when the machine is less busy"
             ),
             Err(failure) => failure,
         };
@@ -78,14 +74,14 @@ pub async fn at(
 
 /// After a slow read or point read, a quick one must show that nothing has changed.
 async fn is_current(driver: &mut Driver, aim: &Aim) -> Result<bool> {
-    if !driver.is_too_old(&aim.seen) {
+    if !driver.reader.is_too_old(&aim.seen) {
         return Ok(true);
     }
     let now = driver.observe(Look::Now).await?;
-    Ok(now.is_same_as(&aim.seen) && !driver.is_too_old(&now))
+    Ok(now.is_same_as(&aim.seen) && !driver.reader.is_too_old(&now))
 }
 
-/// An index is stale for good, unless what has changed turns out to be a clock.
+/// A stale index stays stale, unless what has changed turns out to be a clock.
 pub fn is_worth_waiting(
     driver: &Driver,
     failure: &Failure,
@@ -107,68 +103,53 @@ pub fn chooser<F: Fn(&Snapshot) -> Result<&Element>>(choose: F) -> F {
     choose
 }
 
-/// Whether waiting may cure it.
+/// Whether the failure may go away with waiting.
 pub fn may_pass(failure: &Failure) -> bool {
     matches!(failure.code, Code::NotFound | Code::OffScreen | Code::Covered | Code::Disabled)
 }
 
-/// What `choose` wants, if a touch could reach it now, enabled or not. Every step that says that
-/// an element is on screen has this evidence.
+/// What `choose` wants, if a touch could reach it now, enabled or not. Every step that reports an
+/// element as on screen goes through this check.
 pub async fn on_screen(
     driver: &mut Driver,
     mut seen: Arc<Observation>,
     choose: &(impl Fn(&Snapshot) -> Result<&Element> + Sync),
 ) -> Result<Aim> {
-    // A refusal must not rest on a presumption, or on an answer from some time ago.
-    let is_doubtful = |why: &Failure| {
-        why.code == Code::Covered
-            || seen.snapshot.question.is_some() && why.code != Code::StaleIndex
-    };
-    if choose(&seen.snapshot).is_err_and(|why| is_doubtful(&why)) {
+    // Before failing, repeat the point reads, as what is on top may be a guess or out of date.
+    let is_guess = |code| seen.snapshot.question.is_some() && code != Code::StaleIndex;
+    if choose(&seen.snapshot).is_err_and(|why| why.code == Code::Covered || is_guess(why.code)) {
         seen = driver.observe(Look::Closer).await?;
     }
     let mut element = choose(&seen.snapshot)?.clone();
     let (whole, mut tries) = (element.visible, 1..=PARTS_TRIED);
     loop {
-        let obstacle = match driver.observer.hit_test(&seen, &element).await? {
+        let at = element.point;
+        let obstacle = match driver.reader.hit_test(&seen, &element).await? {
             Hit::Target { disabled } => {
                 element.disabled |= disabled;
                 return Ok(Aim { element, seen });
             }
             Hit::Blind => return Ok(Aim { element, seen }),
             Hit::Other(obstacle) => obstacle,
-            Hit::Nothing => bail!(
-                Covered,
-                [
-                    format!(
-                        "{element} is listed, but a check found nothing at {}; ",
-                        element.point
-                    ),
-                    Advice::Shot,
-                    " shows what is there"
-                ]
-            ),
+            Hit::Nothing => {
+                let why = format!("{element} is listed, but a check found nothing at {at}; ");
+                bail!(Covered, [why, Advice::Shot, " shows what is there"])
+            }
         };
         let free = element.visible.without(obstacle.frame);
         if free == element.visible || !free.is_touchable_part_of(whole) || tries.next().is_none() {
-            bail!(Covered, "{element} is covered by {} at {}", obstacle.name, element.point);
+            bail!(Covered, "{element} is covered by {} at {at}", obstacle.name);
         }
         element = element.touched_in(free);
     }
 }
 
 /// The screen is masked as it is read, so a secret would seem to be gone, or match something else.
-/// Only `seen` can tell that of a short one.
+/// A short secret can be recognised only with `seen`.
 pub fn refuse_secrets(driver: &Driver, target: &Target, seen: Option<&Observation>) -> Result<()> {
-    target
-        .near
-        .iter()
-        .chain(&target.within)
-        .try_for_each(|it| refuse_secret_text(driver, it, seen))?;
-    match &target.selector {
-        Selector::Text(text) => refuse_secret_text(driver, text, seen),
-        Selector::Index(_) | Selector::Point(_) | Selector::Id(_) => Ok(()),
-    }
+    let text = if let Selector::Text(text) = &target.selector { Some(text) } else { None };
+    let mut texts = target.near.iter().chain(&target.within).chain(text);
+    texts.try_for_each(|text| refuse_secret_text(driver, text, seen))
 }
 
 pub fn refuse_secret_text(driver: &Driver, text: &str, seen: Option<&Observation>) -> Result<()> {

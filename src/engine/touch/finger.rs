@@ -2,7 +2,7 @@
 //! it begins, so a finger that came down on the wrong thing can still slide away.
 
 use super::aim::{self, Aim};
-use super::doubt::TouchDoubt;
+use super::risk::TapRisk;
 use crate::common::prelude::*;
 use crate::device::{HeldTap, Input};
 use crate::engine::driver::{Driver, Observation};
@@ -29,22 +29,15 @@ pub async fn tap(driver: &mut Driver, mut aim: Aim) -> Result<Aim> {
         info!("a touch was cancelled, as its element had moved");
         aim = aim_again(driver, &aim).await?;
     }
-    bail!(
-        NotVerified,
-        "{} kept moving from under the finger, so each touch was cancelled",
-        aim.element
-    )
+    let element = aim.element;
+    bail!(NotVerified, "{element} kept moving from under the finger, so each touch was cancelled")
 }
 
-/// For `doctor`: cancels a touch whatever the look shows. Says whether the look came in time.
+/// For `doctor`: cancels a touch whatever the read shows. Says whether the read came in time.
 pub async fn rehearse_cancelling(driver: &mut Driver, aim: &Aim) -> Result<bool> {
-    let Some(look) = driver.tap_and_look(held_tap(aim), |_| true).await? else {
-        bail!(
-            Unsupported,
-            "this back end cannot read the screen during a touch, so it looks after it"
-        );
-    };
-    Ok(look.has_slid_away)
+    let why = "this back end cannot read the screen during a touch, so it looks after it";
+    let tap = driver.tap_and_watch(held_tap(aim), |_| true).await?;
+    tap.map(|it| it.has_slid_away).ok_or(Code::Unsupported.with(why))
 }
 
 /// Says whether the finger lifted on the element.
@@ -55,24 +48,21 @@ async fn try_tap(driver: &mut Driver, aim: &Aim) -> Result<bool> {
     let input = input_for(driver, aim).await?;
     let is_displaced = |now: &Observation| {
         let [before, now] = comparable(seen, now);
-        before.find_again(element).is_some_and(|it| {
-            now.has_displaced(&before, &Element { point: element.point, ..it.clone() })
-        })
+        let as_touched = |it: &Element| Element { point: element.point, ..it.clone() };
+        before.find_again(element).is_some_and(|it| now.has_displaced(&before, &as_touched(it)))
     };
     // Sliding away could press another of the alert's buttons.
     let may_slide = !(seen.screen().alert && driver.conventions().alerts_follow_finger);
     let look = match input {
-        Input::Tap { .. } if may_slide => driver.tap_and_look(held_tap(aim), is_displaced).await?,
+        Input::Tap { .. } if may_slide => driver.tap_and_watch(held_tap(aim), is_displaced).await?,
         _ => None,
     };
-    if look.is_none() {
-        driver.send(input).await?;
-    }
-    let doubt = match look {
+    match &look {
         Some(look) if look.has_slid_away => return Ok(false),
-        look => doubt_after(aim, look.and_then(|it| it.seen)),
-    };
-    driver.note_doubt(doubt);
+        Some(_) => {}
+        None => driver.send(input).await?,
+    }
+    driver.note_tap_risk(risk_of(aim, look.and_then(|it| it.seen)));
     Ok(true)
 }
 
@@ -82,34 +72,28 @@ async fn input_for(driver: &mut Driver, Aim { element, seen }: &Aim) -> Result<I
     Ok(match element.point_is_estimate || is_in_gesture_area {
         true if driver.abilities().await?.has_actions => Input::Press { at: element.point },
         true if is_in_gesture_area => {
-            let scroll = format!(
-                "scroll down --to {}",
-                seen.snapshot.stable_target(element).in_shell_words()
-            );
+            let target = seen.snapshot.stable_target(element).in_shell_words();
+            let scroll = step(format!("scroll down --to {target}"));
             let area = driver.conventions().gesture_area;
-            bail!(
-                OffScreen,
-                ["{element} shows only under the {area}; ", step(scroll), " reaches it"]
-            )
+            bail!(OffScreen, ["{element} shows only under the {area}; ", scroll, " reaches it"])
         }
         _ => Input::Tap { at: element.point, hold: HOLD, count: 1, may_press: true },
     })
 }
 
-/// The escape is along the list and never across a row, and upwards if it can: a pull refreshes, or closes a sheet.
+/// The finger escapes along the list, never across a row. It goes upwards if it can, because a
+/// pull downwards refreshes a list or closes a sheet.
 fn held_tap(Aim { element, seen }: &Aim) -> HeldTap {
     let (frame, bounds) = (element.visible, seen.screen().bounds);
-    let y = match frame.y - ESCAPE {
-        above if above >= 10.0 => above,
-        _ => (frame.bottom() + ESCAPE).min(bounds.height - 10.0),
-    };
+    let (above, below) = (frame.y - ESCAPE, frame.bottom() + ESCAPE);
+    let y = if above >= 10.0 { above } else { below.min(bounds.height - 10.0) };
     HeldTap { at: element.point, hold: HOLD, escape: Point { y: y as i32, ..element.point } }
 }
 
-fn doubt_after(aim: &Aim, under_finger: Option<Arc<Observation>>) -> Option<TouchDoubt> {
+fn risk_of(aim: &Aim, under_finger: Option<Arc<Observation>>) -> Option<TapRisk> {
     let element = aim.element.clone();
     let Some(now) = under_finger else {
-        return Some(TouchDoubt::Unwatched(element, aim.seen.clone()));
+        return Some(TapRisk::WrongRow(element, aim.seen.clone()));
     };
     let [before, after] = comparable(&aim.seen, &now);
     let diff = Diff::between(&before, &after);
@@ -122,7 +106,7 @@ fn doubt_after(aim: &Aim, under_finger: Option<Arc<Observation>>) -> Option<Touc
             !element.frame.overlaps(old.frame) && (old.point.y != new.point.y || !old.is(new))
         });
     let is_disturbed = !is_its_effect && (diff.text || diff.has_lost_words() || has_moved_others);
-    is_disturbed.then_some(TouchDoubt::Disturbed(element, now))
+    is_disturbed.then_some(TapRisk::Lost(element, now))
 }
 
 /// There is no time for point reads under the finger, so what they showed before is set aside.
@@ -133,14 +117,10 @@ fn comparable(before: &Observation, now: &Observation) -> [Arc<Snapshot>; 2] {
         .map(|it| if is_known { it.snapshot.clone() } else { it.snapshot.unsurveyed().into() })
 }
 
-/// By the element's identity alone: its label may by now mean another page's button.
+/// Finds the element by its identity alone, as its label may now match a button on another page.
 async fn aim_again(driver: &mut Driver, old: &Aim) -> Result<Aim> {
-    let has_left = || {
-        Code::StaleIndex.with(format!(
-            "{} left as the finger came down, so the touch was cancelled; use the new listing",
-            old.element
-        ))
-    };
-    aim::at(driver, |now| now.find_same(&old.seen.snapshot, &old.element).ok_or_else(has_left))
-        .await
+    let Aim { element, seen } = old;
+    let why = "left as the finger came down, so the touch was cancelled; use the new listing";
+    let has_left = || Code::StaleIndex.with(format!("{element} {why}"));
+    aim::at(driver, |now| now.find_same(&seen.snapshot, element).ok_or_else(has_left)).await
 }

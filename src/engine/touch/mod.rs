@@ -2,4 +2,4 @@
 
 pub mod finger;
 pub mod aim;
-pub mod doubt;
+pub mod risk;

@@ -15,6 +15,7 @@ const MOST_FOCUS_TAPS: usize = 3;
 const FEWEST_BOXES: usize = 4;
 /// Others have measured 25 to 80 ms from a tap until the tree changes.
 const PROMPT_FOCUS: Duration = Duration::from_millis(120);
+const NOT_FOCUSED: &str = "did not take the keyboard focus, so nothing was typed";
 
 /// Taps a field, and makes sure that keys would not go to another.
 pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
@@ -24,13 +25,13 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     let shown = shown.as_deref();
     let aim = aim::at(driver, |now| match now.resolve(&as_field, shown) {
         Err(missing) if missing.code == Code::NotFound && target.kind.is_none() => {
-            wrapper(now, target, shown).ok_or(missing)
+            inside(now, target, shown).ok_or(missing)
         }
-        // A hidden field is as wide as others, whereas a tab of that name is not.
+        // An exact match may be a view that hides a field, if it is wide. A tab is narrow.
         Ok(field) if target.kind.is_none() && target.is_part_of(field) => {
             let whole = Target { matching: Matching::Exact, ..target.clone() };
             let is_wide = |it: &&Element| it.frame.width * 2.0 > field.frame.width;
-            Ok(wrapper(now, &whole, shown).filter(is_wide).unwrap_or(field))
+            Ok(inside(now, &whole, shown).filter(is_wide).unwrap_or(field))
         }
         found => found,
     });
@@ -50,27 +51,25 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     if !aim.seen.tree().reports_focus {
         return focus_unseen(driver, aim).await;
     }
-    // Keys are lost while a keyboard slides in, so only one that is up and stays put can be typed on at once.
+    // Keys are lost while a keyboard slides in, so type at once only if it is up and stays put.
     let has_only_moved_focus = |now: &Observation| {
         !now.since(&aim.seen).moved && now.snapshot.find_again(field).is_some_and(|it| it.focused)
     };
     if aim.seen.screen().keyboard
         && let Some(seen) = driver.glimpse(PROMPT_FOCUS, has_only_moved_focus).await?
     {
-        driver.observer.takes_keys = true;
+        driver.request.takes_keys = true;
         return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
     }
     let seen = driver.act([], |now| focused(now).is_some()).await?;
     // A search bar can give way to a new field when it is tapped.
     let field = match (seen.snapshot.find_again(field), focused(&seen)) {
         (Some(now), _) if now.focused => now,
-        (Some(now), Some(other)) if boxes(&seen, now).iter().any(|it| it.node == other.node) => {
-            other
-        }
+        (Some(now), Some(next)) if boxes(&seen, now).iter().any(|it| it.node == next.node) => next,
         (None, Some(successor)) if successor.kind == field.kind => successor,
         // Not every reader that has traits marks the focus, but a keyboard that rises shows it.
         (Some(now), None) if seen.screen().keyboard && !aim.seen.screen().keyboard => now,
-        _ => bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed"),
+        _ => bail!(NotVerified, "{field} {NOT_FOCUSED}"),
     };
     Ok((field.clone(), seen))
 }
@@ -84,9 +83,7 @@ async fn focus_unseen(driver: &mut Driver, mut aim: Aim) -> Result<(Element, Arc
         match seen.snapshot.follow(before, &field) {
             Some(now) if now.frame.contains(field.point) => return Ok((now.clone(), seen)),
             Some(_) => {}
-            None => {
-                bail!(NotVerified, "{field} did not take the keyboard focus, so nothing was typed")
-            }
+            None => bail!(NotVerified, "{field} {NOT_FOCUSED}"),
         }
         let again = aim::at(driver, |now| listed(now, now.follow(before, &field), &field)).await?;
         aim = finger::tap(driver, again).await?;
@@ -94,18 +91,14 @@ async fn focus_unseen(driver: &mut Driver, mut aim: Aim) -> Result<(Element, Arc
     bail!(NotVerified, "{} kept moving, so nothing was typed", aim.element)
 }
 
-/// `found` is `field` in this read, which may have it out of reach.
+/// Fails unless `found`, which is `field` in this read, is listed and so can be touched.
 fn listed<'a>(now: &Snapshot, found: Option<&'a Element>, field: &Element) -> Result<&'a Element> {
     let is_listed = |it: &&Element| now.screen.elements.iter().any(|shown| shown.node == it.node);
     found.filter(is_listed).ok_or_else(|| Code::OffScreen.with(format!("{field} is out of reach")))
 }
 
 /// The field inside the view that the target names, or else that view, which may hide one.
-fn wrapper<'a>(
-    now: &'a Snapshot,
-    target: &Target,
-    shown: Option<&Snapshot>,
-) -> Option<&'a Element> {
+fn inside<'a>(now: &'a Snapshot, target: &Target, shown: Option<&Snapshot>) -> Option<&'a Element> {
     let view = now.resolve(&Target { kind: Some(Kind::Other), ..target.clone() }, shown).ok()?;
     let is_inside = |it: &&Element| it.kind.is_field() && view.frame.encloses(it.frame);
     Some(now.screen.elements.iter().find(is_inside).unwrap_or(view))
@@ -115,20 +108,15 @@ async fn focus_wrapper(driver: &mut Driver, aim: &Aim) -> Result<(Element, Arc<O
     let view = &aim.element;
     let seen = driver.observe(Look::Ready).await?;
     let now = seen.snapshot.find_again(view);
-    match focused(&seen) {
+    let why = match focused(&seen) {
         Some(field) if now.is_none_or(|now| now.frame.overlaps(field.frame)) => {
-            Ok((field.clone(), seen))
+            return Ok((field.clone(), seen));
         }
-        Some(other) => bail!(
-            NotVerified,
-            "{view} was tapped, but {other} has the keyboard focus, so nothing was typed"
-        ),
-        None if !seen.since(&aim.seen).title => Ok((now.unwrap_or(view).clone(), seen)),
-        None => bail!(
-            NotVerified,
-            "{view} was tapped and another page came up, so it is no field and nothing was typed"
-        ),
-    }
+        None if !seen.since(&aim.seen).title => return Ok((now.unwrap_or(view).clone(), seen)),
+        Some(other) => format!("{view} was tapped, but {other} has the keyboard focus, so"),
+        None => format!("{view} was tapped and another page came up, so it is no field and"),
+    };
+    bail!(NotVerified, "{why} nothing was typed")
 }
 
 /// Gives a read that shows what is left: nothing, the placeholder, or what the app insists on.
@@ -139,37 +127,30 @@ pub async fn erase(
     pace: Pace,
 ) -> Result<Arc<Observation>> {
     let old = &whole_text(seen, field);
-    // A placeholder stays too, but it has words.
+    // How much of the old text is left. If all of it is, and it has words, it is the placeholder.
     let remnant = |now: &Observation| {
-        let left =
-            &now.snapshot.find_again(field).map(|it| whole_text(now, it)).unwrap_or_default();
+        let left = &whole_text(now, now.snapshot.find_again(field)?);
         let is_remnant = readback::only_lacks("", left, old)
             && (left != old || !old.contains(char::is_alphanumeric));
-        if is_remnant { left.chars().count() } else { 0 }
+        (is_remnant && !left.is_empty()).then(|| left.chars().count())
     };
-    send_erasure(driver, field, old.chars().count(), pace).await?;
+    delete(driver, field, old.chars().count(), pace).await?;
     let mut now = driver.observe(Look::Now).await?;
-    if remnant(&now) > 0 {
+    if remnant(&now).is_some() {
         // The app may still be catching up.
         now = driver.observe(Look::Settled).await?;
     }
     // Hurried backspaces get lost as other keys do.
     for pace in [Pace::Careful, Pace::Slow] {
-        if remnant(&now) > 0 {
-            send_erasure(driver, field, remnant(&now), pace).await?;
-            now = driver.observe(Look::Settled).await?;
-        }
+        let Some(length) = remnant(&now) else { break };
+        delete(driver, field, length, pace).await?;
+        now = driver.observe(Look::Settled).await?;
     }
     Ok(now)
 }
 
 /// Selecting all would be shorter, but Command-A is Command-Q on a French keyboard.
-async fn send_erasure(
-    driver: &mut Driver,
-    field: &Element,
-    length: usize,
-    pace: Pace,
-) -> Result<()> {
+async fn delete(driver: &mut Driver, field: &Element, length: usize, pace: Pace) -> Result<()> {
     if length > LONGEST_BY_KEYS && driver.abilities().await?.has_actions {
         let emptying = set_value(driver, field, String::new()).await?;
         return driver.send(emptying).await;
@@ -182,11 +163,6 @@ async fn send_erasure(
 
 pub async fn backspace(driver: &mut Driver, times: usize, pace: Pace) -> Result<()> {
     driver.send(Input::Key { key: Key::Backspace, times, pace }).await
-}
-
-/// The input that types printable ASCII.
-pub fn keys(text: &str, pace: Pace) -> Vec<Input> {
-    vec![Input::Text(text.into(), pace)]
 }
 
 /// The input that sets the field's value, at a point that has just been checked.
@@ -205,7 +181,15 @@ pub async fn is_empty(
     if value.is_empty() || field.kind == Kind::SecureTextField && readback::bullets(value) == 0 {
         return Ok(Some(true));
     }
-    Ok(driver.placeholder_of(field).await?.map(|placeholder| placeholder == *value))
+    Ok(placeholder(driver, field).await?.map(|placeholder| placeholder == *value))
+}
+
+/// What a field shows while it is empty, if the device can say.
+pub async fn placeholder(driver: &mut Driver, field: &Element) -> Result<Option<String>> {
+    match &field.placeholder {
+        Some(known) => Ok(Some(known.clone())),
+        None => driver.reader.device.read_placeholder(field.point).await,
+    }
 }
 
 /// What a field holds, or all of the boxes of its code.
@@ -244,18 +228,16 @@ pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Ve
         let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
         Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })
     };
-    let mut changes: Vec<_> =
-        fields(before).filter_map(change).filter(|it| it.was != it.is).collect();
+    let changes = fields(before).filter_map(change).filter(|it| it.was != it.is).collect_vec();
+    let Some(first) = changes.first() else { return changes };
     // The later boxes of a code can enter the tree only when the text reaches them.
-    if let [FieldChange { field: first, .. }, ..] = changes[..] {
-        let is_new = |new: &&Element| fields(before).all(|old| !old.frame.coincides(new.frame));
-        let boxes =
-            fields(after).filter(|it| are_in_line(first, it) && !after.real_value(it).is_empty());
-        let boxes = boxes.filter(|it| changes.iter().all(|known| known.field.node != it.node));
-        let filled = |field| FieldChange { field, was: "", is: after.real_value(field) };
-        changes.extend(boxes.filter(is_new).map(filled).collect::<Vec<_>>());
-    }
-    changes
+    let boxes = fields(after).filter(|new| {
+        are_in_line(first.field, new)
+            && changes.iter().all(|known| known.field.node != new.node)
+            && fields(before).all(|old| !old.frame.coincides(new.frame))
+    });
+    let boxes = boxes.map(|field| FieldChange { field, was: "", is: after.real_value(field) });
+    changes.iter().copied().chain(boxes.filter(|it| !it.is.is_empty())).collect()
 }
 
 fn are_in_line(a: &Element, b: &Element) -> bool {

@@ -1,13 +1,13 @@
 //! Types into a field that the tree does not show: one inside an accessible view, or behind the
 //! boxes of a code. The only evidence is text that newly appears.
 
-use super::fields::{backspace, keys};
+use super::fields::backspace;
+use super::line::Line;
 use super::readback;
-use super::run::{Entered, Entry, Placement, mask_what_it_became};
-use super::text::TextResult;
+use super::text::{Entered, TextResult};
 use crate::common::prelude::*;
 use crate::device::{Input, Pace};
-use crate::engine::driver::{Driver, Look, Observation};
+use crate::engine::driver::{Look, Observation};
 use crate::screen::{Element, Kind, Stability};
 
 /// Keys get lost while the keyboard slides in, and here no loss could be seen.
@@ -15,100 +15,83 @@ const KEYBOARD_SLIDE: Duration = Duration::from_millis(600);
 /// How much is erased of a text whose length cannot be read.
 const UNSEEN_LENGTH: usize = 48;
 
-pub async fn enter(
-    driver: &mut Driver,
-    entry: Entry<'_>,
-    seen: &Arc<Observation>,
-    view: Option<&Element>,
-) -> Result<Entered> {
-    if !entry.has_keys() {
-        bail!(
-            Unsupported,
-            "text beyond ASCII has no keys, and the field is hidden, so its value cannot be set"
-        );
-    }
-    driver.pause_until(Instant::now() + KEYBOARD_SLIDE).await?;
-    let mut before = seen.clone();
-    if entry.placement == Placement::Replace {
-        let shown = view.map_or(0, |view| seen.real_texts(view).concat().chars().count());
-        driver.send(Input::CaretToEnd).await?;
-        let typed = driver.journal.lock().longest_unseen_text;
-        backspace(driver, UNSEEN_LENGTH.max(shown).max(typed), Pace::Quick).await?;
-        before = driver.observe(Look::Ready).await?;
-    }
-    let mut paces = [Pace::Careful, Pace::Slow].into_iter().peekable();
-    loop {
-        let inputs = keys(entry.text, paces.next().unwrap_or(Pace::Slow));
-        let after = driver.act(inputs, |now| shows_anew(&before, now, entry.text)).await?;
-        let after = mask_what_it_became(driver, entry, &before, after).await?;
-        match (strays(entry, view, &before, &after), paces.peek()) {
-            (None, _) => {
-                let entered = verdict(entry, view, &before, &after)?;
+impl Line<'_> {
+    pub async fn enter_hidden(
+        &mut self,
+        seen: &Arc<Observation>,
+        view: Option<&Element>,
+    ) -> Result<Entered> {
+        if !self.has_keys() {
+            let why = "the field is hidden, so its value cannot be set";
+            bail!(Unsupported, "text beyond ASCII has no keys, and {why}");
+        }
+        self.driver.pause_until(Instant::now() + KEYBOARD_SLIDE).await?;
+        let (text, mut before) = (self.text, seen.clone());
+        if self.replaces() {
+            let shown = view.map_or(0, |view| seen.real_texts(view).concat().chars().count());
+            self.driver.send(Input::CaretToEnd).await?;
+            let typed = self.driver.journal.lock().longest_unseen_text;
+            backspace(self.driver, UNSEEN_LENGTH.max(shown).max(typed), Pace::Quick).await?;
+            before = self.driver.observe(Look::Ready).await?;
+        }
+        for pace in [Pace::Careful, Pace::Slow] {
+            let keys = [Input::Text(text.into(), pace)];
+            let after = self.driver.act(keys, |now| shows_anew(&before, now, text)).await?;
+            let after = self.mask_what_it_became(&before, after).await?;
+            let Some(count) = view.and_then(|it| mistyped(text, it, &before, &after)) else {
+                let entered = self.hidden_result(view, &before, &after)?;
                 if matches!(entered.result, TextResult::Unverified) {
-                    note_unseen(driver, entry);
+                    self.note_unseen();
                 }
                 return Ok(entered);
-            }
-            (Some(count), Some(_)) => backspace(driver, count, Pace::Slow).await?,
-            (Some(_), None) => {
-                bail!(NotVerified, "the screen shows only a part of what was entered")
+            };
+            if pace == Pace::Careful {
+                let count = if self.replaces() { text.len() } else { count };
+                backspace(self.driver, count, Pace::Slow).await?;
+                before = self.driver.observe(Look::Ready).await?;
             }
         }
-        before = driver.observe(Look::Ready).await?;
+        bail!(NotVerified, "the screen shows only a part of what was entered")
     }
-}
 
-fn note_unseen(driver: &mut Driver, entry: Entry<'_>) {
-    driver.excuse_silence();
-    let longest = &mut driver.journal.lock().longest_unseen_text;
-    *longest = match entry.placement {
-        Placement::Replace => entry.text.len().max(*longest),
-        Placement::AtCaret => entry.text.len() + *longest,
-    };
-}
+    pub fn hidden_result(
+        &self,
+        view: Option<&Element>,
+        before: &Observation,
+        after: &Observation,
+    ) -> Result<Entered> {
+        let result = if shows_anew(before, after, self.text) {
+            TextResult::Exact
+        } else if after.since(before).title {
+            TextResult::ScreenMovedOn
+        } else if before.tree().keyboard.is_some() {
+            TextResult::Unverified
+        } else if view.is_some() {
+            let why = "typed, not verified: no keyboard came up and no text shows";
+            bail!(NotVerified, ["{why}; ", Advice::Shot, " shows whether it arrived"]);
+        } else {
+            let why = "the keys were sent, but no field shows them";
+            bail!(NotVerified, ["{why}; tap a field first, or use ", step("fill")]);
+        };
+        Ok(Entered { field: view.cloned(), result, secure_field: None })
+    }
 
-pub fn verdict(
-    entry: Entry<'_>,
-    view: Option<&Element>,
-    before: &Observation,
-    after: &Observation,
-) -> Result<Entered> {
-    let result = if shows_anew(before, after, entry.text) {
-        TextResult::Exact
-    } else if after.since(before).title {
-        TextResult::ScreenMovedOn
-    } else if before.tree().keyboard.is_some() {
-        TextResult::Unverified
-    } else if view.is_some() {
-        bail!(
-            NotVerified,
-            [
-                "typed, not verified: no keyboard came up and no text shows; ",
-                Advice::Shot,
-                " shows whether it arrived"
-            ]
-        );
-    } else {
-        bail!(
-            NotVerified,
-            [
-                "the keys were sent, but no field shows them; tap a field first, or use ",
-                step("fill")
-            ]
-        );
-    };
-    Ok(Entered { field: view.cloned(), result, secure_field: None })
+    fn note_unseen(&mut self) {
+        self.driver.excuse_silence();
+        let longest = &mut self.driver.journal.lock().longest_unseen_text;
+        let length = self.text.len();
+        *longest = if self.replaces() { length.max(*longest) } else { length + *longest };
+    }
 }
 
 /// Whether the text now shows, in one label or spread over several, more often than it did.
 pub fn shows_anew(before: &Observation, after: &Observation, text: &str) -> bool {
     let (wanted, olds, news) = (bare(text), &before.screen().elements, &after.screen().elements);
-    let counters: Vec<&Element> = (olds.iter().filter(|old| is_worded_number(old)))
-        .filter_map(|old| Some([old, news.iter().find(|new| has_counted_on(old, new))?]))
-        .flatten()
-        .collect();
-    let is_evidence =
-        |it: &Element| it.stability != Stability::Ticking && !counters.iter().any(|c| c.is(it));
+    let worded_numbers = olds.iter().filter(|old| is_worded_number(old));
+    let counter = |old| Some([old, news.iter().find(|new| has_counted_on(old, new))?]);
+    let counters = worded_numbers.filter_map(counter).flatten().collect_vec();
+    let is_counter = |it: &Element| counters.iter().any(|counter| counter.is(it));
+    let is_evidence = |it: &Element| it.stability != Stability::Ticking && !is_counter(it);
     let times = |seen: &Observation| words(seen, is_evidence).matches(&wanted).count();
     let times_hidden = |seen: &Observation| -> usize {
         let labels = seen.snapshot.hidden.iter().map(|it| said_by(seen, &it.element));
@@ -120,11 +103,8 @@ pub fn shows_anew(before: &Observation, after: &Observation, text: &str) -> bool
 }
 
 fn is_worded_number(element: &Element) -> bool {
-    digits(element) > 0
-        && element
-            .label
-            .as_deref()
-            .is_some_and(|it| it.contains(|c: char| c.is_alphabetic() || c == ':'))
+    let label = element.label.as_deref().unwrap_or_default();
+    digits(element) > 0 && label.contains(|c: char| c.is_alphabetic() || c == ':')
 }
 
 /// A countdown can reach the very number that was typed, but typing adds digits.
@@ -137,24 +117,13 @@ fn digits(element: &Element) -> usize {
 }
 
 /// How many characters the view gained, if those are the text's own with some lost or swapped.
-fn strays(
-    entry: Entry<'_>,
-    view: Option<&Element>,
-    before: &Observation,
-    after: &Observation,
-) -> Option<usize> {
-    let view = view.filter(|_| !shows_anew(before, after, entry.text))?;
+fn mistyped(text: &str, view: &Element, old: &Observation, new: &Observation) -> Option<usize> {
     let inside = |seen, view: &Element| words(seen, |it| view.frame.encloses(it.frame));
-    let (was, is) =
-        (inside(before, view), inside(after, after.snapshot.find_again(view).unwrap_or(view)));
+    let (was, is) = (inside(old, view), inside(new, new.snapshot.find_again(view).unwrap_or(view)));
     let gained = readback::added(&was, &is).unwrap_or(&is);
-    let is_part = was != is && !gained.is_empty() && readback::is_drawn_from(gained, entry.text);
-    is_part
-        .then(|| match entry.placement {
-            Placement::Replace => entry.text.len(),
-            Placement::AtCaret => gained.chars().count(),
-        })
-        .filter(|_| !after.since(before).title)
+    let is_part = was != is && !gained.is_empty() && readback::is_drawn_from(gained, text);
+    let is_mistyped = is_part && !shows_anew(old, new, text) && !new.since(old).title;
+    is_mistyped.then(|| gained.chars().count())
 }
 
 /// All that the chosen elements say, run together.
@@ -162,7 +131,7 @@ fn words(seen: &Observation, is_chosen: impl Fn(&Element) -> bool) -> String {
     seen.screen().elements.iter().filter(|it| is_chosen(it)).map(|it| said_by(seen, it)).collect()
 }
 
-/// Controls cannot stand in for a field, so they say nothing.
+/// A control's text is never the typed text, so it is left out.
 fn said_by(seen: &Observation, element: &Element) -> String {
     match seen.real_texts(element) {
         _ if element.kind.has_state() || element.kind == Kind::Button => String::new(),

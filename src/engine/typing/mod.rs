@@ -1,15 +1,14 @@
 //! Getting text into a field, and reading it back. `type`, `fill` and `clear` share this.
 
-mod lines;
-mod entry;
+mod enter;
+mod visible;
 mod hidden;
 mod by_value;
-mod run;
+mod line;
 mod fields;
 mod readback;
 mod text;
 
+pub use self::enter::{enter_lines, submit};
 pub use self::fields::{erase, focus, is_empty};
-pub use self::lines::{enter_lines, submit};
-pub use self::run::Placement;
-pub use self::text::{Submit, Text, TextMention, TextResult, Typed};
+pub use self::text::{Placement, Submit, Text, TextMention, TextResult, Typed};

@@ -12,16 +12,15 @@ const SHORTEST_PHONE_NUMBER: usize = 7;
 #[derive(Debug, PartialEq)]
 pub enum Readback {
     Exact,
-    /// The field dressed the text up, as a phone mask does.
+    /// The field reformatted the text, as a phone mask does.
     Formatted,
     Garbled,
 }
 
 pub fn judge(before: &str, after: &str, entered: &str) -> Readback {
-    let additions = || insertions(before, after).map(|(_, added, _)| added).chain([after]);
-    if additions().any(|added| added == entered) {
+    if additions(before, after).any(|added| added == entered) {
         Readback::Exact
-    } else if additions().any(|added| is_formatted(added, entered))
+    } else if additions(before, after).any(|added| is_formatted(added, entered))
         || !before.is_empty() && is_formatted(after, &format!("{before}{entered}"))
     {
         Readback::Formatted
@@ -41,7 +40,7 @@ pub fn judge_secure(before: &str, after: &str, entered: &str) -> Readback {
 
 /// Whether the field gained the entered text with some of its characters left out, and no others.
 pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
-    insertions(before, after).map(|(_, added, _)| added).chain([after]).any(|added| {
+    additions(before, after).any(|added| {
         let mut rest = entered.chars();
         added.chars().all(|c| rest.any(|wanted| wanted == c))
     })
@@ -49,7 +48,7 @@ pub fn only_lacks(before: &str, after: &str, entered: &str) -> bool {
 
 /// What was put into `before` to give `after`, if `before` is still there.
 pub fn added<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
-    insertions(before, after).next().map(|(_, added, _)| added)
+    insertions(before, after).next().map(|[_, added, _]| added)
 }
 
 /// Whether every letter and digit of `held` is one of those entered, in any order. A mask adds
@@ -73,20 +72,22 @@ pub fn corrected(before: &str, after: &str, typed: usize, wanted: &str) -> Optio
     let is_all_new = after.chars().count() <= typed;
     match insertions(before, after).next().filter(|_| !is_all_new) {
         // Masked text is not the field's real text, and must not be written back.
-        Some((start, _, end)) => (bullets(before) == 0).then(|| format!("{start}{wanted}{end}")),
+        Some([start, _, end]) => (bullets(before) == 0).then(|| format!("{start}{wanted}{end}")),
         None => is_all_new.then(|| wanted.into()),
     }
 }
 
-/// Every way to read `after` as `before` with something put in, latest place first.
-fn insertions<'a>(
-    before: &'a str,
-    after: &'a str,
-) -> impl Iterator<Item = (&'a str, &'a str, &'a str)> {
+/// Each text that may have been entered, which is all of `after` if `before` was a placeholder.
+fn additions<'a>(before: &'a str, after: &'a str) -> impl Iterator<Item = &'a str> {
+    insertions(before, after).map(|[_, added, _]| added).chain([after])
+}
+
+/// Every way to split `after` into the start of `before`, an insertion and the rest, latest first.
+fn insertions<'a>(before: &'a str, after: &'a str) -> impl Iterator<Item = [&'a str; 3]> {
     let places = before.char_indices().map(|(at, _)| at).chain([before.len()]).rev();
     places.filter_map(move |at| {
         let (start, end) = before.split_at(at);
-        Some((start, after.strip_prefix(start)?.strip_suffix(end)?, end))
+        Some([start, after.strip_prefix(start)?.strip_suffix(end)?, end])
     })
 }
 
@@ -96,16 +97,13 @@ fn is_formatted(held: &str, entered: &str) -> bool {
     let only_gained_separators =
         held.chars().all(|c| expected.next_if_eq(&c).is_some() || is_separator(c))
             && expected.next().is_none();
-    let digits =
-        |text: &str| text.chars().filter(|c| !" -()+./\u{A0}".contains(*c)).collect::<String>();
+    let digits = |text: &str| text.replace(|c| " -()+./\u{A0}".contains(c), "");
     let number = digits(entered);
     let is_same_number = number.len() >= SHORTEST_PHONE_NUMBER
         && number.chars().all(|c| c.is_ascii_digit())
         && digits(held) == number;
-    !entered.is_empty()
-        && (only_gained_separators
-            || is_same_number
-            || entered.len() > 1 && held == entered.to_uppercase())
+    let is_capitalised = entered.len() > 1 && held == entered.to_uppercase();
+    !entered.is_empty() && (only_gained_separators || is_same_number || is_capitalised)
 }
 
 #[cfg(test)]

@@ -12,6 +12,23 @@ pub struct Text {
     pub variable: Option<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Placement {
+    /// The field is to hold the text and nothing else.
+    Replace,
+    AtCaret,
+}
+
+/// What became of one line.
+#[derive(Default)]
+pub struct Entered {
+    pub field: Option<Element>,
+    pub result: TextResult,
+    /// The secure field that the text went into, or may have.
+    pub secure_field: Option<Element>,
+}
+
+/// What became of a step's whole text.
 pub struct Typed {
     pub text: TextMention,
     /// Where the last of the text went.
@@ -22,7 +39,7 @@ pub struct Typed {
     pub submit: Submit,
 }
 
-/// Text as far as it may be repeated.
+/// How a message may refer to a text: a secret only by its length.
 pub enum TextMention {
     Plain(String),
     Hidden { characters: usize },
@@ -33,7 +50,7 @@ pub enum TextResult {
     #[default]
     Exact,
     LengthOnly,
-    /// The field dressed the text up, as a phone mask does.
+    /// The field reformatted the text, as a phone mask does.
     Formatted(TextMention),
     /// The keys gave other text, so the value was set.
     SetDirectly,
@@ -49,6 +66,12 @@ pub enum Submit {
     Pressed,
     /// The screen had moved on, and Return would have gone to the next page.
     Withheld,
+}
+
+impl Entered {
+    pub fn of(field: &Element, result: TextResult) -> Entered {
+        Entered { field: Some(field.clone()), result, secure_field: None }
+    }
 }
 
 impl Text {

@@ -1,9 +1,8 @@
 //! What an app has logged: filtered, masked, and continued from an earlier answer.
 
-use super::crashes::identified;
+use super::memory::journal::SharedJournal;
 use crate::common::prelude::*;
 use crate::device::{AppControl, LogEntry, LogLevel};
-use crate::engine::memory::journal::SharedJournal;
 use crate::screen::regex;
 
 const MAX_LINE_CHARS: usize = 300;
@@ -37,13 +36,13 @@ pub async fn recent(
 ) -> Result<(Vec<Message>, LogCursor)> {
     let mut app = journal.lock().apps.latest().cloned();
     if let Some(known) = app.take_if(|app| app.pid.is_none()) {
-        app = Some(identified(&known, &apps.running().await?, apps).await);
+        app = Some(known.identified(&apps.running().await?, apps).await);
     }
     let Some((pid, known_since)) = app.and_then(|app| Some((app.pid?, app.known_since))) else {
         bail!(App, ["no app has been in front on this simulator; ", Advice::Launch, " first"]);
     };
-    let since =
-        period.map_or(journal.lock().last_action, |period| SystemTime::now().checked_sub(period));
+    let last_action = journal.lock().last_action;
+    let since = period.map_or(last_action, |period| SystemTime::now().checked_sub(period));
     let cursor = LogCursor::new(pid, since.unwrap_or(known_since - EARLIER_LOG));
     cursor.advance(apps, journal, filter).await
 }
@@ -53,30 +52,14 @@ impl AppLogFilter {
     pub const MOST_LINES: usize = 2000;
     pub const MOST_SECONDS: u64 = 86_400;
 
-    pub fn new(
-        grep: Option<String>,
-        level: Option<&str>,
-        most_lines: usize,
-    ) -> Result<AppLogFilter> {
+    pub fn new(grep: Option<String>, level: Option<&str>, most_lines: usize) -> Result<Self> {
         grep.as_deref().map(regex).transpose()?;
-        let level = level.unwrap_or("debug");
-        let least_level = level.parse().map_err(|_| {
-            Code::Usage.with(format!(
-                "the level is one of info, default, error, fault, not {}",
-                quoted(level)
-            ))
-        })?;
-        if !(1..=AppLogFilter::MOST_LINES).contains(&most_lines) {
-            bail!(
-                Usage,
-                [
-                    flag("lines"),
-                    format!(
-                        " takes a number from 1 to {}, not {most_lines}",
-                        AppLogFilter::MOST_LINES
-                    )
-                ]
-            );
+        let (level, limit) = (level.unwrap_or("debug"), AppLogFilter::MOST_LINES);
+        let Ok(least_level) = level.parse() else {
+            bail!(Usage, "the level is one of info, default, error, fault, not {}", quoted(level));
+        };
+        if !(1..=limit).contains(&most_lines) {
+            bail!(Usage, [flag("lines"), " takes a number from 1 to {limit}, not {most_lines}"]);
         }
         Ok(AppLogFilter { grep, least_level, most_lines })
     }
@@ -87,23 +70,19 @@ impl AppLogFilter {
 
     /// Masking comes first, or a search could spell a secret out.
     fn lines(&self, entries: &[LogEntry], journal: &SharedJournal) -> Result<Vec<Message>> {
-        let (pattern, secrets) =
-            (self.grep.as_deref().map(regex).transpose()?, journal.lock().secrets.clone());
-        let line = |entry: &LogEntry| {
+        let pattern = self.grep.as_deref().map(regex).transpose()?;
+        let (secrets, mut lines) = (journal.lock().secrets.clone(), Vec::new());
+        for entry in entries.iter().filter(|it| it.level >= self.least_level) {
             let message = one_line(&secrets.masked(&entry.message));
-            let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
-            let is_wanted = pattern.as_ref().is_none_or(|it| it.is_match(&message));
-            is_wanted.then(|| {
-                format!("{:.MAX_LINE_CHARS$}", format!("{time} {} {message}", entry.level)).into()
-            })
-        };
-        let mut lines: Vec<Message> =
-            entries.iter().filter(|it| it.level >= self.least_level).filter_map(line).collect();
+            if pattern.as_ref().is_none_or(|it| it.is_match(&message)) {
+                let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);
+                let line = format!("{time} {} {message}", entry.level);
+                lines.push(format!("{line:.MAX_LINE_CHARS$}").into());
+            }
+        }
         let left_out = lines.len().saturating_sub(self.most_lines);
-        let notice = (left_out > 0).then(|| {
-            message!["({left_out} earlier lines are left out; ", flag("lines"), " shows more)"]
-        });
-        lines.splice(..left_out, notice);
+        let notice = message!["({left_out} earlier lines are left out; ", flag("lines")];
+        lines.splice(..left_out, (left_out > 0).then(|| notice.and(" shows more)")));
         Ok(lines)
     }
 }
@@ -113,7 +92,7 @@ impl LogCursor {
         LogCursor { pid, since, last: Default::default() }
     }
 
-    /// The lines that have come since. After those of an app that was replaced, it goes on with the new one.
+    /// Gives the new lines and the next cursor, which follows the app into a new process.
     pub async fn advance(
         self,
         apps: &dyn AppControl,
@@ -121,27 +100,18 @@ impl LogCursor {
         filter: &AppLogFilter,
     ) -> Result<(Vec<Message>, LogCursor)> {
         let successor = journal.lock().apps.latest().and_then(|app| {
-            Some(LogCursor::new(
-                app.pid.filter(|pid| *pid != self.pid)?,
-                app.known_since - LATE_ENTRY,
-            ))
+            let pid = app.pid.filter(|pid| *pid != self.pid)?;
+            Some(LogCursor::new(pid, app.known_since - LATE_ENTRY))
         });
         let asked = SystemTime::now();
         let entries = apps.log(self.pid, self.since).await?;
         let (timestamp, count) = &self.last;
         let at_last = entries.iter().position(|it| it.timestamp == *timestamp);
         let read_before = at_last.map_or(0, |at| (at + count).min(entries.len()));
-        let last = entries.last().map(|last| {
-            (
-                last.timestamp.clone(),
-                entries.iter().filter(|it| it.timestamp == last.timestamp).count(),
-            )
+        let last = entries.last().map_or(self.last, |LogEntry { timestamp, .. }| {
+            (timestamp.clone(), entries.iter().filter(|it| it.timestamp == *timestamp).count())
         });
-        let next = LogCursor {
-            pid: self.pid,
-            since: self.since.max(asked - LATE_ENTRY),
-            last: last.unwrap_or(self.last),
-        };
+        let next = LogCursor { pid: self.pid, since: self.since.max(asked - LATE_ENTRY), last };
         Ok((filter.lines(&entries[read_before..], journal)?, successor.unwrap_or(next)))
     }
 }

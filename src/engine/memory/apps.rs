@@ -1,17 +1,18 @@
-//! The apps whose deaths are news: the one that was launched, and the one last seen in front.
+//! The apps whose crashes are reported: the one that was launched, and the one last seen in front.
 
 use crate::common::prelude::*;
+use crate::device::AppControl;
 use crate::screen::Tree;
 
 #[derive(Default)]
 pub struct KnownApps {
     /// The one that was launched or in front last comes last.
     all: Vec<KnownApp>,
-    /// From a death until the next action, or until an app is in front again.
+    /// True from a crash until the next action, or until an app is in front again.
     pub is_death_on_screen: bool,
-    /// A death whose crash report has not been written yet.
+    /// A crashed app whose report has not been written yet.
     pub awaited: Option<KnownApp>,
-    /// By app_id, the process that was last launched with short animations.
+    /// For each app id, the process that was last launched with short animations.
     fast: BTreeMap<String, u32>,
 }
 
@@ -30,15 +31,9 @@ pub struct KnownApp {
 
 impl KnownApps {
     pub fn note_launch(&mut self, app_id: &str, pid: u32, at: SystemTime) {
-        self.all.clear();
-        self.all.push(KnownApp {
-            pid: Some(pid),
-            name: None,
-            app_id: Some(app_id.into()),
-            known_since: at,
-            was_launched: true,
-            alive_at: Some(Instant::now()),
-        });
+        let (app_id, alive_at) = (Some(app_id.into()), Some(Instant::now()));
+        let app = KnownApp::new(Some(pid), at);
+        self.all = vec![KnownApp { app_id, was_launched: true, alive_at, ..app }];
     }
 
     pub fn note_fast(&mut self, app_id: &str, pid: u32) {
@@ -66,17 +61,9 @@ impl KnownApps {
         }
         let known = self.all.iter().position(|app| app.is_in(tree)).map(|at| self.all.remove(at));
         // An app that was ended is still in the trees of its last moments.
-        let has_ended =
-            known.as_ref().is_some_and(|app| app.alive_at.is_none() && tree.pid.is_some());
+        let has_ended = tree.pid.is_some() && known.iter().any(|app| app.alive_at.is_none());
         let known = known.filter(|app| has_ended || app.alive_at.is_some());
-        let app = known.unwrap_or(KnownApp {
-            pid: tree.pid,
-            name: None,
-            app_id: None,
-            known_since: SystemTime::now(),
-            was_launched: false,
-            alive_at: None,
-        });
+        let app = known.unwrap_or_else(|| KnownApp::new(tree.pid, SystemTime::now()));
         self.all.retain(|app| app.was_launched && app.alive_at.is_some());
         let alive_at = (!has_ended).then(Instant::now);
         self.all.push(KnownApp { name: tree.app.clone(), alive_at, ..app });
@@ -92,12 +79,33 @@ impl KnownApps {
         self.all.iter().filter(|app| app.alive_at.is_some())
     }
 
-    pub fn update(&mut self, old: &KnownApp, new: KnownApp) {
-        self.all.iter_mut().filter(|app| *app == old).for_each(|app| *app = new.clone());
+    /// Replaces `old` with `new`, which was last alive at `alive_at`.
+    pub fn update(&mut self, old: &KnownApp, new: &KnownApp, alive_at: Option<Instant>) {
+        let matches = self.all.iter_mut().filter(|app| *app == old);
+        matches.for_each(|app| *app = KnownApp { alive_at, ..new.clone() });
     }
 }
 
 impl KnownApp {
+    fn new(pid: Option<u32>, known_since: SystemTime) -> KnownApp {
+        KnownApp { pid, name: None, app_id: None, known_since, was_launched: false, alive_at: None }
+    }
+
+    /// The app with its identifier and its process, as far as the system can tell them.
+    pub async fn identified(&self, running: &BTreeMap<u32, String>, apps: &dyn AppControl) -> Self {
+        let mut app_id = self.app_id.clone().or_else(|| running.get(&self.pid?).cloned());
+        if app_id.is_none() {
+            let mut installed = apps.list().await.unwrap_or_default().into_iter();
+            app_id = installed.find(|it| Some(&it.name) == self.name.as_ref()).map(|it| it.id);
+        }
+        let process = running.iter().find(|(_, id)| Some(*id) == app_id.as_ref());
+        KnownApp { pid: self.pid.or(process.map(|(pid, _)| *pid)), app_id, ..self.clone() }
+    }
+
+    pub fn is_among(&self, running: &BTreeMap<u32, String>) -> bool {
+        self.pid.is_some_and(|pid| running.contains_key(&pid))
+    }
+
     pub fn is_in(&self, tree: &Tree) -> bool {
         match tree.pid {
             Some(_) => tree.pid == self.pid,

@@ -1,0 +1,161 @@
+//! Launches apps, and notices when a watched one crashes. That costs nothing while it is in front.
+
+use super::reader::RETRY;
+use super::state::Driver;
+use crate::common::prelude::*;
+use crate::device::{AppControl, CrashReport, LaunchOptions};
+use crate::engine::memory::apps::KnownApp;
+use crate::engine::report::Crash;
+use crate::engine::settle::table::SAFE_WAIT;
+
+/// How often the system is asked, while the app is out of sight and nothing is done to it.
+const ASK_EVERY: Duration = Duration::from_millis(1500);
+/// Most crash reports are written within a second.
+const REPORT_DELAY: Duration = Duration::from_millis(1500);
+/// Others have measured 23 s for the first report after a boot.
+const LATEST_REPORT: Duration = Duration::from_secs(3600);
+
+impl Driver {
+    /// Launches an app and watches it from here on. Gives its process id.
+    pub async fn launch(&mut self, options: &LaunchOptions) -> Result<u32> {
+        let (began, at) = (Instant::now(), SystemTime::now());
+        let pid = self.apps().launch(options).await?;
+        self.note_action((began, at));
+        self.journal.lock().apps.note_launch(&options.app_id, pid, at);
+        self.request.apps_checked_at = Some(Instant::now());
+        // The `launch` verb does its own waiting.
+        (self.input.pending, self.input.without_effect) = (None, 0);
+        self.request.summary.has_launched = true;
+        Ok(pid)
+    }
+
+    /// Runs a call that changes the apps, and may change the screen up to `patience` later.
+    pub async fn change_apps<T>(
+        &mut self,
+        patience: Duration,
+        change: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        self.observe_if_readable().await?;
+        let began = (Instant::now(), SystemTime::now());
+        let outcome = change.await?;
+        let reaction = self.note_action(began);
+        (reaction.patience, reaction.counts_as_input) = (patience.max(SAFE_WAIT), false);
+        Ok(outcome)
+    }
+
+    /// Call this after a change that may end an app on purpose, so that its exit is not reported as
+    /// a crash. Says whether a watched app ended.
+    pub async fn excuse_exit(&mut self, app_id: &str) -> bool {
+        let may_be_it = |app: &KnownApp| app.app_id.as_deref().is_none_or(|known| known == app_id);
+        let mut watched = self.journal.lock().apps.watched().cloned().collect_vec();
+        watched.retain(may_be_it);
+        if watched.is_empty() {
+            return false;
+        }
+        let (apps, mut has_ended) = (self.apps(), false);
+        let Ok(running) = apps.running().await else { return false };
+        for old in watched {
+            let app = old.identified(&running, &*apps).await;
+            if !app.is_among(&running) && may_be_it(&app) {
+                self.journal.lock().apps.update(&old, &app, None);
+                has_ended = true;
+            }
+        }
+        has_ended
+    }
+
+    /// Whether the screen is what a crash left behind.
+    pub fn has_app_died(&self) -> bool {
+        self.journal.lock().apps.is_death_on_screen
+    }
+
+    /// An earlier crash whose report has been written since.
+    pub(in crate::engine) fn take_late_crash_report(&self) -> Option<Crash> {
+        let is_overdue = |at: Instant| at.elapsed() > LATEST_REPORT;
+        self.journal.lock().apps.awaited.take_if(|app| app.alive_at.is_none_or(is_overdue));
+        let app = self.journal.lock().apps.awaited.clone()?;
+        let report = self.apps().crash_report(app.pid?, app.known_since)?;
+        self.journal.lock().apps.awaited = None;
+        Some(Crash { is_earlier: true, ..self.crash(app.app_id?, Some(report)) })
+    }
+
+    /// A crash explains whatever else went wrong, so it takes the place of the result.
+    pub(super) async fn unless_crashed<T>(&mut self, result: Result<T>) -> Result<T> {
+        if result.as_ref().is_err_and(|it| matches!(it.code, Code::Cancelled | Code::AppCrashed)) {
+            return result;
+        }
+        match self.check_apps().await {
+            Ok(true) if self.request.has_steps => bail!(AppCrashed, "the app died"),
+            Err(failure) if self.request.has_steps => result.and(Err(failure)),
+            _ => result,
+        }
+    }
+
+    /// Says whether an app is found dead now, having been alive earlier in this request.
+    async fn check_apps(&mut self) -> Result<bool> {
+        let (latest, apps, request) = (self.latest(), self.apps(), &mut self.request);
+        let is_shown = |app: &KnownApp| latest.as_ref().is_some_and(|seen| app.is_in(seen.tree()));
+        let (shown, unseen): (Vec<_>, Vec<_>) =
+            self.journal.lock().apps.watched().cloned().partition(is_shown);
+        for app in shown {
+            // The read may come from the cache, and so from an earlier request.
+            self.journal.lock().apps.update(&app, &app, Some(Instant::now()));
+            request.has_seen_app = true;
+            request.apps_checked_at.take_if(|_| unseen.is_empty());
+        }
+        if unseen.is_empty() || request.apps_checked_at.is_some_and(|at| at.elapsed() < ASK_EVERY) {
+            return Ok(false);
+        }
+        let running = match apps.running().await {
+            Err(failure) if request.has_seen_app && unseen.iter().any(|app| app.was_launched) => {
+                return Err(failure.prefixed("the app left the screen, and may have died"));
+            }
+            Err(_) => return Ok(false),
+            Ok(running) => running,
+        };
+        request.apps_checked_at = Some(Instant::now());
+        let mut has_died = false;
+        for app in unseen {
+            let was_alive = app.alive_at >= self.request.began;
+            has_died |= self.has_crashed(&app, &running).await && was_alive;
+        }
+        Ok(has_died)
+    }
+
+    async fn has_crashed(&mut self, old: &KnownApp, running: &BTreeMap<u32, String>) -> bool {
+        let apps = self.apps();
+        let (app, now) = (old.identified(running, &*apps).await, Some(Instant::now()));
+        let runs = app.is_among(running);
+        self.journal.lock().apps.update(old, &app, now.filter(|_| runs));
+        // A process with no app id is one of the system's own, which come and go.
+        let Some(app_id) = app.app_id.clone().filter(|_| !runs) else { return false };
+        let report = await_report(&app, &*apps).await;
+        // A debugger or a link can start it again. Without a report, that was no crash.
+        let is_restarted = running.values().contains(&app_id);
+        if is_restarted && report.is_none() {
+            return false;
+        }
+        warn!(app = app_id, has_report = report.is_some(), "the app died");
+        let awaited = report.is_none().then_some(KnownApp { alive_at: now, ..app });
+        self.request.summary.crash = Some(self.crash(app_id, report));
+        let known = &mut self.journal.lock().apps;
+        known.is_death_on_screen = !is_restarted && known.watched().next().is_none();
+        known.awaited = awaited;
+        true
+    }
+
+    fn crash(&self, app_id: String, report: Option<CrashReport>) -> Crash {
+        let exception = report.as_ref().map(|it| self.journal.lock().secrets.masked(&it.exception));
+        Crash { app_id, exception, report: report.map(|it| it.path), is_earlier: false }
+    }
+}
+
+async fn await_report(app: &KnownApp, apps: &dyn AppControl) -> Option<CrashReport> {
+    let deadline = Instant::now() + REPORT_DELAY;
+    loop {
+        match apps.crash_report(app.pid?, app.known_since) {
+            None if Instant::now() < deadline => sleep(RETRY * 2).await,
+            report => return report,
+        }
+    }
+}

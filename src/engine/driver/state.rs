@@ -1,0 +1,181 @@
+//! The driver's state, and the beginning and end of a request or a step.
+
+use tokio_util::sync::CancellationToken;
+
+use super::observation::Observation;
+use super::reader::Reader;
+use crate::common::prelude::*;
+use crate::device::{Abilities, AppControl, Conventions, Device, Recorder, StateControl, Trouble};
+use crate::engine::memory::journal::SharedJournal;
+use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
+use crate::engine::settle::reaction::{Reaction, SettleOptions};
+use crate::engine::timeline::events::TouchMark;
+use crate::engine::touch::risk::TapRisk;
+use crate::screen::Snapshot;
+
+/// Every observation has its secrets masked, and comes after a check that the app is alive.
+pub struct Driver {
+    pub journal: SharedJournal,
+    /// It is here and not in the journal, so that a panic ends the recording.
+    pub recorder: Option<Box<dyn Recorder>>,
+    pub(in crate::engine) reader: Reader,
+    pub(in crate::engine) request: RequestState,
+    pub(in crate::engine) input: InputState,
+}
+
+/// What earlier input has left to do or to know. It carries over to the next request.
+#[derive(Default)]
+pub struct InputState {
+    /// Input whose effect has not been waited for yet.
+    pub pending: Option<Reaction>,
+    pub no_touch_before: Option<Instant>,
+    /// How many inputs in a row changed nothing.
+    pub without_effect: u32,
+}
+
+#[derive(Default)]
+pub struct RequestState {
+    pub began: Option<Instant>,
+    pub options: SettleOptions,
+    pub cancel: CancellationToken,
+    /// In a request without steps, a crash is reported but is not a failure.
+    pub has_steps: bool,
+    /// While this is set, no recovery is attempted, and a read that hangs is abandoned.
+    pub is_best_effort: bool,
+    /// Whether keys may follow the pending input at once. Animations swallow only touches.
+    pub takes_keys: bool,
+    pub acted_at: Option<Instant>,
+    /// When the last action was, if the screen could not be read before it.
+    pub acted_blind_at: Option<Instant>,
+    /// The screen before a step's input that the app may still respond to, and until when.
+    pub unanswered: Option<(Arc<Observation>, Instant)>,
+    /// Whether a watched app has been seen in front.
+    pub has_seen_app: bool,
+    /// When the system last said which apps run. An action or a wait clears it.
+    pub apps_checked_at: Option<Instant>,
+    pub step_has_acted: bool,
+    /// The screen before the step's first input.
+    pub step_baseline: Option<Arc<Observation>>,
+    /// The step's touches, for watchers.
+    pub touches: Vec<TouchMark>,
+    pub tap_risk: Option<TapRisk>,
+    pub files: Vec<OutputFile>,
+    pub summary: RequestSummary,
+}
+
+/// What happened in the course of a request, for its report.
+#[derive(Default)]
+pub struct RequestSummary {
+    /// The screen before the first input.
+    pub baseline: Option<Arc<Observation>>,
+    pub timing: Timing,
+    pub has_launched: bool,
+    /// Whether any of its actions changed the screen, even if a later one changed it back.
+    pub saw_effect: bool,
+    pub not_settled: bool,
+    pub heard_quiet: bool,
+    pub crash: Option<Crash>,
+    pub hints: Vec<Message>,
+}
+
+impl Driver {
+    pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Driver {
+        let reader = Reader::new(device, journal.clone());
+        let (request, input) = Default::default();
+        Driver { journal, recorder: None, reader, request, input }
+    }
+
+    pub fn begin_request(&mut self, options: SettleOptions, cancel: CancellationToken) {
+        let began = Some(Instant::now());
+        self.request = RequestState { began, options, cancel, ..RequestState::default() };
+        // A new claim forgets the last holder's recording.
+        self.recorder.take_if(|_| self.journal.lock().recording.is_none());
+    }
+
+    pub async fn begin_step(&mut self, options: SettleOptions) -> Result<()> {
+        let request = &mut self.request;
+        (request.options, request.has_steps) = (options, true);
+        (request.step_has_acted, request.step_baseline) = (false, None);
+        self.check_cancelled()
+    }
+
+    /// Leaves a file for the caller, even if the step then fails.
+    pub fn hand_over(&mut self, role: FileRole, path: &Path, stored: PathBuf) {
+        self.request.files.push(OutputFile { step: 0, path: path.into(), stored, role });
+    }
+
+    pub fn take_files(&mut self, step: usize) -> Vec<OutputFile> {
+        self.request.files.drain(..).map(|file| OutputFile { step, ..file }).collect()
+    }
+
+    /// Adds a warning for a step that succeeded, but may not have done what the caller meant.
+    pub fn hint(&mut self, hint: impl Into<Message>) {
+        self.request.summary.hints.push(hint.into());
+    }
+
+    /// The last read, however old.
+    pub fn latest(&self) -> Option<Arc<Observation>> {
+        self.reader.latest()
+    }
+
+    /// The screen before the request's first input, or else the last read.
+    pub fn first_screen(&self) -> Option<Arc<Observation>> {
+        self.request.summary.baseline.clone().or_else(|| self.latest())
+    }
+
+    /// The screen on which the step found its target.
+    pub fn step_screen(&self) -> Option<Arc<Observation>> {
+        self.request.step_baseline.clone().or_else(|| self.latest())
+    }
+
+    pub fn step_has_acted(&self) -> bool {
+        self.request.step_has_acted
+    }
+
+    /// The listing that an index refers to.
+    pub fn shown_listing(&self) -> Option<Arc<Snapshot>> {
+        self.journal.seen.lock().agents.listing()
+    }
+
+    pub fn options(&self) -> SettleOptions {
+        self.request.options
+    }
+
+    pub async fn abilities(&mut self) -> Result<Abilities> {
+        self.reader.device.connect().await
+    }
+
+    pub fn conventions(&self) -> &'static Conventions {
+        self.reader.device.conventions()
+    }
+
+    pub fn advice(&self, trouble: Trouble) -> Message {
+        (self.conventions().advice)(trouble)
+    }
+
+    pub fn apps(&self) -> Arc<dyn AppControl> {
+        self.reader.device.apps()
+    }
+
+    pub fn state(&self) -> Arc<dyn StateControl> {
+        self.reader.device.state()
+    }
+
+    pub async fn screenshot(&mut self) -> Result<Vec<u8>> {
+        self.reader.device.screenshot().await
+    }
+
+    pub(super) async fn sleep_until(&mut self, end: Instant) -> Result<()> {
+        if end > Instant::now() {
+            self.request.cancel.run_until_cancelled(tokio::time::sleep_until(end)).await;
+        }
+        self.check_cancelled()
+    }
+
+    pub(super) fn check_cancelled(&self) -> Result<()> {
+        if self.request.cancel.is_cancelled() {
+            bail!(Cancelled, "the caller went away");
+        }
+        Ok(())
+    }
+}

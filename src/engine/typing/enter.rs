@@ -1,0 +1,100 @@
+//! Enters a step's whole text. Return and Tab can submit or move the focus, so the text between
+//! them is entered and read back a line at a time.
+
+use super::fields::focused;
+use super::line::Line;
+use super::text::{Entered, Placement, Submit, Text, TextMention, TextResult, Typed};
+use crate::common::prelude::*;
+use crate::device::{Input, Key};
+use crate::engine::driver::{Driver, Look};
+use crate::screen::{Element, Kind};
+
+pub async fn enter_lines(
+    driver: &mut Driver,
+    text: &Text,
+    mut placement: Placement,
+    then_submit: bool,
+) -> Result<Typed> {
+    let (mut entered, is_secret) = (Entered::default(), text.variable.is_some());
+    let mut is_hidden = is_secret;
+    let has_moved_on = |entered: &Entered| matches!(entered.result, TextResult::ScreenMovedOn);
+    for piece in text.content.replace("\r\n", "\n").split_inclusive(['\n', '\t']) {
+        let line = piece.trim_end_matches(['\n', '\t']);
+        if has_moved_on(&entered) {
+            bail!(NotVerified, "the screen moved on after a line, so the rest was not typed");
+        }
+        if !line.is_empty() || placement == Placement::Replace {
+            entered = Line { driver, text: line, placement, is_secret }.enter().await?;
+        }
+        if let Some(secure) = entered.secure_field.take().filter(|_| !is_secret) {
+            driver.journal.lock().secrets.variable_for(&text.content, &variable_name(&secure));
+            is_hidden = true;
+        }
+        if line.len() < piece.len() && !has_moved_on(&entered) {
+            press(driver, if piece.ends_with('\n') { Key::Return } else { Key::Tab }).await?;
+            driver.journal.lock().last_tapped_field = None;
+        }
+        placement = Placement::AtCaret;
+    }
+    let is_withheld = then_submit && has_moved_on(&entered);
+    let submit = if is_withheld { Submit::Withheld } else { submit(driver, then_submit).await? };
+    let may_have_moved = text.content.trim_end().contains(['\n', '\t']);
+    let text = match is_hidden {
+        true => TextMention::Hidden { characters: text.content.chars().count() },
+        false => TextMention::Plain(driver.journal.lock().secrets.masked(&text.content)),
+    };
+    Ok(Typed { text, field: entered.field, may_have_moved, result: entered.result, submit })
+}
+
+pub async fn submit(driver: &mut Driver, is_asked_for: bool) -> Result<Submit> {
+    match is_asked_for {
+        true => press(driver, Key::Return).await.map(|()| Submit::Pressed),
+        false => Ok(Submit::NotAsked),
+    }
+}
+
+impl Line<'_> {
+    async fn enter(&mut self) -> Result<Entered> {
+        let before = self.driver.observe(Look::ForKeys).await?;
+        let tapped = self.driver.journal.lock().last_tapped_field.clone();
+        let field = focused(&before).or(tapped.and_then(|it| before.snapshot.find_again(&it)));
+        if field.is_none() && before.tree().reports_focus && !before.screen().keyboard {
+            let why = "no field has the keyboard focus, so nothing was typed";
+            bail!(NotFound, ["{why}; tap a field first, or use ", step("fill")]);
+        }
+        let is_secure = |field: &&Element| field.kind == Kind::SecureTextField;
+        if self.is_secret {
+            let is_plain = field.filter(is_secure).is_none();
+            self.driver.journal.lock().secrets.keep(self.text, is_plain, before.tree());
+        }
+        let entered = match field.map_or(before.tree().reports_focus, |it| !it.kind.is_field()) {
+            true => self.enter_hidden(&before, field).await,
+            false => self.enter_visible(before.clone(), field.cloned()).await,
+        };
+        let went_to = entered.as_ref().ok().and_then(|it| it.field.as_ref()).or(field);
+        let mut secure_fields = before.snapshot.everything().filter(is_secure);
+        let secure_field = secure_fields.find(|it| went_to.is_none_or(|to| to.is(it))).cloned();
+        if secure_field.is_some() {
+            self.driver.journal.lock().secrets.keep(self.text, false, before.tree());
+        }
+        // Typing that was cut short has left a part of the secret.
+        if entered.is_err()
+            && let Ok(now) = self.driver.observe(Look::Settled).await
+        {
+            _ = self.mask_what_it_became(&before, now).await;
+        }
+        entered.map(|entered| Entered { secure_field, ..entered })
+    }
+}
+
+async fn press(driver: &mut Driver, key: Key) -> Result<()> {
+    driver.observe(Look::Ready).await?;
+    driver.send(Input::key(key)).await
+}
+
+/// The variable that a replay reads this field's secret from.
+fn variable_name(field: &Element) -> String {
+    let name = field.label.as_deref().or(field.id.as_deref()).unwrap_or_default();
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    ["SECRET"].into_iter().chain(words.take(4)).join("_").to_uppercase()
+}
