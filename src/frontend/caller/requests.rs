@@ -4,21 +4,23 @@ use std::io::{self, IsTerminal};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use rustix::process::getsid;
 use tokio::time::timeout_at;
 
 use super::route::Route;
-use super::{outputs, terminal};
 use crate::common::prelude::*;
 use crate::common::{RuntimeDir, variables};
-use crate::engine::{Report, SettleOptions};
+use crate::engine::SettleOptions;
 use crate::platform::ios;
-use crate::supervisor::{Body, Command, Reply, Request, Sender, Settings, Work};
+use crate::supervisor::{
+    Body, Command, HostStatus, Origin, Reply, Request, Sender, Settings, Work,
+};
 use crate::transport::client::{Host, Local, Remote};
 use crate::transport::{Operation, Progress};
-use crate::verbs::{Action, ClientOptions, MAX_WAIT_MS, Step};
+use crate::verbs::{ClientOptions, MAX_WAIT_MS};
 
-/// Once a holder is found, how long the other hosts have to show a namesake. One may be down.
-const OTHER_HOSTS: Duration = Duration::from_millis(500);
+/// Once one host has the holder, wait only this long for the others, as one of them may be down.
+const OTHER_HOSTS_WAIT: Duration = Duration::from_millis(500);
 const MAX_VIRTUAL: u64 = 64;
 
 #[derive(Clone)]
@@ -27,8 +29,10 @@ pub struct Caller {
     pub sender: Sender,
     pub settings: Settings,
     pub options: ClientOptions,
+    /// Receives notes on what a slow request is waiting for.
+    pub progress: Arc<dyn Fn(&str) + Send + Sync>,
     pub(super) local: Local,
-    /// Whether a person is there to answer ssh.
+    /// Whether a person is there to answer ssh's prompts.
     pub(super) may_prompt: bool,
 }
 
@@ -54,7 +58,7 @@ impl Caller {
         };
         Ok(Caller {
             route,
-            sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal::origin() },
+            sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal_origin() },
             settings,
             options: ClientOptions {
                 launches_fast: variables::switch("SIMFAST_FAST")?,
@@ -64,62 +68,65 @@ impl Caller {
                 app_variables: ios::client::app_variables,
                 check_app: ios::client::check_app,
             },
+            progress: Arc::new(|_| {}),
             local: Local { dir: runtime_dir(is_virtual.into())? },
             may_prompt: io::stdin().is_terminal() && io::stderr().is_terminal(),
         })
     }
 
-    pub async fn ask(&self, command: Command, progress: Progress<'_>) -> Reply {
+    pub fn with_progress(&self, progress: impl Fn(&str) + Send + Sync + 'static) -> Caller {
+        Caller { progress: Arc::new(progress), ..self.clone() }
+    }
+
+    /// The same caller at one machine, for background requests: it shows no prompt and no progress.
+    pub fn unattended(&self, host: Option<&str>) -> Result<Caller> {
+        let hosts = host.map(Host::parse).transpose()?.into_iter().collect();
+        let route = Route { hosts, hosts_are_strict: false, ..self.route.clone() };
+        Ok(Caller { route, may_prompt: false, ..self.with_progress(|_| {}) })
+    }
+
+    pub async fn ask(&self, command: Command) -> Reply {
         match self.locate().await {
-            Ok((host, name)) => {
-                self.deliver(host.as_ref(), self.operation(name, command), progress).await
-            }
+            Ok((host, name)) => self.deliver(host.as_ref(), self.operation(name, command)).await,
             Err(failure) => failure.into(),
         }
     }
 
-    pub async fn run(&self, mut steps: Vec<Step>, progress: Progress<'_>) -> Reply {
-        if let Err(failure) = steps.iter_mut().try_for_each(|step| step.complete(&self.options)) {
-            return failure.into();
+    pub async fn work(&self, work: Work) -> Reply {
+        self.ask(Command::Work(work)).await
+    }
+
+    pub async fn ps(&self) -> Result<Reply> {
+        match &self.route.to_machines()?[..] {
+            hosts @ [_, _, ..] => Ok(Body::Hosts(self.statuses(hosts).await).into()),
+            host => Ok(self.deliver(host.first(), self.operation(None, Command::Ps)).await),
         }
-        let mut reply = self.ask(Command::Work(Work::Steps(steps.clone())), progress).await;
-        if let Ok(Body::Report(report)) = &mut reply.body {
-            outputs::save_all(report, &steps);
-        }
-        reply
     }
 
-    /// Runs one step that must succeed, with no listing after it.
-    pub async fn run_unlisted(&self, action: Action) -> Result<Report> {
-        self.run(vec![Step { no_see: true, ..action.into() }], &|_| {}).await.into_success()
-    }
-
-    pub async fn stop_supervisor(&self, progress: Progress<'_>) -> Result<Reply> {
-        self.ask_machine(Operation::StopSupervisor, progress).await
-    }
-
-    pub async fn prune(&self, progress: Progress<'_>) -> Result<Reply> {
-        self.ask_machine(self.operation(None, Command::Prune), progress).await
-    }
-
-    /// The same caller as an agent of this name, at the simulator that it has claimed.
-    pub fn as_holder(&self, holder: &str, claimed: &Reply) -> Result<Caller> {
-        let hosts = claimed.host.as_deref().map(Host::parse).transpose()?.into_iter().collect();
-        let route = Route { hosts, hosts_are_strict: false, simulator: Some(holder.into()) };
-        let sender = Sender { name: Some(holder.into()), ..self.sender.clone() };
-        Ok(Caller { route, sender, may_prompt: false, ..self.clone() })
-    }
-
-    /// For a child of ours, which must reach the same simulators.
+    /// The variable that lets a child process reach the same virtual simulators.
     pub fn virtual_variable(&self) -> Option<(&'static str, String)> {
         self.local.dir.virtual_count.map(|count| ("SIMFAST_VIRTUAL", count.to_string()))
     }
 
-    async fn ask_machine(&self, operation: Operation, progress: Progress<'_>) -> Result<Reply> {
+    pub async fn ask_machine(&self, operation: Operation) -> Result<Reply> {
         match &self.route.to_machines()?[..] {
             [_, _, ..] => bail!(Usage, "this command is for one machine; name it with --host"),
-            host => Ok(self.deliver(host.first(), operation, progress).await),
+            host => Ok(self.deliver(host.first(), operation).await),
         }
+    }
+
+    /// Each host's `ps`, in the order of `hosts`.
+    pub(super) async fn statuses(&self, hosts: &[Host]) -> Vec<HostStatus> {
+        let mut answers: Vec<_> = self.ask_each(hosts, Command::Ps, &|_| {}).collect().await;
+        answers.sort_by_key(|(host, _)| hosts.iter().position(|it| it == *host));
+        let status = |(host, reply): (&Host, Reply)| {
+            let fleet = match reply.body {
+                Ok(Body::Fleet(fleet)) => Ok(fleet),
+                other => other.and(Err(wrong_answer())),
+            };
+            HostStatus { host: host.to_string(), fleet }
+        };
+        answers.into_iter().map(status).collect()
     }
 
     /// Asks all the hosts at once, and gives their answers as they come.
@@ -146,7 +153,7 @@ impl Caller {
             return route.to_simulator();
         };
         let mut answers = self.ask_each(hosts, Command::Holdings, &|_| {});
-        let (mut found, mut troubles, mut deadline) = (Vec::new(), String::new(), None);
+        let (mut found, mut errors, mut deadline) = (Vec::new(), String::new(), None);
         while let Some((host, reply)) = match deadline {
             Some(deadline) => timeout_at(deadline, answers.next()).await.ok().flatten(),
             None => answers.next().await,
@@ -155,36 +162,24 @@ impl Caller {
                 Ok(Body::Fleet(held)) => {
                     found.extend(held.simulators.into_iter().map(|it| (host, it.udid)))
                 }
-                Err(failure) => troubles += &format!("\n{}", failure.prefixed(host)),
+                Err(failure) => errors += &format!("\n{}", failure.prefixed(host)),
                 Ok(_) => {}
             }
-            deadline = deadline.or((!found.is_empty()).then(|| Instant::now() + OTHER_HOSTS));
+            deadline = deadline.or((!found.is_empty()).then(|| Instant::now() + OTHER_HOSTS_WAIT));
         }
+        let holder = quoted(holder);
         match &found[..] {
             [(host, _)] => Ok((Some((*host).clone()), route.simulator.clone())),
-            [] if !troubles.is_empty() => {
-                bail!(
-                    Remote,
-                    "{} holds no simulator on the hosts that answered{troubles}",
-                    quoted(holder)
-                )
+            [] if errors.is_empty() => {
+                let why = "is on none of the hosts: no holder has that name";
+                let advice = "Claim a simulator, or name its host, as in";
+                bail!(Usage, ["{holder} {why}. {advice} ", Advice::HostAndUdid])
             }
-            [] => bail!(
-                Usage,
-                [
-                    quoted(holder),
-                    " is on none of the hosts: no holder has that name. Claim a simulator, or name its host, as in ",
-                    Advice::HostAndUdid
-                ]
-            ),
+            [] => bail!(Remote, "{holder} holds no simulator on the hosts that answered{errors}"),
             several => {
-                let pins: String =
-                    several.iter().map(|(host, udid)| format!("\n  {host}/{udid}")).collect();
-                bail!(
-                    AmbiguousSimulator,
-                    "{} holds several simulators; name one of these:{pins}",
-                    quoted(holder)
-                )
+                let pins = several.iter().map(|(host, udid)| format!("\n  {host}/{udid}")).join("");
+                let advice = format!("name one of these:{pins}");
+                bail!(AmbiguousSimulator, "{holder} holds several simulators; {advice}")
             }
         }
     }
@@ -193,28 +188,19 @@ impl Caller {
         Request { simulator, sender: self.sender.clone(), settings: self.settings, command }
     }
 
-    pub(super) fn operation(&self, simulator: Option<String>, command: Command) -> Operation {
-        let request = self.request(simulator, command);
-        match request.command {
-            Command::Stop => Operation::AskIfRunning(request),
-            _ => Operation::Ask(request),
+    pub fn operation(&self, simulator: Option<String>, command: Command) -> Operation {
+        match command {
+            Command::Stop => Operation::AskIfRunning(self.request(simulator, command)),
+            _ => Operation::Ask(self.request(simulator, command)),
         }
     }
 
-    pub(super) async fn deliver(
-        &self,
-        host: Option<&Host>,
-        mut operation: Operation,
-        progress: Progress<'_>,
-    ) -> Reply {
-        let Some(host) = host else { return self.local.run(operation, progress).await };
+    pub(super) async fn deliver(&self, host: Option<&Host>, mut operation: Operation) -> Reply {
+        let Some(host) = host else { return self.local.run(operation, &*self.progress).await };
         let files = operation.files().map(|file| file.path.clone()).collect();
-        let reply = self.remote(host).run(operation, files, progress).await;
-        Reply {
-            host: Some(host.to_string()),
-            body: reply.body.map_err(|failure| failure.prefixed(host)),
-            ..reply
-        }
+        let reply = self.remote(host).run(operation, files, &*self.progress).await;
+        let body = reply.body.map_err(|failure| failure.prefixed(host));
+        Reply { host: Some(host.to_string()), body, ..reply }
     }
 
     pub(super) fn remote<'a>(&'a self, host: &'a Host) -> Remote<'a> {
@@ -222,7 +208,18 @@ impl Caller {
     }
 }
 
-/// With at least that many virtual simulators. Without any, it is the real ones' folder.
+pub fn wrong_answer() -> Failure {
+    Code::Supervisor.with("the supervisor gave the wrong kind of answer")
+}
+
+/// Identifies the caller by its terminal's session, which all commands typed there share.
+fn terminal_origin() -> Origin {
+    let session = std::fs::File::open("/dev/tty").ok().and_then(|_| getsid(None).ok());
+    let Some(session) = session else { return Origin::Unknown };
+    Origin::Terminal(format!("{} {session}", rustix::system::uname().nodename().to_string_lossy()))
+}
+
+/// The folder for at least that many virtual simulators, or for the real ones if none is asked for.
 pub fn runtime_dir(least_virtual: u32) -> Result<RuntimeDir> {
     let count = variables::number("SIMFAST_VIRTUAL", MAX_VIRTUAL)?.unwrap_or(0) as u32;
     let count = Some(count.max(least_virtual)).filter(|count| *count > 0);

@@ -8,7 +8,7 @@ use crate::transport::client::Host;
 #[derive(Clone, Default)]
 pub struct Route {
     pub hosts: Vec<Host>,
-    /// Whether `hosts` came from the flag, which a pin may not contradict, or from the variable.
+    /// Set if `hosts` came from `--host`. A `HOST/UDID` must then name one of them.
     pub hosts_are_strict: bool,
     /// A UDID, a prefix of one, a name, or `HOST/UDID`.
     pub simulator: Option<String>,
@@ -23,11 +23,15 @@ impl Route {
                 "--host leaves out {host}, where --udid or SIMFAST_UDID says that the simulator is; drop one of them"
             ),
             Some((host, name)) => Ok((Some(host), Some(name.into()))),
-            None => Ok((only(&self.hosts)?, self.simulator.clone())),
+            None if self.hosts.len() > 1 => {
+                let advice = message![Advice::NameHost, " ", Advice::HostAndUdid];
+                bail!(Usage, ["several hosts are given; ", advice])
+            }
+            None => Ok((self.hosts.first().cloned(), self.simulator.clone())),
         }
     }
 
-    /// For a command about whole machines. None means this one.
+    /// For a command about whole machines. An empty list means this machine.
     pub fn to_machines(&self) -> Result<Vec<Host>> {
         match self.hosts.is_empty() {
             true => Ok(self.pin()?.map(|(host, _)| host).into_iter().collect()),
@@ -35,7 +39,8 @@ impl Route {
         }
     }
 
-    /// A simulator's name can hold a slash too, so a UDID must follow it, or a known host precede it.
+    /// Splits `HOST/UDID`. A simulator's name can hold a slash too, so the slash counts only if a
+    /// UDID follows it or a known host comes before it.
     pub fn pin(&self) -> Result<Option<(Host, &str)>> {
         let simulator = self.simulator.as_deref().unwrap_or_default().trim();
         let on_known = |host: &Host| {
@@ -48,15 +53,6 @@ impl Route {
             }
             (known, _) => Ok(known),
         }
-    }
-}
-
-fn only(hosts: &[Host]) -> Result<Option<Host>> {
-    match hosts {
-        [_, _, ..] => {
-            bail!(Usage, ["several hosts are given; ", Advice::NameHost, " ", Advice::HostAndUdid])
-        }
-        _ => Ok(hosts.first().cloned()),
     }
 }
 

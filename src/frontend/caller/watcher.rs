@@ -7,19 +7,19 @@ use crate::supervisor::{Body, Command, UpdateCursor, Updates};
 use crate::transport::Operation;
 use crate::transport::client::{Host, OpenRelay};
 
-/// Events that come together go in one batch.
+/// This pause lets events that happen close together arrive in one batch.
 const BETWEEN_BATCHES: Duration = Duration::from_millis(50);
 /// Long enough for a newer simfast to start its own supervisor first.
 const AFTER_OUTAGE: Duration = Duration::from_secs(3);
 
 pub struct Watcher {
     caller: Caller,
-    pub host: Option<Host>,
-    /// The one that is followed, or else all are.
+    host: Option<Host>,
+    /// The simulator to follow. `None` follows all of them.
     simulator: Option<String>,
     relay: Option<OpenRelay>,
     cursor: UpdateCursor,
-    has_lost_touch: bool,
+    has_failed: bool,
 }
 
 impl Caller {
@@ -43,20 +43,13 @@ impl Caller {
     }
 
     fn watcher(&self, host: Option<Host>) -> Watcher {
-        let cursor = UpdateCursor::default();
-        Watcher {
-            caller: self.clone(),
-            host,
-            simulator: None,
-            relay: None,
-            cursor,
-            has_lost_touch: false,
-        }
+        let (caller, cursor) = (self.clone(), UpdateCursor::default());
+        Watcher { caller, host, simulator: None, relay: None, cursor, has_failed: false }
     }
 }
 
 impl Watcher {
-    /// Another at the same machine, which has heard nothing yet and asks nobody for a password.
+    /// A new watcher of the same machine. It starts from the beginning, and never prompts.
     pub fn another(&self) -> Watcher {
         Caller { may_prompt: false, ..self.caller.clone() }.watcher(self.host.clone())
     }
@@ -65,21 +58,21 @@ impl Watcher {
         self.host.as_ref().map(Host::as_str)
     }
 
-    /// All that is kept, and after that whatever is new, within about a second. After a failure the
-    /// next call waits, and then starts a supervisor if there is none.
-    pub async fn news(&mut self) -> Result<Updates> {
-        let is_in_touch = self.cursor.changes.is_some();
-        if self.has_lost_touch || is_in_touch {
-            sleep(if is_in_touch { BETWEEN_BATCHES } else { AFTER_OUTAGE }).await;
+    /// The first call gives all kept events, and later ones give what is new within about a second.
+    /// After a failure the next call waits, and then starts a supervisor if there is none.
+    pub async fn updates(&mut self) -> Result<Updates> {
+        let is_connected = self.cursor.changes.is_some();
+        if self.has_failed || is_connected {
+            sleep(if is_connected { BETWEEN_BATCHES } else { AFTER_OUTAGE }).await;
         }
         let command = Command::Updates(self.cursor.clone());
-        let answer = self.ask(self.simulator.clone(), command, !is_in_touch).await;
-        (self.cursor.changes, self.has_lost_touch) = (None, true);
-        let Body::Updates(news) = answer? else { return Err(supervisor_has_gone()) };
-        let events = news.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
-        (self.cursor, self.has_lost_touch) =
-            (UpdateCursor { changes: Some(news.changes), events }, false);
-        Ok(*news)
+        let answer = self.ask(self.simulator.clone(), command, !is_connected).await;
+        (self.cursor.changes, self.has_failed) = (None, true);
+        let Body::Updates(updates) = answer? else { return Err(supervisor_has_gone()) };
+        let events = updates.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor));
+        self.cursor = UpdateCursor { changes: Some(updates.changes), events: events.collect() };
+        self.has_failed = false;
+        Ok(*updates)
     }
 
     pub async fn kept_screen(
@@ -118,19 +111,17 @@ impl Watcher {
         let request = self.caller.request(simulator, command);
         let operation =
             if may_start { Operation::Ask(request) } else { Operation::AskIfRunning(request) };
-        let instead = |cause: Failure| {
-            move |failure: Failure| {
-                if failure.code == Code::OutcomeUnknown { cause } else { failure }
+        let is_cut_off = |failure: &Failure| failure.code == Code::OutcomeUnknown;
+        let reply = match self.host.as_ref().map(|host| self.caller.remote(host)) {
+            None => self.caller.local.run(operation, &|_| {}).await,
+            Some(remote) => {
+                match remote.run_on(&mut self.relay, operation, vec![], &|_| {}).await {
+                    Err(failure) if is_cut_off(&failure) => bail!(Remote, "the link dropped"),
+                    reply => reply?,
+                }
             }
         };
-        let reply = match &self.host {
-            None => self.caller.local.run(operation, &|_| {}).await,
-            Some(host) => (self.caller.remote(host))
-                .run_on(&mut self.relay, operation, Vec::new(), &|_| {})
-                .await
-                .map_err(instead(Code::Remote.with("the link dropped")))?,
-        };
-        reply.body.map_err(instead(supervisor_has_gone()))
+        reply.body.map_err(|it| if is_cut_off(&it) { supervisor_has_gone() } else { it })
     }
 }
 

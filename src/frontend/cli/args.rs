@@ -6,8 +6,8 @@ use clap::{Parser, Subcommand};
 
 use crate::common::prelude::*;
 use crate::engine::AppLogFilter;
-use crate::frontend::caller::ClaimOptions;
-use crate::verbs::Variables;
+use crate::frontend::caller::{ClaimOptions, FlowOptions};
+use crate::frontend::suite::SuiteOptions;
 
 /// Fast, token-cheap iOS Simulator control for AI agents
 #[derive(Parser)]
@@ -30,7 +30,7 @@ pub enum CliCommand {
     #[command(
         after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
     )]
-    Test(TestArgs),
+    Test(SuiteOptions),
     /// Print every recent step, failures too, with its time, agent, duration and result
     #[command(
         after_help = "It covers every simulator, unless one is named.\n\nExamples:\n  simfast trace --since 5m --follow\n  simfast trace --udid checkout-test --save bug-report"
@@ -86,67 +86,6 @@ pub enum CliCommand {
 }
 
 #[derive(clap::Args)]
-pub struct SimulatorArgs {
-    /// Boot one if no booted simulator is free
-    #[arg(long)]
-    pub boot: bool,
-    /// An erased simulator of simfast's own, created if need be
-    #[arg(long)]
-    pub fresh: bool,
-    /// Only this model, as in "iPhone SE"
-    #[arg(long, value_name = "NAME")]
-    pub device: Option<String>,
-    /// Only this iOS version, as in 26 or 18.5
-    #[arg(long, value_name = "VERSION")]
-    pub runtime: Option<String>,
-    /// Queue for this long if none is free
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
-    pub wait: Option<f64>,
-}
-
-#[derive(clap::Args)]
-pub struct FlowArgs {
-    /// A value for a step file's `var`
-    #[arg(short = 'e', value_name = "NAME=VALUE")]
-    pub variables: Vec<String>,
-    /// Save the screen as the baseline, wherever `shot --compare` differs or has none
-    #[arg(long)]
-    pub update_shots: bool,
-}
-
-#[derive(clap::Args)]
-pub struct TestArgs {
-    /// Step files, or folders with *.steps files in them
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-    /// The most simulators to use [default: all that are booted and free]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
-    pub jobs: Option<u8>,
-    /// How often a flow that fails runs again
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=10))]
-    pub retries: u8,
-    /// Only flows that have one of these in a `# tags:` line
-    #[arg(long = "tag", value_name = "TAG")]
-    pub tags: Vec<String>,
-    /// Write JUnit XML
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Write an HTML report, as index.html
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// Put a video of each failure in the report. Secrets are not masked in it
-    #[arg(long, requires = "out")]
-    pub video: bool,
-    /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
-    #[arg(long)]
-    pub fast: bool,
-    #[command(flatten)]
-    pub flow: FlowArgs,
-    #[command(flatten)]
-    pub simulator: SimulatorArgs,
-}
-
-#[derive(clap::Args)]
 pub struct TraceArgs {
     /// Only this far back, as in 30s, 5m or 2h
     #[arg(long, value_name = "PERIOD")]
@@ -172,7 +111,7 @@ pub struct WatchArgs {
 #[derive(clap::Args)]
 pub struct ClaimArgs {
     #[command(flatten)]
-    pub simulator: SimulatorArgs,
+    pub simulator: ClaimOptions,
     /// A name that `ps` shows and --udid takes [default: SIMFAST_AGENT, or the calling process]
     #[arg(long, value_name = "NAME")]
     pub holder: Option<String>,
@@ -217,7 +156,7 @@ pub enum CliRequest {
         #[arg(long, conflicts_with = "steps")]
         file: Option<PathBuf>,
         #[command(flatten)]
-        flow: FlowArgs,
+        flow: FlowOptions,
     },
     /// Save a screenshot, as PNG or JPEG, and print its path
     #[command(after_help = "Examples:\n  simfast shot\n  simfast shot --points --marks screen.png")]
@@ -326,16 +265,4 @@ pub enum CliRequest {
         #[arg(long)]
         all: bool,
     },
-}
-
-impl From<SimulatorArgs> for ClaimOptions {
-    fn from(SimulatorArgs { boot, fresh, device, runtime, wait }: SimulatorArgs) -> ClaimOptions {
-        ClaimOptions { boot, fresh, device, runtime, wait_s: wait, ..ClaimOptions::default() }
-    }
-}
-
-impl FlowArgs {
-    pub fn variables(&self) -> Result<Variables> {
-        Variables::from_assignments(self.variables.iter().map(String::as_str))
-    }
 }

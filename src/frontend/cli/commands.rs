@@ -1,172 +1,191 @@
-//! The commands that go to the supervisor, and `see --from`, which does not need to.
+//! The commands that need only a few lines each: most make one request and print its reply.
 
 use std::io::{self, IsTerminal};
-use std::process::ExitCode;
-use std::time::Instant;
 
-use super::args::{CliRequest, FlowArgs};
-use super::logs;
-use super::terminal::{self, Spinner};
+use super::args::{CliRequest, WatchArgs};
+use super::globals::Globals;
+use super::terminal::{self, with_spinner};
 use crate::common::prelude::*;
+use crate::common::shell_word;
 use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
-use crate::frontend::caller::{self, Caller};
-use crate::frontend::output::{self, Format, ReplyContext};
+use crate::frontend::caller::{self, Caller, ClaimOptions};
+use crate::frontend::output::{self, Format, Output, ReplyContext, json};
+use crate::frontend::suite::{self, SuiteOptions};
+use crate::frontend::watch::PageServer;
 use crate::platform::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::screen::Snapshot;
 use crate::supervisor::{Body, Command, Reply, Work};
-use crate::transport::Progress;
+use crate::transport::Operation;
 use crate::verbs::{self, HistoryScope, Step, VerbName};
 
-const WATCH_INTERVAL: Duration = Duration::from_secs(1);
+/// For `ps --watch` and `logs --follow`.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
-pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Result<ExitCode> {
-    if let CliRequest::Ps { watch: true } = request {
-        return watch(&caller, format).await;
-    }
-    if let CliRequest::Release { simulator: Some(name), .. }
-    | CliRequest::Boot { simulator: Some(name) }
-    | CliRequest::Shutdown { simulator: Some(name) } = &request
-    {
-        if name.trim().is_empty() {
-            bail!(Usage, "the simulator's name is empty");
-        }
-        caller.route.simulator = Some(name.clone());
-    }
-    caller.options.updates_shots = matches!(
-        &request,
-        CliRequest::Do { flow: FlowArgs { update_shots: true, .. }, .. }
-            | CliRequest::Shot { update_shots: true, .. }
-    );
-    let to_follow = match &request {
+pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Result<Output> {
+    let mut log_to_follow = None;
+    match &request {
+        CliRequest::Ps { watch: true } => return watch_ps(&caller, format).await,
+        CliRequest::Release { simulator: Some(name), .. }
+        | CliRequest::Boot { simulator: Some(name) }
+        | CliRequest::Shutdown { simulator: Some(name) } => match name.trim() {
+            "" => bail!(Usage, "the simulator's name is empty"),
+            _ => caller.route.simulator = Some(name.clone()),
+        },
+        CliRequest::Do { flow, .. } => caller.options.updates_shots = flow.update_shots,
+        CliRequest::Shot { update_shots, .. } => caller.options.updates_shots = *update_shots,
         CliRequest::Logs { follow: true, lines, grep, level, .. } => {
-            Some(AppLogFilter::new(grep.clone(), level.as_deref(), *lines)?)
+            log_to_follow = Some(AppLogFilter::new(grep.clone(), level.as_deref(), *lines)?)
         }
-        _ => None,
-    };
-    let spinner = Spinner::new();
-    let (reply, context) =
-        spinner.during(perform(request, &caller, &|note| spinner.note(note))).await?;
-    if let Some(filter) = to_follow {
-        return logs::follow(reply, filter, &caller, format).await;
+        _ => {}
     }
-    Ok(terminal::finish(output::answer(&reply, &context, format)))
+    let (reply, context) = with_spinner(&caller, async |it| perform(request, &it).await).await?;
+    match log_to_follow {
+        Some(filter) => follow_log(reply, filter, &caller, format).await,
+        None => Ok(output::answer(&reply, &context, format)),
+    }
 }
 
-async fn perform(
-    request: CliRequest,
-    caller: &Caller,
-    progress: Progress<'_>,
-) -> Result<(Reply, ReplyContext)> {
-    let ask = |command| caller.ask(command, progress);
+async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyContext)> {
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
             let given = options.variables()?;
             let flow = caller::read_flow(&file, &given)?;
-            caller::refuse_undeclared(&given, &flow.declared)
-                .and_then(|()| caller.check_flow(&flow))?;
-            return Ok((caller.run_flow(&flow, progress).await, ReplyContext::Batch));
+            caller::refuse_undeclared(&given, &flow.declared)?;
+            caller.check_flow(&flow)?;
+            return Ok((caller.run_flow(&flow).await, ReplyContext::Batch));
         }
         CliRequest::Do { steps, file: None, flow: options } => {
             caller::refuse_undeclared(&options.variables()?, &Default::default())?;
-            let steps = verbs::parse_batch(&steps)?;
-            return Ok((caller.run(steps, progress).await, ReplyContext::Batch));
+            return Ok((caller.run(verbs::parse_batch(&steps)?).await, ReplyContext::Batch));
         }
         CliRequest::Shot { path, points, marks, peek, compare: None, .. } => {
-            let options = ShotOptions { points, marks };
-            let command = if peek {
-                Command::Peek(Some(options))
-            } else {
-                Command::Work(Work::Shot(options))
-            };
-            return caller.shot(command, path.as_deref(), progress).await;
+            let shot = ShotOptions { points, marks };
+            let ask =
+                if peek { Command::Peek(Some(shot)) } else { Command::Work(Work::Shot(shot)) };
+            return caller.shot(ask, path.as_deref()).await;
         }
         CliRequest::Shot { path, points, compare: Some(baseline), tolerance, .. } => {
-            let words = [
-                Some(format!("--compare={baseline}")),
-                tolerance.map(|it| format!("--tolerance={it}")),
-                points.then(|| "--points".into()),
-                Some("--no-see".into()),
-                Some("--".into()),
-                path.map(|it| it.to_string_lossy().into()),
-            ];
-            let steps = vec![Step::from_args(
-                VerbName::Shot,
-                &Vec::from_iter(words.into_iter().flatten()),
-            )?];
-            caller.run(steps, progress).await
+            let mut words = vec![format!("--compare={baseline}")];
+            words.extend(tolerance.map(|it| format!("--tolerance={it}")));
+            words.extend(points.then(|| "--points".into()));
+            words.extend(["--no-see".into(), "--".into()]);
+            words.extend(path.map(|it| it.to_string_lossy().into()));
+            caller.run(vec![Step::from_args(VerbName::Shot, &words)?]).await
         }
-        CliRequest::Prune => caller.prune(progress).await?,
-        CliRequest::Ps { .. } => {
-            return Ok((caller.ps(progress).await?, terminal::table_context()));
-        }
-        CliRequest::Stop { all: true } => caller.stop_supervisor(progress).await?,
-        CliRequest::Stop { all: false } => ask(Command::Stop).await,
-        CliRequest::Status => ask(Command::Status).await,
+        CliRequest::Prune => caller.ask_machine(caller.operation(None, Command::Prune)).await?,
+        CliRequest::Ps { .. } => return Ok((caller.ps().await?, terminal::table_context())),
+        CliRequest::Stop { all: true } => caller.ask_machine(Operation::StopSupervisor).await?,
+        CliRequest::Stop { all: false } => caller.ask(Command::Stop).await,
+        CliRequest::Status => caller.ask(Command::Status).await,
         CliRequest::History { last, since_launch, all, ids } => {
-            ask(Command::History(HistoryScope { all, since_launch, last, prefers_ids: ids })).await
+            let scope = HistoryScope { all, since_launch, last, prefers_ids: ids };
+            caller.ask(Command::History(scope)).await
         }
-        CliRequest::Release { force, .. } => ask(Command::Release { force }).await,
-        CliRequest::Boot { .. } => ask(Command::Boot).await,
-        CliRequest::Shutdown { .. } => ask(Command::Shutdown).await,
-        CliRequest::See { raw: true, .. } => ask(Command::Work(Work::Raw)).await,
-        CliRequest::See { raw: false, ids, peek, .. } => with_ids(
-            ask(if peek { Command::Peek(None) } else { Command::Work(Work::See) }).await,
-            ids,
-        ),
-        CliRequest::Warm => ask(Command::Work(Work::Warm)).await,
-        CliRequest::Apps => ask(Command::Work(Work::Apps)).await,
+        CliRequest::Release { force, .. } => caller.ask(Command::Release { force }).await,
+        CliRequest::Boot { .. } => caller.ask(Command::Boot).await,
+        CliRequest::Shutdown { .. } => caller.ask(Command::Shutdown).await,
+        CliRequest::See { raw: true, .. } => caller.work(Work::Raw).await,
+        CliRequest::See { ids, peek, .. } => {
+            let command = if peek { Command::Peek(None) } else { Command::Work(Work::See) };
+            with_ids(caller.ask(command).await, ids)
+        }
+        CliRequest::Warm => caller.work(Work::Warm).await,
+        CliRequest::Apps => caller.work(Work::Apps).await,
         CliRequest::Logs { last, lines, grep, level, .. } => {
-            let period = last.map(Duration::from_secs);
             let filter = AppLogFilter::new(grep, level.as_deref(), lines)?;
-            ask(Command::Work(Work::Logs { period, filter })).await
+            caller.work(Work::Logs { period: last.map(Duration::from_secs), filter }).await
         }
     };
     Ok((reply, ReplyContext::Plain))
 }
 
-pub async fn step(caller: &Caller, step: Step, format: Format) -> Result<ExitCode> {
-    let spinner = Spinner::new();
-    let reply = spinner.during(caller.run(vec![step], &|note| spinner.note(note))).await;
-    Ok(terminal::finish(output::answer(&reply, &ReplyContext::Plain, format)))
+pub async fn step(step: Step, caller: &Caller, format: Format) -> Result<Output> {
+    let reply = with_spinner(caller, async |caller| caller.run(vec![step]).await).await;
+    Ok(output::answer(&reply, &ReplyContext::Plain, format))
 }
 
-pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<ExitCode> {
+/// `see --from`, which needs no supervisor.
+pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<Output> {
     let bytes = caller::read_file(file, MAX_TREE_BYTES)?;
     let began = Instant::now();
     let Some(tree) = parse_tree(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
-        bail!(
-            Unreadable,
-            "the tree is empty or 0 x 0, as it is when an app is starting or the accessibility service is stuck; capture it again"
-        );
+        let causes = "an app is starting or the accessibility service is stuck";
+        bail!(Unreadable, "the tree is empty or 0 x 0, as it is when {causes}; capture it again");
     };
-    let listing = Listing::of(Snapshot::of(tree).screen);
+    let listing = Some(Listing::of(Snapshot::of(tree).screen));
     let timing = Timing { total: began.elapsed(), ..Timing::default() };
-    let report = Report { listing: Some(listing), timing, ..Report::default() };
-    Ok(terminal::finish(output::answer(
-        &with_ids(Body::Report(Box::new(report)).into(), ids),
-        &ReplyContext::SavedTree,
-        format,
-    )))
+    let reply = Body::Report(Box::new(Report { listing, timing, ..Report::default() })).into();
+    Ok(output::answer(&with_ids(reply, ids), &ReplyContext::SavedTree, format))
 }
 
 fn with_ids(mut reply: Reply, are_wanted: bool) -> Reply {
-    if let (Ok(Body::Report(report)), true) = (&mut reply.body, are_wanted) {
+    if are_wanted && let Ok(Body::Report(report)) = &mut reply.body {
         report.listing.iter_mut().for_each(|listing| listing.screen.list_all_ids());
     }
     reply
 }
 
-async fn watch(caller: &Caller, format: Format) -> Result<ExitCode> {
-    let home =
-        if io::stdout().is_terminal() && format != Format::Json { "\x1b[H\x1b[J" } else { "" };
+async fn watch_ps(caller: &Caller, format: Format) -> Result<Output> {
+    let redraws = io::stdout().is_terminal() && format != Format::Json;
+    let clear_screen = if redraws { "\x1b[H\x1b[J" } else { "" };
     loop {
-        let answer = output::answer(&caller.ps(&|_| {}).await?, &terminal::table_context(), format);
+        let answer = output::answer(&caller.ps().await?, &terminal::table_context(), format);
         if answer.failure.is_some() {
-            return Ok(terminal::finish(answer));
+            return Ok(answer);
         }
-        if !terminal::print(&format!("{home}{}", answer.text))? {
-            return Ok(ExitCode::SUCCESS);
+        if !terminal::print(&format!("{clear_screen}{}", answer.text))? {
+            return Ok(Output::default());
         }
-        tokio::time::sleep(WATCH_INTERVAL).await;
+        sleep(POLL_INTERVAL).await;
     }
+}
+
+/// Prints the first reply, and then each batch of new lines.
+async fn follow_log(
+    mut reply: Reply,
+    mut filter: AppLogFilter,
+    caller: &Caller,
+    format: Format,
+) -> Result<Output> {
+    filter.most_lines = AppLogFilter::MOST_LINES;
+    loop {
+        let answer = output::answer(&reply, &ReplyContext::Plain, format);
+        let Ok(Body::Lines { lines, crash, cursor: Some(cursor) }) = reply.body else {
+            return Ok(answer);
+        };
+        if (!lines.is_empty() || crash.is_some()) && !terminal::print(&answer.text)? {
+            return Ok(Output::default());
+        }
+        sleep(POLL_INTERVAL).await;
+        reply = caller.ask(Command::MoreLog(cursor, filter.clone())).await;
+    }
+}
+
+pub async fn watch(args: WatchArgs, caller: &Caller, format: Format) -> Result<Output> {
+    let server = PageServer::bind(args.port.unwrap_or(0), caller).await?;
+    let url = server.url();
+    let as_json = json::result("url", json!(url), None);
+    terminal::print(if format == Format::Json { &as_json } else { &url })?;
+    if !args.no_open {
+        // On a machine with no browser, the printed address is enough.
+        _ = open::that_detached(url);
+    }
+    server.serve().await.map(|()| Output::default())
+}
+
+pub async fn test(
+    mut options: SuiteOptions,
+    globals: &Globals,
+    caller: Caller,
+    format: Format,
+) -> Result<Output> {
+    let ClaimOptions { boot, fresh, ref device, ref runtime, .. } = options.claim;
+    let Globals { is_virtual, ref host, ref udid, .. } = *globals;
+    let switches =
+        [("virtual", is_virtual), ("boot", boot), ("fresh", fresh), ("fast", options.fast)];
+    let switches = switches.iter().filter(|it| it.1).map(|(flag, _)| format!("--{flag}"));
+    let values = [("host", host), ("udid", udid), ("device", device), ("runtime", runtime)];
+    let values = values.map(|(flag, it)| Some(format!("--{flag} {}", shell_word(it.as_ref()?))));
+    options.rerun_flags = switches.chain(values.into_iter().flatten()).collect();
+    suite::run(&options, caller, format).await
 }

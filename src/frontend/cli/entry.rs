@@ -1,19 +1,20 @@
-//! Sorts the command line to the code for its command.
+//! Parses the command line, and runs its command.
 
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
-use clap::error::ContextKind;
+use clap::error::{ContextKind, Error};
+use futures_util::FutureExt;
 
 use super::args::{Args, CliCommand, CliRequest};
 use super::globals::Globals;
 use super::serve::{self, Provision};
-use super::{claim, commands, doctor, help, relay, skill, terminal, test, trace, watch};
+use super::{claim, commands, doctor, help, relay, skill, terminal, trace};
 use crate::common::prelude::*;
 use crate::common::variables;
-use crate::frontend::caller::{self, Caller, ExitReleaser};
+use crate::frontend::caller::{self, Caller, ExitCleanup};
 use crate::frontend::mcp;
-use crate::frontend::output::{self, Format, ReplyContext};
+use crate::frontend::output::{self, Format, Output, ReplyContext};
 use crate::platform::ios::guard;
 use crate::verbs::{Step, habits};
 
@@ -32,96 +33,85 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let words = globals.extract(words);
     let chosen_format = globals.format.clone().or(variables::text("SIMFAST_FORMAT"));
     if let Some(name) = &chosen_format {
-        *format = name.parse().map_err(|_| {
-            Code::Usage.with(format!("the format is full, brief or json, not {}", quoted(name)))
-        })?;
+        let problem = format!("the format is full, brief or json, not {}", quoted(name));
+        *format = name.parse().map_err(|_| Code::Usage.with(problem))?;
     }
-    let (words, format) = (in_our_words(words?)?, *format);
-    let caller =
-        || Caller::from_env(globals.udid.as_deref(), globals.host.as_deref(), globals.is_virtual);
+    let (words, format) = (translate_verb(words?)?, *format);
+    let Globals { ref udid, ref host, is_virtual, .. } = globals;
+    let caller = || Caller::from_env(udid.as_deref(), host.as_deref(), is_virtual);
 
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
-    if let Some(verb) =
-        words.first().and_then(|word| help::step_verb(word)).filter(|_| !asks_for_help)
-    {
-        let (step, caller) = (Step::from_args(verb, &words[1..])?, caller()?);
-        return block_on(commands::step(&caller, step, format));
+    if !asks_for_help && let Some(verb) = words.first().and_then(|word| help::step_verb(word)) {
+        let step = Step::from_args(verb, &words[1..])?;
+        return block_on(commands::step(step, &caller()?, format)).map(terminal::finish);
     }
     let mut grammar = help::grammar();
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
-    let command = match parsed.and_then(|matches| Args::from_arg_matches(&matches)) {
-        Ok(args) => args.command,
-        Err(error)
-            if error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string() == "--json") =>
-        {
-            bail!(Usage, "{}", habits::NO_JSON_FLAG)
-        }
-        Err(error) if error.use_stderr() => {
-            bail!(Usage, "{}", error.to_string().trim_start_matches("error: ").trim_end())
-        }
-        Err(help) => help.exit(),
+    let args = parsed.and_then(|matches| Args::from_arg_matches(&matches)).map_err(usage_error)?;
+    let Some(command) = args.command else {
+        _ = grammar.print_help();
+        return Ok(ExitCode::SUCCESS);
     };
-    match command {
-        None => _ = grammar.print_help(),
-        Some(CliCommand::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut grammar, "simfast", &mut script);
-            terminal::print(&String::from_utf8_lossy(&script))?;
+    let no_output = |()| Output::default();
+    let output = match command {
+        CliCommand::Request(CliRequest::See { from: Some(file), ids, .. }) => {
+            commands::see_saved(&file, ids, format)
         }
-        Some(CliCommand::Guard { interrupt_after, program, args }) => {
-            return guard::run(program, args, interrupt_after.map(Duration::from_secs))
-                .context(Code::Device, "cannot run the tool");
-        }
-        Some(CliCommand::Relay) => block_on(relay::serve())?,
-        Some(CliCommand::Serve { .. }) if globals.host.is_some() => {
-            bail!(
-                Usage,
-                "serve runs where it is started; with --host, any other command starts a supervisor there"
-            )
-        }
-        Some(CliCommand::Serve { detached }) => {
-            let serve = if detached { serve::detached } else { serve::in_foreground };
-            serve(caller::runtime_dir(globals.is_virtual.into())?, provision)?
-        }
-        Some(CliCommand::Skill { install: false }) => _ = terminal::print(skill::TEXT)?,
-        Some(CliCommand::Skill { install: true }) => _ = terminal::print(&skill::install()?)?,
-        Some(CliCommand::Doctor { live }) => {
-            return block_on(doctor::run(&caller()?, live, format));
-        }
-        Some(CliCommand::Mcp) => {
-            let format = if chosen_format.is_some() { format } else { Format::Brief };
-            block_on(mcp::serve(caller()?, format))?;
-        }
-        Some(CliCommand::Request(CliRequest::See { from: Some(file), ids, .. })) => {
-            return commands::see_saved(&file, ids, format);
-        }
-        Some(CliCommand::Request(request)) => {
-            return block_on(commands::run(request, caller()?, format));
-        }
-        Some(CliCommand::Claim(args)) => {
+        CliCommand::Request(request) => block_on(commands::run(request, caller()?, format)),
+        CliCommand::Claim(args) => {
             let mut caller = caller()?;
-            // The variable names the simulator that the caller has already, not the one that it wants.
-            caller.route.simulator = globals.udid.clone();
+            // SIMFAST_UDID names the simulator that the caller has already, so only --udid counts.
+            caller.route.simulator = udid.clone();
             return block_on(claim::run(args, &caller, format));
         }
-        Some(CliCommand::Test(args)) => {
-            return block_on(test::run(args, &globals, caller()?, format));
+        CliCommand::Test(args) => block_on(commands::test(args, &globals, caller()?, format)),
+        CliCommand::Trace(args) => block_on(trace::run(args, &caller()?, format)),
+        CliCommand::Watch(args) => block_on(commands::watch(args, &caller()?, format)),
+        CliCommand::Doctor { live } => block_on(doctor::run(&caller()?, live, format)),
+        CliCommand::Mcp => {
+            let format = if chosen_format.is_some() { format } else { Format::Brief };
+            block_on(mcp::serve(caller()?, format)).map(no_output)
         }
-        Some(CliCommand::Trace(args)) => return block_on(trace::run(args, &caller()?, format)),
-        Some(CliCommand::Watch(args)) => return block_on(watch::run(args, &caller()?, format)),
-        Some(CliCommand::ReleaseAtEndOfInput) => {
-            let caller = caller()?;
-            block_on(async {
-                ExitReleaser::serve(&caller).await;
-                Ok(())
-            })?
+        CliCommand::Skill { install: false } => Ok(Output::success(skill::TEXT)),
+        CliCommand::Skill { install: true } => skill::install().map(Output::success),
+        CliCommand::Serve { .. } if host.is_some() => {
+            let advice = "with --host, any other command starts a supervisor there";
+            bail!(Usage, "serve runs where it is started; {advice}")
         }
+        CliCommand::Serve { detached } => {
+            let serve = if detached { serve::detached } else { serve::in_foreground };
+            serve(caller::runtime_dir(is_virtual.into())?, provision).map(no_output)
+        }
+        CliCommand::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar, "simfast", &mut script);
+            Ok(Output::success(String::from_utf8_lossy(&script)))
+        }
+        CliCommand::Guard { interrupt_after, program, args } => {
+            let status = guard::run(program, args, interrupt_after.map(Duration::from_secs));
+            return status.context(Code::Device, "cannot run the tool");
+        }
+        CliCommand::Relay => block_on(relay::serve()).map(no_output),
+        CliCommand::ReleaseAtEndOfInput => {
+            block_on(ExitCleanup::run_in_child(&caller()?).map(Ok)).map(no_output)
+        }
+    };
+    output.map(terminal::finish)
+}
+
+/// clap reports `--help` and `--version` as errors too. For those, this prints and exits.
+fn usage_error(error: Error) -> Failure {
+    if error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string() == "--json") {
+        return Code::Usage.with(habits::NO_JSON_FLAG);
     }
-    Ok(ExitCode::SUCCESS)
+    if !error.use_stderr() {
+        error.exit();
+    }
+    Code::Usage.with(error.to_string().trim_start_matches("error: ").trim_end())
 }
 
 /// Another tool's verb is translated, or answered with the command to use.
-fn in_our_words(mut words: Vec<String>) -> Result<Vec<String>> {
+fn translate_verb(mut words: Vec<String>) -> Result<Vec<String>> {
     let Some((verb, operands)) = words.split_first() else { return Ok(words) };
     if let Some(advice) = habits::advice(verb, &operands.join(" "), "simfast ") {
         bail!(Usage, "{advice}");
@@ -137,7 +127,7 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.context(Code::Supervisor, "cannot start")?;
     let result = runtime.block_on(work);
-    // A read of standard input cannot be interrupted, and must not keep us.
+    // A read of standard input cannot be interrupted, and must not delay the exit.
     runtime.shutdown_background();
     result
 }

@@ -19,33 +19,27 @@ impl Globals {
     pub fn extract(&mut self, words: Vec<String>) -> Result<Vec<String>> {
         let (mut rest, mut words) = (Vec::new(), words.into_iter());
         while let Some(word) = words.next() {
-            let (name, attached) = word
-                .split_once('=')
-                .map_or((&*word, None), |(name, value)| (name, Some(value.to_owned())));
-            let is_global = ["--udid", "--host", "--format", "--virtual"].contains(&name);
+            let (name, attached) = word.split_once('=').unzip();
+            let name = name.unwrap_or(&word);
             let slot = match name {
-                _ if is_global && awaits_value(&rest) => {
-                    rest.push(word);
-                    continue;
-                }
                 "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
-                // What follows is another program's.
+                // What follows is another program's command line.
                 "--" if rest.first().is_some_and(|command| command == "claim") => {
                     return Ok(rest.into_iter().chain([word]).chain(words).collect());
                 }
-                "--virtual" if attached.is_none() => {
+                "--virtual" if attached.is_none() && !awaits_value(&rest) => {
                     self.is_virtual = true;
                     continue;
                 }
-                "--udid" => &mut self.udid,
-                "--host" => &mut self.host,
-                "--format" => &mut self.format,
+                "--udid" if !awaits_value(&rest) => &mut self.udid,
+                "--host" if !awaits_value(&rest) => &mut self.host,
+                "--format" if !awaits_value(&rest) => &mut self.format,
                 _ => {
                     rest.push(word);
                     continue;
                 }
             };
-            match attached.or_else(|| words.next()) {
+            match attached.map(String::from).or_else(|| words.next()) {
                 Some(value) if !value.trim().is_empty() => *slot = Some(value),
                 // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
                 _ => bail!(Usage, "{name} needs a value"),
@@ -70,9 +64,8 @@ fn awaits_value(words: &[String]) -> bool {
                 .all_flags()
                 .any(|(flag, takes)| flag.eq_ignore_ascii_case(name) && takes != Takes::Nothing),
             Err(_) => Args::command().find_subcommand(command).is_some_and(|command| {
-                command
-                    .get_arguments()
-                    .any(|arg| arg.get_long() == Some(name) && arg.get_action().takes_values())
+                let mut flags = command.get_arguments();
+                flags.any(|it| it.get_long() == Some(name) && it.get_action().takes_values())
             }),
         }
     };

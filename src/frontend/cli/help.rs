@@ -4,6 +4,7 @@ use clap::{Arg, ArgAction, Command, CommandFactory};
 use strum::VariantArray;
 
 use super::args::Args;
+use crate::common::prelude::*;
 use crate::verbs::{Purpose, Spec, VerbName};
 
 /// Each heading has these commands, and then the steps of its purpose.
@@ -48,19 +49,18 @@ pub fn step_verb(word: &str) -> Option<VerbName> {
 
 /// Adds what clap does not parse but should describe: the global flags and the steps.
 pub fn grammar() -> Command {
-    let steps =
-        VerbName::VARIANTS.iter().filter(|verb| **verb != VerbName::Shot).map(|&verb| step(verb));
-    let grammar = Args::command().subcommands(steps).mut_subcommands(|command| {
-        let flags =
-            global_flags().filter(|flag| concerns(flag.get_id().as_str(), command.get_name()));
-        let flags: Vec<Arg> = flags.collect();
-        command.args(flags)
+    let grammar = Args::command().subcommands(step_verbs().map(step)).mut_subcommands(|command| {
+        let name = command.get_name().to_owned();
+        command.args(global_flags().filter(|flag| concerns(flag.get_id().as_str(), &name)))
     });
-    let template = format!(
-        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}Options:\n{{options}}\n\n{OVERVIEW}",
-        groups(&grammar)
-    );
+    let groups = groups(&grammar);
+    let usage = "{about}\n\n{usage-heading} {usage}";
+    let template = format!("{usage}\n\n{groups}Options:\n{{options}}\n\n{OVERVIEW}");
     grammar.args(global_flags()).help_template(template)
+}
+
+fn step_verbs() -> impl Iterator<Item = VerbName> {
+    VerbName::VARIANTS.iter().copied().filter(|verb| *verb != VerbName::Shot)
 }
 
 fn step(verb: VerbName) -> Command {
@@ -75,22 +75,18 @@ fn step(verb: VerbName) -> Command {
     Command::new(verb.to_string())
         .about(about)
         .override_usage(format!("simfast {verb} {usage}"))
-        .after_help(paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+        .after_help(paragraphs.into_iter().flatten().join("\n\n"))
 }
 
 fn groups(grammar: &Command) -> String {
     let mut text = String::new();
     for (heading, commands, purpose) in GROUPS {
-        let steps = VerbName::VARIANTS
-            .iter()
-            .filter(|verb| Some(verb.spec().purpose) == purpose && **verb != VerbName::Shot);
         text += &format!("{heading}:\n");
-        for name in
-            commands.split_whitespace().map(String::from).chain(steps.map(VerbName::to_string))
-        {
+        let steps = step_verbs().filter(|verb| Some(verb.spec().purpose) == purpose);
+        let commands = commands.split_whitespace().map(String::from);
+        for name in commands.chain(steps.map(|verb| verb.to_string())) {
             let about = grammar.find_subcommand(&name).and_then(Command::get_about);
-            text +=
-                &format!("  {name:12} {}\n", about.map(ToString::to_string).unwrap_or_default());
+            text += &format!("  {name:12} {}\n", about.cloned().unwrap_or_default());
         }
         text += "\n";
     }
@@ -123,15 +119,9 @@ mod tests {
     fn every_command_is_under_one_heading() {
         let mut grammar = super::grammar();
         let help = grammar.render_help().to_string();
-        for command in
-            grammar.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help")
-        {
-            assert_eq!(
-                help.matches(&format!("\n  {} ", command.get_name())).count(),
-                1,
-                "{}",
-                command.get_name()
-            );
+        let shown = grammar.get_subcommands().filter(|it| !it.is_hide_set());
+        for name in shown.map(|it| it.get_name()).filter(|name| *name != "help") {
+            assert_eq!(help.matches(&format!("\n  {name} ")).count(), 1, "{name}");
         }
     }
 }

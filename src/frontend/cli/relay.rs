@@ -12,7 +12,7 @@ use crate::supervisor::Reply;
 use crate::transport::client::Local;
 use crate::transport::{Connection, Greeting, Relayed, STALL};
 
-const NEXT_OPERATION: Duration = Duration::from_secs(300);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub async fn serve() -> Result<()> {
     let stdio = tokio::io::join(tokio::io::stdin(), tokio::io::stdout());
@@ -23,34 +23,27 @@ async fn converse(mut connection: Connection) -> io::Result<()> {
     // The shell's start-up files may have left a line unfinished.
     connection.write_line(format!("\n{}", Greeting::our_line(None))).await?;
     timeout(STALL, connection.read_line()).await??;
-    let mut next = Ok(connection.receive().await?);
-    // Most callers hang up after one. A watcher goes on, and comes back if it was too slow.
-    while let Ok(relayed) = next {
+    // Most callers hang up after one operation. A watcher sends more, and reconnects if need be.
+    pass_on(connection.receive().await?, &mut connection).await?;
+    while let Ok(Ok(relayed)) = timeout(IDLE_TIMEOUT, connection.receive()).await {
         pass_on(relayed, &mut connection).await?;
-        next = timeout(NEXT_OPERATION, connection.receive())
-            .await
-            .unwrap_or_else(|late| Err(late.into()));
     }
     Ok(())
 }
 
-async fn pass_on(
-    Relayed { virtual_count, mut operation }: Relayed,
-    connection: &mut Connection,
-) -> io::Result<()> {
+async fn pass_on(relayed: Relayed, connection: &mut Connection) -> io::Result<()> {
+    let Relayed { virtual_count, mut operation } = relayed;
     let mut archives = Vec::new();
     for _ in operation.files() {
         archives.push(connection.receive_file(tempfile::tempfile()).await?);
     }
-    let (notes, heard) = watch::channel(String::new());
+    let (notes, progress) = watch::channel(String::new());
     let work = async {
         let mut copies = Vec::new();
         for (file, archive) in operation.files().zip(archives) {
             let unpacked = tokio::task::spawn_blocking(|| Archive(archive?).unpack()).await;
-            let (folder, copy) = unpacked
-                .map_err(io::Error::other)
-                .flatten()
-                .context(Code::File, "cannot store the step's file")?;
+            let unpacked = unpacked.map_err(io::Error::other).flatten();
+            let (folder, copy) = unpacked.context(Code::File, "cannot store the step's file")?;
             file.copy = Some(copy);
             copies.push(folder);
         }
@@ -63,10 +56,10 @@ async fn pass_on(
         outputs.extend(reply.files().iter().map(|file| file.stored.clone()));
         reply
     };
-    connection.answer(answer, heard).await?;
+    connection.answer(answer, progress).await?;
     for output in outputs {
         let file = File::open(&output)?;
-        // The caller ends this process as soon as it has the last file, so later is too late.
+        // It is removed first, because the caller ends this process once it has the last file.
         _ = fs::remove_file(output);
         connection.send_file(file).await?;
     }

@@ -33,16 +33,16 @@ pub fn in_foreground(dir: RuntimeDir, provision: Provision) -> Result<()> {
     }
 }
 
-/// As started by a client, which reads one line and goes its way.
+/// For a supervisor that a client starts. The client reads one line, and does not wait any longer.
 pub fn detached(dir: RuntimeDir, provision: Provision) -> Result<()> {
     _ = setsid();
     // A pipe that the client's own parent left open would stay open for as long as we live.
     // SAFETY: this process has opened nothing and has one thread, so nothing owns these descriptors.
     unsafe { close_fds::close_open_fds(3, &[]) };
-    serve(dir, provision, None, |started| {
+    let announce = |started: StartReport| {
         _ = serde_json::to_string(&started).map(|line| writeln!(io::stdout(), "{line}"));
-    })
-    .map(drop)
+    };
+    serve(dir, provision, None, announce).map(drop)
 }
 
 fn serve(
@@ -52,15 +52,11 @@ fn serve(
     announce: impl FnOnce(StartReport),
 ) -> Result<Ending> {
     let limit = getrlimit(Resource::Nofile);
-    let current = limit
-        .current
-        .map(|current| current.max(limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS)));
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(DESCRIPTORS);
+    let current = limit.current.map(|current| current.max(wanted));
     _ = setrlimit(Resource::Nofile, Rlimit { current, ..limit });
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(4)
-        .thread_stack_size(STACK_BYTES)
-        .enable_all()
-        .build();
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    let runtime = runtime.worker_threads(4).thread_stack_size(STACK_BYTES).enable_all().build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
         let start = async {
             let mac = Mac { tools: tools(&dir, provision)?, runtime_folder: dir.path().into() };

@@ -8,21 +8,18 @@ pub const TEXT: &str = include_str!("../../../skills/simfast/SKILL.md");
 
 /// Writes the skill where Claude Code looks for it, and says what was done.
 pub fn install() -> Result<String> {
-    let config = std::env::var_os("CLAUDE_CONFIG_DIR")
-        .map(PathBuf::from)
-        .or(std::env::home_dir().map(|home| home.join(".claude")));
-    let folder =
-        config.ok_or(Code::File.with("there is no home folder; set HOME"))?.join("skills/simfast");
+    let config = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from);
+    let config = config.or(std::env::home_dir().map(|home| home.join(".claude")));
+    let Some(config) = config else { bail!(File, "there is no home folder; set HOME") };
+    let folder = config.join("skills/simfast");
     let path = folder.join("SKILL.md");
     let cannot_write = format!("cannot write {}", path.display());
     fs::create_dir_all(&folder).context(Code::File, &cannot_write)?;
     let mut remark = String::new();
     // It may hold the user's own edits.
     if fs::read(&path).is_ok_and(|old| old != TEXT.as_bytes()) {
-        let backup = (1..)
-            .map(|number| folder.join(format!("SKILL.md.{number}")))
-            .find(|path| !path.exists())
-            .unwrap_or_default();
+        let mut names = (1..).map(|number| folder.join(format!("SKILL.md.{number}")));
+        let backup = names.find(|path| !path.exists()).unwrap_or_default();
         fs::rename(&path, &backup).context(Code::File, &cannot_write)?;
         remark = format!("; the earlier one is now {}", backup.display());
     }
@@ -45,11 +42,7 @@ mod tests {
             None if words[0] == "do" && words[1] != "--file" => {
                 _ = parse_batch(&words[1..]).expect(example)
             }
-            None => {
-                _ = grammar()
-                    .try_get_matches_from(["simfast".into()].into_iter().chain(words))
-                    .expect(example)
-            }
+            None => _ = grammar().no_binary_name(true).try_get_matches_from(words).expect(example),
         }
     }
 

@@ -7,13 +7,14 @@ use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::common::prelude::*;
-use crate::frontend::output::{Printout, ReplyContext};
+use crate::frontend::caller::Caller;
+use crate::frontend::output::{Output, ReplyContext};
 use crate::transport::client::MAY_PROMPT;
 
 /// An ordinary step is over before this, and shows no progress line.
 const SLOW: Duration = Duration::from_secs(1);
 
-/// Says whether anybody is still reading. A closed pipe is no error.
+/// Gives `false` if the reader has closed the pipe, which is not an error.
 pub fn print(text: &str) -> Result<bool> {
     if text.is_empty() {
         return Ok(true);
@@ -24,7 +25,7 @@ pub fn print(text: &str) -> Result<bool> {
     }
 }
 
-pub fn finish(Printout { text, failure }: Printout) -> ExitCode {
+pub fn finish(Output { text, failure }: Output) -> ExitCode {
     let unwritten = print(&text).err();
     let Some(failure) = failure.or(unwritten) else { return ExitCode::SUCCESS };
     let red = AnsiColor::Red.on_default().bold();
@@ -39,48 +40,34 @@ pub fn warn(text: &str) {
 /// How a table is to be laid out.
 pub fn table_context() -> ReplyContext {
     let columns = console::Term::stdout().size_checked().map_or(80, |(_, columns)| columns.into());
-    if io::stdout().is_terminal() {
-        ReplyContext::Terminal { columns }
-    } else {
-        ReplyContext::Plain
-    }
+    if io::stdout().is_terminal() { ReplyContext::Terminal(columns) } else { ReplyContext::Plain }
 }
 
-pub struct Spinner(Option<ProgressBar>);
-
-impl Spinner {
-    pub fn new() -> Spinner {
-        let hidden = || ProgressBar::new_spinner().with_message("working");
-        Spinner(
-            io::stderr()
-                .is_terminal()
-                .then(hidden)
-                .inspect(|bar| bar.set_draw_target(ProgressDrawTarget::hidden())),
-        )
+/// Runs `work` with a caller whose progress notes show on the terminal, once it has become slow.
+pub async fn with_spinner<T>(caller: &Caller, work: impl AsyncFnOnce(Caller) -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work(caller.clone()).await;
     }
-
-    pub fn note(&self, note: &str) {
-        self.0.iter().for_each(|bar| {
-            bar.set_message(if note.is_empty() { "working" } else { note }.to_owned())
-        });
-    }
-
-    pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
-        let Some(bar) = &self.0 else { return work.await };
-        let spin = async {
-            tokio::time::sleep(SLOW).await;
-            // It would draw over ssh's question.
-            while bar.message() == MAY_PROMPT {
-                tokio::time::sleep(SLOW).await;
-            }
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-            loop {
-                bar.tick();
-                tokio::time::sleep(SLOW / 10).await;
-            }
-        };
-        let result = tokio::select! { result = work => result, never = spin => never };
-        bar.finish_and_clear();
-        result
-    }
+    let bar = ProgressBar::new_spinner().with_message("working");
+    bar.set_draw_target(ProgressDrawTarget::hidden());
+    let line = bar.clone();
+    let show = move |note: &str| {
+        line.set_message(if note.is_empty() { "working" } else { note }.to_owned());
+    };
+    let spin = async {
+        sleep(SLOW).await;
+        // The spinner would draw over ssh's prompt.
+        while bar.message() == MAY_PROMPT {
+            sleep(SLOW).await;
+        }
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+        loop {
+            bar.tick();
+            sleep(SLOW / 10).await;
+        }
+    };
+    let work = work(caller.with_progress(show));
+    let result = tokio::select! { result = work => result, never = spin => never };
+    bar.finish_and_clear();
+    result
 }

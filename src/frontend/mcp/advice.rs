@@ -50,29 +50,20 @@ mod tests {
 
     #[test]
     fn advice_names_what_the_agent_has_and_other_text_stays() {
-        let flags = message![flag("type"), " or ", flag("nth")];
-        for (tool, message, expected) in [
-            (
-                "tap",
-                message!["\"`see` --nth\" matches; use ", flags.clone(), ":\n  2 --type"],
-                "\"`see` --nth\" matches; use type or nth:\n  2 --type",
-            ),
-            ("tap", message!["unknown variant `fill`"], "unknown variant `fill`"),
-            ("tap", Advice::BootThis("0A1B".into()).into(), "claim 0A1B with `simulators`"),
-            ("tap", message![Advice::See, " shows the screen"], "`screen` shows the screen"),
-            ("tap", step("scroll --to \"Row 9\"").into(), "the batch step `scroll --to \"Row 9\"`"),
-            (
-                "tap",
-                shell("brew install axe").into(),
-                "`brew install axe` (a shell command, for the user to run)",
-            ),
-            (
-                "batch",
-                message![flags, ", or ", step("rotate portrait")],
-                "--type or --nth, or `rotate portrait`",
-            ),
-        ] {
+        let check = |tool, message: Message, expected: &str| {
             assert_eq!(&*message.worded(|advice| wording(advice, tool)), expected);
-        }
+        };
+        let flags = message![flag("type"), " or ", flag("nth")];
+        let mixed = message!["\"`see` --nth\" matches; use ", flags.clone(), ":\n  2 --type"];
+        check("tap", mixed, "\"`see` --nth\" matches; use type or nth:\n  2 --type");
+        check("tap", message!["unknown variant `fill`"], "unknown variant `fill`");
+        check("tap", Advice::BootThis("0A1B".into()).into(), "claim 0A1B with `simulators`");
+        check("tap", message![Advice::See, " shows the screen"], "`screen` shows the screen");
+        let scroll = step("scroll --to \"Row 9\"");
+        check("tap", scroll.into(), "the batch step `scroll --to \"Row 9\"`");
+        let install = shell("brew install axe");
+        check("tap", install.into(), "`brew install axe` (a shell command, for the user to run)");
+        let in_batch = message![flags, ", or ", step("rotate portrait")];
+        check("batch", in_batch, "--type or --nth, or `rotate portrait`");
     }
 }

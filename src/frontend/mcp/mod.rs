@@ -2,9 +2,8 @@
 
 mod server;
 mod transport;
-mod calls;
+mod session;
 mod order;
-mod holdings;
 mod tools;
 mod schemas;
 mod advice;

@@ -11,13 +11,6 @@ use crate::supervisor::Command;
 #[derive(Default)]
 pub struct CallOrder(Mutex<Vec<Arc<CallInFlight>>>);
 
-/// Later calls for its simulator wait until it is dropped.
-pub struct CallTurn {
-    call: Arc<CallInFlight>,
-    earlier: Vec<Arc<CallInFlight>>,
-    _ends_call: DropGuard,
-}
-
 struct CallInFlight {
     caller: Caller,
     /// Its host and UDID, which are asked for only if another call names a simulator in another way.
@@ -26,29 +19,24 @@ struct CallInFlight {
 }
 
 impl CallOrder {
-    pub fn join(&self, caller: &Caller) -> CallTurn {
-        let ended = CancellationToken::new();
-        let call = Arc::new(CallInFlight {
-            caller: caller.clone(),
-            simulator: OnceCell::new(),
-            ended: ended.clone(),
-        });
+    /// The future waits for the earlier calls. Later ones wait until its guard is dropped.
+    pub fn join(&self, caller: &Caller) -> impl Future<Output = DropGuard> + use<> {
+        // Finding out which simulator a call means is not that call's progress.
+        let (caller, ended) = (caller.with_progress(|_| {}), CancellationToken::new());
+        let guard = ended.clone().drop_guard();
+        let call = Arc::new(CallInFlight { caller, simulator: OnceCell::new(), ended });
         let mut calls = lock(&self.0);
         calls.retain(|it| !it.ended.is_cancelled());
-        let earlier = calls.clone();
+        let earlier_calls = calls.clone();
         calls.push(call.clone());
-        CallTurn { call, earlier, _ends_call: ended.drop_guard() }
-    }
-}
-
-impl CallTurn {
-    pub async fn wait(&mut self) {
-        for earlier in std::mem::take(&mut self.earlier) {
-            let is_same =
-                earlier.ended.run_until_cancelled(self.call.shares_simulator_with(&earlier));
-            if is_same.await == Some(true) {
-                earlier.ended.cancelled().await;
+        async move {
+            for earlier in earlier_calls {
+                let is_same = call.shares_simulator_with(&earlier);
+                if earlier.ended.run_until_cancelled(is_same).await == Some(true) {
+                    earlier.ended.cancelled().await;
+                }
             }
+            guard
         }
     }
 }
@@ -61,15 +49,15 @@ impl CallInFlight {
             // A host that is down must not hold up the calls for another.
             (Ok((host, _)), Ok((other_host, _))) if host != other_host => false,
             _ => {
-                self.simulator().await.is_some()
-                    && self.simulator().await == other.simulator().await
+                let own = self.simulator().await;
+                own.is_some() && own == other.simulator().await
             }
         }
     }
 
     async fn simulator(&self) -> &Option<(Option<String>, String)> {
         let ask = async || {
-            let reply = self.caller.ask(Command::Status, &|_| {}).await;
+            let reply = self.caller.ask(Command::Status).await;
             Some((reply.host, reply.simulator?.udid))
         };
         self.simulator.get_or_init(ask).await

@@ -10,11 +10,9 @@ use crate::verbs::{Field, McpTool, VerbName};
 pub fn list() -> Vec<Tool> {
     let [text, flag, number] = ["string", "boolean", "integer"].map(|name| json!({"type": name}));
     let read_only = || ToolAnnotations::new().read_only(true);
-    let steps: Vec<&str> = VerbName::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).collect();
-    let batch = format!(
-        "Run steps until one fails. An index works in the first only. Steps: {}",
-        steps.join("; ")
-    );
+    let steps = VerbName::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).join("; ");
+    let batch =
+        format!("Run steps until one fails. An index works in the first only. Steps: {steps}");
     let screen = tool("screen", "List the screen.", json!({}), &[]).annotate(read_only());
     let of_verbs = VerbName::VARIANTS.iter().filter_map(|verb| verb.spec().mcp_tool.as_ref());
     let others = [
@@ -46,12 +44,8 @@ fn step_tool(McpTool { name, about, fields }: &McpTool) -> Tool {
         Field::Switch => json!({"type": "boolean"}),
         Field::OneOf(words) => one_of(words),
     };
-    tool(
-        name,
-        about,
-        fields.iter().map(|(name, field)| (*name, schema(field))).collect(),
-        &[fields[0].0],
-    )
+    let properties = fields.iter().map(|(name, field)| (*name, schema(field))).collect();
+    tool(name, about, properties, &[fields[0].0])
 }
 
 fn one_of(words: &[&str]) -> Value {
@@ -60,10 +54,8 @@ fn one_of(words: &[&str]) -> Value {
 
 fn tool(name: &'static str, description: &str, mut properties: Value, required: &[&str]) -> Tool {
     properties["udid"] = json!({"type": "string"});
-    let mut schema = JsonObject::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties),
-    ]);
+    let mut schema = JsonObject::from_iter([("type".into(), "object".into())]);
+    schema.insert("properties".into(), properties);
     if !required.is_empty() {
         schema.insert("required".into(), required.into());
     }

@@ -11,38 +11,38 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::calls::McpSession;
+use super::session::Session;
 use super::tools::{self, Call};
 use super::transport::StandardStreams;
 use super::{advice, schemas};
 use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
-use crate::frontend::output::{self, Format, Printout, ReplyContext};
-use crate::supervisor::{Body, Command, Reply, Work};
+use crate::frontend::output::{self, Format, ReplyContext};
+use crate::supervisor::{Body, Origin, Work};
 
 const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
 
 struct Server {
-    session: Arc<McpSession>,
+    session: Arc<Session>,
+    caller: Caller,
     format: Format,
 }
 
 /// Needs a runtime of one thread, on which calls begin in the order in which they came.
 pub async fn serve(caller: Caller, format: Format) -> Result<()> {
-    let session = Arc::new(McpSession::new(caller.clone()));
+    let session = Arc::new(Session::default());
+    let mut server = Server { session: session.clone(), caller: caller.clone(), format };
+    server.caller.sender.origin = Origin::Mcp(format!("{:x}", fastrand::u64(..)));
     // If this fails, so does the first call, and that one can say why.
-    tokio::spawn(async move { caller.ask(Command::Work(Work::Warm), &|_| {}).await });
-    let ended = match (Server { session: session.clone(), format })
-        .serve(StandardStreams::new())
-        .await
-    {
+    tokio::spawn(async move { caller.work(Work::Warm).await });
+    let ended = match server.serve(StandardStreams::new()).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         running => {
             let running = running.context(Code::Usage, "standard input is not an MCP client")?;
             running.waiting().await.map(drop).context(Code::Supervisor, "the MCP server stopped")
         }
     };
-    session.holdings.end().await;
+    session.cleanup.finish().await;
     ended
 }
 
@@ -67,27 +67,32 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let parsed = tools::parse(&request.name, request.arguments.unwrap_or_default());
-        let inline = matches!(&parsed, Ok((_, Call::Screenshot { options, .. })) if options.points);
-        let admitted = parsed.map(|(simulator, call)| self.session.admit(simulator, call));
-        let (session, (notes, heard)) = (self.session.clone(), watch::channel(String::new()));
-        let call = contained(async move {
-            session.perform(admitted?, &|note| _ = notes.send_replace(note.into())).await
-        });
+        let inline = matches!(&parsed, Ok((_, Call::Screenshot(_, options))) if options.points);
+        let (sender, notes) = watch::channel(String::new());
+        let caller = self.caller.with_progress(move |note| _ = sender.send_replace(note.into()));
+        let call = parsed.map(|call| self.session.clone().start(call, caller));
+        let call = catch_panic(async move { call?.await });
         let outcome = tokio::select! {
             outcome = call => outcome,
             // Dropping the call hangs up on the supervisor, which then drops the remaining steps.
             () = context.ct.cancelled() => Err(Code::Cancelled.with("the call was cancelled")),
-            never = pass_on_progress(heard, &context) => never,
+            never = pass_on_progress(notes, &context) => never,
         };
-        let (reply, context) =
-            outcome.unwrap_or_else(|failure| (failure.into(), ReplyContext::Plain));
+        let (reply, context) = outcome.unwrap_or_else(|it| (it.into(), ReplyContext::Plain));
         let wording = |advice: &Advice| advice::wording(advice, &request.name);
         let answer = output::answer_in_one_text(&reply, &context, self.format, &wording);
-        Ok(result(answer, &reply, inline).into())
+        let mut content = vec![ContentBlock::text(answer.text)];
+        if inline && let Ok(Body::Shot(shot)) = &reply.body {
+            content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
+        }
+        match answer.failure {
+            Some(_) => Ok(CallToolResult::error(content).into()),
+            None => Ok(CallToolResult::success(content).into()),
+        }
     }
 }
 
-/// A client that hears of a boot's progress does not give the call up.
+/// Progress notifications keep a client from timing out during a slow call, such as a boot.
 async fn pass_on_progress<T>(
     mut notes: watch::Receiver<String>,
     context: &RequestContext<RoleServer>,
@@ -99,36 +104,19 @@ async fn pass_on_progress<T>(
         let note = notes.borrow_and_update().clone();
         if !note.is_empty() {
             count += 1.0;
-            _ = context
-                .peer
-                .notify_progress(ProgressNotificationParam::new(token, count).with_message(note))
-                .await;
+            let notification = ProgressNotificationParam::new(token, count).with_message(note);
+            _ = context.peer.notify_progress(notification).await;
         }
     }
     std::future::pending().await
 }
 
 /// rmcp sends no reply for a call that panics, and its client would wait for ever.
-async fn contained<T: Send + 'static>(
+async fn catch_panic<T: Send + 'static>(
     call: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    let call = AbortOnDropHandle::new(tokio::spawn(call));
-    call.await.context(
-        Code::OutcomeUnknown,
-        "simfast failed during the call, so its outcome is unknown",
-    )?
-}
-
-fn result(Printout { text, failure }: Printout, reply: &Reply, inline: bool) -> CallToolResult {
-    let mut content = vec![ContentBlock::text(text)];
-    if let (Ok(Body::Shot(shot)), true) = (&reply.body, inline) {
-        content.push(ContentBlock::image(BASE64_STANDARD.encode(&shot.png), "image/png"));
-    }
-    if failure.is_some() {
-        CallToolResult::error(content)
-    } else {
-        CallToolResult::success(content)
-    }
+    let problem = "simfast failed during the call, so its outcome is unknown";
+    AbortOnDropHandle::new(tokio::spawn(call)).await.context(Code::OutcomeUnknown, problem)?
 }
 
 #[cfg(test)]
@@ -137,7 +125,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_becomes_a_failure_to_reply_with() {
-        let outcome: Result<()> = contained(async { panic!("on purpose") }).await;
+        let outcome: Result<()> = catch_panic(async { panic!("on purpose") }).await;
         assert_eq!(outcome.unwrap_err().code, Code::OutcomeUnknown);
     }
 }

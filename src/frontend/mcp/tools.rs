@@ -7,6 +7,7 @@ use super::schemas;
 use crate::common::prelude::*;
 use crate::engine::{AppLogFilter, ShotOptions};
 use crate::frontend::caller::ClaimOptions;
+use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Command, Work};
 use crate::verbs::{Field, HistoryScope, McpTool, Step, VerbName, parse_batch};
 
@@ -14,13 +15,9 @@ pub enum Call {
     Ask(Command),
     List,
     Claim(ClaimOptions),
-    Step(Step),
-    Batch(Vec<Step>),
-    /// An image that is in points is returned too.
-    Screenshot {
-        path: Option<PathBuf>,
-        options: ShotOptions,
-    },
+    Steps(Vec<Step>, ReplyContext),
+    /// The image is also returned inline if it is in points.
+    Screenshot(Option<PathBuf>, ShotOptions),
 }
 
 /// An unknown argument is refused, as a misspelt `udid` would reach another simulator.
@@ -74,47 +71,37 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
     let udid: Option<String> =
         serde_json::from_value(arguments.remove("udid").into()).context(Code::Usage, "udid")?;
     let tool_of = |verb: &VerbName| Some((*verb, verb.spec().mcp_tool.as_ref()?));
-    if let Some((verb, tool)) =
-        VerbName::VARIANTS.iter().filter_map(tool_of).find(|it| it.1.name == name)
-    {
-        return Ok((given(udid), Call::Step(step_of(verb, tool, arguments)?)));
+    let mut verb_tools = VerbName::VARIANTS.iter().filter_map(tool_of);
+    if let Some((verb, tool)) = verb_tools.find(|(_, tool)| tool.name == name) {
+        let step = step_of(verb, tool, arguments)?;
+        return Ok((given(udid), Call::Steps(vec![step], ReplyContext::Plain)));
     }
     refuse_unknown(name)?;
-    let call = match serde_json::from_value(json!({name: arguments}))
-        .context(Code::Usage, format_args!("cannot call {name}"))?
-    {
+    let arguments = serde_json::from_value(json!({name: arguments}));
+    let call = match arguments.context(Code::Usage, format_args!("cannot call {name}"))? {
         ToolArguments::Screen {} => Call::Ask(Command::Work(Work::See)),
-        ToolArguments::Batch { steps } => Call::Batch(parse_batch(&steps)?),
+        ToolArguments::Batch { steps } => Call::Steps(parse_batch(&steps)?, ReplyContext::Batch),
         ToolArguments::Screenshot { path, inline, marks } => {
             let options = ShotOptions { points: inline == Some(true), marks: marks == Some(true) };
-            Call::Screenshot { path, options }
+            Call::Screenshot(path, options)
         }
         ToolArguments::Simulators { action, device, runtime, fresh, wait } => match action {
             FleetAction::List => Call::List,
             FleetAction::Release => Call::Ask(Command::Release { force: false }),
-            FleetAction::Claim => Call::Claim(ClaimOptions {
-                boot: true,
-                fresh: fresh == Some(true),
-                device: given(device),
-                runtime: given(runtime),
-                wait_s: wait,
-                ttl: None,
-            }),
+            FleetAction::Claim => {
+                let (fresh, device, runtime) = (fresh == Some(true), given(device), given(runtime));
+                Call::Claim(ClaimOptions { boot: true, fresh, device, runtime, wait })
+            }
         },
         ToolArguments::Apps {} => Call::Ask(Command::Work(Work::Apps)),
         ToolArguments::Logs { seconds, lines, grep, level } => {
             if seconds.is_some_and(|it| !(1..=AppLogFilter::MOST_SECONDS).contains(&it)) {
                 bail!(Usage, "seconds is from 1 to {}", AppLogFilter::MOST_SECONDS);
             }
-            let filter = AppLogFilter::new(
-                given(grep),
-                given(level).as_deref(),
-                lines.unwrap_or(AppLogFilter::USUAL_LINES),
-            )?;
-            Call::Ask(Command::Work(Work::Logs {
-                period: seconds.map(Duration::from_secs),
-                filter,
-            }))
+            let lines = lines.unwrap_or(AppLogFilter::USUAL_LINES);
+            let filter = AppLogFilter::new(given(grep), given(level).as_deref(), lines)?;
+            let period = seconds.map(Duration::from_secs);
+            Call::Ask(Command::Work(Work::Logs { period, filter }))
         }
         ToolArguments::History {} => Call::Ask(Command::History(HistoryScope::default())),
     };
@@ -122,51 +109,41 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
 }
 
 fn step_of(verb: VerbName, tool: &McpTool, mut arguments: JsonObject) -> Result<Step> {
-    let (name, mut given) = (tool.name, Vec::new());
+    let (cannot_call, mut given) = (format!("cannot call {}", tool.name), Vec::new());
     for (at, &(field, kind)) in tool.fields.iter().enumerate() {
         let text = match (arguments.remove(field).unwrap_or_default(), kind) {
             (Value::Null, _) if at == 0 => {
-                bail!(Usage, "cannot call {name}: missing field `{field}`")
+                bail!(Usage, "{cannot_call}: missing field `{field}`")
             }
             (Value::Null, _) | (Value::Bool(false), Field::Switch) => continue,
             (Value::String(text), _) if at > 0 && text.trim().is_empty() => continue,
             (Value::Bool(true), Field::Switch) => String::new(),
             (Value::String(text), _) if kind != Field::Switch => text,
             // Models send an index or a key code as a number, whatever the schema says.
-            (Value::Number(number), _) if kind != Field::Switch && number.is_u64() => {
-                number.to_string()
-            }
+            (Value::Number(it), _) if kind != Field::Switch && it.is_u64() => it.to_string(),
             _ => bail!(
                 Usage,
-                "cannot call {name}: `{field}` does not have the type that its schema gives"
+                "{cannot_call}: `{field}` does not have the type that its schema gives"
             ),
         };
         let is_number = kind == Field::Label && text.bytes().all(|byte| byte.is_ascii_digit());
         given.push((field, text));
         given.extend(is_number.then(|| ("label", String::new())));
     }
-    if let Some(unknown) = arguments.keys().next() {
-        let known: Vec<_> = tool.fields.iter().map(|it| it.0).collect();
-        bail!(
-            Usage,
-            "cannot call {name}: unknown field {}; it takes {} and udid",
-            quoted(unknown),
-            known.join(", ")
-        );
+    if let Some(unknown) = arguments.keys().next().map(|it| quoted(it)) {
+        let known = tool.fields.iter().map(|it| it.0).join(", ");
+        bail!(Usage, "{cannot_call}: unknown field {unknown}; it takes {known} and udid");
     }
     Step::from_fields(verb, given.remove(0).1, given)
 }
 
 fn refuse_unknown(name: &str) -> Result<()> {
     let tools: Vec<_> = schemas::list().into_iter().map(|it| it.name).collect();
+    let no_tool = format!("there is no tool {}", quoted(name));
     match name.parse::<VerbName>() {
         _ if tools.iter().any(|it| it == name) => Ok(()),
-        Ok(verb) => {
-            bail!(Usage, ["there is no tool ", quoted(name), "; use ", step(verb.spec().mcp_usage)])
-        }
-        Err(_) => {
-            bail!(Usage, "there is no tool {}; the tools are {}", quoted(name), tools.join(", "))
-        }
+        Ok(verb) => bail!(Usage, ["{no_tool}; use ", step(verb.spec().mcp_usage)]),
+        Err(_) => bail!(Usage, "{no_tool}; the tools are {}", tools.join(", ")),
     }
 }
 

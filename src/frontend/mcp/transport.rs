@@ -18,7 +18,7 @@ pub struct StandardStreams {
     output: AsyncRwTransport<RoleServer, Empty, Stdout>,
 }
 
-/// What can be read of a message whose other members cannot.
+/// The parts of a malformed message that decide how to answer it.
 #[derive(Deserialize)]
 struct Envelope {
     id: Option<RequestId>,
@@ -55,7 +55,7 @@ impl Transport<RoleServer> for StandardStreams {
                 Err(_) if line.is_empty() => {}
                 // Spawned, as this future is dropped whenever the server has something to send.
                 Err(error) => {
-                    _ = refusal(line, &error).map(|it| tokio::spawn(self.output.send(it)))
+                    _ = error_response(line, &error).map(|it| tokio::spawn(self.output.send(it)))
                 }
             }
         }
@@ -66,29 +66,20 @@ impl Transport<RoleServer> for StandardStreams {
     }
 }
 
-/// A notification or a response gets none.
-fn refusal(line: &[u8], error: &serde_json::Error) -> Option<TxJsonRpcMessage<RoleServer>> {
+/// The error response to a line that cannot be parsed. A notification or a response gets none.
+fn error_response(line: &[u8], error: &serde_json::Error) -> Option<TxJsonRpcMessage<RoleServer>> {
     let id = match serde_json::from_str(&String::from_utf8_lossy(line)) {
-        Ok(
-            Envelope { id: None, method: Some(_), .. }
-            | Envelope { result: Some(_), .. }
-            | Envelope { error: Some(_), .. },
-        ) => {
-            return None;
-        }
+        Ok(Envelope { id: None, method: Some(_), .. }) => return None,
+        Ok(Envelope { result: Some(_), .. } | Envelope { error: Some(_), .. }) => return None,
         envelope => envelope.ok().and_then(|it| it.id),
     };
     let is_half_an_emoji = line.windows(3).any(|it| it.eq_ignore_ascii_case(br"\ud"));
     let hint = if is_half_an_emoji { " Its text may hold half of an emoji" } else { "" };
+    let not_mcp = "the request is not one of MCP's, and nothing was done";
+    let not_json = format!("the request is not valid JSON ({error}), and nothing was done.{hint}");
     let error = match error.is_data() {
-        true => ErrorData::invalid_request(
-            "the request is not one of MCP's, and nothing was done",
-            None,
-        ),
-        false => ErrorData::parse_error(
-            format!("the request is not valid JSON ({error}), and nothing was done.{hint}"),
-            None,
-        ),
+        true => ErrorData::invalid_request(not_mcp, None),
+        false => ErrorData::parse_error(not_json, None),
     };
     Some(TxJsonRpcMessage::<RoleServer>::error(error, id))
 }

@@ -1,4 +1,4 @@
-//! What a reply is presented for.
+//! What decides how a reply is worded: the format, and the command that it answers.
 
 use crate::common::prelude::*;
 
@@ -20,10 +20,8 @@ pub enum ReplyContext {
     ShotSavedAt(PathBuf),
     /// A claim whose simulator is to be named in this way.
     PinnedAs(String),
-    /// A table that a person reads.
-    Terminal {
-        columns: usize,
-    },
+    /// A table that a person reads, in a terminal of this many columns.
+    Terminal(usize),
 }
 
 impl ReplyContext {

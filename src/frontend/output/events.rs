@@ -13,30 +13,22 @@ use crate::supervisor::{SimulatorStatus, Updates};
 
 /// One event, or a gap among them, with where it was.
 pub struct TraceEntry<'a> {
-    pub host: Option<&'a str>,
+    host: Option<&'a str>,
     pub simulator: &'a SimulatorStatus,
-    pub event: &'a Event,
-    /// If set, the entry stands for so many events that were dropped before this one.
-    pub lost: Option<u64>,
+    event: &'a Event,
+    /// If set, the entry is a gap: this many events were dropped before `event`.
+    lost: Option<u64>,
 }
 
 impl<'a> TraceEntry<'a> {
     /// In each simulator's own order.
-    pub fn all_in(
-        news: &'a Updates,
-        host: Option<&'a str>,
-    ) -> impl Iterator<Item = TraceEntry<'a>> {
-        news.fleet.simulators.iter().flat_map(move |simulator| {
-            let batch = news.events.get(&simulator.udid);
-            let gap = batch
-                .filter(|it| it.lost > 0)
-                .and_then(|it| Some((it.events.first()?, Some(it.lost))));
-            let events = batch.into_iter().flat_map(|it| &it.events).map(|event| (event, None));
-            gap.into_iter().chain(events).map(move |(event, lost)| TraceEntry {
-                host,
-                simulator,
-                event,
-                lost,
+    pub fn all_in(updates: &'a Updates, host: Option<&'a str>) -> impl Iterator<Item = Self> {
+        updates.fleet.simulators.iter().flat_map(move |simulator| {
+            let entry = move |event, lost| TraceEntry { host, simulator, event, lost };
+            updates.events.get(&simulator.udid).into_iter().flat_map(move |batch| {
+                let gap = batch.events.first().filter(|_| batch.lost > 0);
+                let gap = gap.map(|first| entry(first, Some(batch.lost)));
+                gap.into_iter().chain(batch.events.iter().map(move |event| entry(event, None)))
             })
         })
     }
@@ -52,7 +44,7 @@ impl<'a> TraceEntry<'a> {
         matches!((&self.event.kind, self.lost), (EventKind::StepBegan(_), None))
     }
 
-    /// A step's is when it began.
+    /// For a step that has ended, this is when it began.
     pub fn time(&self) -> SystemTime {
         match &self.event.kind {
             EventKind::StepEnded(step) => self.event.at - step.outcome.duration,
@@ -61,17 +53,15 @@ impl<'a> TraceEntry<'a> {
     }
 
     pub fn line(&self) -> String {
+        let local_time = self.timestamp().to_zoned_datetime(TimeZone::system());
+        let clock = local_time.strftime("%H:%M:%S%.3f");
+        let simulator = pin(self.host, &self.simulator.short_id);
         let agent = self.agent().map_or("-".into(), clipped);
-        let took = self.step().map(|it| seconds(it.outcome.duration)).unwrap_or_default();
-        let parts = [self.step_text(), Some(self.message())].into_iter().flatten();
-        let what = parts.filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" → ");
-        format!(
-            "{}  {}  {agent:12}  {took:>6}  {:7}  {}",
-            self.clock(),
-            pin(self.host, &self.simulator.short_id),
-            self.result(),
-            one_line(&what)
-        )
+        let seconds = self.step().map(|it| it.outcome.duration.as_secs_f64());
+        let took = seconds.map(|seconds| format!("{seconds:.2}s")).unwrap_or_default();
+        let parts = self.step_text().into_iter().chain([self.message()]);
+        let what = one_line(&parts.filter(|it| !it.is_empty()).join(" → "));
+        format!("{clock}  {simulator}  {agent:12}  {took:>6}  {:7}  {what}", self.result())
     }
 
     /// Its shape is released.
@@ -94,10 +84,6 @@ impl<'a> TraceEntry<'a> {
             "screen_before": step.and_then(|it| it.before),
             "screen_after": step.and_then(|it| it.after),
         })
-    }
-
-    pub fn clock(&self) -> String {
-        self.timestamp().to_zoned_datetime(TimeZone::system()).strftime("%H:%M:%S%.3f").to_string()
     }
 
     fn timestamp(&self) -> Timestamp {
@@ -138,8 +124,4 @@ impl<'a> TraceEntry<'a> {
             (EventKind::Fault(why), _) => why.clone(),
         }
     }
-}
-
-fn seconds(duration: Duration) -> String {
-    format!("{:.2}s", duration.as_secs_f64())
 }

@@ -1,9 +1,8 @@
 //! The simulators, as `ps` and `status` show them.
 
-use console::measure_text_width;
+use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
 use super::context::pin;
-use super::table::{self, cut};
 use crate::common::prelude::*;
 use crate::engine::LastError;
 use crate::supervisor::{FleetStatus, SimulatorStatus, SupervisorStatus};
@@ -11,7 +10,7 @@ use crate::supervisor::{FleetStatus, SimulatorStatus, SupervisorStatus};
 const FOR_SCRIPTS: [&str; 10] =
     ["UDID", "NAME", "RUNTIME", "STATE", "BACKEND", "PID", "RESTARTS", "QUEUED", "IDLE", "HOLDER"];
 const FOR_TERMINAL: [&str; 5] = ["UDID", "NAME", "STATE", "HOLDER", "DOING"];
-/// Names and holders are cut, down to the shortest, to leave this much for the step.
+/// Names and holders are cut, as far as `SHORTEST_NAME`, to leave this many columns for the step.
 const ROOM_FOR_STEP: usize = 26;
 const SHORTEST_NAME: usize = 6;
 
@@ -21,22 +20,22 @@ pub type MachineAnswer<'a> = (Option<&'a str>, Result<&'a FleetStatus, &'a Failu
 /// Scripts read its columns, so what each simulator is doing goes below the table.
 pub fn for_scripts(machines: &[MachineAnswer]) -> Vec<String> {
     let (rows, _) = rows(FOR_SCRIPTS, machines, |host, simulator, _| script_row(host, simulator));
-    let widths = table::widths(&rows);
-    let lines = rows.iter().map(|row| table::line(row, &widths).trim_end().into());
+    let widths = column_widths(&rows);
+    let lines = rows.iter().map(|row| table_line(row, &widths).trim_end().into());
     lines.chain(notes(machines, activity)).collect()
 }
 
 /// Who is doing what, in the width that there is.
 pub fn for_terminal(machines: &[MachineAnswer], columns: usize) -> Vec<String> {
     let (rows, simulators) = rows(FOR_TERMINAL, machines, terminal_row);
-    let [udid, mut name, state, mut holder, _] = table::widths(&rows);
+    let [udid, mut name, state, mut holder, _] = column_widths(&rows);
     let room = columns.saturating_sub(udid + state + 2 * 4 + ROOM_FOR_STEP).max(2 * SHORTEST_NAME);
     while name + holder > room {
         *(if name > holder { &mut name } else { &mut holder }) -= 1;
     }
     let mut lines = Vec::new();
     for (row @ [.., step], simulator) in rows.iter().zip(simulators) {
-        let start = table::line(row, &[udid, name, state, holder]);
+        let start = table_line(row, &[udid, name, state, holder]);
         // The time is never cut.
         let time = simulator.and_then(|it| it.doing.as_ref().map(|it| it.elapsed).or(it.idle));
         let time = time.map(|it| format!(" · {}", span(it))).unwrap_or_default();
@@ -84,21 +83,17 @@ fn notes(machines: &[MachineAnswer], more: fn(&SimulatorStatus) -> Vec<String>) 
     machines.iter().flat_map(of_machine).collect()
 }
 
-fn terminal_row(
-    host: Option<&str>,
-    simulator: &SimulatorStatus,
-    all: &[SimulatorStatus],
-) -> [String; 5] {
-    let SimulatorStatus { udid, short_id, state, queued, doing, idle, .. } = simulator;
+fn terminal_row(host: Option<&str>, it: &SimulatorStatus, all: &[SimulatorStatus]) -> [String; 5] {
+    let SimulatorStatus { udid, short_id, name, state, queued, holder, doing, idle, .. } = it;
     let mut prefixes = (short_id.len()..udid.len()).filter_map(|length| udid.get(..length));
     let prefix =
         prefixes.find(|it| all.iter().filter(|other| other.udid.starts_with(it)).count() == 1);
     let resting = if idle.is_some() { "idle" } else { "-" };
     [
         pin(host, prefix.unwrap_or(udid)),
-        one_line(&simulator.name),
+        one_line(name),
         if *queued > 0 { format!("{state} +{queued}") } else { state.to_string() },
-        one_line(simulator.holder.as_deref().unwrap_or("-")),
+        one_line(holder.as_deref().unwrap_or("-")),
         one_line(doing.as_ref().map_or(resting, |it| &it.step)),
     ]
 }
@@ -120,11 +115,9 @@ fn script_row(host: Option<&str>, simulator: &SimulatorStatus) -> [String; 10] {
 }
 
 fn activity(simulator: &SimulatorStatus) -> Vec<String> {
-    let doing = simulator
-        .doing
-        .as_ref()
-        .map(|it| format!("doing for {}: {}", span(it.elapsed), clipped(&it.step)));
-    let said = doing.into_iter().chain(simulator.last_error.as_ref().map(last_error));
+    let doing = simulator.doing.iter();
+    let doing = doing.map(|it| format!("doing for {}: {}", span(it.elapsed), clipped(&it.step)));
+    let said = doing.chain(simulator.last_error.as_ref().map(last_error));
     said.map(|it| format!("{}: {it}", clipped(&simulator.name))).collect()
 }
 
@@ -153,16 +146,32 @@ fn remarks(FleetStatus { supervisor, simulators }: &FleetStatus) -> Vec<String> 
         .collect()
 }
 
+fn column_widths<const N: usize>(rows: &[[String; N]]) -> [usize; N] {
+    std::array::from_fn(|at| rows.iter().map(|row| measure_text_width(&row[at])).max().unwrap_or(0))
+}
+
+/// Pads or cuts each cell to its width, and puts two spaces after it.
+fn table_line(cells: &[String], widths: &[usize]) -> String {
+    let fit =
+        |cell, width| format!("{}  ", pad_str(&cut(cell, width), width, Alignment::Left, None));
+    cells.iter().zip(widths).map(|(cell, width)| fit(cell, *width)).collect()
+}
+
+fn cut(text: &str, width: usize) -> String {
+    let fits = measure_text_width(text) <= width;
+    if fits { text.into() } else { truncate_str(text, width, "…").into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::common::Code;
     use crate::engine::CurrentStep;
     use crate::supervisor::SimulatorState;
 
     #[test]
     fn long_and_wide_text_fits_80_columns_and_keeps_its_times() {
         let (long, time) = ("設定と General ".repeat(9), Duration::from_secs(75));
+        let (step, failure) = (format!("wait --for {long}"), Code::NotFound.with(long.clone()));
         let simulator = |udid: &str| SimulatorStatus {
             udid: udid.into(),
             short_id: udid[..8].into(),
@@ -176,34 +185,17 @@ mod tests {
             idle: None,
             holder: Some(long.clone()),
             note: None,
-            doing: Some(CurrentStep {
-                step: format!("wait --for {long}"),
-                agent: None,
-                elapsed: time,
-            }),
-            last_error: Some(LastError {
-                step: None,
-                failure: Code::NotFound.with(long.clone()),
-                age: time,
-            }),
+            doing: Some(CurrentStep { step: step.clone(), agent: None, elapsed: time }),
+            last_error: Some(LastError { step: None, failure: failure.clone(), age: time }),
         };
-        let fleet = FleetStatus {
-            supervisor: SupervisorStatus {
-                pid: 1,
-                version: "0".into(),
-                uptime: time,
-                discovery_error: None,
-            },
-            simulators: ["0A1B2C3D-1111", "0A1B2C3D-2222"].map(simulator).into(),
-        };
+        let supervisor =
+            SupervisorStatus { pid: 1, version: "0".into(), uptime: time, discovery_error: None };
+        let simulators = ["0A1B2C3D-1111", "0A1B2C3D-2222"].map(simulator).into();
+        let fleet = FleetStatus { supervisor, simulators };
         let lines = for_terminal(&[(Some("mini"), Ok(&fleet))], 80);
         assert!(lines.iter().all(|line| measure_text_width(line) <= 80), "{lines:#?}");
-        assert!(
-            lines[1].starts_with("mini/0A1B2C3D-1 ") && lines[1].ends_with("… · 75s"),
-            "{lines:#?}"
-        );
-        assert!(
-            lines[1].contains("busy +2") && lines[2].starts_with("  last error, 75s ago: 設定")
-        );
+        assert!(lines[1].starts_with("mini/0A1B2C3D-1 "), "{lines:#?}");
+        assert!(lines[1].contains("busy +2") && lines[1].ends_with("… · 75s"), "{lines:#?}");
+        assert!(lines[2].starts_with("  last error, 75s ago: 設定"), "{lines:#?}");
     }
 }

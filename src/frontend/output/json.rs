@@ -10,10 +10,8 @@ use crate::supervisor::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStat
 
 pub fn object(reply: &Reply, context: &ReplyContext) -> String {
     let (host, failure) = (reply.host.as_deref(), outcome::failure(reply));
-    let mut object = reply
-        .body
-        .as_ref()
-        .map_or(json!({"steps": [], "screen": null}), |body| members(body, host, context));
+    let members = reply.body.as_ref().map(|body| members(body, host, context));
+    let mut object = members.unwrap_or(json!({"steps": [], "screen": null}));
     object["ok"] = failure.is_none().into();
     object["udid"] = reply.simulator.as_ref().map(|it| pin(host, &it.udid)).into();
     object["host"] = host.into();
@@ -23,10 +21,16 @@ pub fn object(reply: &Reply, context: &ReplyContext) -> String {
     }
     let mut text = object.to_string();
     if let Ok(Body::Raw(tree)) = &reply.body {
-        // The tree is spliced in as it came, since it can be deeper than `Value` is read to.
+        // The tree is spliced in as it came, since it can be nested deeper than serde_json parses.
         text.insert_str(1, &format!("\"tree\":{},", tree.replace(['\n', '\r'], "")));
     }
     inert_json(&text)
+}
+
+/// The output of a command that has one value to give, besides whether it succeeded.
+pub fn result(name: &str, value: Value, failure: Option<&Failure>) -> String {
+    let object = json!({"ok": failure.is_none(), name: value, "error": failure.map(error)});
+    inert_json(&object.to_string())
 }
 
 pub fn error(failure: &Failure) -> Value {
@@ -75,13 +79,8 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
         Body::Hosts(statuses) => hosts(statuses),
         Body::Message(message) => json!({"message": message}),
         Body::Claimed { holder, .. } => json!({"holder": holder}),
-        Body::Raw(_)
-        | Body::Evidence(_)
-        | Body::Tools(_)
-        | Body::Updates(_)
-        | Body::KeptScreen(_)
-        | Body::Thumbnail(_)
-        | Body::Versions(_) => json!({}),
+        // A raw tree is added by `object`, and the other replies are never printed.
+        _ => json!({}),
     }
 }
 

@@ -5,7 +5,7 @@ use crate::engine::{Change, Points, Report, StepOutcome};
 use crate::supervisor::{Body, Reply};
 
 pub fn step_message(report: &Report, step: &StepOutcome, points: Points) -> String {
-    // One listing speaks for a whole batch, so a step without effect must speak for itself.
+    // A batch has only one listing, so each step must say itself if it changed nothing.
     message(step, points, report.steps_asked > 1)
 }
 
@@ -29,9 +29,13 @@ pub fn message(step: &StepOutcome, points: Points, tells_of_no_change: bool) -> 
 /// The reply's failure, with what its step had done by then.
 pub fn failure(reply: &Reply) -> Option<Failure> {
     let failure = reply.failure()?;
-    let Ok(Body::Report(report)) = &reply.body else { return Some(failure.clone()) };
-    Some(match report.steps.iter().rfind(|step| step.failure.as_ref() == Some(failure)) {
-        Some(step) => failure.code.with(step_message(report, step, Points::Shown)),
-        None => failure.clone(),
-    })
+    let of_step = failed_step(reply).map(|(report, it)| step_message(report, it, Points::Shown));
+    Some(of_step.map_or(failure.clone(), |message| failure.code.with(message)))
+}
+
+/// The step whose failure is the reply's.
+pub fn failed_step(reply: &Reply) -> Option<(&Report, &StepOutcome)> {
+    let Ok(Body::Report(report)) = &reply.body else { return None };
+    let failure = report.failure.as_ref()?;
+    Some((report, report.steps.iter().rfind(|step| step.failure.as_ref() == Some(failure))?))
 }

@@ -1,4 +1,4 @@
-//! A report's folder: its page, and the files beside that. Nothing of anybody else's is removed.
+//! A report's folder: its page, and the files beside that. Only simfast's own files are removed.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -12,20 +12,13 @@ const FILES: &str = "simfast-files";
 /// Names the files that we wrote, which are all that a later run removes.
 const MANIFEST: &str = "written-by-simfast.txt";
 const SIGNATURE: &str = r#"<meta name="generator" content="simfast">"#;
+const BAD_TEMPLATE: &str = "the report's template is faulty";
 const SECTIONS_GO_HERE: &str = "<!-- sections -->";
 
 pub struct ReportFolder {
     path: PathBuf,
     templates: Environment<'static>,
     manifest: File,
-}
-
-/// How many sections have one class, by which the page can be filtered.
-#[derive(Serialize)]
-pub struct SectionCount {
-    pub key: serde_json::Value,
-    pub name: String,
-    pub count: usize,
 }
 
 impl ReportFolder {
@@ -35,26 +28,20 @@ impl ReportFolder {
         let start =
             File::open(&index).and_then(|file| io::read_to_string(io::Read::take(file, 200)));
         if index.exists() && !start.is_ok_and(|it| it.contains(SIGNATURE)) {
-            bail!(
-                File,
-                "{} is not a report of simfast's, so it was left as it is; give {flag} another folder",
-                shown_path(&index)
-            );
+            let (index, advice) = (shown_path(&index), format!("give {flag} another folder"));
+            bail!(File, "{index} is not a report of simfast's, so it was left as it is; {advice}");
         }
         let mut templates = Environment::new();
         for (name, text) in [("page.html", include_str!("page.html")), ("section.html", section)] {
-            templates
-                .add_template(name, text)
-                .context(Code::File, "the report's template is faulty")?;
+            templates.add_template(name, text).context(Code::File, BAD_TEMPLATE)?;
         }
         templates.add_filter("seconds", |ms: f64| format!("{:.1} s", ms / 1000.0));
         let prepare = || {
             fs::create_dir_all(&files)?;
             let earlier = fs::read_to_string(files.join(MANIFEST)).unwrap_or_default();
-            earlier
-                .lines()
-                .filter(|name| !name.contains('/'))
-                .for_each(|name| _ = fs::remove_file(files.join(name)));
+            for name in earlier.lines().filter(|name| !name.contains('/')) {
+                _ = fs::remove_file(files.join(name));
+            }
             _ = fs::remove_file(&index);
             File::create(files.join(MANIFEST))
         };
@@ -66,7 +53,7 @@ impl ReportFolder {
         self.render("section.html", values)
     }
 
-    /// Gives the file's address from the page.
+    /// Gives the file's address, relative to the page.
     pub fn store(
         &mut self,
         name: &str,
@@ -74,11 +61,8 @@ impl ReportFolder {
     ) -> Result<String> {
         let file = self.path.join(FILES).join(name);
         if file.symlink_metadata().is_ok() {
-            bail!(
-                File,
-                "{} is not a file of simfast's, so it was left as it is",
-                shown_path(&file)
-            );
+            let file = shown_path(&file);
+            bail!(File, "{file} is not a file of simfast's, so it was left as it is");
         }
         writeln!(self.manifest, "{name}")
             .and_then(|()| write(&file))
@@ -88,18 +72,17 @@ impl ReportFolder {
         Ok(format!("{FILES}/{name}"))
     }
 
-    /// Writes the page around its sections, and gives its path.
+    /// Writes the page around its sections, and gives its path. Each of `statuses` has the `key`,
+    /// `name` and `count` of a class of sections, by which the page can be filtered.
     pub fn finish(
         self,
         [command, summary]: [&str; 2],
-        statuses: Vec<SectionCount>,
+        mut statuses: Vec<Value>,
         write_sections: impl FnOnce(&mut File) -> io::Result<()>,
     ) -> Result<PathBuf> {
-        let statuses: Vec<_> = statuses.into_iter().filter(|it| it.count > 0).collect();
-        let (index, page) = (
-            self.path.join("index.html"),
-            self.render("page.html", context! { command, summary, statuses })?,
-        );
+        statuses.retain(|it| it["count"] != 0);
+        let index = self.path.join("index.html");
+        let page = self.render("page.html", context! { command, summary, statuses })?;
         let (head, tail) = page.split_once(SECTIONS_GO_HERE).unwrap_or((&page, ""));
         let write = || {
             let mut file = File::create(&index)?;
@@ -113,7 +96,7 @@ impl ReportFolder {
 
     fn render(&self, name: &str, values: minijinja::Value) -> Result<String> {
         let rendered = self.templates.get_template(name).and_then(|it| it.render(values));
-        rendered.context(Code::File, "the report's template is faulty")
+        rendered.context(Code::File, BAD_TEMPLATE)
     }
 }
 

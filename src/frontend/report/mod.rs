@@ -3,5 +3,5 @@
 mod trace;
 mod folder;
 
-pub use self::folder::{ReportFolder, SectionCount};
-pub use self::trace::{MachineTrace, save_trace};
+pub use self::folder::ReportFolder;
+pub use self::trace::save_trace;

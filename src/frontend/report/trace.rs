@@ -5,31 +5,26 @@ use std::io::Write;
 
 use minijinja::context;
 
-use super::folder::{ReportFolder, SectionCount};
+use super::folder::ReportFolder;
 use crate::common::prelude::*;
 use crate::engine::KeptScreen;
 use crate::frontend::caller::Watcher;
-use crate::frontend::output::{self, TraceEntry};
-use crate::screen::render::{self, ScreenStatus};
+use crate::frontend::output::{TraceEntry, json, plain_listing};
 use crate::supervisor::{SimulatorStatus, Updates};
 
-/// Of `trace.json`. The trees are in their reader's format.
+/// The version of `trace.json`. The trees beside it are in their reader's own format.
 const FORMAT: u32 = 1;
 
-pub struct MachineTrace {
-    pub watcher: Watcher,
-    pub news: Updates,
-}
-
 /// Gives the page's path.
-pub async fn save_trace(machines: &mut [MachineTrace], folder: &Path) -> Result<PathBuf> {
+pub async fn save_trace(machines: &mut [(Watcher, Updates)], folder: &Path) -> Result<PathBuf> {
     let mut folder = ReportFolder::new(folder, "--save", include_str!("trace.html"))?;
     let mut simulators = Vec::new();
-    for MachineTrace { watcher, news } in machines {
+    for (watcher, updates) in machines {
         let versions: BTreeMap<_, _> = watcher.tool_versions().await?.into_iter().collect();
-        for simulator in &news.fleet.simulators {
+        for simulator in &updates.fleet.simulators {
             let number = simulators.len() + 1;
-            let mut saved = save_simulator(watcher, news, simulator, number, &mut folder).await?;
+            let mut saved =
+                save_simulator(watcher, updates, simulator, number, &mut folder).await?;
             saved["versions"] = json!(versions);
             simulators.push(saved);
         }
@@ -38,19 +33,16 @@ pub async fn save_trace(machines: &mut [MachineTrace], folder: &Path) -> Result<
     let data = folder.store("trace.json", |to| fs::write(to, format!("{data:#}\n")))?;
 
     let events = |simulator: &Value| simulator["events"].as_array().cloned().unwrap_or_default();
-    let steps =
-        simulators.iter().flat_map(events).filter(|it| it["duration_ms"].is_number()).count();
-    let has_failed = |simulator: &&Value| {
-        events(simulator)
-            .iter()
-            .any(|it| matches!(it["result"].as_str(), Some("failed" | "crash" | "fault")))
-    };
+    let is_step = |event: &Value| event["duration_ms"].is_number();
+    let steps = simulators.iter().flat_map(events).filter(is_step).count();
+    let is_failure =
+        |it: &Value| matches!(it["result"].as_str(), Some("failed" | "crash" | "fault"));
+    let has_failed = |simulator: &&Value| events(simulator).iter().any(is_failure);
     let (failed, passed): (Vec<_>, Vec<_>) = simulators.iter().partition(has_failed);
     let (mut sections, mut counts) = (String::new(), Vec::new());
-    for (status, name, group) in
-        [("failed", "with failures", failed), ("passed", "without", passed)]
-    {
-        counts.push(SectionCount { key: status.into(), name: name.into(), count: group.len() });
+    let groups = [("failed", "with failures", failed), ("passed", "without", passed)];
+    for (status, name, group) in groups {
+        counts.push(json!({"key": status, "name": name, "count": group.len()}));
         for simulator in group {
             sections += &folder.section(context! { simulator, status, data })?;
         }
@@ -63,32 +55,28 @@ pub async fn save_trace(machines: &mut [MachineTrace], folder: &Path) -> Result<
 /// Stores its trees, whose names begin with `number`, and gives its part of `trace.json`.
 async fn save_simulator(
     watcher: &mut Watcher,
-    news: &Updates,
+    updates: &Updates,
     simulator: &SimulatorStatus,
     number: usize,
     folder: &mut ReportFolder,
 ) -> Result<Value> {
     let host = watcher.host_name().map(String::from);
-    let entries: Vec<_> = TraceEntry::all_in(news, host.as_deref())
-        .filter(|it| it.simulator.udid == simulator.udid)
-        .collect();
+    let entries = TraceEntry::all_in(updates, host.as_deref());
+    let entries = entries.filter(|it| it.simulator.udid == simulator.udid).collect_vec();
+    let steps = entries.iter().filter_map(TraceEntry::step);
     let mut screens = BTreeMap::new();
-    for id in
-        entries.iter().filter_map(TraceEntry::step).flat_map(|it| [it.before, it.after]).flatten()
-    {
+    for id in steps.flat_map(|it| [it.before, it.after]).flatten() {
         if !screens.contains_key(&id)
             && let Some(KeptScreen { screen, raw }) =
                 watcher.kept_screen(&simulator.udid, id, true).await?
         {
             let name = format!("tree-{number}-{}.json", id.0);
             let tree = raw.map(|raw| folder.store(&name, |to| fs::write(to, raw))).transpose()?;
-            let listing = screen.map(|it| {
-                render::full(&it, ScreenStatus { changed: None, settled: true }).to_string()
-            });
+            let listing = screen.as_ref().map(plain_listing);
             screens.insert(id, json!({"tree": tree, "listing": listing}));
         }
     }
-    let mut saved = output::json_simulator(simulator, host.as_deref());
+    let mut saved = json::simulator(simulator, host.as_deref());
     saved["events"] = entries.iter().map(TraceEntry::json).collect();
     saved["screens"] = json!(screens);
     Ok(saved)

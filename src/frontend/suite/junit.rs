@@ -1,4 +1,4 @@
-//! `--junit`.
+//! `--junit`: the flows as JUnit XML.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -15,39 +15,31 @@ pub struct JunitReport {
 
 impl JunitReport {
     pub fn new(path: &Path) -> Result<JunitReport> {
-        // `--junit flows/a.steps flows` is an easy slip.
+        // `--junit flows/a.steps flows` is an easy mistake, and must not overwrite that flow.
         let is_junit = |old: String| old.trim().is_empty() || old.contains("<testsuite");
+        let shown = shown_path(path);
         if path.is_dir() || path.is_file() && !fs::read_to_string(path).is_ok_and(is_junit) {
-            bail!(
-                File,
-                "{} is not a JUnit report, so it was left as it is; give --junit another path",
-                shown_path(path)
-            );
+            let advice = "give --junit another path";
+            bail!(File, "{shown} is not a JUnit report, so it was left as it is; {advice}");
         }
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .context(Code::File, format_args!("cannot write {}", shown_path(path)))?;
+        let created = path.parent().map_or(Ok(()), fs::create_dir_all);
+        created.context(Code::File, format_args!("cannot write {shown}"))?;
         Ok(JunitReport { path: path.into(), suite: TestSuite::new("simfast") })
     }
 
-    /// A flow that did not run is an error, which CI tells from the app's failure.
+    /// A flow that did not run is an error, so that CI can tell it from a failure of the app.
     pub fn add(&mut self, flow: &FlowResult) {
         let mut status = match flow.status {
             FlowStatus::Passed | FlowStatus::Flaky => TestCaseStatus::success(),
             FlowStatus::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
             FlowStatus::NotRun => TestCaseStatus::non_success(NonSuccessKind::Error),
         };
-        let mut failures: Vec<_> = flow
-            .attempts
-            .iter()
-            .filter(|it| it.result == AttemptEnd::Failed)
-            .filter_map(|it| it.error.as_ref())
-            .collect();
-        if let Some(error) = flow.error.as_ref().filter(|_| !flow.is_success()) {
+        let failed = flow.attempts.iter().filter(|it| it.result == AttemptEnd::Failed);
+        let mut failures = failed.filter_map(|it| it.error.as_ref()).collect_vec();
+        if let (Some(error), FlowStatus::Failed | FlowStatus::NotRun) = (&flow.error, flow.status) {
             failures.pop();
-            status
-                .set_message(&*error.message)
-                .set_type(serde_json::json!(error.code).as_str().unwrap_or_default());
+            status.set_message(&*error.message);
+            status.set_type(json!(error.code).as_str().unwrap_or_default());
             let steps = flow.attempts.last().into_iter().flat_map(|it| &it.steps);
             let steps: String = steps.map(|it| format!("{}: {}\n", it.place, it.message)).collect();
             status.set_description(format!("{error}\n\n{steps}\nrerun: {}", flow.rerun));

@@ -4,13 +4,12 @@ mod plan;
 mod runner;
 mod queue;
 mod worker;
-mod restore;
 mod results;
 mod summary;
 mod junit;
 mod html;
-mod spool;
-mod board;
+mod temp_text;
+mod progress;
 
 pub use self::plan::SuiteOptions;
 pub use self::runner::run;

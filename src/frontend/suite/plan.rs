@@ -3,20 +3,40 @@
 use walkdir::WalkDir;
 
 use crate::common::prelude::*;
-use crate::frontend::caller::{Caller, ClaimOptions, read_flow, refuse_undeclared};
-use crate::verbs::Variables;
+use crate::frontend::caller::{Caller, ClaimOptions, FlowOptions, read_flow, refuse_undeclared};
 
+#[derive(clap::Args)]
 pub struct SuiteOptions {
+    /// Step files, or folders with *.steps files in them
+    #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
+    /// The most simulators to use [default: all that are booted and free]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub jobs: Option<u8>,
+    /// How often a flow that fails runs again
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=10))]
+    pub retries: u8,
+    /// Only flows that have one of these in a `# tags:` line
+    #[arg(long = "tag", value_name = "TAG")]
     pub tags: Vec<String>,
-    pub variables: Variables,
-    pub jobs: Option<usize>,
-    pub retries: usize,
-    pub claim: ClaimOptions,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Write an HTML report, as index.html
+    #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Put a video of each failure in the report. Secrets are not masked in it
+    #[arg(long, requires = "out")]
     pub video: bool,
+    /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
+    #[arg(long)]
+    pub fast: bool,
+    #[command(flatten)]
+    pub flow: FlowOptions,
+    #[command(flatten)]
+    pub claim: ClaimOptions,
     /// The flags that a rerun needs too, in the shell's words.
+    #[arg(skip)]
     pub rerun_flags: Vec<String>,
 }
 
@@ -24,18 +44,14 @@ pub struct SuiteOptions {
 pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
     let (mut chosen, mut seen) = (Vec::new(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
-    let wanted: BTreeSet<String> = options
-        .tags
-        .iter()
-        .flat_map(|it| it.split(','))
-        .map(|it| it.trim().trim_start_matches('@').to_lowercase())
-        .collect();
+    let variables = options.flow.variables()?;
+    let normalize = |tag: &str| tag.trim().trim_start_matches('@').to_lowercase();
+    let wanted: BTreeSet<_> =
+        options.tags.iter().flat_map(|it| it.split(',')).map(normalize).collect();
     for root in &options.paths {
-        for path in files_under(root)?
-            .into_iter()
-            .filter(|it| seen.insert(it.canonicalize().unwrap_or(it.clone())))
-        {
-            let flow = read_flow(&path, &options.variables)?;
+        let is_new = |path: &PathBuf| seen.insert(path.canonicalize().unwrap_or(path.clone()));
+        for path in files_under(root)?.into_iter().filter(is_new) {
+            let flow = read_flow(&path, &variables)?;
             if wanted.is_empty() || !wanted.is_disjoint(&flow.tags) {
                 caller.check_flow(&flow)?;
                 chosen.push(path);
@@ -44,25 +60,20 @@ pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
             tags.extend(flow.tags);
         }
     }
-    let listed = |set: BTreeSet<String>| {
-        if set.is_empty() { "none".into() } else { Vec::from_iter(set).join(", ") }
-    };
     if seen.is_empty() {
         let paths = listed(options.paths.iter().map(|it| shown_path(it)).collect());
-        bail!(
-            Usage,
-            "there are no flows in {paths}: a flow is a *.steps file whose name does not begin with _"
-        );
+        let rule = "a flow is a *.steps file whose name does not begin with _";
+        bail!(Usage, "there are no flows in {paths}: {rule}");
     }
     if !wanted.is_subset(&tags) {
-        bail!(
-            Usage,
-            "no flow has the tag {}; their tags are: {}",
-            listed(&wanted - &tags),
-            listed(tags)
-        );
+        let missing = listed(&wanted - &tags);
+        bail!(Usage, "no flow has the tag {missing}; their tags are: {}", listed(tags));
     }
-    refuse_undeclared(&options.variables, &declared).map(|()| chosen)
+    refuse_undeclared(&variables, &declared).map(|()| chosen)
+}
+
+fn listed(names: BTreeSet<String>) -> String {
+    if names.is_empty() { "none".into() } else { names.iter().join(", ") }
 }
 
 fn files_under(root: &Path) -> Result<Vec<PathBuf>> {

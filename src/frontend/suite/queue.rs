@@ -4,12 +4,17 @@ use std::cell::RefCell;
 
 use tokio::sync::watch;
 
+use super::results::AttemptEnd::{Failed, Lost, Passed};
 use super::results::FlowAttempt;
 use crate::common::prelude::*;
 
+/// A flow that loses this many simulators may be what kills them.
+const MOST_LOSSES: usize = 3;
+
+#[derive(Default)]
 pub struct FlowQueue {
     waiting: RefCell<VecDeque<(usize, QueuedFlow)>>,
-    /// Here and not with its simulator, so that an interrupted run can report it.
+    /// Running flows are kept here, so that an interrupted run can still report them.
     running: RefCell<BTreeMap<usize, QueuedFlow>>,
     changed: watch::Sender<()>,
 }
@@ -22,14 +27,10 @@ pub struct QueuedFlow {
 impl FlowQueue {
     pub fn new(paths: Vec<PathBuf>) -> FlowQueue {
         let flows = paths.into_iter().map(|path| QueuedFlow { path, attempts: Vec::new() });
-        FlowQueue {
-            waiting: RefCell::new(flows.enumerate().collect()),
-            running: RefCell::default(),
-            changed: watch::Sender::default(),
-        }
+        FlowQueue { waiting: RefCell::new(flows.enumerate().collect()), ..FlowQueue::default() }
     }
 
-    /// Gives a flow's number and path. While others still run it waits, as one may have to run again.
+    /// Gives a flow's number and path. It waits while others run, as one may be retried.
     pub async fn next(&self) -> Option<(usize, PathBuf)> {
         let mut changes = self.changed.subscribe();
         loop {
@@ -46,21 +47,17 @@ impl FlowQueue {
         }
     }
 
-    /// Gives the flow back if it is not to run again.
-    pub fn note(
-        &self,
-        number: usize,
-        attempt: FlowAttempt,
-        runs_again: impl FnOnce(&[FlowAttempt]) -> bool,
-    ) -> Option<QueuedFlow> {
+    /// Records an attempt. It queues the flow again if that may be retried, or else gives it back.
+    pub fn record(&self, number: usize, attempt: FlowAttempt, retries: u8) -> Option<QueuedFlow> {
         let mut flow = self.running.borrow_mut().remove(&number)?;
         flow.attempts.push(attempt);
         self.changed.send_replace(());
-        if runs_again(&flow.attempts) {
-            self.waiting.borrow_mut().push_front((number, flow));
-            return None;
+        let count = |end| flow.attempts.iter().filter(|it| it.result == end).count();
+        if count(Passed) > 0 || count(Failed) > retries.into() || count(Lost) >= MOST_LOSSES {
+            return Some(flow);
         }
-        Some(flow)
+        self.waiting.borrow_mut().push_front((number, flow));
+        None
     }
 
     pub async fn done(&self) {

@@ -3,7 +3,7 @@
 use serde::Serializer;
 
 use crate::common::prelude::*;
-use crate::frontend::output::json_error;
+use crate::frontend::output::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::VariantArray)]
 #[serde(rename_all = "snake_case")]
@@ -22,23 +22,24 @@ pub struct FlowResult {
     pub path: String,
     pub status: FlowStatus,
     pub duration_ms: f64,
-    /// The last attempt's that failed, or why there was none.
+    /// The error of the last failed attempt, or why the flow did not run.
     #[serde(serialize_with = "error_object")]
     pub error: Option<Failure>,
     pub rerun: String,
     pub attempts: Vec<FlowAttempt>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AttemptEnd {
+    #[default]
     Passed,
     Failed,
     /// The simulator or its host went away, which says nothing of the app.
     Lost,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct FlowAttempt {
     pub udid: String,
     pub simulator: String,
@@ -50,7 +51,7 @@ pub struct FlowAttempt {
     pub steps_not_run: usize,
     pub warnings: Vec<String>,
     #[serde(skip)]
-    pub exhibits: Attachments,
+    pub attachments: Attachments,
 }
 
 #[derive(Serialize)]
@@ -84,10 +85,8 @@ impl FlowResult {
         attempts: Vec<FlowAttempt>,
         unfinished: Option<Failure>,
     ) -> FlowResult {
-        let last_failure = attempts
-            .iter()
-            .rfind(|it| it.result == AttemptEnd::Failed)
-            .and_then(|it| it.error.clone());
+        let last_failed = attempts.iter().rfind(|it| it.result == AttemptEnd::Failed);
+        let last_failure = last_failed.and_then(|it| it.error.clone());
         let status = match (attempts.last().map(|it| it.result), &last_failure) {
             (Some(AttemptEnd::Passed), None) => FlowStatus::Passed,
             (Some(AttemptEnd::Passed), Some(_)) => FlowStatus::Flaky,
@@ -102,12 +101,8 @@ impl FlowResult {
     pub fn warnings(&self) -> &[String] {
         self.attempts.last().map_or(&[], |it| &it.warnings)
     }
-
-    pub fn is_success(&self) -> bool {
-        matches!(self.status, FlowStatus::Passed | FlowStatus::Flaky)
-    }
 }
 
 fn error_object<S: Serializer>(error: &Option<Failure>, to: S) -> Result<S::Ok, S::Error> {
-    error.as_ref().map(json_error).serialize(to)
+    error.as_ref().map(json::error).serialize(to)
 }

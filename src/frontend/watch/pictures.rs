@@ -1,4 +1,4 @@
-//! Asks one machine for pictures of its simulators, one at a time, at a pace that it will not notice.
+//! Asks one machine for pictures of its simulators, one at a time, so as to add little load.
 
 use base64::prelude::*;
 use tokio::sync::{mpsc, watch};
@@ -10,12 +10,12 @@ use crate::frontend::output::pin;
 
 /// The least rest after a picture. After a slow one, the rest is twice its time.
 const REST: Duration = Duration::from_millis(120);
-/// How often a simulator's is taken while it changes, and once it has stopped.
+/// How often a simulator's picture is taken while its screen changes, and while it does not.
 const WHILE_CHANGING: Duration = Duration::from_millis(300);
 const WHILE_STILL: Duration = Duration::from_secs(2);
 
 /// The simulators that are in use, by UDID, and how far their events have got.
-pub type Subjects = BTreeMap<String, EventCursor>;
+pub type InUse = BTreeMap<String, EventCursor>;
 
 struct LastPicture {
     at: Instant,
@@ -24,31 +24,20 @@ struct LastPicture {
     was_still: bool,
 }
 
-pub async fn send(
-    mut watcher: Watcher,
-    subjects: watch::Receiver<Subjects>,
-    page: mpsc::Sender<Value>,
-) {
+pub async fn send(mut watcher: Watcher, in_use: watch::Receiver<InUse>, page: mpsc::Sender<Value>) {
     let mut taken = BTreeMap::<String, LastPicture>::new();
     loop {
-        let (in_use, began) = (subjects.borrow().clone(), Instant::now());
+        let (in_use, began) = (in_use.borrow().clone(), Instant::now());
         taken.retain(|udid, last| {
             in_use.get(udid).is_some_and(|it| it.timeline == last.events.timeline)
         });
         let due_at = |(udid, events): &(String, EventCursor)| {
             let last = taken.get(udid)?;
-            Some(
-                last.at
-                    + if last.was_still && last.events == *events {
-                        WHILE_STILL
-                    } else {
-                        WHILE_CHANGING
-                    },
-            )
+            let is_still = last.was_still && last.events == *events;
+            Some(last.at + if is_still { WHILE_STILL } else { WHILE_CHANGING })
         };
-        if let Some((udid, events)) =
-            in_use.into_iter().filter(|it| due_at(it) <= Some(began)).min_by_key(due_at)
-        {
+        let due = in_use.into_iter().filter(|it| due_at(it) <= Some(began));
+        if let Some((udid, events)) = due.min_by_key(due_at) {
             let mut key = taken.get(&udid).and_then(|it| it.key);
             let thumbnail = watcher.thumbnail(&udid, key).await;
             let was_still = matches!(thumbnail, Ok(Thumbnail::Unchanged(_)) | Err(_));

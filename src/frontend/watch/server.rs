@@ -14,7 +14,7 @@ use super::{access, updates};
 use crate::common::prelude::*;
 use crate::engine::{Listing, ScreenId};
 use crate::frontend::caller::{Caller, Watcher};
-use crate::frontend::output;
+use crate::frontend::output::json;
 
 const ASSETS: [(&str, &str, &str); 7] = [
     ("", "text/html", include_str!("page/index.html")),
@@ -26,7 +26,7 @@ const ASSETS: [(&str, &str, &str); 7] = [
     ("dom.js", "text/javascript", include_str!("page/dom.js")),
 ];
 
-/// One for each machine. Every request makes its own from them.
+/// A watcher for each machine. Every HTTP request works with a new copy.
 type Machines = Arc<[Watcher]>;
 
 pub struct PageServer {
@@ -39,16 +39,15 @@ pub struct PageServer {
 impl PageServer {
     /// Port 0 is any that is free.
     pub async fn bind(port: u16, caller: &Caller) -> Result<PageServer> {
-        let cannot_listen =
-            format!("cannot listen on port {port}; give --port another, or leave it out");
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .await
-            .context(Code::Usage, &cannot_listen)?;
+        let advice = "give --port another, or leave it out";
+        let cannot_listen = format!("cannot listen on port {port}; {advice}");
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await;
+        let listener = listener.context(Code::Usage, &cannot_listen)?;
         let port = listener.local_addr().context(Code::Usage, cannot_listen)?.port();
         let mut machines = caller.watchers_of_all()?;
-        // With one machine, a person can answer ssh now, and is told of a set-up that cannot work.
+        // With one machine, connect now, while the user can answer ssh and see a set-up error.
         if let [only] = &mut machines[..] {
-            match only.news().await {
+            match only.updates().await {
                 Err(failure) if failure.code != Code::Remote => return Err(failure),
                 _ => *only = only.another(),
             }
@@ -73,11 +72,9 @@ impl PageServer {
             let kind = [(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"))];
             router = router.route(&format!("{home}{name}"), get((kind, text)));
         }
-        let router =
-            router.layer(from_fn_with_state(self.token, access::check)).with_state(self.machines);
-        axum::serve(self.listener, router)
-            .await
-            .context(Code::Supervisor, "the page's server stopped")
+        let router = router.layer(from_fn_with_state(self.token, access::check));
+        let served = axum::serve(self.listener, router.with_state(self.machines)).await;
+        served.context(Code::Supervisor, "the page's server stopped")
     }
 }
 
@@ -94,10 +91,9 @@ async fn kept_screen(
     };
     match watcher.kept_screen(&udid, ScreenId(id), false).await {
         Ok(kept) => {
-            let screen =
-                kept.and_then(|it| it.screen).map(|it| output::json_screen(&Listing::of(it)));
-            ([(header::CONTENT_TYPE, "application/json")], screen.unwrap_or_default().to_string())
-                .into_response()
+            let listing = kept.and_then(|it| it.screen).map(Listing::of);
+            let screen = listing.as_ref().map(json::screen).unwrap_or_default();
+            ([(header::CONTENT_TYPE, "application/json")], screen.to_string()).into_response()
         }
         Err(failure) => (StatusCode::BAD_GATEWAY, failure.to_string()).into_response(),
     }

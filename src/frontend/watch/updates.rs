@@ -8,10 +8,10 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::pictures::{self, Subjects};
+use super::pictures::{self, InUse};
 use crate::common::prelude::*;
 use crate::frontend::caller::Watcher;
-use crate::frontend::output::{self, TraceEntry};
+use crate::frontend::output::{TraceEntry, json};
 use crate::supervisor::{SimulatorState, Updates};
 
 /// When this many wait, the supervisor is asked for no more until the page has caught up.
@@ -22,9 +22,9 @@ pub fn of(machines: &[Watcher]) -> impl Stream<Item = Result<sse::Event, Infalli
     let hosts: Vec<_> = machines.iter().map(Watcher::host_name).collect();
     _ = page.try_send(json!({"kind": "hosts", "hosts": hosts}));
     for (number, machine) in machines.iter().enumerate() {
-        let (in_use, subjects) = watch::channel(Subjects::new());
-        tasks.spawn(send_news(machine.another(), number, in_use, page.clone()));
-        tasks.spawn(pictures::send(machine.another(), subjects, page.clone()));
+        let (sender, receiver) = watch::channel(InUse::new());
+        tasks.spawn(send_updates(machine.another(), number, sender, page.clone()));
+        tasks.spawn(pictures::send(machine.another(), receiver, page.clone()));
     }
     ReceiverStream::new(updates).map(move |update| {
         let _until_dropped = &tasks;
@@ -32,18 +32,18 @@ pub fn of(machines: &[Watcher]) -> impl Stream<Item = Result<sse::Event, Infalli
     })
 }
 
-async fn send_news(
+async fn send_updates(
     mut watcher: Watcher,
     number: usize,
-    in_use: watch::Sender<Subjects>,
+    in_use: watch::Sender<InUse>,
     page: mpsc::Sender<Value>,
 ) {
     loop {
-        let news = watcher.news().await;
-        in_use.send_replace(news.as_ref().map(subjects).unwrap_or_default());
-        let mut update = match &news {
-            Ok(news) => described(news, watcher.host_name()),
-            Err(failure) => json!({"kind": "outage", "error": output::json_error(failure)}),
+        let updates = watcher.updates().await;
+        in_use.send_replace(updates.as_ref().map(simulators_in_use).unwrap_or_default());
+        let mut update = match &updates {
+            Ok(updates) => described(updates, watcher.host_name()),
+            Err(failure) => json!({"kind": "outage", "error": json::error(failure)}),
         };
         update["machine"] = number.into();
         if page.send(update).await.is_err() {
@@ -52,21 +52,23 @@ async fn send_news(
     }
 }
 
-fn subjects(news: &Updates) -> Subjects {
+fn simulators_in_use(updates: &Updates) -> InUse {
     let is_in_use = |state| matches!(state, SimulatorState::Ready | SimulatorState::Busy);
-    let simulators = news.fleet.simulators.iter().filter(|it| is_in_use(it.state));
-    simulators.filter_map(|it| Some((it.udid.clone(), news.events.get(&it.udid)?.cursor))).collect()
+    let simulators = updates.fleet.simulators.iter().filter(|it| is_in_use(it.state));
+    simulators
+        .filter_map(|it| Some((it.udid.clone(), updates.events.get(&it.udid)?.cursor)))
+        .collect()
 }
 
-fn described(news: &Updates, host: Option<&str>) -> Value {
-    let simulators = news.fleet.simulators.iter().map(|status| {
-        let mut simulator = output::json_simulator(status, host);
-        // As text, since a script's numbers are too small for it.
+fn described(updates: &Updates, host: Option<&str>) -> Value {
+    let simulators = updates.fleet.simulators.iter().map(|status| {
+        let mut simulator = json::simulator(status, host);
+        // It is sent as text, because JavaScript's numbers cannot hold 64 bits.
         simulator["timeline"] =
-            news.events.get(&status.udid).map(|it| it.cursor.timeline.to_string()).into();
+            updates.events.get(&status.udid).map(|it| it.cursor.timeline.to_string()).into();
         simulator
     });
-    let events = TraceEntry::all_in(news, host).filter(|it| !it.is_beginning());
+    let events = TraceEntry::all_in(updates, host).filter(|it| !it.is_beginning());
     json!({
         "kind": "news",
         "simulators": simulators.collect::<Value>(),

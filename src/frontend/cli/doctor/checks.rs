@@ -1,63 +1,70 @@
 //! The results of the checks, and how they are printed.
 
 use crate::common::prelude::*;
-use crate::frontend::output::{Format, Printout, json_error};
+use crate::frontend::output::{Format, Output, json};
 
-struct Check {
-    name: &'static str,
-    result: Outcome,
+#[derive(Default)]
+pub struct Checks(Vec<(&'static str, Check)>);
+
+pub struct Check {
+    status: Status,
     detail: String,
     fix: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Outcome {
-    Ok,
+pub enum Status {
+    #[strum(to_string = "ok")]
+    Passed,
     /// simfast works, but not at its best.
     Warning,
     Skipped,
     Failed(Code),
 }
 
-#[derive(Default)]
-pub struct Checks(Vec<Check>);
+impl Status {
+    pub fn with(self, detail: impl ToString) -> Check {
+        Check { status: self, detail: one_line(&detail.to_string()), fix: None }
+    }
+}
+
+impl Check {
+    pub fn failed(failure: &Failure, fix: &str) -> Check {
+        Status::Failed(failure.code).with(failure).fix(fix)
+    }
+
+    pub fn fix(self, fix: &str) -> Check {
+        Check { fix: Some(fix.into()), ..self }
+    }
+}
 
 impl Checks {
-    pub fn ok(&mut self, name: &'static str, detail: String) {
-        self.add(name, Outcome::Ok, detail, None);
-    }
-
-    pub fn failed(&mut self, name: &'static str, failure: Failure, fix: &str) {
-        self.add(name, Outcome::Failed(failure.code), failure.to_string(), Some(fix));
-    }
-
-    pub fn add(&mut self, name: &'static str, result: Outcome, detail: String, fix: Option<&str>) {
-        self.0.push(Check { name, result, detail: one_line(&detail), fix: fix.map(String::from) });
+    pub fn add(&mut self, name: &'static str, check: Check) {
+        self.0.push((name, check));
     }
 
     pub fn failure(&self) -> Option<Failure> {
-        self.0.iter().find_map(|check| match check.result {
-            Outcome::Failed(code) => Some(code.with(format!("the {} check failed", check.name))),
+        self.0.iter().find_map(|(name, check)| match check.status {
+            Status::Failed(code) => Some(code.with(format!("the {name} check failed"))),
             _ => None,
         })
     }
 
-    pub fn answer(&self, format: Format) -> Printout {
-        let failure = self.failure();
-        let line = |check: &Check| {
-            let fix =
-                check.fix.as_ref().map(|fix| format!("\n{:8}fix: {fix}", "")).unwrap_or_default();
-            format!("{:7} {}: {}{fix}", check.result.to_string(), check.name, check.detail)
+    pub fn output(&self, format: Format) -> Output {
+        let line = |(name, Check { status, detail, fix }): &(&str, Check)| {
+            let fix = fix.as_ref().map(|fix| format!("\n{:8}fix: {fix}", "")).unwrap_or_default();
+            format!("{:7} {name}: {detail}{fix}", status.to_string())
         };
-        let object = |it: &Check| json!({"name": it.name, "result": it.result.to_string(), "detail": it.detail, "fix": it.fix});
+        let object = |(name, Check { status, detail, fix }): &(&str, Check)| {
+            let result = status.to_string();
+            json!({"name": name, "result": result, "detail": detail, "fix": fix})
+        };
+        let (failure, checks) = (self.failure(), self.0.iter());
         let text = match format {
-            Format::Json => {
-                let error = failure.as_ref().map(json_error);
-                json!({"ok": failure.is_none(), "checks": self.0.iter().map(object).collect::<Vec<_>>(), "error": error}).to_string()
-            }
-            Format::Full | Format::Brief => self.0.iter().map(line).collect::<Vec<_>>().join("\n"),
+            Format::Json => json::result("checks", checks.map(object).collect(), failure.as_ref()),
+            Format::Full | Format::Brief => checks.map(line).join("\n"),
         };
-        Printout { text, failure }
+        Output { text, failure }
     }
 }

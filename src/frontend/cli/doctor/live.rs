@@ -1,227 +1,348 @@
-//! `doctor --live`: tries, in Settings, what could not be proved without a Mac.
+//! `doctor --live`: tries, in Settings, what could not be proved without a Mac. Each check gives
+//! the detail of its success, and puts back what it changed.
 
-use super::checks::{Checks, Outcome};
-use super::trial::{Trial, screen};
-use super::{screens, state};
+use super::checks::Status::{Passed, Skipped, Warning};
+use super::checks::{Check, Checks};
 use crate::common::prelude::*;
 use crate::engine::{Points, Report};
-use crate::frontend::caller::Caller;
-use crate::screen::{Element, Screen, Selector, Target};
+use crate::frontend::caller::{Caller, wrong_answer};
+use crate::platform::ios::parse_tree;
+use crate::screen::{Element, Screen, Selector, Snapshot, Target};
 use crate::supervisor::{Body, Work};
-use crate::transport::Progress;
-use crate::verbs::VerbName;
+use crate::verbs::{Action, Step, VerbName, parse_batch, record::Record};
 
 const SETTINGS: &str = "com.apple.Preferences";
 /// The identifier is the same in every language.
 const GENERAL: &str = "com.apple.settings.general";
 const READS: usize = 9;
-/// Of a tap's usual time. Others have measured about a half.
+/// With `--fast`, a tap may take this share of its usual time. Others have measured about half.
 const FAST_AT_MOST: f64 = 0.8;
+/// In points. It is short enough that the list of Settings does not reach its end.
+const FLICK: i32 = 60;
+/// Others have measured 0.3 s from a braked stroke to rest, and 2.8 s from a flick.
+const LONGEST_BRAKING_MS: u128 = 1500;
+/// Each setting that is tried, with two of its values.
+const DEVICE_SETTINGS: [(&str, VerbName, [&str; 2]); 5] = [
+    ("appearance", VerbName::Appearance, ["dark", "light"]),
+    ("text-size", VerbName::TextSize, ["extra-large", "large"]),
+    ("status-bar", VerbName::StatusBar, ["clean", "clear"]),
+    ("biometrics", VerbName::Biometrics, ["enroll", "unenroll"]),
+    ("clipboard", VerbName::Clipboard, ["é日 simfast", "simfast"]),
+];
 
-pub(super) async fn check(checks: &mut Checks, caller: &Caller, progress: Progress<'_>) {
-    let trial = Trial::new(caller, progress);
-    let found = match trial.see().await.and_then(screen) {
-        Ok(found) => found,
-        Err(failure) => return checks.record("read", Err(failure)),
+/// The simulator under test.
+struct Simulator(Caller);
+
+pub async fn check(checks: &mut Checks, mut caller: Caller) {
+    // A fixed wait would hide whether the quiet signal works.
+    (caller.settings.settle, caller.options.launches_fast) = (Default::default(), false);
+    let simulator = Simulator(caller);
+    let original = match simulator.screen().await {
+        Ok(screen) => screen,
+        Err(failure) => return checks.add("read", skipped_or_failed(failure)),
     };
-    let launched = trial.steps(&[&format!("launch {SETTINGS} --restart")]).await;
-    checks.record(
-        "launch",
-        launched.map(|report| {
-            Some(format!("Settings was readable in {}", millis(report.timing.total)))
-        }),
-    );
+    let launched = simulator.launch("--restart").await.map(|it| millis(it.timing.total));
+    checks.record("launch", launched.map(|took| format!("Settings was readable in {took}")));
     if checks.failure().is_none() {
-        checks.record("read", reads(&trial).await);
-        checks.record("vocabulary", screens::vocabulary(&trial).await);
-        checks.record("momentum", screens::momentum(&trial).await);
-        let tapped = tap_lands(&trial).await;
-        checks.record(
-            "tap",
-            tapped.clone().map(|report| {
-                Some(format!(
-                    "a held touch opened General; the step took {}",
-                    millis(report.timing.total)
-                ))
-            }),
-        );
-        match tapped {
-            Ok(report) if report.heard_quiet => {
-                checks.ok("quiet", "the signal ended the wait".into())
-            }
-            _ => checks.add(
-                "quiet",
-                Outcome::Warning,
-                "no signal ended the wait, so settling compares trees".into(),
-                None,
-            ),
-        }
-        checks.record("cancel", slide_cancels(&trial).await);
-        let is_portrait = !found.bounds.is_landscape();
-        checks
-            .record("landscape", if is_portrait { landscape_maps(&trial).await } else { Ok(None) });
-        checks.record("text", text_reads_back(&trial).await);
-        checks.record("layers", screens::layers(&trial).await);
-        record_fast(checks, &trial).await;
-        checks.record("locale", state::locale(&trial, SETTINGS).await);
-        checks.record("pinch", state::pinch(&trial, SETTINGS).await);
-        checks.record("video", state::video(&trial).await);
-        for (name, setting, values) in [
-            ("appearance", VerbName::Appearance, ["dark", "light"]),
-            ("text-size", VerbName::TextSize, ["extra-large", "large"]),
-            ("status-bar", VerbName::StatusBar, ["clean", "clear"]),
-            ("biometrics", VerbName::Biometrics, ["enroll", "unenroll"]),
-            ("clipboard", VerbName::Clipboard, ["é日 simfast", "simfast"]),
-        ] {
-            checks.record(name, state::setting(&trial, setting, values).await);
+        checks.record("read", simulator.read_times().await);
+        checks.record("vocabulary", simulator.vocabulary().await);
+        checks.record("momentum", simulator.momentum().await);
+        let tapped = simulator.tap_general().await;
+        let quiet = match &tapped {
+            Ok(report) if report.heard_quiet => Passed.with("the signal ended the wait"),
+            _ => Warning.with("no signal ended the wait, so settling compares trees"),
+        };
+        let detail = |took| format!("a held touch opened General; the step took {took}");
+        checks.record("tap", tapped.map(|report| detail(millis(report.timing.total))));
+        checks.add("quiet", quiet);
+        checks.record("cancel", simulator.cancel_touch().await);
+        checks.record("landscape", simulator.landscape(&original).await);
+        checks.record("text", simulator.typing().await);
+        checks.record("layers", simulator.layers().await);
+        checks.add("fast", simulator.fast_animations().await.unwrap_or_else(skipped_or_failed));
+        checks.record("locale", simulator.locale().await);
+        checks.record("pinch", simulator.pinch().await);
+        checks.record("video", simulator.video().await);
+        for (name, verb, values) in DEVICE_SETTINGS {
+            checks.record(name, simulator.setting(verb, values).await);
         }
     }
-    checks.record("restore", restore(&trial, &found).await);
+    checks.record("restore", simulator.restore(&original).await);
 }
 
 impl Checks {
-    /// `None` means that this simulator or this back end offers no way to try it.
-    fn record(&mut self, name: &'static str, result: Result<Option<String>>) {
-        match result {
-            Ok(Some(detail)) => self.ok(name, detail),
-            Ok(None) => {
-                self.add(name, Outcome::Skipped, "it cannot be tried on this screen".into(), None)
-            }
-            Err(failure) if failure.code == Code::Unsupported => {
-                self.add(name, Outcome::Skipped, failure.to_string(), None)
-            }
-            Err(failure) => self.failed(
-                name,
-                failure,
-                "simfast see --raw > tree.json  # and send it with this report",
-            ),
+    fn record(&mut self, name: &'static str, result: Result<String>) {
+        self.add(name, result.map_or_else(skipped_or_failed, |detail| Passed.with(detail)));
+    }
+}
+
+fn skipped_or_failed(failure: Failure) -> Check {
+    match failure.code {
+        Code::Unsupported => Skipped.with(failure),
+        _ => {
+            Check::failed(&failure, "simfast see --raw > tree.json  # and send it with this report")
         }
     }
 }
 
-async fn reads(trial: &Trial<'_>) -> Result<Option<String>> {
-    let mut times = Vec::new();
-    for _ in 0..READS {
-        times.push(trial.see().await?.timing.read);
+fn cannot_try() -> Failure {
+    Code::Unsupported.with("it cannot be tried on this screen")
+}
+
+impl Simulator {
+    async fn read_times(&self) -> Result<String> {
+        let mut times = Vec::new();
+        for _ in 0..READS {
+            times.push(self.0.work(Work::See).await.into_success()?.timing.read);
+        }
+        times.sort();
+        let [median, slowest] = [times[READS / 2], times[READS - 1]].map(millis);
+        Ok(format!("median {median} over {READS} reads, slowest {slowest}"))
     }
-    times.sort();
-    Ok(Some(format!(
-        "median {} over {READS} reads, slowest {}",
-        millis(times[READS / 2]),
-        millis(times[READS - 1])
-    )))
-}
 
-async fn tap_lands(trial: &Trial<'_>) -> Result<Report> {
-    reach_general(trial).await?;
-    let report = trial.steps(&[&format!("tap #{GENERAL}")]).await?;
-    leave_general(trial, &report).await?;
-    Ok(report)
-}
+    async fn vocabulary(&self) -> Result<String> {
+        let tree = serde_json::from_str(&self.raw_tree().await?);
+        let tree: Value = tree.context(Code::Unreadable, "the tree is no JSON")?;
+        let outermost = &tree.get("elements").unwrap_or(&tree)[0];
+        let [app, child] = [outermost, &outermost["children"][0]]
+            .map(|node| clipped(node["type"].as_str().unwrap_or("nothing")));
+        let name = self.screen().await?.app;
+        let types = format!("the outermost element is typed {app}, and its first child {child}");
+        if name == "?" {
+            bail!(NotVerified, "the app's name was not found; {types}");
+        }
+        Ok(format!("the app is {}; {types}", clipped(&name)))
+    }
 
-async fn slide_cancels(trial: &Trial<'_>) -> Result<Option<String>> {
-    reach_general(trial).await?;
-    trial.ask(Work::RehearseCancelling(Target::new(Selector::Id(GENERAL.into())))).await?;
-    trial.steps(&["scroll up"]).await?;
-    Ok(Some("the screen was read under a finger, which slid away and opened nothing".into()))
-}
+    async fn momentum(&self) -> Result<String> {
+        let before = self.screen().await?;
+        let at = before.bounds.center();
+        let flicked =
+            self.step(&format!("swipe {0},{1} {0},{2}", at.x, at.y, at.y - FLICK)).await?;
+        let (coasted_ms, listed) = (flicked.timing.settle.as_millis(), screen_of(flicked)?);
+        let coasted = distance_scrolled(&before, &listed).ok_or_else(cannot_try)?;
+        self.step("wait 1000").await?;
+        if distance_scrolled(&listed, &self.screen().await?).is_some() {
+            bail!(NotVerified, "the list was listed while it was still coasting");
+        }
+        let braked = self.step("scroll down").await?;
+        self.steps(&["scroll up", "scroll up"]).await?;
+        let points = first_value(&braked).ok_or_else(cannot_try)?;
+        let braked_ms = braked.timing.settle.as_millis();
+        let figures = format!(
+            "a flick of {FLICK} pt moved the list {coasted:.0} pt, at rest in {coasted_ms} ms; a braked stroke moved it {points} pt, at rest in {braked_ms} ms"
+        );
+        if braked_ms > LONGEST_BRAKING_MS && braked_ms > coasted_ms {
+            bail!(NotVerified, "the stroke did not brake: {figures}");
+        }
+        Ok(figures)
+    }
 
-/// It is a warning if it does not work, as nothing else rests on it.
-async fn record_fast(checks: &mut Checks, trial: &Trial<'_>) {
-    let tap_after_launch = async |flag: &str| {
-        trial.steps(&[&format!("launch {SETTINGS} {flag}")]).await?;
-        tap_lands(trial).await.map(|report| report.timing.total)
-    };
-    let times =
-        async { Ok([tap_after_launch("--fast").await?, tap_after_launch("--restart").await?]) };
-    match times.await {
-        Ok([fast, usual]) => {
-            let times =
-                format!("a tap took {} with --fast, and {} without", millis(fast), millis(usual));
-            match fast <= usual.mul_f64(FAST_AT_MOST) {
-                true => checks.ok("fast", times),
-                false => checks.add(
-                    "fast",
-                    Outcome::Warning,
-                    format!("{times}, so it gains nothing here"),
-                    None,
-                ),
+    async fn tap_general(&self) -> Result<Report> {
+        self.scroll_to_general().await?;
+        self.open_and_leave_general(&format!("tap #{GENERAL}")).await
+    }
+
+    async fn cancel_touch(&self) -> Result<String> {
+        self.scroll_to_general().await?;
+        let general = Target::new(Selector::Id(GENERAL.into()));
+        self.0.work(Work::RehearseCancelling(general)).await.body?;
+        self.step("scroll up").await?;
+        Ok("the screen was read under a finger, which slid away and opened nothing".into())
+    }
+
+    /// A tap by coordinates has no accessibility action to fall back on, so it tests the mapping.
+    async fn landscape(&self, original: &Screen) -> Result<String> {
+        if original.bounds.is_landscape() {
+            return Err(cannot_try());
+        }
+        let attempt = async {
+            for side in ["landscape-left", "landscape-right"] {
+                let rotated = self.step(&format!("rotate {side}")).await;
+                if rotated.as_ref().is_err_and(|it| it.code == Code::NotVerified) {
+                    let advice = "try a Pro Max or an iPad";
+                    bail!(Unsupported, "Settings does not rotate on this model; {advice}");
+                }
+                rotated?;
+                let at = self.scroll_to_general().await?.point;
+                self.open_and_leave_general(&format!("tap {},{}", at.x, at.y)).await?;
             }
+            Ok(())
+        };
+        attempt.await.and(self.step("rotate portrait").await)?;
+        Ok("a touch by coordinates opened General, turned either way".into())
+    }
+
+    async fn typing(&self) -> Result<String> {
+        let elements = screen_of(self.step("scroll up").await?)?.elements;
+        let index = elements.iter().position(|it| it.kind.is_field()).ok_or_else(cannot_try)?;
+        let keys = self.step(&format!("fill {index} zy-9 it's")).await?;
+        let unicode = match self.step("type é日").await {
+            Err(failure) if failure.code == Code::Unsupported => failure.to_string(),
+            typed => first_effect(&typed?),
+        };
+        Ok(format!("{}; {unicode}", first_effect(&keys)))
+    }
+
+    /// It runs after `typing`, so the search results and the keyboard lie over the page.
+    async fn layers(&self) -> Result<String> {
+        let by_tree = parse_tree(&self.raw_tree().await?, None)?.map(Snapshot::of);
+        let has_layers = |it: &Snapshot| it.screen.keyboard || it.question.is_some();
+        let by_tree = by_tree.filter(has_layers).ok_or_else(cannot_try)?;
+        let listed = self.screen().await?.elements;
+        for (index, element) in listed.iter().enumerate() {
+            let found = self.step(&format!("assert {index}")).await;
+            found.map_err(|failure| failure.prefixed(format!("{element} is listed, but")))?;
         }
-        Err(failure) => checks.record("fast", Err(failure)),
+        Ok(format!(
+            "with a search open, a point read found each of the {} listed; the tree alone gives {}, and {} out of reach",
+            counted(listed.len(), "element"),
+            by_tree.screen.elements.len(),
+            by_tree.hidden.len()
+        ))
     }
-}
 
-/// A tap by coordinates has no accessibility action to fall back on, so it tests the mapping.
-async fn landscape_maps(trial: &Trial<'_>) -> Result<Option<String>> {
-    let attempt = async {
-        for side in ["landscape-left", "landscape-right"] {
-            match trial.steps(&[&format!("rotate {side}")]).await {
-                Err(failure) if failure.code == Code::NotVerified => bail!(
-                    Unsupported,
-                    "Settings does not rotate on this model; try a Pro Max or an iPad"
-                ),
-                turned => turned?,
-            };
-            let at = reach_general(trial).await?.point;
-            leave_general(trial, &trial.steps(&[&format!("tap {},{}", at.x, at.y)]).await?).await?;
+    /// It is only a warning if `--fast` does not help, as nothing else depends on it.
+    async fn fast_animations(&self) -> Result<Check> {
+        let time_tap = async |flag| {
+            self.launch(flag).await?;
+            self.tap_general().await.map(|report| report.timing.total)
+        };
+        let (fast, usual) = (time_tap("--fast").await?, time_tap("--restart").await?);
+        let times =
+            format!("a tap took {} with --fast, and {} without", millis(fast), millis(usual));
+        Ok(match fast <= usual.mul_f64(FAST_AT_MOST) {
+            true => Passed.with(times),
+            false => Warning.with(format!("{times}, so it gains nothing here")),
+        })
+    }
+
+    async fn locale(&self) -> Result<String> {
+        let english = self.launch("--locale en_US").await.and_then(screen_of);
+        let german = self.launch("--locale de_DE").await.and_then(screen_of);
+        self.launch("--restart").await?;
+        let labels = |screen: Screen| screen.elements.into_iter().map(|it| it.label);
+        if labels(english?).eq(labels(german?)) {
+            bail!(NotVerified, "Settings has the same words in English and in German");
         }
-        Ok(Some("a touch by coordinates opened General, turned either way".into()))
-    };
-    let result = attempt.await;
-    let upright = trial.steps(&["rotate portrait"]).await;
-    result.and_then(|detail| upright.map(|_| detail))
-}
-
-async fn text_reads_back(trial: &Trial<'_>) -> Result<Option<String>> {
-    let root = screen(trial.steps(&["scroll up"]).await?)?;
-    let Some(index) = root.elements.iter().position(|element| element.kind.is_field()) else {
-        return Ok(None);
-    };
-    let keys = trial.steps(&[&format!("fill {index} zy-9 it's")]).await?;
-    let unicode = match trial.steps(&["type é日"]).await {
-        Err(failure) if failure.code == Code::Unsupported => failure.to_string(),
-        typed => first_effect(&typed?),
-    };
-    Ok(Some(format!("{}; {unicode}", first_effect(&keys))))
-}
-
-async fn restore(trial: &Trial<'_>, found: &Screen) -> Result<Option<String>> {
-    trial.steps(&[&format!("terminate {SETTINGS}")]).await?;
-    let Body::Apps(apps) = trial.ask(Work::Apps).await? else {
-        return Ok(None);
-    };
-    Ok(Some(match apps.iter().find(|app| app.name == found.app) {
-        Some(app) => trial
-            .steps(&[&format!("launch {}", app.id)])
-            .await
-            .map(|_| format!("{} is in front again", app.name))?,
-        None => "Settings is closed again".into(),
-    }))
-}
-
-async fn reach_general(trial: &Trial<'_>) -> Result<Element> {
-    let root = screen(trial.steps(&[&format!("scroll down --to #{GENERAL}")]).await?)?;
-    let general = root.elements.into_iter().find(|element| element.id.as_deref() == Some(GENERAL));
-    general.ok_or(Code::NotFound.with("General is not listed"))
-}
-
-/// On an iPad the page opens beside the list, and there is nothing to go back from.
-async fn leave_general(trial: &Trial<'_>, opened: &Report) -> Result<()> {
-    let page = screen(opened.clone())?;
-    if page.elements.iter().any(|element| element.is_back) {
-        return trial.steps(&["back"]).await.map(drop);
+        Ok("Settings started in English, and in German".into())
     }
-    let is_about = |element: &Element| element.label.as_deref() == Some("About");
-    if !page.elements.iter().any(is_about) {
-        bail!(NotVerified, "the touch did not open General");
+
+    /// Settings has nothing that zooms, so this shows only that the companion takes two fingers.
+    async fn pinch(&self) -> Result<String> {
+        let pinched = self.step("pinch out").await;
+        self.launch("--restart").await?;
+        pinched.map(|_| "the companion took a pinch".into())
     }
-    Ok(())
+
+    async fn video(&self) -> Result<String> {
+        let folder = tempfile::tempdir().context(Code::File, "cannot make a temporary folder")?;
+        let path = folder.path().join("trial.mp4");
+        self.act(Action::Record(Record::Start { path: path.clone(), most_seconds: 60 })).await?;
+        let moved = self.steps(&["scroll down", "scroll up"]).await;
+        self.act(Action::Record(Record::Stop { only_own: true })).await.and(moved)?;
+        let bytes = path.metadata().map_or(0, |file| file.len());
+        Ok(format!("a recording of {bytes} bytes was saved"))
+    }
+
+    /// Tries whichever of the two values the setting does not have.
+    async fn setting(&self, verb: VerbName, values: [&str; 2]) -> Result<String> {
+        let step = async |operands: &[&str]| {
+            let value = first_value(&self.act(Step::from_args(verb, operands)?).await?);
+            value.ok_or(Code::NotVerified.with("the simulator did not say what it has"))
+        };
+        let before = step(&[]).await?;
+        // An empty clipboard may hold a picture, and masked text is not the real text.
+        if ["", "overridden"].contains(&&*before) || before.contains('•') {
+            bail!(Unsupported, "it was left alone, as what it has now could not be put back");
+        }
+        let other = if values[0] == before { values[1] } else { values[0] };
+        let changed = step(&[other]).await;
+        changed.and(step(&["--", &before]).await)?;
+        Ok(format!("{other} was read back, and the earlier value restored"))
+    }
+
+    async fn restore(&self, original: &Screen) -> Result<String> {
+        self.step(&format!("terminate {SETTINGS}")).await?;
+        let Body::Apps(apps) = self.0.work(Work::Apps).await.body? else {
+            return Err(cannot_try());
+        };
+        let Some(app) = apps.iter().find(|app| app.name == original.app) else {
+            return Ok("Settings is closed again".into());
+        };
+        self.step(&format!("launch {}", app.id)).await?;
+        Ok(format!("{} is in front again", app.name))
+    }
+
+    async fn scroll_to_general(&self) -> Result<Element> {
+        let root = screen_of(self.step(&format!("scroll down --to #{GENERAL}")).await?)?;
+        let general = root.elements.into_iter().find(|it| it.id.as_deref() == Some(GENERAL));
+        general.ok_or(Code::NotFound.with("General is not listed"))
+    }
+
+    /// On an iPad the page opens beside the list, and there is nothing to go back from.
+    async fn open_and_leave_general(&self, tap: &str) -> Result<Report> {
+        let opened = self.step(tap).await?;
+        let elements = screen_of(opened.clone())?.elements;
+        if elements.iter().any(|it| it.is_back) {
+            self.step("back").await?;
+        } else if !elements.iter().any(|it| it.label.as_deref() == Some("About")) {
+            bail!(NotVerified, "the touch did not open General");
+        }
+        Ok(opened)
+    }
+
+    async fn launch(&self, flags: &str) -> Result<Report> {
+        self.step(&format!("launch {SETTINGS} {flags}")).await
+    }
+
+    async fn screen(&self) -> Result<Screen> {
+        screen_of(self.0.work(Work::See).await.into_success()?)
+    }
+
+    async fn raw_tree(&self) -> Result<String> {
+        let Body::Raw(tree) = self.0.work(Work::Raw).await.body? else {
+            return Err(wrong_answer());
+        };
+        Ok(tree)
+    }
+
+    async fn step(&self, line: &str) -> Result<Report> {
+        self.steps(&[line]).await
+    }
+
+    async fn steps(&self, lines: &[&str]) -> Result<Report> {
+        (self.0.progress)(&lines.join(", "));
+        let steps = parse_batch(&lines.iter().map(|line| line.to_string()).collect_vec())?;
+        self.0.run(steps).await.into_success()
+    }
+
+    async fn act(&self, step: impl Into<Step>) -> Result<Report> {
+        let step = step.into();
+        (self.0.progress)(&step.action.name().to_string());
+        self.0.run(vec![step]).await.into_success()
+    }
+}
+
+fn screen_of(report: Report) -> Result<Screen> {
+    report.listing.map(|listing| listing.screen).ok_or(Code::Unreadable.with("there is no listing"))
+}
+
+/// What the first step read or measured.
+fn first_value(report: &Report) -> Option<String> {
+    report.steps.first()?.effect.as_ref()?.value.clone()
 }
 
 fn first_effect(report: &Report) -> String {
     let effect = report.steps.first().and_then(|step| step.effect.as_ref());
     effect.map(|effect| effect.sentence(Points::Shown)).unwrap_or_default()
+}
+
+/// The furthest that an element has moved up, if any has.
+fn distance_scrolled(before: &Screen, after: &Screen) -> Option<f64> {
+    let now = |old| after.elements.iter().find(|new| new.is(old));
+    let moves = before.elements.iter().filter_map(|old| Some(old.frame.y - now(old)?.frame.y));
+    moves.filter(|by| *by >= 1.0).reduce(f64::max)
 }
 
 fn millis(duration: Duration) -> String {

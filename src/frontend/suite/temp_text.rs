@@ -3,14 +3,14 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-pub struct Spool {
+pub struct TempText {
     file: File,
     count: usize,
 }
 
-impl Spool {
-    pub fn new() -> io::Result<Spool> {
-        Ok(Spool { file: tempfile::tempfile()?, count: 0 })
+impl TempText {
+    pub fn new() -> io::Result<TempText> {
+        Ok(TempText { file: tempfile::tempfile()?, count: 0 })
     }
 
     pub fn add(&mut self, separator: &str, text: &str) -> io::Result<()> {
@@ -18,8 +18,8 @@ impl Spool {
         self.file.write_all([if self.count > 1 { separator } else { "" }, text].concat().as_bytes())
     }
 
-    pub fn pour(mut self, into: &mut impl Write) -> io::Result<()> {
+    pub fn copy_to(mut self, out: &mut impl Write) -> io::Result<()> {
         self.file.rewind()?;
-        io::copy(&mut self.file, into).map(drop)
+        io::copy(&mut self.file, out).map(drop)
     }
 }

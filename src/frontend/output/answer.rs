@@ -4,16 +4,28 @@ use super::context::{Format, ReplyContext};
 use super::text::Wording;
 use super::{json, outcome, text};
 use crate::common::prelude::*;
-use crate::supervisor::{Body, Reply};
+use crate::supervisor::Reply;
 
-pub struct Printout {
+/// What a command prints, and the failure that sets its exit status.
+#[derive(Default)]
+pub struct Output {
     /// For standard output. It may be empty.
     pub text: String,
     pub failure: Option<Failure>,
 }
 
-pub fn answer(reply: &Reply, context: &ReplyContext, format: Format) -> Printout {
-    compose(reply, context, format, None, &Advice::to_string)
+impl Output {
+    pub fn success(text: impl Into<String>) -> Output {
+        Output { text: text.into(), failure: None }
+    }
+}
+
+pub fn answer(reply: &Reply, context: &ReplyContext, format: Format) -> Output {
+    let text = match format {
+        Format::Json => json::object(reply, context),
+        _ => text::lines(reply, context, format, None, &Advice::to_string).join("\n"),
+    };
+    Output { text, failure: outcome::failure(reply) }
 }
 
 /// For a reader that has no standard error: the failure goes before the screen.
@@ -22,46 +34,25 @@ pub fn answer_in_one_text(
     context: &ReplyContext,
     format: Format,
     wording: Wording,
-) -> Printout {
+) -> Output {
     let reply = &mut reply.clone();
     reply.messages_mut().into_iter().for_each(|it| *it = it.worded(wording));
     // A batch's failed step has said why already.
-    let is_said = |failure: &Failure| match (&reply.body, context) {
-        (Ok(Body::Report(report)), ReplyContext::Batch) => {
-            report.steps.iter().any(|step| step.failure.as_ref() == Some(failure))
-        }
-        _ => false,
-    };
-    let error = reply.failure().filter(|it| !is_said(it)).and(outcome::failure(reply));
-    let error = error.map(|it| format!("error: {it}"));
-    compose(reply, context, format, error, wording)
-}
-
-fn compose(
-    reply: &Reply,
-    context: &ReplyContext,
-    format: Format,
-    error: Option<String>,
-    wording: Wording,
-) -> Printout {
+    let is_said = *context == ReplyContext::Batch && outcome::failed_step(reply).is_some();
+    let failure = outcome::failure(reply);
+    let error = failure.as_ref().filter(|_| !is_said).map(|it| format!("error: {it}"));
     let text = match format {
         Format::Json => json::object(reply, context),
-        Format::Full | Format::Brief => {
-            let notices = text::crash_notice(reply).into_iter().chain(error);
-            notices
-                .chain(text::lines(reply, context, format, wording))
-                .collect::<Vec<_>>()
-                .join("\n")
-        }
+        _ => text::lines(reply, context, format, error, wording).join("\n"),
     };
-    Printout { text, failure: outcome::failure(reply) }
+    Output { text, failure }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::common::Code;
     use crate::engine::{Report, StepOutcome};
+    use crate::supervisor::Body;
 
     #[test]
     fn a_batch_gives_each_reason_once() {
@@ -71,13 +62,8 @@ mod tests {
                 vec![StepOutcome { step: "back".into(), failure, ..StepOutcome::default() }];
             let report =
                 Report { steps, failure: Some(Code::Device.with(reason)), ..Report::default() };
-            answer_in_one_text(
-                &Body::Report(Box::new(report)).into(),
-                &ReplyContext::Batch,
-                Format::Brief,
-                &Advice::to_string,
-            )
-            .text
+            let reply = Body::Report(Box::new(report)).into();
+            answer_in_one_text(&reply, &ReplyContext::Batch, Format::Brief, &Advice::to_string).text
         };
         let step_line = "STEP 1 FAILED (back): the tool failed";
         assert_eq!(text("the tool failed"), step_line);

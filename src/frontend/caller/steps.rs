@@ -1,0 +1,138 @@
+//! Runs steps for the caller: reads its step files, and saves the screenshots and videos they make.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+
+use super::requests::Caller;
+use crate::common::prelude::*;
+use crate::engine::{FileRole, OutputFile, Report};
+use crate::frontend::output::ReplyContext;
+use crate::supervisor::{Body, Command, Reply, Work};
+use crate::verbs::{Action, Flow, MAX_STEP_BYTES, MAX_STEPS, Step, Variables, files};
+
+const MAX_FILE_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
+
+#[derive(clap::Args)]
+pub struct FlowOptions {
+    /// A value for a step file's `var`
+    #[arg(short = 'e', value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// Save the screen as the baseline, wherever `shot --compare` differs or has none
+    #[arg(long)]
+    pub update_shots: bool,
+}
+
+impl FlowOptions {
+    pub fn variables(&self) -> Result<Variables> {
+        Variables::from_assignments(self.variables.iter().map(String::as_str))
+    }
+}
+
+impl Caller {
+    pub async fn run(&self, mut steps: Vec<Step>) -> Reply {
+        if let Err(failure) = steps.iter_mut().try_for_each(|step| step.complete(&self.options)) {
+            return failure.into();
+        }
+        let mut reply = self.work(Work::Steps(steps.clone())).await;
+        if let Ok(Body::Report(report)) = &mut reply.body {
+            save_outputs(report, &steps);
+        }
+        reply
+    }
+
+    /// Runs one step that must succeed, with no listing after it.
+    pub async fn run_unlisted(&self, action: Action) -> Result<Report> {
+        self.run(vec![Step { no_see: true, ..action.into() }]).await.into_success()
+    }
+
+    /// Finds a missing file or secret before any of the flow's steps has run.
+    pub fn check_flow(&self, flow: &Flow) -> Result<()> {
+        flow.steps.iter().zip(&flow.places).try_for_each(|(step, place)| {
+            step.clone().complete(&self.options).map_err(|it| it.prefixed(place))
+        })
+    }
+
+    /// A failure begins with the file and line of its step.
+    pub async fn run_flow(&self, flow: &Flow) -> Reply {
+        let mut reply = self.run(flow.steps.clone()).await;
+        if let Ok(Body::Report(report)) = &mut reply.body
+            && let Some((last, place)) = report.steps.iter_mut().zip(&flow.places).next_back()
+        {
+            for failure in last.failure.iter_mut().chain(&mut report.failure) {
+                *failure = failure.clone().prefixed(place);
+            }
+        }
+        reply
+    }
+
+    /// Asks for a screenshot, and saves it at `to` or else in a new temporary file.
+    pub async fn shot(&self, command: Command, to: Option<&Path>) -> Result<(Reply, ReplyContext)> {
+        let path = to.map(files::image_destination).transpose()?;
+        let reply = self.ask(command).await;
+        let Ok(Body::Shot(shot)) = &reply.body else { return Ok((reply, ReplyContext::Plain)) };
+        let path = path.map_or_else(files::temporary_image, Ok)?;
+        files::save_image(&shot.png, &path)?;
+        Ok((reply, ReplyContext::ShotSavedAt(path)))
+    }
+}
+
+/// `-` is standard input.
+pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
+    let read_include = |path: &Path| {
+        let shown = shown_path(path);
+        let real_path = path.canonicalize().context(Code::File, format!("cannot read {shown}"))?;
+        // Only the first file may be a pipe, as an include is read again for each use.
+        if !real_path.is_file() {
+            bail!(File, "{shown} is not a file");
+        }
+        read_file(&real_path, MAX_FILE_BYTES).map(|bytes| (real_path, bytes))
+    };
+    let name = Some(path).filter(|it| *it != Path::new("-"));
+    let real_path = name.and_then(|it| it.canonicalize().ok());
+    Flow::parse(name, (real_path, &read_file(path, MAX_FILE_BYTES)?), given, &read_include)
+}
+
+/// Without this check, a misspelt name would silently leave the variable at its default.
+pub fn refuse_undeclared(given: &Variables, declared: &BTreeSet<String>) -> Result<()> {
+    let Some(name) = given.0.keys().find(|name| !declared.contains(*name)) else { return Ok(()) };
+    bail!(Usage, "-e gives {}, which no file declares with `var`", quoted(name))
+}
+
+/// `-` is standard input.
+pub fn read_file(file: &Path, most_bytes: usize) -> Result<Vec<u8>> {
+    let (mut bytes, limit, shown) = (Vec::new(), most_bytes as u64 + 1, shown_path(file));
+    let length = match file == Path::new("-") {
+        true => io::stdin().take(limit).read_to_end(&mut bytes),
+        false => File::open(file).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+    };
+    if length.context(Code::File, format_args!("cannot read {shown}"))? > most_bytes {
+        bail!(Limit, "{shown} is over the limit of {} MiB", most_bytes >> 20);
+    }
+    Ok(bytes)
+}
+
+/// Moves each file to where its step wants it, and updates its `path`. A file that cannot be saved
+/// fails the request, and stays where it was.
+fn save_outputs(report: &mut Report, steps: &[Step]) {
+    for file in std::mem::take(&mut report.files) {
+        let step = steps.get(file.step).ok_or_else(files::not_asked_for);
+        match step.and_then(|it| it.action.save(&file)) {
+            Ok(path) => {
+                _ = fs::remove_file(&file.stored);
+                if file.role == FileRole::Difference {
+                    let contents = "the baseline, the screen and their difference";
+                    report.warn(format!("{contents} are side by side in {}", shown_path(&path)));
+                }
+                report.files.push(OutputFile { path, ..file });
+            }
+            Err(failure) => {
+                let failure =
+                    failure.followed_by(format!("; the file is at {}", shown_path(&file.stored)));
+                if let Some(step) = report.steps.get_mut(file.step) {
+                    (step.effect, step.failure) = (None, Some(failure.clone()));
+                }
+                report.failure.get_or_insert(failure);
+            }
+        }
+    }
+}
