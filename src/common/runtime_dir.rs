@@ -58,7 +58,7 @@ impl RuntimeDir {
     }
 
     /// Held by the supervisor for its whole life. It writes its process id there.
-    pub fn life_lock(&self) -> Result<File> {
+    pub fn supervisor_lock(&self) -> Result<File> {
         self.lock_file("supervisor.lock")
     }
 

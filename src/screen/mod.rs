@@ -16,7 +16,7 @@ pub mod canvas;
 #[cfg(test)]
 pub mod tests;
 
-pub use self::compare::{Diff, Namesakes};
+pub use self::compare::{Diff, ElementsByName};
 pub use self::cover::{Findings, Hit, Question};
 pub use self::matching::regex;
 pub use self::model::{

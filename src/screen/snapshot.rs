@@ -29,7 +29,7 @@ impl Snapshot {
     }
 
     /// The same read without its point reads, for comparing with a read that has had none.
-    pub fn unsurveyed(&self) -> Snapshot {
+    pub fn without_point_reads(&self) -> Snapshot {
         self.revised(&Findings::default())
     }
 
@@ -62,7 +62,7 @@ impl Snapshot {
         if may_be_blank && gaps.is_empty() && gaps::has_blank_main_area(&tree, &elements) {
             gaps.push(Gap::MainArea);
         }
-        let count = |side| hidden.iter().filter(|it| it.whereabouts.side() == Some(side)).count();
+        let count = |side| hidden.iter().filter(|it| it.reason.side() == Some(side)).count();
         let [up, down, left, right] =
             [Direction::Up, Direction::Down, Direction::Left, Direction::Right].map(count);
         let screen = Screen {
@@ -84,7 +84,7 @@ impl Snapshot {
     }
 
     /// Whether an element lies on a page that is partly off the side of the screen.
-    pub fn has_page_askew(&self) -> bool {
+    pub fn has_page_off_center(&self) -> bool {
         let (tree, bounds) = (&self.tree, self.screen.bounds);
         let is_askew = |view: usize| {
             let frame = tree[view].frame;
@@ -112,7 +112,7 @@ fn is_custom_dialog(tree: &Tree, shown: &[Element], hidden: &[Hidden]) -> bool {
     let body = || shown.iter().filter(|it| !it.frame.encloses(tree.bounds));
     let top = body().map(|it| it.frame.y).fold(f64::INFINITY, f64::min);
     let is_covered_above = |it: &&Hidden| {
-        matches!(it.whereabouts, HiddenReason::Covered(_)) && it.element.frame.bottom() < top
+        matches!(it.reason, HiddenReason::Covered(_)) && it.element.frame.bottom() < top
     };
     let is_answer = |it: &&Element| matches!(it.kind, Kind::Button | Kind::Link);
     top > tree.bounds.height / 4.0

@@ -260,5 +260,5 @@ async fn check_empty(driver: &mut Driver, seen: &Observation, field: &Element) -
 
 async fn without_presumptions(driver: &mut Driver, seen: &Seen) -> Result<Seen> {
     let is_in_doubt = seen.snapshot.question.is_some();
-    if is_in_doubt { driver.observe(Look::Closer).await } else { Ok(seen.clone()) }
+    if is_in_doubt { driver.observe(Look::Rechecked).await } else { Ok(seen.clone()) }
 }

@@ -46,7 +46,7 @@ impl Verb for Install {
         let apps = driver.apps();
         let app_id =
             driver.change_apps(Duration::ZERO, apps.install(self.0.on_this_machine())).await?;
-        driver.excuse_exit(&app_id).await;
+        driver.note_expected_exit(&app_id).await;
         if !is_installed(&*apps, &app_id).await? {
             bail!(NotVerified, "the simulator took {app_id}, but does not list it as installed");
         }

@@ -67,7 +67,7 @@ impl Verb for Keyboard {
             driver.send(input).await?;
             tried.push(name);
             let after = driver.observe(Look::Settled).await?;
-            driver.excuse_silence();
+            driver.note_no_effect_expected();
             if after.since(&first).title {
                 bail!(NotVerified, "the page changed while the keyboard was being put away");
             }

@@ -102,7 +102,7 @@ impl Verb for Launch {
         if options.fresh {
             let apps = driver.apps();
             driver.change_apps(Duration::ZERO, apps.reinstall(&app_id)).await?;
-            driver.excuse_exit(&app_id).await;
+            driver.note_expected_exit(&app_id).await;
         }
         launch(driver, &LaunchOptions { app_id, ..options.clone() }).await
     }

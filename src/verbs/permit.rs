@@ -62,7 +62,8 @@ impl Verb for Permit {
         let (Permit { change, service, app_id }, control) = (self, driver.apps());
         apps::require(&*control, app_id).await?;
         driver.change_apps(Duration::ZERO, control.permit(*change, service, app_id)).await?;
-        let remark = if driver.excuse_exit(app_id).await { "; that ended the app" } else { "" };
+        let remark =
+            if driver.note_expected_exit(app_id).await { "; that ended the app" } else { "" };
         Ok(accepted(driver, format!("{change} {service} for {app_id}{remark}")))
     }
 }

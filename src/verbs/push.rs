@@ -185,7 +185,7 @@ async fn find_banner(
         let at = Point { y, ..seen.screen().bounds.center() };
         let Some(hit) = driver.node_at(at, &seen).await? else { continue };
         let is_the_apps_own = before.is_some_and(|it| {
-            !it.tree().is_system && it.tree().nodes.iter().any(|old| old.is_found_as(&hit))
+            !it.tree().is_system && it.tree().nodes.iter().any(|old| old.matches_hit(&hit))
         });
         if !is_the_apps_own
             && hit.label.iter().chain(&hit.value).any(|text| folded(text).contains(words))

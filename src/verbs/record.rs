@@ -133,7 +133,7 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
         let tool = driver.conventions().manager;
         bail!(NotVerified, "the recording has ended, but {tool} wrote no video");
     }
-    files::hand_over(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
+    files::add_output_file(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
     let remark = if had_ended { "; the recording had ended before this step" } else { "" };
     Ok(effect!["saved ", shown_path(&path), remark].with_value(shown_path(&path)))
 }

@@ -114,7 +114,9 @@ impl Verb for Shot {
         }
         let (shot, _) =
             shot::take(driver, ShotOptions { points: self.points, marks: false }).await?;
-        files::hand_over(driver, FileRole::Asked, &self.path, |file| fs::write(file, shot.png))?;
+        files::add_output_file(driver, FileRole::Asked, &self.path, |file| {
+            fs::write(file, shot.png)
+        })?;
         Ok(effect!["saved ", shown_path(&self.path)])
     }
 }
@@ -128,7 +130,7 @@ impl Shot {
     async fn compare(&self, driver: &mut Driver, comparison: &Comparison) -> Result<Effect> {
         let (png, seen) = shot::take_covered(driver, self.points, |_| Vec::new()).await?;
         if let Some(path) = self.asked_path() {
-            files::hand_over(driver, FileRole::Asked, path, |file| fs::write(file, &png))?;
+            files::add_output_file(driver, FileRole::Asked, path, |file| fs::write(file, &png))?;
         }
         let (given, name) = (&comparison.baseline, variant_name(driver).await?);
         let within = |folder: &Path| {
@@ -152,7 +154,7 @@ impl Shot {
                 Ok(effect!["the screen matches {baseline}: {percent:.2}% of it differs"])
             }
             _ if comparison.updates => {
-                files::hand_over(driver, FileRole::Baseline, name.as_ref(), |file| {
+                files::add_output_file(driver, FileRole::Baseline, name.as_ref(), |file| {
                     fs::write(file, &png)
                 })?;
                 Ok(effect!["saved the screen as the baseline {baseline}"])
@@ -163,7 +165,7 @@ impl Shot {
             ),
             Err(error) => Err(error.followed_by("; --update-shots replaces it")),
             Ok((percent, picture)) => {
-                files::hand_over(driver, FileRole::Difference, &self.path, |file| {
+                files::add_output_file(driver, FileRole::Difference, &self.path, |file| {
                     fs::write(file, picture.unwrap_or_default())
                 })?;
                 bail!(

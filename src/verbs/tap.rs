@@ -66,7 +66,7 @@ impl Verb for Tap {
         if let Selector::Point(at) = target.selector {
             let mut seen = driver.observe_if_readable().await?;
             if let Some(now) = &seen
-                && driver.await_sequel(now, now.snapshot.resolve(target, None).ok()).await?
+                && driver.await_late_page(now, now.snapshot.resolve(target, None).ok()).await?
             {
                 seen = driver.observe_if_readable().await?;
             }

@@ -43,7 +43,7 @@ impl Verb for Terminate {
             }
             driver.pause_until(Instant::now() + RETRY * 2).await?;
         }
-        driver.excuse_exit(app_id).await;
+        driver.note_expected_exit(app_id).await;
         let (ended, absent) = (effect!["terminated {app_id}"], effect!["{app_id} was not running"]);
         Ok(if was_running { ended } else { absent })
     }

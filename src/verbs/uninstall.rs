@@ -35,7 +35,7 @@ impl Verb for Uninstall {
             return Ok(effect!["{app_id} was not installed"]);
         }
         driver.change_apps(Duration::ZERO, apps.uninstall(app_id)).await?;
-        driver.excuse_exit(app_id).await;
+        driver.note_expected_exit(app_id).await;
         if is_installed(&*apps, app_id).await? {
             bail!(NotVerified, "{app_id} is still installed");
         }

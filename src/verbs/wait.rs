@@ -139,7 +139,7 @@ async fn until_there(
 async fn until_gone(driver: &mut Driver, target: &Target, deadline: Instant) -> Result<Result<()>> {
     let condition = |now: &Observation| absence::check(&now.snapshot, target);
     if driver.observe_if_readable().await?.is_some_and(|seen| seen.snapshot.question.is_some()) {
-        driver.observe(Look::Closer).await?;
+        driver.observe(Look::Rechecked).await?;
     }
     let seen = driver.until(|now| condition(now).is_ok(), deadline).await?;
     aim::refuse_secrets(driver, target, seen.as_deref())?;

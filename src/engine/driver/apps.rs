@@ -45,7 +45,7 @@ impl Driver {
 
     /// Call this after a change that may end an app on purpose, so that its exit is not reported as
     /// a crash. Says whether a watched app ended.
-    pub async fn excuse_exit(&mut self, app_id: &str) -> bool {
+    pub async fn note_expected_exit(&mut self, app_id: &str) -> bool {
         let may_be_it = |app: &KnownApp| app.app_id.as_deref().is_none_or(|known| known == app_id);
         let mut watched = self.journal.lock().apps.watched().cloned().collect_vec();
         watched.retain(may_be_it);

@@ -83,7 +83,7 @@ impl Driver {
     }
 
     /// For input that had no way to show an effect, and so is no sign of dead input.
-    pub fn excuse_silence(&mut self) {
+    pub fn note_no_effect_expected(&mut self) {
         self.input.without_effect = 0;
     }
 

@@ -26,7 +26,7 @@ pub enum Look {
     /// Settled, and not from the cache.
     Fresh,
     /// Ready, with every point read repeated, however long that takes.
-    Closer,
+    Rechecked,
     /// One read, in the middle of a step whose input is still to be waited for.
     Now,
 }
@@ -75,7 +75,7 @@ impl Driver {
 
     /// After input, gives the first read within `patience` that shows `expected`. The screen may
     /// not be at rest then, so the next observation still waits for the input's effect.
-    pub async fn glimpse(
+    pub async fn read_until_shown(
         &mut self,
         patience: Duration,
         expected: impl Fn(&Observation) -> bool + Send + Sync,
@@ -119,7 +119,11 @@ impl Driver {
 
     /// An earlier step's input that has had no clear effect may still open another page. This waits
     /// for that before the element, or a bare point, is touched. Says whether it had to wait.
-    pub async fn await_sequel(&mut self, seen: &Observation, at: Option<&Element>) -> Result<bool> {
+    pub async fn await_late_page(
+        &mut self,
+        seen: &Observation,
+        at: Option<&Element>,
+    ) -> Result<bool> {
         let Some((before, deadline)) = self.request.unanswered.take() else { return Ok(false) };
         let was_there = at.is_none_or(|at| before.snapshot.everything().any(|it| it.is(at)));
         let must_wait = was_there && Instant::now() < deadline;
@@ -180,7 +184,7 @@ impl Driver {
             (Look::ForKeys, Some(seen)) if self.request.takes_keys => return Ok(seen),
             _ => {}
         }
-        let is_for_aiming = matches!(look, Look::Ready | Look::ForKeys | Look::Closer);
+        let is_for_aiming = matches!(look, Look::Ready | Look::ForKeys | Look::Rechecked);
         let mut seen = self.settle().await?.and(self.latest());
         if is_for_aiming && self.ready_at() > Some(Instant::now()) {
             self.await_readiness().await?;
@@ -189,7 +193,7 @@ impl Driver {
         if seen.or(self.reader.cached().filter(|_| look != Look::Fresh)).is_none() {
             self.read_until_nonempty().await?;
         }
-        let effort = if look == Look::Closer { Effort::Full } else { Effort::Usual };
+        let effort = if look == Look::Rechecked { Effort::Full } else { Effort::Usual };
         let seen = self.at_rest(effort).await?;
         if is_for_aiming {
             self.await_readiness().await?;

@@ -42,7 +42,11 @@ impl Reader {
         // An obstacle outside the tree is not remembered: a banner leaves with no change of layout.
         if matches!(&hit, Hit::Other(obstacle) if obstacle.node.is_some()) {
             let mut layout = self.take_layout(&seen.snapshot);
-            seen.snapshot.note_answer(Question::Depth { node, at }, found, &mut layout.findings);
+            seen.snapshot.record_point_read(
+                Question::Depth { node, at },
+                found,
+                &mut layout.findings,
+            );
             self.keep_layout(layout);
             self.invalidate();
         }
@@ -73,7 +77,7 @@ impl Reader {
         let Layout { key, mut findings, mut is_closed } = self.take_layout(&seen.snapshot);
         let (began, is_full) = (Instant::now(), effort == Effort::Full);
         let reads_bars = is_full || seen.ended - seen.began <= QUICK_READ;
-        let mut again = if reads_bars { findings.questions_on_items() } else { Vec::new() };
+        let mut again = if reads_bars { findings.bar_item_questions() } else { Vec::new() };
         let (mut snapshot, mut reads) = (seen.snapshot.clone(), 0);
         if is_full || self.is_outdated(seen, &mut findings).await? {
             is_closed = false;
@@ -90,7 +94,7 @@ impl Reader {
             };
             let Some(question) = again.pop().or(snapshot.question.filter(is_due)) else { break };
             let hit = self.read_point(question.at(), seen).await?;
-            snapshot.note_answer(question, hit, &mut findings);
+            snapshot.record_point_read(question, hit, &mut findings);
             (snapshot, reads) = (Arc::new(snapshot.revised(&findings)), reads + 1);
         }
         if reads > 0 {
@@ -108,8 +112,8 @@ impl Reader {
         }
         for (question, was_on_top) in samples {
             let hit = self.read_point(question.at(), seen).await?;
-            seen.snapshot.note_answer(question, hit, findings);
-            if findings.take_back() != was_on_top {
+            seen.snapshot.record_point_read(question, hit, findings);
+            if findings.pop_was_on_top() != was_on_top {
                 return Ok(true);
             }
         }

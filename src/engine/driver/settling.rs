@@ -8,7 +8,7 @@ use crate::common::prelude::*;
 use crate::engine::report::Change;
 use crate::engine::settle::reaction::{Expected, Reaction, Response, SIGNAL_PERIOD};
 use crate::engine::settle::table::{Decision, LATE_EFFECT, SAFE_WAIT, Signal};
-use crate::screen::Namesakes;
+use crate::screen::ElementsByName;
 
 /// Touching the old page too early does harm, so a touch waits longer for an effect than a report.
 const LATEST_RESPONSE: Duration = Duration::from_secs(5);
@@ -141,7 +141,7 @@ impl Driver {
         end: Instant,
     ) -> Result<bool> {
         if !seen.since(earlier).is_still() {
-            let olds = Namesakes::among(earlier.snapshot.everything());
+            let olds = ElementsByName::among(earlier.snapshot.everything());
             let mut elements = seen.screen().elements.iter();
             let moved =
                 elements.rfind(|it| olds.nearest_to(it).is_none_or(|old| old.frame != it.frame));

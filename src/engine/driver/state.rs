@@ -100,7 +100,7 @@ impl Driver {
     }
 
     /// Leaves a file for the caller, even if the step then fails.
-    pub fn hand_over(&mut self, role: FileRole, path: &Path, stored: PathBuf) {
+    pub fn add_output_file(&mut self, role: FileRole, path: &Path, stored: PathBuf) {
         self.request.files.push(OutputFile { step: 0, path: path.into(), stored, role });
     }
 

@@ -166,7 +166,7 @@ impl Reaction {
         history.is_moving = is_moving;
 
         // A script that is short of time can leave a page half-way for several frames.
-        let is_half_way = usable.is_some_and(|it| it.snapshot.has_page_askew());
+        let is_half_way = usable.is_some_and(|it| it.snapshot.has_page_off_center());
         let is_new_page = read.as_ref().is_some_and(|(_, diff)| diff.page);
         let sample = Sample {
             at: began.saturating_duration_since(self.since),

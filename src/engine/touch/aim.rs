@@ -56,7 +56,7 @@ pub async fn at(
             Ok(aim) if aim.element.disabled => {
                 Code::Disabled.with(format!("{} is disabled", aim.element))
             }
-            Ok(aim) if driver.await_sequel(&aim.seen, Some(&aim.element)).await? => continue,
+            Ok(aim) if driver.await_late_page(&aim.seen, Some(&aim.element)).await? => continue,
             Ok(aim) if is_current(driver, &aim).await? => return Ok(aim),
             Ok(_) if rereads.next().is_some() => continue,
             Ok(Aim { element, .. }) => bail!(
@@ -118,7 +118,7 @@ pub async fn on_screen(
     // Before failing, repeat the point reads, as what is on top may be a guess or out of date.
     let is_guess = |code| seen.snapshot.question.is_some() && code != Code::StaleIndex;
     if choose(&seen.snapshot).is_err_and(|why| why.code == Code::Covered || is_guess(why.code)) {
-        seen = driver.observe(Look::Closer).await?;
+        seen = driver.observe(Look::Rechecked).await?;
     }
     let mut element = choose(&seen.snapshot)?.clone();
     let (whole, mut tries) = (element.visible, 1..=PARTS_TRIED);

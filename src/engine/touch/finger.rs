@@ -113,8 +113,9 @@ fn risk_of(aim: &Aim, under_finger: Option<Arc<Observation>>) -> Option<TapRisk>
 fn comparable(before: &Observation, now: &Observation) -> [Arc<Snapshot>; 2] {
     let is_known = now.snapshot.question.is_none()
         && now.snapshot.layout_key() == before.snapshot.layout_key();
-    [before, now]
-        .map(|it| if is_known { it.snapshot.clone() } else { it.snapshot.unsurveyed().into() })
+    [before, now].map(|it| {
+        if is_known { it.snapshot.clone() } else { it.snapshot.without_point_reads().into() }
+    })
 }
 
 /// Finds the element by its identity alone, as its label may now match a button on another page.

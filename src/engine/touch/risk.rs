@@ -21,7 +21,7 @@ impl TapRisk {
                 NotVerified,
                 "the screen began to change as the finger came down on {element}, and nothing followed the lift, so the touch may have been lost"
             ),
-            TapRisk::WrongRow(..) if now.snapshot.has_traded_places(&seen.snapshot, element) => {
+            TapRisk::WrongRow(..) if now.snapshot.were_twins_reordered(&seen.snapshot, element) => {
                 let why = "rows changed places around the time of the touch";
                 bail!(NotVerified, "{why}, so {element} of another row may have been hit")
             }
@@ -32,5 +32,6 @@ impl TapRisk {
 
 /// The read under the finger has had no point reads.
 fn is_as_it_was(under_finger: &Observation, now: &Observation) -> bool {
-    Diff::between(&under_finger.snapshot.unsurveyed(), &now.snapshot.unsurveyed()).is_still()
+    Diff::between(&under_finger.snapshot.without_point_reads(), &now.snapshot.without_point_reads())
+        .is_still()
 }

@@ -6,7 +6,7 @@ use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::touch::aim::{self, Aim};
 use crate::engine::touch::finger;
-use crate::screen::{Element, Kind, Matching, Namesakes, Snapshot, Target};
+use crate::screen::{Element, ElementsByName, Kind, Matching, Snapshot, Target};
 
 /// Longer text is set and erased through accessibility, where the back end can.
 pub const LONGEST_BY_KEYS: usize = 40;
@@ -56,7 +56,7 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
         !now.since(&aim.seen).moved && now.snapshot.find_again(field).is_some_and(|it| it.focused)
     };
     if aim.seen.screen().keyboard
-        && let Some(seen) = driver.glimpse(PROMPT_FOCUS, has_only_moved_focus).await?
+        && let Some(seen) = driver.read_until_shown(PROMPT_FOCUS, has_only_moved_focus).await?
     {
         driver.request.takes_keys = true;
         return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
@@ -223,7 +223,7 @@ pub struct FieldChange<'a> {
 
 pub fn changed_fields<'a>(before: &'a Observation, after: &'a Observation) -> Vec<FieldChange<'a>> {
     let fields = |seen: &'a Observation| seen.snapshot.everything().filter(|it| it.kind.is_field());
-    let now = Namesakes::among(fields(after));
+    let now = ElementsByName::among(fields(after));
     let change = |old: &'a Element| {
         let field = now.nearest_to(old).or_else(|| after.snapshot.find_again(old))?;
         Some(FieldChange { field, was: before.real_value(old), is: after.real_value(field) })

@@ -77,7 +77,7 @@ impl Line<'_> {
     }
 
     fn note_unseen(&mut self) {
-        self.driver.excuse_silence();
+        self.driver.note_no_effect_expected();
         let longest = &mut self.driver.journal.lock().longest_unseen_text;
         let length = self.text.len();
         *longest = if self.replaces() { length.max(*longest) } else { length + *longest };

@@ -40,7 +40,7 @@ impl Snapshot {
 
     /// Whether an element is unchanged in its row, while its twins have been reordered or one has
     /// gone. That suggests that a tap hit a twin instead.
-    pub fn has_traded_places(&self, earlier: &Snapshot, old: &Element) -> bool {
+    pub fn were_twins_reordered(&self, earlier: &Snapshot, old: &Element) -> bool {
         let (rows, old_rows) = (Rows::of(self), Rows::of(earlier));
         let (twins, old_twins) = (rows.twins_of(old), old_rows.twins_of(old));
         if old_twins.len() < 2 || Diff::between(earlier, self).title {

@@ -3,8 +3,8 @@
 mod diff;
 mod rows;
 mod identity;
-mod namesakes;
+mod by_name;
 
+pub use self::by_name::ElementsByName;
 pub use self::diff::Diff;
-pub use self::namesakes::Namesakes;
 pub use self::rows::Rows;

@@ -82,7 +82,7 @@ impl Findings {
     }
 
     /// Removes the last read, and returns whether it found its element on top.
-    pub fn take_back(&mut self) -> bool {
+    pub fn pop_was_on_top(&mut self) -> bool {
         self.depths.pop().is_some_and(|it| it.is_on_top())
     }
 
@@ -91,7 +91,7 @@ impl Findings {
     }
 
     /// The reads that found a bar's items. An item's state can change while the layout does not.
-    pub fn questions_on_items(&self) -> Vec<Question> {
+    pub fn bar_item_questions(&self) -> Vec<Question> {
         let finds = self.bar_reads.iter().filter(|read| read.item.is_some());
         finds.map(|read| Question::BarItem { bar: read.bar, at: read.at }).collect()
     }

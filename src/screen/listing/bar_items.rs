@@ -26,7 +26,7 @@ pub fn next_point(tree: &Tree, bar: Rect, findings: &Findings) -> Option<Point> 
 
 /// Records a read. If an item is no longer where it was, the whole bar has to be read again.
 pub fn note(bar: Rect, at: Point, hit: Option<Node>, tree: &Tree, findings: &mut Findings) {
-    let is_in_tree = |hit: &Node| tree.nodes.iter().any(|node| node.is_found_as(hit));
+    let is_in_tree = |hit: &Node| tree.nodes.iter().any(|node| node.matches_hit(hit));
     let item = hit.filter(|hit| {
         (hit.kind.is_listed() || hit.label.is_some())
             && bar.contains(hit.frame.center())

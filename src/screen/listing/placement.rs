@@ -57,7 +57,7 @@ fn split(all: Vec<(Element, FreeArea)>) -> Elements {
     for (element, part) in all {
         match part {
             Ok(visible) => elements.shown.push(element.touched_in(visible)),
-            Err(whereabouts) => elements.hidden.push(Hidden { element, whereabouts }),
+            Err(reason) => elements.hidden.push(Hidden { element, reason }),
         }
     }
     elements

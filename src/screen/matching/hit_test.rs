@@ -12,7 +12,7 @@ impl Snapshot {
     pub fn judge(&self, target: &Element, hit: Option<&Node>) -> Hit {
         let Some(hit) = hit else { return Hit::Nothing };
         let (tree, own) = (&self.tree, &self.tree[target.node]);
-        let is_hit = |index: usize| tree[index].is_found_as(hit);
+        let is_hit = |index: usize| tree[index].matches_hit(hit);
         // A listed control inside a row is not a part of it, as it takes the touch for itself.
         let is_other_control =
             |index| self.screen.elements.iter().any(|it| it.node == index && it.kind.is_control());
@@ -66,7 +66,12 @@ impl Snapshot {
     }
 
     /// Adds what a point read found to what is known of this layout.
-    pub fn note_answer(&self, question: Question, hit: Option<Node>, findings: &mut Findings) {
+    pub fn record_point_read(
+        &self,
+        question: Question,
+        hit: Option<Node>,
+        findings: &mut Findings,
+    ) {
         match question {
             Question::BarItem { bar, at } => {
                 bar_items::note(bar, at, hit, &self.tree_as_read, findings)

@@ -235,11 +235,11 @@ impl Snapshot {
 /// The best match that is out of reach. A tie goes to one that scrolling would reveal.
 fn best_hidden<'a>(hidden: &'a [Hidden], tier: &TierOf) -> Option<(Tier, &'a Hidden)> {
     let ranked = hidden.iter().filter_map(|it| Some((tier(&it.element)?, it)));
-    ranked.min_by_key(|(tier, it)| (*tier, it.whereabouts.side().is_none()))
+    ranked.min_by_key(|(tier, it)| (*tier, it.reason.side().is_none()))
 }
 
-fn out_of_reach(Hidden { element, whereabouts }: &Hidden, target: &Target) -> Failure {
-    match whereabouts {
+fn out_of_reach(Hidden { element, reason }: &Hidden, target: &Target) -> Failure {
+    match reason {
         HiddenReason::Off { side, under } => {
             let under = under.as_ref().map(|it| format!(", under {it}")).unwrap_or_default();
             let scroll = step(format!("scroll {side} --to {}", target.in_shell_words()));

@@ -43,7 +43,7 @@ pub type Name<'a> = (Kind, &'a Option<String>, &'a Option<String>);
 /// An element that is in the tree but cannot be reached.
 pub struct Hidden {
     pub element: Element,
-    pub whereabouts: HiddenReason,
+    pub reason: HiddenReason,
 }
 
 /// Why an element cannot be reached.

@@ -218,7 +218,7 @@ impl Tree {
 impl Node {
     /// Whether `hit`, the result of a point read, is this node. Types are not compared, because a
     /// node's type depends on its surroundings and a point read gives none.
-    pub fn is_found_as(&self, hit: &Node) -> bool {
+    pub fn matches_hit(&self, hit: &Node) -> bool {
         // A marquee slides sideways between the tree read and the point read.
         let has_drifted = self.kind.is_text()
             && self.label == hit.label

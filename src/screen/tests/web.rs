@@ -17,7 +17,7 @@ fn surveyed(page: &str, shows: impl Fn(&str, Point) -> bool) -> Snapshot {
         let at = question.at();
         let is_hit = |it: &&String| point_read(it).unwrap().frame.contains(at) && shows(it, at);
         let hit = point_read(lines.iter().rfind(is_hit).map_or(ROOT, String::as_str));
-        snapshot.note_answer(question, hit, &mut findings);
+        snapshot.record_point_read(question, hit, &mut findings);
         snapshot = snapshot.revised(&findings);
     }
     snapshot
@@ -87,7 +87,7 @@ fn a_read_that_finds_only_the_web_view_is_a_miss_once_others_have_found_their_el
     let web_view = point_read("WebView 0,0,402,874");
     let judged = |on: &Snapshot| on.judge(&on.screen.elements[2], web_view.as_ref());
     assert!(matches!(judged(&page), Hit::Other(_)));
-    assert_eq!(judged(&page.unsurveyed()), Hit::Blind);
+    assert_eq!(judged(&page.without_point_reads()), Hit::Blind);
 }
 
 #[test]
@@ -103,7 +103,10 @@ fn text_is_not_covered_by_a_link_that_takes_touches_all_over_its_card() {
 #[test]
 fn a_checkbox_that_is_shrunk_to_a_dot_is_listed() {
     let page = surveyed("Wrapper 11,153,1,1 Newsletter | value=0 | traits=Toggle", |_, _| true);
-    assert_eq!(page.unsurveyed().screen.elements[0].to_string(), "\"Newsletter\" (Switch)");
+    assert_eq!(
+        page.without_point_reads().screen.elements[0].to_string(),
+        "\"Newsletter\" (Switch)"
+    );
 }
 
 #[test]

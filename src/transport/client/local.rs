@@ -166,7 +166,7 @@ impl Local {
                 }
                 // Trying the lock now could keep the restarted supervisor from taking it.
                 Probe::Absent if gone_since.is_some_and(|at| at.elapsed() < RESTART_DEADLINE) => {}
-                Probe::Absent if !self.try_lock(&self.dir.life_lock()?)? => {}
+                Probe::Absent if !self.try_lock(&self.dir.supervisor_lock()?)? => {}
                 Probe::Absent if restarts && gone_since.is_none() => {
                     gone_since = Some(Instant::now())
                 }
@@ -216,7 +216,7 @@ impl Local {
             None => self.signal_unreachable_supervisor().await?,
         };
         let Some(pid) = pid else { return Ok(None) };
-        let exited = async { self.wait_for_lock(self.dir.life_lock()?).await.map(drop) };
+        let exited = async { self.wait_for_lock(self.dir.supervisor_lock()?).await.map(drop) };
         let replaced = async {
             // Another client can start a new one before we see the lock free.
             while self.greet().await?.is_none_or(|(_, now)| now.pid == pid) {
@@ -236,7 +236,7 @@ impl Local {
 
     /// A retired supervisor has stopped listening, and could be finishing its work for a long time.
     async fn signal_unreachable_supervisor(&self) -> Result<Option<u32>> {
-        let lock = self.dir.life_lock()?;
+        let lock = self.dir.supervisor_lock()?;
         if self.try_lock(&lock)? {
             return Ok(None);
         }

@@ -22,7 +22,7 @@ pub struct Socket {
 impl SupervisorLock {
     pub fn take(dir: &RuntimeDir) -> Result<SupervisorLock> {
         dir.ensure()?;
-        let mut file = dir.life_lock()?;
+        let mut file = dir.supervisor_lock()?;
         let running = format!("a supervisor is already running in {}", dir.path().display());
         file.try_lock().or_else(|error| match error {
             TryLockError::WouldBlock => {
@@ -40,7 +40,7 @@ impl SupervisorLock {
     pub fn renew(&mut self, dir: &RuntimeDir) -> Result<()> {
         dir.ensure()?;
         let inode = |file: &File| file.metadata().map(|found| found.ino()).ok();
-        if inode(&self.0) != inode(&dir.life_lock()?) {
+        if inode(&self.0) != inode(&dir.supervisor_lock()?) {
             *self = SupervisorLock::take(dir)?;
         }
         Ok(())

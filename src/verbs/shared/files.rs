@@ -92,7 +92,7 @@ pub fn not_asked_for() -> Failure {
 }
 
 /// Leaves a file for the caller to fetch and save at `path`, even if the step then fails.
-pub fn hand_over(
+pub fn add_output_file(
     driver: &mut Driver,
     role: FileRole,
     path: &Path,
@@ -108,6 +108,6 @@ pub fn hand_over(
     let file = folder.join(format!("{:016x}", fastrand::u64(..)));
     _ = fs::create_dir(&folder);
     write(&file).context(Code::RuntimeDir, format_args!("cannot write in {}", folder.display()))?;
-    driver.hand_over(role, path, file);
+    driver.add_output_file(role, path, file);
     Ok(())
 }

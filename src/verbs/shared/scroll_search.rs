@@ -114,7 +114,7 @@ impl Search<'_> {
             }
             let hidden =
                 self.seen.snapshot.hidden_match(target).filter(|_| failure.code == Code::OffScreen);
-            match hidden.and_then(|it| Some((it.element.clone(), it.whereabouts.side()?))) {
+            match hidden.and_then(|it| Some((it.element.clone(), it.reason.side()?))) {
                 Some((element, side)) => {
                     if fruitless >= FRUITLESS_STROKES {
                         let why = failure.message.without_advice();
@@ -246,7 +246,7 @@ impl Search<'_> {
         };
         self.driver.send(input).await?;
         let passing = match self.brakes {
-            Some(true) => self.driver.glimpse(Duration::ZERO, is_only_passing).await?,
+            Some(true) => self.driver.read_until_shown(Duration::ZERO, is_only_passing).await?,
             _ => None,
         };
         let after = match passing {

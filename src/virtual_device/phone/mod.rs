@@ -15,3 +15,4 @@ mod profile;
 
 pub use self::model::Phone;
 pub use self::profile::{CallError, CaptureHits, Generation, Profile, Timings};
+pub use self::system::Button;

@@ -10,7 +10,7 @@ use crate::platform::ios::idb::hid_event::hid_press_action::Action;
 use crate::platform::ios::idb::hid_event::{Event, HidDirection, HidOrientationType, HidPress};
 use crate::platform::ios::idb::{self, HidEvent};
 use crate::virtual_device::apps::{Orientation, Point};
-use crate::virtual_device::phone::{Generation, Phone};
+use crate::virtual_device::phone::{Button, Generation, Phone};
 use crate::virtual_device::shared::Device;
 
 /// Awaits `crash` if the profile makes the companion crash in the middle of a gesture.
@@ -87,8 +87,8 @@ fn press(phone: &mut Phone, press: HidPress, now: u64) {
         (Some(Action::Key(key)), HidDirection::Down) => phone.key_down(key.keycode, now),
         (Some(Action::Key(key)), HidDirection::Up) => phone.key_up(key.keycode, now),
         (Some(Action::Button(button)), HidDirection::Up) => {
-            let button = button.button().as_str_name().parse().expect("the phone has every button");
-            phone.press_button(button, now);
+            let name = button.button().as_str_name();
+            phone.press_button(name.parse::<Button>().expect("the phone has every button"), now);
         }
         (Some(Action::Button(_)), HidDirection::Down) | (None, _) => {}
     }

@@ -5,16 +5,16 @@ use foldhash::HashMap;
 use crate::screen::model::{Element, Name};
 
 /// The elements of each name, from top to bottom, each with its index in the original order.
-pub struct Namesakes<'a>(HashMap<Name<'a>, Vec<(usize, &'a Element)>>);
+pub struct ElementsByName<'a>(HashMap<Name<'a>, Vec<(usize, &'a Element)>>);
 
-impl<'a> Namesakes<'a> {
-    pub fn among(elements: impl Iterator<Item = &'a Element>) -> Namesakes<'a> {
+impl<'a> ElementsByName<'a> {
+    pub fn among(elements: impl Iterator<Item = &'a Element>) -> ElementsByName<'a> {
         let mut all = HashMap::<_, Vec<_>>::default();
         for (place, element) in elements.enumerate() {
             all.entry(element.name()).or_default().push((place, element));
         }
         all.values_mut().for_each(|group| group.sort_by_key(|(_, it)| it.point.y));
-        Namesakes(all)
+        ElementsByName(all)
     }
 
     /// The nearest element of the same name. Of two that are equally near, it is the earlier.
