@@ -9,14 +9,12 @@ use super::apps::{self, LARGE_REQUEST, LOOKALIKES, LivingApp, RESEND, SMALL_REQU
 use super::oracle::{self, Intent, Meaning, Trial, labels};
 use super::tally::{Tally, Verdict};
 use crate::supervisor::Work;
-use crate::tests::rig::{DEMO, Rig, as_json};
+use crate::tests::rig::{DEMO, FAST_DEMO, Rig, as_json};
 
 const REQUESTS: usize = 36;
 const SHIFT: u64 = 225;
 /// Longer than any of the apps takes to react.
 const SLOWEST_REACTION: Duration = Duration::from_millis(8500);
-
-const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
 
 struct Agent {
     seed: u64,
@@ -34,7 +32,7 @@ pub async fn use_app(seed: u64) -> Tally {
     let mut app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
     app.profile["ignores_fast"] = seed.is_multiple_of(12).into();
     let log_filter = std::env::var("SIMFAST_LOG").unwrap_or("off".into());
-    let mut rig = Rig::logging(&log_filter, 1, app.profile.clone()).await;
+    let mut rig = Rig::new(&log_filter, 1, app.profile.clone()).await;
     rig.secret = "hunter22".into();
     if random.u8(..3) == 0 {
         rig.with_phone(1, |phone, now| phone.key_down(SHIFT, now));
@@ -179,7 +177,7 @@ impl Agent {
         let steps: Vec<&str> = intents.iter().map(|it| &*it.step).collect();
         let (began, before) = (now(&self.rig), self.page());
         let (logged, had_banner) = (self.rig.log().len(), self.has_banner());
-        let answer = as_json(&self.rig.run(&steps).await);
+        let answer = as_json(&self.rig.run(&steps.join("\n")).await);
         let log = self.rig.log();
         let (ended, record) = (now(&self.rig), self.rig.record(1));
         let (page, rows_before) = (self.page(), before.unwrap_or_default().1);
@@ -229,7 +227,7 @@ impl Agent {
 
     async fn replay(&mut self) {
         let (history, fresh) = (self.rig.history().await, Rig::one(self.app.profile.clone()).await);
-        let answer = as_json(&fresh.run(&history.lines().collect::<Vec<_>>()).await);
+        let answer = as_json(&fresh.run(&history).await);
         if !oracle::is_faithful_replay(&history, &answer, &self.rig.record(1), &fresh.record(1)) {
             let story = format!("{}\n{history}", answer["error"]);
             self.tally.note(Verdict::BrokenReplay, self.seed, story);

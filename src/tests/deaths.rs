@@ -1,34 +1,25 @@
 //! A request during which the app dies fails, whatever its last step.
 
-use super::rig::{DEMO, Rig, SETTINGS, assert_has, assert_lacks};
-use crate::common::prelude::*;
+use super::rig::*;
 
 async fn shop() -> Rig {
-    let rows = json!([
-        {"kind": "Button", "label": "Pay", "does": {"crash_after": 1500}},
-        {"kind": "Button", "label": "Crash", "does": "crash"},
-        {"kind": "StaticText", "label": "Processing"},
-    ]);
-    Rig::with_app(json!({"first_report_ms": 0, "screens": {"pages": {"Demo": rows}}})).await
+    let pay = button("Pay", json!({"crash_after": 1500}));
+    let rows = [pay, button("Crash", "crash"), text("Processing")];
+    Rig::with_app(demo(rows).with("first_report_ms", 0)).await
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_death_during_a_wait_fails_the_request() {
-    for last in [
-        "wait 2000",
-        "wait 2000 --no-see",
-        "wait --gone Processing",
-        "wait --for Receipt --timeout 60000",
-    ] {
+    for wait in ["2000", "2000 --no-see", "--gone Processing", "--for Receipt --timeout 60000"] {
         let rig = shop().await;
-        let answer = rig.fails(Code::AppCrashed, &["tap Pay", last]).await;
+        let answer = rig.fails(AppCrashed, &format!("tap Pay; wait {wait}")).await;
         assert!(answer.starts_with("APP CRASHED: dev.simfast.demo"), "{answer}");
-        assert_has(&answer, "[SpringBoard]");
+        answer.has("[SpringBoard]");
 
-        rig.ok(&[DEMO]).await;
-        rig.ok(&["tap Pay"]).await;
-        let report = rig.report(&[last]).await;
-        assert_eq!(report.failure.unwrap().code, Code::AppCrashed, "{last}");
+        rig.ok(DEMO).await;
+        rig.ok("tap Pay").await;
+        let report = rig.report(&format!("wait {wait}")).await;
+        assert_eq!(report.failure.unwrap().code, AppCrashed, "{wait}");
         assert!(report.timing.total < Duration::from_secs(4));
     }
 }
@@ -36,68 +27,57 @@ async fn a_death_during_a_wait_fails_the_request() {
 #[tokio::test(start_paused = true)]
 async fn a_death_in_the_background_fails_it_too() {
     let rig = shop().await;
-    let waiting = rig.spawn(&["button home", "wait 5000"]);
+    let waiting = rig.spawn("button home; wait 5000");
     sleep(Duration::from_secs(3)).await;
     rig.with_phone(1, |phone, now| phone.terminate("dev.simfast.demo", now));
-    assert_eq!(waiting.await.unwrap().failure().unwrap().code, Code::AppCrashed);
+    assert_eq!(code_of(&waiting.await.unwrap()), Some(AppCrashed));
 }
 
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_because_the_app_died_before_the_request() {
     for check in ["assert Processing --gone", "wait --gone Processing"] {
-        let rig = shop().await;
-        rig.ok(&["tap Pay"]).await;
+        let rig = shop().await.after("tap Pay").await;
         sleep(Duration::from_secs(5)).await;
-        assert_has(&rig.fails(Code::AppCrashed, &[check]).await, "APP CRASHED");
+        rig.fails(AppCrashed, check).await.has("APP CRASHED");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_earlier_death_is_news_but_does_not_stop_a_relaunch() {
-    let rig = shop().await;
-    rig.ok(&["tap Pay"]).await;
+    let rig = shop().await.after("tap Pay").await;
     sleep(Duration::from_secs(5)).await;
-    assert_has(&rig.ok(&["wait 10", DEMO, "assert Receipt --gone"]).await, "APP CRASHED");
-    assert_lacks(&rig.ok(&["terminate dev.simfast.demo", "assert Pay --gone"]).await, "APP ");
+    rig.ok(&format!("wait 10; {DEMO}; assert Receipt --gone")).await.has("APP CRASHED");
+    rig.ok("terminate dev.simfast.demo; assert Pay --gone").await.lacks("APP ");
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_step_that_killed_the_app_is_in_the_history() {
-    let rig =
-        Rig::with_page(json!([{"kind": "Switch", "label": "Sync", "value": "0", "does": "crash"}]))
-            .await;
-    rig.fails(Code::AppCrashed, &["set Sync on"]).await;
+    let rig = Rig::with_page([switch("Sync").with("does", "crash")]).await;
+    rig.fails(AppCrashed, "set Sync on").await;
     assert_eq!(rig.history().await, format!("{DEMO}\nset Sync on"));
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_app_is_watched_however_it_came_to_the_front() {
-    for generation in ["D", "B"] {
-        for way_in in
-            [&["tap Demo"][..], &["open demo://demo"], &[DEMO, SETTINGS, "button home", "tap Demo"]]
-        {
-            let rig = Rig::one(json!({"generation": generation, "first_report_ms": 0})).await;
-            rig.ok(way_in).await;
-            assert_has(
-                &rig.fails(Code::AppCrashed, &["tap Crash"]).await,
-                "APP CRASHED: dev.simfast.demo",
-            );
-            let log = rig.app_log().await;
-            assert_has(&log, "Fatal error");
-        }
+    let resumed = format!("{DEMO}; {SETTINGS}; button home; tap Demo");
+    for (generation, way_in) in iproduct!(["D", "B"], ["tap Demo", "open demo://demo", &resumed]) {
+        let rig = Rig::one(json!({"generation": generation, "first_report_ms": 0})).await;
+        rig.ok(way_in).await;
+        rig.fails(AppCrashed, "tap Crash").await.has("APP CRASHED: dev.simfast.demo");
+        rig.app_log(None, None, 50).await.has("Fatal error");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_death_that_has_been_told_still_proves_nothing_gone() {
     let rig = shop().await;
-    rig.fails(Code::AppCrashed, &["tap Crash"]).await;
-    rig.fails(Code::AppCrashed, &["assert Processing --gone"]).await;
-    rig.ok(&[DEMO, "assert Receipt --gone"]).await;
+    rig.fails(AppCrashed, "tap Crash").await;
+    rig.fails(AppCrashed, "assert Processing --gone").await;
+    rig.ok(&format!("{DEMO}; assert Receipt --gone")).await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_reader_that_gives_no_process_id_still_shows_a_death() {
     let rig = Rig::one(json!({"generation": "A"})).await;
-    assert_has(&rig.fails(Code::AppCrashed, &["tap Demo", "tap Crash"]).await, "dev.simfast.demo");
+    rig.fails(AppCrashed, "tap Demo; tap Crash").await.has("dev.simfast.demo");
 }

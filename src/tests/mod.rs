@@ -2,6 +2,7 @@
 //! any length passes at once.
 
 mod rig;
+mod profiles;
 #[path = "../../tests/kit/text.rs"]
 mod text;
 
@@ -27,7 +28,6 @@ mod secrets;
 mod deaths;
 mod unreadable;
 mod backends;
-mod hangs;
 mod actors;
 mod logging;
 mod structure;

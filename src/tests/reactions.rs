@@ -1,18 +1,23 @@
 //! Apps that react late, in stages or not at all, and screens that change by themselves.
 
-use super::rig::{DEMO, Rig, as_json, assert_has, assert_lacks};
-use crate::common::prelude::*;
-
-fn button(label: &str, does: Value) -> Value {
-    json!({"kind": "Button", "label": label, "does": does})
-}
-
-fn after(ms: u64, does: Value) -> Value {
-    json!({"after": {"ms": ms, "does": does}})
-}
+use super::rig::*;
 
 fn resend() -> Value {
-    json!({"kind": "Button", "label": "Resend in {} s", "ticks": 1000, "does": "nothing"})
+    dead_button("Resend in {} s").with("ticks", 1000)
+}
+
+/// A button that shows a toast at once, and does something else later.
+fn with_toast(label: &str, toast: &str, later: &[Value]) -> Value {
+    link(label).with("does/all", [&[json!({"say": toast})], later].concat())
+}
+
+fn open_next_after(ms: u64) -> Value {
+    after(ms, json!({"open": "Next"}))
+}
+
+/// A page whose layer is a banner over its second and third rows.
+fn with_banner(rows: impl Serialize) -> Value {
+    demo_with_layer(rows, layer("view", [0, 168, 402, 104], [text("New message")]))
 }
 
 /// Each touch, as "page: label".
@@ -22,96 +27,82 @@ fn landings(rig: &Rig) -> Vec<String> {
     rig.events(1, "touch").iter().filter(|it| it["result"] == "hit").map(landing).collect()
 }
 
-async fn two_pages(generation: &str, first: Value, next: Value) -> Rig {
-    let pages = json!({"Demo": first, "Next": next});
-    Rig::with_app(json!({"generation": generation, "screens": {"pages": pages}})).await
+async fn two_pages(generation: &str, first: &[Value], next: &[Value]) -> Rig {
+    Rig::with_app(demo(first).with("screens/pages/Next", next).with("generation", generation)).await
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_toast_does_not_end_the_wait_for_the_page_that_follows_it() {
     for (generation, ms) in [("D", 400), ("C", 400), ("D", 1200), ("C", 2500)] {
-        let save = json!({"all": [{"say": "Saved"}, after(ms, json!({"open": "Next"}))]});
-        let delete = button("Delete", json!("nothing"));
-        let rig =
-            two_pages(generation, json!([button("Save", save), delete]), json!([delete])).await;
-        rig.ok(&["tap Save", "tap Delete"]).await;
+        let rows = [with_toast("Save", "Saved", &[open_next_after(ms)]), dead_button("Delete")];
+        let rig = two_pages(generation, &rows, &rows[1..]).await;
+        rig.ok("tap Save; tap Delete").await;
         assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"], "{generation} {ms}");
         if ms == 400 {
-            rig.ok(&["back"]).await;
-            assert_has(&rig.ok(&["tap Save"]).await, "Heading\tNext");
+            rig.ok("back").await;
+            rig.ok("tap Save").await.has("Heading\tNext");
         }
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn nor_does_a_toast_with_a_button_and_a_tap_by_position_waits_too() {
-    let toast = json!({"frame": [0, 740, 402, 110], "lets_touches_through": true, "rows": [{"label": "Saved", "button": "Undo"}]});
+    let toast = layer("view", [0, 740, 402, 110], [text("Saved").with("button", "Undo")]);
+    let save = json!({"all": [{"present": "layer"}, open_next_after(2000)]});
+    let rows = [button("Save", save), dead_button("Delete")];
+    let profile = demo_with_layer(&rows, toast.with("lets_touches_through", true));
     for step in ["tap Delete", "tap 201,194"] {
-        let save = json!({"all": [{"present": "Toast"}, after(2000, json!({"open": "Next"}))]});
-        let rows = json!([button("Save", save), button("Delete", json!("nothing"))]);
-        let screens = json!({"pages": {"Demo": rows, "Next": rows}, "layers": {"Toast": toast}});
-        let rig = Rig::with_app(json!({"screens": screens})).await;
-        rig.ok(&["tap Save", step]).await;
+        let rig = Rig::with_app(profile.clone().with("screens/pages/Next", &rows)).await;
+        rig.ok(&format!("tap Save; {step}")).await;
         assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"], "{step}");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn nor_does_a_title_that_ticks_while_a_row_changes_by_itself() {
+    let load = after(900, replace("Placeholder", dead_button("Details")));
+    let save = with_toast("Save", "Saved", &[load, open_next_after(2700)]);
+    let profile = demo([button("Order", json!({"open": "Order {}"}))])
+        .with("screens/pages/Order {}", [save, dead_button("Delete"), text("Placeholder")])
+        .with("screens/pages/Next", [dead_button("Delete")]);
     for phase in (0..1000).step_by(100) {
-        let loaded = json!({"replace": {"label": "Placeholder", "with": button("Details", json!("nothing"))}});
-        let open = after(2700, json!({"open": "Next"}));
-        let save = json!({"all": [{"say": "Saved"}, after(900, loaded), open]});
-        let delete = button("Delete", json!("nothing"));
-        let pages = json!({
-            "Demo": [button("Order", json!({"open": "Order {}"}))],
-            "Order {}": [button("Save", save), delete, {"label": "Placeholder"}],
-            "Next": [delete],
-        });
-        let rig = Rig::with_app(json!({"screens": {"pages": pages}})).await;
+        let rig = Rig::with_app(profile.clone()).await;
         sleep(Duration::from_millis(phase)).await;
-        rig.ok(&["tap Order", "tap Save", "tap Delete"]).await;
+        rig.ok("tap Order; tap Save; tap Delete").await;
         assert_eq!(landings(&rig)[2], "Next: Delete", "{phase}");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn what_a_banner_uncovers_after_a_toast_still_belongs_to_the_old_page() {
-    let banner = json!({"frame": [0, 168, 402, 104], "rows": [{"label": "New message"}]});
-    let open = after(2700, json!({"open": "Next"}));
-    let save = json!({"all": [{"say": "Saved"}, after(1200, json!("dismiss")), open]});
-    let delete = button("Delete", json!("nothing"));
-    let today = json!({"label": "Today", "on_open": {"present": "Banner"}});
-    let pages = json!({"Demo": [button("Save", save), delete, today], "Next": [delete]});
-    let screens = json!({"pages": pages, "layers": {"Banner": banner}});
-    let rig = Rig::with_app(json!({"screens": screens})).await;
-    assert_lacks(&rig.see().await, "Delete");
-    rig.ok(&["tap Save", "tap Delete"]).await;
+    let save = with_toast("Save", "Saved", &[after(1200, "dismiss"), open_next_after(2700)]);
+    let (delete, today) = (dead_button("Delete"), text("Today").with("on_open/present", "layer"));
+    let profile = with_banner([&save, &delete, &today]).with("screens/pages/Next", [delete]);
+    let rig = Rig::with_app(profile).await;
+    rig.see().await.lacks("Delete");
+    rig.ok("tap Save; tap Delete").await;
     assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_toast_that_has_left_again_was_still_an_effect() {
-    let toast = json!({"all": [{"say": "Copied"}, after(400, json!({"say": ""}))]});
-    let rig = Rig::with_page(json!([button("Copy", toast)])).await;
-    assert_has(&rig.ok(&["tap Copy"]).await, "screen changed");
+    let copy = with_toast("Copy", "Copied", &[after(400, json!({"say": ""}))]);
+    Rig::with_page([copy]).await.ok("tap Copy").await.has("screen changed");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_step_says_whether_its_change_was_clear_small_or_none() {
-    let reorder = json!({"reorder": "Delete"});
     for (does, wanted) in [
         (json!("usual"), "clear"),
         (json!("remove"), "clear"),
         (json!({"say": "Placing order…"}), "small"),
         (json!({"say": "Placing order"}), "small"),
-        (reorder, "small"),
+        (json!({"reorder": "Delete"}), "small"),
         (json!("nothing"), "none"),
     ] {
-        let row = |label| json!({"label": label, "button": "Delete"});
-        let rig =
-            Rig::with_page(json!([button("Pay", does.clone()), row("Milk"), row("Rent")])).await;
-        let step = &as_json(&rig.run(&["tap Pay"]).await)["steps"][0];
+        let row = |label| text(label).with("button", "Delete");
+        let rig = Rig::with_page([button("Pay", &does), row("Milk"), row("Rent")]).await;
+        let step = &as_json(&rig.run("tap Pay").await)["steps"][0];
         assert_eq!(step["change"], wanted, "{does}");
         assert_eq!(step["message"].to_string().contains("· small change"), wanted == "small");
     }
@@ -119,113 +110,100 @@ async fn a_step_says_whether_its_change_was_clear_small_or_none() {
 
 #[tokio::test(start_paused = true)]
 async fn a_toast_can_be_asserted_before_it_leaves() {
-    let toast = json!({"all": [{"say": "Saved"}, after(1500, json!({"say": ""}))]});
-    let rig = Rig::with_page(json!([button("Save", toast)])).await;
-    rig.ok(&["tap Save", "assert Saved"]).await;
+    let save = with_toast("Save", "Saved", &[after(1500, json!({"say": ""}))]);
+    Rig::with_page([save]).await.ok("tap Save; assert Saved").await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_late_reaction_is_awaited_in_a_batch_whatever_ticks_meanwhile() {
     for (ms, phase) in [(700, 0), (700, 400), (1900, 200), (2800, 700)] {
-        let first = json!([button("Continue", after(ms, json!({"open": "Next"}))), resend()]);
-        let rig = two_pages("D", first, json!([button("Continue", json!("usual"))])).await;
+        let first = [button("Continue", open_next_after(ms)), resend()];
+        let rig = two_pages("D", &first, &[link("Continue")]).await;
         sleep(Duration::from_millis(phase)).await;
-        assert_lacks(&rig.ok(&["tap Continue", "tap Continue"]).await, "no change");
+        rig.ok("tap Continue; tap Continue").await.lacks("no change");
         assert_eq!(landings(&rig), ["Demo: Continue", "Next: Continue"], "{ms}");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_countdown_hides_no_dead_tap_and_a_counter_is_no_countdown() {
+    let count = |from: u32| replace(&format!("{from} likes"), text(&format!("{} likes", from + 1)));
     for phase in (0..1000).step_by(150) {
-        let count = |from: u32| json!({"replace": {"label": format!("{from} likes"), "with": {"label": format!("{} likes", from + 1)}}});
         let like = button("Like", json!({"all": [count(2), count(1), count(0)]}));
-        let rows = json!([button("Dead", json!("nothing")), resend(), like, {"label": "0 likes"}]);
-        let rig = Rig::with_page(rows).await;
+        let rig = Rig::with_page([dead_button("Dead"), resend(), like, text("0 likes")]).await;
         sleep(Duration::from_millis(phase)).await;
-        assert_has(&rig.ok(&["tap Dead"]).await, "screen UNCHANGED");
+        rig.ok("tap Dead").await.has("screen UNCHANGED");
         for _ in 0..3 {
-            assert_has(&rig.ok(&["tap Like"]).await, "screen changed");
+            rig.ok("tap Like").await.has("screen changed");
         }
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_marquee_is_neither_an_effect_nor_a_screen_that_has_not_settled() {
-    let rows = json!([
-        {"label": "Breaking news", "is_marquee": true},
-        {"kind": "Switch", "label": "Alerts", "value": "0"},
-        button("Dead", json!("nothing")),
-        button("Next", json!("usual")),
-    ]);
-    let rig = two_pages("D", rows.clone(), rows).await;
+    let marquee = text("Breaking news").with("is_marquee", true);
+    let rows = [marquee, switch("Alerts"), dead_button("Dead"), link("Next")];
+    let rig = two_pages("D", &rows, &rows).await;
     for (step, changed) in [("tap Dead", false), ("tap Alerts", true), ("tap Next", true)] {
-        let report = rig.report(&[step]).await;
+        let report = rig.report(step).await;
         let listing = report.listing.unwrap();
         assert_eq!((listing.settled, listing.changed), (true, Some(changed)), "{step}");
         assert!(report.timing.total < Duration::from_millis(1200), "{step}: {:?}", report.timing);
     }
-    rig.ok(&["assert Breaking news"]).await;
+    rig.ok("assert Breaking news").await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_switch_is_set_with_one_press() {
-    let sync = json!({"kind": "Switch", "label": "Sync", "value": "0", "does": after(2000, json!("usual"))});
-    let rig = Rig::with_page(json!([sync])).await;
-    assert_has(&rig.ok(&["set Sync on"]).await, "screen changed");
+    let rig = Rig::with_page([switch("Sync").with("does", after(2000, "usual"))]).await;
+    rig.ok("set Sync on").await.has("screen changed");
     assert_eq!((rig.text_of("Sync"), rig.count("press") + rig.count("touch")), ("1".into(), 1));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_batch_that_ends_where_it_began_has_still_had_an_effect() {
     let rig = Rig::with_app(json!({})).await;
-    assert_has(&rig.ok(&["tap Twins", "tap Delete --nth 1", "back"]).await, "screen changed");
-    let dead = "tap Demo --type Heading";
-    assert_has(&rig.ok(&[dead, dead]).await, "screen UNCHANGED");
+    rig.ok("tap Twins; tap Delete --nth 1; back").await.has("screen changed");
+    rig.ok("tap Demo --type Heading; tap Demo --type Heading").await.has("screen UNCHANGED");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_ticking_title_is_no_sign_that_lost_keys_moved_the_screen_on() {
-    let field = json!({"kind": "TextField", "label": "Code", "deaf_ms": 60_000});
-    let pages =
-        json!({"Demo": [button("Go", json!({"open": "Expires in {}"}))], "Expires in {}": [field]});
-    let rig = Rig::with_app(json!({"screens": {"pages": pages}})).await;
-    rig.ok(&["tap Go"]).await;
-    assert_lacks(&rig.fails(Code::NotVerified, &["fill Code abc --submit"]).await, "moved on");
+    let profile = demo([button("Go", json!({"open": "Expires in {}"}))])
+        .with("screens/pages/Expires in {}", [field("Code").with("deaf_ms", 60_000)]);
+    let rig = Rig::with_app(profile).await.after("tap Go").await;
+    rig.fails(NotVerified, "fill Code abc --submit").await.lacks("moved on");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_label_that_a_banner_uncovers_is_no_sign_that_lost_keys_arrived() {
     for ms in (600..2400).step_by(200) {
-        let banner = json!({"frame": [0, 168, 402, 104], "rows": [{"label": "New message"}]});
-        let field = json!({"kind": "TextField", "label": "Quantity", "deaf_ms": 60_000});
-        let today = json!({"label": "Today", "on_open": {"present": "Banner"}});
-        let hide = button("Hide", after(500 + ms, json!("dismiss")));
-        let rows = json!([field, {"label": "Ada requests $12"}, today, hide]);
-        let screens = json!({"pages": {"Demo": rows}, "layers": {"Banner": banner}});
-        let rig = Rig::with_app(json!({"screens": screens})).await;
-        assert_lacks(&rig.ok(&["tap Hide"]).await, "$12");
-        rig.fails(Code::NotVerified, &["fill Quantity 12"]).await;
+        let quantity = field("Quantity").with("deaf_ms", 60_000);
+        let today = text("Today").with("on_open/present", "layer");
+        let hide = button("Hide", after(500 + ms, "dismiss"));
+        let rig =
+            Rig::with_app(with_banner([quantity, text("Ada requests $12"), today, hide])).await;
+        rig.ok("tap Hide").await.lacks("$12");
+        rig.fails(NotVerified, "fill Quantity 12").await;
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_field_that_the_app_fills_again_is_not_cleared() {
     for (generation, held) in [("D", "5"), ("D", "1"), ("D", "12"), ("A", "5")] {
-        let field =
-            json!({"kind": "TextField", "label": "Quantity", "value": held, "when_empty": "1"});
-        let rig = two_pages(generation, json!([field]), json!([])).await;
-        assert_has(&rig.fails(Code::NotVerified, &["clear Quantity"]).await, "still holds \"1\"");
+        let quantity = field("Quantity").with("value", held).with("when_empty", "1");
+        let rig = two_pages(generation, &[quantity], &[]).await;
+        rig.fails(NotVerified, "clear Quantity").await.has("still holds \"1\"");
         assert_eq!(rig.text_of("Quantity"), "1");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_to_do_that_moves_down_is_followed() {
-    let to_do = |label| json!({"kind": "Switch", "label": label, "button": "Done", "value": "0", "does": {"all": ["usual", "move_down"]}});
+    let to_do = |it| switch(it).with("button", "Done").with("does/all", ["usual", "move_down"]);
     for step in ["tap Done --nth 1", "set Done on --nth 1"] {
-        let rig = Rig::with_page(json!([to_do("Milk"), to_do("Rent"), to_do("Gym")])).await;
-        assert_has(&rig.ok(&[step]).await, "off → on");
+        let rig = Rig::with_page(["Milk", "Rent", "Gym"].map(to_do)).await;
+        rig.ok(step).await.has("off → on");
         assert_eq!(["Milk", "Rent", "Gym"].map(|row| rig.text_of(row)), ["1", "0", "0"]);
     }
 }
@@ -233,12 +211,9 @@ async fn a_to_do_that_moves_down_is_followed() {
 #[tokio::test(start_paused = true)]
 async fn a_key_that_an_earlier_supervisor_left_down_is_lifted() {
     for uses_axe in [false, true] {
-        let rows = json!([{"kind": "SecureTextField", "label": "Password"}]);
-        let mut rig = Rig::one(json!({"screens": {"pages": {"Demo": rows}}})).await;
-        rig.install_axe();
-        (rig.secret, rig.settings.fallback_only) = ("hunter22".into(), uses_axe);
+        let rig = Rig::one(demo([password()])).await.with_axe(uses_axe).with_secret("hunter22");
         rig.with_phone(1, |phone, now| phone.key_down(225, now));
-        rig.ok(&[DEMO, "fill Password --from-env P"]).await;
+        rig.ok(&format!("{DEMO}; fill Password --from-env P")).await;
         assert_eq!(rig.text_of("Password"), "hunter22");
     }
 }
@@ -248,11 +223,9 @@ async fn a_finger_left_down_on_an_app_that_has_gone_taps_nothing_when_it_is_lift
     let rig = Rig::one(json!({})).await;
     rig.with_phone(1, |phone, now| phone.launch("com.apple.Preferences", false, now));
     sleep(Duration::from_secs(5)).await;
-    rig.with_phone(1, |phone, now| {
-        phone.touch_down((201.0, 350.0), now);
-        phone.launch("com.apple.Preferences", true, now)
-    });
+    rig.with_phone(1, |phone, now| phone.touch_down((201.0, 350.0), now));
+    rig.with_phone(1, |phone, now| phone.launch("com.apple.Preferences", true, now));
     sleep(Duration::from_secs(5)).await;
-    rig.ok(&["tap General"]).await;
+    rig.ok("tap General").await;
     assert_eq!((rig.count("up"), landings(&rig)), (2, vec!["Settings: General".into()]));
 }

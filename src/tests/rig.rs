@@ -1,31 +1,40 @@
-//! A supervisor's inside, with no socket, over virtual simulators in this process.
+//! The test kit: a supervisor with no socket, over virtual simulators in this process. A test
+//! imports everything with `use super::rig::*`.
 
 use std::ops::Deref;
 
+pub use itertools::iproduct;
 use tokio::sync::watch;
 
-pub use super::text::{assert_has, assert_lacks};
+pub use super::profiles::*;
+use super::text::{assert_has, assert_lacks};
 use crate::common::RuntimeDir;
-use crate::common::prelude::*;
+pub use crate::common::{Code::*, prelude::*};
 use crate::engine::{AppLogFilter, Report};
 use crate::frontend::caller::ClaimOptions;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::screen::Screen;
-use crate::supervisor::dispatch::reply_to;
-use crate::supervisor::fleet::Fleet;
-use crate::supervisor::log::LogFilter;
-use crate::supervisor::platforms::Platforms;
-use crate::supervisor::state::SupervisorState;
-use crate::supervisor::{
-    Body, ClaimTerms, Command, Reply, Request, Sender, Settings, SimulatorStatus, Work,
-};
-use crate::verbs::parse_batch;
+pub use crate::supervisor::{Body, ClaimTerms, Command, SimulatorState, Work};
+use crate::supervisor::{Reply, Request, Sender, Settings, SimulatorStatus};
+use crate::supervisor::{dispatch::reply_to, fleet::Fleet, log::LogFilter};
+use crate::supervisor::{platforms::Platforms, state::SupervisorState};
+use crate::verbs::{HistoryScope, parse_batch};
 use crate::virtual_device::InProcess;
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
-/// The value of every variable that a step names with `--from-env`, unless the test sets one.
-pub const SECRET: &str = "tokenyQ7w";
+pub const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
+
+/// The content of a reply whose body must be of this variant.
+macro_rules! body {
+    ($variant:ident, $reply:expr) => {
+        match $reply.body {
+            Ok(Body::$variant(content)) => content,
+            other => panic!("{other:?}"),
+        }
+    };
+}
+pub(crate) use body;
 
 #[derive(Clone)]
 pub struct Rig {
@@ -34,54 +43,45 @@ pub struct Rig {
     folder: Arc<tempfile::TempDir>,
     /// The simulator that requests go to, from 1.
     number: usize,
-    pub sender: Sender,
+    sender: Sender,
     pub settings: Settings,
+    /// The value of every variable that a step names with `--from-env`.
     pub secret: String,
 }
 
 impl Rig {
-    pub async fn new(count: usize, profile: Value) -> Rig {
-        Rig::logging("info", count, profile).await
+    pub async fn new(log_filter: &str, simulators: usize, profile: Value) -> Rig {
+        let folder = Arc::new(tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap());
+        let machine = InProcess::new(simulators, profile);
+        let platforms = Platforms(vec![machine.platform()]);
+        let dir = RuntimeDir::new(Some(folder.path().into()), None).unwrap();
+        let log_filter = LogFilter::parse(log_filter).unwrap();
+        let fleet = Fleet::start(dir, platforms, folder.path().into(), log_filter).await.unwrap();
+        let state = Arc::new(SupervisorState::new(fleet));
+        let (sender, idle) = (Sender::default(), Duration::from_secs(1800));
+        let settings = Settings { settle: Default::default(), idle, fallback_only: false };
+        Rig { machine, state, folder, number: 1, sender, settings, secret: "tokenyQ7w".into() }
     }
 
+    /// One simulator, on its home screen.
     pub async fn one(profile: Value) -> Rig {
-        Rig::new(1, profile).await
+        Rig::new("info", 1, profile).await
+    }
+
+    /// One simulator, with the demo app launched.
+    pub async fn with_app(profile: Value) -> Rig {
+        Rig::one(profile).await.after(DEMO).await
     }
 
     /// The demo app, whose first page has these rows.
-    pub async fn with_page(rows: Value) -> Rig {
-        Rig::with_app(json!({"screens": {"pages": {"Demo": rows}}})).await
+    pub async fn with_page(rows: impl Serialize) -> Rig {
+        Rig::with_app(demo(rows)).await
     }
 
-    pub async fn with_app(profile: Value) -> Rig {
-        let rig = Rig::one(profile).await;
-        rig.ok(&[DEMO]).await;
-        rig
-    }
-
-    pub async fn logging(filter: &str, count: usize, profile: Value) -> Rig {
-        let folder = tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap();
-        let (machine, dir) =
-            (InProcess::new(count, profile), RuntimeDir::new(Some(folder.path().into()), None));
-        let fleet = Fleet::start(
-            dir.unwrap(),
-            Platforms(vec![machine.platform()]),
-            folder.path().into(),
-            LogFilter::parse(filter).unwrap(),
-        );
-        Rig {
-            state: Arc::new(SupervisorState::new(fleet.await.unwrap())),
-            machine,
-            folder: Arc::new(folder),
-            number: 1,
-            sender: Sender::default(),
-            settings: Settings {
-                settle: Default::default(),
-                idle: Duration::from_secs(1800),
-                fallback_only: false,
-            },
-            secret: SECRET.into(),
-        }
+    /// Runs the steps that set a test up.
+    pub async fn after(self, steps: &str) -> Rig {
+        self.ok(steps).await;
+        self
     }
 
     pub fn on(&self, number: usize) -> Rig {
@@ -92,13 +92,19 @@ impl Rig {
         Rig { sender: Sender { name: Some(name.into()), ..Sender::default() }, ..self.clone() }
     }
 
+    pub fn with_secret(self, secret: &str) -> Rig {
+        Rig { secret: secret.into(), ..self }
+    }
+
+    /// Installs AXe, and says whether requests must use it in place of the companion.
+    pub fn with_axe(self, fallback_only: bool) -> Rig {
+        self.install_axe();
+        Rig { settings: Settings { fallback_only, ..self.settings }, ..self }
+    }
+
     pub async fn ask(&self, command: Command) -> Reply {
-        let request = Request {
-            simulator: Some(InProcess::udid(self.number)),
-            sender: self.sender.clone(),
-            settings: self.settings,
-            command,
-        };
+        let (simulator, sender) = (Some(InProcess::udid(self.number)), self.sender.clone());
+        let request = Request { simulator, sender, settings: self.settings, command };
         reply_to(request, &self.state, &watch::Sender::default()).await
     }
 
@@ -106,66 +112,67 @@ impl Rig {
         self.ask(Command::Work(work)).await
     }
 
-    pub async fn run(&self, lines: &[&str]) -> Reply {
-        let mut steps =
-            parse_batch(&lines.iter().map(|line| line.to_string()).collect::<Vec<_>>()).unwrap();
+    /// Sends one request. Its steps are separated by `; `, or are on lines of their own.
+    pub async fn run(&self, steps: &str) -> Reply {
+        let lines = steps.lines().flat_map(|line| line.split("; ")).map(String::from);
+        let mut steps = parse_batch(&lines.collect_vec()).unwrap();
         let texts = steps.iter_mut().filter_map(|step| step.action.text_mut());
-        texts
-            .filter(|text| text.variable.is_some())
-            .for_each(|text| text.content = self.secret.clone());
+        for text in texts.filter(|text| text.variable.is_some()) {
+            text.content = self.secret.clone();
+        }
         self.work(Work::Steps(steps)).await
     }
 
     /// Starts steps that go on while the test does something else.
-    pub fn spawn(&self, lines: &'static [&'static str]) -> tokio::task::JoinHandle<Reply> {
-        let rig = self.clone();
-        tokio::spawn(async move { rig.run(lines).await })
+    pub fn spawn(&self, steps: &str) -> tokio::task::JoinHandle<Reply> {
+        let (rig, steps) = (self.clone(), steps.to_owned());
+        tokio::spawn(async move { rig.run(&steps).await })
     }
 
     /// Runs steps that must succeed, and gives what `do` would print.
-    pub async fn ok(&self, lines: &[&str]) -> String {
-        let reply = self.run(lines).await;
-        assert_eq!(reply.failure(), None, "{lines:?}:\n{}", printed(&reply));
+    pub async fn ok(&self, steps: &str) -> String {
+        let reply = self.run(steps).await;
+        assert_eq!(reply.failure(), None, "{steps}:\n{}", printed(&reply));
         printed(&reply)
     }
 
     /// Runs steps that must fail with `code`, and gives what `do` would print.
-    pub async fn fails(&self, code: Code, lines: &[&str]) -> String {
-        let reply = self.run(lines).await;
-        assert_eq!(code_of(&reply), Some(code), "{lines:?}:\n{}", printed(&reply));
+    pub async fn fails(&self, code: Code, steps: &str) -> String {
+        let reply = self.run(steps).await;
+        assert_eq!(code_of(&reply), Some(code), "{steps}:\n{}", printed(&reply));
         printed(&reply)
     }
 
-    pub async fn report(&self, lines: &[&str]) -> Report {
-        match self.run(lines).await.body {
-            Ok(Body::Report(report)) => *report,
-            other => panic!("{lines:?}: {other:?}"),
-        }
+    pub async fn report(&self, steps: &str) -> Report {
+        *body!(Report, self.run(steps).await)
+    }
+
+    /// The screen that is listed after these steps.
+    pub async fn screen(&self, steps: &str) -> Screen {
+        self.report(steps).await.listing.unwrap().screen
     }
 
     pub async fn see(&self) -> String {
         printed(&self.work(Work::See).await)
     }
 
-    /// All of it, as the paused clock is not the system's.
-    pub async fn app_log(&self) -> String {
+    /// It asks for all time, as the paused clock is not the system's.
+    pub async fn app_log(&self, grep: Option<&str>, level: Option<&str>, lines: usize) -> String {
+        let filter = AppLogFilter::new(grep.map(String::from), level, lines).unwrap();
         let period = std::time::UNIX_EPOCH.elapsed().ok();
-        printed(
-            &self
-                .work(Work::Logs { period, filter: AppLogFilter::new(None, None, 50).unwrap() })
-                .await,
-        )
+        printed(&self.work(Work::Logs { period, filter }).await)
     }
 
     pub async fn history(&self) -> String {
-        printed(&self.ask(Command::History(Default::default())).await)
+        self.history_of(HistoryScope::default()).await
+    }
+
+    pub async fn history_of(&self, scope: HistoryScope) -> String {
+        printed(&self.ask(Command::History(scope)).await)
     }
 
     pub async fn status(&self) -> SimulatorStatus {
-        match self.ask(Command::Status).await.body {
-            Ok(Body::Fleet(mut fleet)) => fleet.simulators.remove(0),
-            other => panic!("{other:?}"),
-        }
+        body!(Fleet, self.ask(Command::Status).await).simulators.remove(0)
     }
 
     pub async fn await_status(&self, holds: impl Fn(&SimulatorStatus) -> bool) {
@@ -176,34 +183,44 @@ impl Rig {
         }
     }
 
+    /// Waits until the simulator has had this many events of one kind.
+    pub async fn await_count(&self, event: &str, count: usize) {
+        while self.count(event) < count {
+            sleep(Duration::from_millis(5)).await;
+        }
+    }
+
     /// What the app holds in the row with this label or identifier.
     pub fn text_of(&self, name: &str) -> String {
-        self.with_phone(self.number, |phone, now| {
-            phone.advance(now);
-            phone.text_of(name).unwrap()
-        })
+        self.with_phone(self.number, |phone, now| phone.advance(now));
+        self.with_phone(self.number, |phone, _| phone.text_of(name).unwrap())
     }
 
     /// Whether a listing has what the screen will have once nothing moves, in the same places.
     pub fn is_at_rest(&self, listed: &Screen) -> bool {
-        let places = |screen: &Screen| -> Vec<_> {
-            screen.elements.iter().map(|it| (it.to_string(), it.frame.quantized())).collect()
+        let places = |screen: &Screen| {
+            screen.elements.iter().map(|it| (it.to_string(), it.frame.quantized())).collect_vec()
         };
         places(listed) == places(&self.screen_at_rest(self.number))
-    }
-
-    /// How many calls of one kind the companion has had. The log must be at debug level.
-    pub fn calls(&self, call: &str) -> usize {
-        self.log().matches(&format!("call=\"{call}\"")).count()
     }
 
     pub fn count(&self, event: &str) -> usize {
         self.events(self.number, event).len()
     }
 
+    /// One member of each event of one kind.
+    pub fn each(&self, event: &str, member: &str) -> Vec<Value> {
+        self.events(self.number, event).iter().map(|it| it[member].clone()).collect()
+    }
+
+    /// When each event of one kind came, in milliseconds.
+    pub fn times(&self, event: &str) -> Vec<u64> {
+        self.each(event, "at").iter().map(|at| at.as_u64().unwrap()).collect()
+    }
+
     pub fn log(&self) -> String {
-        std::fs::read_to_string(self.folder.path().join(format!("{:08X}.log", self.number)))
-            .unwrap_or_default()
+        let path = self.folder.path().join(format!("{:08X}.log", self.number));
+        std::fs::read_to_string(path).unwrap_or_default()
     }
 }
 
@@ -215,6 +232,23 @@ impl Deref for Rig {
     }
 }
 
+/// Assertions on a text that can be chained.
+pub trait AssertText: AsRef<str> {
+    #[track_caller]
+    fn has(&self, part: &str) -> &Self {
+        assert_has(self.as_ref(), part);
+        self
+    }
+
+    #[track_caller]
+    fn lacks(&self, part: &str) -> &Self {
+        assert_lacks(self.as_ref(), part);
+        self
+    }
+}
+
+impl AssertText for String {}
+
 pub fn terms(holder: &str) -> ClaimTerms {
     ClaimOptions::default().terms(holder.into(), None).unwrap()
 }
@@ -224,11 +258,13 @@ pub fn code_of(reply: &Reply) -> Option<Code> {
 }
 
 pub fn as_json(reply: &Reply) -> Value {
-    let answer =
-        output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Json, &Advice::to_string);
-    serde_json::from_str(&answer.text).unwrap()
+    serde_json::from_str(&formatted(reply, Format::Json)).unwrap()
 }
 
 pub fn printed(reply: &Reply) -> String {
-    output::answer_in_one_text(reply, &ReplyContext::Batch, Format::Full, &Advice::to_string).text
+    formatted(reply, Format::Full)
+}
+
+fn formatted(reply: &Reply, format: Format) -> String {
+    output::answer_in_one_text(reply, &ReplyContext::Batch, format, &Advice::to_string).text
 }

@@ -1,20 +1,16 @@
 //! Settling, under seeded timings.
 
-use super::rig::{Rig, SETTINGS};
-use crate::common::prelude::*;
-use crate::supervisor::{Body, Work};
+use super::rig::*;
 
 const FLOW: [&str; 6] = ["General", "About", "General", "Settings", "Camera", "Settings"];
-const TAPS: [&str; 6] =
-    ["tap General", "tap About", "tap General", "tap Settings", "tap Camera", "tap Settings"];
+const TAPS: &str = "tap General; tap About; tap General; tap Settings; tap Camera; tap Settings";
 /// The newest companion has the quiet signal, and the one before it has not.
 const GENERATIONS: [&str; 2] = ["D", "C"];
 
-async fn settings_app(generation: &str, profile: Value) -> Rig {
-    let rig =
-        Rig::one(json!({"generation": generation, "highlights": true, "read_taken_at": 50})).await;
-    rig.ok(&[SETTINGS, "wait 1000"]).await;
-    rig.set(1, profile);
+async fn settings_app(generation: &str, changes: Value) -> Rig {
+    let profile = json!({"generation": generation, "highlights": true, "read_taken_at": 50});
+    let rig = Rig::one(profile).await.after(&format!("{SETTINGS}; wait 1000")).await;
+    rig.set(1, changes);
     rig
 }
 
@@ -36,15 +32,13 @@ async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
             "highlights": random.bool(),
         });
         let rig = settings_app(generation, profile.clone()).await;
-        for request in TAPS.chunks(1).chain([&TAPS[..]]) {
+        for request in TAPS.split("; ").chain([TAPS]) {
+            let case = format!("{request} under {generation} {profile}");
             let report = rig.report(request).await;
-            assert_eq!(report.failure, None, "{generation} {profile}");
+            assert_eq!(report.failure, None, "{case}");
             let listing = report.listing.unwrap();
-            assert!(
-                listing.settled && rig.is_at_rest(&listing.screen),
-                "{request:?} under {generation} {profile}"
-            );
-            assert_eq!(listing.changed, Some(true), "{request:?} under {profile}");
+            assert!(listing.settled && rig.is_at_rest(&listing.screen), "{case}");
+            assert_eq!(listing.changed, Some(true), "{case}");
         }
         assert_eq!(rig.touches(1), [FLOW, FLOW].concat(), "{generation} {profile}");
     }
@@ -54,24 +48,22 @@ async fn no_listing_is_caught_mid_transition_and_no_tap_is_lost() {
 async fn unchanged_is_said_only_after_half_a_second() {
     for generation in GENERATIONS {
         let rig = settings_app(generation, json!({})).await;
-        let report = rig.report(&["tap Settings --type Heading"]).await;
+        let report = rig.report("tap Settings --type Heading").await;
         assert_eq!(report.listing.unwrap().changed, Some(false));
-        let touched_at = rig.events(1, "up")[0]["at"].as_u64().unwrap();
-        assert!((500..600).contains(&(rig.with_phone(1, |_, now| now) - touched_at)));
+        assert!((500..600).contains(&(rig.with_phone(1, |_, now| now) - rig.times("up")[0])));
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_app_that_never_goes_quiet_settles_by_its_layout() {
     let rig = settings_app("D", json!({"restless": true})).await;
-    assert!(rig.report(&TAPS).await.listing.unwrap().settled);
+    assert!(rig.report(TAPS).await.listing.unwrap().settled);
     assert_eq!(rig.touches(1), FLOW);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_screen_that_keeps_moving_is_returned_at_the_cap_as_not_settled() {
-    let rig = settings_app("D", json!({"animate_ms": 12_000})).await;
-    let report = rig.report(&["tap General"]).await;
+    let report = settings_app("D", json!({"animate_ms": 12_000})).await.report("tap General").await;
     assert!(!report.listing.unwrap().settled);
     assert!(report.timing.total < Duration::from_secs(5));
 }
@@ -80,8 +72,8 @@ async fn a_screen_that_keeps_moving_is_returned_at_the_cap_as_not_settled() {
 async fn a_step_after_no_see_still_waits_for_the_screen() {
     for generation in GENERATIONS {
         let rig = settings_app(generation, json!({"jump": true})).await;
-        assert!(rig.report(&["tap General --no-see"]).await.listing.is_none());
-        rig.ok(&["tap About"]).await;
+        assert!(rig.report("tap General --no-see").await.listing.is_none());
+        rig.ok("tap About").await;
         assert_eq!(rig.touches(1), ["General", "About"]);
     }
 }
@@ -89,12 +81,12 @@ async fn a_step_after_no_see_still_waits_for_the_screen() {
 #[tokio::test(start_paused = true)]
 async fn a_label_is_awaited_for_about_a_second_and_no_longer() {
     let rig = settings_app("D", json!({})).await;
-    let tap = rig.spawn(&["tap Software Update"]);
+    let tap = rig.spawn("tap Software Update");
     sleep(Duration::from_millis(800)).await;
     rig.with_phone(1, |phone, now| phone.open_url("app-prefs://general", now));
     assert_eq!(tap.await.unwrap().failure(), None);
     let began = Instant::now();
-    rig.fails(Code::NotFound, &["tap Nowhere"]).await;
+    rig.fails(NotFound, "tap Nowhere").await;
     assert!((1200..1400).contains(&began.elapsed().as_millis()));
     assert_eq!(rig.touches(1), ["Software Update"]);
 }
@@ -102,11 +94,9 @@ async fn a_label_is_awaited_for_about_a_second_and_no_longer() {
 #[tokio::test(start_paused = true)]
 async fn a_fixed_wait_is_kept_and_confirm_outlasts_it() {
     let rig = settings_app("D", json!({"animate_ms": 600})).await;
-    let hasty = rig.report(&["tap General --settle 200"]).await.listing.unwrap();
-    assert!(!rig.is_at_rest(&hasty.screen));
+    assert!(!rig.is_at_rest(&rig.screen("tap General --settle 200").await));
     sleep(Duration::from_secs(1)).await;
-    let confirmed = rig.report(&["tap About --settle 200 --confirm"]).await.listing.unwrap();
-    assert!(rig.is_at_rest(&confirmed.screen));
+    assert!(rig.is_at_rest(&rig.screen("tap About --settle 200 --confirm").await));
 }
 
 #[tokio::test(start_paused = true)]
@@ -115,16 +105,15 @@ async fn a_page_that_the_app_opens_by_itself_is_not_listed_while_it_slides() {
         let rig = settings_app(generation, json!({})).await;
         rig.with_phone(1, |phone, now| phone.open_url("app-prefs://general", now));
         sleep(Duration::from_millis(60)).await;
-        let Ok(Body::Report(report)) = rig.work(Work::See).await.body else { panic!() };
-        assert!(rig.is_at_rest(&report.listing.unwrap().screen));
+        assert!(rig.is_at_rest(&body!(Report, rig.work(Work::See).await).listing.unwrap().screen));
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_page_that_a_script_slides_on_after_the_quiet_signal_is_not_listed_in_mid_slide() {
     let rig = settings_app("D", json!({"is_scripted": true, "animate_ms": 600})).await;
-    for tap in TAPS {
-        assert!(rig.is_at_rest(&rig.report(&[tap]).await.listing.unwrap().screen), "{tap}");
+    for tap in TAPS.split("; ") {
+        assert!(rig.is_at_rest(&rig.screen(tap).await), "{tap}");
     }
     assert_eq!(rig.touches(1), FLOW);
 }

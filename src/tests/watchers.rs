@@ -1,30 +1,26 @@
-//! Those who only look: events, peeks and the live page's pictures.
+//! Clients that only look: events, peeks and the live page's pictures.
 
 use super::rig::*;
-use crate::common::prelude::*;
 use crate::engine::{ScreenId, ShotOptions, Thumbnail};
 use crate::frontend::output::TraceEntry;
-use crate::supervisor::{Body, Command, SimulatorState, UpdateCursor, Updates};
+use crate::supervisor::{UpdateCursor, Updates};
 
-const WAITING: &[&str] = &["wait --for Nothing --timeout 600000"];
+const WAITING: &str = "wait --for Nothing --timeout 600000";
+/// The colour that hides a secret in a picture.
 const COVER: [u8; 3] = [96, 96, 104];
 
-async fn news(rig: &Rig, cursor: UpdateCursor) -> Updates {
-    match rig.ask(Command::Updates(cursor)).await.body {
-        Ok(Body::Updates(news)) => *news,
-        other => panic!("{other:?}"),
-    }
+async fn updates(rig: &Rig, cursor: UpdateCursor) -> Updates {
+    *body!(Updates, rig.ask(Command::Updates(cursor)).await)
 }
 
 async fn entries(rig: &Rig) -> Vec<Value> {
-    TraceEntry::all_in(&news(rig, UpdateCursor::default()).await, None)
-        .map(|it| it.json())
-        .collect()
+    let updates = updates(rig, UpdateCursor::default()).await;
+    TraceEntry::all_in(&updates, None).map(|it| it.json()).collect()
 }
 
 /// Every event, listing and raw tree that a watcher can have.
 async fn everything(rig: &Rig) -> String {
-    let mut all = format!("{:?}", news(rig, UpdateCursor::default()).await);
+    let mut all = format!("{:?}", updates(rig, UpdateCursor::default()).await);
     for id in (1..20).map(ScreenId) {
         all += &format!("{:?}", rig.ask(Command::KeptScreen { id, with_raw: true }).await.body);
     }
@@ -32,10 +28,7 @@ async fn everything(rig: &Rig) -> String {
 }
 
 async fn thumbnail(rig: &Rig, known: Option<u64>) -> Thumbnail {
-    match rig.ask(Command::Thumbnail(known)).await.body {
-        Ok(Body::Thumbnail(thumbnail)) => thumbnail,
-        other => panic!("{other:?}"),
-    }
+    body!(Thumbnail, rig.ask(Command::Thumbnail(known)).await)
 }
 
 fn is_covered_at(thumbnail: &Thumbnail, x: u32, y: u32) -> bool {
@@ -47,30 +40,18 @@ fn is_covered_at(thumbnail: &Thumbnail, x: u32, y: u32) -> bool {
 #[tokio::test(start_paused = true)]
 async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure() {
     let rig = Rig::one(json!({})).await.as_agent("alice");
-    rig.fails(Code::NotFound, &[SETTINGS, "tap General", "tap Nothing"]).await;
+    rig.fails(NotFound, &format!("{SETTINGS}; tap General; tap Nothing")).await;
     rig.as_agent("bob").see().await;
-    let ended: Vec<_> =
-        entries(&rig).await.into_iter().filter(|it| it["result"] != "began").collect();
-    let said: Vec<_> =
-        ended.iter().map(|it| json!([it["agent"], it["step"], it["result"]])).collect();
-    assert_eq!(
-        json!(said),
-        json!([
-            ["alice", SETTINGS, "ok"],
-            ["alice", "tap General", "ok"],
-            ["alice", "tap Nothing", "failed"],
-            ["bob", "see", "ok"]
-        ])
-    );
-    let landed = &rig.events(1, "touch")[0];
-    let marked = &ended[1]["touches"][0]["from"];
-    assert_eq!(
-        [marked["x"].as_f64(), marked["y"].as_f64()],
-        [landed["x"].as_f64(), landed["y"].as_f64()]
-    );
+    let ended = entries(&rig).await.into_iter().filter(|it| it["result"] != "began").collect_vec();
+    let each = |member: &str| ended.iter().map(|it| it[member].clone()).collect_vec();
+    assert_eq!(each("agent"), ["alice", "alice", "alice", "bob"]);
+    assert_eq!(each("step"), [SETTINGS, "tap General", "tap Nothing", "see"]);
+    assert_eq!(each("result"), ["ok", "ok", "failed", "ok"]);
+    let point = |it: &Value| [it["x"].as_f64(), it["y"].as_f64()];
+    assert_eq!(point(&ended[1]["touches"][0]["from"]), point(&rig.events(1, "touch")[0]));
     assert_eq!(ended[1]["screen_before"], ended[0]["screen_after"]);
     assert_ne!(ended[1]["screen_before"], ended[1]["screen_after"]);
-    assert_eq!(rig.status().await.last_error.unwrap().failure.code, Code::NotFound);
+    assert_eq!(rig.status().await.last_error.unwrap().failure.code, NotFound);
 }
 
 #[tokio::test(start_paused = true)]
@@ -86,35 +67,31 @@ async fn a_step_that_is_stopped_is_no_longer_being_done() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_watcher_that_falls_behind_is_told_how_much_it_lost() {
-    let rig = Rig::one(json!({})).await;
-    rig.ok(&["wait 1"]).await;
-    let first = news(&rig, UpdateCursor::default()).await;
+async fn a_watcher_that_falls_behind_is_told_how_much_it_lost() {
+    let rig = Rig::one(json!({})).await.after("wait 1").await;
+    let first = updates(&rig, UpdateCursor::default()).await;
     let events = first.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
     for _ in 0..6 {
-        rig.ok(&["wait 1"; 100]).await;
+        rig.ok(&["wait 1"; 100].join("; ")).await;
     }
-    let later = news(&rig, UpdateCursor { changes: Some(first.changes), events }).await;
-    assert_has(&TraceEntry::all_in(&later, None).next().unwrap().line(), "LOST     200 events");
+    let later = updates(&rig, UpdateCursor { changes: Some(first.changes), events }).await;
+    TraceEntry::all_in(&later, None).next().unwrap().line().has("LOST     200 events");
     assert_eq!(TraceEntry::all_in(&later, None).count(), 1001);
 }
 
 #[tokio::test(start_paused = true)]
 async fn peeks_and_logs_answer_during_a_wait_with_what_is_on_screen_now() {
-    for steps in [WAITING, &["wait 600000"]] {
+    for step in [WAITING, "wait 600000"] {
         let rig = Rig::with_app(json!({})).await;
-        let waiting = rig.spawn(steps);
+        let waiting = rig.spawn(step);
         sleep(Duration::from_secs(60)).await;
-        let began = Instant::now();
-        let seen = rig.ask(Command::Peek(None)).await;
-        assert_has(&printed(&seen), "[Demo]");
-        assert_has(&printed(&seen), &format!("during: {}", steps[0]));
+        let (began, seen) = (Instant::now(), rig.ask(Command::Peek(None)).await);
+        printed(&seen).has("[Demo]").has(&format!("during: {step}"));
         assert!(seen.peeked().unwrap().age.unwrap() < Duration::from_secs(1));
-        let shot = rig.ask(Command::Peek(Some(ShotOptions { points: true, marks: true }))).await;
-        assert!(
-            matches!(shot.body, Ok(Body::Shot(shot)) if shot.width == 402 && shot.listing.is_some())
-        );
-        assert_has(&rig.app_log().await, "Showing Demo");
+        let options = ShotOptions { points: true, marks: true };
+        let shot = body!(Shot, rig.ask(Command::Peek(Some(options))).await);
+        assert!(shot.width == 402 && shot.listing.is_some());
+        rig.app_log(None, None, 50).await.has("Showing Demo");
         assert!(began.elapsed() < Duration::from_secs(2) && !waiting.is_finished());
     }
 }
@@ -122,7 +99,7 @@ async fn peeks_and_logs_answer_during_a_wait_with_what_is_on_screen_now() {
 #[tokio::test(start_paused = true)]
 async fn peeks_never_overlap_the_reads_of_a_companion_that_would_crash() {
     let rig = Rig::with_app(json!({"generation": "B"})).await;
-    let steps = rig.spawn(&["tap Form", "wait 5000", "back"]);
+    let steps = rig.spawn("tap Form; wait 5000; back");
     while !steps.is_finished() {
         assert_eq!(rig.ask(Command::Peek(None)).await.failure(), None);
     }
@@ -132,28 +109,27 @@ async fn peeks_never_overlap_the_reads_of_a_companion_that_would_crash() {
 
 #[tokio::test(start_paused = true)]
 async fn a_peek_changes_nobodys_indexes_and_takes_nobodys_news() {
-    let rig = Rig::one(json!({})).await;
-    rig.ok(&[SETTINGS]).await;
-    rig.as_agent("other").ok(&["tap General"]).await;
-    assert_has(&printed(&rig.ask(Command::Peek(None)).await), "About");
-    rig.fails(Code::StaleIndex, &["tap 2"]).await;
+    let rig = Rig::one(json!({})).await.after(SETTINGS).await;
+    rig.as_agent("other").ok("tap General").await;
+    printed(&rig.ask(Command::Peek(None)).await).has("About");
+    rig.fails(StaleIndex, "tap 2").await;
 
-    rig.ok(&[DEMO, "tap Crash --no-see"]).await;
+    rig.ok(&format!("{DEMO}; tap Crash --no-see")).await;
     sleep(Duration::from_secs(5)).await;
     rig.ask(Command::Peek(None)).await;
-    assert_has(&rig.see().await, "APP DIED");
+    rig.see().await.has("APP DIED");
     assert!(entries(&rig).await.iter().any(|it| it["result"] == "crash"));
 }
 
 #[tokio::test(start_paused = true)]
 async fn watching_starts_no_companion_and_keeps_none_alive() {
     let rig = Rig::one(json!({})).await;
-    news(&rig, UpdateCursor::default()).await;
+    updates(&rig, UpdateCursor::default()).await;
     assert!(matches!(thumbnail(&rig, None).await, Thumbnail::Withheld));
     assert_eq!(rig.status().await.state, SimulatorState::Cold);
 
-    rig.set(1, json!({"screens": {"pages": {"Demo": [{"label": "Token", "kind": "TextField"}]}}}));
-    rig.ok(&[DEMO, "fill Token --from-env TOKEN"]).await;
+    rig.set(1, demo([field("Token")]));
+    rig.ok(&format!("{DEMO}; fill Token --from-env TOKEN")).await;
     for _ in 0..4 {
         sleep(rig.settings.idle / 3).await;
         thumbnail(&rig, None).await;
@@ -166,11 +142,9 @@ async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
     for (generation, is_scaled) in [("D", true), ("A", false)] {
         let rig = Rig::with_app(json!({"generation": generation})).await;
         let Thumbnail::New { jpeg, key, shows } = thumbnail(&rig, None).await else { panic!() };
-        assert_eq!(
-            (image::load_from_memory(&jpeg).unwrap().width(), shows),
-            (402, Some(ScreenId(2)))
-        );
-        assert_eq!(rig.events(1, "screenshot")[0]["is_scaled"], is_scaled);
+        assert_eq!(image::load_from_memory(&jpeg).unwrap().width(), 402);
+        assert_eq!(shows, Some(ScreenId(2)));
+        assert_eq!(rig.each("screenshot", "is_scaled")[0], is_scaled);
         assert!(matches!(thumbnail(&rig, Some(key)).await, Thumbnail::Unchanged(_)));
     }
 }
@@ -178,20 +152,12 @@ async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
 #[tokio::test(start_paused = true)]
 async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
     for turn in ["rotate portrait", "rotate landscape-left", "rotate landscape-right"] {
-        let rig = Rig::with_page(json!([{"label": "Token", "kind": "TextField"}])).await;
-        let field = rig
-            .report(&[turn, "tap Token"])
-            .await
-            .listing
-            .unwrap()
-            .screen
-            .elements
-            .into_iter()
-            .find(|it| it.kind.is_field())
-            .unwrap();
+        let rig = Rig::with_page([field("Token")]).await;
+        let screen = rig.screen(&format!("{turn}; tap Token")).await;
+        let field = screen.elements.iter().find(|it| it.kind.is_field()).unwrap();
         let (x, y) = (field.point.x as u32, field.point.y as u32);
         assert!(!is_covered_at(&thumbnail(&rig, None).await, x, y));
-        let typing = rig.spawn(&["type --from-env TOKEN"]);
+        let typing = rig.spawn("type --from-env TOKEN");
         while !typing.is_finished() {
             sleep(Duration::from_millis(40)).await;
             let picture = thumbnail(&rig, None).await;
@@ -203,17 +169,12 @@ async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
 
 #[tokio::test(start_paused = true)]
 async fn text_that_turns_out_to_be_a_secret_is_masked_in_what_was_recorded_before() {
-    let rig = Rig::with_page(
-        json!([{"label": "Hint", "kind": "TextField"}, {"label": "Password", "kind": "SecureTextField"}]),
-    )
-    .await;
-    rig.ok(&["fill Hint swordfish99"]).await;
-    assert_has(&everything(&rig).await, "swordfish99");
-    let typing = rig.spawn(&["fill Password swordfish99"]);
+    let rig = Rig::with_page([field("Hint"), password()]).await;
+    rig.ok("fill Hint swordfish99").await;
+    everything(&rig).await.has("swordfish99");
+    let typing = rig.spawn("fill Password swordfish99");
     rig.await_status(|it| it.doing.is_some()).await;
     assert_eq!(rig.status().await.doing.unwrap().step, "fill Password …");
     typing.await.unwrap();
-    let all = everything(&rig).await;
-    assert_has(&all, "children");
-    assert_lacks(&all, "swordfish");
+    everything(&rig).await.has("children").lacks("swordfish");
 }
