@@ -23,7 +23,7 @@ async fn after_a_panic_in_mid_key_the_actor_warms_up_and_lifts_shift_unasked() {
     let rig = Rig::with_app(json!({"generation": "C"})).await.after("tap Form; tap Name").await;
     rig.set(1, json!({"panic_on_hid": true}));
     rig.fails(OutcomeUnknown, "type A").await;
-    rig.await_status(|status| status.state == SimulatorState::Ready).await;
+    wait_until(async || rig.status().await.state == SimulatorState::Ready).await;
     assert_eq!(rig.count("companion_started"), 2);
     rig.ok("type da; assert Name --value da").await;
 }
@@ -34,13 +34,11 @@ async fn the_idle_timer_runs_from_the_last_request() {
     rig.settings.idle = Duration::from_secs(60);
     for _ in 0..3 {
         rig.work(Work::Warm).await.body.unwrap();
-        sleep(Duration::from_secs(59)).await;
-        assert_eq!(rig.status().await.state, SimulatorState::Ready);
+        assert_eq!(rig.after_ms(59_000).await.status().await.state, SimulatorState::Ready);
     }
     rig.ok("wait 120000").await;
     assert_eq!(rig.status().await.state, SimulatorState::Ready);
-    sleep(Duration::from_secs(61)).await;
-    assert_eq!(rig.status().await.state, SimulatorState::Cold);
+    assert_eq!(rig.after_ms(61_000).await.status().await.state, SimulatorState::Cold);
     assert_eq!(rig.count("companion_started"), 1);
 }
 
@@ -48,8 +46,7 @@ async fn the_idle_timer_runs_from_the_last_request() {
 async fn stop_cancels_the_job_in_hand_and_the_next_is_served() {
     let rig = Rig::one(json!({})).await;
     let (long, next) = (rig.spawn(&format!("{SETTINGS}; wait 600000")), rig.spawn("tap General"));
-    sleep(Duration::from_secs(10)).await;
-    assert_eq!(rig.status().await.queued, 1);
+    assert_eq!(rig.after_ms(10_000).await.status().await.queued, 1);
     rig.ask(Command::Stop).await.body.unwrap();
     assert_eq!(code_of(&long.await.unwrap()), Some(OutcomeUnknown));
     assert_eq!(code_of(&next.await.unwrap()), None);
@@ -63,12 +60,11 @@ async fn a_caller_that_goes_away_stops_repeated_taps_and_long_text() {
     let long_text = format!("type {}", "a".repeat(85));
     for (step, event, most) in [(&*long_text, "key", 25), ("tap Name --count 100", "touch", 6)] {
         let (before, request) = (rig.count(event), rig.spawn(step));
-        rig.await_count(event, before + 3).await;
+        wait_until(async || rig.count(event) >= before + 3).await;
         request.abort();
         rig.see().await;
         assert!(rig.count(event) <= before + most, "{step}: {}", rig.count(event) - before);
     }
     let before = rig.count("touch");
-    rig.ok("tap Name --count 100").await;
-    assert_eq!(rig.count("touch"), before + 100);
+    assert_eq!(rig.after("tap Name --count 100").await.count("touch"), before + 100);
 }

@@ -1,8 +1,6 @@
-//! Several agents at one simulator.
+//! What is kept for each agent at a simulator: its listing, its claim and its history.
 
 use super::rig::*;
-use crate::frontend::output::{self, Format, ReplyContext};
-use crate::verbs::HistoryScope;
 
 async fn brief(rig: &Rig, step: &str) -> String {
     output::answer(&rig.run(step).await, &ReplyContext::Plain, Format::Brief).text
@@ -12,6 +10,19 @@ async fn brief(rig: &Rig, step: &str) -> String {
 async fn list() -> Rig {
     let others = ["Keep", "Erase", "Share", "Print", "Rename"].map(dead_button);
     Rig::one(demo([&[button("Tidy", "remove")], &others[..]].concat())).await
+}
+
+fn slow_app() -> Value {
+    let late = |does: Value| after(12_000, does);
+    let rows = [
+        button("Continue", late(json!({"open": "Next"}))),
+        button("Check", late(replace("Send", dead_button("Send")))),
+        link("Send").with("disabled", true),
+        button("Upload", json!({"all": [{"say": "Uploading"}, late(json!({"say": ""}))]})),
+        text("Signed in as Ada"),
+        text("Updated {} s ago").with("ticks", 1000),
+    ];
+    demo(rows).with("screens/pages/Next", ["Continue", "Pay"].map(dead_button))
 }
 
 #[tokio::test(start_paused = true)]
@@ -47,8 +58,7 @@ async fn an_agent_whose_listing_was_dropped_does_not_get_anothers() {
 async fn an_agent_hears_of_a_death_that_a_watcher_saw_first() {
     let rig = Rig::with_page([button("Go", json!({"crash_after": 9000}))]).await;
     rig.ok("tap Go").await;
-    sleep(Duration::from_secs(10)).await;
-    rig.as_agent("watcher").see().await.has("APP DIED");
+    rig.after_ms(10_000).await.as_agent("watcher").see().await.has("APP DIED");
     rig.see().await.has("APP DIED");
     rig.see().await.lacks("APP DIED");
 }
@@ -89,4 +99,31 @@ async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line() {
         assert_eq!(rig.status().await.holder.as_deref(), Some(holder));
     }
     printed(&waiting.remove(2).await.unwrap()).has("after a wait of 60 s");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wait_that_thinking_hid_is_written() {
+    for (first, second, wait) in [
+        ("tap Continue", "tap Pay", "wait --for Pay"),
+        ("tap Continue", "tap Continue", "wait --for Next"),
+        ("tap Continue", "back", "wait --for Next"),
+        ("tap Check", "tap Send", "assert Send --enabled"),
+        ("tap Upload", "assert Uploading --gone", "wait --gone Uploading"),
+    ] {
+        let rig = Rig::with_app(slow_app()).await.after(first).await.after_ms(13_000).await;
+        rig.see().await;
+        rig.ok(second).await;
+        let history = rig.history().await;
+        assert_eq!(history, format!("{DEMO}\n{first}\n{wait} --timeout 21000\n{second}"));
+
+        let replay = Rig::one(slow_app()).await.after(&history).await;
+        let touches = |rig: &Rig| (rig.each("touch", "page"), rig.each("touch", "label"));
+        assert_eq!(touches(&replay), touches(&rig), "{history}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_clock_needs_no_wait_and_an_assertion_gets_its_whole_label() {
+    let rig = Rig::with_app(slow_app()).await.after_ms(5000).await.after("assert signed in").await;
+    assert_eq!(rig.history().await, format!("{DEMO}\nassert \"Signed in as Ada\""));
 }

@@ -16,8 +16,7 @@ async fn a_death_during_a_wait_fails_the_request() {
         assert!(answer.starts_with("APP CRASHED: dev.simfast.demo"), "{answer}");
         answer.has("[SpringBoard]");
 
-        rig.ok(DEMO).await;
-        rig.ok("tap Pay").await;
+        rig.after(DEMO).await.ok("tap Pay").await;
         let report = rig.report(&format!("wait {wait}")).await;
         assert_eq!(report.failure.unwrap().code, AppCrashed, "{wait}");
         assert!(report.timing.total < Duration::from_secs(4));
@@ -36,16 +35,14 @@ async fn a_death_in_the_background_fails_it_too() {
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_because_the_app_died_before_the_request() {
     for check in ["assert Processing --gone", "wait --gone Processing"] {
-        let rig = shop().await.after("tap Pay").await;
-        sleep(Duration::from_secs(5)).await;
+        let rig = shop().await.after("tap Pay").await.after_ms(5000).await;
         rig.fails(AppCrashed, check).await.has("APP CRASHED");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_earlier_death_is_news_but_does_not_stop_a_relaunch() {
-    let rig = shop().await.after("tap Pay").await;
-    sleep(Duration::from_secs(5)).await;
+    let rig = shop().await.after("tap Pay").await.after_ms(5000).await;
     rig.ok(&format!("wait 10; {DEMO}; assert Receipt --gone")).await.has("APP CRASHED");
     rig.ok("terminate dev.simfast.demo; assert Pay --gone").await.lacks("APP ");
 }

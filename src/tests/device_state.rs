@@ -1,7 +1,6 @@
 //! Settings, pushes, biometrics, fresh launches and the log's filters.
 
 use super::rig::*;
-use crate::verbs::HistoryScope;
 
 async fn on_trip(profile: Value) -> Rig {
     Rig::with_app(profile).await.after("tap Trip").await
@@ -47,9 +46,8 @@ async fn places_shakes_and_faces_reach_the_app() {
 async fn a_push_needs_permission_and_its_banner_is_found_whether_or_not_the_tree_has_it() {
     let push = "push dev.simfast.demo --title Gate changed --body Go to B12";
     let open = format!("{push} --open");
-    for is_listed in [false, true] {
-        let rig =
-            on_trip(json!({"lists_banners": is_listed, "hides_banners_in_front": true})).await;
+    for listed in [false, true] {
+        let rig = on_trip(json!({"lists_banners": listed, "hides_banners_in_front": true})).await;
         rig.fails(App, "push dev.other --title a").await.has("is not installed");
         rig.fails(App, push).await.has("answer with `alert accept`");
         rig.ok(&format!("tap Notify Me; alert accept; {push}")).await.has("no banner was seen");

@@ -34,8 +34,7 @@ async fn a_swipe_on_a_label_crosses_its_row_and_both_ends_of_a_drag_are_written_
     let row = json!({"button": "Edit", "swipe": "removes", "is_movable": true, "does": "nothing"});
     let rig = Rig::with_page(["Milk", "Eggs", "Tea"].map(|it| row.clone().with("label", it))).await;
     rig.ok("drag 1 --to 5").await;
-    rig.ok("swipe left --on Eggs").await;
-    assert_eq!(rows(&rig), "Tea, Milk");
+    assert_eq!(rows(&rig.after("swipe left --on Eggs").await), "Tea, Milk");
     rig.history().await.has("drag Milk --to Tea\n");
 }
 

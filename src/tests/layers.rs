@@ -73,8 +73,7 @@ async fn point_reads_are_few_remembered_and_not_spent_where_nothing_overlaps() {
     // One of them checked the tap on Open.
     let asked = point_reads();
     assert!((2..=4).contains(&asked), "{asked}");
-    sleep(Duration::from_secs(5)).await;
-    rig.see().await;
+    rig.after_ms(5000).await.see().await;
     assert_eq!(point_reads(), asked);
     rig.ok("tap Close; scroll down; scroll down").await;
     assert_eq!(rig.log().matches("surveyed the layers").count(), 1);

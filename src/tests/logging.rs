@@ -1,7 +1,6 @@
 //! What a simulator's log tells at each level.
 
 use super::rig::*;
-use crate::supervisor::log::LogFilter;
 
 async fn log_at(filter: &str) -> String {
     let rig = Rig::new(filter, 1, json!({})).await;

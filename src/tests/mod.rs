@@ -2,31 +2,22 @@
 //! any length passes at once.
 
 mod rig;
-mod profiles;
 #[path = "../../tests/kit/text.rs"]
 mod text;
 
 mod settling;
 mod reactions;
-mod shortcuts;
-mod indexes;
-mod fingers;
+mod aiming;
 mod agents;
 mod watchers;
-mod narrowing;
-mod assertions;
-mod replays;
+mod targets;
 mod scrolling;
 mod gestures;
 mod device_state;
-mod habits;
 mod typing;
 mod layers;
-mod optional;
-mod tools;
 mod secrets;
 mod deaths;
-mod unreadable;
 mod backends;
 mod actors;
 mod logging;

@@ -15,8 +15,9 @@ fn open_next_after(ms: u64) -> Value {
     after(ms, json!({"open": "Next"}))
 }
 
-/// A page whose layer is a banner over its second and third rows.
-fn with_banner(rows: impl Serialize) -> Value {
+/// Adds a third row to the page, which opens a banner over itself and the second.
+fn with_banner(mut rows: Vec<Value>) -> Value {
+    rows.insert(2, text("Today").with("on_open/present", "layer"));
     demo_with_layer(rows, layer("view", [0, 168, 402, 104], [text("New message")]))
 }
 
@@ -35,18 +36,17 @@ async fn two_pages(generation: &str, first: &[Value], next: &[Value]) -> Rig {
 async fn a_toast_does_not_end_the_wait_for_the_page_that_follows_it() {
     for (generation, ms) in [("D", 400), ("C", 400), ("D", 1200), ("C", 2500)] {
         let rows = [with_toast("Save", "Saved", &[open_next_after(ms)]), dead_button("Delete")];
-        let rig = two_pages(generation, &rows, &rows[1..]).await;
-        rig.ok("tap Save; tap Delete").await;
+        let rig =
+            two_pages(generation, &rows, &rows[1..]).await.after("tap Save; tap Delete").await;
         assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"], "{generation} {ms}");
         if ms == 400 {
-            rig.ok("back").await;
-            rig.ok("tap Save").await.has("Heading\tNext");
+            rig.after("back").await.ok("tap Save").await.has("Heading\tNext");
         }
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn nor_does_a_toast_with_a_button_and_a_tap_by_position_waits_too() {
+async fn a_toast_with_a_button_does_not_end_the_wait_even_for_a_tap_by_position() {
     let toast = layer("view", [0, 740, 402, 110], [text("Saved").with("button", "Undo")]);
     let save = json!({"all": [{"present": "layer"}, open_next_after(2000)]});
     let rows = [button("Save", save), dead_button("Delete")];
@@ -59,15 +59,14 @@ async fn nor_does_a_toast_with_a_button_and_a_tap_by_position_waits_too() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn nor_does_a_title_that_ticks_while_a_row_changes_by_itself() {
+async fn a_ticking_title_and_a_row_that_changes_by_itself_do_not_end_the_wait() {
     let load = after(900, replace("Placeholder", dead_button("Details")));
     let save = with_toast("Save", "Saved", &[load, open_next_after(2700)]);
     let profile = demo([button("Order", json!({"open": "Order {}"}))])
         .with("screens/pages/Order {}", [save, dead_button("Delete"), text("Placeholder")])
         .with("screens/pages/Next", [dead_button("Delete")]);
     for phase in (0..1000).step_by(100) {
-        let rig = Rig::with_app(profile.clone()).await;
-        sleep(Duration::from_millis(phase)).await;
+        let rig = Rig::with_app(profile.clone()).await.after_ms(phase).await;
         rig.ok("tap Order; tap Save; tap Delete").await;
         assert_eq!(landings(&rig)[2], "Next: Delete", "{phase}");
     }
@@ -76,12 +75,10 @@ async fn nor_does_a_title_that_ticks_while_a_row_changes_by_itself() {
 #[tokio::test(start_paused = true)]
 async fn what_a_banner_uncovers_after_a_toast_still_belongs_to_the_old_page() {
     let save = with_toast("Save", "Saved", &[after(1200, "dismiss"), open_next_after(2700)]);
-    let (delete, today) = (dead_button("Delete"), text("Today").with("on_open/present", "layer"));
-    let profile = with_banner([&save, &delete, &today]).with("screens/pages/Next", [delete]);
-    let rig = Rig::with_app(profile).await;
+    let profile = with_banner(vec![save, dead_button("Delete")]);
+    let rig = Rig::with_app(profile.with("screens/pages/Next", [dead_button("Delete")])).await;
     rig.see().await.lacks("Delete");
-    rig.ok("tap Save; tap Delete").await;
-    assert_eq!(landings(&rig), ["Demo: Save", "Next: Delete"]);
+    assert_eq!(landings(&rig.after("tap Save; tap Delete").await), ["Demo: Save", "Next: Delete"]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -118,8 +115,7 @@ async fn a_toast_can_be_asserted_before_it_leaves() {
 async fn a_late_reaction_is_awaited_in_a_batch_whatever_ticks_meanwhile() {
     for (ms, phase) in [(700, 0), (700, 400), (1900, 200), (2800, 700)] {
         let first = [button("Continue", open_next_after(ms)), resend()];
-        let rig = two_pages("D", &first, &[link("Continue")]).await;
-        sleep(Duration::from_millis(phase)).await;
+        let rig = two_pages("D", &first, &[link("Continue")]).await.after_ms(phase).await;
         rig.ok("tap Continue; tap Continue").await.lacks("no change");
         assert_eq!(landings(&rig), ["Demo: Continue", "Next: Continue"], "{ms}");
     }
@@ -131,8 +127,7 @@ async fn a_countdown_hides_no_dead_tap_and_a_counter_is_no_countdown() {
     for phase in (0..1000).step_by(150) {
         let like = button("Like", json!({"all": [count(2), count(1), count(0)]}));
         let rig = Rig::with_page([dead_button("Dead"), resend(), like, text("0 likes")]).await;
-        sleep(Duration::from_millis(phase)).await;
-        rig.ok("tap Dead").await.has("screen UNCHANGED");
+        rig.after_ms(phase).await.ok("tap Dead").await.has("screen UNCHANGED");
         for _ in 0..3 {
             rig.ok("tap Like").await.has("screen changed");
         }
@@ -179,10 +174,8 @@ async fn a_ticking_title_is_no_sign_that_lost_keys_moved_the_screen_on() {
 async fn a_label_that_a_banner_uncovers_is_no_sign_that_lost_keys_arrived() {
     for ms in (600..2400).step_by(200) {
         let quantity = field("Quantity").with("deaf_ms", 60_000);
-        let today = text("Today").with("on_open/present", "layer");
         let hide = button("Hide", after(500 + ms, "dismiss"));
-        let rig =
-            Rig::with_app(with_banner([quantity, text("Ada requests $12"), today, hide])).await;
+        let rig = Rig::with_app(with_banner(vec![quantity, text("Ada requests $12"), hide])).await;
         rig.ok("tap Hide").await.lacks("$12");
         rig.fails(NotVerified, "fill Quantity 12").await;
     }
@@ -225,7 +218,6 @@ async fn a_finger_left_down_on_an_app_that_has_gone_taps_nothing_when_it_is_lift
     sleep(Duration::from_secs(5)).await;
     rig.with_phone(1, |phone, now| phone.touch_down((201.0, 350.0), now));
     rig.with_phone(1, |phone, now| phone.launch("com.apple.Preferences", true, now));
-    sleep(Duration::from_secs(5)).await;
-    rig.ok("tap General").await;
+    rig.after_ms(5000).await.ok("tap General").await;
     assert_eq!((rig.count("up"), landings(&rig)), (2, vec!["Settings: General".into()]));
 }

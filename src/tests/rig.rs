@@ -1,24 +1,23 @@
-//! The test kit: a supervisor with no socket, over virtual simulators in this process. A test
-//! imports everything with `use super::rig::*`.
+//! The test kit: a supervisor with no socket, over virtual simulators in this process, and
+//! constructors for what they show. A test imports everything with `use super::rig::*`.
 
 use std::ops::Deref;
 
 pub use itertools::iproduct;
 use tokio::sync::watch;
 
-pub use super::profiles::*;
 use super::text::{assert_has, assert_lacks};
 use crate::common::RuntimeDir;
 pub use crate::common::{Code::*, prelude::*};
-use crate::engine::{AppLogFilter, Report};
+pub use crate::engine::{AppLogFilter, Report};
 use crate::frontend::caller::ClaimOptions;
-use crate::frontend::output::{self, Format, ReplyContext};
+pub use crate::frontend::output::{self, Format, ReplyContext};
 use crate::screen::Screen;
 pub use crate::supervisor::{Body, ClaimTerms, Command, SimulatorState, Work};
 use crate::supervisor::{Reply, Request, Sender, Settings, SimulatorStatus};
-use crate::supervisor::{dispatch::reply_to, fleet::Fleet, log::LogFilter};
+pub use crate::supervisor::{dispatch::reply_to, fleet::Fleet, log::LogFilter};
 use crate::supervisor::{platforms::Platforms, state::SupervisorState};
-use crate::verbs::{HistoryScope, parse_batch};
+pub use crate::verbs::{HistoryScope, parse_batch};
 use crate::virtual_device::InProcess;
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
@@ -78,10 +77,15 @@ impl Rig {
         Rig::with_app(demo(rows)).await
     }
 
-    /// Runs the steps that set a test up.
-    pub async fn after(self, steps: &str) -> Rig {
+    /// Runs steps that must succeed, for a test that goes on to look at the simulator.
+    pub async fn after(&self, steps: &str) -> Rig {
         self.ok(steps).await;
-        self
+        self.clone()
+    }
+
+    pub async fn after_ms(&self, ms: u64) -> Rig {
+        sleep(Duration::from_millis(ms)).await;
+        self.clone()
     }
 
     pub fn on(&self, number: usize) -> Rig {
@@ -175,21 +179,6 @@ impl Rig {
         body!(Fleet, self.ask(Command::Status).await).simulators.remove(0)
     }
 
-    pub async fn await_status(&self, holds: impl Fn(&SimulatorStatus) -> bool) {
-        let deadline = Instant::now() + Duration::from_secs(120);
-        while !holds(&self.status().await) {
-            assert!(Instant::now() < deadline, "{:?}", self.status().await);
-            sleep(Duration::from_millis(5)).await;
-        }
-    }
-
-    /// Waits until the simulator has had this many events of one kind.
-    pub async fn await_count(&self, event: &str, count: usize) {
-        while self.count(event) < count {
-            sleep(Duration::from_millis(5)).await;
-        }
-    }
-
     /// What the app holds in the row with this label or identifier.
     pub fn text_of(&self, name: &str) -> String {
         self.with_phone(self.number, |phone, now| phone.advance(now));
@@ -249,6 +238,14 @@ pub trait AssertText: AsRef<str> {
 
 impl AssertText for String {}
 
+pub async fn wait_until(holds: impl AsyncFn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds().await {
+        assert!(Instant::now() < deadline, "the condition did not hold within two minutes");
+        sleep(Duration::from_millis(5)).await;
+    }
+}
+
 pub fn terms(holder: &str) -> ClaimTerms {
     ClaimOptions::default().terms(holder.into(), None).unwrap()
 }
@@ -267,4 +264,78 @@ pub fn printed(reply: &Reply) -> String {
 
 fn formatted(reply: &Reply, format: Format) -> String {
     output::answer_in_one_text(reply, &ReplyContext::Batch, format, &Advice::to_string).text
+}
+
+/// Builds on the JSON of a profile or a row, which the functions below begin.
+pub trait With {
+    /// Sets a member. A path such as `screens/pages/Next` names a nested one.
+    fn with(self, path: &str, value: impl Serialize) -> Value;
+}
+
+impl With for Value {
+    fn with(mut self, path: &str, value: impl Serialize) -> Value {
+        *path.split('/').fold(&mut self, |parent, key| &mut parent[key]) = json!(value);
+        self
+    }
+}
+
+/// A profile in which the demo app's first page has these rows.
+pub fn demo(rows: impl Serialize) -> Value {
+    json!({"screens": {"pages": {"Demo": rows}}})
+}
+
+/// The same, with a layer that `{"present": "layer"}` lays over the page.
+pub fn demo_with_layer(rows: impl Serialize, layer: Value) -> Value {
+    demo(rows).with("screens/layers/layer", layer)
+}
+
+pub fn layer(style: &str, frame: [u32; 4], rows: impl Serialize) -> Value {
+    json!({"style": style, "frame": frame, "rows": rows})
+}
+
+pub fn text(label: &str) -> Value {
+    json!({"label": label})
+}
+
+pub fn field(label: &str) -> Value {
+    json!({"kind": "TextField", "label": label})
+}
+
+pub fn password() -> Value {
+    json!({"kind": "SecureTextField", "label": "Password"})
+}
+
+pub fn switch(label: &str) -> Value {
+    json!({"kind": "Switch", "label": label, "value": "0"})
+}
+
+/// It opens the page of its name.
+pub fn link(label: &str) -> Value {
+    json!({"kind": "Button", "label": label})
+}
+
+pub fn button(label: &str, does: impl Serialize) -> Value {
+    link(label).with("does", does)
+}
+
+pub fn dead_button(label: &str) -> Value {
+    button(label, "nothing")
+}
+
+/// A text with a Delete button, which removes the row.
+pub fn deletable(label: &str) -> Value {
+    json!({"label": label, "button": "Delete", "does": "remove"})
+}
+
+/// A text that makes the page do something by itself, this long after it opens.
+pub fn timer(label: &str, ms: u64, does: impl Serialize) -> Value {
+    text(label).with("on_open", after(ms, does))
+}
+
+pub fn after(ms: u64, does: impl Serialize) -> Value {
+    json!({"after": {"ms": ms, "does": does}})
+}
+
+pub fn replace(label: &str, row: Value) -> Value {
+    json!({"replace": {"label": label, "with": row}})
 }

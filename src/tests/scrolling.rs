@@ -1,7 +1,6 @@
 //! Lists that coast, load more, tick, or lie inside something else.
 
 use super::rig::*;
-use crate::engine::Report;
 
 fn items(count: usize) -> Value {
     dead_button("Item").with("repeat", count)
@@ -59,8 +58,7 @@ async fn coasting_content_is_neither_listed_nor_aimed_at() {
         rig.ok("swipe up --no-see").await;
         sleep(Duration::from_millis(pause)).await;
         let wanted = rig.screen_at_rest(1).elements[6].label.clone().unwrap();
-        rig.ok(&format!("tap {wanted}")).await;
-        assert_eq!(rig.touches(1).last(), Some(&wanted));
+        assert_eq!(rig.after(&format!("tap {wanted}")).await.touches(1).last(), Some(&wanted));
     }
 }
 
@@ -90,8 +88,7 @@ async fn a_ticking_label_does_not_keep_a_search_going() {
 async fn the_carousel_that_holds_the_target_is_scrolled() {
     let cards = link("Card").with("cards", 15).with("heights", [120]);
     let rig = Rig::with_page([items(2), cards, text("Row").with("repeat", 30)]).await;
-    rig.ok("scroll right --to Card 12; tap Card 12").await;
-    assert_eq!(rig.touches(1), ["Card 12"]);
+    assert_eq!(rig.after("scroll right --to Card 12; tap Card 12").await.touches(1), ["Card 12"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -17,8 +17,7 @@ async fn assert_the_rest_is_untouched(rig: &Rig) {
     listing.has("Button\t1\t").has("Button\ton\t").has("\tPassword\t");
     let before = rig.touches(1).len();
     rig.ok("set Remember on; assert Remember --value on").await.has("is already on");
-    rig.ok("tap 1 --label").await;
-    assert_eq!(rig.touches(1)[before..], ["1"]);
+    assert_eq!(rig.after("tap 1 --label").await.touches(1)[before..], ["1"]);
 }
 
 #[tokio::test(start_paused = true)]

@@ -46,8 +46,7 @@ async fn a_field_that_takes_quick_keys_gets_them_once() {
 #[tokio::test(start_paused = true)]
 async fn typing_at_the_caret_is_repaired_without_losing_what_was_there() {
     let rig = Rig::with_page([field("Note").with("value", "Dear ").with("loses_keys", 30)]).await;
-    rig.ok("tap Note; type Nobel.laureate+101").await;
-    assert!(rig.count("key_lost") > 0);
+    assert!(rig.after("tap Note; type Nobel.laureate+101").await.count("key_lost") > 0);
     assert_eq!(rig.text_of("Note"), "Dear Nobel.laureate+101");
 }
 
@@ -76,8 +75,7 @@ async fn a_code_that_shows_only_in_a_label_is_verified_there() {
         let rig = Rig::with_page([code.with("loses_keys", loses_keys).with("deaf_ms", 300)]).await;
         rig.ok("fill #code 482913").await.lacks("not verified");
         assert_eq!(rig.text_of("code"), "482913");
-        rig.ok("fill #code 1204; type 77").await;
-        assert_eq!(rig.text_of("code"), "120477");
+        assert_eq!(rig.after("fill #code 1204; type 77").await.text_of("code"), "120477");
     }
 }
 
@@ -135,11 +133,9 @@ async fn a_code_in_boxes_is_filled_again_and_cleared() {
     let rig = Rig::with_page([field("Code").with("boxes", 6)]).await;
     for code in ["4829", "482913", "120477"] {
         rig.see().await;
-        rig.ok(&format!("fill 1 {code}")).await;
-        assert_eq!(rig.text_of("Code"), code);
+        assert_eq!(rig.after(&format!("fill 1 {code}")).await.text_of("Code"), code);
     }
-    rig.ok("clear 1").await;
-    assert_eq!(rig.text_of("Code"), "");
+    assert_eq!(rig.after("clear 1").await.text_of("Code"), "");
 }
 
 #[tokio::test(start_paused = true)]

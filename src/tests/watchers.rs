@@ -58,8 +58,7 @@ async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure()
 async fn a_step_that_is_stopped_is_no_longer_being_done() {
     let rig = Rig::one(json!({})).await;
     let waiting = rig.spawn(WAITING);
-    sleep(Duration::from_secs(7)).await;
-    assert_eq!(rig.status().await.doing.unwrap().elapsed.as_secs(), 7);
+    assert_eq!(rig.after_ms(7000).await.status().await.doing.unwrap().elapsed.as_secs(), 7);
     rig.ask(Command::Stop).await;
     waiting.await.unwrap();
     assert!(rig.status().await.doing.is_none());
@@ -173,7 +172,7 @@ async fn text_that_turns_out_to_be_a_secret_is_masked_in_what_was_recorded_befor
     rig.ok("fill Hint swordfish99").await;
     everything(&rig).await.has("swordfish99");
     let typing = rig.spawn("fill Password swordfish99");
-    rig.await_status(|it| it.doing.is_some()).await;
+    wait_until(async || rig.status().await.doing.is_some()).await;
     assert_eq!(rig.status().await.doing.unwrap().step, "fill Password …");
     typing.await.unwrap();
     everything(&rig).await.has("children").lacks("swordfish");
