@@ -9,7 +9,7 @@ use super::apps::{self, LARGE_REQUEST, LOOKALIKES, LivingApp, RESEND, SMALL_REQU
 use super::oracle::{self, Intent, Meaning, Trial, labels};
 use super::tally::{Tally, Verdict};
 use crate::supervisor::Work;
-use crate::tests::rig::{DEMO, FAST_DEMO, Rig, as_json};
+use crate::tests::rig::{DEMO, FAST_DEMO, Ios, Rig, as_json};
 
 const REQUESTS: usize = 36;
 const SHIFT: u64 = 225;
@@ -32,7 +32,7 @@ pub async fn use_app(seed: u64) -> Tally {
     let mut app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
     app.profile["ignores_fast"] = seed.is_multiple_of(12).into();
     let log_filter = std::env::var("SIMFAST_LOG").unwrap_or("off".into());
-    let mut rig = Rig::new(&log_filter, 1, app.profile.clone()).await;
+    let mut rig = Rig::new(&log_filter, &[Ios], app.profile.clone()).await;
     rig.secret = "hunter22".into();
     if random.u8(..3) == 0 {
         rig.with_phone(1, |phone, now| phone.key_down(SHIFT, now));
@@ -226,7 +226,7 @@ impl Agent {
     }
 
     async fn replay(&mut self) {
-        let (history, fresh) = (self.rig.history().await, Rig::one(self.app.profile.clone()).await);
+        let (history, fresh) = (self.rig.history().await, Ios.one(self.app.profile.clone()).await);
         let answer = as_json(&fresh.run(&history).await);
         if !oracle::is_faithful_replay(&history, &answer, &self.rig.record(1), &fresh.record(1)) {
             let story = format!("{}\n{history}", answer["error"]);

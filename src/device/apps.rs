@@ -2,6 +2,7 @@
 
 use strum::{Display, EnumString, VariantArray};
 
+use super::conventions::unsupported;
 use crate::common::prelude::*;
 
 /// None of these needs the screen. Success means that the system took the request.
@@ -10,20 +11,30 @@ pub trait AppControl: Send + Sync {
     /// Gives the app's process id, even if it dies at once.
     async fn launch(&self, options: &LaunchOptions) -> Result<u32>;
 
-    async fn open(&self, url: &str) -> Result<()>;
+    async fn open(&self, _url: &str) -> Result<()> {
+        unsupported("opening a link")
+    }
 
     /// Gives the app's identifier.
-    async fn install(&self, app: &Path) -> Result<String>;
+    async fn install(&self, _app: &Path) -> Result<String> {
+        unsupported("installing")
+    }
 
-    async fn uninstall(&self, app_id: &str) -> Result<()>;
+    async fn uninstall(&self, _app_id: &str) -> Result<()> {
+        unsupported("uninstalling")
+    }
 
     /// Leaves the app as a first install would, with no data and no permissions.
-    async fn reinstall(&self, app_id: &str) -> Result<()>;
+    async fn reinstall(&self, _app_id: &str) -> Result<()> {
+        unsupported("reinstalling")
+    }
 
     /// Says whether the app was running.
     async fn terminate(&self, app_id: &str) -> Result<bool>;
 
-    async fn permit(&self, change: Permit, service: &str, app_id: &str) -> Result<()>;
+    async fn permit(&self, _change: Permit, _service: &str, _app_id: &str) -> Result<()> {
+        unsupported("changing a permission")
+    }
 
     /// The user's own apps come first.
     async fn list(&self) -> Result<Vec<App>>;
@@ -32,9 +43,13 @@ pub trait AppControl: Send + Sync {
     async fn running(&self) -> Result<BTreeMap<u32, String>>;
 
     /// What a process has logged since `start`, oldest first.
-    async fn log(&self, pid: u32, start: SystemTime) -> Result<Vec<LogEntry>>;
+    async fn log(&self, _pid: u32, _start: SystemTime) -> Result<Vec<LogEntry>> {
+        Ok(Vec::new())
+    }
 
-    fn crash_report(&self, pid: u32, since: SystemTime) -> Option<CrashReport>;
+    fn crash_report(&self, _pid: u32, _since: SystemTime) -> Option<CrashReport> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

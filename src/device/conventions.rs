@@ -41,3 +41,8 @@ pub enum Trouble {
     /// No device of the wanted model and version can be created.
     NoSuchDeviceType,
 }
+
+/// The answer of each optional method that a platform has left out.
+pub fn unsupported<T>(what: &str) -> Result<T> {
+    bail!(Unsupported, "{what} is not supported on this platform")
+}

@@ -1,7 +1,7 @@
 //! A kind of simulator: finding them, turning them on and off, and opening one for use.
 
 use super::apps::AppControl;
-use super::conventions::Conventions;
+use super::conventions::{Conventions, unsupported};
 use super::screen_and_input::{Device, Mask};
 use crate::common::prelude::*;
 
@@ -18,18 +18,28 @@ pub trait Platform: Send + Sync {
     async fn shut_down(&self, udid: &str) -> Result<()>;
 
     /// Every kind of simulator that can be created, the most usual first.
-    async fn device_types(&self) -> Result<Vec<DeviceType>>;
+    async fn device_types(&self) -> Result<Vec<DeviceType>> {
+        Ok(Vec::new())
+    }
 
     /// Gives the new simulator's UDID.
-    async fn create(&self, name: &str, device_type: &DeviceType) -> Result<String>;
+    async fn create(&self, _name: &str, _device_type: &DeviceType) -> Result<String> {
+        unsupported("creating a device")
+    }
 
     /// The simulator must be shut down.
-    async fn erase(&self, udid: &str) -> Result<()>;
+    async fn erase(&self, _udid: &str) -> Result<()> {
+        unsupported("erasing a device")
+    }
 
-    async fn delete(&self, udid: &str) -> Result<()>;
+    async fn delete(&self, _udid: &str) -> Result<()> {
+        unsupported("deleting a device")
+    }
 
     /// Turns off what gets in the way of typing, on a simulator that is booted.
-    async fn prepare_for_automation(&self, udid: &str) -> Result<()>;
+    async fn prepare_for_automation(&self, _udid: &str) -> Result<()> {
+        Ok(())
+    }
 
     /// Starts nothing until the device is used. `booted` is when it came up, if that was seen.
     ///
@@ -42,10 +52,14 @@ pub trait Platform: Send + Sync {
     fn tool_paths(&self) -> ToolPaths;
 
     /// What each tool that is installed says of itself, by the tool's name.
-    async fn tool_versions(&self) -> Vec<(String, String)>;
+    async fn tool_versions(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
 
     /// Masks what [`Device::last_raw_read`] gave. It fails if that cannot be done for certain.
-    fn masked_raw_read(&self, raw: String, mask: &dyn Mask) -> Result<String>;
+    fn masked_raw_read(&self, _raw: String, _mask: &dyn Mask) -> Result<String> {
+        unsupported("a raw read")
+    }
 
     /// Removes what a supervisor that was killed left in the runtime folder.
     fn remove_stale_files(&self) {}

@@ -4,7 +4,7 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use super::apps::AppControl;
-use super::conventions::Conventions;
+use super::conventions::{Conventions, unsupported};
 use super::input::Input;
 use super::state::StateControl;
 use crate::common::prelude::*;
@@ -13,8 +13,7 @@ use crate::screen::{Node, Point, Rect, Tree};
 /// A finger that is down for this long is still far from a long press.
 pub const LONGEST_LOOK: Duration = Duration::from_millis(250);
 
-/// Every call has a deadline. Reads may be repeated inside a call; input never is. The methods
-/// that have a body are optional.
+/// Every call has a deadline. Reads may be repeated inside a call; input never is.
 #[async_trait]
 pub trait Device: Send {
     fn conventions(&self) -> &'static Conventions;
@@ -39,10 +38,14 @@ pub trait Device: Send {
     }
 
     /// The screen in the reader's own format.
-    async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String>;
+    async fn read_raw(&mut self, _mask: &dyn Mask) -> Result<String> {
+        unsupported("a raw read")
+    }
 
     /// The last read of the whole screen as it came, even if it made no sense. Nothing in it is masked.
-    fn last_raw_read(&self) -> Option<Arc<str>>;
+    fn last_raw_read(&self) -> Option<Arc<str>> {
+        None
+    }
 
     /// Success means only that the device took the input. Any failure but `OutcomeUnknown` means
     /// that nothing was sent, which is so if the back end is no longer `checked_on`.
@@ -70,7 +73,9 @@ pub trait Device: Send {
     }
 
     /// Tries the next remedy for a screen that stays empty, and says how long it may take.
-    async fn recover(&mut self) -> Result<Duration>;
+    async fn recover(&mut self) -> Result<Duration> {
+        bail!(Unreadable, "the screen shows nothing")
+    }
 
     /// An upright PNG.
     async fn screenshot(&mut self) -> Result<Vec<u8>>;
@@ -105,7 +110,7 @@ pub trait Camera: Send + Sync {
     async fn take(&self, longest_side: Option<u32>) -> Result<Vec<u8>>;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Abilities {
     /// The back end's name, as answers give it.
     pub backend: &'static str,

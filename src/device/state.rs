@@ -1,25 +1,40 @@
 //! One simulator's own state, and what can be made to happen to it.
 
+use super::conventions::unsupported;
 use crate::common::prelude::*;
 
 /// None of these needs the screen. Success means that the system took the request.
 #[async_trait]
 pub trait StateControl: Send + Sync {
     /// `None` if the system cannot say.
-    async fn read(&self, setting: Setting) -> Result<Option<String>>;
+    async fn read(&self, _setting: Setting) -> Result<Option<String>> {
+        Ok(None)
+    }
 
-    async fn write(&self, setting: Setting, value: &str) -> Result<()>;
+    async fn write(&self, _setting: Setting, _value: &str) -> Result<()> {
+        unsupported("changing a setting")
+    }
 
-    async fn simulate(&self, stimulus: Stimulus) -> Result<()>;
+    async fn simulate(&self, _stimulus: Stimulus) -> Result<()> {
+        unsupported("simulating an event")
+    }
 
-    async fn push(&self, app_id: &str, payload: &str) -> Result<()>;
+    async fn push(&self, _app_id: &str, _payload: &str) -> Result<()> {
+        unsupported("a push notification")
+    }
 
-    async fn add_media(&self, files: &[&Path]) -> Result<()>;
+    async fn add_media(&self, _files: &[&Path]) -> Result<()> {
+        unsupported("adding media")
+    }
 
-    async fn reset_keychain(&self) -> Result<()>;
+    async fn reset_keychain(&self) -> Result<()> {
+        unsupported("resetting the keychain")
+    }
 
     /// Records into [`StateControl::video_file`], for `longest` at most.
-    async fn start_recording(&self, longest: Duration) -> Result<Box<dyn Recorder>>;
+    async fn start_recording(&self, _longest: Duration) -> Result<Box<dyn Recorder>> {
+        unsupported("recording")
+    }
 
     fn video_file(&self) -> PathBuf;
 

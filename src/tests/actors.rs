@@ -5,7 +5,7 @@ use super::rig::*;
 #[tokio::test(start_paused = true)]
 async fn a_panic_in_mid_gesture_resends_nothing_lifts_the_finger_and_keeps_the_queue() {
     // This generation does not lift a finger by itself when its stream ends.
-    let rig = Rig::new("info", 2, json!({"generation": "C"})).await.after(SETTINGS).await;
+    let rig = Rig::new("info", &[Ios; 2], json!({"generation": "C"})).await.after(SETTINGS).await;
     let other = rig.on(2).after(SETTINGS).await;
     rig.set(1, json!({"panic_on_hid": true}));
     let doomed = rig.spawn("tap Settings --type Heading; button home");
@@ -20,7 +20,7 @@ async fn a_panic_in_mid_gesture_resends_nothing_lifts_the_finger_and_keeps_the_q
 
 #[tokio::test(start_paused = true)]
 async fn after_a_panic_in_mid_key_the_actor_warms_up_and_lifts_shift_unasked() {
-    let rig = Rig::with_app(json!({"generation": "C"})).await.after("tap Form; tap Name").await;
+    let rig = Ios.with_app(json!({"generation": "C"})).await.after("tap Form; tap Name").await;
     rig.set(1, json!({"panic_on_hid": true}));
     rig.fails(OutcomeUnknown, "type A").await;
     wait_until(async || rig.status().await.state == SimulatorState::Ready).await;
@@ -30,7 +30,7 @@ async fn after_a_panic_in_mid_key_the_actor_warms_up_and_lifts_shift_unasked() {
 
 #[tokio::test(start_paused = true)]
 async fn the_idle_timer_runs_from_the_last_request() {
-    let mut rig = Rig::one(json!({})).await;
+    let mut rig = Ios.one(json!({})).await;
     rig.settings.idle = Duration::from_secs(60);
     for _ in 0..3 {
         rig.work(Work::Warm).await.body.unwrap();
@@ -44,7 +44,7 @@ async fn the_idle_timer_runs_from_the_last_request() {
 
 #[tokio::test(start_paused = true)]
 async fn stop_cancels_the_job_in_hand_and_the_next_is_served() {
-    let rig = Rig::one(json!({})).await;
+    let rig = Ios.one(json!({})).await;
     let (long, next) = (rig.spawn(&format!("{SETTINGS}; wait 600000")), rig.spawn("tap General"));
     assert_eq!(rig.after_ms(10_000).await.status().await.queued, 1);
     rig.ask(Command::Stop).await.body.unwrap();
@@ -56,7 +56,7 @@ async fn stop_cancels_the_job_in_hand_and_the_next_is_served() {
 #[tokio::test(start_paused = true)]
 async fn a_caller_that_goes_away_stops_repeated_taps_and_long_text() {
     // This generation can enter long text only as keys.
-    let rig = Rig::with_app(json!({"generation": "A"})).await.after("tap Form; tap Name").await;
+    let rig = Ios.with_app(json!({"generation": "A"})).await.after("tap Form; tap Name").await;
     let long_text = format!("type {}", "a".repeat(85));
     for (step, event, most) in [(&*long_text, "key", 25), ("tap Name --count 100", "touch", 6)] {
         let (before, request) = (rig.count(event), rig.spawn(step));

@@ -7,9 +7,9 @@ async fn brief(rig: &Rig, step: &str) -> String {
 }
 
 /// A list whose first row goes when "Tidy" is tapped.
-async fn list() -> Rig {
+async fn list(on: TestPlatform) -> Rig {
     let others = ["Keep", "Erase", "Share", "Print", "Rename"].map(dead_button);
-    Rig::one(demo([&[button("Tidy", "remove")], &others[..]].concat())).await
+    on.one(demo([&[button("Tidy", "remove")], &others[..]].concat())).await
 }
 
 fn slow_app() -> Value {
@@ -27,7 +27,7 @@ fn slow_app() -> Value {
 
 #[tokio::test(start_paused = true)]
 async fn a_watchers_listing_changes_neither_an_agents_indexes_nor_its_baseline() {
-    let rig = list().await;
+    let rig = list(Ios).await;
     let (ada, watcher) = (rig.as_agent("ada"), rig.as_agent("watcher"));
     ada.ok(DEMO).await.has("2\tButton\tKeep");
     ada.ok("tap Tidy --no-see").await;
@@ -43,9 +43,10 @@ async fn a_watchers_listing_changes_neither_an_agents_indexes_nor_its_baseline()
     brief(&rig, "assert General").await.lacks("as before");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_agent_whose_listing_was_dropped_does_not_get_anothers() {
-    let ada = list().await.as_agent("ada").after(&format!("{DEMO}; wait 1")).await;
+async fn an_agent_whose_listing_was_dropped_does_not_get_anothers(on: TestPlatform) {
+    let ada = list(on).await.as_agent("ada").after(&format!("{DEMO}; wait 1")).await;
     ada.ok("tap Tidy --no-see").await;
     for number in 0..64 {
         ada.as_agent(&format!("watcher {number}")).see().await;
@@ -54,18 +55,20 @@ async fn an_agent_whose_listing_was_dropped_does_not_get_anothers() {
     assert_eq!(ada.touches(1), ["Tidy"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_agent_hears_of_a_death_that_a_watcher_saw_first() {
-    let rig = Rig::with_page([button("Go", json!({"crash_after": 9000}))]).await;
+async fn an_agent_hears_of_a_death_that_a_watcher_saw_first(on: TestPlatform) {
+    let rig = on.with_page([button("Go", json!({"crash_after": 9000}))]).await;
     rig.ok("tap Go").await;
     rig.after_ms(10_000).await.as_agent("watcher").see().await.has("APP DIED");
     rig.see().await.has("APP DIED");
     rig.see().await.lacks("APP DIED");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_new_claim_starts_a_new_history() {
-    let rig = Rig::one(json!({})).await.after(&format!("{SETTINGS}; tap Camera")).await;
+async fn a_new_claim_starts_a_new_history(on: TestPlatform) {
+    let rig = on.one(json!({})).await.after(&format!("{SETTINGS}; tap Camera")).await;
     rig.ask(Command::Claim(terms("grace"))).await.body.unwrap();
     assert_eq!(rig.history().await, "");
     rig.ok(&format!("back; {DEMO}; tap Form")).await;
@@ -81,9 +84,10 @@ async fn a_new_claim_starts_a_new_history() {
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line() {
-    let rig = Rig::one(json!({})).await;
+async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line(on: TestPlatform) {
+    let rig = on.one(json!({})).await;
     rig.ask(Command::Claim(terms("first"))).await.body.unwrap();
     let (mut waiting, wait) = (Vec::new(), Duration::from_secs(60));
     for holder in ["second", "leaves", "third", "too late"] {
@@ -101,8 +105,9 @@ async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line() {
     printed(&waiting.remove(2).await.unwrap()).has("after a wait of 60 s");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_wait_that_thinking_hid_is_written() {
+async fn a_wait_that_thinking_hid_is_written(on: TestPlatform) {
     for (first, second, wait) in [
         ("tap Continue", "tap Pay", "wait --for Pay"),
         ("tap Continue", "tap Continue", "wait --for Next"),
@@ -110,20 +115,21 @@ async fn a_wait_that_thinking_hid_is_written() {
         ("tap Check", "tap Send", "assert Send --enabled"),
         ("tap Upload", "assert Uploading --gone", "wait --gone Uploading"),
     ] {
-        let rig = Rig::with_app(slow_app()).await.after(first).await.after_ms(13_000).await;
+        let rig = on.with_app(slow_app()).await.after(first).await.after_ms(13_000).await;
         rig.see().await;
         rig.ok(second).await;
         let history = rig.history().await;
         assert_eq!(history, format!("{DEMO}\n{first}\n{wait} --timeout 21000\n{second}"));
 
-        let replay = Rig::one(slow_app()).await.after(&history).await;
+        let replay = on.one(slow_app()).await.after(&history).await;
         let touches = |rig: &Rig| (rig.each("touch", "page"), rig.each("touch", "label"));
         assert_eq!(touches(&replay), touches(&rig), "{history}");
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_clock_needs_no_wait_and_an_assertion_gets_its_whole_label() {
-    let rig = Rig::with_app(slow_app()).await.after_ms(5000).await.after("assert signed in").await;
+async fn a_clock_needs_no_wait_and_an_assertion_gets_its_whole_label(on: TestPlatform) {
+    let rig = on.with_app(slow_app()).await.after_ms(5000).await.after("assert signed in").await;
     assert_eq!(rig.history().await, format!("{DEMO}\nassert \"Signed in as Ada\""));
 }

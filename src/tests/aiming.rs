@@ -10,7 +10,7 @@ fn list_that_reorders(ms: u64) -> [Value; 4] {
 
 /// Checks that a tap by index, this long after the page was listed, is refused and touches nothing.
 async fn assert_is_stale(rows: &[Value], seconds: u64, tap: &str) {
-    let rig = Rig::with_page(rows).await.after_ms(seconds * 1000).await;
+    let rig = Ios.with_page(rows).await.after_ms(seconds * 1000).await;
     rig.fails(StaleIndex, tap).await;
     assert_eq!(rig.count("touch"), 0, "{rows:?}");
 }
@@ -21,18 +21,19 @@ fn ticking_row(label: &str, button: &str) -> Value {
 }
 
 async fn through_axe(rows: impl Serialize) -> Rig {
-    Rig::one(demo(rows)).await.with_axe(true).after(DEMO).await
+    Ios.one(demo(rows)).await.with_axe(true).after(DEMO).await
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_index_follows_its_row() {
-    let rig = Rig::with_page(list_that_reorders(2000)).await.after_ms(3000).await;
+async fn an_index_follows_its_row(on: TestPlatform) {
+    let rig = on.with_page(list_that_reorders(2000)).await.after_ms(3000).await;
     assert_eq!(rig.after("tap 3").await.each("touch", "row"), ["Milk"]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn one_slow_read_is_not_aimed_by() {
-    let rig = Rig::with_page(list_that_reorders(700)).await;
+    let rig = Ios.with_page(list_that_reorders(700)).await;
     rig.set(1, json!({"slow_read_one_in": 1}));
     let tap = rig.spawn("tap 3");
     sleep(Duration::from_millis(100)).await;
@@ -50,25 +51,27 @@ async fn a_card_that_says_something_else_is_another_card() {
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn what_ticks_makes_no_index_stale() {
+async fn what_ticks_makes_no_index_stale(on: TestPlatform) {
     let [milk, rent] = ["Milk, {} s ago", "Rent, {} s ago"].map(|it| ticking_row(it, "Delete"));
     let rows = [milk, rent, dead_button("Resend in {} s").with("ticks", 1000)];
     let go = button("Go", json!({"open": "Ends in {}"}));
     let profile = demo([go]).with("screens/pages/Ends in {}", rows);
     for (step, row) in [("tap 5", "Rent, {} s ago"), ("tap 6", "Resend in {} s")] {
-        let rig = Rig::with_app(profile.clone()).await.after("tap Go").await.after_ms(4300).await;
+        let rig = on.with_app(profile.clone()).await.after("tap Go").await.after_ms(4300).await;
         assert_eq!(rig.after(step).await.each("touch", "row"), ["Go", row]);
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_page_whose_title_has_another_number_is_another_page() {
+async fn a_page_whose_title_has_another_number_is_another_page(on: TestPlatform) {
     let page = |next: Value| [timer("Today", 2000, next), link("Cancel order")];
     let profile = demo([link("Order 1")])
         .with("screens/pages/Order 1", page(json!({"open": "Order 2"})))
         .with("screens/pages/Order 2", page(json!("nothing")));
-    let rig = Rig::with_app(profile).await.after("tap Order 1").await.after_ms(3000).await;
+    let rig = on.with_app(profile).await.after("tap Order 1").await.after_ms(3000).await;
     rig.fails(StaleIndex, "tap 3").await;
     assert_eq!(rig.each("touch", "row"), ["Order 1"]);
 }
@@ -88,7 +91,7 @@ async fn only_the_number_that_ticks_may_differ() {
     let change = timer("Today", 2000, replace(&label(11), order(22)));
     assert_is_stale(&[change, order(11)], 4, "tap 3").await;
 
-    let rig = Rig::with_page([order(11), order(22)]).await.after_ms(4000).await;
+    let rig = Ios.with_page([order(11), order(22)]).await.after_ms(4000).await;
     assert_eq!(rig.after("tap 4").await.each("touch", "row"), [label(22)]);
 }
 
@@ -96,7 +99,7 @@ async fn only_the_number_that_ticks_may_differ() {
 async fn rows_that_reorder_just_before_the_touch_cost_a_cancelled_touch_and_no_wrong_one() {
     let mut cancelled = 0;
     for ms in (200..400).step_by(15) {
-        let rig = Rig::with_page(list_that_reorders(ms)).await.after("tap 3").await;
+        let rig = Ios.with_page(list_that_reorders(ms)).await.after("tap 3").await;
         assert_eq!(rig.each("touch", "row"), ["Milk"], "{ms}");
         for drag in rig.events(1, "drag") {
             assert_eq!(drag["from"][0], drag["to"][0], "the finger slid across the row");
@@ -112,7 +115,7 @@ async fn a_touch_that_an_animation_swallowed_is_no_success() {
     for ms in (100..400).step_by(15) {
         let news = timer("Today", ms, replace("Placeholder", text("Sold out")));
         let rows = [button("Save", json!({"say": "Saved"})), text("Placeholder"), news];
-        let rig = Rig::with_page(rows).await;
+        let rig = Ios.with_page(rows).await;
         let code = code_of(&rig.run("tap Save").await);
         let is_lost = rig.touches(1) == ["ignored"];
         assert_eq!(code, is_lost.then_some(NotVerified), "{ms}");
@@ -126,7 +129,7 @@ async fn what_opens_over_the_element_as_the_finger_comes_down_cancels_nothing() 
     for style in ["menu", "view"] {
         let sort = dead_button("Sort").with("on_touch_down/present", "layer");
         let menu = layer(style, [0, 110, 402, 104], [link("By name")]);
-        let rig = Rig::with_app(demo_with_layer([sort], menu)).await;
+        let rig = Ios.with_app(demo_with_layer([sort], menu)).await;
         rig.ok("tap Sort").await.has("By name");
         assert_eq!((rig.count("down"), rig.count("drag")), (1, 0), "{style}");
     }
@@ -134,7 +137,7 @@ async fn what_opens_over_the_element_as_the_finger_comes_down_cancels_nothing() 
 
 #[tokio::test(start_paused = true)]
 async fn a_slow_read_under_the_finger_neither_fails_the_tap_nor_makes_it_a_long_press() {
-    let rig = Rig::with_page([link("Next")]).await;
+    let rig = Ios.with_page([link("Next")]).await;
     let tap = rig.spawn("tap Next");
     wait_until(async || rig.count("down") >= 1).await;
     rig.set(1, json!({"slow_read_one_in": 1}));
@@ -143,10 +146,11 @@ async fn a_slow_read_under_the_finger_neither_fails_the_tap_nor_makes_it_a_long_
     assert!(rig.each("touch", "held_ms")[0].as_u64().unwrap() < 300);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn however_many_reads_are_slow_no_touch_is_aimed_by_an_old_one() {
+async fn however_many_reads_are_slow_no_touch_is_aimed_by_an_old_one(on: TestPlatform) {
     for ms in (1000..12_000).step_by(1000) {
-        let rig = Rig::with_page(list_that_reorders(ms)).await;
+        let rig = on.with_page(list_that_reorders(ms)).await;
         rig.set(1, json!({"point_ms": 1500}));
         assert_eq!(rig.after("tap 3").await.each("touch", "row"), ["Milk"], "{ms}");
     }

@@ -5,7 +5,7 @@ use super::rig::*;
 /// Leaves the app on a page that is too deep to read.
 async fn stranded() -> (Rig, String) {
     let deep = [text("Bottom").with("depth", 200)];
-    let rig = Rig::with_app(demo([link("Deep")]).with("screens/pages/Deep", deep)).await;
+    let rig = Ios.with_app(demo([link("Deep")]).with("screens/pages/Deep", deep)).await;
     (rig.clone(), rig.fails(Limit, "tap Deep").await)
 }
 
@@ -19,7 +19,7 @@ fn on_a_large_stack(test: impl Future<Output = ()> + Send + 'static) {
 #[tokio::test(start_paused = true)]
 async fn nothing_is_sent_through_a_back_end_that_did_not_check_the_point() {
     for axe_stands_in in [false, true] {
-        let rig = Rig::one(json!({"generation": "C"})).await.with_axe(false);
+        let rig = Ios.one(json!({"generation": "C"})).await.with_axe(false);
         rig.ok(&format!("{SETTINGS}; rotate landscape-left; tap Settings --type Heading")).await;
         rig.set(1, json!({"exit_after_point_read": true, "crash_on_start": axe_stands_in}));
         rig.fails(Device, "tap Settings --type Heading").await.has("was not sent");
@@ -30,11 +30,11 @@ async fn nothing_is_sent_through_a_back_end_that_did_not_check_the_point() {
 
 #[tokio::test(start_paused = true)]
 async fn a_probe_that_failed_is_made_again() {
-    let current = Rig::one(json!({"fails_probes": true})).await.after(SETTINGS).await;
+    let current = Ios.one(json!({"fails_probes": true})).await.after(SETTINGS).await;
     current.set(1, json!({"fails_probes": false}));
     current.ok("rotate landscape-left; scroll down").await.has("scroll down: moved");
 
-    let oldest = Rig::one(json!({"fails_probes": true, "generation": "A"})).await;
+    let oldest = Ios.one(json!({"fails_probes": true, "generation": "A"})).await;
     oldest.ok(&format!("{DEMO}; tap Form")).await;
     oldest.set(1, json!({"fails_probes": false}));
     oldest.ok("tap Newsletter").await.has("off → on");
@@ -44,7 +44,7 @@ async fn a_probe_that_failed_is_made_again() {
 #[tokio::test(start_paused = true)]
 async fn an_alert_hides_its_page_under_either_set_of_type_names() {
     for true_type_names in [false, true] {
-        let rig = Rig::with_app(json!({"true_type_names": true_type_names})).await;
+        let rig = Ios.with_app(json!({"true_type_names": true_type_names})).await;
         rig.ok("tap Show Alert").await.has("[Demo] 3 elements · alert").lacks("Form");
         rig.ok("alert dismiss; tap Ask Location").await.has("[SpringBoard] 4 elements · alert");
     }
@@ -52,7 +52,7 @@ async fn an_alert_hides_its_page_under_either_set_of_type_names() {
 
 #[tokio::test(start_paused = true)]
 async fn a_hung_companion_meets_its_deadline_and_is_replaced() {
-    let rig = Rig::new("info", 2, json!({})).await;
+    let rig = Rig::new("info", &[Ios; 2], json!({})).await;
     // The first gesture is allowed far longer than the rest.
     let warm_up = format!("{SETTINGS}; tap General; wait 1000");
     let (reader, toucher) = (rig.on(1).after(&warm_up).await, rig.on(2).after(&warm_up).await);
@@ -73,7 +73,7 @@ async fn a_hung_companion_meets_its_deadline_and_is_replaced() {
 
 #[tokio::test(start_paused = true)]
 async fn a_hung_simctl_meets_its_deadline_and_discovery_recovers() {
-    let rig = Rig::one(json!({})).await;
+    let rig = Ios.one(json!({})).await;
     rig.work(Work::Warm).await.body.unwrap();
     let error = async || body!(Fleet, rig.ask(Command::Ps).await).supervisor.discovery_error;
     rig.set(1, json!({"hang_simctl": true}));
@@ -119,7 +119,7 @@ fn a_failed_read_never_lists_the_page_before_it() {
 
 #[tokio::test(start_paused = true)]
 async fn a_step_that_reads_nothing_does_not_list_an_old_screen() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.with_phone(1, |phone, now| phone.open_url("demo://form", now));
     rig.after_ms(5000).await.ok("uninstall com.example.absent").await.has("\tHeading\tForm\t");
 }
@@ -129,7 +129,7 @@ async fn an_empty_screen_is_cured_or_else_explained_without_endless_cures() {
     // A new companion does not help a wedged simulator, so none is started.
     let faults = [("wedged", 1), ("zero_root", 2)];
     for ((fault, companions), incurable) in iproduct!(faults, [false, true]) {
-        let rig = Rig::one(json!({fault: true, "incurable": incurable})).await;
+        let rig = Ios.one(json!({fault: true, "incurable": incurable})).await;
         for _ in 0..2 {
             let reply = rig.work(Work::See).await;
             assert_eq!(code_of(&reply), incurable.then_some(Unreadable), "{fault}");
@@ -147,7 +147,7 @@ async fn a_write_is_repeated_only_if_idb_says_that_it_wrote_nothing() {
         (json!(["safe_after_reread", "outcome_unknown"]), true, Some(OutcomeUnknown), 1),
         (json!(null), true, Some(OutcomeUnknown), 1),
     ] {
-        let rig = Rig::with_app(json!({})).await.after("tap Form").await;
+        let rig = Ios.with_app(json!({})).await.after("tap Form").await;
         let error = json!({"message": "The write failed", "verdict": verdict, "lands": lands});
         rig.set(1, json!({"action_error": error}));
         let reply = rig.run("set Volume 30%").await;
@@ -163,7 +163,7 @@ async fn a_read_is_repeated_on_a_verdict_or_a_known_text() {
         ("SpringBoard restarted", json!(["unsafe", "will_not_change"]), Some(Device)),
         ("Something new", json!(null), Some(Device)),
     ] {
-        let rig = Rig::with_app(json!({})).await;
+        let rig = Ios.with_app(json!({})).await;
         rig.set(1, json!({"read_error": {"message": message, "verdict": verdict}}));
         assert_eq!(code_of(&rig.work(Work::See).await), code, "{message} {verdict}");
     }
@@ -171,7 +171,7 @@ async fn a_read_is_repeated_on_a_verdict_or_a_known_text() {
 
 #[tokio::test(start_paused = true)]
 async fn a_hung_app_keeps_its_companion_and_can_be_ended() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.set(1, json!({"app_hangs": true}));
     rig.see().await.has("the app is hung");
     let ending = rig.spawn("terminate dev.simfast.demo");
@@ -184,7 +184,7 @@ async fn a_hung_app_keeps_its_companion_and_can_be_ended() {
 
 #[tokio::test(start_paused = true)]
 async fn a_quick_reboot_ends_a_claim_under_xcode_27() {
-    let rig = Rig::one(json!({"is_xcode_27": true})).await;
+    let rig = Ios.one(json!({"is_xcode_27": true})).await;
     rig.ask(Command::Claim(terms("ada"))).await.body.unwrap();
     assert_eq!(rig.after_ms(10_000).await.status().await.holder.as_deref(), Some("ada"));
     rig.reboot_at_once(1);
@@ -193,7 +193,7 @@ async fn a_quick_reboot_ends_a_claim_under_xcode_27() {
 
 #[tokio::test(start_paused = true)]
 async fn the_first_crash_report_is_pending_and_comes_with_a_later_answer() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.fails(AppCrashed, "tap Crash").await.has("its report is pending");
     rig.ok(DEMO).await.lacks("CRASH");
     sleep(Duration::from_secs(25)).await;
@@ -205,12 +205,12 @@ async fn the_first_crash_report_is_pending_and_comes_with_a_later_answer() {
 
 #[tokio::test(start_paused = true)]
 async fn an_unhandled_url_is_said_to_be_one() {
-    Rig::one(json!({})).await.fails(App, "open absent://x").await.has("no installed app");
+    Ios.one(json!({})).await.fails(App, "open absent://x").await.has("no installed app");
 }
 
 #[tokio::test(start_paused = true)]
 async fn watches_tvs_hidden_apps_and_activity_events_are_left_out() {
-    let rig = Rig::new("info", 3, json!({})).await;
+    let rig = Rig::new("info", &[Ios; 3], json!({})).await;
     rig.set(2, json!({"runtime": "watchOS-26-0"}));
     rig.set(3, json!({"runtime": "tvOS-26-0"}));
     sleep(Duration::from_secs(10)).await;
@@ -224,7 +224,7 @@ async fn watches_tvs_hidden_apps_and_activity_events_are_left_out() {
 #[tokio::test(start_paused = true)]
 async fn a_splash_is_not_the_first_screen() {
     for label in [json!(null), json!("Logo")] {
-        let rig = Rig::one(json!({"splash_label": label, "launch_ms": 3500})).await;
+        let rig = Ios.one(json!({"splash_label": label, "launch_ms": 3500})).await;
         rig.ok(DEMO).await.has("\tSign In\t");
         rig.ok("button home; tap Settings").await.has("\tGeneral\t");
     }

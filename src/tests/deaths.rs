@@ -2,16 +2,16 @@
 
 use super::rig::*;
 
-async fn shop() -> Rig {
+async fn shop(on: TestPlatform) -> Rig {
     let pay = button("Pay", json!({"crash_after": 1500}));
     let rows = [pay, button("Crash", "crash"), text("Processing")];
-    Rig::with_app(demo(rows).with("first_report_ms", 0)).await
+    on.with_app(demo(rows).with("first_report_ms", 0)).await
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_death_during_a_wait_fails_the_request() {
     for wait in ["2000", "2000 --no-see", "--gone Processing", "--for Receipt --timeout 60000"] {
-        let rig = shop().await;
+        let rig = shop(Ios).await;
         let answer = rig.fails(AppCrashed, &format!("tap Pay; wait {wait}")).await;
         assert!(answer.starts_with("APP CRASHED: dev.simfast.demo"), "{answer}");
         answer.has("[SpringBoard]");
@@ -25,7 +25,7 @@ async fn a_death_during_a_wait_fails_the_request() {
 
 #[tokio::test(start_paused = true)]
 async fn a_death_in_the_background_fails_it_too() {
-    let rig = shop().await;
+    let rig = shop(Ios).await;
     let waiting = rig.spawn("button home; wait 5000");
     sleep(Duration::from_secs(3)).await;
     rig.with_phone(1, |phone, now| phone.terminate("dev.simfast.demo", now));
@@ -35,21 +35,22 @@ async fn a_death_in_the_background_fails_it_too() {
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_because_the_app_died_before_the_request() {
     for check in ["assert Processing --gone", "wait --gone Processing"] {
-        let rig = shop().await.after("tap Pay").await.after_ms(5000).await;
+        let rig = shop(Ios).await.after("tap Pay").await.after_ms(5000).await;
         rig.fails(AppCrashed, check).await.has("APP CRASHED");
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_earlier_death_is_news_but_does_not_stop_a_relaunch() {
-    let rig = shop().await.after("tap Pay").await.after_ms(5000).await;
+    let rig = shop(Ios).await.after("tap Pay").await.after_ms(5000).await;
     rig.ok(&format!("wait 10; {DEMO}; assert Receipt --gone")).await.has("APP CRASHED");
     rig.ok("terminate dev.simfast.demo; assert Pay --gone").await.lacks("APP ");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_step_that_killed_the_app_is_in_the_history() {
-    let rig = Rig::with_page([switch("Sync").with("does", "crash")]).await;
+async fn the_step_that_killed_the_app_is_in_the_history(on: TestPlatform) {
+    let rig = on.with_page([switch("Sync").with("does", "crash")]).await;
     rig.fails(AppCrashed, "set Sync on").await;
     assert_eq!(rig.history().await, format!("{DEMO}\nset Sync on"));
 }
@@ -58,16 +59,17 @@ async fn the_step_that_killed_the_app_is_in_the_history() {
 async fn an_app_is_watched_however_it_came_to_the_front() {
     let resumed = format!("{DEMO}; {SETTINGS}; button home; tap Demo");
     for (generation, way_in) in iproduct!(["D", "B"], ["tap Demo", "open demo://demo", &resumed]) {
-        let rig = Rig::one(json!({"generation": generation, "first_report_ms": 0})).await;
+        let rig = Ios.one(json!({"generation": generation, "first_report_ms": 0})).await;
         rig.ok(way_in).await;
         rig.fails(AppCrashed, "tap Crash").await.has("APP CRASHED: dev.simfast.demo");
         rig.app_log(None, None, 50).await.has("Fatal error");
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_death_that_has_been_told_still_proves_nothing_gone() {
-    let rig = shop().await;
+async fn a_death_that_has_been_told_still_proves_nothing_gone(on: TestPlatform) {
+    let rig = shop(on).await;
     rig.fails(AppCrashed, "tap Crash").await;
     rig.fails(AppCrashed, "assert Processing --gone").await;
     rig.ok(&format!("{DEMO}; assert Receipt --gone")).await;
@@ -75,6 +77,6 @@ async fn a_death_that_has_been_told_still_proves_nothing_gone() {
 
 #[tokio::test(start_paused = true)]
 async fn a_reader_that_gives_no_process_id_still_shows_a_death() {
-    let rig = Rig::one(json!({"generation": "A"})).await;
+    let rig = Ios.one(json!({"generation": "A"})).await;
     rig.fails(AppCrashed, "tap Demo; tap Crash").await.has("dev.simfast.demo");
 }

@@ -3,7 +3,7 @@
 use super::rig::*;
 
 async fn on_trip(profile: Value) -> Rig {
-    Rig::with_app(profile).await.after("tap Trip").await
+    Ios.with_app(profile).await.after("tap Trip").await
 }
 
 #[tokio::test(start_paused = true)]
@@ -61,7 +61,7 @@ async fn a_push_needs_permission_and_its_banner_is_found_whether_or_not_the_tree
 
 #[tokio::test(start_paused = true)]
 async fn a_fresh_launch_loses_that_apps_data_and_permissions_and_says_what_stays() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     let allow = "launch demo --restart; tap Trip; tap Notify Me; alert accept";
     rig.ok(&format!("{SETTINGS}; {DEMO}; tap Sign In; tap Submit; {allow}")).await;
     rig.ok("assert Launches --value 2").await;
@@ -75,9 +75,10 @@ async fn a_fresh_launch_loses_that_apps_data_and_permissions_and_says_what_stays
     rig.history().await.has("launch dev.simfast.demo --fresh\n");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_name_launches_an_app_only_if_it_is_that_apps_alone() {
-    let rig = Rig::one(json!({})).await;
+async fn a_name_launches_an_app_only_if_it_is_that_apps_alone(on: TestPlatform) {
+    let rig = on.one(json!({})).await;
     let names = ["My Shop", "Notes", "notes", "Hotels.com"];
     for (bundle, name) in ["dev.a", "dev.b", "dev.c", "dev.d"].into_iter().zip(names) {
         rig.with_phone(1, |phone, now| phone.install(bundle, name, now));
@@ -90,7 +91,7 @@ async fn a_name_launches_an_app_only_if_it_is_that_apps_alone() {
 
 #[tokio::test(start_paused = true)]
 async fn a_history_by_identifier_replays_in_another_language_and_checks_no_less() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.ok("tap Trip; assert Photos --value 0; assert Packing List; tap Map").await;
     let history = rig.history_of(HistoryScope { prefers_ids: true, ..Default::default() }).await;
     let steps = "tap #trip\nassert #photos --value 0\nassert \"Packing List\"\ntap #show-map";
@@ -102,7 +103,7 @@ async fn a_history_by_identifier_replays_in_another_language_and_checks_no_less(
 
 #[tokio::test(start_paused = true)]
 async fn the_log_is_filtered_before_it_is_cut() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.run("tap Form; back; tap Crash").await;
     rig.app_log(Some("showing f.rm"), None, 1).await.has("Default Showing Form");
     rig.app_log(None, Some("ERROR"), 1).await.has("Fault Fatal error").lacks("left out");
@@ -110,7 +111,7 @@ async fn the_log_is_filtered_before_it_is_cut() {
 
 #[tokio::test(start_paused = true)]
 async fn an_apps_name_is_not_taken_for_an_app_that_is_absent() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     for step in
         ["terminate Demo", "uninstall demo", "permit grant location Demo", "push Demo --title Hi"]
     {
@@ -120,10 +121,10 @@ async fn an_apps_name_is_not_taken_for_an_app_that_is_absent() {
 
 #[tokio::test(start_paused = true)]
 async fn the_clipboard_is_listed_as_it_now_is_and_a_secret_on_it_does_not_replay_as_bullets() {
-    let rig = Rig::with_app(json!({})).await.after("tap Trip; clipboard first").await;
+    let rig = Ios.with_app(json!({})).await.after("tap Trip; clipboard first").await;
     assert_eq!(rig.ok("clipboard second").await.matches("second").count(), 2);
 
-    let rig = Rig::with_page([password()]).await;
+    let rig = Ios.with_page([password()]).await;
     rig.ok("fill Password hunter2222; clipboard hunter2222").await;
     rig.history().await.has("# clipboard was given a secret");
 }

@@ -5,7 +5,7 @@ use super::rig::*;
 /// A list of 30 rows, with this layer over it.
 async fn under(layer: Value) -> Rig {
     let page = [button("Open", json!({"present": "layer"})), dead_button("Row").with("repeat", 30)];
-    let rig = Rig::new("debug", 1, demo_with_layer(page, layer)).await;
+    let rig = Rig::new("debug", &[Ios], demo_with_layer(page, layer)).await;
     rig.after(&format!("{DEMO}; tap Open")).await
 }
 
@@ -50,11 +50,12 @@ async fn a_row_under_a_footer_is_scrolled_out_and_a_half_free_one_is_touched_whe
     assert_eq!(rig.touches(1), ["Open", "Row 12", "Row 13"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_typeahead_hides_the_page_until_its_field_is_emptied() {
+async fn a_typeahead_hides_the_page_until_its_field_is_emptied(on: TestPlatform) {
     let page = [field("Search").with("suggests", "layer"), link("Trending")];
     let results = layer("view", [0, 168, 402, 706], [text("Nobel").with("kind", "Touchable")]);
-    let rig = Rig::with_app(demo_with_layer(page, results)).await;
+    let rig = on.with_app(demo_with_layer(page, results)).await;
     rig.ok("fill Search nob; assert Nobel").await.lacks("Trending");
     rig.ok("clear Search; assert Trending").await;
 }
@@ -81,7 +82,7 @@ async fn point_reads_are_few_remembered_and_not_spent_where_nothing_overlaps() {
 
 #[tokio::test(start_paused = true)]
 async fn assert_and_wait_ask_the_device_as_tap_does() {
-    let rig = Rig::with_app(json!({})).await;
+    let rig = Ios.with_app(json!({})).await;
     rig.set(1, json!({"cover": "Banner"}));
     rig.fails(AssertionFailed, "assert Form").await.has("covered by \"Banner\"");
     rig.fails(Timeout, "wait --for Form --timeout 200").await;
@@ -90,7 +91,7 @@ async fn assert_and_wait_ask_the_device_as_tap_does() {
 #[tokio::test(start_paused = true)]
 async fn an_alert_and_a_keyboard_on_a_turned_device_are_upright() {
     for side in ["landscape-left", "landscape-right"] {
-        let rig = Rig::with_app(json!({})).await;
+        let rig = Ios.with_app(json!({})).await;
         rig.ok(&format!("rotate {side}; tap Ask Location; alert dismiss; tap Form")).await;
         rig.ok("tap Name").await.has("keyboard up").has("Email").lacks("Volume");
         assert_eq!(rig.touches(1), ["Ask Location", "Don’t Allow", "Form", "Name"]);
@@ -105,6 +106,6 @@ async fn scrolling_is_not_advised_for_a_row_that_cannot_come_down() {
 
 #[tokio::test(start_paused = true)]
 async fn a_companion_that_cannot_rotate_is_named_as_the_cause() {
-    let rig = Rig::with_app(json!({"generation": "A"})).await;
+    let rig = Ios.with_app(json!({"generation": "A"})).await;
     rig.fails(Unsupported, "rotate landscape-left").await.has("current companion");
 }

@@ -3,7 +3,7 @@
 use super::rig::*;
 
 async fn log_at(filter: &str) -> String {
-    let rig = Rig::new(filter, 1, json!({})).await;
+    let rig = Rig::new(filter, &[Ios], json!({})).await;
     rig.ok(&format!("{DEMO}; tap Form; fill Name swordfish; fill Email --from-env TOKEN")).await;
     rig.fails(App, "open absent://x?key=swordfish").await;
     rig.log()

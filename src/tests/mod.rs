@@ -1,4 +1,4 @@
-//! The supervisor and the engine on a fake platform, under a paused clock, so that a deadline of
+//! The supervisor and the engine on virtual phones, under a paused clock, so that a deadline of
 //! any length passes at once.
 
 mod rig;
@@ -19,11 +19,12 @@ mod layers;
 mod secrets;
 mod deaths;
 mod backends;
+mod platforms;
 mod actors;
 mod logging;
 mod structure;
 
-/// It needs the paused clock and the fake platform, which only tests have.
+/// It needs the paused clock and the in-process phones, which only tests have.
 #[path = "../../bench/living/mod.rs"]
 mod living;
 

@@ -4,6 +4,7 @@
 use std::ops::Deref;
 
 pub use itertools::iproduct;
+pub use test_case::test_matrix;
 use tokio::sync::watch;
 
 use super::text::{assert_has, assert_lacks};
@@ -19,6 +20,7 @@ pub use crate::supervisor::{dispatch::reply_to, fleet::Fleet, log::LogFilter};
 use crate::supervisor::{platforms::Platforms, state::SupervisorState};
 pub use crate::verbs::{HistoryScope, parse_batch};
 use crate::virtual_device::InProcess;
+pub use crate::virtual_device::TestPlatform::{self, Ios, Plain};
 
 pub const SETTINGS: &str = "launch com.apple.Preferences";
 pub const DEMO: &str = "launch dev.simfast.demo";
@@ -49,10 +51,10 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub async fn new(log_filter: &str, simulators: usize, profile: Value) -> Rig {
+    pub async fn new(log_filter: &str, simulators: &[TestPlatform], profile: Value) -> Rig {
         let folder = Arc::new(tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap());
         let machine = InProcess::new(simulators, profile);
-        let platforms = Platforms(vec![machine.platform()]);
+        let platforms = Platforms(machine.platforms());
         let dir = RuntimeDir::new(Some(folder.path().into()), None).unwrap();
         let log_filter = LogFilter::parse(log_filter).unwrap();
         let fleet = Fleet::start(dir, platforms, folder.path().into(), log_filter).await.unwrap();
@@ -60,21 +62,6 @@ impl Rig {
         let (sender, idle) = (Sender::default(), Duration::from_secs(1800));
         let settings = Settings { settle: Default::default(), idle, fallback_only: false };
         Rig { machine, state, folder, number: 1, sender, settings, secret: "tokenyQ7w".into() }
-    }
-
-    /// One simulator, on its home screen.
-    pub async fn one(profile: Value) -> Rig {
-        Rig::new("info", 1, profile).await
-    }
-
-    /// One simulator, with the demo app launched.
-    pub async fn with_app(profile: Value) -> Rig {
-        Rig::one(profile).await.after(DEMO).await
-    }
-
-    /// The demo app, whose first page has these rows.
-    pub async fn with_page(rows: impl Serialize) -> Rig {
-        Rig::with_app(demo(rows)).await
     }
 
     /// Runs steps that must succeed, for a test that goes on to look at the simulator.
@@ -107,7 +94,7 @@ impl Rig {
     }
 
     pub async fn ask(&self, command: Command) -> Reply {
-        let (simulator, sender) = (Some(InProcess::udid(self.number)), self.sender.clone());
+        let (simulator, sender) = (Some(self.udid(self.number)), self.sender.clone());
         let request = Request { simulator, sender, settings: self.settings, command };
         reply_to(request, &self.state, &watch::Sender::default()).await
     }
@@ -208,8 +195,26 @@ impl Rig {
     }
 
     pub fn log(&self) -> String {
-        let path = self.folder.path().join(format!("{:08X}.log", self.number));
+        let udid = self.udid(self.number);
+        let path = self.folder.path().join(format!("{}.log", udid.split("-5117").next().unwrap()));
         std::fs::read_to_string(path).unwrap_or_default()
+    }
+}
+
+impl TestPlatform {
+    /// One simulator, on its home screen.
+    pub async fn one(self, profile: Value) -> Rig {
+        Rig::new("info", &[self], profile).await
+    }
+
+    /// One simulator, with the demo app launched.
+    pub async fn with_app(self, profile: Value) -> Rig {
+        self.one(profile).await.after(DEMO).await
+    }
+
+    /// The demo app, whose first page has these rows.
+    pub async fn with_page(self, rows: impl Serialize) -> Rig {
+        self.with_app(demo(rows)).await
     }
 }
 

@@ -25,7 +25,7 @@ async fn every_row_is_found_whatever_the_heights_and_the_momentum() {
             .with("momentum", random.f64() * 2.0 + 0.5)
             .with("brake_fails_one_in", [16, 3, 1][seed as usize % 3])
             .with("generation", ["D", "C"][seed as usize % 2]);
-        let (rig, mut present) = (Rig::with_app(profile.clone()).await, 1);
+        let (rig, mut present) = (Ios.with_app(profile.clone()).await, 1);
         // Three seeds share the rows, and so between them ask for every one.
         let mut rows: Vec<u64> = (1..=36).filter(|row| row % 3 == seed / 4).collect();
         random.shuffle(&mut rows);
@@ -40,17 +40,19 @@ async fn every_row_is_found_whatever_the_heights_and_the_momentum() {
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_stroke_brakes_so_that_the_list_stops_with_it() {
-    let rig = Rig::with_page([items(120)]).await;
+async fn a_stroke_brakes_so_that_the_list_stops_with_it(on: TestPlatform) {
+    let rig = on.with_page([items(120)]).await;
     let report = rig.report("scroll down --to Item 22").await;
     assert_is_clear(&report, "Item 22");
     assert!(rig.count("drag") <= 2 && report.timing.total < Duration::from_secs(2));
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn coasting_content_is_neither_listed_nor_aimed_at() {
-    let rig = Rig::with_page([items(200)]).await;
+async fn coasting_content_is_neither_listed_nor_aimed_at(on: TestPlatform) {
+    let rig = on.with_page([items(200)]).await;
     let listed = rig.report("swipe up").await.listing.unwrap();
     assert!(listed.settled && rig.is_at_rest(&listed.screen));
 
@@ -62,71 +64,79 @@ async fn coasting_content_is_neither_listed_nor_aimed_at() {
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_swipe_that_would_be_a_tap_is_refused() {
-    let rig = Rig::with_page([items(30)]).await;
+async fn a_swipe_that_would_be_a_tap_is_refused(on: TestPlatform) {
+    let rig = on.with_page([items(30)]).await;
     rig.fails(Usage, "swipe 200,300 206,308").await.has("10 points or less");
     assert_eq!(rig.count("down"), 0);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_spinner_at_the_end_is_waited_out() {
+async fn a_spinner_at_the_end_is_waited_out(on: TestPlatform) {
     let more = json!({"rows": 20, "ms": 4000, "times": 2});
-    let rig = Rig::with_page([items(20).with("more", more)]).await;
+    let rig = on.with_page([items(20).with("more", more)]).await;
     assert_is_clear(&rig.report("scroll down --to Item 55").await, "Item 55");
     rig.fails(NotFound, "scroll down --to Item 61").await.has("the end of");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_ticking_label_does_not_keep_a_search_going() {
-    let rig = Rig::with_page([items(20), text("Updated {} s ago").with("ticks", 300)]).await;
+async fn a_ticking_label_does_not_keep_a_search_going(on: TestPlatform) {
+    let rig = on.with_page([items(20), text("Updated {} s ago").with("ticks", 300)]).await;
     rig.fails(NotFound, "scroll down --to Item 99").await;
     assert!(rig.count("drag") <= 3, "{} strokes", rig.count("drag"));
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_carousel_that_holds_the_target_is_scrolled() {
+async fn the_carousel_that_holds_the_target_is_scrolled(on: TestPlatform) {
     let cards = link("Card").with("cards", 15).with("heights", [120]);
-    let rig = Rig::with_page([items(2), cards, text("Row").with("repeat", 30)]).await;
+    let rig = on.with_page([items(2), cards, text("Row").with("repeat", 30)]).await;
     assert_eq!(rig.after("scroll right --to Card 12; tap Card 12").await.touches(1), ["Card 12"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_modal_that_is_up_is_scrolled() {
+async fn the_modal_that_is_up_is_scrolled(on: TestPlatform) {
     for (style, frame) in [("sheet", [0, 500, 402, 374]), ("menu", [140, 200, 250, 300])] {
         let page = [button("Pick", json!({"present": "layer"})), items(40)];
         let choices = layer(style, frame, [link("Choice").with("repeat", 25)]);
-        let rig = Rig::with_app(demo_with_layer(page, choices)).await;
+        let rig = on.with_app(demo_with_layer(page, choices)).await;
         rig.ok("tap Pick; scroll down --to Choice 17; tap Choice 17").await;
         assert_eq!(rig.touches(1), ["Pick", "Choice 17"], "{style}");
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_advice_for_a_target_out_of_sight_works() {
+async fn the_advice_for_a_target_out_of_sight_works(on: TestPlatform) {
     let mut rows = vec![link("Card").with("cards", 4)];
     rows.extend((1..=30).map(|row| link(&format!("Day {row}"))));
     for target in ["Day 28", "Card 4"] {
-        let rig = Rig::with_page(&rows).await;
+        let rig = on.with_page(&rows).await;
         let refusal = rig.fails(OffScreen, &format!("tap {target}")).await;
         rig.ok(&format!("{}; tap {target}", refusal.split('`').nth(1).unwrap())).await;
         assert_eq!(rig.touches(1), [target]);
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_list_whose_rows_all_tick_is_searched_to_its_end() {
+async fn a_list_whose_rows_all_tick_is_searched_to_its_end(on: TestPlatform) {
     let guests = text("Seen {} s ago, guest").with("ticks", 300).with("repeat", 40);
-    let rig = Rig::with_page([guests, items(1)]).await;
+    let rig = on.with_page([guests, items(1)]).await;
     rig.fails(NotFound, "scroll down --to Nobody").await;
     assert!(rig.count("drag") <= 10, "{} strokes", rig.count("drag"));
     rig.ok("assert Item 1").await;
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_list_that_is_still_loading_has_not_ended() {
+async fn a_list_that_is_still_loading_has_not_ended(on: TestPlatform) {
     let more = json!({"rows": 20, "ms": 25_000, "times": 1});
-    let rig = Rig::with_page([items(20).with("more", more)]).await;
+    let rig = on.with_page([items(20).with("more", more)]).await;
     rig.fails(Timeout, "scroll down --to Item 30").await.has("still loading");
     rig.ok("scroll down --to Item 30").await;
 }
@@ -134,7 +144,7 @@ async fn a_list_that_is_still_loading_has_not_ended() {
 #[tokio::test(start_paused = true)]
 async fn a_row_that_runs_under_the_home_indicator_is_pressed_however_much_of_it_shows() {
     for first_height in (30..70).step_by(6) {
-        let rig = Rig::with_page([text("Top").with("heights", [first_height]), items(30)]).await;
+        let rig = Ios.with_page([text("Top").with("heights", [first_height]), items(30)]).await;
         let screen = rig.screen("rotate landscape-left").await;
         let last = screen.elements.last().unwrap().label.clone().unwrap();
         rig.ok(&format!("tap {last}")).await;
@@ -143,9 +153,10 @@ async fn a_row_that_runs_under_the_home_indicator_is_pressed_however_much_of_it_
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_search_that_fails_names_the_ways_that_it_did_not_go() {
-    let rig = Rig::with_page([items(60)]).await;
+async fn a_search_that_fails_names_the_ways_that_it_did_not_go(on: TestPlatform) {
+    let rig = on.with_page([items(60)]).await;
     rig.fails(NotFound, "scroll --to Item 40; scroll --to Item 3").await.has("`scroll up --to`");
     rig.ok("scroll up --to Item 3").await;
 }

@@ -4,11 +4,11 @@ use super::rig::*;
 
 const MASKED_BOX: &str = "\tTextField\t=•";
 
-async fn keypad_page(code_field: Value, secret: &str) -> Rig {
+async fn keypad_page(on: TestPlatform, code_field: Value, secret: &str) -> Rig {
     let mut rows = vec![code_field, switch("Remember").with("value", "1"), switch("Alerts")];
     rows.extend([field("Quantity").with("value", "1"), text("Password")]);
     rows.extend(["1", "2", "on"].map(dead_button));
-    Rig::with_page(rows).await.with_secret(secret)
+    on.with_page(rows).await.with_secret(secret)
 }
 
 async fn assert_the_rest_is_untouched(rig: &Rig) {
@@ -22,7 +22,7 @@ async fn assert_the_rest_is_untouched(rig: &Rig) {
 
 #[tokio::test(start_paused = true)]
 async fn a_code_in_one_box_a_digit_is_masked_in_its_boxes_alone() {
-    let rig = keypad_page(field("Code").with("boxes", 6), "104729").await;
+    let rig = keypad_page(Ios, field("Code").with("boxes", 6), "104729").await;
     let typed = rig.ok("fill 1 --from-env CODE").await;
     assert_eq!(typed.lacks("\"1\"").matches(MASKED_BOX).count(), 6, "{typed}");
     assert_the_rest_is_untouched(&rig).await;
@@ -33,33 +33,38 @@ async fn a_code_in_one_box_a_digit_is_masked_in_its_boxes_alone() {
     assert_eq!(rig.ok("key backspace").await.matches(MASKED_BOX).count(), 5);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_secret_that_is_also_a_state_a_key_or_the_start_of_a_label_masks_only_its_field() {
+async fn a_secret_that_is_also_a_state_a_key_or_the_start_of_a_label_masks_only_its_field(
+    on: TestPlatform,
+) {
     for secret in ["1", "on", "off", "Password123"] {
-        let rig = keypad_page(field("Code"), secret).await;
+        let rig = keypad_page(on, field("Code"), secret).await;
         let masked = format!("Code ={} ", "•".repeat(secret.len()));
         rig.ok("fill Code --from-env CODE").await.has(&masked);
         assert_the_rest_is_untouched(&rig).await;
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_secret_that_a_field_formats_is_checked_and_stays_masked() {
-    let rig = keypad_page(field("Card").with("mask", "#### ####"), "42429876").await;
+async fn a_secret_that_a_field_formats_is_checked_and_stays_masked(on: TestPlatform) {
+    let rig = keypad_page(on, field("Card").with("mask", "#### ####"), "42429876").await;
     let seen = rig.ok("fill Card --from-env CARD").await + &rig.ok("key backspace").await;
     seen.has("it shows 9 characters").lacks("4242").lacks("987");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_code_in_boxes_stays_masked_when_the_device_is_turned() {
-    let rig = keypad_page(field("Code").with("boxes", 6), "804729").await;
+    let rig = keypad_page(Ios, field("Code").with("boxes", 6), "804729").await;
     rig.ok("fill 1 --from-env CODE").await;
     assert_eq!(rig.ok("rotate landscape-left").await.matches(MASKED_BOX).count(), 6);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_short_password_is_not_masked_inside_the_apps_own_words() {
+async fn a_short_password_is_not_masked_inside_the_apps_own_words(on: TestPlatform) {
     let profile = json!({"screens": {"pages": {"Welcome": [text("Latest news")]}}});
     let steps = "tap Sign In; fill Password --from-env PIN; tap Submit; wait --for Welcome";
-    Rig::with_app(profile).await.with_secret("test").ok(steps).await.has("\tLatest news\t");
+    on.with_app(profile).await.with_secret("test").ok(steps).await.has("\tLatest news\t");
 }

@@ -10,7 +10,7 @@ const GENERATIONS: [&str; 2] = ["D", "C"];
 
 async fn settings_app(generation: &str, changes: Value) -> Rig {
     let profile = json!({"generation": generation, "highlights": true, "read_taken_at": 50});
-    let rig = Rig::one(profile).await.after(&format!("{SETTINGS}; wait 1000")).await;
+    let rig = Ios.one(profile).await.after(&format!("{SETTINGS}; wait 1000")).await;
     rig.set(1, changes);
     rig
 }
@@ -122,7 +122,7 @@ async fn a_page_that_a_script_slides_on_after_the_quiet_signal_is_not_listed_in_
 async fn every_tap_lands_whether_or_not_the_app_heeds_fast() {
     for (generation, ignores_fast, jump) in iproduct!(["C", "D"], [false, true], [false, true]) {
         let profile = json!({"generation": generation, "ignores_fast": ignores_fast, "jump": jump});
-        let rig = Rig::one(profile).await;
+        let rig = Ios.one(profile).await;
         rig.ok(FAST).await.has("asking for fast animations");
         rig.ok("tap General; tap About; tap General; tap Settings").await;
         assert_eq!(rig.each("touch", "result"), ["hit"; 4]);
@@ -134,7 +134,7 @@ async fn every_tap_lands_whether_or_not_the_app_heeds_fast() {
 
 #[tokio::test(start_paused = true)]
 async fn fast_restarts_only_an_app_that_runs_without_it_and_keeps_the_callers_feature_flags() {
-    let rig = Rig::one(json!({})).await.after(&format!("{SETTINGS}; tap General")).await;
+    let rig = Ios.one(json!({})).await.after(&format!("{SETTINGS}; tap General")).await;
     rig.ok(FAST).await.has("Airplane Mode");
     rig.ok("tap General; button home").await;
     rig.ok(FAST).await.has("Software Update").has("fast animations");
@@ -149,7 +149,7 @@ async fn fast_restarts_only_an_app_that_runs_without_it_and_keeps_the_callers_fe
 #[tokio::test(start_paused = true)]
 async fn a_placeholder_is_not_erased_and_text_that_equals_it_is() {
     let required = |label| field(label).with("placeholder", "required");
-    let rig = Rig::with_page(["Name", "City"].map(required)).await;
+    let rig = Ios.with_page(["Name", "City"].map(required)).await;
     rig.ok("fill Name ada --fast").await;
     rig.ok("fill City rome").await;
     assert_eq!((rig.count("key"), rig.count("key_lost")), ("ada --fast".len() + "rome".len(), 0));
@@ -164,7 +164,7 @@ async fn a_placeholder_is_not_erased_and_text_that_equals_it_is() {
 async fn what_follows_a_fast_switch_is_not_taken_for_the_next_taps_answer() {
     let task = |label| switch(label).with("does/all", json!(["usual", after(240, "move_down")]));
     let rows = [button("Next", after(1500, json!({"open": "Second"}))), task("Milk"), task("Rent")];
-    let rig = Rig::one(demo(rows).with("screens/pages/Second", [link("Next")])).await;
+    let rig = Ios.one(demo(rows).with("screens/pages/Second", [link("Next")])).await;
     rig.ok(&format!("{FAST_DEMO}; tap Milk; tap Next; tap Next")).await;
     let on_next = rig.events(1, "touch").into_iter().filter(|it| it["label"] == "Next");
     assert_eq!(on_next.map(|it| it["page"].clone()).collect_vec(), ["Demo", "Second"]);
@@ -173,7 +173,7 @@ async fn what_follows_a_fast_switch_is_not_taken_for_the_next_taps_answer() {
 #[tokio::test(start_paused = true)]
 async fn a_fast_launch_reports_the_crash_of_the_app_that_it_replaces() {
     let profile = demo([button("Pay", json!({"crash_after": 2000}))]).with("first_report_ms", 0);
-    let rig = Rig::one(profile).await.after(FAST_DEMO).await.after("tap Pay").await;
+    let rig = Ios.one(profile).await.after(FAST_DEMO).await.after("tap Pay").await;
     let dies_at = rig.times("touch")[0] + 1950;
     sleep(Duration::from_millis(dies_at - rig.with_phone(1, |_, now| now))).await;
     printed(&rig.run(FAST_DEMO).await).has("APP CRASHED");

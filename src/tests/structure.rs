@@ -22,10 +22,14 @@ fn modules() -> BTreeMap<String, String> {
     walkdir::WalkDir::new(&root).into_iter().filter_map(|it| module(it.unwrap().path())).collect()
 }
 
-/// The modules that each refers to through `crate::`, `super::` or `self::`.
+/// The modules that each refers to through `crate::`, `super::` or `self::`. A macro's paths
+/// belong to where it is used.
 fn imports() -> BTreeMap<String, BTreeSet<String>> {
     let (modules, mut all) = (modules(), BTreeMap::new());
-    let pattern = Regex::new(r"//.*|\(in crate|\b(crate|super|self)::([\w:#]*)(\{[^;]*)?").unwrap();
+    let pattern = Regex::new(
+        r"//.*|\(in crate|\$crate|\w+::\w+::\$|\b(crate|super|self)::([\w:#]*)(\{[^;]*)?",
+    )
+    .unwrap();
     for (name, text) in &modules {
         let found: &mut BTreeSet<String> = all.entry(name.clone()).or_default();
         for path in pattern.captures_iter(text).filter(|it| it.get(1).is_some()) {
@@ -89,4 +93,10 @@ fn the_engine_and_the_supervisor_name_nothing_of_ios() {
     {
         assert_eq!(words.find(text).map(|it| it.as_str()), None, "in {name}");
     }
+}
+
+#[test]
+fn the_manual_shows_a_real_verb() {
+    let verb = include_str!("../verbs/keychain.rs");
+    assert!(include_str!("../../docs/architecture.md").contains(verb));
 }

@@ -2,10 +2,11 @@
 
 use super::rig::*;
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_lookalike_is_not_touched_or_asserted() {
+async fn a_lookalike_is_not_touched_or_asserted(on: TestPlatform) {
     let labels = ["Unfollow", "Book now", "Disconnected", "Not signed in"];
-    let rig = Rig::with_page(labels.map(dead_button)).await;
+    let rig = on.with_page(labels.map(dead_button)).await;
     for target in ["Follow", "OK", "Connected", "Signed in"] {
         rig.fails(NotFound, &format!("tap {target}")).await;
         rig.fails(AssertionFailed, &format!("assert {target}")).await;
@@ -13,9 +14,10 @@ async fn a_lookalike_is_not_touched_or_asserted() {
     assert_eq!(rig.count("touch"), 0);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_partial_match_says_so_and_exact_takes_none() {
-    let rig = Rig::with_page(["Following", "Row 12", "Row 13"].map(dead_button)).await;
+async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
+    let rig = on.with_page(["Following", "Row 12", "Row 13"].map(dead_button)).await;
     for step in ["tap Follow", "assert Follow", "wait --for Follow", "scroll down --to Follow"] {
         rig.ok(step).await.has("partial match");
         rig.ok(&format!("{step}ing --exact")).await.lacks("partial match");
@@ -25,18 +27,20 @@ async fn a_partial_match_says_so_and_exact_takes_none() {
     assert_eq!(rig.touches(1), ["Following", "Following", "Row 13"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_count_is_exact() {
-    let rig = Rig::with_page(["Row 12", "Row 13", "Rows"].map(dead_button)).await;
+async fn a_count_is_exact(on: TestPlatform) {
+    let rig = on.with_page(["Row 12", "Row 13", "Rows"].map(dead_button)).await;
     rig.ok(r"assert ^Row \d+$ --regex --count 2; assert Row --count 3; assert Pay --count 0").await;
     for count in [0, 2, 4] {
         rig.fails(AssertionFailed, &format!("assert Row --count {count}")).await;
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_assertion_waits_a_little_or_as_long_as_it_is_told() {
-    let done_after = |ms| Rig::with_page([timer("Job", ms, json!({"say": "Done"}))]);
+async fn an_assertion_waits_a_little_or_as_long_as_it_is_told(on: TestPlatform) {
+    let done_after = |ms| on.with_page([timer("Job", ms, json!({"say": "Done"}))]);
     done_after(700).await.ok("assert Done").await;
     let rig = done_after(6000).await;
     rig.fails(AssertionFailed, "assert Done").await;
@@ -44,9 +48,10 @@ async fn an_assertion_waits_a_little_or_as_long_as_it_is_told() {
     rig.ok("assert Done --timeout 5000").await;
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_placeholder_is_not_text() {
-    let rig = Rig::with_page([field("Email").with("placeholder", "you@example.com")]).await;
+async fn a_placeholder_is_not_text(on: TestPlatform) {
+    let rig = on.with_page([field("Email").with("placeholder", "you@example.com")]).await;
     rig.ok("assert Email --empty").await;
     assert_eq!(rig.count("key") + rig.count("touch"), 0);
     rig.ok("fill Email a@b.c").await;
@@ -57,22 +62,24 @@ async fn a_placeholder_is_not_text() {
 #[tokio::test(start_paused = true)]
 async fn where_no_reader_gives_the_placeholder_only_clearing_shows_it() {
     let email = field("Email").with("placeholder", "you@example.com");
-    let rig = Rig::with_app(demo([email]).with("generation", "A")).await;
+    let rig = Ios.with_app(demo([email]).with("generation", "A")).await;
     rig.fails(AssertionFailed, "assert Email --empty").await.has("--value");
     assert_eq!(rig.after("clear Email; assert Email --empty").await.text_of("Email"), "");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn fill_takes_exact_before_its_target_and_types_it_after() {
-    let rig = Rig::with_page([field("Name of file")]).await;
+async fn fill_takes_exact_before_its_target_and_types_it_after(on: TestPlatform) {
+    let rig = on.with_page([field("Name of file")]).await;
     rig.fails(NotFound, "fill --exact Name a").await;
     assert_eq!(rig.after("fill Name grep --exact").await.text_of("Name of file"), "grep --exact");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn near_takes_the_button_of_that_row_and_of_no_other() {
+async fn near_takes_the_button_of_that_row_and_of_no_other(on: TestPlatform) {
     let rows = [deletable("Eggs"), text("Dairy"), deletable("Milk"), deletable("Cheese")];
-    let rig = Rig::with_page(rows).await;
+    let rig = on.with_page(rows).await;
     rig.fails(NotFound, "tap Delete --near Dairy").await.has("other rows do");
     rig.fails(NotFound, "tap Delete --near Bread").await;
     assert_eq!(rig.count("touch"), 0);
@@ -81,25 +88,28 @@ async fn near_takes_the_button_of_that_row_and_of_no_other() {
     rig.history().await.has("tap Delete --near Milk\n");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn scrolling_to_a_button_near_a_label_passes_its_namesakes() {
+async fn scrolling_to_a_button_near_a_label_passes_its_namesakes(on: TestPlatform) {
     let items = json!({"label": "Item", "repeat": 60, "button": "Open", "does": "nothing"});
-    let rig = Rig::with_page([items]).await;
+    let rig = on.with_page([items]).await;
     rig.ok("scroll down --to Open --near Item 40; assert Item 40; tap Open --near Item 40").await;
     assert_eq!(rig.touches(1), ["Open"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_index_whose_row_has_moved_is_written_by_its_row() {
-    let rig = Rig::with_page(["Milk", "Eggs", "Bread", "Tea"].map(deletable)).await;
+async fn an_index_whose_row_has_moved_is_written_by_its_row(on: TestPlatform) {
+    let rig = on.with_page(["Milk", "Eggs", "Bread", "Tea"].map(deletable)).await;
     rig.as_agent("other").ok("tap Delete --near Milk").await;
     rig.after("tap 4; assert Eggs --gone").await.history().await.has("tap Delete --near Eggs\n");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn in_looks_only_inside_that_container() {
+async fn in_looks_only_inside_that_container(on: TestPlatform) {
     let shelf = |id| dead_button("Film").with("cards", 2).with("id", id);
-    let rig = Rig::with_page([shelf("new"), shelf("popular"), text("Terms")]).await;
+    let rig = on.with_page([shelf("new"), shelf("popular"), text("Terms")]).await;
     rig.fails(Ambiguous, "tap Film 2").await;
     let checks = "assert Film --in new --count 2; assert Terms --in popular --gone";
     rig.ok(&format!("tap Film 2 --in #popular; {checks}")).await;
@@ -108,9 +118,10 @@ async fn in_looks_only_inside_that_container() {
     assert_eq!(rig.count("touch"), 1);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn only_a_target_or_an_alert_that_does_not_come_is_skipped() {
-    let rig = Rig::with_app(json!({})).await;
+async fn only_a_target_or_an_alert_that_does_not_come_is_skipped(on: TestPlatform) {
+    let rig = on.with_app(json!({})).await;
     let absent =
         "optional tap Nothing; optional alert accept; optional wait --for Nothing --timeout 300";
     assert_eq!(rig.ok(absent).await.matches("skipped, as it is optional").count(), 3);
@@ -125,9 +136,10 @@ async fn only_a_target_or_an_alert_that_does_not_come_is_skipped() {
     rig.fails(NotFound, "optional tap Nothing").await.has("the app has died");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_step_that_may_not_mean_what_it_says_is_done_and_gets_a_hint() {
-    let rig = Rig::with_app(json!({})).await;
+async fn a_step_that_may_not_mean_what_it_says_is_done_and_gets_a_hint(on: TestPlatform) {
+    let rig = on.with_app(json!({})).await;
     let hint = "waited 2 ms\nwarning: wait takes milliseconds, so for 2 s write `wait 2000`";
     rig.ok("wait 2").await.has(hint);
     rig.ok("wait 200; click Form; click Email").await.lacks("warning");
@@ -136,9 +148,12 @@ async fn a_step_that_may_not_mean_what_it_says_is_done_and_gets_a_hint() {
     rig.ok("type Emails").await.lacks("warning");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn another_tools_index_or_point_is_still_a_label_and_a_miss_gives_the_command() {
-    let rig = Rig::with_page([dead_button("@7")]).await;
+async fn another_tools_index_or_point_is_still_a_label_and_a_miss_gives_the_command(
+    on: TestPlatform,
+) {
+    let rig = on.with_page([dead_button("@7")]).await;
     rig.fails(NotFound, "tap @3").await.has("`tap 3`");
     rig.fails(NotFound, "tap @e3").await.has("`tap 3`");
     rig.fails(NotFound, "tap 200 400").await.has("`tap 200,400`");

@@ -23,7 +23,7 @@ async fn two_hundred_fills_into_fields_that_lose_keys_end_with_the_whole_text() 
         random.shuffle(&mut rows);
         let generation = ["D", "D", "C", "A"][seed as usize % 4];
         let profile = demo(&rows).with("seed", seed).with("generation", generation);
-        let rig = Rig::with_app(profile.clone()).await;
+        let rig = Ios.with_app(profile.clone()).await;
         for row in rows.iter().cycle().take(4) {
             let pick = |_| char::from(CHARACTERS[random.usize(..CHARACTERS.len())]);
             let text: String = (0..1 + seed as usize % 30).map(pick).collect();
@@ -35,26 +35,29 @@ async fn two_hundred_fills_into_fields_that_lose_keys_end_with_the_whole_text() 
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_field_that_takes_quick_keys_gets_them_once() {
-    let rig = Rig::with_page([field("Email")]).await.after("fill Email ada@example.com").await;
+async fn a_field_that_takes_quick_keys_gets_them_once(on: TestPlatform) {
+    let rig = on.with_page([field("Email")]).await.after("fill Email ada@example.com").await;
     let times = rig.times("key");
     assert_eq!(times.len(), 15);
     assert!(times[14] - times[0] < 15 * 25);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn typing_at_the_caret_is_repaired_without_losing_what_was_there() {
-    let rig = Rig::with_page([field("Note").with("value", "Dear ").with("loses_keys", 30)]).await;
+async fn typing_at_the_caret_is_repaired_without_losing_what_was_there(on: TestPlatform) {
+    let rig = on.with_page([field("Note").with("value", "Dear ").with("loses_keys", 30)]).await;
     assert!(rig.after("tap Note; type Nobel.laureate+101").await.count("key_lost") > 0);
     assert_eq!(rig.text_of("Note"), "Dear Nobel.laureate+101");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn swapped_keys_are_not_taken_for_a_foreign_layout() {
+async fn swapped_keys_are_not_taken_for_a_foreign_layout(on: TestPlatform) {
     for seed in 0..12 {
         let rows = [field("Name").with("loses_keys", 12), password()];
-        let rig = Rig::with_app(demo(rows).with("seed", seed)).await;
+        let rig = on.with_app(demo(rows).with("seed", seed)).await;
         rig.ok("fill Name nobelprize; fill Password hunter22").await;
         assert_eq!(rig.count("set_value"), 0, "seed {seed}");
     }
@@ -62,27 +65,29 @@ async fn swapped_keys_are_not_taken_for_a_foreign_layout() {
 
 #[tokio::test(start_paused = true)]
 async fn long_text_is_set_and_ends_in_a_real_key() {
-    let (rig, text) = (Rig::with_page([field("Essay")]).await, "word ".repeat(200) + "end");
+    let (rig, text) = (Ios.with_page([field("Essay")]).await, "word ".repeat(200) + "end");
     let report = rig.report(&format!("fill Essay {text}")).await;
     assert_eq!((report.failure, rig.text_of("Essay")), (None, text));
     assert!(report.timing.total < Duration::from_secs(2) && (1..4).contains(&rig.count("key")));
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_code_that_shows_only_in_a_label_is_verified_there() {
+async fn a_code_that_shows_only_in_a_label_is_verified_there(on: TestPlatform) {
     for loses_keys in [0, 40] {
         let code = json!({"kind": "TextField", "id": "code", "text_shows": "in_label"});
-        let rig = Rig::with_page([code.with("loses_keys", loses_keys).with("deaf_ms", 300)]).await;
+        let rig = on.with_page([code.with("loses_keys", loses_keys).with("deaf_ms", 300)]).await;
         rig.ok("fill #code 482913").await.lacks("not verified");
         assert_eq!(rig.text_of("code"), "482913");
         assert_eq!(rig.after("fill #code 1204; type 77").await.text_of("code"), "120477");
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_hidden_field_that_shows_nothing_is_typed_into_once_and_not_verified() {
+async fn a_hidden_field_that_shows_nothing_is_typed_into_once_and_not_verified(on: TestPlatform) {
     let rows = [hidden("Email").with("value", "old"), text("Help").with("kind", "Touchable")];
-    let rig = Rig::with_page(rows).await;
+    let rig = on.with_page(rows).await;
     rig.ok("fill Email a@example.com").await.has("typed, not verified").lacks("again");
     assert_eq!(rig.text_of("Email"), "a@example.com");
 
@@ -93,7 +98,7 @@ async fn a_hidden_field_that_shows_nothing_is_typed_into_once_and_not_verified()
 
 #[tokio::test(start_paused = true)]
 async fn a_field_keeps_its_placeholder_as_its_name() {
-    let rig = Rig::with_page([unlabelled("a", "First name"), unlabelled("b", "Surname")]).await;
+    let rig = Ios.with_page([unlabelled("a", "First name"), unlabelled("b", "Surname")]).await;
     rig.ok("fill Surname Lovelace; fill \"First name\" Ada").await;
     rig.ok("assert Surname --value Lovelace; fill Surname Byron; clear First name").await;
     assert_eq!([rig.text_of("a"), rig.text_of("b")], ["", "Byron"]);
@@ -101,20 +106,21 @@ async fn a_field_keeps_its_placeholder_as_its_name() {
 
 #[tokio::test(start_paused = true)]
 async fn a_placeholder_names_its_field_in_the_very_next_step() {
-    let rig = Rig::with_page([unlabelled("a", "Surname")]).await.after("fill Surname Byron").await;
+    let rig = Ios.with_page([unlabelled("a", "Surname")]).await.after("fill Surname Byron").await;
     rig.fails(AssertionFailed, "assert Surname --gone").await;
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_hidden_field_with_the_whole_label_beats_a_partial_match() {
-    let rig = Rig::with_page([field("Promo code"), hidden("Code")]).await;
+async fn a_hidden_field_with_the_whole_label_beats_a_partial_match(on: TestPlatform) {
+    let rig = on.with_page([field("Promo code"), hidden("Code")]).await;
     rig.ok("fill Code 1234").await;
     assert_eq!([rig.text_of("Promo code"), rig.text_of("Code")], ["", "1234"]);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_countdown_that_reaches_the_typed_number_is_no_evidence() {
-    let rig = Rig::with_page([hidden("Age"), text("Sent {} s ago").with("ticks", 1000)]).await;
+    let rig = Ios.with_page([hidden("Age"), text("Sent {} s ago").with("ticks", 1000)]).await;
     for ahead in 2..7 {
         let fill = format!("fill Age {}", rig.with_phone(1, |_, now| now / 1000 % 1000) + ahead);
         rig.ok(&fill).await.has("typed, not verified").lacks("simfast stop");
@@ -123,14 +129,15 @@ async fn a_countdown_that_reaches_the_typed_number_is_no_evidence() {
 
 #[tokio::test(start_paused = true)]
 async fn all_that_was_typed_unseen_is_erased() {
-    let rig = Rig::with_page([hidden("Bio")]).await;
+    let rig = Ios.with_page([hidden("Bio")]).await;
     rig.ok(&format!("fill Bio {}; fill Bio short", "a".repeat(70))).await;
     assert_eq!(rig.text_of("Bio"), "short");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_code_in_boxes_is_filled_again_and_cleared() {
-    let rig = Rig::with_page([field("Code").with("boxes", 6)]).await;
+async fn a_code_in_boxes_is_filled_again_and_cleared(on: TestPlatform) {
+    let rig = on.with_page([field("Code").with("boxes", 6)]).await;
     for code in ["4829", "482913", "120477"] {
         rig.see().await;
         assert_eq!(rig.after(&format!("fill 1 {code}")).await.text_of("Code"), code);
@@ -142,23 +149,25 @@ async fn a_code_in_boxes_is_filled_again_and_cleared() {
 async fn a_field_is_emptied_although_it_lost_every_backspace_or_fills_itself() {
     let name = field("Name").with("value", "Ada").with("deaf_ms", 700);
     let quantity = field("Quantity").with("value", "5").with("when_empty", "1");
-    let rig = Rig::with_page([name, quantity]).await.after("clear Name; fill Quantity 12").await;
+    let rig = Ios.with_page([name, quantity]).await.after("clear Name; fill Quantity 12").await;
     assert_eq!([rig.text_of("Name"), rig.text_of("Quantity")], ["", "12"]);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified() {
+async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified(on: TestPlatform) {
     for steps in ["tap City; type Paris", "fill City Paris"] {
-        let rig = Rig::with_page([field("City").with("placeholder", "Paris")]).await;
+        let rig = on.with_page([field("City").with("placeholder", "Paris")]).await;
         rig.ok(steps).await.has("typed, not verified");
         assert_eq!((rig.text_of("City"), rig.count("key")), ("Paris".into(), 5));
     }
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails() {
+async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails(on: TestPlatform) {
     let phone = field("Phone").with("placeholder", "(555) 123-4567").with("mask", "(###) ###-####");
-    let rig = Rig::with_page([phone]).await;
+    let rig = on.with_page([phone]).await;
     rig.fails(NotVerified, "tap Phone; type 5551234567").await;
     assert_eq!(rig.count("key"), 10);
 }

@@ -39,7 +39,7 @@ fn is_covered_at(thumbnail: &Thumbnail, x: u32, y: u32) -> bool {
 
 #[tokio::test(start_paused = true)]
 async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure() {
-    let rig = Rig::one(json!({})).await.as_agent("alice");
+    let rig = Ios.one(json!({})).await.as_agent("alice");
     rig.fails(NotFound, &format!("{SETTINGS}; tap General; tap Nothing")).await;
     rig.as_agent("bob").see().await;
     let ended = entries(&rig).await.into_iter().filter(|it| it["result"] != "began").collect_vec();
@@ -54,9 +54,10 @@ async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure()
     assert_eq!(rig.status().await.last_error.unwrap().failure.code, NotFound);
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_step_that_is_stopped_is_no_longer_being_done() {
-    let rig = Rig::one(json!({})).await;
+async fn a_step_that_is_stopped_is_no_longer_being_done(on: TestPlatform) {
+    let rig = on.one(json!({})).await;
     let waiting = rig.spawn(WAITING);
     assert_eq!(rig.after_ms(7000).await.status().await.doing.unwrap().elapsed.as_secs(), 7);
     rig.ask(Command::Stop).await;
@@ -67,7 +68,7 @@ async fn a_step_that_is_stopped_is_no_longer_being_done() {
 
 #[tokio::test(start_paused = true)]
 async fn a_watcher_that_falls_behind_is_told_how_much_it_lost() {
-    let rig = Rig::one(json!({})).await.after("wait 1").await;
+    let rig = Ios.one(json!({})).await.after("wait 1").await;
     let first = updates(&rig, UpdateCursor::default()).await;
     let events = first.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
     for _ in 0..6 {
@@ -81,7 +82,7 @@ async fn a_watcher_that_falls_behind_is_told_how_much_it_lost() {
 #[tokio::test(start_paused = true)]
 async fn peeks_and_logs_answer_during_a_wait_with_what_is_on_screen_now() {
     for step in [WAITING, "wait 600000"] {
-        let rig = Rig::with_app(json!({})).await;
+        let rig = Ios.with_app(json!({})).await;
         let waiting = rig.spawn(step);
         sleep(Duration::from_secs(60)).await;
         let (began, seen) = (Instant::now(), rig.ask(Command::Peek(None)).await);
@@ -97,7 +98,7 @@ async fn peeks_and_logs_answer_during_a_wait_with_what_is_on_screen_now() {
 
 #[tokio::test(start_paused = true)]
 async fn peeks_never_overlap_the_reads_of_a_companion_that_would_crash() {
-    let rig = Rig::with_app(json!({"generation": "B"})).await;
+    let rig = Ios.with_app(json!({"generation": "B"})).await;
     let steps = rig.spawn("tap Form; wait 5000; back");
     while !steps.is_finished() {
         assert_eq!(rig.ask(Command::Peek(None)).await.failure(), None);
@@ -108,7 +109,7 @@ async fn peeks_never_overlap_the_reads_of_a_companion_that_would_crash() {
 
 #[tokio::test(start_paused = true)]
 async fn a_peek_changes_nobodys_indexes_and_takes_nobodys_news() {
-    let rig = Rig::one(json!({})).await.after(SETTINGS).await;
+    let rig = Ios.one(json!({})).await.after(SETTINGS).await;
     rig.as_agent("other").ok("tap General").await;
     printed(&rig.ask(Command::Peek(None)).await).has("About");
     rig.fails(StaleIndex, "tap 2").await;
@@ -122,7 +123,7 @@ async fn a_peek_changes_nobodys_indexes_and_takes_nobodys_news() {
 
 #[tokio::test(start_paused = true)]
 async fn watching_starts_no_companion_and_keeps_none_alive() {
-    let rig = Rig::one(json!({})).await;
+    let rig = Ios.one(json!({})).await;
     updates(&rig, UpdateCursor::default()).await;
     assert!(matches!(thumbnail(&rig, None).await, Thumbnail::Withheld));
     assert_eq!(rig.status().await.state, SimulatorState::Cold);
@@ -139,7 +140,7 @@ async fn watching_starts_no_companion_and_keeps_none_alive() {
 #[tokio::test(start_paused = true)]
 async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
     for (generation, is_scaled) in [("D", true), ("A", false)] {
-        let rig = Rig::with_app(json!({"generation": generation})).await;
+        let rig = Ios.with_app(json!({"generation": generation})).await;
         let Thumbnail::New { jpeg, key, shows } = thumbnail(&rig, None).await else { panic!() };
         assert_eq!(image::load_from_memory(&jpeg).unwrap().width(), 402);
         assert_eq!(shows, Some(ScreenId(2)));
@@ -151,7 +152,7 @@ async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
 #[tokio::test(start_paused = true)]
 async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
     for turn in ["rotate portrait", "rotate landscape-left", "rotate landscape-right"] {
-        let rig = Rig::with_page([field("Token")]).await;
+        let rig = Ios.with_page([field("Token")]).await;
         let screen = rig.screen(&format!("{turn}; tap Token")).await;
         let field = screen.elements.iter().find(|it| it.kind.is_field()).unwrap();
         let (x, y) = (field.point.x as u32, field.point.y as u32);
@@ -168,7 +169,7 @@ async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
 
 #[tokio::test(start_paused = true)]
 async fn text_that_turns_out_to_be_a_secret_is_masked_in_what_was_recorded_before() {
-    let rig = Rig::with_page([field("Hint"), password()]).await;
+    let rig = Ios.with_page([field("Hint"), password()]).await;
     rig.ok("fill Hint swordfish99").await;
     everything(&rig).await.has("swordfish99");
     let typing = rig.spawn("fill Password swordfish99");

@@ -1,5 +1,4 @@
-//! A fake platform for tests on a paused clock: virtual devices and their tools, with no process,
-//! socket or state file.
+//! Virtual devices and their tools for tests on a paused clock, with no process, socket or state file.
 
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -13,6 +12,7 @@ use super::ios::accessibility::{self, Query, Reader};
 use super::ios::companion::{self, Service};
 use super::ios::{axe, simctl};
 use super::phone::Phone;
+use super::plain::{self, PlainPlatform};
 use super::shared::clock::{now, pause};
 use super::shared::{Command, Device, DeviceState, Exit};
 use crate::common::prelude::*;
@@ -27,9 +27,17 @@ use crate::screen::{Screen, Snapshot};
 
 const LONG_AFTER_MS: u64 = 60_000;
 
+/// The platform through which a test reaches a virtual phone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestPlatform {
+    Plain,
+    Ios,
+}
+
 /// Simulators are numbered from 1.
 pub struct InProcess {
     devices: Vec<Device>,
+    platforms: Vec<TestPlatform>,
     root: tempfile::TempDir,
     has_axe: AtomicBool,
     next_pid: AtomicU32,
@@ -43,21 +51,37 @@ struct InProcessCompanion {
 
 impl InProcess {
     /// AXe is missing until [`InProcess::install_axe`] is called.
-    pub fn new(count: usize, profile: Value) -> Arc<InProcess> {
+    pub fn new(platforms: &[TestPlatform], profile: Value) -> Arc<InProcess> {
         let root = tempfile::tempdir().unwrap();
-        let device = |number| Device::in_memory(root.path(), InProcess::udid(number));
-        let devices = (1..=count).map(device).collect();
-        let machine = InProcess { devices, root, has_axe: false.into(), next_pid: 1.into() };
-        (1..=count).for_each(|number| machine.set(number, profile.clone()));
+        let udid = |(number, platform): (usize, &TestPlatform)| match platform {
+            TestPlatform::Plain => format!("emulator-{}", 5552 + 2 * number),
+            TestPlatform::Ios => format!("{number:08X}-5117-4FA5-8000-{number:012X}"),
+        };
+        let devices =
+            (1..).zip(platforms).map(|it| Device::in_memory(root.path(), udid(it))).collect();
+        let (has_axe, next_pid) = (false.into(), 1.into());
+        let machine = InProcess { devices, platforms: platforms.into(), root, has_axe, next_pid };
+        (1..=platforms.len()).for_each(|number| machine.set(number, profile.clone()));
         Arc::new(machine)
     }
 
-    pub fn udid(number: usize) -> String {
-        format!("{number:08X}-5117-4FA5-8000-{number:012X}")
+    pub fn udid(&self, number: usize) -> String {
+        self.devices[number - 1].udid.clone()
     }
 
-    pub fn platform(self: &Arc<Self>) -> Arc<dyn Platform> {
-        Arc::new(IosPlatform::on(self.clone()))
+    pub fn platforms(self: &Arc<Self>) -> Vec<Arc<dyn Platform>> {
+        let platform = |it: &TestPlatform| -> Arc<dyn Platform> {
+            match it {
+                TestPlatform::Plain => Arc::new(PlainPlatform(self.devices_of(*it))),
+                TestPlatform::Ios => Arc::new(IosPlatform::on(self.clone())),
+            }
+        };
+        self.platforms.iter().dedup().map(platform).collect()
+    }
+
+    fn devices_of(&self, platform: TestPlatform) -> Vec<Device> {
+        let numbers = self.platforms.iter().positions(|it| *it == platform);
+        numbers.map(|index| self.devices[index].clone()).collect()
     }
 
     pub fn install_axe(&self) {
@@ -106,10 +130,12 @@ impl InProcess {
 
     /// The screen as it will be once nothing moves.
     pub fn screen_at_rest(&self, number: usize) -> Screen {
-        let query = Query::new(Reader::Bridge, Format::Complete);
-        let at = now() + LONG_AFTER_MS;
-        let json = self.with_phone(number, |phone, _| accessibility::tree(phone, &query, at));
-        Snapshot::of(parse_tree(&json, None).unwrap().unwrap()).screen
+        let (query, at) = (Query::new(Reader::Bridge, Format::Complete), now() + LONG_AFTER_MS);
+        let tree = self.with_phone(number, |phone, _| match self.platforms[number - 1] {
+            TestPlatform::Plain => plain::read(phone, at),
+            TestPlatform::Ios => parse_tree(&accessibility::tree(phone, &query, at), None).unwrap(),
+        });
+        Snapshot::of(tree.unwrap()).screen
     }
 }
 
@@ -118,11 +144,12 @@ impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
         let args = call.args.iter().map(|arg| arg.to_string_lossy().into()).collect();
         let command = Command { args, env: call.env, stdin: Some(call.stdin) };
+        let devices = &self.devices_of(TestPlatform::Ios);
         let printed = match call.tool {
-            Tool::Xcrun => simctl::run(self.root.path(), &self.devices, &command).await,
-            Tool::Axe => axe::run(&self.devices, &command).await,
-            Tool::Companion => companion::run(&self.devices, &command).await,
-            Tool::Ps => Ok(self.devices.iter().filter_map(simctl::ps_line).collect()),
+            Tool::Xcrun => simctl::run(self.root.path(), devices, &command).await,
+            Tool::Axe => axe::run(devices, &command).await,
+            Tool::Companion => companion::run(devices, &command).await,
+            Tool::Ps => Ok(devices.iter().filter_map(simctl::ps_line).collect()),
         };
         Ok(match printed {
             Ok(stdout) => ToolOutput { succeeded: true, stdout, stderr: String::new() },

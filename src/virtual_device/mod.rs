@@ -8,6 +8,8 @@
 mod roles;
 #[cfg(test)]
 mod in_process;
+#[cfg(test)]
+mod plain;
 mod ios;
 mod shared;
 mod phone;
@@ -15,5 +17,5 @@ mod views;
 mod apps;
 
 #[cfg(test)]
-pub use self::in_process::InProcess;
+pub use self::in_process::{InProcess, TestPlatform};
 pub use self::roles::{play_role, provision};
