@@ -177,7 +177,7 @@ impl Device for PlainDevice {
             Input::Button(Button::Home) => {
                 self.phone(|phone, now| phone.press_button(phone::Button::Home, now))
             }
-            _ => return unsupported(input.into()),
+            _ => bail!(Unsupported, "this input is not supported on this platform"),
         }
         Ok(())
     }
