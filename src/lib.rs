@@ -2,6 +2,7 @@
 //!
 //! simfast is a program, and this library holds only its entry point. The folders are in the order
 //! in which a request passes through them, and each imports only from those below it.
+//! `virtual_device` stands apart, and only this file and the tests import it.
 
 #[cfg(panic = "abort")]
 compile_error!("one actor's panic must not end the supervisor, so panics have to unwind");

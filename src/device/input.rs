@@ -24,8 +24,8 @@ pub enum Input {
         to: Point,
         duration: Duration,
     },
-    /// A finger that holds until something lifts, moves it, and rests before it lets go.
-    Carry {
+    /// A long press, a move, a pause and a release.
+    DragAndDrop {
         from: Point,
         to: Point,
         duration: Duration,
@@ -174,7 +174,7 @@ impl Input {
     }
 
     /// Whether it is right only for the screen that was last read.
-    pub fn rests_on_a_read(&self) -> bool {
+    pub fn depends_on_last_read(&self) -> bool {
         !matches!(self, Input::Button(_) | Input::Rotate(_))
     }
 }

@@ -4,7 +4,7 @@
 mod platform;
 mod conventions;
 mod model_filter;
-mod screen_and_input;
+mod simulator;
 mod apps;
 mod state;
 mod input;
@@ -16,7 +16,7 @@ pub use self::conventions::{Conventions, Trouble};
 pub use self::input::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
 pub use self::model_filter::{ModelFilter, numbers_in};
 pub use self::platform::{DeviceType, Health, Phase, Platform, ReportHealth, Simulator, ToolPaths};
-pub use self::screen_and_input::{
-    Abilities, Activity, Camera, ConnectionId, Detail, Device, HeldTap, LONGEST_LOOK, Mask,
+pub use self::simulator::{
+    Abilities, Activity, Camera, ConnectionId, Detail, Device, HeldTap, LONGEST_HOLD, Mask,
 };
 pub use self::state::{Recorder, Setting, StateControl, Stimulus};

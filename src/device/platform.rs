@@ -2,7 +2,7 @@
 
 use super::apps::AppControl;
 use super::conventions::{Conventions, unsupported};
-use super::screen_and_input::{Device, Mask};
+use super::simulator::{Device, Mask};
 use crate::common::prelude::*;
 
 /// Every call has a deadline.
@@ -46,7 +46,7 @@ pub trait Platform: Send + Sync {
     /// If an earlier device of this simulator was dropped in mid-gesture, this one ends the gesture.
     fn open(&self, udid: &str, booted: Option<Instant>, report: ReportHealth) -> Box<dyn Device>;
 
-    /// For what need not wait for the simulator's other work.
+    /// Controls apps without waiting in the simulator's queue.
     fn apps(&self, udid: &str) -> Arc<dyn AppControl>;
 
     fn tool_paths(&self) -> ToolPaths;
@@ -97,8 +97,8 @@ pub struct DeviceType {
 }
 
 impl Simulator {
-    /// Two boots count as one unless both are known.
-    pub fn may_be_boot(&self, other: &Option<String>) -> bool {
+    /// True unless both boots are known, and differ.
+    pub fn may_be_same_boot(&self, other: &Option<String>) -> bool {
         self.boot_id.is_none() || other.is_none() || self.boot_id == *other
     }
 }

@@ -19,7 +19,7 @@ pub use self::effect::{Effect, Part, Points};
 pub use self::memory::agents::AgentId;
 pub use self::memory::journal::{Recording, SharedJournal};
 pub use self::memory::secrets::{BULLET, Secrets};
-pub use self::memory::seen::LeftScreen;
+pub use self::memory::seen::ScreenAfterStep;
 pub use self::pictures::difference::Difference;
 pub use self::pictures::evidence::{Evidence, EvidenceRequest};
 pub use self::pictures::shot::{self, Shot, ShotOptions};
@@ -28,7 +28,9 @@ pub use self::report::{
     Change, Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
 };
 pub use self::requests::Engine;
-pub use self::settle::{clocks::TICK, reaction::SettleOptions, table::LATE_EFFECT};
+pub use self::settle::reaction::SettleOptions;
+pub use self::settle::table::LATE_EFFECT;
+pub use self::settle::ticking_text::TICK;
 pub use self::timeline::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
 pub use self::timeline::kept_screens::KeptScreen;
 pub use self::timeline::ring::{CurrentStep, LastError};

@@ -3,8 +3,10 @@
 use tokio_util::sync::CancellationToken;
 
 use super::app_log::{self, AppLogFilter, LogCursor};
-use super::driver::{Driver, Look, Observation, RETRY, state::RequestSummary};
-use super::memory::{agents::AgentId, journal::SharedJournal};
+use super::driver::state::RequestSummary;
+use super::driver::{Driver, Look, Observation, RETRY};
+use super::memory::agents::AgentId;
+use super::memory::journal::SharedJournal;
 use super::pictures::evidence::{Evidence, EvidenceRequest, masked_report};
 use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};

@@ -95,7 +95,7 @@ impl Fleet {
         let running = || simulators.iter().filter(|simulator| simulator.is_booted);
         self.handles.retain(|udid, handle| {
             let boot_id = &handle.simulator.boot_id;
-            let is_same_boot = running().any(|it| it.udid == *udid && it.may_be_boot(boot_id));
+            let is_same_boot = running().any(|it| it.udid == *udid && it.may_be_same_boot(boot_id));
             if !is_same_boot {
                 info!(udid, "shut down");
                 handle.close(Code::NoSimulator.with(SHUT_DOWN));

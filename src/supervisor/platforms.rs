@@ -1,6 +1,6 @@
 //! The platforms that one supervisor serves.
 
-use futures_util::future::{join_all, try_join_all};
+use futures_util::future::join_all;
 
 use crate::common::prelude::*;
 use crate::device::{Conventions, DeviceType, Platform, Simulator};
@@ -29,8 +29,13 @@ impl Platforms {
         (Ok(self.0.iter().zip(lists).flat_map(or_known).collect()), failure)
     }
 
+    /// This too is an error only if every platform fails.
     pub async fn device_types(&self) -> Result<Vec<DeviceType>> {
-        Ok(try_join_all(self.0.iter().map(|it| it.device_types())).await?.concat())
+        let lists = join_all(self.0.iter().map(|it| it.device_types())).await;
+        match lists.iter().all(Result::is_err) {
+            true => lists.into_iter().flatten_ok().collect(),
+            false => Ok(lists.into_iter().flatten().flatten().collect()),
+        }
     }
 
     /// The programs in which users create and delete simulators.

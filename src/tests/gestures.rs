@@ -88,8 +88,9 @@ async fn refresh_pulls_from_the_top_and_outlasts_the_spinner() {
     rig.ok("refresh").await.has("no spinner and no change was seen");
 }
 
+#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows() {
+async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows(on: TestPlatform) {
     for (exit, way) in [
         (Some("hide_key"), "with \"Hide keyboard\""),
         (Some("toolbar"), "with \"Done\""),
@@ -98,7 +99,7 @@ async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows() {
         (None, "the keyboard is still up"),
     ] {
         let note = field("Note").with("keyboard_exit", exit);
-        let rig = Ios.with_page([note, button("Done", "crash")]).await;
+        let rig = on.with_page([note, button("Done", "crash")]).await;
         rig.ok("keyboard dismiss").await.has("no keyboard was up");
         rig.ok("fill Note hi").await;
         let (keys, reply) = (rig.count("key"), rig.run("hide keyboard").await);

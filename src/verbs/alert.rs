@@ -36,7 +36,7 @@ impl Verb for Alert {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
@@ -70,7 +70,7 @@ fn alert_button(snapshot: &Snapshot, answer: Alert) -> Result<&Element> {
         buttons.iter().copied().filter(|it| test(it)).exactly_one().ok()
     };
     let choice = match answer {
-        // Whatever stands alone or opposite Cancel is the alert's proposal.
+        // Without a known word, the only button that does not dismiss is the one that accepts.
         Alert::Accept if buttons.len() <= 2 => only(&|it| is_among(ACCEPTING, &it.label))
             .or(only(&|it| !is_among(DISMISSING, &it.label))),
         Alert::Accept => only(&|it| is_among(ACCEPTING, &it.label)),

@@ -73,7 +73,7 @@ pub fn parse(operands: &Operands) -> Result<Assert> {
         (false, Some(0)) => Assertion::Gone,
         (false, Some(count)) => Assertion::Count(count as usize),
     };
-    let target = if matches!(claim, Assertion::There(_)) { target } else { lasting(target)? };
+    let target = if matches!(claim, Assertion::There(_)) { target } else { refuse_index(target)? };
     Ok(Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
 }
 
@@ -95,7 +95,7 @@ impl Verb for Assert {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

@@ -28,7 +28,7 @@ pub fn parse(operands: &Operands) -> Result<Back> {
 #[async_trait]
 impl Verb for Back {
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

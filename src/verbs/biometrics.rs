@@ -42,7 +42,7 @@ impl Verb for Biometrics {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn acts(&self) -> bool {

@@ -43,7 +43,7 @@ impl Verb for Drag {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {
@@ -80,7 +80,7 @@ impl Verb for Drag {
         let end =
             if goal.1.as_ref().is_some_and(|it| it.visible.contains(past)) { past } else { goal.0 };
         let duration = Duration::from_millis(self.duration_ms.unwrap_or(USUAL_MS));
-        let carry = Input::Carry { from: start.0, to: end, duration };
+        let carry = Input::DragAndDrop { from: start.0, to: end, duration };
         let movement = movement::of_gesture(driver, carry, &seen, start.1.as_ref()).await?;
         let name = |(at, element): &(Point, Option<Element>)| {
             element.as_ref().map_or(at.to_string().into(), Part::from)

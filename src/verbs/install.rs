@@ -30,10 +30,10 @@ impl Verb for Install {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
-    fn complete(&mut self, client: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
         self.0.path = files::existing(&self.0.path)?;
         (client.check_app)(&self.0.path)
     }

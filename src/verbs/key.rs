@@ -1,7 +1,8 @@
 //! `key`.
 
 use super::shared::prelude::*;
-use crate::device::{self, Key::*};
+use crate::device;
+use crate::device::Key::*;
 
 pub const SPEC: Spec = Spec {
     about: "Press a key",
@@ -53,7 +54,7 @@ impl Verb for Key {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

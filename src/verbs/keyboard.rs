@@ -52,7 +52,7 @@ impl Verb for Keyboard {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

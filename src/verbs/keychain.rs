@@ -27,7 +27,7 @@ impl Verb for Keychain {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

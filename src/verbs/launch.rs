@@ -61,10 +61,10 @@ impl Verb for Launch {
 
     fn secret(&mut self) -> Secret<'_> {
         let is_bare = self.0.env.is_empty() && self.0.args.is_empty();
-        if is_bare { Secret::Nothing } else { Secret::Masked }
+        if is_bare { Secret::NeverMask } else { Secret::MaskKnown }
     }
 
-    fn complete(&mut self, client: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
         self.0.fast |= client.launches_fast;
         self.0.inherited_env = (client.app_variables)();
         Ok(())
@@ -73,7 +73,9 @@ impl Verb for Launch {
     /// An app's name differs from one language to the next, so its identifier is kept.
     fn prepare_replay(&mut self, effect: &Effect, _: Option<&Snapshot>) {
         self.0.inherited_env.clear();
-        effect.value.iter().for_each(|app_id| self.0.app_id = app_id.clone());
+        if let Some(app_id) = &effect.value {
+            self.0.app_id = app_id.clone();
+        }
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

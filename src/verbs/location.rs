@@ -41,7 +41,7 @@ impl Verb for Location {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     /// The earlier position cannot be read.

@@ -29,10 +29,10 @@ impl Verb for Media {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
-    fn complete(&mut self, _: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, _: &ClientOptions) -> Result<()> {
         self.0
             .iter_mut()
             .try_for_each(|file| photo_or_video(&file.path).map(|path| file.path = path))

@@ -55,7 +55,7 @@ impl Verb for Permit {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Nothing
+        Secret::NeverMask
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

@@ -52,7 +52,7 @@ impl Verb for Pinch {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

@@ -74,10 +74,10 @@ impl Verb for Push {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
-    fn complete(&mut self, _: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, _: &ClientOptions) -> Result<()> {
         if let PushContent::File { path, json } = &mut self.content {
             *path = files::existing(path)?;
             *json = read_payload(path)?;

@@ -62,10 +62,10 @@ impl Verb for Record {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
-    fn complete(&mut self, _: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, _: &ClientOptions) -> Result<()> {
         if let Record::Start { path, .. } = self {
             *path = files::destination(path)?;
         }

@@ -33,7 +33,7 @@ impl Verb for Refresh {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn other_target_mut(&mut self) -> Option<&mut Target> {

@@ -25,7 +25,7 @@ impl Verb for Rotate {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn undo(&self) -> Option<Undo> {

@@ -32,8 +32,9 @@ pub fn parse(operands: &Operands) -> Result<Scroll> {
         word => choice("the direction", word)?,
     };
     // Here `--in` says where to scroll, and does not narrow the target.
-    let to =
-        operands.value("to").map(|to| lasting(Target { within: None, ..operands.target(to)? }));
+    let to = operands
+        .value("to")
+        .map(|to| refuse_index(Target { within: None, ..operands.target(to)? }));
     Ok(Scroll { direction, to: to.transpose()?, within: operands.plain_target("in") })
 }
 
@@ -46,7 +47,7 @@ impl Verb for Scroll {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

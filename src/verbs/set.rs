@@ -44,7 +44,7 @@ impl Verb for Set {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

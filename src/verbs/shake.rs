@@ -21,7 +21,7 @@ pub fn parse(operands: &Operands) -> Result<Shake> {
 #[async_trait]
 impl Verb for Shake {
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

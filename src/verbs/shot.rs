@@ -68,14 +68,14 @@ impl Verb for Shot {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn acts(&self) -> bool {
         false
     }
 
-    fn complete(&mut self, client: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
         if let Some(path) = self.asked_path() {
             self.path = files::image_destination(path)?;
             files::refuse_unless_image(&self.path)?;

@@ -50,7 +50,7 @@ impl Verb for Tap {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

@@ -27,7 +27,7 @@ impl Verb for Terminate {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Nothing
+        Secret::NeverMask
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

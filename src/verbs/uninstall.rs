@@ -25,7 +25,7 @@ impl Verb for Uninstall {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Nothing
+        Secret::NeverMask
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

@@ -36,7 +36,7 @@ pub fn parse(operands: &Operands) -> Result<Wait> {
                 "wait takes MS, or --for TARGET or --gone TARGET with an optional --timeout MS"
             ),
         };
-    let target = lasting(operands.target(target)?)?;
+    let target = refuse_index(operands.target(target)?)?;
     Ok(Wait::For { target, gone, timeout_ms: timeout.unwrap_or(DEFAULT_TIMEOUT_MS) })
 }
 
@@ -53,7 +53,7 @@ impl Verb for Wait {
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        Secret::Masked
+        Secret::MaskKnown
     }
 
     fn target_mut(&mut self) -> Option<&mut Target> {

@@ -39,7 +39,7 @@ impl Driver {
         let began = (Instant::now(), SystemTime::now());
         let outcome = change.await?;
         let reaction = self.note_action(began);
-        (reaction.patience, reaction.counts_as_input) = (patience.max(SAFE_WAIT), false);
+        (reaction.patience, reaction.expects_change) = (patience.max(SAFE_WAIT), false);
         Ok(outcome)
     }
 

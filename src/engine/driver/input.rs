@@ -3,7 +3,7 @@
 use super::observation::Observation;
 use super::state::Driver;
 use crate::common::prelude::*;
-use crate::device::{BETWEEN_TAPS, HeldTap, Input, LONGEST_LOOK};
+use crate::device::{BETWEEN_TAPS, HeldTap, Input, LONGEST_HOLD};
 use crate::engine::settle::reaction::Reaction;
 use crate::engine::timeline::events::TouchMark;
 use crate::engine::touch::risk::TapRisk;
@@ -51,13 +51,13 @@ impl Driver {
         let (began, reader) = ((Instant::now(), SystemTime::now()), &mut self.reader);
         let read = reader.limits().quickest_read();
         self.journal.seen.note_input();
-        if read * 2 > LONGEST_LOOK || !reader.device.begin_tap(tap, reader.checked_on).await? {
+        if read * 2 > LONGEST_HOLD || !reader.device.begin_tap(tap, reader.read_connection).await? {
             return Ok(None);
         }
         // The read is timed to end about when the finger is due to lift.
         let down_at = Instant::now();
         tokio::time::sleep_until(down_at + hold.saturating_sub(read + read / 4)).await;
-        let seen = reader.read_aside().await.filter(|_| down_at.elapsed() < LONGEST_LOOK);
+        let seen = reader.read_aside().await.filter(|_| down_at.elapsed() < LONGEST_HOLD);
         let has_slid_away = seen.as_deref().is_some_and(is_wrong);
         let sent = reader.device.end_tap(has_slid_away).await;
         let input = match has_slid_away {
@@ -105,8 +105,9 @@ impl Driver {
         let request = &mut self.request;
         request.summary.timing.act += now - began;
         request.step_has_acted = true;
-        (request.apps_checked_at, request.tap_risk, request.unanswered) = (None, None, None);
-        (request.acted_blind_at, request.takes_keys) = (latest.is_none().then_some(now), false);
+        (request.apps_checked_at, request.tap_risk, request.late_response) = (None, None, None);
+        request.acted_blind_at = latest.is_none().then_some(now);
+        request.may_type_now = false;
         self.reader.invalidate();
         self.reader.recent.clocks.note_input();
         self.journal.seen.note_input();
@@ -130,8 +131,8 @@ impl Driver {
         let began = (Instant::now(), SystemTime::now());
         // Noted before it too, as a picture can be taken in mid-gesture.
         self.journal.seen.note_input();
-        let checked_on = self.reader.checked_on.filter(|_| input.rests_on_a_read());
-        let sent = self.reader.device.send(&input, checked_on).await;
+        let read_connection = self.reader.read_connection.filter(|_| input.depends_on_last_read());
+        let sent = self.reader.device.send(&input, read_connection).await;
         self.note_gesture(&input, began, sent)
     }
 
@@ -143,7 +144,7 @@ impl Driver {
         self.request.touches.extend(mark);
         let reaction = self.note_action(began);
         reaction.allow_for(input);
-        reaction.counts_as_input &= sent.is_ok();
+        reaction.expects_change &= sent.is_ok();
         sent
     }
 }

@@ -124,7 +124,7 @@ impl Driver {
         seen: &Observation,
         at: Option<&Element>,
     ) -> Result<bool> {
-        let Some((before, deadline)) = self.request.unanswered.take() else { return Ok(false) };
+        let Some((before, deadline)) = self.request.late_response.take() else { return Ok(false) };
         let was_there = at.is_none_or(|at| before.snapshot.everything().any(|it| it.is(at)));
         let must_wait = was_there && Instant::now() < deadline;
         if must_wait {
@@ -138,12 +138,21 @@ impl Driver {
     pub fn target_deadline(&self) -> Instant {
         let usual = Instant::now() + self.reader.limits().label_wait();
         let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
-        let unanswered = self.request.unanswered.as_ref().map(|(_, until)| *until);
-        after_input.into_iter().chain(unanswered).fold(usual, Instant::max)
+        let late_response = self.request.late_response.as_ref().map(|(_, until)| *until);
+        after_input.into_iter().chain(late_response).fold(usual, Instant::max)
     }
 
-    /// What is on top at a point, even if it is another process's.
+    /// What is on top at a point, even if it is another process's. Without point reads, it is the
+    /// last node of the tree that is there.
     pub async fn node_at(&mut self, at: Point, seen: &Observation) -> Result<Option<Node>> {
+        if !self.conventions().has_point_reads {
+            return Ok(seen
+                .tree()
+                .nodes
+                .iter()
+                .rfind(|it| it.frame.contains(at) && it.is_named())
+                .cloned());
+        }
         self.reader.read_point(at, seen).await
     }
 
@@ -173,7 +182,7 @@ impl Driver {
 
     async fn sleep_and_invalidate(&mut self, end: Instant) -> Result<()> {
         self.sleep_until(end).await?;
-        self.request.takes_keys = false;
+        self.request.may_type_now = false;
         self.reader.invalidate();
         Ok(())
     }
@@ -181,7 +190,7 @@ impl Driver {
     async fn look(&mut self, look: Look) -> Result<Arc<Observation>> {
         match (look, self.latest()) {
             (Look::Now, _) => return self.read_until_nonempty().await,
-            (Look::ForKeys, Some(seen)) if self.request.takes_keys => return Ok(seen),
+            (Look::ForKeys, Some(seen)) if self.request.may_type_now => return Ok(seen),
             _ => {}
         }
         let is_for_aiming = matches!(look, Look::Ready | Look::ForKeys | Look::Rechecked);

@@ -9,7 +9,7 @@ use crate::screen::{Element, Findings, Hit, Node, Point, Question, Snapshot, Tre
 
 const LAYOUTS_KEPT: usize = 8;
 const MOST_READS: usize = 256;
-/// A listing waits this long for point reads, which a slow back end spends on the first.
+/// The time allowed for one listing's point reads. A slow back end manages only one.
 const USUAL_TIME: Duration = Duration::from_millis(700);
 /// Once something is found covered, the rest is suspect too, and is worth a longer wait.
 const SUSPECT_TIME: Duration = Duration::from_millis(2500);
@@ -33,11 +33,11 @@ impl Reader {
 
     pub async fn hit_test(&mut self, seen: &Observation, element: &Element) -> Result<Hit> {
         if !self.device.conventions().has_point_reads {
-            return Ok(Hit::Blind);
+            return Ok(Hit::Unverified);
         }
         let (node, at) = (element.node, element.point);
         let found = self.read_point(at, seen).await?;
-        self.checked_on = Some(self.device.connection());
+        self.read_connection = Some(self.device.connection());
         let hit = seen.snapshot.judge(element, found.as_ref());
         // An obstacle outside the tree is not remembered: a banner leaves with no change of layout.
         if matches!(&hit, Hit::Other(obstacle) if obstacle.node.is_some()) {
@@ -74,13 +74,13 @@ impl Reader {
         seen: &Observation,
         effort: Effort,
     ) -> Result<Arc<Snapshot>> {
-        let Layout { key, mut findings, mut is_closed } = self.take_layout(&seen.snapshot);
+        let Layout { key, mut findings, mut has_timed_out } = self.take_layout(&seen.snapshot);
         let (began, is_full) = (Instant::now(), effort == Effort::Full);
         let reads_bars = is_full || seen.ended - seen.began <= QUICK_READ;
         let mut again = if reads_bars { findings.bar_item_questions() } else { Vec::new() };
         let (mut snapshot, mut reads) = (seen.snapshot.clone(), 0);
         if is_full || self.is_outdated(seen, &mut findings).await? {
-            is_closed = false;
+            has_timed_out = false;
             findings.forget_depths();
             snapshot = Arc::new(snapshot.revised(&findings));
         }
@@ -90,17 +90,19 @@ impl Reader {
         };
         while reads < MOST_READS && has_time(&findings, reads) {
             let is_due = |it: &Question| {
-                (!is_closed || reads > 0) && (reads_bars || matches!(it, Question::Depth { .. }))
+                (!has_timed_out || reads > 0)
+                    && (reads_bars || matches!(it, Question::Depth { .. }))
             };
             let Some(question) = again.pop().or(snapshot.question.filter(is_due)) else { break };
             let hit = self.read_point(question.at(), seen).await?;
             snapshot.record_point_read(question, hit, &mut findings);
-            (snapshot, reads) = (Arc::new(snapshot.revised(&findings)), reads + 1);
+            snapshot = Arc::new(snapshot.revised(&findings));
+            reads += 1;
         }
         if reads > 0 {
             debug!(reads, is_whole = snapshot.question.is_none(), "surveyed the layers");
         }
-        self.keep_layout(Layout { key, findings, is_closed: snapshot.question.is_some() });
+        self.keep_layout(Layout { key, findings, has_timed_out: snapshot.question.is_some() });
         Ok(snapshot)
     }
 

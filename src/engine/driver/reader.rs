@@ -4,9 +4,9 @@ use super::observation::Observation;
 use crate::common::prelude::*;
 use crate::device::{Activity, ConnectionId, Detail, Device, Mask};
 use crate::engine::memory::journal::SharedJournal;
-use crate::engine::settle::clocks::Clocks;
 use crate::engine::settle::limits::SettleLimits;
 use crate::engine::settle::reaction::is_always_busy;
+use crate::engine::settle::ticking_text::Clocks;
 use crate::screen::{Findings, Snapshot, Tree};
 
 /// The pause between two tries at something that may soon hold.
@@ -20,7 +20,7 @@ pub struct Reader {
     pub device: Box<dyn Device>,
     pub journal: SharedJournal,
     /// The back end that gave the last read or point read.
-    pub checked_on: Option<ConnectionId>,
+    pub read_connection: Option<ConnectionId>,
     pub recent: RecentReads,
 }
 
@@ -47,14 +47,14 @@ pub struct Layout {
     pub key: u64,
     pub findings: Findings,
     /// Point reads ran out of time. More would change the listing of a screen that has not changed.
-    pub is_closed: bool,
+    pub has_timed_out: bool,
 }
 
 impl Reader {
     pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Reader {
         journal.seen.lock().live.camera = Some(device.camera());
         journal.seen.lock().latest = None;
-        Reader { device, journal, checked_on: None, recent: RecentReads::default() }
+        Reader { device, journal, read_connection: None, recent: RecentReads::default() }
     }
 
     /// Ends the back end, and drops what was learned through it.
@@ -62,17 +62,18 @@ impl Reader {
         self.device.release().await;
         self.recent = RecentReads::default();
         let mut seen = self.journal.seen.lock();
-        (seen.latest, seen.live.read, seen.live.camera) = (None, None, Some(self.device.camera()));
+        (seen.latest, seen.live.read) = (None, None);
+        seen.live.camera = Some(self.device.camera());
     }
 
     /// One read, which is `None` if the tree is empty. A best-effort read is abandoned if it hangs.
     pub async fn read(&mut self, is_best_effort: bool) -> Result<Option<Arc<Observation>>> {
-        self.checked_on = None;
+        self.read_connection = None;
         self.device.connect().await?;
         let (cap, read) = (self.limits().cap(), self.read_and_compare());
         let seen = if is_best_effort { timeout(cap, read).await } else { Ok(read.await) };
         let Ok(seen) = seen else { bail!(Unreadable, "the read hangs") };
-        seen.inspect(|seen| self.checked_on = seen.as_ref().map(|it| it.connection))
+        seen.inspect(|seen| self.read_connection = seen.as_ref().map(|it| it.connection))
     }
 
     /// One read that leaves the last one in its place. Errors are ignored.
@@ -170,7 +171,7 @@ impl Reader {
         Observation { snapshot, began, ended, connection, has_point_reads: false, raw, unmasked }
     }
 
-    /// Says whether there is one. An animation swallows touches even where no frame moves.
+    /// Returns whether the reads differ, and records when the change began, as it may swallow touches.
     fn note_difference(&mut self, previous: &Observation, seen: &Observation) -> bool {
         let has_moved = !seen.is_same_as(previous);
         let was_moving = std::mem::replace(&mut self.recent.has_moved, has_moved);

@@ -14,7 +14,7 @@ use crate::screen::ElementsByName;
 const LATEST_RESPONSE: Duration = Duration::from_secs(5);
 /// For a screen at rest that has outlasted any usual reaction.
 const SLOW_POLL: Duration = Duration::from_millis(100);
-/// Once only the signal is awaited, a read in flight would just delay the one that counts.
+/// Reads are rare while the app is busy, so that none is running when it goes idle.
 const BUSY_POLL: Duration = Duration::from_millis(400);
 /// How long a point read takes, as others have measured.
 const POINT_READ: Duration = Duration::from_millis(10);
@@ -39,14 +39,14 @@ impl Driver {
 
     async fn settle_in_batch(&mut self) -> Result<Option<Response>> {
         let pending = self.input.pending.as_mut();
-        let awaited = pending.filter(|it| it.counts_as_input && it.options.settle_ms.is_none());
-        let unanswered = awaited.and_then(|reaction| {
+        let awaited = pending.filter(|it| it.expects_change && it.options.settle_ms.is_none());
+        let late_response = awaited.and_then(|reaction| {
             reaction.patience_without_change = LATE_EFFECT;
             Some((reaction.before.clone()?, reaction.since + LATEST_RESPONSE))
         });
         let response = self.settle().await?;
         if response.is_none_or(|it| it.change != Change::Clear) {
-            self.request.unanswered = unanswered.or(self.request.unanswered.take());
+            self.request.late_response = late_response.or(self.request.late_response.take());
         }
         Ok(response)
     }
@@ -75,7 +75,7 @@ impl Driver {
         let has_changed = response.change != Change::None;
         let is_from_request = self.request.acted_at.is_some() && reaction.before.is_some();
         self.request.summary.saw_effect |= has_changed && is_from_request;
-        if reaction.counts_as_input {
+        if reaction.expects_change {
             self.input.without_effect = if has_changed { 0 } else { self.input.without_effect + 1 };
         }
         Ok(Some(response))

@@ -43,12 +43,12 @@ pub struct RequestState {
     /// While this is set, no recovery is attempted, and a read that hangs is abandoned.
     pub is_best_effort: bool,
     /// Whether keys may follow the pending input at once. Animations swallow only touches.
-    pub takes_keys: bool,
+    pub may_type_now: bool,
     pub acted_at: Option<Instant>,
     /// When the last action was, if the screen could not be read before it.
     pub acted_blind_at: Option<Instant>,
     /// The screen before a step's input that the app may still respond to, and until when.
-    pub unanswered: Option<(Arc<Observation>, Instant)>,
+    pub late_response: Option<(Arc<Observation>, Instant)>,
     /// Whether a watched app has been seen in front.
     pub has_seen_app: bool,
     /// When the system last said which apps run. An action or a wait clears it.

@@ -59,7 +59,7 @@ impl SharedJournal {
     pub fn begin_claim(&self) {
         self.lock().recording = None;
         let mut seen = self.seen.lock();
-        seen.left_by_step = None;
+        seen.after_last_step = None;
         seen.agents.begin_claim();
     }
 

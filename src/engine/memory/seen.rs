@@ -28,9 +28,9 @@ pub struct Seen {
     pub latest: Option<Arc<Observation>>,
     pub live: LiveState,
     pub agents: AgentViews,
-    pub left_by_step: Option<LeftScreen>,
+    pub after_last_step: Option<ScreenAfterStep>,
     pub titles: VecDeque<String>,
-    /// The wording of each of the last screens that were seen at rest.
+    /// A hash of the text of each of the last screens that were seen at rest.
     pub pages: VecDeque<u64>,
 }
 
@@ -52,7 +52,7 @@ pub struct LiveState {
 
 /// The screen that the last step in the history left.
 #[derive(Clone)]
-pub struct LeftScreen {
+pub struct ScreenAfterStep {
     pub snapshot: Arc<Snapshot>,
     pub at: Instant,
     /// With `--no-see`, it is the screen from before the step's effect.

@@ -2,5 +2,5 @@
 
 pub mod reaction;
 pub mod table;
-pub mod clocks;
+pub mod ticking_text;
 pub mod limits;

@@ -18,7 +18,7 @@ const LATE_REACTION: Duration = Duration::from_millis(1500);
 const BUTTON_REACTION: Duration = Duration::from_millis(2500);
 /// Others have measured 2.9 s from a flick until the list is at rest.
 const LONGEST_COAST: Duration = Duration::from_secs(3);
-/// With `--fast` a push takes about 50 ms, and the reads that see it begin and end take the rest.
+/// With `--fast` a page slides in within about 50 ms. The rest is for the reads around that.
 const SHORT_SLIDE: Duration = Duration::from_millis(100);
 /// The time that slow reads take is added to the limits, up to this.
 const MOST_SLOW_READS: Duration = Duration::from_secs(6);
@@ -46,8 +46,8 @@ pub struct Reaction {
     pub options: SettleOptions,
     /// Whether the app was asked for short animations, which it may have ignored.
     pub is_fast: bool,
-    /// Whether a lack of effect is a sign of dead input.
-    pub counts_as_input: bool,
+    /// If so, a lack of change counts towards the warning that the device ignores input.
+    pub expects_change: bool,
     /// Whether content may have been set sliding, which no signal tells of.
     pub may_coast: bool,
     pub history: History,
@@ -62,8 +62,8 @@ pub struct History {
     motion_began: Option<Instant>,
     is_moving: bool,
     /// Whether anything changed soon after the input, and whether a control did.
-    has_prompt_change: bool,
-    has_prompt_controls: bool,
+    has_changed_soon: bool,
+    have_controls_changed_soon: bool,
     /// Whether something has appeared, even if it has left again, as a short toast does.
     has_shown_more: bool,
     /// The last usable read, and when the first read ended that was equal to it.
@@ -93,7 +93,7 @@ impl Reaction {
             patience_without_change: SAFE_WAIT,
             options,
             is_fast: false,
-            counts_as_input: true,
+            expects_change: true,
             may_coast: false,
             history: History::default(),
         }
@@ -103,13 +103,14 @@ impl Reaction {
     pub fn under_way(seen: Arc<Observation>, options: SettleOptions) -> Reaction {
         let mut reaction = Reaction::new(None, SettleOptions { settle_ms: None, ..options });
         reaction.history.streak = Some((seen.clone(), seen.ended));
-        Reaction { counts_as_input: false, may_coast: true, ..reaction }
+        Reaction { expects_change: false, may_coast: true, ..reaction }
     }
 
     /// Allows for input that is answered late, or that may rightly change nothing.
     pub fn allow_for(&mut self, input: &Input) {
-        use Input::{Carry, Drag, Pinch, Swipe};
-        self.may_coast = matches!(input, Swipe { .. } | Drag { .. } | Carry { .. } | Pinch { .. });
+        use Input::{Drag, DragAndDrop, Pinch, Swipe};
+        self.may_coast =
+            matches!(input, Swipe { .. } | Drag { .. } | DragAndDrop { .. } | Pinch { .. });
         match input {
             Input::Button(Button::Home) | Input::Rotate(_) => self.patience = LATE_REACTION,
             Input::Button(_) => self.patience = BUTTON_REACTION,
@@ -117,7 +118,7 @@ impl Reaction {
             Drag { from, to } => {
                 let direction = Direction::between(*to, *from);
                 let beyond = self.before.as_ref().map(|it| &it.screen().off_screen);
-                self.counts_as_input = beyond.is_some_and(|it| it.towards(direction) > 0);
+                self.expects_change = beyond.is_some_and(|it| it.towards(direction) > 0);
             }
             _ => {}
         }
@@ -146,7 +147,7 @@ impl Reaction {
         if !is_as_before || is_unclear {
             history.first_change.get_or_insert(Instant::now());
         }
-        history.has_prompt_change |= !is_as_before && began <= prompt_until;
+        history.has_changed_soon |= !is_as_before && began <= prompt_until;
         // What still moves while the app is quiet is moved by a script.
         let last_read = history.streak.as_ref().zip(activity);
         let was_quiet = last_read.is_some_and(|((read, _), it)| it.quiet && it.since <= read.began);
@@ -156,7 +157,7 @@ impl Reaction {
             still_for = equal_since.map(|since| seen.ended - since);
             // A number is known not to be a clock only once it has held, so count from its start.
             let held_since = equal_since.unwrap_or(began).min(began);
-            history.has_prompt_controls |= diff.controls && held_since <= prompt_until;
+            history.have_controls_changed_soon |= diff.controls && held_since <= prompt_until;
             history.has_shown_more |= diff.came.len() > diff.gone.len();
         }
         let is_moving = still_for.is_none() && !is_as_before;
@@ -202,16 +203,16 @@ impl Reaction {
         let diff = diff(&self.before, seen);
         let is_loading = diff.came.iter().any(|it| it.is_spinner());
         let is_clear = diff.page
-            || !self.counts_as_input && !diff.is_still()
+            || !self.expects_change && !diff.is_still()
             || expected(seen) && !self.before.as_deref().is_some_and(expected)
-            || self.history.has_prompt_controls && diff.controls && !is_loading
+            || self.history.have_controls_changed_soon && diff.controls && !is_loading
             || self.may_coast && diff.moved;
         let change = match is_clear {
             true => Change::Clear,
             false if self.history.has_shown_more || !diff.is_none() => Change::Small,
             false => Change::None,
         };
-        Response { change, is_prompt: self.history.has_prompt_change }
+        Response { change, is_prompt: self.history.has_changed_soon }
     }
 
     fn has_effect(&self, seen: &Observation, diff: &Diff, expected: Expected) -> bool {
@@ -219,7 +220,7 @@ impl Reaction {
             || expected(seen) && !(diff.is_still() && self.before.as_deref().is_some_and(expected))
     }
 
-    /// A toast or a spinner is often only the beginning, and it takes time to recognise a clock.
+    /// Waits longer after a small change: more may follow a toast, and finding a clock takes several reads.
     fn patience_now(&self, is_as_before: bool, is_unclear: bool) -> Duration {
         let History { first_change, in_slow_reads, has_shown_more, streak, .. } = &self.history;
         let watch_ends = first_change.map(|first| first + LONGEST_WATCH + *in_slow_reads);

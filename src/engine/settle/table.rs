@@ -2,14 +2,14 @@
 
 use crate::common::prelude::*;
 
-/// The wait after which the Node tool never caught a transition. It bounds both how late a
-/// reaction can begin and how long an unsignalled animation can swallow touches.
+/// An app normally begins to react, and a transition normally ends, within this time. It is the
+/// fixed wait that the Node tool used.
 pub const SAFE_WAIT: Duration = Duration::from_millis(500);
 /// How long an effect is awaited when other input would follow it, or a step has to report on it.
 pub const LATE_EFFECT: Duration = Duration::from_secs(3);
 /// An easing curve barely moves at its ends, and the signal notices a busy app up to 70 ms late.
 pub const USUAL_HOLD: Duration = Duration::from_millis(90);
-/// No transition takes this long, so an app that is still busy with a still screen shows a spinner.
+/// If the app says that it is busy and the screen stays the same for this long, it is a spinner.
 pub const BUSY_HOLD: Duration = Duration::from_millis(1300);
 
 /// How long to wait for one input. Times count from the end of the input.
@@ -69,7 +69,7 @@ impl Policy {
         if sample.at < self.cap { Decision::ReadAgain(why) } else { Decision::NotSettled }
     }
 
-    /// The signal changes how long the screen must hold. It never replaces a second look.
+    /// Two equal reads are always needed. The signal only changes how far apart they must be.
     pub fn is_at_rest(&self, sample: &Sample) -> bool {
         let hold = match sample.signal {
             Signal::Busy | Signal::Ending => BUSY_HOLD,

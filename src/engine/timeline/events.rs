@@ -69,7 +69,7 @@ impl TouchMark {
             }
             Input::Swipe { from, to, .. }
             | Input::Drag { from, to }
-            | Input::Carry { from, to, .. } => Some(TouchMark { from, to: Some(to) }),
+            | Input::DragAndDrop { from, to, .. } => Some(TouchMark { from, to: Some(to) }),
             _ => None,
         }
     }

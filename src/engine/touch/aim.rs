@@ -3,7 +3,7 @@
 use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation, RETRY};
-use crate::engine::settle::clocks::TICK;
+use crate::engine::settle::ticking_text::TICK;
 use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
 
 /// How many other parts of an element are tried, when its point is covered.
@@ -129,7 +129,7 @@ pub async fn on_screen(
                 element.disabled |= disabled;
                 return Ok(Aim { element, seen });
             }
-            Hit::Blind => return Ok(Aim { element, seen }),
+            Hit::Unverified => return Ok(Aim { element, seen }),
             Hit::Other(obstacle) => obstacle,
             Hit::Nothing => {
                 let why = format!("{element} is listed, but a check found nothing at {at}; ");

@@ -66,7 +66,7 @@ async fn try_tap(driver: &mut Driver, aim: &Aim) -> Result<bool> {
     Ok(true)
 }
 
-/// The accessibility action stands in where a touch could miss.
+/// Uses the accessibility action if the point is a guess, or in the system's gesture area.
 async fn input_for(driver: &mut Driver, Aim { element, seen }: &Aim) -> Result<Input> {
     let is_in_gesture_area = seen.snapshot.is_in_gesture_area(element);
     Ok(match element.point_is_estimate || is_in_gesture_area {

@@ -58,7 +58,7 @@ pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc
     if aim.seen.screen().keyboard
         && let Some(seen) = driver.read_until_shown(PROMPT_FOCUS, has_only_moved_focus).await?
     {
-        driver.request.takes_keys = true;
+        driver.request.may_type_now = true;
         return Ok((seen.snapshot.find_again(field).unwrap_or(field).clone(), seen));
     }
     let seen = driver.act([], |now| focused(now).is_some()).await?;

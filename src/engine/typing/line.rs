@@ -40,7 +40,7 @@ impl Line<'_> {
             return (self.replaces() || readback::bullets(was) == 0).then(|| is.chars().count());
         }
         let gained = readback::added(was, is).unwrap_or(is);
-        readback::is_drawn_from(gained, self.text).then(|| gained.chars().count())
+        readback::has_only_chars_of(gained, self.text).then(|| gained.chars().count())
     }
 
     pub fn only_lacks(&self, FieldChange { field, was, is }: FieldChange) -> bool {
@@ -48,7 +48,7 @@ impl Line<'_> {
             return is.chars().count() < self.text.chars().count();
         }
         readback::only_lacks(if self.replaces() { "" } else { was }, is, self.text)
-            || readback::is_drawn_from(is, self.text) && is.len() != self.text.len()
+            || readback::has_only_chars_of(is, self.text) && is.len() != self.text.len()
     }
 
     pub fn held_by(&self, field: &Element) -> TextMention {

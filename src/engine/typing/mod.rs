@@ -1,8 +1,8 @@
 //! Getting text into a field, and reading it back. `type`, `fill` and `clear` share this.
 
 mod enter;
-mod visible;
-mod hidden;
+mod visible_field;
+mod hidden_field;
 mod by_value;
 mod line;
 mod fields;

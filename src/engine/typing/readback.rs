@@ -53,11 +53,14 @@ pub fn added<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
 
 /// Whether every letter and digit of `held` is one of those entered, in any order. A mask adds
 /// separators of its own to digits.
-pub fn is_drawn_from(held: &str, entered: &str) -> bool {
+pub fn has_only_chars_of(held: &str, entered: &str) -> bool {
     let is_number = !entered.contains(char::is_alphabetic);
     let mut left: Vec<char> = entered.chars().collect();
     held.chars().all(|c| match left.iter().position(|it| *it == c) {
-        Some(at) => left.swap_remove(at) == c,
+        Some(at) => {
+            left.swap_remove(at);
+            true
+        }
         None => is_number && " -()./".contains(c),
     })
 }

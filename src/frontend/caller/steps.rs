@@ -30,7 +30,9 @@ impl FlowOptions {
 
 impl Caller {
     pub async fn run(&self, mut steps: Vec<Step>) -> Reply {
-        if let Err(failure) = steps.iter_mut().try_for_each(|step| step.complete(&self.options)) {
+        if let Err(failure) =
+            steps.iter_mut().try_for_each(|step| step.resolve_in_client(&self.options))
+        {
             return failure.into();
         }
         let mut reply = self.work(Work::Steps(steps.clone())).await;
@@ -48,7 +50,7 @@ impl Caller {
     /// Finds a missing file or secret before any of the flow's steps has run.
     pub fn check_flow(&self, flow: &Flow) -> Result<()> {
         flow.steps.iter().zip(&flow.places).try_for_each(|(step, place)| {
-            step.clone().complete(&self.options).map_err(|it| it.prefixed(place))
+            step.clone().resolve_in_client(&self.options).map_err(|it| it.prefixed(place))
         })
     }
 

@@ -16,7 +16,7 @@ use crate::frontend::caller::{self, Caller, ExitCleanup};
 use crate::frontend::mcp;
 use crate::frontend::output::{self, Format, Output, ReplyContext};
 use crate::platform::ios::guard;
-use crate::verbs::{Step, habits};
+use crate::verbs::{Step, aliases};
 
 pub fn main(provision: Provision) -> ExitCode {
     let mut format = Format::Full;
@@ -102,7 +102,7 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
 /// clap reports `--help` and `--version` as errors too. For those, this prints and exits.
 fn usage_error(error: Error) -> Failure {
     if error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string() == "--json") {
-        return Code::Usage.with(habits::NO_JSON_FLAG);
+        return Code::Usage.with(aliases::NO_JSON_FLAG);
     }
     if !error.use_stderr() {
         error.exit();
@@ -113,10 +113,10 @@ fn usage_error(error: Error) -> Failure {
 /// Another tool's verb is translated, or answered with the command to use.
 fn translate_verb(mut words: Vec<String>) -> Result<Vec<String>> {
     let Some((verb, operands)) = words.split_first() else { return Ok(words) };
-    if let Some(advice) = habits::advice(verb, &operands.join(" "), "simfast ") {
+    if let Some(advice) = aliases::advice(verb, &operands.join(" "), "simfast ") {
         bail!(Usage, "{advice}");
     }
-    if let Some(ours) = habits::translation(verb) {
+    if let Some(ours) = aliases::translation(verb) {
         words.splice(..1, ours.iter().map(|word| word.to_string()));
     }
     Ok(words)

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use super::args::Args;
 use crate::common::prelude::*;
-use crate::verbs::{Spec, Takes, VerbName, habits};
+use crate::verbs::{Spec, Takes, VerbName, aliases};
 
 #[derive(Default)]
 pub struct Globals {
@@ -52,7 +52,7 @@ impl Globals {
 /// Whether the last of a command's words is a flag whose value is still to come.
 fn awaits_value(words: &[String]) -> bool {
     let [command, operands @ ..] = words else { return false };
-    let command = habits::translation(command).map_or(command.as_str(), |ours| ours[0]);
+    let command = aliases::translation(command).map_or(command.as_str(), |ours| ours[0]);
     let takes_value = |word: &&String| {
         let Some(name) = word.strip_prefix("--") else { return false };
         match command.parse().map(VerbName::spec) {

@@ -8,7 +8,8 @@ pub fn wording(advice: &Advice, tool: &str) -> String {
     match advice {
         Advice::Step(_) if tool == "batch" => advice.to_string(),
         Advice::Step(_) => format!("the batch step {advice}"),
-        Advice::Flag(flag) => field_for(flag, tool).unwrap_or(advice.to_string()),
+        Advice::Flag(_) if tool == "batch" => advice.to_string(),
+        Advice::Flag(flag) => field_for(flag, tool).unwrap_or(format!("a batch step's {advice}")),
         Advice::Shell(_) => format!("{advice} (a shell command, for the user to run)"),
         Advice::See => "`screen`".into(),
         Advice::Shot => "`screenshot`".into(),
@@ -32,7 +33,7 @@ pub fn wording(advice: &Advice, tool: &str) -> String {
     }
 }
 
-/// The tool's own field that does what a flag does. In a batch, flags stay flags.
+/// The tool's own field that does what a flag does.
 fn field_for(flag: &str, tool: &str) -> Option<String> {
     let (field, value) = match flag {
         "label" => ("nth", ": 1"),
@@ -63,6 +64,7 @@ mod tests {
         check("tap", scroll.into(), "the batch step `scroll --to \"Row 9\"`");
         let install = shell("brew install axe");
         check("tap", install.into(), "`brew install axe` (a shell command, for the user to run)");
+        check("scroll", flag("nth").into(), "a batch step's --nth");
         let in_batch = message![flags, ", or ", step("rotate portrait")];
         check("batch", in_batch, "--type or --nth, or `rotate portrait`");
     }

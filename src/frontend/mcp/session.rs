@@ -9,7 +9,9 @@ use crate::common::prelude::*;
 use crate::frontend::caller::{Caller, ClaimOptions, ExitCleanup};
 use crate::frontend::output::{self, ReplyContext};
 use crate::supervisor::{Body, Command, Reply, Work};
-use crate::verbs::{Action, files::refuse_unless_image, record::Record};
+use crate::verbs::Action;
+use crate::verbs::files::refuse_unless_image;
+use crate::verbs::record::Record;
 
 #[derive(Default)]
 pub struct Session {

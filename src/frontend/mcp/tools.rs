@@ -9,7 +9,7 @@ use crate::engine::{AppLogFilter, ShotOptions};
 use crate::frontend::caller::ClaimOptions;
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Command, Work};
-use crate::verbs::{Field, HistoryScope, McpTool, Step, VerbName, parse_batch};
+use crate::verbs::{Field, HistoryScope, McpTool, Spec, Step, VerbName, parse_batch};
 
 pub enum Call {
     Ask(Command),
@@ -116,15 +116,14 @@ fn step_of(verb: VerbName, tool: &McpTool, mut arguments: JsonObject) -> Result<
                 bail!(Usage, "{cannot_call}: missing field `{field}`")
             }
             (Value::Null, _) | (Value::Bool(false), Field::Switch) => continue,
-            (Value::String(text), _) if at > 0 && text.trim().is_empty() => continue,
             (Value::Bool(true), Field::Switch) => String::new(),
-            (Value::String(text), _) if kind != Field::Switch => text,
+            (_, Field::Switch) => bail!(Usage, "{cannot_call}: `{field}` is a boolean"),
             // Models send an index or a key code as a number, whatever the schema says.
-            (Value::Number(it), _) if kind != Field::Switch && it.is_u64() => it.to_string(),
-            _ => bail!(
-                Usage,
-                "{cannot_call}: `{field}` does not have the type that its schema gives"
-            ),
+            (Value::Number(number), _) if number.is_u64() => number.to_string(),
+            (_, Field::Number) => bail!(Usage, "{cannot_call}: `{field}` is a positive integer"),
+            (Value::String(text), _) if at > 0 && text.trim().is_empty() => continue,
+            (Value::String(text), _) => text,
+            _ => bail!(Usage, "{cannot_call}: `{field}` is a string"),
         };
         let is_number = kind == Field::Label && text.bytes().all(|byte| byte.is_ascii_digit());
         given.push((field, text));
@@ -140,9 +139,10 @@ fn step_of(verb: VerbName, tool: &McpTool, mut arguments: JsonObject) -> Result<
 fn refuse_unknown(name: &str) -> Result<()> {
     let tools: Vec<_> = schemas::list().into_iter().map(|it| it.name).collect();
     let no_tool = format!("there is no tool {}", quoted(name));
-    match name.parse::<VerbName>() {
+    match name.parse().map(VerbName::spec) {
         _ if tools.iter().any(|it| it == name) => Ok(()),
-        Ok(verb) => bail!(Usage, ["{no_tool}; use ", step(verb.spec().mcp_usage)]),
+        Ok(Spec { mcp_tool: Some(tool), .. }) => bail!(Usage, "{no_tool}; use `{}`", tool.name),
+        Ok(spec) => bail!(Usage, ["{no_tool}; use ", step(spec.mcp_usage)]),
         Err(_) => bail!(Usage, "{no_tool}; the tools are {}", tools.join(", ")),
     }
 }

@@ -1,8 +1,8 @@
 //! A whole reply, in any format.
 
 use super::context::{Format, ReplyContext};
-use super::text::Wording;
-use super::{json, outcome, text};
+use super::text::{self, Wording};
+use super::{json, outcome};
 use crate::common::prelude::*;
 use crate::supervisor::Reply;
 

@@ -31,7 +31,8 @@ pub fn for_terminal(machines: &[MachineAnswer], columns: usize) -> Vec<String> {
     let [udid, mut name, state, mut holder, _] = column_widths(&rows);
     let room = columns.saturating_sub(udid + state + 2 * 4 + ROOM_FOR_STEP).max(2 * SHORTEST_NAME);
     while name + holder > room {
-        *(if name > holder { &mut name } else { &mut holder }) -= 1;
+        let wider = if name > holder { &mut name } else { &mut holder };
+        *wider -= 1;
     }
     let mut lines = Vec::new();
     for (row @ [.., step], simulator) in rows.iter().zip(simulators) {

@@ -20,6 +20,8 @@ pub use self::machine::{
     CompanionProcess, Machine, StartFailure, StartProgress, Tool, ToolCall, ToolOutput,
 };
 pub use self::platform::IosPlatform;
-pub use self::tree::{MAX_TREE_BYTES, parse_tree};
 #[cfg(test)]
-pub use self::{redactor::Redactor, tree::parse_node};
+pub use self::redactor::Redactor;
+#[cfg(test)]
+pub use self::tree::parse_node;
+pub use self::tree::{MAX_TREE_BYTES, parse_tree};

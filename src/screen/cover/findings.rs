@@ -41,8 +41,8 @@ pub struct BarRead {
 pub enum Hit {
     /// The element itself, one of its parts, or the control that holds it.
     Target { disabled: bool },
-    /// A view that point reads cannot see into. A touch is allowed, but nothing is proved.
-    Blind,
+    /// There are no point reads, or they cannot see into the view. A touch is allowed, but nothing is proved.
+    Unverified,
     /// Something else, which lies over the element.
     Other(Obstacle),
     /// The read gave no node at all.

@@ -58,7 +58,7 @@ impl Snapshot {
             _ if is_part || is_its_control => Hit::Target { disabled: false },
             Some(holder) if tree[holder].kind.is_listed() => Hit::Target { disabled: false },
             // A web page lets touches through what it has disabled.
-            Some(_) if is_unreadable || own.traits.web && own.traits.disabled => Hit::Blind,
+            Some(_) if is_unreadable || own.traits.web && own.traits.disabled => Hit::Unverified,
             // A backdrop or a clip has no node, so the read finds the container of both.
             Some(_) => other(UNNAMED.into()),
             None => other(Obstacle::name_of(found)),
@@ -78,7 +78,7 @@ impl Snapshot {
             }
             Question::Depth { node, at } => {
                 let element = self.everything().find(|it| it.node == node);
-                let mut hit = element.map_or(Hit::Blind, |it| self.judge(it, hit.as_ref()));
+                let mut hit = element.map_or(Hit::Unverified, |it| self.judge(it, hit.as_ref()));
                 if hit == Hit::Nothing {
                     let frame = self.screen.bounds;
                     hit = Hit::Other(Obstacle { name: UNNAMED.into(), frame, node: None });

@@ -87,7 +87,7 @@ fn a_read_that_finds_only_the_web_view_is_a_miss_once_others_have_found_their_el
     let web_view = point_read("WebView 0,0,402,874");
     let judged = |on: &Snapshot| on.judge(&on.screen.elements[2], web_view.as_ref());
     assert!(matches!(judged(&page), Hit::Other(_)));
-    assert_eq!(judged(&page.without_point_reads()), Hit::Blind);
+    assert_eq!(judged(&page.without_point_reads()), Hit::Unverified);
 }
 
 #[test]

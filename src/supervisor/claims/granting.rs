@@ -122,7 +122,9 @@ async fn reserve<'a>(
         let mut free = all.iter().filter(|it| claims.get(&it.udid).is_none()).collect_vec();
         // Each request that came earlier is left one simulator.
         for earlier in claims.waiting.ahead_of(request.number) {
-            free.iter().position(|it| earlier.accepts(it)).map(|at| free.remove(at));
+            if let Some(at) = free.iter().position(|it| earlier.accepts(it)) {
+                free.remove(at);
+            }
         }
         free.into_iter().find(|it| request.accepts(it))
     });

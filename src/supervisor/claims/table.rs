@@ -113,7 +113,7 @@ impl Claims {
     pub fn follow(&mut self, simulators: &[Simulator]) {
         self.retain(|udid, claim| {
             let booted = simulators.iter().find(|it| it.udid == *udid && it.is_booted);
-            let same_boot = booted.filter(|it| it.may_be_boot(&claim.booted_at));
+            let same_boot = booted.filter(|it| it.may_be_same_boot(&claim.booted_at));
             if claim.is_confirmed && claim.booted_at.is_none() {
                 claim.booted_at = same_boot.and_then(|it| it.boot_id.clone());
             }

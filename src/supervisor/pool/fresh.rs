@@ -44,7 +44,10 @@ pub async fn reserve<'a>(
     }
     // A model that does not exist is an error even while the pool is full.
     let device_type = device_type(fleet, wanted).await?;
-    if !has_turn(&fleet.claims()) || room == 0 && !delete_one(context, &members).await? {
+    if !has_turn(&fleet.claims()) {
+        return Ok(None);
+    }
+    if room == 0 && !delete_one(context, &members).await? {
         return Ok(None);
     }
     let (name, platform) = (fleet.pool.register(&device_type.model)?, device_type.platform);

@@ -63,7 +63,7 @@ impl Action {
     pub fn text_mut(&mut self) -> Option<&mut Text> {
         match self.secret() {
             Secret::Entered(text) => Some(text),
-            Secret::Masked | Secret::Stored(_) | Secret::Nothing => None,
+            Secret::MaskKnown | Secret::Stored(_) | Secret::NeverMask => None,
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
-use super::MAX_STEPS;
 use super::action::Action;
 use super::step::Step;
 use super::variables::{Variables, check_name};
-use super::words;
+use super::{MAX_STEPS, words};
 use crate::common::prelude::*;
 use crate::screen::Selector;
 

@@ -2,7 +2,7 @@
 
 pub mod file;
 pub mod step;
-pub mod habits;
+pub mod aliases;
 pub mod action;
 pub mod line;
 pub mod operands;

@@ -238,7 +238,7 @@ impl Operands {
 }
 
 /// For steps that outlast the present screen, and with it the meaning of an index.
-pub fn lasting(target: Target) -> Result<Target> {
+pub fn refuse_index(target: Target) -> Result<Target> {
     if let Selector::Index(index) = target.selector {
         bail!(
             Usage,

@@ -8,7 +8,7 @@ use super::operands::{Operands, choice};
 use super::spec::{MATCHING_FLAGS, Spec, Takes};
 use super::variables::Variables;
 use super::words::{self, Word};
-use super::{MAX_STEP_BYTES, habits};
+use super::{MAX_STEP_BYTES, aliases};
 use crate::common::prelude::*;
 use crate::verbs::shared::verb::ClientOptions;
 
@@ -46,10 +46,10 @@ impl Step {
             }
             return Ok(Step { is_optional: true, ..step });
         }
-        if let Some(ours) = habits::translation(&verb.text) {
+        if let Some(ours) = aliases::translation(&verb.text) {
             return Step::parse_with(&format!("{} {rest}", ours.join(" ")), variables);
         }
-        if let Some(advice) = habits::advice(&verb.text, words::unquoted(rest.trim()), "") {
+        if let Some(advice) = aliases::advice(&verb.text, words::unquoted(rest.trim()), "") {
             bail!(Usage, "{advice}");
         }
         let verb: VerbName = choice("a step's verb", &verb.text)?;
@@ -107,8 +107,8 @@ impl Step {
     }
 
     /// Adds what only the client has: its secrets, its options and where its files are.
-    pub fn complete(&mut self, client: &ClientOptions) -> Result<()> {
-        self.action.complete(client)?;
+    pub fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
+        self.action.resolve_in_client(client)?;
         let Some(text) = self.action.text_mut() else { return Ok(()) };
         let Some(name) = &text.variable else { return Ok(()) };
         match (client.variable)(name).filter(|secret| !secret.is_empty()) {

@@ -7,7 +7,8 @@ use crate::engine::typing::Text;
 use crate::engine::{Driver, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome};
 use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::grammar::action::{Action, VerbName};
-use crate::verbs::grammar::{habits, step::Step};
+use crate::verbs::grammar::aliases;
+use crate::verbs::grammar::step::Step;
 use crate::verbs::record::Record;
 use crate::verbs::wait::Wait;
 
@@ -82,7 +83,8 @@ async fn run_step(
         if step.no_see && number == steps { Ok(None) } else { driver.await_step(steps > 1).await }
     };
     let result = result.await.map_err(|failure| {
-        let hint = habits::hint_after_miss(&step.action).filter(|_| failure.code == Code::NotFound);
+        let hint =
+            aliases::hint_after_miss(&step.action).filter(|_| failure.code == Code::NotFound);
         failure.followed_by(hint.unwrap_or_default())
     });
     let (result, skipped) = match result {

@@ -3,7 +3,9 @@
 use crate::common::prelude::*;
 use crate::engine::{Secrets, SharedJournal};
 use crate::screen::Target;
-use crate::verbs::grammar::{MAX_STEPS, action::VerbName, step::Step};
+use crate::verbs::grammar::MAX_STEPS;
+use crate::verbs::grammar::action::VerbName;
+use crate::verbs::grammar::step::Step;
 use crate::verbs::shared::verb::Secret;
 
 #[derive(Default)]
@@ -72,8 +74,8 @@ fn line(mut step: Step, secrets: &mut Secrets) -> String {
         Secret::Stored(text) if secrets.is_or_holds_one(text) => {
             return format!("# {} was given a secret here, which is not kept", step.action.name());
         }
-        Secret::Nothing => return step.to_string(),
-        Secret::Entered(_) | Secret::Stored(_) | Secret::Masked => {}
+        Secret::NeverMask => return step.to_string(),
+        Secret::Entered(_) | Secret::Stored(_) | Secret::MaskKnown => {}
     }
     secrets.masked(&step.to_string())
 }

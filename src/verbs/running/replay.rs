@@ -4,11 +4,12 @@ use super::history::History;
 use super::waits;
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
-use crate::engine::{Driver, Effect, LeftScreen, Secrets};
+use crate::engine::{Driver, Effect, ScreenAfterStep, Secrets};
 use crate::screen::{Selector, Target};
 use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::grammar::action::{Action, VerbName};
-use crate::verbs::grammar::{operands::is_written_plainly, step::Step};
+use crate::verbs::grammar::operands::is_written_plainly;
+use crate::verbs::grammar::step::Step;
 use crate::verbs::wait::Wait;
 
 pub fn record(
@@ -24,7 +25,7 @@ pub fn record(
     }
     effect.inspect(|it| written.action.prepare_replay(it, now.as_ref().map(|it| &*it.snapshot)));
     // Within a request, a replay waits just as this run did.
-    let left = driver.journal.seen.lock().left_by_step.clone().filter(|_| is_first);
+    let left = driver.journal.seen.lock().after_last_step.clone().filter(|_| is_first);
     if let Some((left, found)) = left.zip(driver.first_screen())
         && let Some(wait) = waits::before(&mut written.action, &left, &found)
     {
@@ -38,7 +39,7 @@ pub fn record(
         .record(written, element.zip(found_on).and_then(|(it, on)| on.snapshot.target_by_id(it)));
     // A replay's pause would begin before the thinking time, and end too early.
     if !matches!(step.action, Action::Wait(Wait::Pause { .. })) {
-        driver.journal.seen.lock().left_by_step = now.map(|it| LeftScreen {
+        driver.journal.seen.lock().after_last_step = now.map(|it| ScreenAfterStep {
             snapshot: it.snapshot.clone(),
             at: Instant::now(),
             is_before_effect: step.no_see,

@@ -2,10 +2,12 @@
 //! screen between two commands is what a replay has to wait for.
 
 use crate::common::prelude::*;
-use crate::engine::{BULLET, LeftScreen, Observation};
+use crate::engine::{BULLET, Observation, ScreenAfterStep};
 use crate::screen::{Diff, Element, Selector, Snapshot, Stability, Target};
 use crate::verbs::assert::{Assert, Assertion, State};
-use crate::verbs::grammar::{MAX_WAIT_MS, action::Action, spec::Purpose};
+use crate::verbs::grammar::MAX_WAIT_MS;
+use crate::verbs::grammar::action::Action;
+use crate::verbs::grammar::spec::Purpose;
 use crate::verbs::wait::{DEFAULT_TIMEOUT_MS, Wait};
 
 /// A replay waits this long for the effect of input in any case.
@@ -13,7 +15,7 @@ const USUAL_REACTION: Duration = Duration::from_secs(1);
 
 /// The wait that takes a replay from the screen that was `left` to the one that `action` `found`.
 /// An action that waits by itself is given the time that it needs instead.
-pub fn before(action: &mut Action, left: &LeftScreen, found: &Observation) -> Option<Action> {
+pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) -> Option<Action> {
     let passed = found.ended.saturating_duration_since(left.at);
     let is_usual_reaction = left.is_before_effect && passed < USUAL_REACTION;
     let (left, found) = (&*left.snapshot, &*found.snapshot);

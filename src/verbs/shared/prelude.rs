@@ -6,10 +6,8 @@ pub use super::verb::{CallerFile, ClientOptions, Secret, Undo, Verb, accepted};
 pub use super::{files, gesture};
 pub(crate) use crate::common::prelude::*;
 pub use crate::device::Input;
-pub use crate::engine::touch::{
-    aim::{self, Aim},
-    finger,
-};
+pub use crate::engine::touch::aim::{self, Aim};
+pub use crate::engine::touch::finger;
 pub use crate::engine::typing::{self, Placement, Text};
 pub(crate) use crate::engine::{
     Driver, Effect, FileRole, Look, Observation, OutputFile, Part, RETRY, effect,
@@ -18,5 +16,5 @@ pub use crate::screen::{
     Direction, Element, Kind, Point, Rect, Screen, Selector, Snapshot, Target,
 };
 pub use crate::verbs::grammar::line::Line;
-pub use crate::verbs::grammar::operands::{Operands, choice, joined, lasting};
+pub use crate::verbs::grammar::operands::{Operands, choice, joined, refuse_index};
 pub use crate::verbs::grammar::spec::{DURATION, Field, McpTool, Spec, Takes};

@@ -35,7 +35,7 @@ impl Verb for SettingStep {
     fn secret(&mut self) -> Secret<'_> {
         match (self.setting, &self.value) {
             (Setting::Clipboard, Some(text)) => Secret::Stored(text),
-            _ => Secret::Masked,
+            _ => Secret::MaskKnown,
         }
     }
 
@@ -92,7 +92,7 @@ impl Verb for SettingStep {
             ),
         };
         let fades = matches!(setting, Setting::Appearance | Setting::StatusBar);
-        driver.pause_until(written + FADE * u32::from(fades)).await?;
+        driver.pause_until(if fades { written + FADE } else { written }).await?;
         Ok(effect)
     }
 }

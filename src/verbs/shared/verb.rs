@@ -34,7 +34,7 @@ pub trait Verb: Send + Sync {
     }
 
     /// Runs in the client, for all the steps before any is sent.
-    fn complete(&mut self, _client: &ClientOptions) -> Result<()> {
+    fn resolve_in_client(&mut self, _client: &ClientOptions) -> Result<()> {
         Ok(())
     }
 
@@ -61,14 +61,14 @@ pub trait Verb: Send + Sync {
 /// What of a step is or may be secret.
 pub enum Secret<'a> {
     /// A known secret is masked wherever it occurs in the step.
-    Masked,
+    MaskKnown,
     /// This text is hidden while the step runs, and replays from a variable if it is a secret.
     Entered(&'a mut Text),
     /// If this text holds a secret, the step is left out of the history. Masked, it would replay
     /// as bullets, and pass.
     Stored(&'a str),
     /// The step names only an app, which is public even if a password is a part of its name.
-    Nothing,
+    NeverMask,
 }
 
 pub enum Undo {

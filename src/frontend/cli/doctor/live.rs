@@ -9,7 +9,8 @@ use crate::frontend::caller::{Caller, wrong_answer};
 use crate::platform::ios::parse_tree;
 use crate::screen::{Element, Screen, Selector, Snapshot, Target};
 use crate::supervisor::{Body, Work};
-use crate::verbs::{Action, Step, VerbName, parse_batch, record::Record};
+use crate::verbs::record::Record;
+use crate::verbs::{Action, Step, VerbName, parse_batch};
 
 const SETTINGS: &str = "com.apple.Preferences";
 /// The identifier is the same in every language.

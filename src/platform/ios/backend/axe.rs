@@ -70,7 +70,9 @@ impl Backend for Axe {
             }
             Input::CaretToEnd => keystroke((Some(COMMAND), Key::Down)),
             Input::Button(button) => format!("button {button}"),
-            Input::Carry { .. } => Err(Unsupported("AXe cannot hold and then move, so dragging"))?,
+            Input::DragAndDrop { .. } => {
+                Err(Unsupported("AXe cannot hold and then move, so dragging"))?
+            }
             Input::Pinch { .. } => Err(Unsupported("AXe has one finger, so pinching"))?,
             Input::Back => Err(Unsupported("a back button"))?,
             Input::Rotate(_) => Err(Unsupported("rotating"))?,

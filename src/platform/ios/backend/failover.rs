@@ -140,9 +140,9 @@ impl Failover {
         &mut self,
         input: &Input,
         detail: Detail,
-        checked_on: Option<ConnectionId>,
+        read_connection: Option<ConnectionId>,
     ) -> Result<()> {
-        self.begin_input(input, checked_on).await?;
+        self.begin_input(input, read_connection).await?;
         let Some(backend) = self.ready_backend() else {
             *lock(&self.pending) = None;
             bail!(Device, "the back end went away, and no input was sent");
@@ -155,10 +155,10 @@ impl Failover {
     pub async fn begin_tap(
         &mut self,
         tap: HeldTap,
-        checked_on: Option<ConnectionId>,
+        read_connection: Option<ConnectionId>,
     ) -> Result<bool> {
         let input = Input::Tap { at: tap.at, hold: tap.hold, count: 1, may_press: false };
-        self.begin_input(&input, checked_on).await?;
+        self.begin_input(&input, read_connection).await?;
         let began = !self.axe_only && self.companion.as_mut().is_some_and(|it| it.begin_tap(tap));
         if !began {
             *lock(&self.pending) = None;
@@ -172,7 +172,11 @@ impl Failover {
         self.end_input(ended.ok_or_else(lost)?).await
     }
 
-    async fn begin_input(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()> {
+    async fn begin_input(
+        &mut self,
+        input: &Input,
+        read_connection: Option<ConnectionId>,
+    ) -> Result<()> {
         let earlier = lock(&self.pending).clone();
         if let Some(earlier) = earlier
             && let Err(Fault::Lost(why)) = self.backend().await?.lift(&earlier).await
@@ -182,7 +186,7 @@ impl Failover {
         }
         self.backend().await?;
         // Another back end can want other coordinates, and the screen has had time to change.
-        if checked_on.is_some_and(|checked_on| checked_on != self.connection()) {
+        if read_connection.is_some_and(|read_connection| read_connection != self.connection()) {
             let why = "the back end was replaced after the screen was checked";
             bail!(Device, "{why}, so the input was not sent; check the screen, and try again");
         }

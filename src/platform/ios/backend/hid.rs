@@ -7,7 +7,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{PendingInput, keys};
 use crate::common::prelude::*;
-use crate::device::{BETWEEN_TAPS, Button, HeldTap, Input, Key, LONGEST_LOOK, Orientation, Pace};
+use crate::device::{BETWEEN_TAPS, Button, HeldTap, Input, Key, LONGEST_HOLD, Orientation, Pace};
 use crate::platform::ios::idb::hid_event::HidDirection::{self, Down, Up};
 use crate::platform::ios::idb::hid_event::hid_press_action::Action;
 use crate::platform::ios::idb::hid_event::{self as event, Event, HidPinch, HidSwipe};
@@ -57,7 +57,7 @@ impl Gesture {
                 let swipe = HidSwipe { start, end, delta, duration: duration.as_secs_f64() };
                 gesture.events.push(Event::Swipe(swipe));
             }
-            Input::Carry { from, to, duration } => {
+            Input::DragAndDrop { from, to, duration } => {
                 gesture.press(touch(from), Down).pause(CARRY_HOLD);
                 gesture.slide(from, to, (duration.as_secs_f64() / DRAG_FRAME) as i32);
                 gesture.pause(CARRY_REST).press(touch(to), Up);
@@ -174,7 +174,7 @@ impl TapStream {
     /// Unless an ending is chosen in time, the finger lifts where it is.
     pub fn begin(process: Arc<dyn CompanionProcess>, tap: HeldTap) -> TapStream {
         let (slides_away, choice) = oneshot::channel();
-        let deadline = Instant::now() + LONGEST_LOOK + CHOICE_GRACE;
+        let deadline = Instant::now() + LONGEST_HOLD + CHOICE_GRACE;
         let (mut down, mut up) = (Gesture::default(), Gesture::default());
         down.press(touch(tap.at), Down).pause(tap.hold.as_secs_f64());
         up.press(touch(tap.at), Up);

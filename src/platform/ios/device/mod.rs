@@ -127,7 +127,7 @@ impl IosDevice {
         let points = match &mut input {
             Input::Tap { at, .. } | Input::Pinch { center: at, .. } => vec![at],
             Input::Press { at } | Input::SetValue { at, .. } => vec![at],
-            Input::Swipe { from, to, .. } | Input::Carry { from, to, .. } => vec![from, to],
+            Input::Swipe { from, to, .. } | Input::DragAndDrop { from, to, .. } => vec![from, to],
             Input::Drag { from, to } => vec![from, to],
             Input::Text(..) | Input::Key { .. } | Input::CaretToEnd => return Ok(input),
             Input::Button(_) | Input::Back | Input::Rotate(_) => return Ok(input),
@@ -199,22 +199,26 @@ impl Device for IosDevice {
         self.last_raw_read.clone()
     }
 
-    async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()> {
+    async fn send(&mut self, input: &Input, read_connection: Option<ConnectionId>) -> Result<()> {
         let mapped = self.in_tool_coordinates(input.clone()).await?;
-        self.backends.send(&mapped, self.detail, checked_on).await?;
+        self.backends.send(&mapped, self.detail, read_connection).await?;
         if let Input::Rotate(to) = input {
             self.map.note_rotation(*to);
         }
         Ok(())
     }
 
-    async fn begin_tap(&mut self, tap: HeldTap, checked_on: Option<ConnectionId>) -> Result<bool> {
+    async fn begin_tap(
+        &mut self,
+        tap: HeldTap,
+        read_connection: Option<ConnectionId>,
+    ) -> Result<bool> {
         let mapping = match self.mapping_for_touches().await {
             Err(why) if why.code == Code::Unsupported => return Ok(false),
             mapping => mapping?,
         };
         let [at, escape] = [tap.at, tap.escape].map(|point| self.map.apply(mapping, point));
-        self.backends.begin_tap(HeldTap { at, escape, ..tap }, checked_on).await
+        self.backends.begin_tap(HeldTap { at, escape, ..tap }, read_connection).await
     }
 
     async fn end_tap(&mut self, slides_away: bool) -> Result<()> {

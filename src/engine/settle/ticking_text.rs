@@ -52,7 +52,7 @@ impl Clocks {
     /// Takes in a read that has just ended, and gives each of its texts its stability.
     pub fn mark(&mut self, tree: &mut Tree, began: Instant) {
         let (now, texts) = (Instant::now(), texts(tree));
-        // Across a long gap, two changes could each have had a cause.
+        // After a long gap between reads, repeated changes do not prove that a text is a clock.
         let is_watched = self.read_at.replace(now).is_some_and(|at| now < at + STOPPED_AFTER);
         let (olds, old_numbers) = (take(&mut self.texts), take(&mut self.numbers));
         let old_texts: HashSet<u64> = olds.values().map(|old| old.text).collect();

@@ -11,7 +11,7 @@ use crate::common::prelude::*;
 use crate::screen::{Node, Point, Rect, Tree};
 
 /// A finger that is down for this long is still far from a long press.
-pub const LONGEST_LOOK: Duration = Duration::from_millis(250);
+pub const LONGEST_HOLD: Duration = Duration::from_millis(250);
 
 /// Every call has a deadline. Reads may be repeated inside a call; input never is.
 #[async_trait]
@@ -48,11 +48,11 @@ pub trait Device: Send {
     }
 
     /// Success means only that the device took the input. Any failure but `OutcomeUnknown` means
-    /// that nothing was sent, which is so if the back end is no longer `checked_on`.
-    async fn send(&mut self, input: &Input, checked_on: Option<ConnectionId>) -> Result<()>;
+    /// that nothing was sent, as when the back end is no longer `read_connection`.
+    async fn send(&mut self, input: &Input, read_connection: Option<ConnectionId>) -> Result<()>;
 
     /// Puts a finger down, and returns so that the screen can be read meanwhile.
-    /// It lifts by itself after [`LONGEST_LOOK`]. False if this device cannot, and nothing was sent.
+    /// It lifts by itself after [`LONGEST_HOLD`]. False if this device cannot, and nothing was sent.
     async fn begin_tap(
         &mut self,
         _tap: HeldTap,

@@ -121,7 +121,7 @@ fn mistyped(text: &str, view: &Element, old: &Observation, new: &Observation) ->
     let inside = |seen, view: &Element| words(seen, |it| view.frame.encloses(it.frame));
     let (was, is) = (inside(old, view), inside(new, new.snapshot.find_again(view).unwrap_or(view)));
     let gained = readback::added(&was, &is).unwrap_or(&is);
-    let is_part = was != is && !gained.is_empty() && readback::is_drawn_from(gained, text);
+    let is_part = was != is && !gained.is_empty() && readback::has_only_chars_of(gained, text);
     let is_mistyped = is_part && !shows_anew(old, new, text) && !new.since(old).title;
     is_mistyped.then(|| gained.chars().count())
 }

@@ -1,7 +1,7 @@
 //! Types into a field that the tree shows, reads it back, and repairs what went wrong.
 
 use super::fields::{self, FieldChange, LONGEST_BY_KEYS, backspace, changed_fields};
-use super::hidden::shows_anew;
+use super::hidden_field::shows_anew;
 use super::line::Line;
 use super::readback::{self, Readback};
 use super::text::{Entered, TextResult};
