@@ -6,7 +6,7 @@ mod kit;
 use serde_json::json;
 
 use self::kit::measure::{Summary, judge, print_conditions, timed};
-use self::kit::{FLOW, Rig, Runnable, SETTINGS, Usage};
+use self::kit::{DEMO, FLOW, Rig, Runnable, SETTINGS, Usage};
 
 const SIMULATORS: u32 = 8;
 const FLOWS: usize = 40;
@@ -19,7 +19,8 @@ fn main() {
         rig.ok_on(number, &["do", SETTINGS]);
     }
     write_flows(&rig, "taps", FLOWS, &FLOW.map(|label| format!("tap {label}\n")).concat());
-    let [(alone, in_steps), (together, _)] = [1, SIMULATORS].map(|jobs| seconds(&rig, jobs));
+    let [(alone, in_steps), (together, _)] =
+        [1, SIMULATORS].map(|jobs| seconds(&rig, "taps", jobs));
     println!(
         "{FLOWS} flows take {alone:.1} s on one simulator, and {together:.2} s on {SIMULATORS}"
     );
@@ -29,7 +30,14 @@ fn main() {
         1.15,
         " x",
     );
-    judge("a flow's time outside its steps", (alone - in_steps) * 1e3 / FLOWS as f64, 50.0, " ms");
+    let ms_each = |seconds: f64| seconds * 1e3 / FLOWS as f64;
+    judge("a flow's time outside its steps", ms_each(alone - in_steps), 50.0, " ms");
+    for number in 0..FLOWS {
+        let launch = [SETTINGS, DEMO][number % 2];
+        rig.write(&format!("two-apps/{number:02}.steps"), format!("{launch} --restart\nwait 1s"));
+    }
+    let (whole, in_steps) = seconds(&rig, "two-apps", 1);
+    println!("where flows take turns with two apps, it is {:.0} ms", ms_each(whole - in_steps));
 
     let [few, many] = [100, 1000].map(|count| peak_megabytes(&rig, count));
     println!("the runner holds at most {few:.1} MB for 100 flows, and {many:.1} MB for 1,000");
@@ -41,10 +49,10 @@ fn write_flows(rig: &Rig, folder: &str, count: usize, steps: &str) {
 }
 
 /// Of the whole process, and of the steps alone as the supervisor timed them.
-fn seconds(rig: &Rig, jobs: u32) -> (f64, f64) {
+fn seconds(rig: &Rig, folder: &str, jobs: u32) -> (f64, f64) {
     let mut run = json!(null);
     let whole = timed(|| {
-        run = rig.json(&[&["test", "taps", "--jobs", &jobs.to_string()], &REPORTS[..]].concat())
+        run = rig.json(&[&["test", folder, "--jobs", &jobs.to_string()], &REPORTS[..]].concat())
     });
     assert_eq!(run["passed"], FLOWS, "{run}");
     let steps = run["flows"]

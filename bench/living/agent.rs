@@ -126,7 +126,9 @@ impl Agent {
             "Placeholder" => {
                 Intent::new("assert Details --timeout 4000", Meaning::Find).on(&title, "Details")
             }
-            "Welcome back, Ada" => Intent::new("assert welcome", Meaning::Find).on(&title, &label),
+            "Welcome back, Ada" => {
+                Intent::new("assert welcome back", Meaning::Find).on(&title, &label)
+            }
             "Item 1" => {
                 let item = format!("Item {}", self.random.u8(2..=30));
                 let top = self.page()?.1.remove(0);

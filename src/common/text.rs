@@ -86,20 +86,26 @@ pub fn is_right_to_left(text: &str) -> bool {
     text.chars().find(|c| c.is_alphabetic()).is_some_and(|c| matches!(c, '\u{590}'..='\u{8FF}'))
 }
 
+/// The text with every kind of space as a plain one, and without characters that do not show.
+pub fn as_typed(text: &str) -> String {
+    let is_invisible = |c| matches!(c, '\u{AD}' | '\u{34F}' | '\u{200B}'..='\u{200D}' | '\u{2060}'..='\u{2064}' | '\u{FE0E}' | '\u{FE0F}' | '\u{FEFF}');
+    let shown = text.nfc().filter(|&c| !is_direction_mark(c) && !is_invisible(c));
+    shown.map(|c| if c.is_whitespace() && !c.is_control() { ' ' } else { c }).collect()
+}
+
 /// The form in which targets and names are compared.
 pub fn folded(text: &str) -> String {
-    let plain: String = text
-        .nfkc()
-        .filter(|&c| !is_direction_mark(c) && !matches!(c, '\u{FE0F}' | '\u{200B}' | '\u{AD}'))
-        .flat_map(char::to_lowercase)
-        .map(|c| match c {
-            '‘' | '’' | '‚' | 'ʼ' => '\'',
-            '“' | '”' | '„' => '"',
-            '‐' | '–' | '—' => '-',
-            'ς' => 'σ',
-            c => c,
-        })
-        .collect();
+    let simplified = |c| match c {
+        '‘' | '’' | '‚' | 'ʼ' => '\'',
+        '“' | '”' | '„' => '"',
+        '‐' | '–' | '—' | '−' => '-',
+        'ς' => 'σ',
+        c => c,
+    };
+    let plain: String = match text.is_ascii() {
+        true => text.to_lowercase(),
+        false => as_typed(text).nfkc().flat_map(char::to_lowercase).map(simplified).collect(),
+    };
     plain.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -5,7 +5,7 @@ use tokio::sync::watch;
 
 use super::apps::AppControl;
 use super::conventions::{Conventions, unsupported};
-use super::input::Input;
+use super::input::{Input, Orientation};
 use super::state::StateControl;
 use crate::common::prelude::*;
 use crate::screen::{Node, Point, Rect, Tree};
@@ -75,6 +75,11 @@ pub trait Device: Send {
     /// Tries the next remedy for a screen that stays empty, and says how long it may take.
     async fn recover(&mut self) -> Result<Duration> {
         bail!(Unreadable, "the screen shows nothing")
+    }
+
+    /// How the device is turned, if it can tell.
+    async fn orientation(&mut self) -> Option<Orientation> {
+        None
     }
 
     /// An upright PNG.

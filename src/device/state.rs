@@ -31,6 +31,11 @@ pub trait StateControl: Send + Sync {
         unsupported("resetting the keychain")
     }
 
+    /// Whether the keyboard's layout gives this text for its US keys. `None` if that is not known.
+    async fn has_us_keys_for(&self, _text: &str) -> Option<bool> {
+        None
+    }
+
     /// Records into [`StateControl::video_file`], for `longest` at most.
     async fn start_recording(&self, _longest: Duration) -> Result<Box<dyn Recorder>> {
         unsupported("recording")

@@ -1,6 +1,7 @@
 //! What a request did and saw, as plain data.
 
 use super::effect::Effect;
+use super::memory::apps::KnownApp;
 use crate::common::prelude::*;
 use crate::screen::Screen;
 
@@ -21,6 +22,8 @@ pub struct Report {
     /// Whether its steps began a recording and left it running.
     pub is_recording: bool,
     pub peeked: Option<PeekAge>,
+    /// After a test that has acted, the apps that could still crash.
+    pub running_apps: Vec<KnownApp>,
 }
 
 /// Comes with a screen that a watcher was given in the middle of other work.

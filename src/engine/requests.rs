@@ -3,11 +3,12 @@
 use tokio_util::sync::CancellationToken;
 
 use super::app_log::{self, AppLogFilter, LogCursor};
+use super::crashes::SLOWEST_REPORT;
 use super::driver::state::RequestSummary;
 use super::driver::{Driver, Look, Observation, RETRY};
 use super::memory::agents::AgentId;
 use super::memory::journal::SharedJournal;
-use super::pictures::evidence::{Evidence, EvidenceRequest, masked_report};
+use super::pictures::evidence::{Evidence, EvidenceRequest};
 use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};
 use super::settle::reaction::SettleOptions;
@@ -17,8 +18,6 @@ use crate::device::{Device, Trouble};
 use crate::screen::Target;
 
 const EVIDENCE_LOG_LINES: usize = 200;
-/// Others have measured 23 s for the first report after a boot.
-const SLOWEST_CRASH_REPORT: Duration = Duration::from_secs(30);
 /// After this many inputs in a row that changed nothing, the report warns of dead input.
 const DEAD_INPUT_COUNT: u32 = 3;
 
@@ -47,7 +46,10 @@ impl Engine {
     pub async fn see(&mut self) -> Result<Report> {
         let began = Instant::now();
         let seen = self.driver.observe(Look::Fresh).await?;
-        Ok(self.finish(Report::default(), Some(&seen), true, began).await)
+        let mut report = self.finish(Report::default(), Some(&seen), true, began).await;
+        let crash = report.crash.as_ref().filter(|it| !it.is_earlier);
+        report.failure = crash.map(|_| Code::AppCrashed.with("the app died"));
+        Ok(report)
     }
 
     /// No recovery is attempted, and errors are ignored.
@@ -93,18 +95,16 @@ impl Engine {
         let logs = self.logs(Some(request.period), &filter).await;
         let (log, found) = logs.map(|(lines, _, crash)| (lines, crash)).unwrap_or_default();
         let mut crash = request.crash.clone().map(|known| found.unwrap_or(known));
-        let deadline = Instant::now() + SLOWEST_CRASH_REPORT;
+        let deadline = Instant::now() + SLOWEST_REPORT;
         while crash.as_ref().is_some_and(|it| it.report.is_none())
             && Instant::now() < deadline
             && self.driver.pause_until(Instant::now() + RETRY * 10).await.is_ok()
         {
             crash = self.end_request().crash.or(crash);
         }
-        let path = crash.as_ref().and_then(|it| it.report.as_ref());
-        let crash_report = path.and_then(|path| masked_report(path, &self.driver.journal));
         let (png, log) = (shot.ok().map(|it| it.0), log.iter().map(Message::to_string).collect());
         let crash = crash.map(|it| Crash { is_earlier: false, ..it });
-        Evidence { png, log, crash, crash_report }
+        Evidence { png, log, ..Evidence::of_crash(crash, &self.driver.journal) }
     }
 
     pub async fn logs(
@@ -139,6 +139,9 @@ impl Engine {
     ) -> Report {
         let summary = self.end_request();
         report.timing = summary.timing;
+        if self.driver.options().is_test && self.driver.request.acted_at.is_some() {
+            report.running_apps = self.driver.journal.lock().apps.watched().cloned().collect();
+        }
         if let Some(seen) = seen {
             report.listing = Some(self.listing(seen, &summary, in_full || summary.has_launched));
             report.timing.read = seen.ended - seen.began;

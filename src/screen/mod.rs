@@ -18,7 +18,7 @@ pub mod tests;
 
 pub use self::compare::{Diff, ElementsByName};
 pub use self::cover::{Findings, Hit, Question};
-pub use self::matching::regex;
+pub use self::matching::{Nearness, contains, regex};
 pub use self::model::{
     Certainty, Direction, Element, Insets, Kind, Matching, Node, Occluder, Point, Rect, Screen,
     Selector, Stability, Target, Traits, Tree,

@@ -3,7 +3,8 @@
 use crate::common::prelude::*;
 use crate::device::ModelFilter;
 use crate::engine::{
-    AppLogFilter, EventCursor, EvidenceRequest, LogCursor, ScreenId, SettleOptions, ShotOptions,
+    AppLogFilter, EventCursor, EvidenceRequest, KnownApp, LogCursor, ScreenId, SettleOptions,
+    ShotOptions,
 };
 use crate::screen::Target;
 use crate::verbs::{HistoryScope, Step};
@@ -53,6 +54,11 @@ pub enum Command {
     History(HistoryScope),
     /// What the app has logged since an earlier answer. It does not wait for the simulator's other work.
     MoreLog(LogCursor, AppLogFilter),
+    /// Whether one of these apps crashes soon. The simulator goes on with other work meanwhile.
+    LateCrash {
+        watched: Vec<KnownApp>,
+        needs_report: bool,
+    },
     /// The state and the events of the simulator that is named, or else of all. A watcher asks for
     /// each batch, so one that is slow or stuck costs the supervisor nothing.
     Updates(UpdateCursor),

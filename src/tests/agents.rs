@@ -46,7 +46,7 @@ async fn a_watchers_listing_changes_neither_an_agents_indexes_nor_its_baseline()
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_agent_whose_listing_was_dropped_does_not_get_anothers(on: TestPlatform) {
-    let ada = list(on).await.as_agent("ada").after(&format!("{DEMO}; wait 1")).await;
+    let ada = list(on).await.as_agent("ada").after(&format!("{DEMO}; wait 1ms")).await;
     ada.ok("tap Tidy --no-see").await;
     for number in 0..64 {
         ada.as_agent(&format!("watcher {number}")).see().await;
@@ -129,7 +129,13 @@ async fn a_wait_that_thinking_hid_is_written(on: TestPlatform) {
 
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_clock_needs_no_wait_and_an_assertion_gets_its_whole_label(on: TestPlatform) {
-    let rig = on.with_app(slow_app()).await.after_ms(5000).await.after("assert signed in").await;
-    assert_eq!(rig.history().await, format!("{DEMO}\nassert \"Signed in as Ada\""));
+async fn a_clock_needs_no_wait(on: TestPlatform) {
+    let rig = on
+        .with_app(slow_app())
+        .await
+        .after_ms(5000)
+        .await
+        .after("assert signed in --contains")
+        .await;
+    assert_eq!(rig.history().await, format!("{DEMO}\nassert \"signed in\" --contains"));
 }

@@ -68,7 +68,7 @@ async fn a_fresh_launch_loses_that_apps_data_and_permissions_and_says_what_stays
     rig.ok("launch Demo --fresh").await.has("until `keychain reset`");
     rig.ok("tap Trip; assert Launches --value 1; assert Account --value signed in").await;
     rig.fails(App, "push dev.simfast.demo --title a").await;
-    rig.ok("keychain reset; wait 1; assert Account --value signed out").await;
+    rig.ok("keychain reset; wait 1ms; assert Account --value signed out").await;
     rig.fails(Unsupported, "launch Settings --fresh").await;
     assert_eq!(rig.with_phone(1, |phone, _| phone.system().launches["com.apple.Preferences"]), 1);
     assert_eq!(rig.with_phone(1, |phone, _| phone.running().count()), 2);

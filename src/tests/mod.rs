@@ -11,6 +11,8 @@ mod aiming;
 mod agents;
 mod watchers;
 mod targets;
+mod checks;
+mod entered_text;
 mod scrolling;
 mod gestures;
 mod device_state;

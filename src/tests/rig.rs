@@ -87,6 +87,12 @@ impl Rig {
         Rig { sender: Sender { name: Some(name.into()), ..Sender::default() }, ..self.clone() }
     }
 
+    /// Requests run as the flows of `simfast test` do.
+    pub fn in_test(mut self) -> Rig {
+        self.settings.settle.is_test = true;
+        self
+    }
+
     pub fn with_secret(self, secret: &str) -> Rig {
         Rig { secret: secret.into(), ..self }
     }

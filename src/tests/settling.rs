@@ -150,7 +150,7 @@ async fn fast_restarts_only_an_app_that_runs_without_it_and_keeps_the_callers_fe
 async fn a_placeholder_is_not_erased_and_text_that_equals_it_is() {
     let required = |label| field(label).with("placeholder", "required");
     let rig = Ios.with_page(["Name", "City"].map(required)).await;
-    rig.ok("fill Name ada --fast").await;
+    rig.ok("fill Name \"ada --fast\"").await;
     rig.ok("fill City rome").await;
     assert_eq!((rig.count("key"), rig.count("key_lost")), ("ada --fast".len() + "rome".len(), 0));
 

@@ -19,7 +19,7 @@ async fn a_lookalike_is_not_touched_or_asserted(on: TestPlatform) {
 async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
     let rig = on.with_page(["Following", "Row 12", "Row 13"].map(dead_button)).await;
     for step in ["tap Follow", "assert Follow", "wait --for Follow", "scroll down --to Follow"] {
-        rig.ok(step).await.has("partial match");
+        rig.ok(&format!("{step} --contains")).await.has("partial match");
         rig.ok(&format!("{step}ing --exact")).await.lacks("partial match");
     }
     rig.fails(NotFound, "tap Follow --exact").await;
@@ -31,9 +31,9 @@ async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
 #[tokio::test(start_paused = true)]
 async fn a_count_is_exact(on: TestPlatform) {
     let rig = on.with_page(["Row 12", "Row 13", "Rows"].map(dead_button)).await;
-    rig.ok(r"assert ^Row \d+$ --regex --count 2; assert Row --count 3; assert Pay --count 0").await;
+    rig.ok(r"assert ^Row \d+$ --regex --count 2; assert Row --contains --count 3; assert Pay --count 0").await;
     for count in [0, 2, 4] {
-        rig.fails(AssertionFailed, &format!("assert Row --count {count}")).await;
+        rig.fails(AssertionFailed, &format!("assert Row --contains --count {count}")).await;
     }
 }
 
@@ -69,10 +69,14 @@ async fn where_no_reader_gives_the_placeholder_only_clearing_shows_it() {
 
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn fill_takes_exact_before_its_target_and_types_it_after(on: TestPlatform) {
+async fn fill_takes_exact_wherever_it_stands(on: TestPlatform) {
     let rig = on.with_page([field("Name of file")]).await;
     rig.fails(NotFound, "fill --exact Name a").await;
-    assert_eq!(rig.after("fill Name grep --exact").await.text_of("Name of file"), "grep --exact");
+    rig.fails(NotFound, "fill Name grep --exact").await;
+    assert_eq!(
+        rig.after("fill Name \"grep --exact\"").await.text_of("Name of file"),
+        "grep --exact"
+    );
 }
 
 #[test_matrix([Plain, Ios])]
@@ -111,7 +115,7 @@ async fn in_looks_only_inside_that_container(on: TestPlatform) {
     let shelf = |id| dead_button("Film").with("cards", 2).with("id", id);
     let rig = on.with_page([shelf("new"), shelf("popular"), text("Terms")]).await;
     rig.fails(Ambiguous, "tap Film 2").await;
-    let checks = "assert Film --in new --count 2; assert Terms --in popular --gone";
+    let checks = "assert Film --contains --in new --count 2; assert Terms --in popular --gone";
     rig.ok(&format!("tap Film 2 --in #popular; {checks}")).await;
     assert_eq!(rig.each("touch", "y")[0], 194.0);
     rig.fails(NotFound, "tap Film 1 --in Terms").await.has("use --near");
@@ -134,18 +138,6 @@ async fn only_a_target_or_an_alert_that_does_not_come_is_skipped(on: TestPlatfor
     rig.fails(Ambiguous, "optional alert dismiss; tap Twins; optional tap Delete").await;
     rig.fails(AppCrashed, "back; optional tap Crash; optional tap Nothing").await;
     rig.fails(NotFound, "optional tap Nothing").await.has("the app has died");
-}
-
-#[test_matrix([Plain, Ios])]
-#[tokio::test(start_paused = true)]
-async fn a_step_that_may_not_mean_what_it_says_is_done_and_gets_a_hint(on: TestPlatform) {
-    let rig = on.with_app(json!({})).await;
-    let hint = "waited 2 ms\nwarning: wait takes milliseconds, so for 2 s write `wait 2000`";
-    rig.ok("wait 2").await.has(hint);
-    rig.ok("wait 200; click Form; click Email").await.lacks("warning");
-    rig.ok("type Email a@example.com").await.has("write `fill \"Email\" TEXT`");
-    assert_eq!(rig.text_of("email"), "Email a@example.com");
-    rig.ok("type Emails").await.lacks("warning");
 }
 
 #[test_matrix([Plain, Ios])]

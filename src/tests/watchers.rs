@@ -68,11 +68,11 @@ async fn a_step_that_is_stopped_is_no_longer_being_done(on: TestPlatform) {
 
 #[tokio::test(start_paused = true)]
 async fn a_watcher_that_falls_behind_is_told_how_much_it_lost() {
-    let rig = Ios.one(json!({})).await.after("wait 1").await;
+    let rig = Ios.one(json!({})).await.after("wait 1ms").await;
     let first = updates(&rig, UpdateCursor::default()).await;
     let events = first.events.iter().map(|(udid, batch)| (udid.clone(), batch.cursor)).collect();
     for _ in 0..6 {
-        rig.ok(&["wait 1"; 100].join("; ")).await;
+        rig.ok(&["wait 1ms"; 100].join("; ")).await;
     }
     let later = updates(&rig, UpdateCursor { changes: Some(first.changes), events }).await;
     TraceEntry::all_in(&later, None).next().unwrap().line().has("LOST     200 events");

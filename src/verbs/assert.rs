@@ -2,16 +2,19 @@
 
 use super::shared::absence;
 use super::shared::prelude::*;
-use crate::engine::BULLET;
-use crate::screen::{Matching, Stability};
+use crate::common::text::as_typed;
+use crate::screen;
 
 type Seen = Arc<Observation>;
 
 pub const SPEC: Spec = Spec {
     about: "Fail unless an element is as expected",
-    usage: "TARGET [--gone | --count N | --value V | --empty] [--enabled | --disabled] [--timeout MS]",
-    examples: &["simfast assert Newsletter --value on", "simfast assert Delete --exact --count 2"],
-    mcp_usage: "assert T [--gone|--count N|--value V|--empty|--enabled|--disabled] [--timeout MS]",
+    usage: "TARGET [--gone [--ignore-loading] | --count N | --value V | --empty] [--enabled | --disabled] [--timeout MS]",
+    examples: &[
+        "simfast assert Newsletter --value on",
+        "simfast assert Order --contains --count 2",
+    ],
+    mcp_usage: "assert T [--gone|--count N|--value V|--empty|--enabled|--disabled] [--contains] [--timeout MS]",
     flags: &[
         ("gone", Takes::Nothing),
         ("value", Takes::Phrase),
@@ -20,6 +23,7 @@ pub const SPEC: Spec = Spec {
         ("empty", Takes::Nothing),
         ("count", Takes::Word),
         ("timeout", Takes::Word),
+        absence::IGNORE_LOADING,
     ],
     has_target: true,
     may_retry: true,
@@ -37,7 +41,9 @@ pub struct Assert {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Assertion {
     There(State),
-    Gone,
+    Gone {
+        ignores_loading: bool,
+    },
     /// At least one.
     Count(usize),
 }
@@ -51,30 +57,59 @@ pub struct State {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Holding {
     Value(String),
+    /// These two are for `--value` with `--contains` and with `--regex`.
+    Part(String),
+    Pattern(String),
     Nothing,
 }
 
 pub fn parse(operands: &Operands) -> Result<Assert> {
     operands.refuse_both("value", "empty").and(operands.refuse_both("enabled", "disabled"))?;
-    let value = operands.value("value").map(|it| Holding::Value(it.into()));
+    let value = operands.value("value").map(|it| holding(operands, it)).transpose()?;
+    let without_regex =
+        matches!(value, Some(Holding::Pattern(_))).then(|| operands.without("regex"));
+    let operands = without_regex.as_ref().unwrap_or(operands);
     let holds = value.or(operands.has("empty").then_some(Holding::Nothing));
     let enabled =
         [true, false].into_iter().find(|it| operands.has(if *it { "enabled" } else { "disabled" }));
     let (target, count) = (operands.subject()?, operands.number("count", 0..=10_000)?);
     let state = State { holds, enabled };
     let is_alone = state.is_any();
+    let ignores_loading = operands.has("ignore-loading");
     let claim = match (operands.has("gone"), count) {
+        // A comment after the flag would become a part of a target, which is then always gone.
+        (true, _) | (_, Some(0)) if operands.is_split_after(0) => {
+            bail!(Usage, "a flag stands in the middle of the target; put the target in quotes")
+        }
+        (false, None | Some(1..)) if ignores_loading => {
+            bail!(Usage, "--ignore-loading goes with --gone")
+        }
         (false, None) => Assertion::There(state),
-        (true, None) if is_alone => Assertion::Gone,
+        (true, None) if is_alone => Assertion::Gone { ignores_loading },
         (true, _) => bail!(Usage, "--gone goes with no other expectation"),
         (false, Some(_)) if !is_alone || target.nth.is_some() => {
             bail!(Usage, "--count goes with no other expectation, and not with --nth")
         }
-        (false, Some(0)) => Assertion::Gone,
+        (false, Some(0)) => Assertion::Gone { ignores_loading },
         (false, Some(count)) => Assertion::Count(count as usize),
     };
     let target = if matches!(claim, Assertion::There(_)) { target } else { refuse_index(target)? };
     Ok(Assert { target, claim, timeout_ms: operands.milliseconds("timeout")? })
+}
+
+/// An identifier has no use for `--contains` or `--regex`, so they apply to the value. So does
+/// `--regex` if only the value is written as a pattern.
+fn holding(operands: &Operands, value: &str) -> Result<Holding> {
+    let target = operands.phrase();
+    let is_id = matches!(operands.selector(&target), Selector::Id(_)) && !operands.has("label");
+    let is_pattern = |text: &str| text.contains(|c| r"\.+*?()|[]{}^$".contains(c));
+    Ok(if operands.has("regex") && (is_id || is_pattern(value) && !is_pattern(&target)) {
+        screen::regex(value).map(|_| Holding::Pattern(value.into()))?
+    } else if operands.has("contains") && is_id {
+        Holding::Part(value.into())
+    } else {
+        Holding::Value(value.into())
+    })
 }
 
 #[async_trait]
@@ -82,10 +117,17 @@ impl Verb for Assert {
     fn print(&self, line: &mut Line) {
         line.target(&self.target);
         match &self.claim {
-            Assertion::Gone => line.syntax("--gone"),
+            Assertion::Gone { ignores_loading } => {
+                line.syntax("--gone").flag("--ignore-loading", *ignores_loading)
+            }
             Assertion::Count(count) => line.value("--count", Some(count)),
             Assertion::There(State { holds, enabled }) => match holds {
-                Some(Holding::Value(value)) => line.value("--value", Some(value)),
+                Some(Holding::Value(value) | Holding::Part(value)) => {
+                    line.value("--value", Some(value))
+                }
+                Some(Holding::Pattern(value)) => {
+                    line.value("--value", Some(value)).syntax("--regex")
+                }
                 holds => line.flag("--empty", holds.is_some()),
             }
             .flag("--enabled", *enabled == Some(true))
@@ -106,63 +148,14 @@ impl Verb for Assert {
         false
     }
 
-    /// It gets the whole of the text that it matched in part, unless that will differ next time.
-    fn prepare_replay(&mut self, effect: &Effect, now: Option<&Snapshot>) {
-        let (Some(element), Some(snapshot), Assertion::There(state)) =
-            (&effect.element, now, &self.claim)
-        else {
-            return;
-        };
-        let target = &mut self.target;
-        if !target.is_part_of(element) || element.stability == Stability::Ticking {
-            return;
-        }
-        let is_in_label =
-            target.is_part_of(&Element { value: None, placeholder: None, ..element.clone() });
-        let (whole, matching) = match is_in_label {
-            true => (&element.label, Matching::Usual),
-            false => (&element.value, Matching::Exact),
-        };
-        let Some(whole) = whole.clone().filter(|text| !text.contains(BULLET)) else { return };
-        let named =
-            Target { selector: Selector::Text(whole), nth: None, matching, ..target.clone() };
-        let matches = snapshot.find_all(&named, None).unwrap_or_default();
-        if let Some(at) = matches.iter().position(|it| it.node == element.node) {
-            let must_be_one = matches.len() > 1 && !state.is_any();
-            *target = Target { nth: must_be_one.then_some(at + 1), ..named };
-        }
-    }
-
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let target = &self.target;
-        if self.claim == Assertion::Gone {
-            absence::hint_about_target(driver, "assert", target);
-        }
-        aim::refuse_secrets(driver, target, None)?;
-        // With no timeout, it keeps trying for as long as any step waits for its target.
-        let mut deadline = self.timeout_ms.map(|ms| Instant::now() + Duration::from_millis(ms));
-        loop {
-            let seen = driver.observe(Look::Ready).await?;
-            let deadline = *deadline.get_or_insert(driver.target_deadline());
-            let outcome = match &self.claim {
-                Assertion::Gone => self.is_gone(driver, &seen).await,
-                Assertion::Count(count) => self.has_count(driver, &seen, *count).await,
-                Assertion::There(state) => self.is_there(driver, &seen, state).await,
-            };
-            match outcome {
-                Err(why)
-                    if why.code == Code::AssertionFailed && Instant::now() < deadline
-                        || aim::is_worth_waiting(driver, &why, &seen, deadline) =>
-                {
-                    driver.pause_until(Instant::now() + RETRY).await?
-                }
-                Err(Failure {
-                    code: Code::NotFound | Code::OffScreen | Code::Covered,
-                    message,
-                }) => return Err(Code::AssertionFailed.with(message)),
-                outcome => return outcome,
+        aim::refuse_secrets(driver, &self.target, None)?;
+        self.try_patiently(driver).await.map_err(|why| match why.code {
+            Code::NotFound | Code::OffScreen | Code::Covered => {
+                Code::AssertionFailed.with(why.message)
             }
-        }
+            _ => why,
+        })
     }
 }
 
@@ -174,26 +167,47 @@ impl State {
 }
 
 impl Assert {
-    async fn is_gone(&self, driver: &mut Driver, seen: &Seen) -> Result<Effect> {
-        let (target, seen) = (&self.target, without_presumptions(driver, seen).await?);
-        aim::refuse_secrets(driver, target, Some(&seen))?;
-        absence::check(&seen.snapshot, target)?;
-        absence::refuse_dead_app(driver, target)?;
-        Ok(absence::effect(target))
+    async fn try_patiently(&self, driver: &mut Driver) -> Result<Effect> {
+        let mut seen = driver.observe(Look::Ready).await?;
+        let mut patience =
+            Patience::of_check(driver, self.timeout_ms.map(Duration::from_millis), Duration::ZERO);
+        loop {
+            let outcome = match self.claim {
+                Assertion::Gone { ignores_loading } => {
+                    return absence::until_gone(driver, &self.target, patience, ignores_loading)
+                        .await?;
+                }
+                Assertion::Count(count) => self.has_count(driver, &seen, count).await,
+                Assertion::There(ref state) => self.is_there(driver, &seen, state).await,
+            };
+            let deadline = patience.deadline(driver, &seen, false);
+            let may_pass = |why: &Failure| {
+                why.code == Code::AssertionFailed && Instant::now() < deadline
+                    || aim::is_worth_waiting(driver, why, &seen, deadline)
+            };
+            if !outcome.as_ref().is_err_and(may_pass) {
+                return outcome;
+            }
+            driver.pause_until(Instant::now() + RETRY).await?;
+            seen = driver.observe(Look::Ready).await?;
+        }
     }
 
     async fn has_count(&self, driver: &mut Driver, seen: &Seen, count: usize) -> Result<Effect> {
-        let (target, seen) = (&self.target, without_presumptions(driver, seen).await?);
-        let matches = seen.snapshot.find_all(target, None)?;
+        let (target, seen) =
+            (&self.target, absence::without_presumptions(driver, seen.clone()).await?);
+        let matches = seen.snapshot.find_every(target)?;
         if matches.len() != count {
             let found = counted(matches.len(), "element");
             bail!(AssertionFailed, "{target} matches {found} on screen, not {count}");
         }
         absence::refuse_partial_tree(&seen.snapshot, &format!("how many match {target}"))?;
-        for nth in 1..=count {
-            let target = Target { nth: Some(nth), ..target.clone() };
-            aim::on_screen(driver, seen.clone(), &aim::chooser(|now| now.resolve(&target, None)))
-                .await?;
+        for at in 0..count {
+            let changed =
+                || Code::AssertionFailed.with(format!("what matches {target} keeps changing"));
+            let choose =
+                aim::chooser(|now| now.find_every(target)?.get(at).copied().ok_or_else(changed));
+            aim::on_screen(driver, seen.clone(), &choose).await?;
         }
         let count = counted(count, "element");
         Ok(effect![Part::Target(target.clone()), " matches {count} on screen"]
@@ -208,15 +222,16 @@ impl Assert {
         });
         let Aim { element, seen } = aim::on_screen(driver, seen.clone(), &choose).await?;
         let held = match &state.holds {
-            Some(Holding::Value(wanted)) => {
-                check_value(driver, &seen, &element, wanted)?;
-                effect![
-                    ", with the value ",
-                    Part::Quoted(element.value.clone().unwrap_or_default())
-                ]
-            }
             Some(Holding::Nothing) => {
                 check_empty(driver, &seen, &element).await.map(|()| effect![", empty"])?
+            }
+            Some(
+                holding @ (Holding::Value(wanted)
+                | Holding::Part(wanted)
+                | Holding::Pattern(wanted)),
+            ) => {
+                let held = checked_value(driver, &seen, &element, holding, wanted)?;
+                effect![", with the value ", Part::Quoted(held.into())]
             }
             None => Effect::default(),
         };
@@ -229,18 +244,39 @@ impl Assert {
     }
 }
 
-fn check_value(driver: &Driver, seen: &Observation, element: &Element, wanted: &str) -> Result<()> {
-    let held = element.value.as_deref().unwrap_or_default();
-    if !element.kind.has_state() {
-        let if_masked = Some(seen).filter(|it| it.real_value(element) != held);
-        aim::refuse_secret_text(driver, wanted, if_masked)?;
+fn checked_value<'a>(
+    driver: &Driver,
+    seen: &Observation,
+    element: &'a Element,
+    holding: &Holding,
+    wanted: &str,
+) -> Result<&'a str> {
+    let (kind, value) = (element.kind, element.value.as_deref());
+    // What has no value of its own, as a text has none, holds its label.
+    let label = element.label.as_deref().filter(|_| !kind.is_field() && !kind.has_state());
+    let held = value.or(label).unwrap_or_default();
+    if !kind.has_state() {
+        let is_masked = !seen.real_texts(element).contains(&held);
+        aim::refuse_secret_text(driver, wanted, is_masked.then_some(seen))?;
     }
-    // Typed text has to be exact. A state is a word, however it is written.
-    let is_equal = held == wanted || !element.kind.is_field() && folded(held) == folded(wanted);
-    if !is_equal {
-        bail!(AssertionFailed, "{element} has the value {}, not {}", quoted(held), quoted(wanted));
+    let (is_right, unlike) = match holding {
+        Holding::Pattern(_) => {
+            (screen::regex(wanted)?.is_match(&as_typed(held)), "which does not match")
+        }
+        Holding::Part(_) => (screen::contains(held, wanted), "which does not contain"),
+        // The letter case of typed text counts. A state is a word, however it is written.
+        _ if kind.is_field() => (as_typed(held) == as_typed(wanted), "not"),
+        _ => (folded(held) == folded(wanted), "not"),
+    };
+    if !is_right {
+        bail!(
+            AssertionFailed,
+            "{element} has the value {}, {unlike} {}",
+            quoted(held),
+            quoted(wanted)
+        );
     }
-    Ok(())
+    Ok(held)
 }
 
 async fn check_empty(driver: &mut Driver, seen: &Observation, field: &Element) -> Result<()> {
@@ -256,9 +292,4 @@ async fn check_empty(driver: &mut Driver, seen: &Observation, field: &Element) -
             "{field} shows {shown}, which is not known to be its placeholder; if it is, assert that with --value"
         ),
     }
-}
-
-async fn without_presumptions(driver: &mut Driver, seen: &Seen) -> Result<Seen> {
-    let is_in_doubt = seen.snapshot.question.is_some();
-    if is_in_doubt { driver.observe(Look::Rechecked).await } else { Ok(seen.clone()) }
 }

@@ -6,16 +6,16 @@ use super::shared::typed;
 
 pub const SPEC: Spec = Spec {
     about: "Replace a field's text, and read it back",
-    usage: "[--exact | --regex] [--near T] [--in T] TARGET TEXT|--from-env VAR [--type T] [--nth N] [--submit]",
+    usage: "TARGET TEXT|--from-env VAR [--submit]",
     examples: &[
         "simfast fill Email a@example.com",
         "simfast fill Password --from-env PASSWORD",
-        "simfast fill --near Billing Street 1 Main St",
+        "simfast fill Street \"1 Main St\" --near Billing",
     ],
     mcp_usage: "fill \"T\" TEXT|--from-env VAR",
     flags: &[("submit", Takes::Nothing), ("from-env", Takes::Word)],
     has_target: true,
-    literal_after: Some(1),
+    text_after: Some(1),
     ..Spec::ACT
 };
 
@@ -34,7 +34,7 @@ pub fn parse(operands: &Operands) -> Result<Fill> {
 #[async_trait]
 impl Verb for Fill {
     fn print(&self, line: &mut Line) {
-        line.target_before_text(&self.target).text(&self.text).flag("--submit", self.submit);
+        line.target(&self.target).text(&self.text).flag("--submit", self.submit);
     }
 
     fn secret(&mut self) -> Secret<'_> {
@@ -46,7 +46,9 @@ impl Verb for Fill {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        typed::hint_about_literal(driver, "fill", self.text.as_written());
+        if let Selector::Text(start) = &self.target.selector {
+            typed::refuse_name_in_text(driver, start, &self.text).await?;
+        }
         if self.text.content.is_empty() {
             let cleared = clear::Clear(self.target.clone()).run(driver).await?;
             return Ok(cleared.and(typed::submitted(&typing::submit(driver, self.submit).await?)));

@@ -8,10 +8,10 @@ use crate::screen::Shift;
 
 pub const SPEC: Spec = Spec {
     about: "Pull a list down from its top, and wait for its spinner",
-    usage: "[--in TARGET]",
+    usage: "[--in TARGET [--contains]]",
     examples: &["simfast refresh"],
     mcp_usage: "refresh",
-    flags: &[("in", Takes::Phrase)],
+    flags: &[("in", Takes::Phrase), CONTAINS],
     ..Spec::ACT
 };
 

@@ -151,13 +151,14 @@ impl Shot {
             off_thread(Code::File, &format!("cannot read the baseline {baseline}"), compare).await;
         match compared {
             Ok((percent, _)) if !is_missing && percent <= comparison.tolerance_percent => {
-                Ok(effect!["the screen matches {baseline}: {percent:.2}% of it differs"])
+                Ok(effect!["the screen matches {baseline}: {percent:.2}% of it differs"]
+                    .with_value(&baseline))
             }
             _ if comparison.updates => {
                 files::add_output_file(driver, FileRole::Baseline, name.as_ref(), |file| {
                     fs::write(file, &png)
                 })?;
-                Ok(effect!["saved the screen as the baseline {baseline}"])
+                Ok(effect!["saved the screen as the baseline {baseline}"].with_value(&baseline))
             }
             _ if is_missing => bail!(
                 File,

@@ -6,10 +6,15 @@ use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
     about: "Pause, or wait for an element to come or go",
-    usage: "MS | --for TARGET | --gone TARGET [--timeout MS]",
-    examples: &["simfast wait --for Welcome", "simfast wait --gone Loading --timeout 30000"],
+    usage: "MS | --for TARGET | --gone TARGET [--ignore-loading] [--timeout MS]",
+    examples: &["simfast wait --for Welcome", "simfast wait --gone Loading --timeout 30s"],
     mcp_usage: "wait MS|--for T|--gone T [--timeout MS]",
-    flags: &[("for", Takes::Phrase), ("gone", Takes::Phrase), ("timeout", Takes::Word)],
+    flags: &[
+        ("for", Takes::Phrase),
+        ("gone", Takes::Phrase),
+        ("timeout", Takes::Word),
+        absence::IGNORE_LOADING,
+    ],
     has_target: true,
     ..Spec::CHECK
 };
@@ -20,35 +25,54 @@ const DEFAULT_PAUSE_MS: u64 = 500;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wait {
     Pause { ms: u64 },
-    For { target: Target, gone: bool, timeout_ms: u64 },
+    For { target: Target, timeout_ms: Option<u64> },
+    Gone { target: Target, timeout_ms: Option<u64>, ignores_loading: bool },
 }
 
 pub fn parse(operands: &Operands) -> Result<Wait> {
-    let timeout = operands.milliseconds("timeout")?;
-    let (target, gone) =
-        match (operands.value("for"), operands.value("gone"), &*operands.phrase(), timeout) {
-            (None, None, "", None) => return Ok(Wait::Pause { ms: DEFAULT_PAUSE_MS }),
-            (None, None, ms, None) => return Ok(Wait::Pause { ms: milliseconds(ms)? }),
-            (Some(target), None, "", _) => (target, false),
-            (None, Some(target), "", _) => (target, true),
-            _ => bail!(
+    let (timeout_ms, ignores_loading) =
+        (operands.milliseconds("timeout")?, operands.has("ignore-loading"));
+    let named = |text| refuse_index(operands.target(text)?);
+    Ok(match (operands.value("for"), operands.value("gone"), &*operands.phrase(), timeout_ms) {
+        (None, Some(gone), "", _) => {
+            Wait::Gone { target: named(gone)?, timeout_ms, ignores_loading }
+        }
+        _ if ignores_loading => bail!(Usage, "--ignore-loading goes with --gone"),
+        (Some(target), None, "", _) => Wait::For { target: named(target)?, timeout_ms },
+        (None, None, "", None) => Wait::Pause { ms: DEFAULT_PAUSE_MS },
+        (None, None, short, None) if short.parse().is_ok_and(is_short) => {
+            bail!(
                 Usage,
-                "wait takes MS, or --for TARGET or --gone TARGET with an optional --timeout MS"
-            ),
-        };
-    let target = refuse_index(operands.target(target)?)?;
-    Ok(Wait::For { target, gone, timeout_ms: timeout.unwrap_or(DEFAULT_TIMEOUT_MS) })
+                "a number alone means milliseconds; write `wait {short}s` or `wait {short}ms`"
+            )
+        }
+        (None, None, ms, None) => Wait::Pause { ms: milliseconds(ms)? },
+        _ => bail!(
+            Usage,
+            "wait takes MS, or --for TARGET or --gone TARGET with an optional --timeout MS"
+        ),
+    })
+}
+
+/// A pause of this many milliseconds was probably meant in seconds.
+fn is_short(ms: f64) -> bool {
+    ms > 0.0 && ms < 10.0
 }
 
 #[async_trait]
 impl Verb for Wait {
     fn print(&self, line: &mut Line) {
         match self {
-            Wait::Pause { ms } => line.syntax(ms),
-            Wait::For { target, gone, timeout_ms } => line
-                .syntax(if *gone { "--gone" } else { "--for" })
-                .target(target)
-                .unless_usual("--timeout", *timeout_ms, DEFAULT_TIMEOUT_MS),
+            Wait::Pause { ms } => {
+                line.syntax(format!("{ms}{}", if is_short(*ms as f64) { "ms" } else { "" }))
+            }
+            Wait::For { target, timeout_ms } => {
+                line.syntax("--for").target(target).value("--timeout", *timeout_ms)
+            }
+            Wait::Gone { target, timeout_ms, ignores_loading } => {
+                let line = line.syntax("--gone").target(target).value("--timeout", *timeout_ms);
+                line.flag("--ignore-loading", *ignores_loading)
+            }
         };
     }
 
@@ -59,7 +83,7 @@ impl Verb for Wait {
     fn target_mut(&mut self) -> Option<&mut Target> {
         match self {
             Wait::Pause { .. } => None,
-            Wait::For { target, .. } => Some(target),
+            Wait::For { target, .. } | Wait::Gone { target, .. } => Some(target),
         }
     }
 
@@ -68,34 +92,32 @@ impl Verb for Wait {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let (target, gone, timeout_ms) = match *self {
-            Wait::Pause { ms } => return pause(driver, ms).await,
-            Wait::For { ref target, gone, timeout_ms } => (target, gone, timeout_ms),
-        };
-        if gone {
-            absence::hint_about_target(driver, "wait", target);
-        }
-        aim::refuse_secrets(driver, target, None)?;
-        let began = Instant::now();
-        let deadline = began + Duration::from_millis(timeout_ms);
-        let outcome = match gone {
-            true => until_gone(driver, target, deadline).await?.map(|()| absence::effect(target)),
-            false => {
-                until_there(driver, target, deadline).await?.map(|it| effect!["found ", &it].on(it))
+        let (target, timeout_ms) = match self {
+            Wait::Pause { ms } => return pause(driver, *ms).await,
+            Wait::For { target, timeout_ms } | Wait::Gone { target, timeout_ms, .. } => {
+                (target, *timeout_ms)
             }
         };
+        aim::refuse_secrets(driver, target, None)?;
+        let (began, usual) = (Instant::now(), Duration::from_millis(DEFAULT_TIMEOUT_MS));
+        let patience = Patience::of_check(driver, timeout_ms.map(Duration::from_millis), usual);
+        let outcome = match *self {
+            Wait::Gone { ignores_loading, .. } => {
+                absence::until_gone(driver, target, patience, ignores_loading).await?
+            }
+            _ => {
+                until_there(driver, target, patience).await?.map(|it| effect!["found ", &it].on(it))
+            }
+        };
+        let ms = timeout_ms.unwrap_or(began.elapsed().as_secs() * 1000);
         match outcome {
             Ok(effect) => Ok(effect.and(format!(" after {:.1} s", began.elapsed().as_secs_f64()))),
-            Err(why) => bail!(Timeout, ["after {timeout_ms} ms, ", why.message]),
+            Err(why) => bail!(Timeout, ["after {ms} ms, ", why.message]),
         }
     }
 }
 
 async fn pause(driver: &mut Driver, ms: u64) -> Result<Effect> {
-    // A pause this short was probably meant in seconds.
-    if (1..=9).contains(&ms) {
-        driver.hint(format!("wait takes milliseconds, so for {ms} s write `wait {ms}000`"));
-    }
     let end = Instant::now() + Duration::from_millis(ms);
     let is_watching_app = |driver: &Driver| driver.journal.lock().apps.watched().next().is_some();
     // The screen is read only to tell whether the app was alive before, and is after.
@@ -113,20 +135,20 @@ async fn pause(driver: &mut Driver, ms: u64) -> Result<Effect> {
 async fn until_there(
     driver: &mut Driver,
     target: &Target,
-    deadline: Instant,
+    mut patience: Patience,
 ) -> Result<Result<Element>> {
     let choose = aim::chooser(|now| Ok(now.find_all(target, None)?[0]));
+    let is_near_miss = |now: &Observation| now.snapshot.near_miss(target).is_some();
+    let is_worth_a_look = |now: &Observation| {
+        let in_doubt = |why: Failure| why.code == Code::Covered || now.snapshot.question.is_some();
+        choose(&now.snapshot).map_or_else(in_doubt, |_| true) || is_near_miss(now)
+    };
     loop {
-        let may_be_there = |now: &Observation| {
-            let in_doubt =
-                |why: Failure| why.code == Code::Covered || now.snapshot.question.is_some();
-            choose(&now.snapshot).map_or_else(in_doubt, |_| true)
+        let Some(seen) = driver.until(is_worth_a_look, patience.end).await? else {
+            return Ok(Err(absence::unreadable()));
         };
-        let found = match driver.until(may_be_there, deadline).await? {
-            Some(seen) => aim::on_screen(driver, seen, &choose).await,
-            None => return Ok(Err(unreadable())),
-        };
-        match found {
+        let deadline = patience.deadline(driver, &seen, is_near_miss(&seen));
+        match aim::on_screen(driver, seen, &choose).await {
             Err(failure) if !aim::may_pass(&failure) => return Err(failure),
             Err(_) if Instant::now() < deadline => {
                 driver.pause_until(Instant::now() + RETRY).await?
@@ -134,22 +156,4 @@ async fn until_there(
             found => return Ok(found.map(|aim| aim.element)),
         }
     }
-}
-
-async fn until_gone(driver: &mut Driver, target: &Target, deadline: Instant) -> Result<Result<()>> {
-    let condition = |now: &Observation| absence::check(&now.snapshot, target);
-    if driver.observe_if_readable().await?.is_some_and(|seen| seen.snapshot.question.is_some()) {
-        driver.observe(Look::Rechecked).await?;
-    }
-    let seen = driver.until(|now| condition(now).is_ok(), deadline).await?;
-    aim::refuse_secrets(driver, target, seen.as_deref())?;
-    let outcome = seen.map_or(Err(unreadable()), |seen| condition(&seen));
-    if outcome.is_ok() {
-        absence::refuse_dead_app(driver, target)?;
-    }
-    Ok(outcome)
-}
-
-fn unreadable() -> Failure {
-    Code::Unreadable.with("the screen cannot be read")
 }

@@ -57,7 +57,7 @@ fn a_flags_value_is_never_a_global_flag_though_unquoted_text_still_is() {
     rig.ok(&["do", DEMO, "tap Form", "tap Name"]);
     assert_has(&rig.ok(&["type", "curl", "--format", "json"]), r#"typed \"curl\""#);
     rig.ok(&["fill", "Name", "curl --host=a"]);
-    rig.ok(&["do", "fill Name --format=json"]);
+    rig.ok(&["do", "fill Name \"--format=json\""]);
     rig.ok(&["assert", "Name", "--value", "--format=json"]);
 }
 
@@ -66,7 +66,7 @@ fn help_is_grouped_and_gives_each_command_only_what_concerns_it() {
     let rig = Rig::one();
     assert_has(&rig.ok(&["--help"]), "The device's state:\n  rotate ");
     assert_has(&rig.ok(&["tap", "--help"]), "A TARGET is");
-    assert_has(&rig.ok(&["type", "--help"]), "quote it if it holds --udid");
+    assert_has(&rig.ok(&["type", "--help"]), "Put TEXT in quotes");
     for (command, stranger) in [
         ("appearance", "TARGET"),
         ("back", "--escapes"),

@@ -73,7 +73,7 @@ fn an_actor_that_panics_restarts_with_its_queue_and_resends_nothing() {
 
     let companion = rig.companion_pid(1);
     fs::write(&marker, "").unwrap();
-    rig.fails("outcome_unknown", &["wait", "1"]);
+    rig.fails("outcome_unknown", &["wait", "1ms"]);
     rig.await_new_companion(1, companion);
     assert_eq!((rig.supervisor_pid(), &rig.status(1)["restarts"]), (supervisor, &json!(3)));
 }

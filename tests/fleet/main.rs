@@ -10,6 +10,7 @@ mod hangs;
 mod power;
 mod clients;
 mod inheritance;
+mod verdicts;
 mod versions;
 mod refusals;
 mod claims;

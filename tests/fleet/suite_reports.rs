@@ -30,7 +30,7 @@ fn no_secret_reaches_an_artifact_and_markup_stays_text() {
         "out/j.xml",
         "--video",
     ]);
-    assert_has(&ran.stdout, "-e PIN=\"$PIN\"");
+    assert_has(&ran.stdout, "-e PIN=\"${PIN:?}\"");
     let [html, xml] = ["out/index.html", "out/j.xml"].map(|it| rig.read(it));
     for text in [&html, &xml, &ran.stdout, &ran.stderr] {
         assert!(!text.contains(SECRET) && !text.contains("73914682"), "{text}");
@@ -98,13 +98,15 @@ fn a_screen_is_compared_with_the_baseline_for_its_model_and_appearance() {
 }
 
 #[test]
-fn a_pass_that_may_be_a_mistake_is_not_silent() {
+fn what_could_pass_by_mistake_is_refused() {
     let rig = Rig::one();
-    rig.write("a.steps", format!("{DEMO}\nassert Trip --gone # why\nassert ${{X}} --gone"));
-    let printed = rig.ok(&["test", "a.steps"]);
-    assert_has(&printed, "a comment needs a line of its own");
-    assert_has(&printed, "a variable needs a `var` line");
+    rig.write("a.steps", format!("{DEMO}\nassert Trip # why --gone\nassert ${{X}} --gone"));
+    let refusal = rig.fails("usage", &["test", "a.steps"]);
+    assert_has(&refusal, "a.steps:2: a comment needs a line of its own");
+    assert_has(&refusal, "a.steps:3: the variable \"X\" is not declared");
+    assert_eq!(rig.count(1, "launch"), 0);
 
+    rig.ok(&["do", DEMO]);
     rig.write("a.steps", "shot --compare one\ntap Form\nshot --compare one");
     assert_has(
         &rig.run(&["test", "a.steps", "--update-shots"]).stdout,

@@ -25,7 +25,11 @@ fn main() -> std::process::ExitCode {
         .flatten()
         .collect();
     let mut trials = vec![
-        trial("the_released_step_file_of_format_1_runs", the_released_step_file_of_format_1_runs),
+        trial(
+            "the_released_step_file_of_format_1_gives_its_new_form",
+            the_released_step_file_of_format_1_gives_its_new_form,
+        ),
+        trial("the_released_suite_passes", the_released_suite_passes),
         trial("a_menu_is_scrolled_inside_itself", gestures::a_menu_is_scrolled_inside_itself),
         trial(
             "a_sliver_is_brought_clear",
@@ -56,9 +60,33 @@ fn trial(name: &str, test: impl FnOnce(&Path) + Send + 'static) -> Trial {
     })
 }
 
-fn the_released_step_file_of_format_1_runs(shared: &Path) {
-    let rig = Rig::one().with_env("PASSWORD", "hunter22");
-    let printed =
-        rig.ok(&["do", "--file", shared.join("released/format-1.steps").to_str().unwrap()]);
-    assert_has(&printed, "\n13. waited 10 ms\n");
+fn the_released_step_file_of_format_1_gives_its_new_form(shared: &Path) {
+    let (rig, path) =
+        (Rig::one().with_env("PASSWORD", "hunter22"), shared.join("released/format-1.steps"));
+    let refusal = rig.fails("usage", &["do", "--file", path.to_str().unwrap()]);
+    for advice in [
+        "format-1.steps:4: the variable",
+        "format-1.steps:5: the variable",
+        "write $${USER}",
+        "whole text in quotes",
+    ] {
+        assert_has(&refusal, advice);
+    }
+    let text = std::fs::read_to_string(path).unwrap().replace("${", "$${");
+    rig.write(
+        "new.steps",
+        text.replace("fill Name ", "fill Name \"").replace("--near x\n", "--near x\"\n"),
+    );
+    assert_has(&rig.ok(&["do", "--file", "new.steps"]), "\n13. waited 10 ms\n");
+    let printed = rig.run(&["test", "new.steps"]).stdout;
+    assert_has(&printed, "new.steps:10: no element matches \"Sign\" in full: \"Sign In\"");
+    assert_has(&printed, "--contains");
+}
+
+fn the_released_suite_passes(shared: &Path) {
+    let suite = shared.join("released/6f9e8a5/suite");
+    assert_has(
+        &Rig::new(2, serde_json::json!({})).ok(&["test", suite.to_str().unwrap()]),
+        "4 flows: 4 passed",
+    );
 }

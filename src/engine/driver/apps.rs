@@ -1,17 +1,15 @@
 //! Launches apps, and notices when a watched one crashes. That costs nothing while it is in front.
 
-use super::reader::RETRY;
 use super::state::Driver;
 use crate::common::prelude::*;
-use crate::device::{AppControl, CrashReport, LaunchOptions};
+use crate::device::LaunchOptions;
+use crate::engine::crashes;
 use crate::engine::memory::apps::KnownApp;
 use crate::engine::report::Crash;
 use crate::engine::settle::table::SAFE_WAIT;
 
 /// How often the system is asked, while the app is out of sight and nothing is done to it.
 const ASK_EVERY: Duration = Duration::from_millis(1500);
-/// Most crash reports are written within a second.
-const REPORT_DELAY: Duration = Duration::from_millis(1500);
 /// Others have measured 23 s for the first report after a boot.
 const LATEST_REPORT: Duration = Duration::from_secs(3600);
 
@@ -76,7 +74,10 @@ impl Driver {
         let app = self.journal.lock().apps.awaited.clone()?;
         let report = self.apps().crash_report(app.pid?, app.known_since)?;
         self.journal.lock().apps.awaited = None;
-        Some(Crash { is_earlier: true, ..self.crash(app.app_id?, Some(report)) })
+        Some(Crash {
+            is_earlier: true,
+            ..crashes::described(&self.journal, app.app_id?, Some(report))
+        })
     }
 
     /// A crash explains whatever else went wrong, so it takes the place of the result.
@@ -91,7 +92,7 @@ impl Driver {
         }
     }
 
-    /// Says whether an app is found dead now, having been alive earlier in this request.
+    /// Says whether an app is found dead now that the step needs, or that was alive earlier in this request.
     async fn check_apps(&mut self) -> Result<bool> {
         let (latest, apps, request) = (self.latest(), self.apps(), &mut self.request);
         let is_shown = |app: &KnownApp| latest.as_ref().is_some_and(|seen| app.is_in(seen.tree()));
@@ -116,46 +117,12 @@ impl Driver {
         request.apps_checked_at = Some(Instant::now());
         let mut has_died = false;
         for app in unseen {
-            let was_alive = app.alive_at >= self.request.began;
-            has_died |= self.has_crashed(&app, &running).await && was_alive;
+            let Some(crash) = crashes::find(&self.journal, &*apps, &app, &running).await else {
+                continue;
+            };
+            self.request.summary.crash = Some(crash);
+            has_died |= self.request.needs_app || app.alive_at >= self.request.began;
         }
         Ok(has_died)
-    }
-
-    async fn has_crashed(&mut self, old: &KnownApp, running: &BTreeMap<u32, String>) -> bool {
-        let apps = self.apps();
-        let (app, now) = (old.identified(running, &*apps).await, Some(Instant::now()));
-        let runs = app.is_among(running);
-        self.journal.lock().apps.update(old, &app, now.filter(|_| runs));
-        // A process with no app id is one of the system's own, which come and go.
-        let Some(app_id) = app.app_id.clone().filter(|_| !runs) else { return false };
-        let report = await_report(&app, &*apps).await;
-        // A debugger or a link can start it again. Without a report, that was no crash.
-        let is_restarted = running.values().contains(&app_id);
-        if is_restarted && report.is_none() {
-            return false;
-        }
-        warn!(app = app_id, has_report = report.is_some(), "the app died");
-        let awaited = report.is_none().then_some(KnownApp { alive_at: now, ..app });
-        self.request.summary.crash = Some(self.crash(app_id, report));
-        let known = &mut self.journal.lock().apps;
-        known.is_death_on_screen = !is_restarted && known.watched().next().is_none();
-        known.awaited = awaited;
-        true
-    }
-
-    fn crash(&self, app_id: String, report: Option<CrashReport>) -> Crash {
-        let exception = report.as_ref().map(|it| self.journal.lock().secrets.masked(&it.exception));
-        Crash { app_id, exception, report: report.map(|it| it.path), is_earlier: false }
-    }
-}
-
-async fn await_report(app: &KnownApp, apps: &dyn AppControl) -> Option<CrashReport> {
-    let deadline = Instant::now() + REPORT_DELAY;
-    loop {
-        match apps.crash_report(app.pid?, app.known_since) {
-            None if Instant::now() < deadline => sleep(RETRY * 2).await,
-            report => return report,
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Sends input, and notes that its effect has to be waited for.
 
 use super::observation::Observation;
-use super::state::Driver;
+use super::state::{Driver, LastInput};
 use crate::common::prelude::*;
 use crate::device::{BETWEEN_TAPS, HeldTap, Input, LONGEST_HOLD};
 use crate::engine::settle::reaction::Reaction;
@@ -80,6 +80,7 @@ impl Driver {
     /// For an effect that was seen, though not in the tree.
     pub fn note_unlisted_effect(&mut self) {
         (self.request.summary.saw_effect, self.input.without_effect) = (true, 0);
+        self.input.last.iter_mut().for_each(|last| last.has_effect = true);
     }
 
     /// For input that had no way to show an effect, and so is no sign of dead input.
@@ -118,6 +119,7 @@ impl Driver {
             journal.last_action = Some(at);
         }
         let before = self.input.pending.take().map_or(latest, |earlier| earlier.before);
+        self.input.last = Some(LastInput { at: now, before: before.clone(), has_effect: true });
         let is_fast = before.as_ref().is_some_and(|it| journal.apps.is_fast(it.tree()));
         self.input.pending.insert(Reaction { is_fast, ..Reaction::new(before, request.options) })
     }

@@ -2,6 +2,7 @@
 
 pub mod state;
 mod observing;
+mod patience;
 mod input;
 mod settling;
 mod apps;
@@ -11,5 +12,6 @@ pub mod observation;
 
 pub use self::observation::Observation;
 pub use self::observing::Look;
+pub use self::patience::Patience;
 pub use self::reader::RETRY;
 pub use self::state::Driver;

@@ -133,15 +133,6 @@ impl Driver {
         Ok(must_wait)
     }
 
-    /// How long to wait for a target that is not usable yet. After an earlier step's input the
-    /// wait is longer, as the target may be a part of the effect.
-    pub fn target_deadline(&self) -> Instant {
-        let usual = Instant::now() + self.reader.limits().label_wait();
-        let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
-        let late_response = self.request.late_response.as_ref().map(|(_, until)| *until);
-        after_input.into_iter().chain(late_response).fold(usual, Instant::max)
-    }
-
     /// What is on top at a point, even if it is another process's. Without point reads, it is the
     /// last node of the tree that is there.
     pub async fn node_at(&mut self, at: Point, seen: &Observation) -> Result<Option<Node>> {

@@ -7,11 +7,9 @@ use super::state::Driver;
 use crate::common::prelude::*;
 use crate::engine::report::Change;
 use crate::engine::settle::reaction::{Expected, Reaction, Response, SIGNAL_PERIOD};
-use crate::engine::settle::table::{Decision, LATE_EFFECT, SAFE_WAIT, Signal};
+use crate::engine::settle::table::{Decision, LATE_EFFECT, LATEST_RESPONSE, SAFE_WAIT, Signal};
 use crate::screen::ElementsByName;
 
-/// Touching the old page too early does harm, so a touch waits longer for an effect than a report.
-const LATEST_RESPONSE: Duration = Duration::from_secs(5);
 /// For a screen at rest that has outlasted any usual reaction.
 const SLOW_POLL: Duration = Duration::from_millis(100);
 /// Reads are rare while the app is busy, so that none is running when it goes idle.
@@ -76,6 +74,10 @@ impl Driver {
         let is_from_request = self.request.acted_at.is_some() && reaction.before.is_some();
         self.request.summary.saw_effect |= has_changed && is_from_request;
         if reaction.expects_change {
+            if let Some(last) = &mut self.input.last {
+                last.has_effect =
+                    response.change == Change::Clear || reaction.options.settle_ms.is_some();
+            }
             self.input.without_effect = if has_changed { 0 } else { self.input.without_effect + 1 };
         }
         Ok(Some(response))

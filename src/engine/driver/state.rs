@@ -5,13 +5,15 @@ use tokio_util::sync::CancellationToken;
 use super::observation::Observation;
 use super::reader::Reader;
 use crate::common::prelude::*;
-use crate::device::{Abilities, AppControl, Conventions, Device, Recorder, StateControl, Trouble};
+use crate::device::{
+    Abilities, AppControl, Conventions, Device, Orientation, Recorder, StateControl, Trouble,
+};
 use crate::engine::memory::journal::SharedJournal;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
 use crate::engine::settle::reaction::{Reaction, SettleOptions};
 use crate::engine::timeline::events::TouchMark;
 use crate::engine::touch::risk::TapRisk;
-use crate::screen::Snapshot;
+use crate::screen::{Element, Snapshot};
 
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
@@ -28,9 +30,17 @@ pub struct Driver {
 pub struct InputState {
     /// Input whose effect has not been waited for yet.
     pub pending: Option<Reaction>,
+    pub last: Option<LastInput>,
     pub no_touch_before: Option<Instant>,
     /// How many inputs in a row changed nothing.
     pub without_effect: u32,
+}
+
+pub struct LastInput {
+    pub at: Instant,
+    pub before: Option<Arc<Observation>>,
+    /// False if it should have changed the screen, and has changed little or nothing.
+    pub has_effect: bool,
 }
 
 #[derive(Default)]
@@ -53,12 +63,17 @@ pub struct RequestState {
     pub has_seen_app: bool,
     /// When the system last said which apps run. An action or a wait clears it.
     pub apps_checked_at: Option<Instant>,
+    pub is_optional: bool,
+    /// Whether the step uses the screen, and so fails even for a crash from before this request.
+    pub needs_app: bool,
     pub step_has_acted: bool,
     /// The screen before the step's first input.
     pub step_baseline: Option<Arc<Observation>>,
     /// The step's touches, for watchers.
     pub touches: Vec<TouchMark>,
     pub tap_risk: Option<TapRisk>,
+    /// The fields that were filled and may still have the focus, each with its unmasked text.
+    pub filled: Vec<(Element, String)>,
     pub files: Vec<OutputFile>,
     pub summary: RequestSummary,
 }
@@ -92,8 +107,14 @@ impl Driver {
         self.recorder.take_if(|_| self.journal.lock().recording.is_none());
     }
 
-    pub async fn begin_step(&mut self, options: SettleOptions) -> Result<()> {
+    pub fn begin_step(
+        &mut self,
+        options: SettleOptions,
+        is_optional: bool,
+        needs_app: bool,
+    ) -> Result<()> {
         let request = &mut self.request;
+        (request.is_optional, request.needs_app) = (is_optional, needs_app);
         (request.options, request.has_steps) = (options, true);
         (request.step_has_acted, request.step_baseline) = (false, None);
         self.check_cancelled()
@@ -159,6 +180,10 @@ impl Driver {
 
     pub fn state(&self) -> Arc<dyn StateControl> {
         self.reader.device.state()
+    }
+
+    pub async fn orientation(&mut self) -> Option<Orientation> {
+        self.reader.device.orientation().await
     }
 
     pub async fn screenshot(&mut self) -> Result<Vec<u8>> {

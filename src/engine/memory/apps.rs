@@ -17,7 +17,7 @@ pub struct KnownApps {
 }
 
 /// At least its process or its name is known.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KnownApp {
     pub pid: Option<u32>,
     /// Its name on screen.
@@ -26,6 +26,7 @@ pub struct KnownApp {
     pub known_since: SystemTime,
     pub was_launched: bool,
     /// When it was last seen or said to run. `None` once its end was asked for or reported.
+    #[serde(skip)]
     pub alive_at: Option<Instant>,
 }
 
@@ -81,7 +82,8 @@ impl KnownApps {
 
     /// Replaces `old` with `new`, which was last alive at `alive_at`.
     pub fn update(&mut self, old: &KnownApp, new: &KnownApp, alive_at: Option<Instant>) {
-        let matches = self.all.iter_mut().filter(|app| *app == old);
+        let is_it = |app: &&mut KnownApp| (app.pid, app.known_since) == (old.pid, old.known_since);
+        let matches = self.all.iter_mut().filter(is_it);
         matches.for_each(|app| *app = KnownApp { alive_at, ..new.clone() });
     }
 }

@@ -41,7 +41,15 @@ impl EvidenceRequest {
     }
 }
 
-pub fn masked_report(path: &Path, journal: &SharedJournal) -> Option<String> {
+impl Evidence {
+    pub fn of_crash(crash: Option<Crash>, journal: &SharedJournal) -> Evidence {
+        let crash_report =
+            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, journal));
+        Evidence { crash, crash_report, ..Evidence::default() }
+    }
+}
+
+fn masked_report(path: &Path, journal: &SharedJournal) -> Option<String> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(MAX_REPORT_BYTES).read_to_end(&mut bytes).ok()?;
     Some(journal.lock().secrets.masked(&String::from_utf8_lossy(&bytes)))

@@ -32,6 +32,8 @@ pub struct SettleOptions {
     /// A fixed wait, instead of the adaptive one.
     pub settle_ms: Option<u64>,
     pub confirm: bool,
+    /// No agent reads a test's answers, so its steps complete no label, and wait longer.
+    pub is_test: bool,
     /// For a test's report.
     pub lists_each_step: bool,
 }

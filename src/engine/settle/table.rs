@@ -7,6 +7,8 @@ use crate::common::prelude::*;
 pub const SAFE_WAIT: Duration = Duration::from_millis(500);
 /// How long an effect is awaited when other input would follow it, or a step has to report on it.
 pub const LATE_EFFECT: Duration = Duration::from_secs(3);
+/// Touching the old page too early does harm, so a touch waits longer for an effect than a report.
+pub const LATEST_RESPONSE: Duration = Duration::from_secs(5);
 /// An easing curve barely moves at its ends, and the signal notices a busy app up to 70 ms late.
 pub const USUAL_HOLD: Duration = Duration::from_millis(90);
 /// If the app says that it is busy and the screen stays the same for this long, it is a spinner.

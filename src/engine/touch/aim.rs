@@ -2,7 +2,7 @@
 
 use crate::common::prelude::*;
 use crate::device::Input;
-use crate::engine::driver::{Driver, Look, Observation, RETRY};
+use crate::engine::driver::{Driver, Look, Observation, Patience, RETRY};
 use crate::engine::settle::ticking_text::TICK;
 use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
 
@@ -48,10 +48,10 @@ pub async fn at(
     driver: &mut Driver,
     choose: impl Fn(&Snapshot) -> Result<&Element> + Send + Sync,
 ) -> Result<Aim> {
-    let (mut deadline, mut rereads) = (None, 0..REREADS);
+    let (mut patience, mut rereads) = (None, 0..REREADS);
     loop {
         let seen = driver.observe(Look::Ready).await?;
-        let deadline = *deadline.get_or_insert(driver.target_deadline());
+        let patience = patience.get_or_insert_with(|| Patience::of_action(driver));
         let failure = match on_screen(driver, seen.clone(), &choose).await {
             Ok(aim) if aim.element.disabled => {
                 Code::Disabled.with(format!("{} is disabled", aim.element))
@@ -65,6 +65,7 @@ pub async fn at(
             ),
             Err(failure) => failure,
         };
+        let deadline = patience.deadline(driver, &seen, false);
         if !is_worth_waiting(driver, &failure, &seen, deadline) {
             return Err(failure);
         }

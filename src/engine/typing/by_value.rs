@@ -13,8 +13,8 @@ use crate::screen::{Element, Kind};
 const PROBE: &str = "x";
 
 impl Line<'_> {
-    /// Where it can, this leaves the last character to a key, so that the app gets the change event
-    /// that setting a value may not send. Gives the inputs that are still to be sent.
+    /// Setting a value may send the app no change event, so a key always comes last. Where it can, that
+    /// is the text's own last character. Gives the inputs that are still to be sent.
     pub async fn enter_by_value(
         &mut self,
         field: Option<&Element>,
@@ -28,28 +28,58 @@ impl Line<'_> {
             && whole.ends_with(self.text)
             && field.kind != Kind::SecureTextField
             && !self.driver.journal.lock().keys_are_remapped;
-        let last = if may_end_in_a_key { whole.pop() } else { None };
+        let Some(last) = may_end_in_a_key.then(|| whole.pop()).flatten() else {
+            return self.set_with_event(&field, &whole).await.map(|_| Vec::new());
+        };
         let setting = set_value(self.driver, &field, whole).await?;
         self.driver.send(setting).await?;
-        let keys = |last: char| vec![Input::CaretToEnd, Input::Text(last.into(), Pace::Careful)];
-        Ok(last.map(keys).unwrap_or_default())
+        Ok(vec![Input::CaretToEnd, Input::Text(last.into(), Pace::Careful)])
+    }
+
+    /// Sets the value with a character too many, and erases that. Backspace is the same in every layout.
+    async fn set_with_event(&mut self, field: &Element, value: &str) -> Result<Arc<Observation>> {
+        let held = |seen: &Observation| {
+            seen.snapshot.find_again(field).map(|it| seen.real_value(it).to_owned())
+        };
+        let padded = format!("{value}{PROBE}");
+        let is_padded = |seen: &Observation| {
+            held(seen).is_some_and(|it| match field.kind {
+                Kind::SecureTextField => {
+                    readback::judge_secure("", &it, &padded) == Readback::Exact
+                }
+                _ => it == padded,
+            })
+        };
+        let setting = set_value(self.driver, field, padded.clone()).await?;
+        let old = self.driver.latest().and_then(|seen| held(&seen));
+        // An app that has changed the value has had the event already.
+        let mut seen = self.driver.act([setting], |now| is_padded(now) || held(now) != old).await?;
+        for pace in [Pace::Careful, Pace::Slow] {
+            let Some(before) = held(&seen)
+                .filter(|it| is_padded(&seen) || it.ends_with(PROBE) && !value.ends_with(PROBE))
+            else {
+                break;
+            };
+            let keys = [Input::CaretToEnd, Input::Key { key: Key::Backspace, times: 1, pace }];
+            seen = self.driver.act(keys, |now| held(now).as_ref() != Some(&before)).await?;
+            if held(&seen) != Some(before) {
+                break;
+            }
+        }
+        Ok(seen)
     }
 
     /// Sets the value that the keys should have given, unless the field's old text would be lost.
     pub async fn repair_by_value(&mut self, garbled: FieldChange<'_>) -> Result<Entered> {
         let FieldChange { field, was, is } = garbled;
-        let whole = match field.kind {
+        let whole: Option<String> = match field.kind {
             _ if self.replaces() => Some(self.text.into()),
             Kind::SecureTextField => (readback::bullets(was) == 0).then(|| self.text.into()),
             _ => readback::corrected(was, is, self.text.len(), self.text),
         };
         let mut shown = self.shown_in(field);
         if let Some(whole) = whole {
-            let has_changed = |now: &Observation| {
-                now.snapshot.find_again(field).is_none_or(|it| now.real_value(it) != is)
-            };
-            let setting = set_value(self.driver, field, whole).await?;
-            let seen = self.driver.act([setting], has_changed).await?;
+            let seen = self.set_with_event(field, &whole).await?;
             if let Some(now) = seen.snapshot.find_again(field) {
                 let change = FieldChange { field: now, was, is: seen.real_value(now) };
                 if self.compare(change) != Readback::Garbled {

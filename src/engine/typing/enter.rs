@@ -2,6 +2,7 @@
 //! them is entered and read back a line at a time.
 
 use super::fields::focused;
+use super::follow_up;
 use super::line::Line;
 use super::text::{Entered, Placement, Submit, Text, TextMention, TextResult, Typed};
 use crate::common::prelude::*;
@@ -24,7 +25,10 @@ pub async fn enter_lines(
             bail!(NotVerified, "the screen moved on after a line, so the rest was not typed");
         }
         if !line.is_empty() || placement == Placement::Replace {
-            entered = Line { driver, text: line, placement, is_secret }.enter().await?;
+            let has_right_layout = Some(true);
+            entered =
+                Line { driver, text: line, placement, is_secret, has_right_layout }.enter().await?;
+            follow_up::note(driver, entered.field.as_ref());
         }
         if let Some(secure) = entered.secure_field.take().filter(|_| !is_secret) {
             driver.journal.lock().secrets.variable_for(&text.content, &variable_name(&secure));
@@ -67,7 +71,20 @@ impl Line<'_> {
             let is_plain = field.filter(is_secure).is_none();
             self.driver.journal.lock().secrets.keep(self.text, is_plain, before.tree());
         }
-        let entered = match field.map_or(before.tree().reports_focus, |it| !it.kind.is_field()) {
+        let is_hidden = field.map_or(before.tree().reports_focus, |it| !it.kind.is_field());
+        let may_be_secure = field
+            .into_iter()
+            .chain(before.snapshot.everything().filter(|_| field.is_none()))
+            .any(|it| is_secure(&it));
+        if (is_hidden || may_be_secure) && self.has_keys() {
+            let is_remapped = self.driver.journal.lock().keys_are_remapped;
+            self.has_right_layout = if is_remapped {
+                Some(false)
+            } else {
+                self.driver.state().has_us_keys_for(self.text).await
+            };
+        }
+        let entered = match is_hidden {
             true => self.enter_hidden(&before, field).await,
             false => self.enter_visible(before.clone(), field.cloned()).await,
         };

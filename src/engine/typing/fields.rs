@@ -1,6 +1,6 @@
 //! Focusing a field, emptying it, and setting its value.
 
-use super::readback;
+use super::{follow_up, readback};
 use crate::common::prelude::*;
 use crate::device::{Input, Key, Pace};
 use crate::engine::driver::{Driver, Look, Observation};
@@ -19,6 +19,11 @@ const NOT_FOCUSED: &str = "did not take the keyboard focus, so nothing was typed
 
 /// Taps a field, and makes sure that keys would not go to another.
 pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
+    let (field, seen) = move_focus(driver, target).await?;
+    follow_up::refuse_loss(driver, &seen, &field).map(|()| (field, seen))
+}
+
+async fn move_focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
     let as_field = Target { kind: target.kind.or(Some(Kind::TextField)), ..target.clone() };
     aim::refuse_secrets(driver, target, None)?;
     let shown = driver.shown_listing();
@@ -127,14 +132,14 @@ pub async fn erase(
     pace: Pace,
 ) -> Result<Arc<Observation>> {
     let old = &whole_text(seen, field);
-    // How much of the old text is left. If all of it is, and it has words, it is the placeholder.
+    // What is left of the old text. If all of it is, and it has words, it is the placeholder.
     let remnant = |now: &Observation| {
         let left = &whole_text(now, now.snapshot.find_again(field)?);
         let is_remnant = readback::only_lacks("", left, old)
             && (left != old || !old.contains(char::is_alphanumeric));
-        (is_remnant && !left.is_empty()).then(|| left.chars().count())
+        (is_remnant && !left.is_empty()).then(|| left.clone())
     };
-    delete(driver, field, old.chars().count(), pace).await?;
+    delete(driver, field, old, pace).await?;
     let mut now = driver.observe(Look::Now).await?;
     if remnant(&now).is_some() {
         // The app may still be catching up.
@@ -142,18 +147,21 @@ pub async fn erase(
     }
     // Hurried backspaces get lost as other keys do.
     for pace in [Pace::Careful, Pace::Slow] {
-        let Some(length) = remnant(&now) else { break };
-        delete(driver, field, length, pace).await?;
+        let Some(left) = remnant(&now) else { break };
+        delete(driver, field, &left, pace).await?;
         now = driver.observe(Look::Settled).await?;
     }
     Ok(now)
 }
 
 /// Selecting all would be shorter, but Command-A is Command-Q on a French keyboard.
-async fn delete(driver: &mut Driver, field: &Element, length: usize, pace: Pace) -> Result<()> {
+async fn delete(driver: &mut Driver, field: &Element, text: &str, pace: Pace) -> Result<()> {
+    let mut length = text.chars().count();
     if length > LONGEST_BY_KEYS && driver.abilities().await?.has_actions {
-        let emptying = set_value(driver, field, String::new()).await?;
-        return driver.send(emptying).await;
+        // One character is left to a key, so that the app gets a change event.
+        let shortening = set_value(driver, field, text.chars().take(1).collect()).await?;
+        driver.send(shortening).await?;
+        length = 1;
     }
     if length > 0 {
         driver.send(Input::CaretToEnd).await?;

@@ -23,7 +23,7 @@ impl Line<'_> {
     ) -> Result<Entered> {
         if !self.has_keys() {
             let why = "the field is hidden, so its value cannot be set";
-            bail!(Unsupported, "text beyond ASCII has no keys, and {why}");
+            bail!(Unsupported, "{}, and {why}", self.why_no_keys());
         }
         self.driver.pause_until(Instant::now() + KEYBOARD_SLIDE).await?;
         let (text, mut before) = (self.text, seen.clone());

@@ -13,6 +13,8 @@ pub struct Line<'a> {
     pub text: &'a str,
     pub placement: Placement,
     pub is_secret: bool,
+    /// Whether the keyboard's layout gives the text. It matters only where wrong letters would not show.
+    pub has_right_layout: Option<bool>,
 }
 
 impl Line<'_> {
@@ -21,7 +23,16 @@ impl Line<'_> {
     }
 
     pub fn has_keys(&self) -> bool {
-        self.text.chars().all(|c| matches!(c, ' '..='~'))
+        self.text.chars().all(|c| matches!(c, ' '..='~')) && self.has_right_layout != Some(false)
+    }
+
+    pub fn why_no_keys(&self) -> &'static str {
+        match self.has_right_layout {
+            Some(false) => {
+                "keys would mistype this text unseen, as the keyboard's layout is not US (switch it to English (US))"
+            }
+            _ => "text beyond ASCII has no keys",
+        }
     }
 
     pub fn compare(&self, FieldChange { field, was, is }: FieldChange) -> Readback {

@@ -6,9 +6,11 @@ mod hidden_field;
 mod by_value;
 mod line;
 mod fields;
+mod follow_up;
 mod readback;
 mod text;
 
 pub use self::enter::{enter_lines, submit};
 pub use self::fields::{erase, focus, is_empty};
+pub use self::follow_up::refuse_autocorrection;
 pub use self::text::{Placement, Submit, Text, TextMention, TextResult, Typed};

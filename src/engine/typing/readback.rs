@@ -4,6 +4,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::common::text::as_typed;
 use crate::engine::memory::secrets::BULLET;
 
 /// A shorter run of digits with separators is as likely a decimal number as a phone number.
@@ -65,6 +66,18 @@ pub fn has_only_chars_of(held: &str, entered: &str) -> bool {
     })
 }
 
+/// Whether the field has put in separators of its own. A keyboard only swaps one character for another,
+/// and never a space.
+pub fn has_own_format(held: &str, entered: &str) -> bool {
+    let separators = |text: &str| text.matches(|c: char| !c.is_alphanumeric()).count();
+    match held.chars().count() == entered.chars().count() {
+        true => {
+            held.chars().zip(entered.chars()).any(|(is, typed)| typed == ' ' && !is.is_whitespace())
+        }
+        false => separators(held) > separators(entered),
+    }
+}
+
 pub fn bullets(value: &str) -> usize {
     value.matches(BULLET).count()
 }
@@ -100,13 +113,31 @@ fn is_formatted(held: &str, entered: &str) -> bool {
     let only_gained_separators =
         held.chars().all(|c| expected.next_if_eq(&c).is_some() || is_separator(c))
             && expected.next().is_none();
-    let digits = |text: &str| text.replace(|c| " -()+./\u{A0}".contains(c), "");
+    let digits = |text: &str| text.replace(|c: char| c.is_whitespace() || "-()+./".contains(c), "");
     let number = digits(entered);
     let is_same_number = number.len() >= SHORTEST_PHONE_NUMBER
         && number.chars().all(|c| c.is_ascii_digit())
         && digits(held) == number;
-    let is_capitalised = entered.len() > 1 && held == entered.to_uppercase();
-    !entered.is_empty() && (only_gained_separators || is_same_number || is_capitalised)
+    let is_in_one_case = entered.len() > 1
+        && [entered.to_uppercase(), entered.to_lowercase()].contains(&held.into());
+    let has_other_spaces = as_typed(held) == as_typed(entered);
+    let is_restyled =
+        is_same_number || is_in_one_case || has_other_spaces || is_amount_of(held, entered);
+    !entered.is_empty() && (only_gained_separators || is_restyled)
+}
+
+/// An amount with decimals: 75 as "$0.75", where it fills from the cents, or as "75.00 CHF".
+fn is_amount_of(held: &str, entered: &str) -> bool {
+    let number = held.trim_matches(|c: char| !c.is_ascii_digit());
+    let Some((whole, decimals)) = number.rsplit_once(['.', ',']).filter(|it| it.1.len() == 2)
+    else {
+        return false;
+    };
+    let digits = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
+    let is_equal = |a: &str, b: &str| a.trim_start_matches('0') == b.trim_start_matches('0');
+    let (entered_whole, entered_decimals) = entered.split_once(['.', ',']).unwrap_or((entered, ""));
+    entered.bytes().all(|it| it.is_ascii_digit()) && is_equal(&digits(number), entered)
+        || is_equal(&digits(whole), entered_whole) && format!("{entered_decimals:0<2}") == decimals
 }
 
 #[cfg(test)]
@@ -124,6 +155,12 @@ mod tests {
             ("Phone", "(555) 123-4567", "555-123-4567", Formatted),
             ("(555", "(555) 123", "123", Formatted),
             ("", "AB1 2CD", "ab1 2cd", Formatted),
+            ("", "$0.75", "75", Formatted),
+            ("", "75,00\u{A0}kr", "75", Formatted),
+            ("", "$7.50", "7.5", Formatted),
+            ("", "1\u{202F}000", "1 000", Formatted),
+            ("", "$0.75", "7.5", Garbled),
+            ("", "$0.07", "75", Garbled),
             ("", "it’s", "it's", Garbled),
             ("", "a\"b.c", "a@b.c", Garbled),
             ("", "Hello", "hello", Garbled),

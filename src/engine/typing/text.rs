@@ -6,10 +6,12 @@ use crate::common::prelude::*;
 use crate::screen::Element;
 
 /// Text to enter. If it comes from a variable, the client fills in `content` before sending it.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Text {
     pub content: String,
     pub variable: Option<String>,
+    /// If so, its first words may have been meant as a field's name.
+    pub is_unquoted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +52,8 @@ pub enum TextResult {
     #[default]
     Exact,
     LengthOnly,
+    /// As `LengthOnly`, and typed with keys that another layout would have changed.
+    LayoutUnknown,
     /// The field reformatted the text, as a phone mask does.
     Formatted(TextMention),
     /// The keys gave other text, so the value was set.
@@ -76,12 +80,23 @@ impl Entered {
 
 impl Text {
     pub fn literal(content: impl Into<String>) -> Text {
-        Text { content: content.into(), variable: None }
+        Text { content: content.into(), variable: None, is_unquoted: false }
+    }
+
+    pub fn from_variable(name: impl Into<String>) -> Text {
+        Text { variable: Some(name.into()), ..Text::literal("") }
     }
 
     /// Empty if it comes from a variable.
     pub fn as_written(&self) -> &str {
         if self.variable.is_none() { &self.content } else { "" }
+    }
+}
+
+/// Quotes make no difference to what is entered.
+impl PartialEq for Text {
+    fn eq(&self, other: &Text) -> bool {
+        (&self.content, &self.variable) == (&other.content, &other.variable)
     }
 }
 

@@ -43,7 +43,7 @@ impl Line<'_> {
         let (mut earlier_result, mut is_retyped) = (None, false);
         loop {
             let arrival;
-            (arrival, seen) = self.try_route(seen, field.as_ref(), route).await?;
+            (arrival, seen) = self.try_route(seen, field.as_ref(), &mut route).await?;
             let slower = match route {
                 Route::Value if self.has_keys() => Some(Pace::Careful),
                 Route::Keys(Pace::Quick) => Some(Pace::Careful),
@@ -51,11 +51,17 @@ impl Line<'_> {
                 Route::Value | Route::Keys(Pace::Slow) => None,
             };
             let (now, was, is) = match arrival {
-                Arrival::Done(entered) if is_retyped => {
-                    self.driver.journal.lock().loses_keys = Some(seen.screen().app.clone());
+                Arrival::Done(mut entered) => {
+                    if is_retyped {
+                        self.driver.journal.lock().loses_keys = Some(seen.screen().app.clone());
+                    }
+                    if let (TextResult::LengthOnly, None, Route::Keys(_)) =
+                        (&entered.result, self.has_right_layout, route)
+                    {
+                        entered.result = TextResult::LayoutUnknown;
+                    }
                     return Ok(entered);
                 }
-                Arrival::Done(entered) => return Ok(entered),
                 // All of a short text can be lost while the keyboard slides in.
                 Arrival::Unchanged(now) => {
                     let pace = slower.filter(|_| !is_retyped && (now.focused || self.replaces()));
@@ -79,7 +85,10 @@ impl Line<'_> {
                 (route, is_retyped) = (Route::Keys(pace), true);
                 continue;
             }
-            if !has_actions || route == Route::Value || is_repeated && self.only_lacks(change) {
+            // What the app has filtered or formatted is not forced on it.
+            let is_apps_doing = is_repeated && self.only_lacks(change)
+                || readback::has_own_format(readback::added(&was, &is).unwrap_or(&is), self.text);
+            if !has_actions || route == Route::Value || is_apps_doing {
                 bail!(NotVerified, "{now} holds {}, not what was entered", self.shown_in(&now));
             }
             let is_remapped = mistyped.is_none() && is_remapped(&is, self.text);
@@ -96,7 +105,14 @@ impl Line<'_> {
     ) -> Result<Route> {
         if !can_set && !self.has_keys() {
             let advice = self.driver.advice(Trouble::NoActions);
-            bail!(Unsupported, ["text beyond ASCII has no keys, and ", advice]);
+            bail!(
+                Unsupported,
+                [
+                    self.why_no_keys(),
+                    if self.text.is_ascii() { ". Setting the value " } else { ", and " },
+                    advice
+                ]
+            );
         }
         let (text, journal) = (self.text, self.driver.journal.lock());
         let is_secure = to.is_some_and(|field| field.kind == Kind::SecureTextField);
@@ -104,7 +120,10 @@ impl Line<'_> {
         let is_appended_unseen = is_secure && !self.replaces();
         let is_long = text.len() > LONGEST_BY_KEYS && to.is_some() && !is_appended_unseen;
         // A secure field would show neither wrong letters nor swapped ones, so both are prevented.
-        if can_set && (!self.has_keys() || is_long || is_secure && journal.keys_are_remapped) {
+        let has_old_text =
+            is_appended_unseen && to.is_some_and(|it| readback::bullets(seen.real_value(it)) > 0);
+        let is_in_doubt = is_secure && self.has_right_layout.is_none() && !has_old_text;
+        if can_set && (!self.has_keys() || is_long || is_in_doubt) {
             return Ok(Route::Value);
         }
         let loses_keys = journal.loses_keys.as_ref() == Some(&seen.screen().app);
@@ -119,7 +138,7 @@ impl Line<'_> {
         &mut self,
         mut before: Arc<Observation>,
         field: Option<&Element>,
-        route: Route,
+        route: &mut Route,
     ) -> Result<(Arrival, Arc<Observation>)> {
         // Only a change from the erased field is evidence, as the old text may look like the new.
         if let Some(field) = field.filter(|_| self.replaces()) {
@@ -128,7 +147,7 @@ impl Line<'_> {
             if !old.is_empty() && fields::placeholder(self.driver, field).await? != Some(old) {
                 let is_placeholder = field.kind == Kind::SecureTextField
                     && readback::bullets(before.real_value(field)) == 0;
-                let pace = match route {
+                let pace = match *route {
                     Route::Keys(pace) if !is_placeholder => pace,
                     _ => Pace::Quick,
                 };
@@ -137,11 +156,14 @@ impl Line<'_> {
         }
         let (text, may_use_keys) = (self.text, self.has_keys() && self.replaces());
         let keys = |pace| vec![Input::Text(text.into(), pace)];
-        let inputs = match route {
+        let inputs = match *route {
             Route::Keys(pace) => keys(pace),
             Route::Value => match self.enter_by_value(field, &before).await {
                 // The field refused the whole value, so only keys are left.
-                Err(refusal) if refusal.code == Code::Device && may_use_keys => keys(Pace::Quick),
+                Err(refusal) if refusal.code == Code::Device && may_use_keys => {
+                    *route = Route::Keys(Pace::Careful);
+                    keys(Pace::Careful)
+                }
                 inputs => inputs?,
             },
         };

@@ -50,7 +50,7 @@ impl Caller {
             settle: SettleOptions {
                 settle_ms: variables::number("SIMFAST_SETTLE_MS", MAX_WAIT_MS)?,
                 confirm: variables::switch("SIMFAST_CONFIRM")?,
-                lists_each_step: false,
+                ..SettleOptions::default()
             },
             idle: variables::parse_minutes("SIMFAST_IDLE_MIN", &idle)?,
             fallback_only: variables::switch("SIMFAST_NO_SIMGADGET")?

@@ -10,6 +10,7 @@ use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::verbs::{Action, Flow, MAX_STEP_BYTES, MAX_STEPS, Step, Variables, files};
 
+const MOST_MISTAKES_SHOWN: usize = 20;
 const MAX_FILE_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
 
 #[derive(clap::Args)]
@@ -47,8 +48,11 @@ impl Caller {
         self.run(vec![Step { no_see: true, ..action.into() }]).await.into_success()
     }
 
-    /// Finds a missing file or secret before any of the flow's steps has run.
+    /// Finds a mistake, or a missing file or secret, before any of the flow's steps has run.
     pub fn check_flow(&self, flow: &Flow) -> Result<()> {
+        if !flow.mistakes.is_empty() {
+            bail!(Usage, "{}", flow.mistakes.iter().take(MOST_MISTAKES_SHOWN).join("\n"));
+        }
         flow.steps.iter().zip(&flow.places).try_for_each(|(step, place)| {
             step.clone().resolve_in_client(&self.options).map_err(|it| it.prefixed(place))
         })

@@ -99,8 +99,16 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
     Ok((reply, ReplyContext::Plain))
 }
 
-pub async fn step(step: Step, caller: &Caller, format: Format) -> Result<Output> {
-    let reply = with_spinner(caller, async |caller| caller.run(vec![step]).await).await;
+pub async fn step(
+    step: Step,
+    remark: Option<&str>,
+    caller: &Caller,
+    format: Format,
+) -> Result<Output> {
+    let mut reply = with_spinner(caller, async |caller| caller.run(vec![step]).await).await;
+    if let (Ok(Body::Report(report)), Some(remark)) = (&mut reply.body, remark) {
+        report.warn(remark);
+    }
     Ok(output::answer(&reply, &ReplyContext::Plain, format))
 }
 

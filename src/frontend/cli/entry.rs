@@ -43,7 +43,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if !asks_for_help && let Some(verb) = words.first().and_then(|word| help::step_verb(word)) {
         let step = Step::from_args(verb, &words[1..])?;
-        return block_on(commands::step(step, &caller()?, format)).map(terminal::finish);
+        let remark = globals.check_around_text(verb, &words[1..])?;
+        return block_on(commands::step(step, remark, &caller()?, format)).map(terminal::finish);
     }
     let mut grammar = help::grammar();
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));

@@ -1,10 +1,10 @@
-//! The flags that are accepted anywhere on the line, even in the middle of a step's text.
+//! The flags that are accepted anywhere on the line.
 
 use clap::CommandFactory;
 
 use super::args::Args;
 use crate::common::prelude::*;
-use crate::verbs::{Spec, Takes, VerbName, aliases};
+use crate::verbs::{Step, Takes, VerbName, aliases};
 
 #[derive(Default)]
 pub struct Globals {
@@ -12,6 +12,8 @@ pub struct Globals {
     pub host: Option<String>,
     pub format: Option<String>,
     pub is_virtual: bool,
+    /// How many of the other words came before each flag, and whether that was `--format`.
+    places: Vec<(usize, bool)>,
 }
 
 impl Globals {
@@ -23,12 +25,15 @@ impl Globals {
             let name = name.unwrap_or(&word);
             let slot = match name {
                 "guard" if rest.is_empty() => return Ok([word].into_iter().chain(words).collect()),
-                // What follows is another program's command line.
-                "--" if rest.first().is_some_and(|command| command == "claim") => {
+                // What follows is another program's command line, or a text to enter.
+                "--" if rest.first().is_some_and(|it| it == "claim")
+                    || starts_text(&rest) && words.len() > 0 =>
+                {
                     return Ok(rest.into_iter().chain([word]).chain(words).collect());
                 }
                 "--virtual" if attached.is_none() && !awaits_value(&rest) => {
                     self.is_virtual = true;
+                    self.places.push((rest.len(), false));
                     continue;
                 }
                 "--udid" if !awaits_value(&rest) => &mut self.udid,
@@ -40,13 +45,53 @@ impl Globals {
                 }
             };
             match attached.map(String::from).or_else(|| words.next()) {
+                Some(value)
+                    if name != "--format" && slot.as_ref().is_some_and(|it| *it != value) =>
+                {
+                    let advice = "`test` uses every free simulator without --udid, and --host takes a list with commas";
+                    bail!(Usage, "{name} is given twice, and takes one value; {advice}")
+                }
                 Some(value) if !value.trim().is_empty() => *slot = Some(value),
                 // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
                 _ => bail!(Usage, "{name} needs a value"),
             }
+            self.places.push((rest.len(), name == "--format"));
         }
         Ok(rest)
     }
+
+    /// For a step that enters text, of which these flags may have been meant as a part. In the middle
+    /// they are refused. `--format` at the end is the one that would not fail, so it gets a remark.
+    pub fn check_around_text(
+        &self,
+        verb: VerbName,
+        args: &[String],
+    ) -> Result<Option<&'static str>> {
+        let text_of = |count: usize| {
+            let mut step = Step::from_args(verb, args.get(..count.checked_sub(1)?)?).ok()?;
+            step.action.text_mut().map(|it| it.as_written().to_owned()).filter(|it| !it.is_empty())
+        };
+        let whole = text_of(args.len() + 1);
+        if self.places.iter().any(|(at, _)| text_of(*at).is_some_and(|it| Some(it) != whole)) {
+            bail!(
+                Usage,
+                "one of simfast's own flags stands in the middle of the text; to type it, put the whole text in quotes"
+            );
+        }
+        let follows_text = |at: usize| text_of(at).is_some() && text_of(at - 1) != whole;
+        let is_doubtful = self.places.iter().any(|&(at, is_format)| is_format && follows_text(at));
+        Ok(is_doubtful.then_some(
+            "--format and its value were not typed; to type them, put the whole text in quotes",
+        ))
+    }
+}
+
+/// Whether the next word would begin a step's text.
+fn starts_text(words: &[String]) -> bool {
+    let [command, operands @ ..] = words else { return false };
+    let with_text = [operands, &["--".into(), "text".into()]].concat();
+    let step = command.parse().ok().and_then(|verb| Step::from_args(verb, &with_text).ok());
+    step.is_some_and(|mut it| it.action.text_mut().is_some_and(|text| text.content == "text"))
 }
 
 /// Whether the last of a command's words is a flag whose value is still to come.
@@ -56,10 +101,6 @@ fn awaits_value(words: &[String]) -> bool {
     let takes_value = |word: &&String| {
         let Some(name) = word.strip_prefix("--") else { return false };
         match command.parse().map(VerbName::spec) {
-            // Only the flags that come before literal text are sure to be flags.
-            Ok(Spec { literal_after: Some(before), .. }) => {
-                *before > 0 && operands.first() == Some(word) && ["near", "in"].contains(&name)
-            }
             Ok(spec) => spec
                 .all_flags()
                 .any(|(flag, takes)| flag.eq_ignore_ascii_case(name) && takes != Takes::Nothing),

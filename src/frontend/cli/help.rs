@@ -31,11 +31,11 @@ Examples:
 
 const TARGETS: &str = "\
 A TARGET is an index from the last listing, a label, #identifier or X,Y. Narrow it with --near LABEL,
---in CONTAINER, --type T or --nth N; --label makes digits a label. --exact takes no partial match, and
---regex takes a regular expression.";
+--in CONTAINER, --type T or --nth N; --label makes digits a label. A check, and any step of a test, needs the
+whole label unless it has --contains. --exact takes no part of one, and --regex a regular expression.";
 
 const LITERAL_TEXT: &str = "\
-TEXT is literal, but quote it if it holds --udid, --host, --format or --virtual. With --escapes it may
+Put TEXT in quotes, or after --, if a word of it looks like a flag. With --escapes it may
 hold \\n, \\t and \\uXXXX.";
 
 const SETTLING: &str = "\

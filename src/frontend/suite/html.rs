@@ -37,10 +37,11 @@ impl HtmlReport {
     }
 
     /// `counts` are in the order of the statuses. Gives the page's path.
-    pub fn write(self, counts: &[usize], took: Duration) -> Result<PathBuf> {
+    pub fn write(self, counts: &[usize], took: Duration, remark: &str) -> Result<PathBuf> {
         let status = |it: &FlowStatus, n| json!({"key": it, "name": it.to_string(), "count": n});
         let statuses = FlowStatus::VARIANTS.iter().zip(counts).map(|(it, count)| status(it, count));
-        let summary = format!("{} in {:.1} s", counted(self.flows, "flow"), took.as_secs_f64());
+        let summary =
+            format!("{} in {:.1} s{remark}", counted(self.flows, "flow"), took.as_secs_f64());
         self.folder.finish(["test", &summary], statuses.collect(), |file| {
             self.sections.into_iter().try_for_each(|section| section.copy_to(file))
         })

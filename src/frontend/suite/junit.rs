@@ -24,7 +24,13 @@ impl JunitReport {
         }
         let created = path.parent().map_or(Ok(()), fs::create_dir_all);
         created.context(Code::File, format_args!("cannot write {shown}"))?;
-        Ok(JunitReport { path: path.into(), suite: TestSuite::new("simfast") })
+        // A run that is killed must not leave the result of the run before it.
+        let mut unfinished = TestCaseStatus::non_success(NonSuccessKind::Error);
+        unfinished.set_message("the run has not finished, or was killed");
+        let empty = || JunitReport { path: path.into(), suite: TestSuite::new("simfast") };
+        let mut so_far = empty();
+        so_far.suite.add_test_case(TestCase::new("simfast test", unfinished));
+        so_far.write(Duration::ZERO).map(|()| empty())
     }
 
     /// A flow that did not run is an error, so that CI can tell it from a failure of the app.

@@ -3,7 +3,9 @@
 mod plan;
 mod runner;
 mod queue;
+mod late_crash;
 mod worker;
+mod baselines;
 mod results;
 mod summary;
 mod junit;

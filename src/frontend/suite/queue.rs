@@ -34,11 +34,8 @@ impl FlowQueue {
     pub async fn next(&self) -> Option<(usize, PathBuf)> {
         let mut changes = self.changed.subscribe();
         loop {
-            let next = self.waiting.borrow_mut().pop_front();
-            if let Some((number, flow)) = next {
-                let path = flow.path.clone();
-                self.running.borrow_mut().insert(number, flow);
-                return Some((number, path));
+            if let Some(next) = self.next_if(|_| true) {
+                return Some(next);
             }
             if self.is_done() {
                 return None;
@@ -47,9 +44,19 @@ impl FlowQueue {
         }
     }
 
+    /// Takes the next flow only if there is one now, and it is wanted.
+    pub fn next_if(&self, is_wanted: impl Fn(&Path) -> bool) -> Option<(usize, PathBuf)> {
+        let mut waiting = self.waiting.borrow_mut();
+        let path = waiting.front().map(|(_, flow)| flow.path.clone()).filter(|it| is_wanted(it))?;
+        let (number, flow) = waiting.pop_front()?;
+        self.running.borrow_mut().insert(number, flow);
+        Some((number, path))
+    }
+
     /// Records an attempt. It queues the flow again if that may be retried, or else gives it back.
     pub fn record(&self, number: usize, attempt: FlowAttempt, retries: u8) -> Option<QueuedFlow> {
         let mut flow = self.running.borrow_mut().remove(&number)?;
+        let retries = if attempt.is_final { 0 } else { retries };
         flow.attempts.push(attempt);
         self.changed.send_replace(());
         let count = |end| flow.attempts.iter().filter(|it| it.result == end).count();

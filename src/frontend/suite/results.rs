@@ -3,6 +3,7 @@
 use serde::Serializer;
 
 use crate::common::prelude::*;
+use crate::engine::KnownApp;
 use crate::frontend::output::json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::VariantArray)]
@@ -52,6 +53,12 @@ pub struct FlowAttempt {
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub attachments: Attachments,
+    /// The apps that are still to be watched for a late crash.
+    #[serde(skip)]
+    pub running_apps: Vec<KnownApp>,
+    /// Whether it failed in a way that a retry would only hide.
+    #[serde(skip)]
+    pub is_final: bool,
 }
 
 #[derive(Serialize)]
@@ -96,6 +103,10 @@ impl FlowResult {
         let duration_ms = attempts.iter().fold(0.0, |sum, it| sum + it.duration_ms);
         let error = last_failure.or(unfinished.filter(|_| status == FlowStatus::NotRun));
         FlowResult { path, status, duration_ms, error, rerun, attempts }
+    }
+
+    pub fn skipped_steps(&self) -> usize {
+        self.attempts.last().map_or(0, |it| it.steps.iter().filter(|step| step.skipped).count())
     }
 
     pub fn warnings(&self) -> &[String] {

@@ -7,12 +7,13 @@ use futures_util::future::join_all;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use super::baselines::Baselines;
 use super::plan::{self, SuiteOptions};
 use super::progress::{ProgressDisplay, StatusLine};
 use super::queue::FlowQueue;
-use super::results::AttemptEnd;
+use super::results::{AttemptEnd, FlowAttempt};
 use super::summary::Summary;
-use super::worker::{SavedBaselines, Worker};
+use super::worker::Worker;
 use crate::common::prelude::*;
 use crate::frontend::caller::{Caller, ExitCleanup};
 use crate::frontend::output::{self, Format, Output};
@@ -29,7 +30,7 @@ struct SuiteRun<'a> {
     queue: FlowQueue,
     summary: RefCell<Summary<'a>>,
     progress: ProgressDisplay,
-    baselines: SavedBaselines,
+    baselines: Baselines,
     cleanup: ExitCleanup,
     interrupt: CancellationToken,
 }
@@ -42,6 +43,7 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
     options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
     let flows = plan::flows(options, &caller)?;
     let (count, summary) = (flows.len(), Summary::new(options, format)?);
+    caller.settings.settle.is_test = true;
     caller.settings.settle.lists_each_step = options.out.is_some();
     let jobs = jobs(options, &caller).await?.min(count);
     let run = SuiteRun {
@@ -51,7 +53,7 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
         progress: ProgressDisplay::new(count, format),
         cleanup: ExitCleanup::start(&caller)?,
         interrupt: interrupt()?,
-        baselines: SavedBaselines::default(),
+        baselines: Baselines::default(),
         caller,
     };
     let endings = join_all((1..=jobs).map(|job| run.work(job))).await;
@@ -88,12 +90,22 @@ async fn jobs(options: &SuiteOptions, caller: &Caller) -> Result<usize> {
 
 fn interrupt() -> Result<CancellationToken> {
     let interrupt = CancellationToken::new();
-    for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+    let hangup = (!is_under_nohup()).then(SignalKind::hangup);
+    for kind in [SignalKind::interrupt(), SignalKind::terminate()].into_iter().chain(hangup) {
         let mut signal = signal(kind).context(Code::Supervisor, "cannot handle signals")?;
         let interrupt = interrupt.clone();
         tokio::spawn(async move { signal.recv().await.map(|()| interrupt.cancel()) });
     }
     Ok(interrupt)
+}
+
+fn is_under_nohup() -> bool {
+    let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+    // SAFETY: with no new action this only reads the present one, and all zeros are a valid action.
+    unsafe {
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), action.as_mut_ptr());
+        action.assume_init().sa_sigaction == libc::SIG_IGN
+    }
 }
 
 impl SuiteRun<'_> {
@@ -108,14 +120,14 @@ impl SuiteRun<'_> {
                 () = self.interrupt.cancelled() => return Ok(()),
                 () = self.queue.done() => return Ok(()),
             };
-            let mut worker = claimed.inspect_err(|why| {
+            let worker = claimed.inspect_err(|why| {
                 if self.options.jobs.is_some() || claims > 1 {
                     let why = why.message.lines().next().unwrap_or_default();
                     self.progress.say(&format!("job {job} has no simulator: {why}"));
                 }
             })?;
             let name = worker.name.clone();
-            match self.interrupt.run_until_cancelled(self.run_flows(&mut worker, &line)).await {
+            match self.interrupt.run_until_cancelled(self.run_flows(&worker, &line)).await {
                 Some(Ok(())) => break,
                 // It stays claimed until the end, so that no other job takes it in this state.
                 Some(Err(why)) => self.progress.say(&format!("{name} is out of the run: {why}")),
@@ -125,20 +137,21 @@ impl SuiteRun<'_> {
         Ok(())
     }
 
-    async fn run_flows(&self, worker: &mut Worker<'_>, line: &StatusLine) -> Result<()> {
-        while let Some((number, path)) = self.queue.next().await {
-            let (shown, name) = (shown_path(&path), worker.name.clone());
-            line.show(&name, &shown);
-            let attempt = worker.attempt(&path).await;
-            let loss = attempt.error.clone().filter(|_| attempt.result == AttemptEnd::Lost);
-            if let Some(flow) = self.queue.record(number, attempt, self.options.retries) {
-                self.progress.show_result(&self.summary.borrow_mut().add(flow, loss.clone()));
-            } else if loss.is_some() {
-                self.progress.say(&format!("{shown} was cut off on {name}, and starts again"));
-            } else {
-                self.progress.say(&format!("{shown} failed on {name}, and is retried"));
+    async fn run_flows(&self, worker: &Worker<'_>, line: &StatusLine) -> Result<()> {
+        let start = async |path: &Path| {
+            line.show(&worker.name, &shown_path(path));
+            worker.attempt(path).await
+        };
+        while let Some(mut flow) = self.queue.next().await {
+            let mut attempt = start(&flow.1).await;
+            // The next flow starts while the last one's app is watched, if it leaves that app alone.
+            while let Some(next) = self.queue.next_if(|path| worker.can_overlap(&attempt, path)) {
+                (_, attempt) =
+                    tokio::join!(self.conclude(worker, flow, attempt, false), start(&next.1));
+                flow = next;
             }
-            line.show(&name, "idle");
+            let loss = self.conclude(worker, flow, attempt, true).await;
+            line.show(&worker.name, "idle");
             if let Some(loss) = loss
                 && !worker.is_reachable().await
             {
@@ -148,6 +161,27 @@ impl SuiteRun<'_> {
             restored.map_err(|it| it.prefixed("what a flow changed could not be put back"))?;
         }
         Ok(())
+    }
+
+    /// Records how an attempt ended. Gives the failure by which it was cut off, if it was.
+    async fn conclude(
+        &self,
+        worker: &Worker<'_>,
+        (number, path): (usize, PathBuf),
+        attempt: FlowAttempt,
+        is_free: bool,
+    ) -> Option<Failure> {
+        let attempt = worker.await_late_crash(attempt, is_free).await;
+        let (shown, name) = (shown_path(&path), &worker.name);
+        let loss = attempt.error.clone().filter(|_| attempt.result == AttemptEnd::Lost);
+        if let Some(flow) = self.queue.record(number, attempt, self.options.retries) {
+            self.progress.show_result(&self.summary.borrow_mut().add(flow, loss.clone()));
+        } else if loss.is_some() {
+            self.progress.say(&format!("{shown} was cut off on {name}, and starts again"));
+        } else {
+            self.progress.say(&format!("{shown} failed on {name}, and is retried"));
+        }
+        loss
     }
 
     async fn worker(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Worker<'_>> {
@@ -165,7 +199,7 @@ impl SuiteRun<'_> {
         let name = host.map_or(name.clone(), |host| format!("{name} on {host}"));
         let (options, baselines) = (self.options, &self.baselines);
         let udid = output::pin(host, &simulator.udid);
-        Ok(Worker { options, baselines, caller, name, udid, undo: Vec::new() })
+        Ok(Worker { options, baselines, caller, name, udid, undo: RefCell::default() })
     }
 
     async fn claim(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Reply> {

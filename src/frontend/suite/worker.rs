@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use tempfile::{NamedTempFile, TempPath};
 
+use super::baselines::Baselines;
 use super::plan::SuiteOptions;
 use super::results::{Attachments, AttemptEnd, FlowAttempt, StepResult};
 use crate::common::prelude::*;
@@ -15,40 +16,45 @@ use crate::supervisor::{Body, Command, Work};
 use crate::verbs::record::{self, Record};
 use crate::verbs::{Action, Flow, Step, Undo, VerbName};
 
-/// The baselines that a run has saved, each with the place of its step.
-pub type SavedBaselines = RefCell<BTreeMap<PathBuf, String>>;
-
 pub struct Worker<'a> {
     pub options: &'a SuiteOptions,
-    pub baselines: &'a SavedBaselines,
+    pub baselines: &'a Baselines,
     pub caller: Caller,
     pub name: String,
     pub udid: String,
     /// The actions that put back what the last flow changed, and have not run yet.
-    pub undo: Vec<Action>,
+    pub undo: RefCell<Vec<Action>>,
 }
 
 impl Worker<'_> {
-    pub async fn attempt(&mut self, path: &Path) -> FlowAttempt {
+    /// One that has passed can still fail, by a late crash.
+    pub async fn attempt(&self, path: &Path) -> FlowAttempt {
         let (udid, simulator) = (self.udid.clone(), self.name.clone());
         let mut attempt = FlowAttempt { udid, simulator, ..FlowAttempt::default() };
-        attempt.error = self.run(path, &mut attempt).await.err();
-        attempt.result = match &attempt.error {
-            None => AttemptEnd::Passed,
-            Some(failure) if is_cut_off(failure) || !self.is_reachable().await => AttemptEnd::Lost,
-            Some(_) => AttemptEnd::Failed,
-        };
+        if let Err(failure) = self.run(path, &mut attempt).await {
+            self.fail(&mut attempt, failure).await;
+        }
         attempt
     }
 
+    pub async fn fail(&self, attempt: &mut FlowAttempt, failure: Failure) {
+        let is_lost = is_cut_off(&failure) || !self.is_reachable().await;
+        attempt.result = if is_lost { AttemptEnd::Lost } else { AttemptEnd::Failed };
+        attempt.error = Some(failure);
+    }
+
     /// Undoes what the flow changed, so that the next one finds the simulator as it was.
-    pub async fn restore(&mut self) -> Result<()> {
-        while let Some(action) = self.undo.last().cloned() {
-            // A flow usually stops its own recording.
-            let may_fail = action.name() == VerbName::Record;
-            let done = self.caller.run_unlisted(action).await;
-            self.undo.pop();
-            done.map(drop).or_else(|failure| if may_fail { Ok(()) } else { Err(failure) })?;
+    pub async fn restore(&self) -> Result<()> {
+        let last = || self.undo.borrow().last().cloned();
+        while let Some(action) = last() {
+            let (verb, done) = (action.name(), self.caller.run_unlisted(action).await);
+            self.undo.borrow_mut().pop();
+            match (verb, done) {
+                // A flow usually stops its own recording, and the app in front need not turn with the device.
+                (_, Ok(_)) | (VerbName::Record, _) => {}
+                (VerbName::Rotate, Err(why)) if why.code == Code::NotVerified => {}
+                (_, Err(failure)) => return Err(failure),
+            }
         }
         Ok(())
     }
@@ -58,10 +64,10 @@ impl Worker<'_> {
         self.caller.ask(Command::Status).await.body.is_ok()
     }
 
-    async fn run(&mut self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
+    async fn run(&self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
         let flow = read_flow(path, &self.options.flow.variables()?)?;
         attempt.steps_not_run = flow.steps.len();
-        self.undo = self.undo_actions(&flow.steps).await?;
+        self.undo.replace(self.undo_actions(&flow.steps).await?);
         let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);
         let wants_video = self.options.video && !records_itself;
         let video = if wants_video { self.start_video().await } else { None };
@@ -72,19 +78,20 @@ impl Worker<'_> {
         let Body::Report(report) = reply.body? else { return Ok(()) };
         note_steps(attempt, &report, &flow);
         attempt.warnings.extend(report.warning.as_deref().map(String::from));
-        // Two steps that save one baseline would each pass, and the first would fail ever after.
-        for file in report.files.iter().filter(|it| it.role == FileRole::Baseline) {
-            let (path, place) = (shown_path(&file.path), &flow.places[file.step]);
-            attempt.warnings.push(format!("saved the baseline {path}"));
-            let earlier = self.baselines.borrow_mut().insert(file.path.clone(), place.clone());
-            if let Some(other) = earlier.filter(|it| it != place) {
-                let fix =
-                    "give each screen a baseline of its own or, if they are the same, run again";
-                bail!(File, "{place}: {other} has saved {path} too; {fix}");
-            }
-        }
-        let Some(failure) = report.failure.clone() else { return Ok(()) };
+        let saved = report.files.iter().filter(|it| it.role == FileRole::Baseline);
+        attempt
+            .warnings
+            .extend(saved.map(|it| format!("saved the baseline {}", shown_path(&it.path))));
+        // A retry would match the picture that has just been saved.
+        self.baselines.note(&flow, &report, began).inspect_err(|_| attempt.is_final = true)?;
         attempt.attachments.video = video.filter(|_| is_saved);
+        let Some(failure) = report.failure.clone() else {
+            let earlier = report.crash.iter().filter(|it| !it.is_earlier);
+            let earlier = earlier.map(|it| output::crash_line(it, reply.host.as_deref()));
+            attempt.warnings.extend(earlier.map(|line| format!("before this flow began: {line}")));
+            attempt.running_apps = report.running_apps;
+            return Ok(());
+        };
         if self.options.out.is_some() && !is_cut_off(&failure) {
             let last_step = report.steps.len().checked_sub(1).and_then(|at| flow.steps.get(at));
             let request = EvidenceRequest {
@@ -113,11 +120,6 @@ impl Worker<'_> {
                     let earlier = self.current_value(verb).await?;
                     earlier.as_deref().into_iter().chain(usual).find_map(with)
                 }
-                Some(Undo::Rotation) => {
-                    let listing = self.caller.work(Work::See).await.into_success()?.listing;
-                    let is_landscape = listing.is_some_and(|it| it.screen.bounds.is_landscape());
-                    with(if is_landscape { "landscape" } else { "portrait" })
-                }
                 Some(Undo::StopRecording) => Some(Action::Record(Record::Stop { only_own: true })),
             });
         }
@@ -142,7 +144,7 @@ impl Worker<'_> {
         self.caller.run_unlisted(Action::Record(step)).await.is_ok()
     }
 
-    async fn attach_evidence(&self, request: EvidenceRequest, to: &mut Attachments) {
+    pub async fn attach_evidence(&self, request: EvidenceRequest, to: &mut Attachments) {
         let reply = self.caller.work(Work::Evidence(request.into())).await;
         let Ok(Body::Evidence(evidence)) = reply.body else { return };
         to.crash = evidence.crash.map(|it| output::crash_line(&it, reply.host.as_deref()));

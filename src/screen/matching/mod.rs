@@ -1,8 +1,10 @@
 //! Finds the element that a target means, and checks that a point read has found that element.
 
 mod resolve;
+mod misses;
 mod narrowing;
 mod pattern;
 mod hit_test;
 
-pub use self::pattern::regex;
+pub use self::narrowing::Nearness;
+pub use self::pattern::{contains, regex};

@@ -2,11 +2,20 @@
 
 use crate::common::prelude::*;
 use crate::screen::compare::Rows;
-use crate::screen::model::{Element, Hidden, Node, Target};
+use crate::screen::model::{Element, Hidden, Kind, Node, Target};
 use crate::screen::snapshot::Snapshot;
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;
+
+/// How a match belongs to the element that `--near` names.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nearness {
+    InRow,
+    UnderHeading,
+    /// The anchor is in no list of rows.
+    Nearest,
+}
 
 impl Snapshot {
     /// The test that an element must pass to be a match at all: its type, and its container.
@@ -39,9 +48,8 @@ impl Snapshot {
         Ok(found)
     }
 
-    /// The matches that are in the row or card of an anchor. If there are none, the nearest match
-    /// is taken, unless it is in another row of the anchor's list. Equally near matches are all
-    /// returned. It fails if the anchor's row has a hidden element with the name of `wanted`.
+    /// The matches that belong to an anchor. Equally near ones are all returned. It fails if the
+    /// anchor's row has a hidden element with the name of `wanted`.
     pub(super) fn beside<'a>(
         &'a self,
         anchors: &[&'a Element],
@@ -49,36 +57,75 @@ impl Snapshot {
         wanted: &Element,
     ) -> Result<Vec<&'a Element>, &'a Hidden> {
         let rows = Rows::of(self);
-        let belongs = |it: &Element, anchor: &Element| {
-            it.node == anchor.node
-                || anchor.position_in(&rows.surely_around(it)).is_some()
-                || anchor.frame.encloses(it.frame)
-        };
-        let in_row = |anchor| -> Vec<&Element> {
-            matches.iter().copied().filter(|it| belongs(it, anchor)).collect()
-        };
         // There can be several anchors, because a page's title can repeat the name of a row.
-        let mut chosen: Vec<_> = anchors.iter().flat_map(|it| nearest(in_row(it), it)).collect();
+        let choose = |how: Nearness| -> Vec<&Element> {
+            let own = |anchor| {
+                matches.iter().copied().filter(|it| self.belongs(&rows, it, anchor, how)).collect()
+            };
+            anchors.iter().flat_map(|anchor| nearest(own(anchor), anchor)).collect()
+        };
+        let mut chosen = choose(Nearness::InRow);
         if chosen.is_empty() {
-            let is_in_a_row = |it: &Element| anchors.iter().any(|anchor| belongs(it, anchor));
+            let is_in_a_row = |it: &Element| {
+                anchors.iter().any(|anchor| self.belongs(&rows, it, anchor, Nearness::InRow))
+            };
             let mut hidden = self.hidden.iter().filter(|it| it.element.is(wanted));
             if let Some(own) = hidden.find(|it| is_in_a_row(&it.element)) {
                 return Err(own);
             }
-            for anchor in anchors {
-                let has_peer = |it| rows.around(it).iter().any(|other| are_peers(other, anchor));
-                let nearest = nearest(matches.to_vec(), anchor);
-                chosen.extend(nearest.into_iter().filter(|it| !has_peer(*it)));
-            }
+            chosen = [choose(Nearness::UnderHeading), choose(Nearness::Nearest)].concat();
         }
         Ok(matches.iter().copied().filter(|it| it.position_in(&chosen).is_some()).collect())
+    }
+
+    pub(super) fn nearness<'a>(
+        &self,
+        anchors: &[&'a Element],
+        it: &Element,
+    ) -> Option<(&'a Element, Nearness)> {
+        let (rows, ways) =
+            (Rows::of(self), [Nearness::InRow, Nearness::UnderHeading, Nearness::Nearest]);
+        let pairs = ways.into_iter().cartesian_product(anchors).map(|(how, anchor)| (*anchor, how));
+        pairs.into_iter().find(|(anchor, how)| self.belongs(&rows, it, anchor, *how))
+    }
+
+    fn belongs(&self, rows: &Rows, it: &Element, anchor: &Element, how: Nearness) -> bool {
+        let mut peers = self
+            .everything()
+            .filter(|other| other.node != anchor.node && are_in_line(other, anchor));
+        let is_in_another_row = || {
+            rows.around(it)
+                .iter()
+                .any(|other| other.node != anchor.node && are_peers(other, anchor))
+        };
+        match how {
+            Nearness::InRow => {
+                it.node == anchor.node
+                    || anchor.position_in(&rows.surely_around(it)).is_some()
+                    || anchor.frame.encloses(it.frame)
+            }
+            Nearness::UnderHeading => {
+                let is_title =
+                    self.screen.title_element().is_some_and(|title| title.node == anchor.node);
+                let is_in_bar = self.tree.is_inside(anchor.node, Kind::is_bar);
+                anchor.kind == Kind::Heading
+                    && !(is_title && is_in_bar)
+                    && it.node > anchor.node
+                    && !peers.any(|next| (anchor.node..it.node).contains(&next.node))
+            }
+            Nearness::Nearest => peers.next().is_none() && !is_in_another_row(),
+        }
     }
 }
 
 /// Whether the two have the same role in two rows, as the names in a list do.
 fn are_peers(a: &Element, b: &Element) -> bool {
-    let is_in_line = [a.frame.x - b.frame.x, a.frame.right() - b.frame.right()];
-    a.looks_like(b) || a.kind == b.kind && is_in_line.iter().any(|offset| offset.abs() < TIE)
+    a.looks_like(b) || are_in_line(a, b)
+}
+
+fn are_in_line(a: &Element, b: &Element) -> bool {
+    let offsets = [a.frame.x - b.frame.x, a.frame.right() - b.frame.right()];
+    a.kind == b.kind && offsets.iter().any(|offset| offset.abs() < TIE)
 }
 
 fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Element> {

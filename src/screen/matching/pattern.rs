@@ -19,16 +19,22 @@ const ATTACHED_NEGATIONS: [&str; 10] =
 pub enum Tier {
     Id,
     Label,
-    /// An identifier in another case, or the placeholder of a field with no label.
+    /// An identifier in another case, a placeholder, or the value of an element with no label.
     Alias,
+    /// The whole value, or a whole part of the label or value between commas or lines.
+    Part,
+    /// These two are partial matches.
     Prefix,
     Substring,
 }
 
 /// A target's text, ready to be compared with many elements.
-pub enum Pattern<'a> {
-    Text { typed: &'a str, wanted: String, is_exact: bool },
-    Regex(Regex),
+pub struct Pattern<'a> {
+    target: &'a Target,
+    typed: String,
+    wanted: String,
+    wanted_as_part: String,
+    regex: Option<Regex>,
 }
 
 pub fn regex(text: &str) -> Result<Regex> {
@@ -40,77 +46,88 @@ pub fn regex(text: &str) -> Result<Regex> {
     })
 }
 
+/// Whether `wanted` occurs in `text` from the start of a word, and with its meaning intact.
+pub fn contains(text: &str, wanted: &str) -> bool {
+    occurrences(&folded(text), &folded(wanted)).next().is_some()
+}
+
 impl<'a> Pattern<'a> {
-    pub fn new(text: &'a str, matching: Matching) -> Result<Pattern<'a>> {
-        let is_exact = matching == Matching::Exact;
-        Ok(match matching {
-            Matching::Regex => Pattern::Regex(regex(text)?),
-            _ => Pattern::Text { typed: text, wanted: folded(text), is_exact },
-        })
+    pub fn new(target: &'a Target) -> Result<Pattern<'a>> {
+        let typed = target.selector.as_label().unwrap_or_default();
+        let regex = (target.matching == Matching::Regex).then(|| regex(&typed)).transpose()?;
+        Ok(Pattern { target, wanted: folded(&typed), wanted_as_part: parts(&typed), typed, regex })
     }
 
     pub fn tier(&self, element: &Element) -> Option<Tier> {
-        match self {
-            Pattern::Text { typed, wanted, is_exact: false } => tier(element, typed, wanted),
-            Pattern::Text { typed, wanted, is_exact: true } => {
-                let is_its_value = element.value.as_deref().is_some_and(|it| folded(it) == *wanted);
-                let whole = tier(element, typed, wanted).filter(|tier| *tier < Tier::Prefix);
-                whole.or(is_its_value.then_some(Tier::Alias))
-            }
-            Pattern::Regex(regex) => {
-                let is_match = |text: &str| regex.is_match(text) || regex.is_match(&folded(text));
-                let finds = |text: &Option<String>| text.as_deref().is_some_and(is_match);
-                let others = [&element.value, &element.id, &element.placeholder];
-                let by_label = finds(&element.label).then_some(Tier::Label);
-                by_label.or(others.into_iter().any(finds).then_some(Tier::Alias))
-            }
+        let Target { is_text_only, is_whole, matching, .. } = *self.target;
+        let (label, value) = (element.label.as_deref(), element.value.as_deref());
+        let id = element.id.as_deref().filter(|_| !is_text_only);
+        // A placeholder shows only while it is the value, but it still names a field with no label.
+        let placeholder =
+            element.placeholder.as_deref().filter(|_| !is_text_only || label.is_none());
+        if let Some(regex) = &self.regex {
+            let finds = |text: Option<&str>| {
+                text.is_some_and(|it| regex.is_match(it) || regex.is_match(&folded(it)))
+            };
+            let by_label = finds(label).then_some(Tier::Label);
+            return by_label
+                .or([value, id, placeholder].into_iter().any(finds).then_some(Tier::Alias));
+        }
+        let worst = match matching {
+            Matching::Exact => Tier::Alias,
+            _ if is_whole => Tier::Part,
+            _ => Tier::Substring,
+        };
+        self.text_tier([label, value, id, placeholder]).filter(|tier| *tier <= worst)
+    }
+
+    fn text_tier(&self, texts: [Option<&str>; 4]) -> Option<Tier> {
+        let ([label, value, id, placeholder], wanted) =
+            (texts.map(|it| it.map(folded)), &*self.wanted);
+        let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
+        let first_in = |text: &Option<String>| occurrences(text.as_deref()?, wanted).next();
+        let is_named_by_value = label.is_none() || self.target.matching == Matching::Exact;
+        let has_part = |text: &&str| {
+            parts(text).contains(&self.wanted_as_part)
+                || wanted.ends_with("...") && folded(&clipped(text)) == wanted
+        };
+        // An identifier that only repeats the label must not rank a heading above a button.
+        if texts[2] == Some(&self.typed) && texts[2] != texts[0] {
+            Some(Tier::Id)
+        } else if wanted.is_empty() {
+            None
+        } else if equals(&label) {
+            Some(Tier::Label)
+        } else if equals(&id) || equals(&placeholder) || is_named_by_value && equals(&value) {
+            Some(Tier::Alias)
+        } else if equals(&value) || texts[..2].iter().flatten().any(has_part) {
+            Some(Tier::Part)
+        } else if first_in(&label) == Some(0) || label.iter().any(|it| is_clipped_from(it, wanted))
+        {
+            Some(Tier::Prefix)
+        } else {
+            [label, value, placeholder].iter().find_map(first_in).map(|_| Tier::Substring)
         }
     }
 }
 
 impl Target {
-    /// Whether it names the element by only a part of its label or value.
+    /// Whether it names the element by only a piece of its label or value.
     pub fn is_part_of(&self, element: &Element) -> bool {
-        let Some(text) = self.selector.as_label() else { return false };
-        let tier = |matching| Pattern::new(&text, matching).ok()?.tier(element);
-        let is_loose = self.matching == Matching::Usual && !self.is_id_of(element);
-        is_loose && tier(Matching::Usual).is_some() && tier(Matching::Exact).is_none()
+        let tier = Pattern::new(&self.loosened()).ok().and_then(|it| it.tier(element));
+        !self.is_id_of(element) && tier >= Some(Tier::Prefix)
     }
 
     pub(super) fn is_id_of(&self, element: &Element) -> bool {
         matches!(&self.selector, Selector::Id(id) if element.id.as_ref() == Some(id))
     }
-
-    /// Whether it gives the element's name in full. In a row's label, details follow the name after
-    /// a comma, and a listing shortens a long label.
-    pub(super) fn is_name_of(&self, element: &Element) -> bool {
-        let (Selector::Text(text), Some(label)) = (&self.selector, &element.label) else {
-            return false;
-        };
-        let (label, wanted) = (folded(label), folded(text));
-        label.split(", ").next() == Some(&wanted) || is_clipped_from(&label, &wanted)
-    }
 }
 
-fn tier(element: &Element, typed: &str, wanted: &str) -> Option<Tier> {
-    let texts = [&element.label, &element.value, &element.id, &element.placeholder];
-    let [label, value, id, placeholder] = texts.map(|it| it.as_deref().map(folded));
-    let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
-    let first_in = |text: &Option<String>| occurrences(text.as_deref()?, wanted).next();
-    // An identifier that only repeats the label must not rank a heading above a button.
-    if element.id.as_deref() == Some(typed) && element.id != element.label {
-        Some(Tier::Id)
-    } else if wanted.is_empty() {
-        None
-    } else if equals(&label) {
-        Some(Tier::Label)
-    } else if equals(&id) || equals(&placeholder) || label.is_none() && equals(&value) {
-        Some(Tier::Alias)
-    } else if first_in(&label) == Some(0) || label.iter().any(|it| is_clipped_from(it, wanted)) {
-        Some(Tier::Prefix)
-    } else {
-        [label, value, placeholder].iter().find_map(first_in).map(|_| Tier::Substring)
-    }
+/// The text with a comma and a space around each of the parts that a system joins into one label.
+/// The comma of "1,500" has no space after it, and so divides nothing.
+fn parts(text: &str) -> String {
+    let joined = folded(&text.replace(['\n', '，', '、', '،'], ", "));
+    format!(", {}, ", joined.replace(" ,", ","))
 }
 
 /// A long label that was copied from a listing ends in the ellipsis with which it was shortened.

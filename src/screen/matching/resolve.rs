@@ -1,7 +1,6 @@
 //! Finds the element that a target means. Every step that takes a target comes through here.
 
-use strsim::normalized_damerau_levenshtein;
-
+use super::narrowing::Nearness;
 use super::pattern::{Pattern, Tier};
 use crate::common::prelude::*;
 use crate::screen::compare::Rows;
@@ -45,14 +44,14 @@ impl Snapshot {
         let is_named =
             |it: &&Element| it.label.as_deref().is_some_and(|it| folded(it) == folded(text));
         let mut views = self.unlisted.shown.iter().filter(is_named);
-        let outermost = views.next().filter(|_| is_weak && *target == Target::text(text));
+        let outermost = views.next().filter(|_| is_weak && target.loosened() == Target::text(text));
         outermost.filter(|view| views.all(|it| view.frame.encloses(it.frame))).map_or(listed, Ok)
     }
 
     /// The equally good matches for `target`, of which there is at least one.
     pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
-        let matches = match &target.near {
-            Some(near) => self.near(target, near)?,
+        let matches = match target.anchor() {
+            Some(anchor) => self.near(target, &anchor)?,
             None => self.by_selector(target, shown)?,
         };
         let (Some(nth), count) = (target.nth, matches.len()) else { return Ok(matches) };
@@ -62,8 +61,31 @@ impl Snapshot {
         Ok(vec![element])
     }
 
-    fn near(&self, target: &Target, near: &str) -> Result<Vec<&Element>> {
-        let anchors = self.by_selector(&Target::named(near), None)?;
+    /// For counting: the best matches and the worse ones. A text is no match beside a control.
+    pub fn find_every(&self, target: &Target) -> Result<Vec<&Element>> {
+        let (best, pattern) = (self.find_all(target, None)?, Pattern::new(target)?);
+        if target.near.is_some() || !matches!(target.selector, Selector::Text(_)) {
+            return Ok(best);
+        }
+        let is_in_scope = self.scope(target)?;
+        let is_alike =
+            |it: &&Element| it.kind.is_plain() == best[0].kind.is_plain() && is_in_scope(it);
+        Ok(self
+            .screen
+            .elements
+            .iter()
+            .filter(is_alike)
+            .filter(|it| pattern.tier(it).is_some())
+            .collect())
+    }
+
+    /// The element that `--near` named, and how it led to `element`.
+    pub fn anchor_of(&self, target: &Target, element: &Element) -> Option<(&Element, Nearness)> {
+        self.nearness(&self.by_selector(&target.anchor()?, None).ok()?, self.find_again(element)?)
+    }
+
+    fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
+        let anchors = self.by_selector(anchor, None)?;
         let matches = self.by_selector(target, None)?;
         match self.beside(&anchors, &matches, matches[0]).map_err(|it| out_of_reach(it, target))? {
             found if found.is_empty() => {
@@ -86,12 +108,12 @@ impl Snapshot {
             Selector::Id(_) if self.everything().any(|it| target.is_id_of(it)) => {
                 self.best(target, &|it| target.is_id_of(it).then_some(Tier::Id))
             }
-            Selector::Id(id) => match self.by_unlisted_id(target) {
+            Selector::Id(_) => match self.by_unlisted_id(target) {
                 Some(found) => found,
                 // A hashtag or a channel's name is a label that looks like an identifier.
-                None => self.by_text(target, &format!("#{id}")),
+                None => self.by_text(target),
             },
-            Selector::Text(text) => self.by_text(target, text),
+            Selector::Text(_) => self.by_text(target),
         }
     }
 
@@ -151,17 +173,17 @@ impl Snapshot {
 
     /// The element that `target` means, if it is in the tree and out of reach.
     pub fn hidden_match(&self, target: &Target) -> Option<&Hidden> {
-        if let Some(anchor) = target.near.as_deref().map(Target::named) {
+        if let Some(anchor) = target.anchor() {
             let Ok(anchors) = self.by_selector(&anchor, None) else {
                 return self.hidden_match(&anchor);
             };
             let namesake = self.hidden_match(&Target { near: None, ..target.clone() })?;
             return self.beside(&anchors, &[], &namesake.element).err();
         }
-        let (text, is_in_scope) = (target.selector.as_label()?, self.scope(target).ok()?);
+        let is_in_scope = self.scope(target).ok()?;
         let listable = self.hidden.iter().filter(|it| is_in_scope(&it.element));
         let by_id = listable.chain(&self.unlisted.hidden).find(|it| target.is_id_of(&it.element));
-        let pattern = Pattern::new(&text, target.matching).ok()?;
+        let pattern = Pattern::new(target).ok()?;
         let tier = |it: &Element| is_in_scope(it).then(|| pattern.tier(it))?;
         by_id.or_else(|| Some(best_hidden(&self.hidden, &tier)?.1))
     }
@@ -179,8 +201,8 @@ impl Snapshot {
         Some(Err(out_of_reach(hidden, target)))
     }
 
-    fn by_text(&self, target: &Target, text: &str) -> Result<Vec<&Element>> {
-        let pattern = Pattern::new(text, target.matching)?;
+    fn by_text(&self, target: &Target) -> Result<Vec<&Element>> {
+        let pattern = Pattern::new(target)?;
         self.best(target, &|element| pattern.tier(element))
     }
 
@@ -192,42 +214,19 @@ impl Snapshot {
         let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
         let best = self.screen.elements.iter().filter_map(rank).min();
         if let Some((tier, hidden)) = best_hidden(&self.hidden, &tier)
-            && best.is_none_or(|(best, _)| tier < best && best >= Tier::Prefix)
+            && best.is_none_or(|(best, _)| tier < best && best >= Tier::Part)
         {
             return Err(out_of_reach(hidden, target));
         }
         let Some((tier, _)) = best else { return Err(self.miss(target)) };
         let matches: Vec<_> = self.screen.elements.iter().filter(|it| rank(it) == best).collect();
-        let is_partial = tier >= Tier::Prefix && !target.is_name_of(matches[0]);
         match self.screen.gaps.iter().find(|gap| gap.is_bar()) {
-            Some(bar) if is_partial => bail!(
+            Some(bar) if tier >= Tier::Prefix => bail!(
                 NotFound,
                 "{target} is only a part of {}, and may be an item of the {bar}, which lists nothing; give the whole label, or tap a point",
                 matches[0]
             ),
             _ => Ok(matches),
-        }
-    }
-
-    /// The failure for a target that matches nothing. It suggests up to three similar elements.
-    fn miss(&self, target: &Target) -> Failure {
-        let failure = Code::NotFound.with(format!("no element matches {target}"));
-        let (Selector::Text(text) | Selector::Id(text)) = &target.selector else { return failure };
-        // A longer text is not a mistyped label, and comparing it would be slow.
-        let start = |text: &str, length| folded(text).chars().take(length).collect::<String>();
-        let wanted = start(text, 100);
-        let likeness = |it: &Element| {
-            let names = [&it.label, &it.id, &it.value].into_iter().flatten();
-            let starts = names.map(|name| start(name, wanted.chars().count() + 2));
-            starts.map(|it| normalized_damerau_levenshtein(&wanted, &it)).fold(0.0, f64::max)
-        };
-        let scored = self.everything().map(|it| (likeness(it), it));
-        let mut similar: Vec<_> = scored.filter(|(score, _)| *score >= 0.55).collect();
-        similar.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let names: Vec<String> = similar.iter().take(3).map(|(_, it)| it.to_string()).collect();
-        match names.is_empty() {
-            true => failure,
-            false => failure.followed_by(format!("; did you mean {}?", names.join(" or "))),
         }
     }
 }

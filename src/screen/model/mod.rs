@@ -5,6 +5,7 @@ mod kind;
 mod occluder;
 mod tree;
 mod element;
+mod loading;
 mod screen;
 mod target;
 

@@ -18,6 +18,10 @@ pub struct Target {
     pub near: Option<String>,
     /// The label or `#identifier` of a container.
     pub within: Option<String>,
+    /// Whether a part of a text is refused. The step's runner sets this, and the next.
+    pub is_whole: bool,
+    /// Whether the text has to show, so that an identifier does not count unless written with `#`.
+    pub is_text_only: bool,
 }
 
 /// How a target's text is compared with an element's.
@@ -67,7 +71,19 @@ impl Target {
             matching: Matching::Usual,
             near: None,
             within: None,
+            is_whole: false,
+            is_text_only: false,
         }
+    }
+
+    /// The same target, matched as freely as it can be.
+    pub fn loosened(&self) -> Target {
+        Target { is_whole: false, is_text_only: false, ..self.clone() }
+    }
+
+    /// What `--near` names.
+    pub fn anchor(&self) -> Option<Target> {
+        Some(Target { is_whole: self.is_whole, ..Target::named(self.near.as_ref()?) })
     }
 
     pub fn admits(&self, kind: Kind) -> bool {

@@ -9,6 +9,7 @@ use super::spec::Spec;
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::Target;
+use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::shared::verb::{Secret, Verb};
 
 macro_rules! verbs {
@@ -57,6 +58,14 @@ include!(concat!(env!("OUT_DIR"), "/verbs.rs"));
 impl Action {
     pub fn target(&self) -> Option<Target> {
         self.clone().target_mut().cloned()
+    }
+
+    /// Whether it checks only that its target's text shows, or does not.
+    pub fn checks_only_text(&self) -> bool {
+        match self {
+            Action::Assert(Assert { claim: Assertion::There(state), .. }) => state.is_any(),
+            _ => matches!(self, Action::Assert(_) | Action::Wait(_)),
+        }
     }
 
     /// The text that the action enters, which may be a secret.

@@ -2,7 +2,7 @@
 
 use super::action::Action;
 use super::step::Step;
-use super::variables::{Variables, check_name};
+use super::variables::{Variables, check_name, mistakes};
 use super::{MAX_STEPS, words};
 use crate::common::prelude::*;
 use crate::screen::Selector;
@@ -22,6 +22,8 @@ pub struct Flow {
     pub tags: BTreeSet<String>,
     /// Those of its own file and of the included ones.
     pub declared: BTreeSet<String>,
+    /// What parses, but must be written another way before the flow may run. Each gives its place.
+    pub mistakes: Vec<String>,
 }
 
 struct Loader<'a> {
@@ -37,6 +39,17 @@ struct Source<'a> {
     /// `None` for standard input.
     path: Option<&'a Path>,
     chain: &'a str,
+}
+
+/// The variables that a file is read with, and those that it leaves to the file that included it.
+#[derive(Default)]
+struct Scope {
+    /// From `-e` and the files that include this one. They replace its defaults.
+    given: Variables,
+    /// From files that were included earlier. They only stand in where there is no default.
+    earlier: Variables,
+    own: Variables,
+    included: Variables,
 }
 
 pub fn parse_batch(lines: &[String]) -> Result<Vec<Step>> {
@@ -59,7 +72,11 @@ impl Flow {
     ) -> Result<Flow> {
         let open = true_path.into_iter().collect();
         let mut loader = Loader { read, flow: Flow::default(), open, includes: 0 };
-        loader.load(&Source { path, chain: "" }, bytes, given)?;
+        loader.load(
+            &Source { path, chain: "" },
+            bytes,
+            &mut Scope { given: given.clone(), ..Scope::default() },
+        )?;
         let named =
             |failure: Failure| path.iter().fold(failure, |it, path| it.prefixed(shown_path(path)));
         refuse_empty(&loader.flow.steps).map(|()| loader.flow).map_err(named)
@@ -67,8 +84,7 @@ impl Flow {
 }
 
 impl Loader<'_> {
-    /// Gives the names that the file itself declares.
-    fn load(&mut self, source: &Source, bytes: &[u8], given: &Variables) -> Result<Variables> {
+    fn load(&mut self, source: &Source, bytes: &[u8], scope: &mut Scope) -> Result<()> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let text = text.replace("\r\n", "\n");
         let all =
@@ -77,36 +93,41 @@ impl Loader<'_> {
         if source.chain.is_empty() {
             self.flow.tags = comments.iter().flat_map(|(_, line)| tags(line)).collect();
         }
-        let mut own = Variables::default();
+        // A `var` holds for the whole file, unless it needs a variable that an include brings.
+        let mut declared_early = BTreeSet::new();
         for &(number, line) in &lines {
             if malformed && line.contains(char::REPLACEMENT_CHARACTER) || line.contains('\0') {
                 bail!(Usage, "{} is not UTF-8 text; save the file as UTF-8", source.place(number));
             }
-            if let Some(declaration) = after_keyword("var", line) {
-                declare(&mut own, declaration, given)
-                    .map_err(|it| it.prefixed(source.place(number)))?;
+            if after_keyword("var", line).is_some_and(|it| scope.declare(it).is_ok()) {
+                declared_early.insert(number);
             }
         }
-        self.flow.declared.extend(own.0.keys().cloned());
-        let variables = Some(&own).filter(|own| !own.0.is_empty());
-        for (number, line) in lines.iter().filter(|_| variables.is_some()) {
-            refuse_shell_habits(line, &own).map_err(|it| it.prefixed(source.place(*number)))?;
-        }
-        for (number, line) in
-            lines.into_iter().filter(|(_, line)| after_keyword("var", line).is_none())
-        {
+        let mut variables = scope.visible();
+        for (number, line) in lines {
             let place = source.place(number);
-            match after_keyword("include", line) {
-                Some(operands) => self.include(source, &place, operands, variables, given)?,
-                None => {
-                    let step = Step::parse_with(line, variables).map(|step| source.anchored(step));
-                    step.and_then(|step| append(&mut self.flow.steps, step))
-                        .map_err(|it| it.prefixed(&place))?;
-                    self.flow.places.push(place);
+            let found = mistakes(line, Some(&variables));
+            if let Some(declaration) = after_keyword("var", line) {
+                if !declared_early.contains(&number) {
+                    scope.declare(declaration).map_err(|it| it.prefixed(&place))?;
+                    variables = scope.visible();
                 }
+            } else if let Some(operands) = after_keyword("include", line) {
+                variables.refuse_undeclared(operands).map_err(|it| it.prefixed(&place))?;
+                self.include(source, &place, operands, scope)?;
+                variables = scope.visible();
+            } else {
+                let step =
+                    Step::parse_with(line, Some(&variables)).map(|step| source.anchored(step));
+                let why = |failure| found.first().map_or(failure, |it| Code::Usage.with(&**it));
+                step.and_then(|step| append(&mut self.flow.steps, step))
+                    .map_err(|it| why(it).prefixed(&place))?;
+                self.flow.places.push(place.clone());
             }
+            self.flow.mistakes.extend(found.iter().map(|it| format!("{place}: {it}")));
         }
-        Ok(own)
+        self.flow.declared.extend(scope.own.0.keys().cloned());
+        Ok(())
     }
 
     fn include(
@@ -114,13 +135,14 @@ impl Loader<'_> {
         source: &Source,
         place: &str,
         operands: &str,
-        own: Option<&Variables>,
-        given: &Variables,
+        scope: &mut Scope,
     ) -> Result<()> {
         let opened = (|| {
-            let expand = |word: &String| own.map_or(Ok(word.clone()), |own| own.expand(word));
-            let words: Vec<String> =
-                words::split_assignments(operands).iter().map(expand).collect::<Result<_>>()?;
+            let variables = scope.visible();
+            let words = words::split_assignments(operands)
+                .iter()
+                .map(|it| variables.expand(it))
+                .collect_vec();
             let [file, assignments @ ..] = &words[..] else { bail!(Usage, "include needs a file") };
             let path = source.beside(file.as_ref());
             let passed = Variables::from_assignments(assignments.iter().map(String::as_str))?;
@@ -140,12 +162,13 @@ impl Loader<'_> {
             Ok((path, bytes, passed))
         })();
         let (path, bytes, passed) = opened.map_err(|it: Failure| it.prefixed(place))?;
-        let layers = [Some(given), own, Some(&passed)].into_iter().flatten();
-        let inherited = Variables(layers.flat_map(|it| it.0.clone()).collect());
+        let given = merged([&scope.given, &scope.own, &passed]);
+        let mut inner =
+            Scope { given, earlier: merged([&scope.earlier, &scope.included]), ..Scope::default() };
         let chain = format!(", included from {place}");
-        let declared =
-            self.load(&Source { path: Some(&path), chain: &chain }, &bytes, &inherited)?;
-        if let Some(stray) = passed.0.keys().find(|name| !declared.0.contains_key(*name)) {
+        self.load(&Source { path: Some(&path), chain: &chain }, &bytes, &mut inner)?;
+        scope.included.0.extend(inner.visible().0);
+        if let Some(stray) = passed.0.keys().find(|name| !inner.own.0.contains_key(*name)) {
             bail!(Usage, "{place}: {} declares no variable {}", shown_path(&path), quoted(stray));
         }
         self.open.pop();
@@ -175,47 +198,48 @@ impl Source<'_> {
     }
 }
 
-/// Taken as text, these would let `assert --gone` pass. A file with no variables must stay literal.
-fn refuse_shell_habits(line: &str, own: &Variables) -> Result<()> {
-    for word in words::split(line).iter().filter(|it| !it.quoted) {
-        if word.text == "#" {
-            bail!(
-                Usage,
-                "a comment needs a line of its own; if the # is text, put the text in quotes"
-            );
-        }
-        if let Some(name) = word.text.strip_prefix('$').filter(|it| own.0.contains_key(*it)) {
-            bail!(
-                Usage,
-                "write ${{{name}}} for the variable, or put ${name} in quotes if it is text"
-            );
-        }
-    }
-    Ok(())
-}
-
 fn after_keyword<'a>(keyword: &str, line: &'a str) -> Option<&'a str> {
     let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     first.eq_ignore_ascii_case(keyword).then(|| rest.trim())
 }
 
-fn declare(own: &mut Variables, declaration: &str, given: &Variables) -> Result<()> {
-    let (name, default) = declaration.split_once(char::is_whitespace).unwrap_or((declaration, ""));
-    if name.contains('=') || default.trim().starts_with("= ") {
-        let name = name.split('=').next().unwrap_or_default();
-        bail!(Usage, "write `var {} DEFAULT`, with no `=`", one_line(name));
+impl Scope {
+    fn visible(&self) -> Variables {
+        merged([&self.included, &self.own])
     }
-    check_name(name)?;
-    let value = match (given.0.get(name), default.trim()) {
-        _ if own.0.contains_key(name) => bail!(Usage, "{name} is declared twice"),
-        (Some(value), _) => value.clone(),
-        (None, "") => {
-            bail!(Usage, "{name} has no default; give it with -e {name}=VALUE, or on the include")
+
+    fn declare(&mut self, declaration: &str) -> Result<()> {
+        let (name, default) =
+            declaration.split_once(char::is_whitespace).unwrap_or((declaration, ""));
+        if name.contains('=') || default.trim().starts_with("= ") {
+            let name = name.split('=').next().unwrap_or_default();
+            bail!(Usage, "write `var {} DEFAULT`, with no `=`", one_line(name));
         }
-        (None, default) => own.expand(words::unquoted(default))?,
-    };
-    own.0.insert(name.into(), value);
-    Ok(())
+        check_name(name)?;
+        let earlier = self.included.0.get(name).or(self.earlier.0.get(name));
+        let value = match (self.given.0.get(name), default.trim(), earlier) {
+            _ if self.own.0.contains_key(name) => bail!(Usage, "{name} is declared twice"),
+            (Some(value), ..) | (None, "", Some(value)) => value.clone(),
+            (None, "", None) => bail!(
+                Usage,
+                "{name} has no default; give it with -e {name}=VALUE, or on the include"
+            ),
+            (None, default, _) if default.contains("${") => {
+                let variables = self.visible();
+                variables
+                    .refuse_undeclared(default)
+                    .map(|()| variables.expand(words::unquoted(default)))?
+            }
+            (None, default, _) => words::unquoted(default).into(),
+        };
+        self.own.0.insert(name.into(), value);
+        Ok(())
+    }
+}
+
+/// A later layer replaces an earlier one's values.
+fn merged<const N: usize>(layers: [&Variables; N]) -> Variables {
+    Variables(layers.into_iter().flat_map(|it| it.0.clone()).collect())
 }
 
 fn tags(comment: &str) -> Vec<String> {

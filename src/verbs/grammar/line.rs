@@ -7,7 +7,7 @@ use super::words;
 use crate::common::is_special;
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
-use crate::screen::{Matching, Selector, Target};
+use crate::screen::{Selector, Target};
 
 /// Syntax is printed as it is; users' text is quoted as needed.
 enum Piece {
@@ -68,15 +68,11 @@ impl Line {
     pub fn target(&mut self, target: &Target) -> &mut Line {
         let (word, mut flags) = (spelled(&target.selector), Line::default());
         flags.value("--type", target.kind).value("--nth", target.nth);
-        flags.flag("--label", selector(&word) != target.selector).matching_flags(target);
+        flags.flag("--label", selector(&word) != target.selector);
+        flags.pieces.extend(target.matching.flag().map(|flag| Piece::Syntax(flag.into())));
+        flags.value("--near", &target.near).value("--in", &target.within);
         self.narrowing.extend(flags.pieces);
         self.word(word)
-    }
-
-    /// After literal text, these flags would be taken for more of the text.
-    pub fn target_before_text(&mut self, target: &Target) -> &mut Line {
-        let bare = Target { matching: Matching::Usual, near: None, within: None, ..target.clone() };
-        self.matching_flags(target).target(&bare)
     }
 
     pub fn target_after(&mut self, flag: &str, target: &Option<Target>) -> &mut Line {
@@ -91,11 +87,6 @@ impl Line {
     pub fn end_operands(&mut self) -> &mut Line {
         self.pieces.append(&mut self.narrowing);
         self
-    }
-
-    fn matching_flags(&mut self, target: &Target) -> &mut Line {
-        let line = target.matching.flag().into_iter().fold(self, Line::syntax);
-        line.value("--near", &target.near).value("--in", &target.within)
     }
 }
 
@@ -112,7 +103,10 @@ impl Piece {
         match self {
             Piece::Syntax(_) => false,
             Piece::Word(word) => word.contains(is_special) || !is_bare(word) && word.contains('"'),
-            Piece::Literal(text) => text.contains(is_special),
+            Piece::Literal(text) => {
+                let ends_a_word = |rest: &str| rest.starts_with(char::is_whitespace);
+                text.contains(is_special) || text.split('"').skip(1).any(ends_a_word)
+            }
         }
     }
 
@@ -131,6 +125,8 @@ impl Piece {
 fn is_bare(word: &str) -> bool {
     word.starts_with(|c| !words::is_opening_quote(c) && !"-—–".contains(c))
         && !word.contains(char::is_whitespace)
+        && !word.contains("${")
+        && word != "#"
 }
 
 fn escaped(c: char) -> String {

@@ -6,23 +6,26 @@ use std::str::FromStr;
 
 use strum::VariantArray;
 
-use super::spec::{MATCHING_FLAGS, Spec, TARGET_FLAGS, Takes};
-use super::variables::Variables;
-use super::words::Word;
+use super::spec::{Spec, TARGET_FLAGS, Takes};
+use super::variables::{Variables, check_name};
+use super::words::{self, Word};
 use super::{MAX_STEP_BYTES, MAX_WAIT_MS};
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
 
 pub const NO_JSON_FLAG: &str = "there is no --json; write `--format json` in its place";
+const QUOTE_TEXT: &str = "To type it, put the whole text in quotes, or write -- before the text";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Operands {
     pub verb: String,
     pub words: Vec<Word>,
     pub flags: Vec<(&'static str, String)>,
     /// The values that variables have put into them.
     pub values: Vec<String>,
+    /// For each flag, how many words came before it.
+    pub flags_after: Vec<usize>,
 }
 
 impl Operands {
@@ -30,7 +33,8 @@ impl Operands {
         let mut sorted = Operands { verb: verb.into(), ..Operands::default() };
         let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
-            if word.text == "--" && !word.quoted && sorted.words.is_empty() {
+            let is_at_start = sorted.words.len() <= spec.text_after.unwrap_or(0);
+            if word.text == "--" && !word.quoted && is_at_start && words.peek().is_some() {
                 sorted.words.extend(words);
                 break;
             }
@@ -45,6 +49,12 @@ impl Operands {
             let name = name.unwrap_or(&word.text);
             let Some((flag, takes)) = spec.flag(name)? else {
                 let known = spec.all_flags().map(|(flag, _)| format!("--{flag}")).join(", ");
+                if let Some(before) = spec.text_after {
+                    // At the start of the text it could be a password.
+                    let name =
+                        if sorted.words.len() > before { quoted(name) } else { "like that".into() };
+                    bail!(Usage, "{verb} has no flag {name}. {QUOTE_TEXT}. Its flags are {known}");
+                }
                 if name == "--json" {
                     bail!(Usage, "{NO_JSON_FLAG}");
                 }
@@ -55,6 +65,10 @@ impl Operands {
                 (Takes::Nothing, Some(_)) => bail!(Usage, "--{flag} takes no value"),
                 (_, Some(value)) => Some(value.into()),
                 (Takes::Word | Takes::Words, None) => words.next().map(|word| word.text),
+                // Here a phrase would take the target and the text too.
+                (Takes::Phrase, None) if spec.text_after.is_some() && is_at_start => {
+                    words.next().map(|word| word.text)
+                }
                 (Takes::Phrase, None) => {
                     // Its first word is its value, unless that is another flag of the step's.
                     let is_own_flag = |it: &Word| {
@@ -74,8 +88,26 @@ impl Operands {
                 bail!(Usage, "--{flag} is given twice");
             }
             sorted.flags.push((flag, value));
+            sorted.flags_after.push(sorted.words.len());
+        }
+        if let Some(before) = spec.text_after.filter(|it| sorted.words.len() > *it) {
+            if sorted.is_split_after(before) {
+                bail!(Usage, "a flag stands in the middle of the text. {QUOTE_TEXT}");
+            }
+            let text = words::as_text(&sorted.words.split_off(before));
+            sorted.words.push(text);
         }
         Ok(sorted)
+    }
+
+    /// Whether a flag stands between two of the words that follow the first `skipped`.
+    pub fn is_split_after(&self, skipped: usize) -> bool {
+        self.flags_after.iter().any(|count| (skipped + 1..self.words.len()).contains(count))
+    }
+
+    pub fn without(&self, flag: &str) -> Operands {
+        let flags = self.flags.iter().filter(|(name, _)| *name != flag).cloned().collect();
+        Operands { flags, ..self.clone() }
     }
 
     /// Applies `--escapes`, which lets one line hold any text.
@@ -98,7 +130,7 @@ impl Operands {
                 !value.is_empty() && text.contains(&format!("${{{name}}}"))
             });
             self.values.extend(used.map(|(_, value)| value.clone()));
-            *text = variables.expand(text)?;
+            *text = variables.expand(text);
             if text.len() > MAX_STEP_BYTES {
                 bail!(Limit, "a variable takes the step over the limit of 64 KiB");
             }
@@ -168,8 +200,10 @@ impl Operands {
     /// The text to enter: the word at `position`, or else the variable that `--from-env` names.
     pub fn text(&self, position: usize) -> Result<Text> {
         match (self.words.get(position), self.value("from-env")) {
-            (Some(word), None) => Ok(Text::literal(&word.text)),
-            (None, Some(name)) => Ok(Text { content: String::new(), variable: Some(name.into()) }),
+            (Some(word), None) => {
+                Ok(Text { is_unquoted: !word.quoted, ..Text::literal(&word.text) })
+            }
+            (None, Some(name)) => check_name(name).map(|()| Text::from_variable(name)),
             (Some(_), Some(_)) => {
                 bail!(
                     Usage,
@@ -177,7 +211,10 @@ impl Operands {
                 )
             }
             (None, None) => {
-                bail!(Usage, "the text to enter is missing; give it, or --from-env VAR")
+                bail!(
+                    Usage,
+                    "the text to enter is missing; give it, or --from-env VAR. Text that looks like a flag needs -- before it"
+                )
             }
         }
     }
@@ -199,7 +236,7 @@ impl Operands {
         }
         let kind = self.value("type").map(kind).transpose()?;
         let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
-        self.refuse_both("exact", "regex")?;
+        self.refuse_both("exact", "regex").and(self.refuse_both("exact", "contains"))?;
         let matching = match self.has("regex") {
             true => regex(text).map(|_| Matching::Regex)?,
             false if self.has("exact") => Matching::Exact,
@@ -209,19 +246,20 @@ impl Operands {
         if near.iter().chain(&within).any(|name| is_blank(name)) {
             bail!(Usage, "--near and --in each need a label or an #identifier");
         }
-        let is_narrowed = ["type", "nth", "near", "in", "exact"].iter().any(|it| self.has(it));
+        let is_narrowed =
+            ["type", "nth", "near", "in", "exact", "contains"].iter().any(|it| self.has(it));
         let selector = match self.selector(text) {
             _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
             Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
             selector => selector,
         };
-        Ok(Target { selector, kind, nth, matching, near, within })
+        Ok(Target { kind, nth, matching, near, within, ..Target::new(selector) })
     }
 
     /// The target of a gesture that can do without one.
     pub fn target_after(&self, flag: &str) -> Result<Option<Target>> {
-        let stray = TARGET_FLAGS.iter().chain(MATCHING_FLAGS).find(|(name, _)| self.has(name));
+        let stray = TARGET_FLAGS.iter().find(|(name, _)| self.has(name));
         match (self.value(flag), stray) {
             (Some(text), _) => self.target(text).map(Some),
             (None, Some((name, _))) => {
@@ -233,7 +271,12 @@ impl Operands {
 
     /// A shorter touch is often dropped, and some back ends hold none for longer.
     pub fn duration_ms(&self) -> Result<Option<u64>> {
-        self.number("duration", 50..=10_000)
+        match self.milliseconds("duration")? {
+            Some(ms @ (..50 | 10_001..)) => {
+                bail!(Usage, [flag("duration"), " takes a number from 50 to 10000 ms, not {ms}"])
+            }
+            ms => Ok(ms),
+        }
     }
 }
 
@@ -284,13 +327,21 @@ fn is_padded(number: &str) -> bool {
     matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
+/// A duration: `500`, `500ms`, `2s` or `1m`.
 pub fn milliseconds(text: &str) -> Result<u64> {
-    match text.parse::<f64>() {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = match &*text[number.len()..].to_lowercase() {
+        "" | "ms" => 1.0,
+        "s" | "sec" | "secs" | "second" | "seconds" => 1000.0,
+        "m" | "min" | "minute" | "minutes" => 60_000.0,
+        _ => f64::NAN,
+    };
+    match number.trim().parse::<f64>().map(|it| it * unit) {
         Ok(ms) if ms > MAX_WAIT_MS as f64 => {
-            bail!(Limit, "{text} ms is over the limit of 10 minutes for one wait")
+            bail!(Limit, "{ms} ms is over the limit of 10 minutes for one wait")
         }
         Ok(ms) if ms >= 0.0 => Ok(ms.round() as u64),
-        _ => bail!(Usage, "expected milliseconds, as in 500, not {}", quoted(text)),
+        _ => bail!(Usage, "expected milliseconds or a unit, as in 500 or 2s, not {}", quoted(text)),
     }
 }
 
@@ -303,11 +354,11 @@ pub fn joined(words: &[Word]) -> String {
     words.iter().map(|word| &word.text).join(" ")
 }
 
-fn looks_like_flag(word: &Word) -> bool {
+pub fn looks_like_flag(word: &Word) -> bool {
     let name = word.text.split('=').next().unwrap_or_default();
     !word.quoted
         && name.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
-        && !name.contains(char::is_whitespace)
+        && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
 fn kind(name: &str) -> Result<Kind> {

@@ -13,8 +13,8 @@ pub struct Spec {
     pub mcp_tool: Option<McpTool>,
     pub flags: &'static [(&'static str, Takes)],
     pub has_target: bool,
-    /// If it ends in text that is taken literally, how many operands come before that.
-    pub literal_after: Option<usize>,
+    /// If it ends in text to enter, how many operands come before that.
+    pub text_after: Option<usize>,
     /// Whether it is run again if its simulator's actor crashes under it.
     pub may_retry: bool,
 }
@@ -57,10 +57,12 @@ pub enum Field {
 }
 
 pub const DURATION: (&str, Takes) = ("duration", Takes::Word);
-pub const TARGET_FLAGS: &[(&str, Takes)] =
-    &[("type", Takes::Word), ("nth", Takes::Word), ("label", Takes::Nothing)];
-/// `fill` takes these before its target, as after its text they are text.
-pub const MATCHING_FLAGS: &[(&str, Takes)] = &[
+pub const CONTAINS: (&str, Takes) = ("contains", Takes::Nothing);
+pub const TARGET_FLAGS: &[(&str, Takes)] = &[
+    ("type", Takes::Word),
+    ("nth", Takes::Word),
+    ("label", Takes::Nothing),
+    CONTAINS,
     ("exact", Takes::Nothing),
     ("regex", Takes::Nothing),
     ("near", Takes::Phrase),
@@ -83,7 +85,7 @@ impl Spec {
         mcp_tool: None,
         flags: &[],
         has_target: false,
-        literal_after: None,
+        text_after: None,
         may_retry: false,
     };
     pub const CHECK: Spec = Spec { purpose: Purpose::Check, ..Spec::ACT };
@@ -92,8 +94,8 @@ impl Spec {
 
     /// Its own flags, then those that it shares with other verbs.
     pub fn all_flags(&self) -> impl Iterator<Item = (&'static str, Takes)> {
-        let of_target = TARGET_FLAGS.iter().chain(MATCHING_FLAGS);
-        let of_target = of_target.filter(|it| self.has_target && !self.flags.contains(it));
+        let of_target =
+            TARGET_FLAGS.iter().filter(|it| self.has_target && !self.flags.contains(it));
         self.flags.iter().chain(of_target).chain(COMMON_FLAGS).copied()
     }
 

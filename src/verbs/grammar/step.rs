@@ -5,8 +5,8 @@ use std::fmt;
 use super::action::{Action, VerbName};
 use super::line::Line;
 use super::operands::{Operands, choice};
-use super::spec::{MATCHING_FLAGS, Spec, Takes};
-use super::variables::Variables;
+use super::spec::Purpose;
+use super::variables::{self, Variables};
 use super::words::{self, Word};
 use super::{MAX_STEP_BYTES, aliases};
 use crate::common::prelude::*;
@@ -17,6 +17,8 @@ pub struct Step {
     pub action: Action,
     /// It is skipped if its target or its alert does not come.
     pub is_optional: bool,
+    /// Its targets may be parts of texts, even in a check or a test.
+    pub contains: bool,
     pub no_see: bool,
     pub confirm: bool,
     pub settle_ms: Option<u64>,
@@ -25,7 +27,10 @@ pub struct Step {
 impl Step {
     /// Parses a step written as one line.
     pub fn parse(line: &str) -> Result<Step> {
-        Step::parse_with(line, None)
+        match variables::mistakes(line, None).first() {
+            Some(mistake) => bail!(Usage, "{mistake}"),
+            None => Step::parse_with(line, None),
+        }
     }
 
     /// Variables are filled in after the words are sorted, so that a value is never syntax.
@@ -53,46 +58,18 @@ impl Step {
             bail!(Usage, "{advice}");
         }
         let verb: VerbName = choice("a step's verb", &verb.text)?;
-        let (mut head, mut rest) = (Vec::new(), rest);
-        let Some(before_text) = verb.spec().literal_after else {
-            return verb.build(verb.sort(words::split(rest))?, variables);
-        };
-        while before_text > 0
-            && head.len() < leading_flags(&head) + before_text
-            && let Some((word, after)) = words::first(rest)
-        {
-            head.push(word);
-            rest = after;
-        }
-        let pieces: Vec<&str> = rest.split_whitespace().collect();
-        let (text, flags) =
-            pieces.split_at(start_of_flags(verb.spec(), &pieces, variables.is_some())?);
-        // The text keeps its own spacing, so it is cut from the line and not joined from pieces.
-        let uncut = flags
-            .iter()
-            .fold(rest, |rest, _| rest.trim_end().trim_end_matches(|c: char| !c.is_whitespace()));
-        let text = (!text.is_empty()).then(|| words::unquoted(uncut.trim()).into());
-        verb.build(verb.sort_around_text(head, text, flags)?, variables)
+        verb.build(verb.sort(words::split(rest))?, variables)
     }
 
     /// Parses a step whose words a shell has already split and unquoted.
     pub fn from_args(verb: VerbName, args: &[impl AsRef<str>]) -> Result<Step> {
         let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
         check_size(args.iter().map(|arg| arg.len()).sum())?;
-        let word = |text: &&str| Word {
-            text: (*text).into(),
-            quoted: text.contains(char::is_whitespace) && !text.starts_with("--"),
-        };
-        let words: Vec<Word> = args.iter().map(word).collect();
-        let head = match verb.spec().literal_after {
-            Some(0) => 0,
-            Some(before_text) => leading_flags(&words) + before_text,
-            None => return verb.build(verb.sort(words)?, None),
-        };
-        let (head, rest) = (words.iter().take(head).cloned(), args.get(head..).unwrap_or_default());
-        let (text, flags) = rest.split_at(start_of_flags(verb.spec(), rest, false)?);
-        let text = (!text.is_empty()).then(|| text.join(" "));
-        verb.build(verb.sort_around_text(head.collect(), text, flags)?, None)
+        let was_quoted = |text: &str| text.contains(char::is_whitespace) && !text.starts_with("--");
+        verb.build(
+            verb.sort(args.iter().map(|it| Word::whole(*it, was_quoted(it))).collect())?,
+            None,
+        )
     }
 
     /// Makes a step of one operand and some flags, none of which is read as syntax.
@@ -102,8 +79,24 @@ impl Step {
         flags: Vec<(&'static str, String)>,
     ) -> Result<Step> {
         check_size(operand.len() + flags.iter().map(|(_, value)| value.len()).sum::<usize>())?;
-        let words = vec![Word { text: operand, quoted: true }];
+        let words = vec![Word::whole(operand, true)];
         verb.build(Operands { words, flags, ..verb.sort(Vec::new())? }, None)
+    }
+
+    /// Its action, with how strictly its targets match. A label is completed only for an action whose
+    /// answer an agent reads and that must be done, so not in a test or after `optional`.
+    pub fn action_to_run(&self, is_test: bool) -> Action {
+        let mut action = self.action.clone();
+        let is_check = action.name().spec().purpose == Purpose::Check;
+        let is_whole = !self.contains && (is_check || is_test || self.is_optional);
+        let is_text_only = action.checks_only_text();
+        if let Some(target) = action.target_mut() {
+            (target.is_whole, target.is_text_only) = (is_whole, is_text_only);
+        }
+        if let Some(other) = action.other_target_mut() {
+            other.is_whole = is_whole;
+        }
+        action
     }
 
     /// Adds what only the client has: its secrets, its options and where its files are.
@@ -130,7 +123,14 @@ impl Step {
 
 impl From<Action> for Step {
     fn from(action: Action) -> Step {
-        Step { action, is_optional: false, no_see: false, confirm: false, settle_ms: None }
+        Step {
+            action,
+            is_optional: false,
+            contains: false,
+            no_see: false,
+            confirm: false,
+            settle_ms: None,
+        }
     }
 }
 
@@ -138,7 +138,8 @@ impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = Line::default();
         self.action.print(line.flag("optional", self.is_optional).syntax(self.action.name()));
-        line.end_operands().flag("--no-see", self.no_see).flag("--confirm", self.confirm);
+        line.end_operands().flag("--contains", self.contains);
+        line.flag("--no-see", self.no_see).flag("--confirm", self.confirm);
         line.value("--settle", self.settle_ms).fmt(f)
     }
 }
@@ -148,27 +149,13 @@ impl VerbName {
         Operands::sort(&self.to_string(), self.spec(), words)
     }
 
-    /// `head` is what comes before the text: any leading flags, and then any target.
-    fn sort_around_text(
-        self,
-        mut head: Vec<Word>,
-        text: Option<String>,
-        flags: &[&str],
-    ) -> Result<Operands> {
-        let target = head.split_off(leading_flags(&head).min(head.len())).pop();
-        head.extend(flags.iter().map(|text| Word { text: (*text).into(), quoted: false }));
-        let mut operands = self.sort(head)?;
-        operands.words =
-            target.into_iter().chain(text.map(|text| Word { text, quoted: true })).collect();
-        Ok(operands)
-    }
-
     fn build(self, mut operands: Operands, variables: Option<&Variables>) -> Result<Step> {
         operands.unescape()?;
         variables.into_iter().try_for_each(|it| operands.expand(it))?;
         Ok(Step {
             action: self.parse(&operands)?,
             is_optional: false,
+            contains: operands.has("contains"),
             no_see: operands.has("no-see"),
             confirm: operands.has("confirm"),
             settle_ms: operands.milliseconds("settle")?,
@@ -181,59 +168,4 @@ fn check_size(bytes: usize) -> Result<()> {
         bail!(Limit, "the step is {bytes} bytes, over the limit of 64 KiB");
     }
     Ok(())
-}
-
-/// How many of the words before `fill`'s target are flags and their values, of one word each.
-fn leading_flags(words: &[Word]) -> usize {
-    let mut count = 0;
-    while let Some(flag) =
-        words.get(count).filter(|it| !it.quoted).and_then(|it| it.text.strip_prefix("--"))
-    {
-        let name = flag.split('=').next().unwrap_or_default();
-        count += match MATCHING_FLAGS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
-            Some((_, Takes::Phrase)) if name == flag => 2,
-            Some(_) => 1,
-            None => break,
-        };
-    }
-    count
-}
-
-fn names_matching_flag(name: &str) -> bool {
-    MATCHING_FLAGS.iter().any(|(flag, _)| flag.eq_ignore_ascii_case(name))
-}
-
-/// Where the step's own flags begin, at the very end of text that is otherwise literal.
-fn start_of_flags(spec: &Spec, pieces: &[&str], has_variables: bool) -> Result<usize> {
-    let is_value = |piece: &str| {
-        piece
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '_' || has_variables && "${}".contains(c))
-    };
-    // Typing this in place of the secret would look like a wrong password.
-    let is_attached = |piece: &str| piece.strip_prefix("--from-env=").is_some_and(is_value);
-    let has_variable = pieces.iter().any(|&piece| piece == "--from-env" || is_attached(piece));
-    let trailing =
-        |piece: &str| match names_matching_flag(piece.trim_start_matches(['-', '—', '–'])) {
-            true => Ok(None),
-            false => spec.flag(piece),
-        };
-    let mut start = pieces.len();
-    loop {
-        let width = match pieces[..start] {
-            [.., flag, value]
-                if is_value(value) && matches!(trailing(flag)?, Some((_, Takes::Word))) =>
-            {
-                2
-            }
-            [.., flag] if matches!(trailing(flag)?, Some((_, Takes::Nothing))) => 1,
-            [.., flag] if is_attached(flag) => 1,
-            _ => return Ok(start),
-        };
-        // Something has to be typed, so a lone `--submit` is the text.
-        if start == width && !has_variable {
-            return Ok(start);
-        }
-        start -= width;
-    }
 }

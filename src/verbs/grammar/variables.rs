@@ -1,9 +1,10 @@
-//! `${NAME}` in a step file that declares variables.
+//! `${NAME}` in a step file, and what looks like a variable or a comment and is none.
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
+use super::words;
 use crate::common::prelude::*;
 
 static REFERENCE: LazyLock<Regex> =
@@ -27,25 +28,54 @@ impl Variables {
     }
 
     /// A value is not looked into again. `$${` is a literal `${`.
-    pub fn expand(&self, text: &str) -> Result<String> {
-        let (mut expanded, mut end) = (String::new(), 0);
-        for found in REFERENCE.captures_iter(text) {
-            let (whole, [escape, name]) = found.extract();
-            let start = found.get(0).map_or(end, |it| it.start());
-            expanded += &text[end..start];
-            expanded += match self.0.get(name) {
-                _ if !escape.is_empty() => &whole[1..],
-                Some(value) => value,
-                None => bail!(
-                    Usage,
-                    "the variable {} is not declared; add a `var` line for it, or write $${{ for the text itself",
-                    quoted(name)
-                ),
-            };
-            end = start + whole.len();
-        }
-        Ok(expanded + &text[end..])
+    pub fn expand(&self, text: &str) -> String {
+        let value = |found: &Captures| match (found.extract(), self.0.get(&found[2])) {
+            ((whole, ["$", _]), _) => whole[1..].to_owned(),
+            ((whole, _), value) => value.map_or(whole.into(), String::clone),
+        };
+        REFERENCE.replace_all(text, value).into()
     }
+
+    pub fn refuse_undeclared(&self, text: &str) -> Result<()> {
+        let is_undeclared = |it: &Captures| it[1].is_empty() && !self.0.contains_key(&it[2]);
+        let Some(found) = REFERENCE.captures_iter(text).find(is_undeclared) else { return Ok(()) };
+        let name = clipped(&found[2]);
+        bail!(
+            Usage,
+            "the variable \"{name}\" is not declared; add a line `var {name}`, or write $${{{name}}} for the text itself"
+        )
+    }
+}
+
+/// What a line has that would be typed by accident, or let `assert --gone` pass. `variables` is
+/// `None` outside a step file.
+pub fn mistakes(line: &str, variables: Option<&Variables>) -> Vec<String> {
+    let words = words::split(line);
+    let mut found = Vec::from_iter(
+        variables.and_then(|it| it.refuse_undeclared(line).err()).map(|it| it.to_string()),
+    );
+    for (at, word) in words.iter().enumerate().filter(|(_, it)| !it.quoted) {
+        let name = word
+            .text
+            .strip_prefix('$')
+            .filter(|it| variables.is_some_and(|all| all.0.contains_key(*it)));
+        if word.text == "#" && words.get(at + 1).is_some_and(|next| !next.text.starts_with("--")) {
+            found.push(
+                "a comment needs a line of its own; if the # is text, put the whole text in quotes"
+                    .into(),
+            );
+        } else if let Some(name) = name {
+            found.push(format!(
+                "write ${{{name}}} for the variable, or put ${name} in quotes if it is text"
+            ));
+        } else if variables.is_none() && REFERENCE.is_match(&word.text) {
+            found.push(
+                "only a step file has variables; if the ${…} is text, put the whole text in quotes"
+                    .into(),
+            );
+        }
+    }
+    found
 }
 
 pub fn check_name(name: &str) -> Result<()> {

@@ -17,6 +17,15 @@ pub struct Word {
     pub text: String,
     /// A quoted word is never a flag.
     pub quoted: bool,
+    /// With its quotes, and the space before it.
+    pub written: String,
+}
+
+impl Word {
+    /// A word that needs no splitting or unquoting.
+    pub fn whole(text: impl Into<String>, quoted: bool) -> Word {
+        Word { text: text.into(), quoted, written: String::new() }
+    }
 }
 
 pub fn split(mut line: &str) -> Vec<Word> {
@@ -42,23 +51,32 @@ pub fn split_assignments(mut line: &str) -> Vec<String> {
 }
 
 /// The first word and the rest. A quote counts only at a word's two ends, so `Don't` needs none.
-pub fn first(line: &str) -> Option<(Word, &str)> {
-    let line = line.trim_start();
+pub fn first(spaced: &str) -> Option<(Word, &str)> {
+    let line = spaced.trim_start();
     let opening = line.chars().next()?;
     let inside = &line[opening.len_utf8()..];
     let closing = inside.char_indices().find(|&(at, c)| {
         closes(opening, c)
             && inside[at + c.len_utf8()..].chars().next().is_none_or(char::is_whitespace)
     });
-    Some(match closing {
-        Some((at, c)) => {
-            (Word { text: inside[..at].into(), quoted: true }, &inside[at + c.len_utf8()..])
+    let (text, rest) = match closing {
+        Some((at, c)) => (&inside[..at], &inside[at + c.len_utf8()..]),
+        None => line.split_at(line.find(char::is_whitespace).unwrap_or(line.len())),
+    };
+    let written = spaced[..spaced.len() - rest.len()].into();
+    Some((Word { text: text.into(), quoted: closing.is_some(), written }, rest))
+}
+
+/// Makes one word of a text to enter, which keeps its own spacing and its inner quotes.
+pub fn as_text(words: &[Word]) -> Word {
+    let written: String = words.iter().map(|word| &*word.written).collect();
+    match (words, written.trim()) {
+        ([only], _) => only.clone(),
+        (_, "") => {
+            Word::whole(words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "), false)
         }
-        None => {
-            let (word, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
-            (Word { text: word.into(), quoted: false }, rest)
-        }
-    })
+        (_, written) => Word::whole(unquoted(written), unquoted(written) != written),
+    }
 }
 
 /// Removes one pair of quotes from around the whole text.

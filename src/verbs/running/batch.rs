@@ -3,11 +3,15 @@
 use super::history::History;
 use super::replay;
 use crate::common::prelude::*;
-use crate::engine::typing::Text;
-use crate::engine::{Driver, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome};
+use crate::engine::typing::{self, Text};
+use crate::engine::{
+    Driver, Effect, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome, effect,
+};
+use crate::screen::Nearness;
 use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::aliases;
+use crate::verbs::grammar::spec::Purpose;
 use crate::verbs::grammar::step::Step;
 use crate::verbs::record::Record;
 use crate::verbs::wait::Wait;
@@ -76,11 +80,18 @@ async fn run_step(
     (number, steps): (usize, usize),
 ) -> StepOutcome {
     let (began, mut effect) = (Instant::now(), None);
+    let action = &step.action_to_run(options.is_test);
+    let needs_app = action.name().spec().purpose == Purpose::Act || action.target().is_some();
     let result = async {
-        driver.begin_step(options).await?;
-        effect = Some(step.action.run(driver).await?);
+        driver.begin_step(options, step.is_optional, needs_app)?;
+        let done = action.run(driver).await?;
+        let done = effect.insert(with_row(driver, action, done));
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
-        if step.no_see && number == steps { Ok(None) } else { driver.await_step(steps > 1).await }
+        if step.no_see && number == steps {
+            return Ok(None);
+        }
+        let change = driver.await_step(steps > 1).await?;
+        typing::refuse_autocorrection(driver, done.element.as_ref()).map(|()| change)
     };
     let result = result.await.map_err(|failure| {
         let hint =
@@ -88,7 +99,7 @@ async fn run_step(
         failure.followed_by(hint.unwrap_or_default())
     });
     let (result, skipped) = match result {
-        Err(failure) if step.is_optional => match skip(driver, &step.action, failure) {
+        Err(failure) if step.is_optional => match skip(driver, action, failure) {
             Ok(why) => (Ok(None), Some(why)),
             Err(failure) => (Err(failure), None),
         },
@@ -124,6 +135,22 @@ async fn run_step(
     }
 }
 
+/// Adds the row that `--near` chose.
+fn with_row(driver: &Driver, action: &Action, effect: Effect) -> Effect {
+    let row = || {
+        let seen = replay::screen_of_target(driver, action)?;
+        let (anchor, nearness) =
+            seen.snapshot.anchor_of(&action.target()?, effect.element.as_ref()?)?;
+        Some(match nearness {
+            Nearness::InRow => effect![" · in the row of ", anchor],
+            Nearness::UnderHeading => effect![" · under ", anchor],
+            Nearness::Nearest => effect![" · the nearest to ", anchor, ", which is in no row"],
+        })
+    };
+    let row = row().unwrap_or_default();
+    effect.and(row)
+}
+
 /// The step in the caller's own terms, without its text if that `may_be_secret`.
 fn shown(step: &Step, may_be_secret: impl FnOnce(&str) -> bool) -> String {
     let mut shown = step.clone();
@@ -148,8 +175,8 @@ fn skip(driver: &Driver, action: &Action, failure: Failure) -> Result<String> {
     };
     let did_not_come = match action {
         Action::Alert(_) => failure.code == Code::NotFound,
-        Action::Wait(Wait::For { gone: true, .. })
-        | Action::Assert(Assert { claim: Assertion::Gone, .. }) => false,
+        Action::Wait(Wait::Gone { .. })
+        | Action::Assert(Assert { claim: Assertion::Gone { .. }, .. }) => false,
         _ if driver.step_has_acted() && action.name() != VerbName::Scroll => false,
         _ => {
             matches!(failure.code, Code::NotFound | Code::Timeout | Code::AssertionFailed)

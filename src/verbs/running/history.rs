@@ -49,7 +49,8 @@ impl History {
                 {
                     *target = by_id;
                 }
-                line(step, &mut journal.lock().secrets)
+                // In a step file, `${` would begin a variable.
+                line(step, &mut journal.lock().secrets).replace("${", "$${")
             });
         notice.into_iter().chain(lines).collect()
     }

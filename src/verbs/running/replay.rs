@@ -4,9 +4,8 @@ use super::history::History;
 use super::waits;
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
-use crate::engine::{Driver, Effect, ScreenAfterStep, Secrets};
-use crate::screen::{Selector, Target};
-use crate::verbs::assert::{Assert, Assertion};
+use crate::engine::{BULLET, Driver, Effect, Observation, ScreenAfterStep, Secrets};
+use crate::screen::{Element, Selector, Snapshot, Target};
 use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::operands::is_written_plainly;
 use crate::verbs::grammar::step::Step;
@@ -24,6 +23,11 @@ pub fn record(
         take_from_variable(text, &driver.journal.lock().secrets);
     }
     effect.inspect(|it| written.action.prepare_replay(it, now.as_ref().map(|it| &*it.snapshot)));
+    let element = effect.and_then(|it| it.element.as_ref());
+    let found_on = screen_of_target(driver, &step.action);
+    if let Some(found_on) = found_on.as_ref().filter(|_| !step.contains) {
+        written.contains = !complete_labels(&mut written.action, element, &found_on.snapshot);
+    }
     // Within a request, a replay waits just as this run did.
     let left = driver.journal.seen.lock().after_last_step.clone().filter(|_| is_first);
     if let Some((left, found)) = left.zip(driver.first_screen())
@@ -31,10 +35,8 @@ pub fn record(
     {
         history.record(wait.into(), None);
     }
-    let found_on =
-        if step.action.name() == VerbName::Scroll { now.clone() } else { driver.step_screen() };
-    let element =
-        effect.and_then(|it| it.element.as_ref()).filter(|_| !checks_only_text(&step.action));
+    // With an identifier in place of its text, a check of that text would check nothing.
+    let element = element.filter(|_| !step.action.checks_only_text() && !written.contains);
     history
         .record(written, element.zip(found_on).and_then(|(it, on)| on.snapshot.target_by_id(it)));
     // A replay's pause would begin before the thinking time, and end too early.
@@ -45,6 +47,48 @@ pub fn record(
             is_before_effect: step.no_see,
         });
     }
+}
+
+/// The screen on which a step found its target.
+pub fn screen_of_target(driver: &Driver, action: &Action) -> Option<Arc<Observation>> {
+    if action.name() == VerbName::Scroll { driver.latest() } else { driver.step_screen() }
+}
+
+/// A test completes no label, so each name that matched in part gets the whole label. Returns false
+/// if one could not, and the step needs `--contains`.
+fn complete_labels(action: &mut Action, element: Option<&Element>, screen: &Snapshot) -> bool {
+    let whole = |name: &Target, it: &Element| {
+        let is_by_label =
+            name.is_part_of(&Element { value: None, placeholder: None, ..it.clone() });
+        // A number in the label may be a count or a clock, and differ next time.
+        let is_lasting =
+            |label: &String| !label.contains(BULLET) && !label.contains(char::is_numeric);
+        it.label.clone().filter(|it| is_by_label && name.nth.is_none() && is_lasting(it))
+    };
+    let complete = |target: &mut Target, it: Option<&Element>| {
+        let Some(it) = it.or_else(|| screen.resolve(target, None).ok()) else { return Some(()) };
+        if let Some((name, (anchor, _))) = target.anchor().zip(screen.anchor_of(target, it))
+            && name.is_part_of(anchor)
+        {
+            target.near = Some(whole(&name, anchor)?);
+        }
+        if target.is_part_of(it) {
+            target.selector = Selector::Text(whole(target, it)?);
+        }
+        Some(())
+    };
+    // Such a check has matched in full already, or found nothing.
+    if action.checks_only_text() {
+        return true;
+    }
+    let is_whole = action.target_mut().is_none_or(|target| complete(target, element).is_some());
+    let Some(other) = action.other_target_mut() else { return is_whole };
+    let mut completed = other.clone();
+    let is_completed = complete(&mut completed, None).is_some() && is_written_plainly(&completed);
+    if is_completed {
+        *other = completed;
+    }
+    is_whole && is_completed
 }
 
 /// An index means nothing on another run, so it becomes a name, or else a point.
@@ -66,15 +110,7 @@ fn with_lasting_targets(step: &Step, driver: &Driver) -> Step {
 }
 
 fn take_from_variable(text: &mut Text, secrets: &Secrets) {
-    if let (None, variable @ Some(_)) = (&text.variable, secrets.variable_of(&text.content)) {
-        *text = Text { content: String::new(), variable };
-    }
-}
-
-/// With an identifier in place of the text, such a step would no longer check anything.
-fn checks_only_text(action: &Action) -> bool {
-    match action {
-        Action::Assert(Assert { claim: Assertion::There(state), .. }) => state.is_any(),
-        _ => matches!(action, Action::Assert(_) | Action::Wait(_)),
+    if let (None, Some(variable)) = (&text.variable, secrets.variable_of(&text.content)) {
+        *text = Text::from_variable(variable);
     }
 }

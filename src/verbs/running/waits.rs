@@ -18,6 +18,7 @@ const USUAL_REACTION: Duration = Duration::from_secs(1);
 pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) -> Option<Action> {
     let passed = found.ended.saturating_duration_since(left.at);
     let is_usual_reaction = left.is_before_effect && passed < USUAL_REACTION;
+    let ignores_loading = found.loading_sign().is_some();
     let (left, found) = (&*left.snapshot, &*found.snapshot);
     let diff = Diff::between(left, found);
     if diff.is_none() || is_usual_reaction || action.name().spec().purpose == Purpose::Apps {
@@ -26,17 +27,30 @@ pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) 
     // The next run may be slower.
     let needed = (passed.as_secs() + 1) * 1500;
     let timeout_ms = needed.clamp(DEFAULT_TIMEOUT_MS, MAX_WAIT_MS);
-    let wait = |target, gone| Some(Action::Wait(Wait::For { target, gone, timeout_ms }));
+    let wait = |target: Target, is_gone| {
+        // Without a timeout of its own, a wait gives up soon on a screen that has a near miss.
+        let is_usual =
+            timeout_ms == DEFAULT_TIMEOUT_MS && left.near_miss(&as_check(&target)).is_none();
+        let timeout_ms = (!is_usual).then_some(timeout_ms);
+        Some(Action::Wait(match is_gone {
+            true => Wait::Gone { target, timeout_ms, ignores_loading },
+            false => Wait::For { target, timeout_ms },
+        }))
+    };
     let subject = action.target().filter(|it| !matches!(it.selector, Selector::Point(_)));
-    let is_on = |screen: &Snapshot, target: &Target| screen.find_all(target, None).is_ok();
+    let is_on =
+        |screen: &Snapshot, target: &Target| screen.find_all(&as_check(target), None).is_ok();
     match (action, subject) {
-        (Action::Wait(Wait::For { timeout_ms: own, .. }), _) => {
-            *own = if needed > *own { timeout_ms } else { *own };
+        (
+            Action::Wait(Wait::For { timeout_ms: own, .. } | Wait::Gone { timeout_ms: own, .. }),
+            _,
+        ) => {
+            *own = if needed > own.unwrap_or(DEFAULT_TIMEOUT_MS) { Some(timeout_ms) } else { *own };
             return None;
         }
         (Action::Wait(Wait::Pause { .. }), _) => return None,
-        (Action::Assert(Assert { claim: Assertion::Gone, .. }), Some(target))
-            if is_on(left, &target) =>
+        (Action::Assert(Assert { claim: Assertion::Gone { .. }, .. }), Some(target))
+            if left.find_all(&target, None).is_ok() =>
         {
             return wait(target, true);
         }
@@ -53,7 +67,11 @@ pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) 
                     *own = own.filter(|ms| *ms >= needed).or(Some(timeout_ms));
                     return None;
                 }
-                (_, Some((_, true, _)), Some((_, false, _))) => {
+                (_, Some((_, true, _)), Some((_, false, _)))
+                    if found
+                        .find_all(&Target { is_whole: true, ..target.clone() }, None)
+                        .is_ok() =>
+                {
                     let claim = Assertion::There(State { holds: None, enabled: Some(true) });
                     return Some(Action::Assert(Assert {
                         target,
@@ -71,6 +89,10 @@ pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) 
     let gone = landmark(left, found).filter(|_| found.screen.gaps.is_empty()).map(|it| (it, true));
     let (target, is_gone) = if diff.page { came.or(gone) } else { gone.or(came) }?;
     wait(target, is_gone)
+}
+
+fn as_check(target: &Target) -> Target {
+    Target { is_whole: true, is_text_only: true, ..target.clone() }
 }
 
 /// A name that finds something on one screen and nothing on the other: the title if that will do,

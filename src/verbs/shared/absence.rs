@@ -1,10 +1,65 @@
 //! The evidence that `wait` and `assert` need for an element's absence.
 
 use super::prelude::*;
-use super::typed;
+
+pub const IGNORE_LOADING: (&str, Takes) = ("ignore-loading", Takes::Nothing);
+
+/// The inner failure is why the target was not known to be gone when patience ran out.
+pub async fn until_gone(
+    driver: &mut Driver,
+    target: &Target,
+    mut patience: Patience,
+    ignores_loading: bool,
+) -> Result<Result<Effect>> {
+    // Whatever the target could mean counts as present.
+    let (target, mut was_seen) = (&target.loosened(), false);
+    let is_on = |screen: &Snapshot| screen.find_all(target, None).is_ok();
+    loop {
+        let Some(seen) = driver.until(|_| true, patience.end).await? else {
+            return Ok(Err(unreadable()));
+        };
+        let seen = without_presumptions(driver, seen).await?;
+        aim::refuse_secrets(driver, target, Some(&seen))?;
+        was_seen |= is_on(&seen.snapshot);
+        let near_miss = seen.snapshot.near_miss(target);
+        let deadline = patience.deadline(driver, &seen, near_miss.is_some());
+        let is_early =
+            driver.may_be_loading(&seen) || !was_seen && driver.is_response_due(&seen, is_on);
+        let why = match (check(&seen.snapshot, target), near_miss, seen.loading_sign()) {
+            (Err(why), ..) => Some(why),
+            (_, Some(near_miss), _) => {
+                let advice = message![", or ", flag("exact"), " if it is the very text"];
+                Some(Code::AssertionFailed.with(message![
+                    "no element matches {target}",
+                    near_miss,
+                    advice
+                ]))
+            }
+            _ if driver.has_app_died() => {
+                bail!(AppCrashed, "the app died, so the screen cannot show that {target} is gone")
+            }
+            (.., Some(sign)) if !ignores_loading => {
+                let why = format!("{target} may yet come, as the screen still shows {sign}");
+                Some(
+                    Code::AssertionFailed.with(message![
+                        "{why}; if that always shows, add ",
+                        flag("ignore-loading")
+                    ]),
+                )
+            }
+            // These doubts end by themselves, so they are waited out whatever the timeout.
+            _ if !ignores_loading && is_early => None,
+            _ => return Ok(Ok(effect![Part::Target(target.clone()), " is gone"])),
+        };
+        if let Some(why) = why.filter(|_| Instant::now() >= deadline) {
+            return Ok(Err(why));
+        }
+        driver.pause_until(Instant::now() + RETRY).await?;
+    }
+}
 
 /// Only a tree that could have shown the target is evidence that it is gone.
-pub fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
+fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
         Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => Err(failure),
@@ -18,33 +73,19 @@ pub fn refuse_partial_tree(snapshot: &Snapshot, fact: &str) -> Result<()> {
         bail!(Unreadable, "the tree is empty or cut short, so it cannot show {fact}");
     }
     if let Some(gap) = snapshot.screen.gaps.first() {
-        bail!(
-            AssertionFailed,
-            [
-                "the {gap} lists nothing, so the screen cannot show {fact}; ",
-                Advice::Shot,
-                " shows what is there"
-            ]
-        );
+        let why = format!("the {gap} lists nothing, so the screen cannot show {fact}");
+        bail!(AssertionFailed, ["{why}; ", Advice::Shot, " shows what is there"]);
     }
     Ok(())
 }
 
-/// Everything of a dead app is gone, even if it died just before this request.
-pub fn refuse_dead_app(driver: &Driver, target: &Target) -> Result<()> {
-    if driver.has_app_died() {
-        bail!(AppCrashed, "the app died, so the screen cannot show that {target} is gone");
-    }
-    Ok(())
+pub async fn without_presumptions(
+    driver: &mut Driver,
+    seen: Arc<Observation>,
+) -> Result<Arc<Observation>> {
+    if seen.snapshot.question.is_some() { driver.observe(Look::Rechecked).await } else { Ok(seen) }
 }
 
-/// A target that is mistyped is gone too.
-pub fn hint_about_target(driver: &mut Driver, verb: &str, target: &Target) {
-    if let Selector::Text(text) | Selector::Id(text) = &target.selector {
-        typed::hint_about_literal(driver, verb, text);
-    }
-}
-
-pub fn effect(target: &Target) -> Effect {
-    effect![Part::Target(target.clone()), " is gone"]
+pub fn unreadable() -> Failure {
+    Code::Unreadable.with("the screen cannot be read")
 }

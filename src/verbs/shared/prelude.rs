@@ -10,11 +10,11 @@ pub use crate::engine::touch::aim::{self, Aim};
 pub use crate::engine::touch::finger;
 pub use crate::engine::typing::{self, Placement, Text};
 pub(crate) use crate::engine::{
-    Driver, Effect, FileRole, Look, Observation, OutputFile, Part, RETRY, effect,
+    Driver, Effect, FileRole, Look, Observation, OutputFile, Part, Patience, RETRY, effect,
 };
 pub use crate::screen::{
     Direction, Element, Kind, Point, Rect, Screen, Selector, Snapshot, Target,
 };
 pub use crate::verbs::grammar::line::Line;
 pub use crate::verbs::grammar::operands::{Operands, choice, joined, refuse_index};
-pub use crate::verbs::grammar::spec::{DURATION, Field, McpTool, Spec, Takes};
+pub use crate::verbs::grammar::spec::{CONTAINS, DURATION, Field, McpTool, Spec, Takes};

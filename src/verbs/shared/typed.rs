@@ -24,6 +24,9 @@ pub fn remark(result: TextResult) -> Effect {
     match result {
         TextResult::Exact => Effect::default(),
         TextResult::LengthOnly => effect!["; checked by length only"],
+        TextResult::LayoutUnknown => effect![
+            "; checked by length only, and not verified, as the keyboard's layout is unknown"
+        ],
         TextResult::Formatted(TextMention::Plain(held)) => {
             effect!["; it shows ", Part::Quoted(held)]
         }
@@ -43,15 +46,24 @@ pub fn remark(result: TextResult) -> Effect {
     }
 }
 
-/// For a step that succeeds even if its text holds what was meant as a comment or a variable.
-pub fn hint_about_literal(driver: &mut Driver, verb: &str, text: &str) {
-    if text.contains(" # ") {
-        driver.hint(format!(
-            "{verb} took the # and what follows as text; a comment needs a line of its own"
-        ));
-    } else if text.contains("${") {
-        driver.hint(format!(
-            "{verb} took ${{…}} as text; a variable needs a `var` line in the same file"
-        ));
+/// Refuses a text whose first words belong to a field's name, as in `type Email a@example.com` and
+/// `fill First name Ada`. `start` is what the step has given of that name.
+pub async fn refuse_name_in_text(driver: &mut Driver, start: &str, text: &Text) -> Result<()> {
+    if !text.is_unquoted {
+        return Ok(());
     }
+    let seen = driver.observe(Look::Ready).await?;
+    let (start, all) = (folded(start), folded(&format!("{start} {}", text.content)));
+    let is_named = |name: &&str| {
+        let name = folded(name);
+        name.len() > start.len()
+            && (all.starts_with(&format!("{name} ")) || all == name && !start.is_empty())
+    };
+    let fields = seen.screen().elements.iter().filter(|it| it.kind.is_field());
+    let Some(name) = fields.filter_map(|it| it.label.as_deref()).find(is_named) else {
+        return Ok(());
+    };
+    let fill = step(format!("fill {} TEXT", Target::text(name).in_shell_words()));
+    let why = "the text begins with words of a field's name, so nothing was typed";
+    bail!(Usage, ["{why}; write ", fill, ", or put the whole text in quotes to type all of it"])
 }

@@ -78,7 +78,6 @@ pub enum Undo {
     EarlierValue {
         usual: Option<&'static str>,
     },
-    Rotation,
     StopRecording,
 }
 

@@ -27,11 +27,21 @@ fn typed(text: &str, given: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn only_a_file_that_declares_variables_has_any() {
-    assert_eq!(typed("type ${A} $${A}", &["A=1"]), ["${A} $${A}"]);
+fn a_variable_must_be_declared_in_the_file_or_in_one_that_it_has_included() {
     assert_eq!(typed("type ${A} $${A} $B\r\nVAR A two words\r\n", &[]), ["two words ${A} $B"]);
-    let files = [("a.steps", "var A 1\ninclude b.steps"), ("b.steps", "type ${A}")];
-    assert_eq!(flow(&files, &[]).unwrap().steps, [Step::parse("type ${A}").unwrap()]);
+    let files = [
+        (
+            "a.steps",
+            "type ${A}\ninclude data.steps\nvar B ${A}!\ntype ${A} ${B}\ninclude b.steps\ninclude c.steps",
+        ),
+        ("data.steps", "var A 1"),
+        ("b.steps", "var A\ntype ${A}"),
+        ("c.steps", "var A own\ntype ${A}\ntype \"${B}\""),
+    ];
+    let Flow { steps, mistakes, .. } = flow(&files, &[]).unwrap();
+    assert_eq!(steps[1..4], ["type 1 1!", "type 1", "type own"].map(|it| Step::parse(it).unwrap()));
+    let places = mistakes.iter().map(|it| it.split(": the variable").next().unwrap()).collect_vec();
+    assert_eq!(places, ["a.steps:1", "c.steps:3, included from a.steps:6"]);
 }
 
 #[test]
@@ -82,7 +92,7 @@ fn an_error_gives_its_place_and_the_chain_of_includes() {
             ("c.steps", text),
             ("d.steps", "back"),
         ];
-        let message = flow(&files, &[]).err().unwrap().message;
+        let message = flow(&files, &[]).map_or_else(|it| it.to_string(), |it| it.mistakes.concat());
         assert!(
             message.starts_with("c.steps:1, included from b.steps:3, included from a.steps:2: ")
                 && message.contains(cause),

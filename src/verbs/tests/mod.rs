@@ -57,6 +57,10 @@ fn each_spelling_means_its_step() {
         ),
         ("open https://example.com/?a=1&b=--c", "open https://example.com/?a=1&b=--c"),
         ("wait", "wait 500"),
+        ("wait 1.5s", "wait 1500"),
+        ("wait 2MS", "wait 2ms"),
+        ("tap A --duration 2s --settle 50ms", "tap A --duration 2000 --settle 50"),
+        ("fill --exact Name a --near Ship to", "fill Name a --exact --near \"Ship to\""),
         ("wait 600000", "wait 600000"),
         ("wait --for Sign In --timeout 900", "wait --for \"Sign In\" --timeout 900"),
         ("wait --gone 3 --label", "wait --gone 3 --label"),
@@ -102,13 +106,17 @@ fn a_target_is_an_index_a_point_an_identifier_or_text() {
 }
 
 #[test]
-fn the_text_of_type_is_literal() {
+fn quoted_text_is_literal_and_a_flag_is_one_wherever_it_stands() {
     let cases = [
         (r#"type it's 5 -- "ok""#, r#"it's 5 -- "ok""#, false),
         ("type a  b\tc --submit", "a  b\tc", true),
-        ("type a --submit b", "a --submit b", false),
-        ("type a --long", "a --long", false),
-        ("type --submit", "--submit", false),
+        ("type --submit a b", "a b", true),
+        ("type -- a --submit b", "a --submit b", false),
+        ("type \"--submit\"", "--submit", false),
+        ("type \"a # ${b}\"", "a # ${b}", false),
+        ("fill --near Bill Street 1 Main St", "1 Main St", false),
+        ("fill Street --near Bill 1 Main St --submit", "1 Main St", true),
+        ("fill Email a@x.com --near Password", "a@x.com", false),
         ("type \"a --submit\"", "a --submit", false),
         ("type \" a \" --submit --settle 5", " a ", true),
         ("type \"\"a\"\"", "\"a\"", false),
@@ -117,7 +125,7 @@ fn the_text_of_type_is_literal() {
         ("type \"", "\"", false),
         (r"type C:\new", r"C:\new", false),
         (r"type a\nb --escapes", "a\nb", false),
-        ("fill Notes it's  --so --submit", "it's  --so", true),
+        ("fill Notes it's  -so --submit", "it's  -so", true),
         ("fill Notes \"\"", "", false),
     ];
     for (line, text, submit) in cases {
@@ -130,12 +138,12 @@ fn a_shell_argument_is_never_parsed_again() {
     let cases: [(VerbName, &[&str], &str, bool); _] = [
         (VerbName::Type, &["hello --submit"], "hello --submit", false),
         (VerbName::Type, &["hello", "world", "--submit"], "hello world", true),
-        (VerbName::Type, &["--submit"], "--submit", false),
-        (VerbName::Type, &["--submit", "--submit"], "--submit", true),
+        (VerbName::Type, &["--", "--submit"], "--submit", false),
+        (VerbName::Type, &["--submit", "--", "--submit"], "--submit", true),
         (VerbName::Type, &["\"quoted\""], "\"quoted\"", false),
         (VerbName::Type, &[" a\nb "], " a\nb ", false),
         (VerbName::Fill, &["First name", "--from-env HOME"], "--from-env HOME", false),
-        (VerbName::Fill, &["Name", "--from-env"], "--from-env", false),
+        (VerbName::Fill, &["Name", "--", "--from-env"], "--from-env", false),
     ];
     for (verb, args, text, submit) in cases {
         assert_eq!(
@@ -169,6 +177,16 @@ fn a_wrong_step_says_what_is_wrong() {
         ("tap OK --long --long", "given twice"),
         ("tap OK --type Banana", "one of Button"),
         ("type", "text to enter is missing"),
+        ("type --submit", "needs -- before it"),
+        ("type a --submit b", "in the middle of the text"),
+        (
+            "fill Name Ada --sumbit",
+            "no flag \"--sumbit\". To type it, put the whole text in quotes",
+        ),
+        ("type a # why", "a line of its own"),
+        ("type ${NAME}", "only a step file has variables"),
+        ("assert A --gone #why", "in the middle of the target"),
+        ("wait 2", "`wait 2s` or `wait 2ms`"),
         ("fill First name --from-env NAME", "quote a target"),
         ("set Wi-Fi", "a target and a value"),
         ("key 999", "HID code"),

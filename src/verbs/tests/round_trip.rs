@@ -57,7 +57,7 @@ fn named() -> impl Strategy<Value = Target> {
                 }
                 (selector, _) => selector,
             };
-            Target { selector, kind, nth, matching, near, within }
+            Target { kind, nth, matching, near, within, ..Target::new(selector) }
         })
 }
 
@@ -70,7 +70,7 @@ fn target() -> impl Strategy<Value = Target> {
 }
 
 fn entry() -> impl Strategy<Value = Text> {
-    let secret = Text { content: String::new(), variable: Some("APP_PASSWORD".into()) };
+    let secret = Text::from_variable("APP_PASSWORD");
     prop_oneof![5 => text().prop_map(Text::literal), 1 => Just(secret)]
 }
 
@@ -79,8 +79,8 @@ fn assertion() -> impl Strategy<Value = (Target, Assertion)> {
     let there = (option::of(holds), any::<Option<bool>>());
     let all = named().prop_map(|target| Target { nth: None, ..target });
     prop_oneof![
-        3 => (target(), there.prop_map(|(holds, enabled)| Assertion::There(assert::State { holds, enabled }))),
-        1 => (named(), Just(Assertion::Gone)),
+        3 => (target().prop_filter("--regex can belong to the value", |it| it.matching != Matching::Regex), there.prop_map(|(holds, enabled)| Assertion::There(assert::State { holds, enabled }))),
+        1 => (named(), any::<bool>().prop_map(|ignores_loading| Assertion::Gone { ignores_loading })),
         1 => (all, (1..99usize).prop_map(Assertion::Count)),
     ]
 }
@@ -181,9 +181,16 @@ fn action_on_element() -> impl Strategy<Value = Action> {
                 to,
                 within
             })),
-        (named(), any::<bool>(), 0..=MAX_WAIT_MS).prop_map(|(target, gone, timeout_ms)| {
-            Action::Wait(wait::Wait::For { target, gone, timeout_ms })
-        }),
+        (named(), any::<Option<bool>>(), option::of(0..=MAX_WAIT_MS)).prop_map(
+            |(target, gone, timeout_ms)| {
+                Action::Wait(match gone {
+                    Some(ignores_loading) => {
+                        wait::Wait::Gone { target, timeout_ms, ignores_loading }
+                    }
+                    None => wait::Wait::For { target, timeout_ms },
+                })
+            }
+        ),
         (assertion(), option::of(0..=MAX_WAIT_MS)).prop_map(|((target, claim), timeout_ms)| {
             Action::Assert(assert::Assert { target, claim, timeout_ms })
         }),
@@ -197,7 +204,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
         (1..=231u8).prop_map(|code| Step::parse(&format!("key {code}")).unwrap().action),
         select(device::Button::VARIANTS).prop_map(button::Button).prop_map(Action::Button),
         select(alert::Alert::VARIANTS).prop_map(Action::Alert),
-        select(Orientation::VARIANTS).prop_map(rotate::Rotate).prop_map(Action::Rotate),
+        option::of(select(Orientation::VARIANTS)).prop_map(rotate::Rotate).prop_map(Action::Rotate),
         (0..=MAX_WAIT_MS).prop_map(|ms| Action::Wait(wait::Wait::Pause { ms })),
         (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
             move |(restart, env, args)| Action::Launch(launch::Launch(LaunchOptions {
@@ -231,6 +238,10 @@ fn step() -> impl Strategy<Value = Step> {
     (action, any::<bool>(), any::<bool>(), option::of(0..=MAX_WAIT_MS)).prop_map(
         |(action, no_see, confirm, settle_ms)| Step {
             is_optional: confirm && action.target().is_some(),
+            contains: no_see
+                && action.target().is_some_and(|it| {
+                    matches!((it.selector, it.matching), (Selector::Text(_), Matching::Usual))
+                }),
             action,
             no_see,
             confirm,

@@ -157,6 +157,10 @@ pub struct PageRow {
     pub placeholder: Option<String>,
     /// Each `#` takes a digit, and the field supplies the rest.
     pub mask: Option<String>,
+    /// Keys fill the field from the cents, as in "$0.75". A value that is set is not formatted.
+    pub is_amount: bool,
+    /// What the field's text becomes when it loses the focus, as with autocorrect.
+    pub on_blur: Option<String>,
     /// The page that opens once the mask is filled.
     pub when_full: Option<String>,
     /// A code field that is drawn as this many nameless fields, of one character each.

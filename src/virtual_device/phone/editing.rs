@@ -1,7 +1,7 @@
 //! Text fields: the caret, masks and smart punctuation.
 
 use super::profile::Profile;
-use crate::virtual_device::apps::{Catalogue, Focus, RowRef, RunningApp};
+use crate::virtual_device::apps::{Catalogue, Focus, PageRow, RowRef, RunningApp};
 use crate::virtual_device::views::keyboard::{
     self, A, BACKSPACE, COMMAND, DOWN, LEFT, RETURN, RIGHT, SHIFT, TAB, UP,
 };
@@ -12,8 +12,18 @@ pub const END: usize = usize::MAX;
 impl RunningApp {
     /// Puts the caret at `caret`, or at the end if the text is shorter.
     pub(super) fn focus(&mut self, (index, row): RowRef, caret: usize) {
+        if self.page.focus.is_some_and(|focus| focus.row != index) {
+            self.blur();
+        }
         let caret = caret.min(self.value(row).chars().count());
         self.page.focus = Some(Focus { row: index, caret, selects_all: false });
+    }
+
+    pub(super) fn blur(&mut self) {
+        let row = self.page.focus.take().and_then(|focus| self.page.rows.get(focus.row).cloned());
+        if let Some(row @ PageRow { on_blur: Some(text), .. }) = &row {
+            self.store(row, text.clone());
+        }
     }
 
     /// Swaps the two characters before the caret, as if their keys had arrived out of order.
@@ -29,7 +39,7 @@ impl RunningApp {
         let (rows, catalogue) = (self.page.rows.clone(), &profile.screens);
         let (field, command) = ((focus.row, &rows[focus.row]), modifiers.contains(&COMMAND));
         match code {
-            RETURN => self.page.focus = None,
+            RETURN => self.blur(),
             TAB => {
                 let mut later = rows.iter().enumerate().skip(focus.row + 1);
                 if let Some(next) = later.find(|(_, row)| row.kind.is_field()) {
@@ -79,8 +89,12 @@ impl RunningApp {
         change(&mut edited);
         let caret = edited.chars().count();
         edited.extend(text.chars().skip(focus.caret));
+        if row.is_amount {
+            let cents: u64 = edited.replace(|c: char| !c.is_ascii_digit(), "").parse().unwrap_or(0);
+            edited = format!("${}.{:02}", cents / 100, cents % 100);
+        }
         self.fill((focus.row, row), &edited, catalogue);
-        if row.mask.is_none() && row.when_empty.is_none() {
+        if !row.is_amount && row.mask.is_none() && row.when_empty.is_none() {
             self.focus((focus.row, row), caret);
         }
     }

@@ -74,6 +74,8 @@ pub struct Profile {
     pub action_error: Option<CallError>,
     pub read_error: Option<CallError>,
     pub layout: KeyLayout,
+    /// `defaults` has no record of the layout, as on a simulator that has not shown a keyboard yet.
+    pub hides_layout: bool,
     pub smart_punctuation: bool,
     pub drops_unheld_keys: bool,
     pub takes_unheld_touches: bool,

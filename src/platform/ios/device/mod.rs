@@ -36,6 +36,7 @@ pub struct IosDevice {
     /// The last read's frames that were turned upright, each as reported and as turned.
     turned_frames: Vec<(Rect, Rect)>,
     last_raw_read: Option<Arc<str>>,
+    last_rotation: Option<Orientation>,
 }
 
 impl IosDevice {
@@ -47,6 +48,7 @@ impl IosDevice {
             detail: Detail::Usual,
             turned_frames: Vec::new(),
             last_raw_read: None,
+            last_rotation: None,
         }
     }
 
@@ -204,6 +206,7 @@ impl Device for IosDevice {
         self.backends.send(&mapped, self.detail, read_connection).await?;
         if let Input::Rotate(to) = input {
             self.map.note_rotation(*to);
+            self.last_rotation = Some(*to);
         }
         Ok(())
     }
@@ -240,6 +243,14 @@ impl Device for IosDevice {
             Remedy::NewBridge => _ = self.backends.target.simctl("spawn", &STOP_BRIDGE).await?,
         }
         Ok(patience)
+    }
+
+    async fn orientation(&mut self) -> Option<Orientation> {
+        if let Some(said) = self.backends.active_companion()?.orientation().await {
+            return Some(said);
+        }
+        let found = self.find_mapping().await.ok().flatten().filter(|mapping| *mapping != Portrait);
+        found.or(self.last_rotation)
     }
 
     async fn screenshot(&mut self) -> Result<Vec<u8>> {

@@ -4,3 +4,4 @@ pub mod run;
 pub mod lists;
 mod apps;
 mod state;
+mod keyboard;

@@ -100,6 +100,10 @@ impl StateControl for Target {
         self.xcrun(call, MEDIA_DEADLINE).await.map(drop)
     }
 
+    async fn has_us_keys_for(&self, text: &str) -> Option<bool> {
+        super::keyboard::has_us_keys_for(self, text).await
+    }
+
     async fn reset_keychain(&self) -> Result<()> {
         self.simctl("keychain", &["reset"]).await.map(drop)
     }

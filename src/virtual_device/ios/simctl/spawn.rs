@@ -6,6 +6,7 @@ use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::clock::formatted;
 use crate::virtual_device::shared::{Command, Device, DeviceState, Exit, ToolResult, no_output};
+use crate::virtual_device::views::keyboard::KeyLayout;
 
 pub fn run(device: &Device, state: &DeviceState, words: &[&str], command: &Command) -> ToolResult {
     match words {
@@ -25,6 +26,13 @@ pub fn run(device: &Device, state: &DeviceState, words: &[&str], command: &Comma
         ["defaults", "write", domain, key, "-bool", value] => {
             let (name, value) = (format!("{domain} {key}"), u8::from(*value == "true").to_string());
             no_output(device.update(|state, _| _ = state.defaults.insert(name, value)))
+        }
+        ["defaults", "read", _, "KeyboardsCurrentAndNext"] if !state.phone.profile.hides_layout => {
+            let mode = match state.phone.profile.layout {
+                KeyLayout::Us => "en_US@sw=QWERTY;hw=Automatic",
+                KeyLayout::De => "de_DE@sw=QWERTZ-German;hw=Automatic",
+            };
+            Ok(format!("(\n    \"{mode}\",\n    \"emoji@sw=Emoji\"\n)"))
         }
         ["defaults", "read", domain, key] => {
             let why = format!("The domain/default pair of ({domain}, {key}) does not exist");

@@ -1,0 +1,101 @@
+//! How long a step goes on trying. An app that is still loading is given more time.
+
+use super::observation::Observation;
+use super::state::{Driver, LastInput};
+use crate::common::prelude::*;
+use crate::engine::settle::table::{LATE_EFFECT, LATEST_RESPONSE};
+use crate::screen::{Certainty, Element, Snapshot};
+
+/// A test has no agent to look again.
+const WAIT_IN_TEST: Duration = Duration::from_secs(5);
+const LONGEST_LOADING: Duration = Duration::from_secs(30);
+/// A text such as "Processing" that stays for this long after input is a status.
+const LONGEST_UNSURE_LOADING: Duration = Duration::from_secs(10);
+
+pub struct Patience {
+    /// When to give up on a target that is probably miswritten.
+    soon: Instant,
+    pub end: Instant,
+    /// Loading puts off the other two until this at most.
+    limit: Instant,
+}
+
+impl Patience {
+    /// A check tries for its own `timeout`, or else for at least `usual` and while the app loads.
+    pub fn of_check(driver: &Driver, timeout: Option<Duration>, usual: Duration) -> Patience {
+        let (now, soon) = (Instant::now(), driver.target_deadline());
+        match timeout.map(|it| now + it) {
+            Some(end) => Patience { soon: end, end, limit: end },
+            None => Patience { soon, end: soon.max(now + usual), limit: now + LONGEST_LOADING },
+        }
+    }
+
+    /// An action waits for loading only in a test. An agent would rather see the screen.
+    pub fn of_action(driver: &Driver) -> Patience {
+        let usual = Patience::of_check(driver, None, Duration::ZERO);
+        if driver.options().is_test { usual } else { Patience { limit: usual.end, ..usual } }
+    }
+
+    /// When to give up, now that `seen` has not shown what is wanted.
+    pub fn deadline(&mut self, driver: &Driver, seen: &Observation, is_near_miss: bool) -> Instant {
+        if seen.loading_sign().is_some() || driver.may_be_loading(seen) {
+            self.soon = self.soon.max(driver.target_deadline().min(self.limit));
+            self.end = self.end.max(self.soon);
+        }
+        if is_near_miss { self.soon } else { self.end }
+    }
+}
+
+impl Observation {
+    /// A spinner, or a text that can only mean that the app is at work.
+    pub fn loading_sign(&self) -> Option<&Element> {
+        self.screen().elements.iter().find(|it| it.shows_loading() == Some(Certainty::Certain))
+    }
+}
+
+impl Driver {
+    /// Whether recent input has brought up a blank page, or a text that may mean loading.
+    pub fn may_be_loading(&self, seen: &Observation) -> bool {
+        let is_recent = |it: &&LastInput| it.at.elapsed() < LONGEST_UNSURE_LOADING;
+        let Some(LastInput { before, .. }) = self.input.last.as_ref().filter(is_recent) else {
+            return false;
+        };
+        let is_new = |it: &Element| {
+            !before.iter().any(|old| old.screen().elements.iter().any(|old| old.is(it)))
+        };
+        let (screen, title) = (seen.screen(), seen.screen().title_element());
+        let is_in_body =
+            |it: &Element| !it.is_back && title.is_none_or(|title| title.node != it.node);
+        let is_blank = !screen.elements.iter().any(is_in_body) && screen.gaps.is_empty();
+        is_blank
+            || screen.is_splash()
+            || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
+    }
+
+    /// Whether the last input has had no clear effect, and still may. It has had one if
+    /// `shows_effect` is true of the screen before it.
+    pub fn is_response_due(
+        &self,
+        seen: &Observation,
+        shows_effect: impl Fn(&Snapshot) -> bool,
+    ) -> bool {
+        let Some(LastInput { at, before: Some(before), has_effect: false }) = &self.input.last
+        else {
+            return false;
+        };
+        at.elapsed() < LATEST_RESPONSE
+            && !seen.since(before).page
+            && !shows_effect(&before.snapshot)
+    }
+
+    /// How long to wait for a target that is not usable yet. After an earlier step's input the
+    /// wait is longer, as the target may be a part of the effect.
+    fn target_deadline(&self) -> Instant {
+        let is_needed = self.options().is_test && !self.request.is_optional;
+        let least = if is_needed { WAIT_IN_TEST } else { Duration::ZERO };
+        let usual = Instant::now() + self.reader.limits().label_wait().max(least);
+        let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
+        let late_response = self.request.late_response.as_ref().map(|(_, until)| *until);
+        after_input.into_iter().chain(late_response).fold(usual, Instant::max)
+    }
+}

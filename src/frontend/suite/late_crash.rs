@@ -1,0 +1,90 @@
+//! Watches a flow's app for a moment after its last step, as a crash then is still that flow's.
+
+use super::results::{AttemptEnd, FlowAttempt};
+use super::worker::Worker;
+use crate::common::prelude::*;
+use crate::engine::{EvidenceRequest, LATE_CRASH};
+use crate::frontend::caller::read_flow;
+use crate::frontend::output;
+use crate::supervisor::{Body, Command};
+use crate::verbs::{Action, Purpose, Step};
+
+impl Worker<'_> {
+    /// Whether the flow at `next` can start while the app of `attempt` is watched. It must launch
+    /// another app at once, and do nothing to any third.
+    pub fn can_overlap(&self, attempt: &FlowAttempt, next: &Path) -> bool {
+        let launched = |step: &Step| match &step.action {
+            Action::Launch(launch) => Some(launch.0.app_id.clone()),
+            _ => None,
+        };
+        let leaves_it_alone = || {
+            let flow = read_flow(next, &self.options.flow.variables().ok()?).ok()?;
+            let app = launched(flow.steps.first()?)?;
+            let mut on_apps =
+                flow.steps.iter().filter(|it| it.action.name().spec().purpose == Purpose::Apps);
+            let is_it = |name: &String| folded(name) == folded(&app);
+            let mut watched = attempt.running_apps.iter();
+            Some(
+                on_apps.all(|step| launched(step).as_ref() == Some(&app))
+                    && watched.all(|it| {
+                        [&it.app_id, &it.name]
+                            .iter()
+                            .all(|name| name.as_ref().is_some_and(|it| !is_it(it)))
+                    }),
+            )
+        };
+        !attempt.running_apps.is_empty()
+            && self.undo.borrow().is_empty()
+            && leaves_it_alone() == Some(true)
+    }
+
+    /// Only if the simulator `is_free` can the screen and the app's log be added as evidence.
+    pub async fn await_late_crash(&self, mut attempt: FlowAttempt, is_free: bool) -> FlowAttempt {
+        let (watched, needs_report) =
+            (std::mem::take(&mut attempt.running_apps), self.options.out.is_some());
+        if !watched.is_empty()
+            && let Err(why) = self
+                .watch(Command::LateCrash { watched, needs_report }, &mut attempt, is_free)
+                .await
+        {
+            let place = attempt.steps.last().map(|it| it.place.clone()).unwrap_or_default();
+            self.fail(&mut attempt, why.prefixed(place)).await;
+        }
+        if attempt.result == AttemptEnd::Passed {
+            attempt.attachments.video = None;
+        }
+        attempt
+    }
+
+    async fn watch(
+        &self,
+        command: Command,
+        attempt: &mut FlowAttempt,
+        is_free: bool,
+    ) -> Result<()> {
+        let began = Instant::now();
+        let reply = self.caller.ask(command).await;
+        let body =
+            reply.body.map_err(|it| it.prefixed("the app may have died after the last step"))?;
+        let Body::Evidence(evidence) = body else { return Ok(()) };
+        let Some(crash) = evidence.crash else { return Ok(()) };
+        let line = output::crash_line(&crash, reply.host.as_deref());
+        let message =
+            format!("the app died within {} s of the last step\n{line}", LATE_CRASH.as_secs());
+        (attempt.attachments.crash, attempt.attachments.crash_report) =
+            (Some(line), evidence.crash_report);
+        if is_free && self.options.out.is_some() {
+            let period = Duration::from_secs_f64(attempt.duration_ms / 1000.0)
+                + began.elapsed()
+                + LATE_CRASH;
+            let request = EvidenceRequest {
+                target: None,
+                message: String::new(),
+                crash: Some(crash),
+                period,
+            };
+            self.attach_evidence(request, &mut attempt.attachments).await;
+        }
+        Err(Code::AppCrashed.with(message))
+    }
+}

@@ -1,0 +1,222 @@
+//! No check passes by guessing: whole labels, values, rows, and screens that are still loading.
+
+use super::rig::*;
+
+async fn timed(work: impl Future) -> Duration {
+    let began = Instant::now();
+    work.await;
+    began.elapsed()
+}
+
+/// A button that shows `saying` for a while, and then `result`.
+fn slow(label: &str, saying: &str, ms: u64, result: &str) -> Value {
+    button(label, json!({"all": [{"say": saying}, after(ms, json!({"say": result}))]}))
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_check_needs_the_whole_text_and_names_a_near_miss_soon(on: TestPlatform) {
+    let cases = [
+        ("Total $10", "Total $10.99"),
+        ("Saved", "Saved changes could not be uploaded"),
+        ("charged", "You have not been charged"),
+    ];
+    let rig = on.with_page(cases.map(|it| text(it.1))).await;
+    for (part, label) in cases {
+        rig.fails(AssertionFailed, &format!("assert {part}"))
+            .await
+            .has(&format!("\"{label}\" (StaticText) only contains it"))
+            .has("--contains");
+        let waiting = async {
+            rig.fails(Timeout, &format!("wait --for {part}")).await.has("--contains").len()
+        };
+        assert!(timed(waiting).await < Duration::from_secs(2));
+        rig.fails(AssertionFailed, &format!("assert {part} --gone")).await;
+        rig.ok(&format!("assert {part} --contains; wait --for {label}")).await;
+    }
+    assert!(
+        timed(rig.fails(Timeout, "wait --for Saved --timeout 8s")).await >= Duration::from_secs(8)
+    );
+    assert!(timed(rig.fails(Timeout, "wait --for Absent")).await >= Duration::from_secs(10));
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_part_between_commas_or_lines_is_whole_and_a_part_of_a_number_is_not(on: TestPlatform) {
+    let rig = on
+        .with_page(["Todos, tab, 1 of 2", "Rent\nDue today", "$1,500", "Todos"].map(text))
+        .await
+        .in_test();
+    rig.ok("assert 1 of 2; assert Todos, tab; assert Due today; assert Rent Due today; assert Todos --count 2").await;
+    for part in ["$1", "Due", "1 of"] {
+        rig.fails(AssertionFailed, &format!("assert {part}")).await;
+    }
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn an_identifier_is_no_text(on: TestPlatform) {
+    let rig = on.with_page([text("Payment failed").with("id", "success")]).await;
+    rig.fails(AssertionFailed, "assert success").await.has("written #success");
+    rig.fails(AssertionFailed, "assert succ.ss --regex").await;
+    rig.fails(Timeout, "wait --for success").await;
+    rig.ok("assert #success").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_label_is_completed_only_where_an_agent_reads_the_answer(on: TestPlatform) {
+    let rig = on.with_page(["Delete account", "Log out of all devices"].map(dead_button)).await;
+    let test = rig.clone().in_test();
+    test.fails(NotFound, "tap Delete").await.has("Delete account").has("--contains");
+    test.fails(NotFound, "scroll down --to Delete").await;
+    test.fails(NotFound, "drag Delete account --to Log").await;
+    rig.ok("optional tap Log out").await.has("skipped").has("--contains");
+    assert_eq!(rig.count("touch"), 0);
+    test.ok("tap Delete --contains").await;
+    assert_eq!(rig.after("tap log").await.touches(1), ["Delete account", "Log out of all devices"]);
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn the_history_of_completed_labels_passes_as_a_test(on: TestPlatform) {
+    let page = [
+        deletable("Milk bottle"),
+        deletable("Eggs"),
+        field("First name"),
+        dead_button("Resend in {} s").with("ticks", 1000),
+    ];
+    let rig = on.with_page(&page).await.after_ms(3000).await;
+    for step in ["wait 3s", "tap Delete --near milk", "fill first \"${x}\"", "tap Resend"] {
+        rig.ok(step).await;
+    }
+    let history = rig.history().await;
+    history.has(
+        "tap Delete --near \"Milk bottle\"\nfill \"First name\" \"$${x}\"\ntap Resend --contains",
+    );
+    let replay = on.one(demo(&page)).await.in_test().after(&history.replace("$${", "${")).await;
+    assert_eq!(replay.each("touch", "y"), rig.each("touch", "y"));
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_pattern_without_its_flag_is_not_gone(on: TestPlatform) {
+    let rig = on.with_page([text("Cart (0)")]).await;
+    for pattern in [".*Cart.*", "*Cart*", "^Cart", "Cart|Basket"] {
+        rig.fails(AssertionFailed, &format!("assert \"{pattern}\" --gone")).await.has("--regex");
+    }
+    rig.ok("assert .*Basket.* --gone; assert Cart (1) --gone; assert *Cart* --gone --exact").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn nothing_is_gone_while_the_app_is_loading(on: TestPlatform) {
+    for (saying, ms) in [
+        ("Please wait", 2000),
+        ("Paying…", 12_000),
+        ("Un instant…", 7000),
+        ("Processing", 7000),
+        ("Thanks", 4000),
+    ] {
+        for check in ["assert", "wait"] {
+            let rig = on
+                .with_page([slow("Pay", saying, ms, "Payment unsuccessful")])
+                .await
+                .after("tap Pay")
+                .await;
+            let reply = rig.run(&format!("{check} --gone \"Payment unsuccessful\"")).await;
+            printed(&reply).has("is still on screen");
+        }
+        let rig = on.with_page([slow("Pay", saying, ms, "Paid")]).await;
+        rig.ok("tap Pay; assert Payment unsuccessful --gone").await.has("\tPaid\t");
+    }
+    let rig = on.with_page([json!({"kind": "ActivityIndicator", "label": "In progress"})]).await;
+    rig.fails(AssertionFailed, "assert Error --gone").await.has("--ignore-loading");
+    rig.ok("assert Error --gone --ignore-loading").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn what_a_tap_removes_is_gone_at_once_and_a_status_delays_nothing(on: TestPlatform) {
+    let rig = on
+        .with_page([button("Close", replace("Offer", text(""))), text("Offer"), text("Processing")])
+        .await;
+    assert!(
+        timed(rig.after("tap Close").await.ok("assert Offer --gone")).await
+            < Duration::from_secs(1)
+    );
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_check_outlasts_loading_and_in_a_test_waits_five_seconds(on: TestPlatform) {
+    for (ms, check) in [(4000, "assert"), (25_000, "assert"), (25_000, "wait --for")] {
+        let rig = on.with_page([slow("Place order", "Placing order…", ms, "Thank you")]).await;
+        rig.ok(&format!("tap Place order; {check} Thank you")).await;
+    }
+    let late = || on.with_page([timer("Job", 4500, replace("Job", dead_button("Done")))]);
+    late().await.fails(AssertionFailed, "assert Done").await;
+    late().await.in_test().ok("assert Done").await;
+    late().await.in_test().ok("tap Done").await;
+    late().await.in_test().ok("optional tap Done").await.has("skipped");
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_texts_value_is_its_text_as_a_person_would_type_it(on: TestPlatform) {
+    let rows = [
+        text("3 lives").with("id", "left"),
+        text("Total $42").with("id", "total"),
+        field("Sum").with("value", "1\u{202F}500\u{A0}€"),
+        text("\u{FEFF}Wi\u{2060}-Fi \u{2212}5"),
+    ];
+    let rig = on.with_page(rows).await;
+    rig.ok(r"assert #left --value 3 lives; assert #total --value \$\d+ --regex; assert #left --value 3 --contains").await;
+    rig.ok(r"assert Sum --value 1 500 €; assert Sum --value ^1\s5 --regex; assert Wi-Fi -5").await;
+    for wrong in [
+        "#left --value 3",
+        "#left --value \"\"",
+        r"#total --value ^\$\d+ --regex",
+        "#total --value $4 --contains",
+    ] {
+        rig.fails(AssertionFailed, &format!("assert {wrong}")).await.has("has the value");
+    }
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn near_never_leaves_its_row_and_names_it(on: TestPlatform) {
+    let row = |label| json!({"label": label, "button": "Add", "does": "nothing"});
+    let rig = on
+        .with_page([
+            row("Milk"),
+            text("Coffee").with("button", "Sold out"),
+            row("Tea"),
+            text("Juice"),
+        ])
+        .await;
+    for step in ["tap Add --near Coffee", "tap Add --near Juice", "tap Sold out --near Milk"] {
+        rig.fails(NotFound, step).await.has("other rows do");
+    }
+    rig.fails(AssertionFailed, "assert Sold out --near Tea").await;
+    rig.fails(AssertionFailed, "assert Sold out --near Cof").await.has("--contains");
+    assert_eq!(rig.count("touch"), 0);
+    rig.ok("tap Add --near Tea").await.has("· in the row of \"Tea\"");
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_crash_after_no_see_fails_the_next_request_that_uses_the_screen(on: TestPlatform) {
+    let crashed = async || {
+        let rig = on.with_page([button("Go", json!({"crash_after": 800}))]).await;
+        rig.after("tap Go --no-see").await.after_ms(2000).await
+    };
+    let rig = crashed().await;
+    assert_eq!(code_of(&rig.work(Work::See).await), Some(AppCrashed));
+    assert_eq!(code_of(&rig.work(Work::See).await), None);
+    let rig = crashed().await;
+    rig.fails(AppCrashed, "tap Settings").await;
+    assert_eq!(rig.touches(1), ["Go"]);
+    crashed().await.fails(AppCrashed, "assert Settings").await;
+    crashed().await.ok(&format!("{DEMO}; assert Go")).await;
+}

@@ -1,0 +1,93 @@
+//! What was typed is what the app has.
+
+use super::rig::*;
+
+/// Whether a key has followed the last value that was set, and so given the app a change event.
+fn ends_in_a_key(rig: &Rig) -> bool {
+    let kinds = rig.record(1).into_iter().map(|it| it["event"].clone());
+    kinds.rev().find(|it| it == "key" || it == "set_value").is_some_and(|it| it == "key")
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn an_amount_that_fills_from_the_cents_stays_as_the_app_made_it(on: TestPlatform) {
+    let rig = on.with_page([field("Amount").with("is_amount", true)]).await;
+    rig.ok("fill Amount 75").await.has("it shows \"$0.75\"");
+    rig.ok("fill Amount 12.50").await;
+    rig.fails(NotVerified, "fill Amount 7.5").await.has("holds \"$0.75\"");
+    assert_eq!((rig.text_of("Amount"), rig.count("set_value")), ("$0.75".into(), 0));
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlatform) {
+    let form = |name: &str| {
+        on.with_page([field("Name").with("on_blur", name), field("City"), dead_button("Save")])
+    };
+    for (becomes, leaving) in [
+        ("John", "fill City Oslo"),
+        ("", "fill City Oslo"),
+        ("John", "key tab"),
+        ("John", "tap City"),
+        ("John", "key return"),
+    ] {
+        let rig = form(becomes).await;
+        rig.fails(NotVerified, &format!("fill Name Jonn; {leaving}; tap Save"))
+            .await
+            .has(&format!("changed to \"{becomes}\""));
+        assert!(!rig.touches(1).contains(&"Save".into()));
+    }
+    for formatted in ["JONN", "Mr Jonn"] {
+        form(formatted).await.ok("fill Name Jonn; fill City Oslo; tap Save").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_is_set_is_followed_by_a_key() {
+    let rig = Ios.with_app(demo([field("Note"), password()]).with("smart_punctuation", true)).await;
+    let long = "a".repeat(60);
+    for (name, text) in [
+        ("Note", "Zoë 👋"),
+        ("Note", "it's"),
+        ("Password", "pässword"),
+        ("Note", &long),
+        ("Note", ""),
+    ] {
+        let sets = rig.count("set_value");
+        rig.ok(&format!("fill {name} \"{text}\"")).await;
+        assert_eq!(rig.text_of(name), text);
+        assert!(rig.count("set_value") > sets && ends_in_a_key(&rig), "{text}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_password_is_right_under_any_layout_or_is_not_typed() {
+    let page = |layout, is_hidden| {
+        Ios.with_app(demo([password()]).with("layout", layout).with("hides_layout", is_hidden))
+    };
+    for (layout, is_hidden, sets) in
+        [("us", false, 0), ("de", false, 1), ("de", true, 1), ("us", true, 1)]
+    {
+        for step in ["fill Password lazy@42", "tap Password; type lazy@42"] {
+            let rig = page(layout, is_hidden).await.after(step).await;
+            assert_eq!((rig.text_of("Password"), rig.count("set_value")), ("lazy@42".into(), sets));
+            assert!(ends_in_a_key(&rig));
+        }
+    }
+    let rig = page("de", false).await.with_axe(true);
+    rig.fails(Unsupported, "fill Password lazy@42").await.has("layout is not US");
+    assert_eq!(rig.count("key"), 0);
+    assert_eq!(rig.after("fill Password open42").await.text_of("Password"), "open42");
+    page("us", true).await.with_axe(true).ok("fill Password lazy@42").await.has("not verified");
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_fields_name_is_not_typed_by_accident(on: TestPlatform) {
+    let rig = on.with_page([field("First name"), field("Email")]).await.after("tap Email").await;
+    rig.fails(Usage, "fill First name Ada").await.has("`fill \"First name\" TEXT`");
+    rig.fails(Usage, "type Email a@example.com").await.has("`fill \"Email\" TEXT`");
+    assert_eq!(rig.count("key"), 0);
+    rig.ok("type \"Email me\"; fill First \"name Ada\"").await;
+    assert_eq!([rig.text_of("Email"), rig.text_of("First name")], ["Email me", "name Ada"]);
+}
