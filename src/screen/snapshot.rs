@@ -83,6 +83,11 @@ impl Snapshot {
         self.screen.elements.iter().chain(self.hidden.iter().map(|hidden| &hidden.element))
     }
 
+    /// Whether an alert is all that the tree has, as with a system prompt. The page under it is unknown.
+    pub fn shows_only_alert(&self) -> bool {
+        self.screen.alert && (self.tree.is_system || self.hidden.is_empty())
+    }
+
     /// Whether an element lies on a page that is partly off the side of the screen.
     pub fn has_page_off_center(&self) -> bool {
         let (tree, bounds) = (&self.tree, self.screen.bounds);

@@ -220,3 +220,32 @@ async fn a_crash_after_no_see_fails_the_next_request_that_uses_the_screen(on: Te
     crashed().await.fails(AppCrashed, "assert Settings").await;
     crashed().await.ok(&format!("{DEMO}; assert Go")).await;
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn nothing_is_gone_under_a_system_prompt(on: TestPlatform) {
+    let save = button("Save", json!({"all": [{"say": "Error"}, {"prompt": "notifications"}]}));
+    let rig = on.with_page([save, text("-$20.00")]).await;
+    rig.fails(AssertionFailed, "tap Save; assert Error --gone")
+        .await
+        .has("an alert hides the page");
+    rig.ok("alert dismiss; assert Error; assert Allow --gone").await;
+    for unsigned in ["$20.00", "20.00"] {
+        rig.fails(AssertionFailed, &format!("assert {unsigned} --contains")).await;
+    }
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_crash_is_not_lost_when_another_app_is_launched(on: TestPlatform) {
+    let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1800}]}));
+    for then in ["assert General; wait 2s", DEMO] {
+        let rig = on.one(demo([&go])).await.in_test();
+        rig.fails(AppCrashed, &format!("{DEMO}; tap Go; {SETTINGS}; {then}"))
+            .await
+            .has("dev.simfast.demo");
+    }
+    let rig = on.with_page([link("Go")]).await;
+    rig.ok(&format!("tap Go; {SETTINGS}; terminate dev.simfast.demo; tap General; {DEMO}; tap Go"))
+        .await;
+}

@@ -37,6 +37,12 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
             .has(&format!("changed to \"{becomes}\""));
         assert!(!rig.touches(1).contains(&"Save".into()));
     }
+    for (typed, becomes) in
+        [("10.00", "$1,000.00"), ("-5", "$5.00"), ("10", "$0.10"), ("100", "$10.00")]
+    {
+        form(becomes).await.fails(NotVerified, &format!("fill Name {typed}; fill City Oslo")).await;
+    }
+    form("$1,250.00").await.ok("fill Name 1250; fill City Oslo").await;
     for formatted in ["JONN", "Mr Jonn"] {
         form(formatted).await.ok("fill Name Jonn; fill City Oslo; tap Save").await;
     }

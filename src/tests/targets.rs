@@ -53,6 +53,7 @@ async fn an_assertion_waits_a_little_or_as_long_as_it_is_told(on: TestPlatform) 
 async fn a_placeholder_is_not_text(on: TestPlatform) {
     let rig = on.with_page([field("Email").with("placeholder", "you@example.com")]).await;
     rig.ok("assert Email --empty").await;
+    rig.fails(AssertionFailed, "assert Email --value you@example.com").await.has("--empty");
     assert_eq!(rig.count("key") + rig.count("touch"), 0);
     rig.ok("fill Email a@b.c").await;
     rig.fails(AssertionFailed, "assert Email --empty").await;

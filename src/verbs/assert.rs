@@ -230,6 +230,7 @@ impl Assert {
                 | Holding::Part(wanted)
                 | Holding::Pattern(wanted)),
             ) => {
+                refuse_placeholder(driver, &seen, &element).await?;
                 let held = checked_value(driver, &seen, &element, holding, wanted)?;
                 effect![", with the value ", Part::Quoted(held.into())]
             }
@@ -277,6 +278,22 @@ fn checked_value<'a>(
         );
     }
     Ok(held)
+}
+
+/// An empty field reports its placeholder as its value, which would hide that its text was lost.
+async fn refuse_placeholder(
+    driver: &mut Driver,
+    seen: &Observation,
+    field: &Element,
+) -> Result<()> {
+    let shown = field.value.as_deref().filter(|it| field.kind.is_field() && !it.is_empty());
+    if let Some(shown) = shown
+        && typing::is_empty(driver, seen, field).await? == Some(true)
+    {
+        let why = format!("{field} shows only its placeholder, {}", quoted(shown));
+        bail!(AssertionFailed, ["{why}; for an empty field use ", flag("empty")]);
+    }
+    Ok(())
 }
 
 async fn check_empty(driver: &mut Driver, seen: &Observation, field: &Element) -> Result<()> {

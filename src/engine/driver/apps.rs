@@ -3,7 +3,7 @@
 use super::state::Driver;
 use crate::common::prelude::*;
 use crate::device::LaunchOptions;
-use crate::engine::crashes;
+use crate::engine::crashes::{self, LATE_CRASH};
 use crate::engine::memory::apps::KnownApp;
 use crate::engine::report::Crash;
 use crate::engine::settle::table::SAFE_WAIT;
@@ -16,10 +16,23 @@ const LATEST_REPORT: Duration = Duration::from_secs(3600);
 impl Driver {
     /// Launches an app and watches it from here on. Gives its process id.
     pub async fn launch(&mut self, options: &LaunchOptions) -> Result<u32> {
+        if self.journal.lock().apps.watched().any(|it| it.watched_until.is_some()) {
+            // Launching that app again would hide its crash.
+            self.request.apps_checked_at = None;
+            self.unless_crashed(Ok(())).await?;
+        }
+        // An earlier flow's app is watched by that flow.
+        let is_own_input = !self.options().is_test || self.request.acted_at.is_some();
+        let until = self.input.last.as_ref().map(|it| it.at + LATE_CRASH).filter(|_| is_own_input);
         let (began, at) = (Instant::now(), SystemTime::now());
         let pid = self.apps().launch(options).await?;
         self.note_action((began, at));
-        self.journal.lock().apps.note_launch(&options.app_id, pid, at);
+        self.journal.lock().apps.note_launch(
+            &options.app_id,
+            pid,
+            at,
+            until.filter(|it| began < *it),
+        );
         self.request.apps_checked_at = Some(Instant::now());
         // The `launch` verb does its own waiting.
         (self.input.pending, self.input.without_effect) = (None, 0);
@@ -107,6 +120,7 @@ impl Driver {
         if unseen.is_empty() || request.apps_checked_at.is_some_and(|at| at.elapsed() < ASK_EVERY) {
             return Ok(false);
         }
+        let asked_at = Instant::now();
         let running = match apps.running().await {
             Err(failure) if request.has_seen_app && unseen.iter().any(|app| app.was_launched) => {
                 return Err(failure.prefixed("the app left the screen, and may have died"));
@@ -123,6 +137,7 @@ impl Driver {
             self.request.summary.crash = Some(crash);
             has_died |= self.request.needs_app || app.alive_at >= self.request.began;
         }
+        self.journal.lock().apps.end_watches(asked_at);
         Ok(has_died)
     }
 }

@@ -72,6 +72,14 @@ impl Driver {
             || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
     }
 
+    /// A check has found this element. If it is new, the app has responded as the caller expected.
+    pub fn note_found(&mut self, element: &Element) {
+        let Some(last) = &mut self.input.last else { return };
+        let was_there =
+            last.before.iter().any(|it| it.snapshot.everything().any(|old| old.is(element)));
+        last.has_effect |= !was_there;
+    }
+
     /// Whether the last input has had no clear effect, and still may. It has had one if
     /// `shows_effect` is true of the screen before it.
     pub fn is_response_due(

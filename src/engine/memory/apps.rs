@@ -28,13 +28,30 @@ pub struct KnownApp {
     /// When it was last seen or said to run. `None` once its end was asked for or reported.
     #[serde(skip)]
     pub alive_at: Option<Instant>,
+    /// Set if another app was launched so soon after input that this one may yet crash of it.
+    #[serde(skip)]
+    pub watched_until: Option<Instant>,
 }
 
 impl KnownApps {
-    pub fn note_launch(&mut self, app_id: &str, pid: u32, at: SystemTime) {
+    /// The other apps are watched `until` then, if at all.
+    pub fn note_launch(&mut self, app_id: &str, pid: u32, at: SystemTime, until: Option<Instant>) {
         let (app_id, alive_at) = (Some(app_id.into()), Some(Instant::now()));
-        let app = KnownApp::new(Some(pid), at);
-        self.all = vec![KnownApp { app_id, was_launched: true, alive_at, ..app }];
+        self.all.retain(|it| {
+            until.is_some() && it.alive_at.is_some() && it.app_id.is_some() && it.app_id != app_id
+        });
+        self.all.iter_mut().for_each(|it| (it.was_launched, it.watched_until) = (false, until));
+        self.all.push(KnownApp {
+            app_id,
+            was_launched: true,
+            alive_at,
+            ..KnownApp::new(Some(pid), at)
+        });
+    }
+
+    /// Call this once the system has said which apps ran `at` that time.
+    pub fn end_watches(&mut self, at: Instant) {
+        self.all.retain(|app| app.watched_until.is_none_or(|until| at < until));
     }
 
     pub fn note_fast(&mut self, app_id: &str, pid: u32) {
@@ -65,9 +82,13 @@ impl KnownApps {
         let has_ended = tree.pid.is_some() && known.iter().any(|app| app.alive_at.is_none());
         let known = known.filter(|app| has_ended || app.alive_at.is_some());
         let app = known.unwrap_or_else(|| KnownApp::new(tree.pid, SystemTime::now()));
-        self.all.retain(|app| app.was_launched && app.alive_at.is_some());
+        self.all.retain(|app| {
+            (app.was_launched || app.watched_until.is_some()) && app.alive_at.is_some()
+        });
         let alive_at = (!has_ended).then(Instant::now);
-        self.all.push(KnownApp { name: tree.app.clone(), alive_at, ..app });
+        // An app that is leaving is in front for a moment longer, and one that has come back stays watched.
+        let watched_until = app.watched_until.filter(|until| Instant::now() < *until);
+        self.all.push(KnownApp { name: tree.app.clone(), alive_at, watched_until, ..app });
         self.is_death_on_screen &= has_ended;
     }
 
@@ -83,14 +104,23 @@ impl KnownApps {
     /// Replaces `old` with `new`, which was last alive at `alive_at`.
     pub fn update(&mut self, old: &KnownApp, new: &KnownApp, alive_at: Option<Instant>) {
         let is_it = |app: &&mut KnownApp| (app.pid, app.known_since) == (old.pid, old.known_since);
-        let matches = self.all.iter_mut().filter(is_it);
-        matches.for_each(|app| *app = KnownApp { alive_at, ..new.clone() });
+        for app in self.all.iter_mut().filter(is_it) {
+            *app = KnownApp { alive_at, watched_until: app.watched_until, ..new.clone() };
+        }
     }
 }
 
 impl KnownApp {
     fn new(pid: Option<u32>, known_since: SystemTime) -> KnownApp {
-        KnownApp { pid, name: None, app_id: None, known_since, was_launched: false, alive_at: None }
+        KnownApp {
+            pid,
+            name: None,
+            app_id: None,
+            known_since,
+            was_launched: false,
+            alive_at: None,
+            watched_until: None,
+        }
     }
 
     /// The app with its identifier and its process, as far as the system can tell them.

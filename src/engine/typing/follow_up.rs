@@ -2,6 +2,7 @@
 
 use strsim::damerau_levenshtein;
 
+use super::readback::amount;
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Observation};
 use crate::screen::{Element, Kind};
@@ -21,7 +22,8 @@ pub fn note(driver: &mut Driver, field: Option<&Element>) {
     filled.push((now.clone(), seen.real_value(now).into()));
 }
 
-/// The focus has moved to `next`, and nothing else was done. The app may format what it has, but not lose it.
+/// The focus has moved to `next`, and nothing else was done. The app may format what it has, but not lose
+/// it, or make it another amount.
 pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> Result<()> {
     let is_next =
         |it: &Element| seen.snapshot.find_again(next).is_some_and(|next| next.node == it.node);
@@ -32,7 +34,10 @@ pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> R
     for (field, was) in &driver.request.filled {
         let Some(now) = seen.snapshot.find_again(field) else { continue };
         let is = seen.real_value(now);
-        if is_autocorrection(was, is) || !keeps_letters_of(was, is) {
+        let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
+        if amounts.map_or(!keeps_letters_of(was, is), |(old, new)| old != new)
+            || is_autocorrection(was, is)
+        {
             return Err(changed(now));
         }
     }

@@ -2,6 +2,9 @@
 //!
 //! An empty field reports its placeholder as its value, so `before` may never have been its text.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::common::text::as_typed;
@@ -108,6 +111,18 @@ fn insertions<'a>(before: &'a str, after: &'a str) -> impl Iterator<Item = [&'a 
 }
 
 fn is_formatted(held: &str, entered: &str) -> bool {
+    let has_cents = held
+        .split(['.', ','])
+        .skip(1)
+        .last()
+        .is_some_and(|it| it.matches(char::is_numeric).count() == 2);
+    if let (Some(is), Some(typed), true) =
+        (amount(held), amount(entered), has_cents && !entered.contains(char::is_alphabetic))
+    {
+        // Bare digits can fill an amount from the cents, so that 75 becomes "$0.75".
+        return is == typed
+            || is.checked_mul(100) == Some(typed) && entered.bytes().all(|it| it.is_ascii_digit());
+    }
     let is_separator = |c: char| !c.is_alphanumeric();
     let mut expected = entered.chars().peekable();
     let only_gained_separators =
@@ -121,23 +136,21 @@ fn is_formatted(held: &str, entered: &str) -> bool {
     let is_in_one_case = entered.len() > 1
         && [entered.to_uppercase(), entered.to_lowercase()].contains(&held.into());
     let has_other_spaces = as_typed(held) == as_typed(entered);
-    let is_restyled =
-        is_same_number || is_in_one_case || has_other_spaces || is_amount_of(held, entered);
+    let is_restyled = is_same_number || is_in_one_case || has_other_spaces;
     !entered.is_empty() && (only_gained_separators || is_restyled)
 }
 
-/// An amount with decimals: 75 as "$0.75", where it fills from the cents, or as "75.00 CHF".
-fn is_amount_of(held: &str, entered: &str) -> bool {
-    let number = held.trim_matches(|c: char| !c.is_ascii_digit());
-    let Some((whole, decimals)) = number.rsplit_once(['.', ',']).filter(|it| it.1.len() == 2)
-    else {
-        return false;
-    };
-    let digits = |text: &str| text.replace(|c: char| !c.is_alphanumeric(), "");
-    let is_equal = |a: &str, b: &str| a.trim_start_matches('0') == b.trim_start_matches('0');
-    let (entered_whole, entered_decimals) = entered.split_once(['.', ',']).unwrap_or((entered, ""));
-    entered.bytes().all(|it| it.is_ascii_digit()) && is_equal(&digits(number), entered)
-        || is_equal(&digits(whole), entered_whole) && format!("{entered_decimals:0<2}") == decimals
+/// A number with any currency and grouping, as its sign and its hundredths: "-$1,000.5" is -100050.
+pub fn amount(text: &str) -> Option<i128> {
+    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(\D{0,5}?)(\d{1,3}(?:[\s.,'’]\d{3})+|\d+)(?:[.,](\d{0,2}))?\s?\D{0,4}$")
+            .expect("the pattern is well formed")
+    });
+    let found = AMOUNT.captures(text.trim())?;
+    let whole = found[2].replace(|c: char| !c.is_ascii_digit(), "");
+    let hundredths: i128 =
+        format!("{whole}{:0<2}", found.get(3).map_or("", |it| it.as_str())).parse().ok()?;
+    Some(if found[1].contains(['-', '−']) { -hundredths } else { hundredths })
 }
 
 #[cfg(test)]
@@ -161,6 +174,9 @@ mod tests {
             ("", "1\u{202F}000", "1 000", Formatted),
             ("", "$0.75", "7.5", Garbled),
             ("", "$0.07", "75", Garbled),
+            ("", "$1.00", "$100", Garbled),
+            ("", "$5.00", "-5", Garbled),
+            ("", "1.000,00 €", "1000", Formatted),
             ("", "it’s", "it's", Garbled),
             ("", "a\"b.c", "a@b.c", Garbled),
             ("", "Hello", "hello", Garbled),

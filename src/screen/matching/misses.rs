@@ -28,6 +28,7 @@ impl Snapshot {
         similar.sort_by(|a, b| b.0.total_cmp(&a.0));
         let names: Vec<String> = similar.iter().take(3).map(|(_, it)| it.to_string()).collect();
         match names.is_empty() {
+            true if self.shows_only_alert() => failure.followed_by("; an alert hides the page"),
             true => failure,
             false => failure.followed_by(format!("; did you mean {}?", names.join(" or "))),
         }

@@ -7,6 +7,7 @@ use crate::screen::snapshot::Snapshot;
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;
+const CAPTION_GAP: f64 = 32.0;
 
 /// How a match belongs to the element that `--near` names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +104,7 @@ impl Snapshot {
                 it.node == anchor.node
                     || anchor.position_in(&rows.surely_around(it)).is_some()
                     || anchor.frame.encloses(it.frame)
+                    || self.is_caption_of(it, anchor)
             }
             Nearness::UnderHeading => {
                 let is_title =
@@ -113,8 +115,45 @@ impl Snapshot {
                     && it.node > anchor.node
                     && !peers.any(|next| (anchor.node..it.node).contains(&next.node))
             }
-            Nearness::Nearest => peers.next().is_none() && !is_in_another_row(),
+            Nearness::Nearest => {
+                let could_own_it = |other: &&Element| {
+                    other.kind != Kind::Button && !other.is(it) && other.label.is_some()
+                };
+                let is_nearest = self
+                    .everything()
+                    .filter(could_own_it)
+                    .all(|other| gap(it, other) + TIE > gap(it, anchor));
+                anchor.kind != Kind::Cell
+                    && peers.next().is_none()
+                    && is_nearest
+                    && !is_in_another_row()
+            }
         }
+    }
+
+    /// Whether a text is the message under a field, or the other half of one column of several.
+    fn is_caption_of(&self, text: &Element, anchor: &Element) -> bool {
+        let (a, b) = (text.frame, anchor.frame);
+        let is_in_columns = |it: &Element| {
+            self.screen.elements.iter().any(|other| {
+                other.node != it.node && other.looks_like(it) && other.shares_line_with(it)
+            })
+        };
+        let is_aligned = (a.x - b.x).abs() < TIE || a.center().x.abs_diff(b.center().x) <= 1;
+        let is_next = |&[first, second]: &[&Element; 2]| {
+            !self.everything().any(|it| (first.node + 1..second.node).contains(&it.node))
+        };
+        text.kind == Kind::StaticText
+            && gap(text, anchor) <= CAPTION_GAP
+            && !text.shares_line_with(anchor)
+            && match anchor.kind.is_field() {
+                true => a.y > b.y && is_next(&[anchor, text]),
+                false => {
+                    let pair =
+                        if anchor.node < text.node { [anchor, text] } else { [text, anchor] };
+                    is_aligned && is_in_columns(text) && is_in_columns(anchor) && is_next(&pair)
+                }
+            }
     }
 }
 
@@ -129,12 +168,13 @@ fn are_in_line(a: &Element, b: &Element) -> bool {
 }
 
 fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Element> {
-    let gap = |it: &Element| {
-        let (a, b) = (it.frame, anchor.frame);
-        let across = (a.x - b.right()).max(b.x - a.right()).max(0.0);
-        across.hypot((a.y - b.bottom()).max(b.y - a.bottom()).max(0.0))
-    };
-    let least = elements.iter().map(|it| gap(it)).fold(f64::INFINITY, f64::min);
-    elements.retain(|it| gap(it) < least + TIE);
+    let least = elements.iter().map(|it| gap(it, anchor)).fold(f64::INFINITY, f64::min);
+    elements.retain(|it| gap(it, anchor) < least + TIE);
     elements
+}
+
+fn gap(a: &Element, b: &Element) -> f64 {
+    let (a, b) = (a.frame, b.frame);
+    let across = (a.x - b.right()).max(b.x - a.right()).max(0.0);
+    across.hypot((a.y - b.bottom()).max(b.y - a.bottom()).max(0.0))
 }

@@ -14,6 +14,8 @@ const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|ni
 const ATTACHED_NEGATIONS: [&str; 10] =
     ["不", "未", "非", "无", "無", "没", "沒", "没有", "沒有", "ไม่"];
 
+const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
+
 /// How well an element matches, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
@@ -141,7 +143,8 @@ fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
     name.match_indices(wanted).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&name[..at], &name[at + wanted.len()..]);
         !(before.ends_with(is_letter_of_a_word) && wanted.starts_with(is_letter_of_a_word)
-            || wanted.starts_with(char::is_numeric) && ends_inside_a_number(before)
+            || wanted.trim_start_matches(CURRENCIES).starts_with(char::is_numeric)
+                && ends_inside_a_number(before.trim_end_matches(CURRENCIES))
             || wanted.ends_with(char::is_numeric) && continues_a_whole_number(after)
             || ends_in_negation(before))
     })

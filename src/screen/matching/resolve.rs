@@ -89,7 +89,8 @@ impl Snapshot {
         let matches = self.by_selector(target, None)?;
         match self.beside(&anchors, &matches, matches[0]).map_err(|it| out_of_reach(it, target))? {
             found if found.is_empty() => {
-                bail!(NotFound, "the row of {} has no {}; other rows do", anchors[0], matches[0])
+                let why = format!("the row of {} has no {}; other rows do", anchors[0], matches[0]);
+                bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
             }
             found => Ok(found),
         }

@@ -41,7 +41,9 @@ impl Element {
         {
             Some(Certainty::Certain)
         } else {
-            let may = trails_off && (is_inert || is_gerund) || is_inert && starts_with(WORK);
+            // A touchable "Share…" opens a sheet.
+            let may = trails_off && (self.kind.is_plain() || self.disabled || is_gerund)
+                || is_inert && starts_with(WORK);
             may.then_some(Certainty::Likely)
         }
     }

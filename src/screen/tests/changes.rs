@@ -120,6 +120,47 @@ fn near_reaches_no_other_row() {
 }
 
 #[test]
+fn near_stays_in_a_cell_that_is_named_after_its_only_text() {
+    let row = |y: u32, name, button: &str| {
+        format!(
+            "  Cell 0,{y},402,52\n    StaticText 16,{},90,20 {name}\n{}",
+            y + 15,
+            button.replace('@', &(y + 10).to_string())
+        )
+    };
+    let delete = "    Button 320,@,70,30 Delete\n";
+    let table = app(&format!(
+        "Table 0,100,402,700\n{}{}{}",
+        row(110, "Milk", delete),
+        row(162, "Eggs", ""),
+        row(214, "Tea", delete)
+    ));
+    assert_eq!(touched(&table, &near("Delete", "Tea"), None), Ok(239));
+    assert_eq!(touched(&table, &near("Delete", "Eggs"), None), Err(Code::NotFound));
+}
+
+#[test]
+fn near_finds_a_fields_message_and_a_columns_number_and_not_their_neighbours() {
+    let page = app("
+        StaticText 16,120,100,20 Followers
+        StaticText 16,145,100,20 12
+        StaticText 150,120,100,20 Following
+        StaticText 150,145,100,20 34
+        TextField 16,445,370,40 Email
+        SecureTextField 16,545,370,40 Password
+        StaticText 16,590,100,20 Required");
+    let is_found = |(label, anchor)| touched(&page, &near(label, anchor), None).is_ok();
+    assert_eq!(
+        [("12", "Followers"), ("34", "Following"), ("Required", "Password")].map(is_found),
+        [true; 3]
+    );
+    assert_eq!(
+        [("12", "Following"), ("34", "Followers"), ("Required", "Email")].map(is_found),
+        [false; 3]
+    );
+}
+
+#[test]
 fn a_countdown_loses_no_words() {
     let alert = |text| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
     let loses_words = |old, new| Diff::between(&alert(old), &alert(new)).has_lost_words();

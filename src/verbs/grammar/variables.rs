@@ -40,6 +40,7 @@ impl Variables {
         let is_undeclared = |it: &Captures| it[1].is_empty() && !self.0.contains_key(&it[2]);
         let Some(found) = REFERENCE.captures_iter(text).find(is_undeclared) else { return Ok(()) };
         let name = clipped(&found[2]);
+        check_name(&found[2]).map_err(|it| it.followed_by("; write $${ for the text itself"))?;
         bail!(
             Usage,
             "the variable \"{name}\" is not declared; add a line `var {name}`, or write $${{{name}}} for the text itself"

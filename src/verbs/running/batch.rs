@@ -86,6 +86,9 @@ async fn run_step(
         driver.begin_step(options, step.is_optional, needs_app)?;
         let done = action.run(driver).await?;
         let done = effect.insert(with_row(driver, action, done));
+        if let Some(found) = done.element.as_ref().filter(|_| action.checks_only_text()) {
+            driver.note_found(found);
+        }
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
         if step.no_see && number == steps {
             return Ok(None);

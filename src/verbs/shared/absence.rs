@@ -63,6 +63,12 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
         Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => Err(failure),
+        Err(_) if snapshot.shows_only_alert() => {
+            bail!(
+                Covered,
+                "an alert hides the page, so the screen cannot show that {target} is gone; answer it first"
+            )
+        }
         Err(_) => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
     }
 }
