@@ -249,3 +249,26 @@ async fn a_crash_is_not_lost_when_another_app_is_launched(on: TestPlatform) {
     rig.ok(&format!("tap Go; {SETTINGS}; terminate dev.simfast.demo; tap General; {DEMO}; tap Go"))
         .await;
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn text_in_a_field_is_no_sign_that_the_app_took_it(on: TestPlatform) {
+    let email = field("Email").with("placeholder", "ada@example.com");
+    let rig = on.with_page([field("Message"), dead_button("Send"), email]).await;
+    rig.ok("fill Message hello there; tap Send").await;
+    rig.fails(AssertionFailed, "assert hello there").await.has("outside a field").has("--value");
+    rig.fails(Timeout, "wait --for hello there").await;
+    rig.fails(AssertionFailed, "assert ada@example.com").await;
+    rig.ok("assert Message --value hello there; assert hello there --type TextField").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn what_has_not_changed_yet_is_checked_after_the_loading(on: TestPlatform) {
+    for (total, code) in [("Total $99", Some(AssertionFailed)), ("Total $10", None)] {
+        let result = json!({"all": [{"say": "Applied"}, replace("Total $10", text(total))]});
+        let apply = button("Apply", json!({"all": [{"say": "Loading…"}, after(6000, result)]}));
+        let rig = on.with_page([text("Total $10"), apply]).await.in_test();
+        assert_eq!(code_of(&rig.run("tap Apply; assert Loading…; assert Total $10").await), code);
+    }
+}

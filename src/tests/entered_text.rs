@@ -97,3 +97,10 @@ async fn a_fields_name_is_not_typed_by_accident(on: TestPlatform) {
     rig.ok("type \"Email me\"; fill First \"name Ada\"").await;
     assert_eq!([rig.text_of("Email"), rig.text_of("First name")], ["Email me", "name Ada"]);
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_postcode_that_loses_its_leading_zero_stops_the_batch(on: TestPlatform) {
+    let rig = on.with_page([field("ZIP").with("on_blur", "2134"), field("City")]).await;
+    rig.fails(NotVerified, "fill ZIP 02134; fill City Boston").await.has("changed to \"2134\"");
+}

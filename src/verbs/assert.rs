@@ -185,7 +185,9 @@ impl Assert {
                 why.code == Code::AssertionFailed && Instant::now() < deadline
                     || aim::is_worth_waiting(driver, why, &seen, deadline)
             };
-            if !outcome.as_ref().is_err_and(may_pass) {
+            let found = outcome.as_ref().ok().and_then(|it| it.element.as_ref());
+            let is_early = found.is_some_and(|it| driver.may_be_outdated(&seen, it));
+            if !(outcome.as_ref().is_err_and(may_pass) || is_early && Instant::now() < deadline) {
                 return outcome;
             }
             driver.pause_until(Instant::now() + RETRY).await?;

@@ -84,7 +84,8 @@ fn the_summary_counts_skipped_steps_and_the_landscape_is_put_back() {
     let rig = Rig::one();
     rig.ok(&["do", DEMO, "rotate landscape-right"]);
     rig.write("a.steps", "rotate portrait\noptional tap Nothing\noptional alert accept");
-    assert_has(&rig.ok(&["test", "a.steps"]), " s; 2 optional steps skipped\n");
+    assert_has(&rig.ok(&["test", "a.steps", "--junit", "j.xml"]), " s; 2 optional steps skipped\n");
+    assert_has(&rig.read("j.xml"), "a.steps:2: skipped");
     assert_eq!(rig.events(1, "rotate").last().unwrap()["orientation"], "LandscapeRight");
 }
 

@@ -72,6 +72,17 @@ impl Driver {
             || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
     }
 
+    /// Whether the element is just as it was before the last input, which the app is still working on.
+    pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
+        let Some(LastInput { before: Some(before), .. }) = &self.input.last else { return false };
+        let is_same = |old: &Element| {
+            old.is(element) && (&old.value, old.disabled) == (&element.value, element.disabled)
+        };
+        before.screen().elements.iter().any(is_same)
+            && seen.loading_sign().is_some()
+            && self.may_be_loading(seen)
+    }
+
     /// A check has found this element. If it is new, the app has responded as the caller expected.
     pub fn note_found(&mut self, element: &Element) {
         let Some(last) = &mut self.input.last else { return };

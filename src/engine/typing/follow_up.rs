@@ -35,7 +35,10 @@ pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> R
         let Some(now) = seen.snapshot.find_again(field) else { continue };
         let is = seen.real_value(now);
         let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
-        if amounts.map_or(!keeps_letters_of(was, is), |(old, new)| old != new)
+        // Bare digits may be a postcode, whose leading zeros count.
+        let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
+        if amounts
+            .map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
             || is_autocorrection(was, is)
         {
             return Err(changed(now));
@@ -74,8 +77,12 @@ fn changed(field: &Element) -> Failure {
     ])
 }
 
-/// Whether only the last word differs, in a few letters. A change of case or a completion is the app's.
+/// Whether only the last word differs, in a few letters, or a capital has come. A completion is the
+/// app's, and so is text that is all in one case.
 fn is_autocorrection(was: &str, is: &str) -> bool {
+    if was != is && was.to_lowercase() == is.to_lowercase() {
+        return is != is.to_lowercase() && is != is.to_uppercase();
+    }
     let (was, is) = (folded(was), folded(is));
     let start = was.rfind(' ').map_or(0, |at| at + 1);
     let Some((old, new)) = is.strip_prefix(&was[..start]).map(|new| (&was[start..], new)) else {
@@ -105,8 +112,9 @@ mod tests {
     fn autocorrect_is_told_from_what_an_app_does() {
         let judged = |(was, is)| super::is_autocorrection(was, is);
         assert_eq!(
-            [("Jonn", "John"), ("Dear Jonn", "Dear John"), ("dont", "don't")].map(judged),
-            [true; 3]
+            [("Jonn", "John"), ("Dear Jonn", "Dear John"), ("dont", "don't"), ("ada", "Ada")]
+                .map(judged),
+            [true; 4]
         );
         assert_eq!(
             [("Os", "Oslo"), ("hi", ""), ("1", "2"), ("ADA", "ada"), ("a b", "c b")].map(judged),

@@ -59,8 +59,12 @@ impl JunitReport {
         let mut case = TestCase::new(&*flow.path, status);
         case.set_classname(folder.unwrap_or("simfast".into()))
             .set_time(Duration::from_secs_f64(flow.duration_ms / 1000.0));
-        if !flow.warnings().is_empty() {
-            case.set_system_out(flow.warnings().join("\n"));
+        let steps = flow.attempts.last().into_iter().flat_map(|it| &it.steps);
+        let skipped =
+            steps.filter(|it| it.skipped).map(|it| format!("{}: {}", it.place, it.message));
+        let notes = flow.warnings().iter().cloned().chain(skipped).join("\n");
+        if !notes.is_empty() {
+            case.set_system_out(notes);
         }
         case.extra.insert("file".into(), (&*flow.path).into());
         self.suite.add_test_case(case);

@@ -15,6 +15,10 @@ const NEIGHBOURS: usize = 12;
 const CARD_REACH: f64 = 200.0;
 /// The most buttons that a card has below its text.
 const MOST_BUTTONS: usize = 3;
+/// The widest gap, in points, between two lines of one card's text.
+const LINE_GAP: f64 = 32.0;
+/// An element this tall could be a list's row.
+const ROW_HEIGHT: f64 = 44.0;
 
 type Row<'a> = Vec<&'a Element>;
 
@@ -99,13 +103,18 @@ impl<'a> Rows<'a> {
         let is_in_grid =
             row.iter().any(|it| it.is(element)) || !adjacent.any(|it| it.shares_line_with(element));
         let pattern = self.pattern_of(element);
-        if !row.iter().any(names_a_row) || is_in_grid && pattern.is_some() {
+        let is_under_its_text = element.kind.is_control()
+            && earlier.last().is_some_and(|it| {
+                it.kind.is_plain() && it.frame.x.round() == element.frame.x.round()
+            });
+        if !row.iter().any(names_a_row) || is_in_grid && (pattern.is_some() || is_under_its_text) {
             row.retain(|_| !is_in_grid);
             let above = earlier.iter().rev().copied().filter(|it| it.position_in(&row).is_none());
             let above: Vec<_> = above.collect();
             row.extend(match pattern {
                 Some(pattern) if pattern.is_text_after => pattern.text(element, later, is_strict),
                 Some(pattern) => pattern.text(element, &above, is_strict),
+                None if is_strict => one_card_of(element, text_above(element, above)),
                 None => text_above(element, above),
             });
         }
@@ -163,6 +172,31 @@ fn text_above<'a>(element: &Element, upwards: Row<'a>) -> Row<'a> {
         above.next_if(|it| it.kind == Kind::Button);
     }
     above.take_while(|it| !it.kind.is_control()).collect()
+}
+
+/// The part of the text above an element that cannot be another card's. With no repeated element to
+/// go by, a card ends at a wider gap, or where its lines begin to look like a list.
+fn one_card_of<'a>(element: &Element, mut upwards: Row<'a>) -> Row<'a> {
+    let lines: Vec<&Element> = std::iter::once(element).chain(upwards.iter().copied()).collect();
+    let gaps: Vec<f64> = lines.windows(2).map(|it| it[0].frame.y - it[1].frame.bottom()).collect();
+    // A button often stands further from its text than the lines do from each other.
+    let first = usize::from(element.kind.is_control());
+    let least = gaps.iter().skip(first).fold(LINE_GAP, |least, gap| least.min(gap.max(0.0)));
+    let is_apart = |at: &usize| {
+        let is_next_column = lines[at + 1].frame.y > lines[*at].frame.bottom();
+        is_next_column || *at >= first && gaps[*at] > (least * 1.5 + 4.0).min(LINE_GAP)
+    };
+    let edge = (0..gaps.len()).find(is_apart);
+    let is_in_a_list = |at: &usize| {
+        let line = lines[at + 1];
+        let alike = lines[..=*at].iter().filter(|it| it.looks_like(line)).count();
+        let is_whole_row =
+            line.frame.height >= ROW_HEIGHT || line.label.is_some() && line.value.is_some();
+        alike >= 1 && is_whole_row || alike >= 2 && edge.is_none()
+    };
+    let length = edge.unwrap_or(gaps.len());
+    upwards.truncate((0..length).find(is_in_a_list).unwrap_or(length));
+    upwards
 }
 
 impl Element {

@@ -2,7 +2,7 @@
 
 use strsim::normalized_damerau_levenshtein;
 
-use super::pattern::Pattern;
+use super::pattern::{Pattern, contains};
 use crate::common::prelude::*;
 use crate::screen::model::{Element, Matching, Selector, Target};
 use crate::screen::snapshot::Snapshot;
@@ -48,6 +48,9 @@ impl Snapshot {
             return None;
         }
         let like = |text: &str, matching| Target { matching, ..Target::text(text) };
+        let is_in_field = |it: &Element| {
+            it.may_hold_input() && it.value.iter().any(|value| contains(value, &text))
+        };
         if let Some(it) = best(Target { is_whole: false, ..target.clone() }) {
             let is_in_label = target.is_part_of(&Element { value: None, ..it.clone() });
             let value = it.value.as_deref().filter(|_| !is_in_label && it.label.is_some());
@@ -55,6 +58,9 @@ impl Snapshot {
                 value.map(|it| format!(", with the value {},", quoted(it))).unwrap_or_default();
             let advice = message!["write the whole text, or add ", flag("contains")];
             Some(message![" in full: {it}{value} only contains it; ", advice])
+        } else if let Some(it) = best(target.loosened()).filter(|it| is_in_field(it)) {
+            let advice = message!["to check a field, name it and add ", flag("value")];
+            Some(message![" outside a field: only {it} shows it; ", advice])
         } else if let Some(it @ Element { id: Some(id), .. }) = best(target.loosened()) {
             Some(message![
                 " as text: it is the identifier of {it}, which is written #",

@@ -62,7 +62,10 @@ impl<'a> Pattern<'a> {
 
     pub fn tier(&self, element: &Element) -> Option<Tier> {
         let Target { is_text_only, is_whole, matching, .. } = *self.target;
-        let (label, value) = (element.label.as_deref(), element.value.as_deref());
+        // What a test has just typed is no sign that the app has taken it.
+        let is_draft = is_text_only && self.target.kind.is_none() && element.may_hold_input();
+        let (label, value) =
+            (element.label.as_deref(), element.value.as_deref().filter(|_| !is_draft));
         let id = element.id.as_deref().filter(|_| !is_text_only);
         // A placeholder shows only while it is the value, but it still names a field with no label.
         let placeholder =

@@ -99,6 +99,14 @@ impl Element {
             || !self.kind.is_control() && self.label.as_deref().is_some_and(says_so)
     }
 
+    /// Whether its value may have been typed. A field with no label is named by its placeholder, and
+    /// a text view with none may be a message or an article.
+    pub fn may_hold_input(&self) -> bool {
+        let is_named = self.has_own_label || self.label.is_some() && self.kind != Kind::TextView;
+        self.kind.is_field()
+            && (is_named || self.placeholder.is_some() && self.placeholder != self.value)
+    }
+
     pub fn name(&self) -> Name<'_> {
         (self.kind, &self.label, &self.id)
     }

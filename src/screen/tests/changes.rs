@@ -161,6 +161,41 @@ fn near_finds_a_fields_message_and_a_columns_number_and_not_their_neighbours() {
 }
 
 #[test]
+fn near_stays_in_its_card_when_only_one_card_has_the_element() {
+    let plans = "
+        StaticText 16,120,150,20 Basic
+        StaticText 16,150,150,20 $5 a month
+        StaticText 16,260,150,20 Pro
+        StaticText 16,290,150,20 $9 a month
+        Button 16,330,80,36 Choose";
+    let even = cards(&[
+        ("Alice", "StaticText @ {}\nStaticText @ Friend"),
+        ("Bob", "StaticText @ {}\nStaticText @ Owes\nButton @ Pay"),
+    ]);
+    let accounts = "
+        StaticText 16,120,370,20 Checking | value=$5
+        StaticText 16,150,370,20 Savings | value=$100";
+    let grid = "
+        StaticText 16,280,150,20 Mug
+        StaticText 16,304,150,20 $8
+        StaticText 16,340,150,20 Sold out
+        StaticText 210,280,150,20 Cap
+        StaticText 210,304,150,20 $12
+        Button 210,335,80,36 Add";
+    for (page, label, own, others) in [
+        (plans, "Choose", "Pro", ["Basic", "$5 a month"]),
+        (plans, "$9 a month", "Pro", ["Basic", "$5 a month"]),
+        (&even, "Pay", "Bob", ["Alice", "Friend"]),
+        (accounts, "$100", "Savings", ["Checking", "$5"]),
+        (grid, "Add", "Cap", ["Mug", "Sold out"]),
+    ] {
+        let found = |anchor| touched(&app(page), &near(label, anchor), None).map(drop);
+        assert_eq!(found(own), Ok(()), "{label}");
+        assert_eq!(others.map(found), [Err(Code::NotFound); 2], "{label}");
+    }
+}
+
+#[test]
 fn a_countdown_loses_no_words() {
     let alert = |text| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
     let loses_words = |old, new| Diff::between(&alert(old), &alert(new)).has_lost_words();
