@@ -272,3 +272,30 @@ async fn what_has_not_changed_yet_is_checked_after_the_loading(on: TestPlatform)
         assert_eq!(code_of(&rig.run("tap Apply; assert Loading…; assert Total $10").await), code);
     }
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn ending_the_app_in_a_test_cuts_off_no_crash(on: TestPlatform) {
+    let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1500}]}));
+    for then in ["launch Demo --restart", "terminate dev.simfast.demo", SETTINGS] {
+        let rig = on.one(demo([&go])).await.in_test();
+        let answer = rig.fails(AppCrashed, &format!("{DEMO}; tap Go; {then}")).await;
+        assert!(
+            answer.contains("dev.simfast.demo") && !answer.contains("as it started"),
+            "{answer}"
+        );
+    }
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
+    let rig = on.with_page([text("Eggs"), text("Not\ndelivered")]).await;
+    for place in ["--near Milk", "--in #orders"] {
+        rig.fails(AssertionFailed, &format!("assert Overdue --gone {place}"))
+            .await
+            .has("cannot show");
+    }
+    rig.ok("assert Overdue --gone --near Eggs; assert Not delivered").await;
+    rig.fails(AssertionFailed, "assert Delivered").await;
+}

@@ -29,6 +29,7 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
         ("", "fill City Oslo"),
         ("John", "key tab"),
         ("John", "tap City"),
+        ("", "tap City"),
         ("John", "key return"),
     ] {
         let rig = form(becomes).await;

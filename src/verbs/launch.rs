@@ -103,6 +103,7 @@ impl Verb for Launch {
         }
         if options.fresh {
             let apps = driver.apps();
+            driver.await_late_crash(&app_id).await?;
             driver.change_apps(Duration::ZERO, apps.reinstall(&app_id)).await?;
             driver.note_expected_exit(&app_id).await;
         }
@@ -114,6 +115,9 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
     let app_id = options.app_id.clone();
     // An app that is running takes no new setting.
     let restart = options.restart || options.fast && !is_running_fast(driver, &app_id).await?;
+    if restart {
+        driver.await_late_crash(&app_id).await?;
+    }
     // This comes last, as it is the last chance to notice that the old process has crashed.
     let front_before = driver.observe_if_readable().await?.map(|seen| seen.screen().app.clone());
     let pid = driver.launch(&LaunchOptions { restart, ..options.clone() }).await?;
@@ -133,7 +137,13 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
     };
     let seen = match driver.until(is_first_screen, started + SLOWEST_LAUNCH).await {
         Err(death) if death.code == Code::AppCrashed => {
-            bail!(AppCrashed, "{app_id} died as it started")
+            // It may be the app before this one that died.
+            let is_alive = driver.apps().running().await.is_ok_and(|it| it.contains_key(&pid));
+            return Err(if is_alive {
+                death
+            } else {
+                Code::AppCrashed.with(format!("{app_id} died as it started"))
+            });
         }
         Ok(None) => driver.observe(Look::Settled).await?,
         Ok(Some(seen)) => seen,

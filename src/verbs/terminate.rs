@@ -32,6 +32,7 @@ impl Verb for Terminate {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (app_id, apps) = (&self.0, driver.apps());
+        driver.await_late_crash(app_id).await?;
         let was_running = driver.change_apps(Duration::ZERO, apps.terminate(app_id)).await?;
         if !was_running {
             is_installed(&*apps, app_id).await?;

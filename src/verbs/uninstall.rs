@@ -34,6 +34,7 @@ impl Verb for Uninstall {
         if !is_installed(&*apps, app_id).await? {
             return Ok(effect!["{app_id} was not installed"]);
         }
+        driver.await_late_crash(app_id).await?;
         driver.change_apps(Duration::ZERO, apps.uninstall(app_id)).await?;
         driver.note_expected_exit(app_id).await;
         if is_installed(&*apps, app_id).await? {

@@ -40,6 +40,20 @@ impl Driver {
         Ok(pid)
     }
 
+    /// Call this before an app is ended on purpose. In a test, that must not cut off a crash which
+    /// the test's own input has set going.
+    pub async fn await_late_crash(&mut self, app_id: &str) -> Result<()> {
+        let may_be_it = |app: &KnownApp| app.app_id.as_deref().is_none_or(|known| known == app_id);
+        let is_watched =
+            self.options().is_test && self.journal.lock().apps.watched().any(may_be_it);
+        let until = self.request.acted_at.map(|at| at + LATE_CRASH);
+        let Some(until) = until.filter(|it| is_watched && Instant::now() < *it) else {
+            return Ok(());
+        };
+        self.pause_until(until).await?;
+        self.observe_if_readable().await.map(drop)
+    }
+
     /// Runs a call that changes the apps, and may change the screen up to `patience` later.
     pub async fn change_apps<T>(
         &mut self,

@@ -72,13 +72,17 @@ impl Driver {
             || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
     }
 
+    pub fn screen_before_input(&self) -> Option<&Snapshot> {
+        Some(&self.input.last.as_ref()?.before.as_ref()?.snapshot)
+    }
+
     /// Whether the element is just as it was before the last input, which the app is still working on.
     pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
-        let Some(LastInput { before: Some(before), .. }) = &self.input.last else { return false };
+        let Some(before) = self.screen_before_input() else { return false };
         let is_same = |old: &Element| {
             old.is(element) && (&old.value, old.disabled) == (&element.value, element.disabled)
         };
-        before.screen().elements.iter().any(is_same)
+        before.screen.elements.iter().any(is_same)
             && seen.loading_sign().is_some()
             && self.may_be_loading(seen)
     }

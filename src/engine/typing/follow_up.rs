@@ -31,26 +31,33 @@ pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> R
         .request
         .filled
         .retain(|(field, _)| seen.snapshot.find_again(field).is_some_and(|it| !is_next(it)));
-    for (field, was) in &driver.request.filled {
-        let Some(now) = seen.snapshot.find_again(field) else { continue };
-        let is = seen.real_value(now);
-        let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
-        // Bare digits may be a postcode, whose leading zeros count.
-        let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
-        if amounts
-            .map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
-            || is_autocorrection(was, is)
-        {
-            return Err(changed(now));
-        }
+    driver.request.filled.iter().try_for_each(|(field, was)| refuse_change(seen, field, was))
+}
+
+fn refuse_change(seen: &Observation, field: &Element, was: &str) -> Result<()> {
+    let Some(now) = seen.snapshot.find_again(field) else { return Ok(()) };
+    let is = seen.real_value(now);
+    let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
+    // Bare digits may be a postcode, whose leading zeros count.
+    let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
+    if amounts.map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
+        || is_autocorrection(was, is)
+    {
+        return Err(changed(now));
     }
     Ok(())
 }
 
-/// After a step, which may itself have emptied or changed a field. Only what looks like autocorrect
-/// counts, and not a suggestion that was `touched`.
+/// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only
+/// what looks like autocorrect counts, and not a suggestion that was `touched`.
 pub fn refuse_autocorrection(driver: &mut Driver, touched: Option<&Element>) -> Result<()> {
     let Some(seen) = driver.latest() else { return Ok(()) };
+    if let Some(next) = touched.filter(|it| it.kind.is_field()) {
+        let others =
+            |it: &(Element, String)| seen.snapshot.find_again(&it.0).is_some_and(|it| !it.is(next));
+        let mut filled = driver.request.filled.iter().filter(|it| others(it));
+        filled.try_for_each(|(field, was)| refuse_change(&seen, field, was))?;
+    }
     let mut kept = Vec::new();
     for (field, was) in std::mem::take(&mut driver.request.filled) {
         let Some(now) = seen.snapshot.find_again(&field) else { continue };

@@ -111,10 +111,18 @@ impl<'a> Rows<'a> {
             row.retain(|_| !is_in_grid);
             let above = earlier.iter().rev().copied().filter(|it| it.position_in(&row).is_none());
             let above: Vec<_> = above.collect();
+            let below = later.iter().copied().take_while(|it| !it.kind.is_control()).collect();
             row.extend(match pattern {
+                _ if is_strict && heads_a_card(element, &above, later) => {
+                    one_card_of(element, below, |upper, lower| lower.frame.y - upper.frame.bottom())
+                }
                 Some(pattern) if pattern.is_text_after => pattern.text(element, later, is_strict),
                 Some(pattern) => pattern.text(element, &above, is_strict),
-                None if is_strict => one_card_of(element, text_above(element, above)),
+                None if is_strict => {
+                    one_card_of(element, text_above(element, above), |lower, upper| {
+                        lower.frame.y - upper.frame.bottom()
+                    })
+                }
                 None => text_above(element, above),
             });
         }
@@ -174,17 +182,36 @@ fn text_above<'a>(element: &Element, upwards: Row<'a>) -> Row<'a> {
     above.take_while(|it| !it.kind.is_control()).collect()
 }
 
-/// The part of the text above an element that cannot be another card's. With no repeated element to
-/// go by, a card ends at a wider gap, or where its lines begin to look like a list.
-fn one_card_of<'a>(element: &Element, mut upwards: Row<'a>) -> Row<'a> {
-    let lines: Vec<&Element> = std::iter::once(element).chain(upwards.iter().copied()).collect();
-    let gaps: Vec<f64> = lines.windows(2).map(|it| it[0].frame.y - it[1].frame.bottom()).collect();
+/// Whether a text stands clearly closer to what follows it than to what comes before, as a badge over a
+/// card's title does.
+fn heads_a_card(element: &Element, above: &[&Element], below: &[&Element]) -> bool {
+    let gap_above = above.first().map_or(f64::INFINITY, |it| element.frame.y - it.frame.bottom());
+    let gap_below = below.first().map_or(f64::INFINITY, |it| it.frame.y - element.frame.bottom());
+    element.kind.is_plain()
+        && (0.0..=LINE_GAP).contains(&gap_below)
+        && gap_above > widest_like(gap_below)
+}
+
+/// The widest gap that still looks like this one.
+fn widest_like(gap: f64) -> f64 {
+    (gap * 1.5 + 4.0).min(LINE_GAP)
+}
+
+/// The part of the text on one side of an element that cannot be another card's. With no repeated element
+/// to go by, a card ends at a wider `gap`, or where its lines begin to look like a list.
+fn one_card_of<'a>(
+    element: &Element,
+    mut outwards: Row<'a>,
+    gap: fn(&Element, &Element) -> f64,
+) -> Row<'a> {
+    let lines: Vec<&Element> = std::iter::once(element).chain(outwards.iter().copied()).collect();
+    let gaps: Vec<f64> = lines.windows(2).map(|it| gap(it[0], it[1])).collect();
     // A button often stands further from its text than the lines do from each other.
     let first = usize::from(element.kind.is_control());
     let least = gaps.iter().skip(first).fold(LINE_GAP, |least, gap| least.min(gap.max(0.0)));
     let is_apart = |at: &usize| {
-        let is_next_column = lines[at + 1].frame.y > lines[*at].frame.bottom();
-        is_next_column || *at >= first && gaps[*at] > (least * 1.5 + 4.0).min(LINE_GAP)
+        let is_next_column = gap(lines[at + 1], lines[*at]) > 0.0;
+        is_next_column || *at >= first && gaps[*at] > widest_like(least)
     };
     let edge = (0..gaps.len()).find(is_apart);
     let is_in_a_list = |at: &usize| {
@@ -195,8 +222,8 @@ fn one_card_of<'a>(element: &Element, mut upwards: Row<'a>) -> Row<'a> {
         alike >= 1 && is_whole_row || alike >= 2 && edge.is_none()
     };
     let length = edge.unwrap_or(gaps.len());
-    upwards.truncate((0..length).find(is_in_a_list).unwrap_or(length));
-    upwards
+    outwards.truncate((0..length).find(is_in_a_list).unwrap_or(length));
+    outwards
 }
 
 impl Element {

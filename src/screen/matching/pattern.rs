@@ -131,7 +131,14 @@ impl Target {
 /// The text with a comma and a space around each of the parts that a system joins into one label.
 /// The comma of "1,500" has no space after it, and so divides nothing.
 fn parts(text: &str) -> String {
-    let joined = folded(&text.replace(['\n', '，', '、', '،'], ", "));
+    // A line that ends in "not" goes on in the next.
+    let line =
+        |it| if ends_in_negation(&format!("{} ", folded(it))) { [it, " "] } else { [it, ", "] };
+    let (start, last) =
+        text.rsplit_once('\n').map_or((None, text), |(start, last)| (Some(start), last));
+    let text: String =
+        start.into_iter().flat_map(|it| it.split('\n')).flat_map(line).chain([last]).collect();
+    let joined = folded(&text.replace(['，', '、', '،'], ", "));
     format!(", {}, ", joined.replace(" ,", ","))
 }
 

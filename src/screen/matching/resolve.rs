@@ -79,6 +79,12 @@ impl Snapshot {
             .collect())
     }
 
+    /// Fails unless the screen has what `--near` and `--in` name.
+    pub fn has_place_of(&self, target: &Target) -> Result<()> {
+        target.anchor().map(|it| self.by_selector(&it, None)).transpose()?;
+        self.scope(target).map(drop)
+    }
+
     /// The element that `--near` named, and how it led to `element`.
     pub fn anchor_of(&self, target: &Target, element: &Element) -> Option<(&Element, Nearness)> {
         self.nearness(&self.by_selector(&target.anchor()?, None).ok()?, self.find_again(element)?)

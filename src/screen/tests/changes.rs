@@ -196,6 +196,29 @@ fn near_stays_in_its_card_when_only_one_card_has_the_element() {
 }
 
 #[test]
+fn a_badge_belongs_to_the_title_under_it() {
+    let names = ["Ann", "Bob", "Cy"];
+    for badges in (1..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
+        let card = |at: usize| {
+            let y = 100 + 150 * at;
+            let badge = if badges[at] {
+                format!("StaticText 16,{y},80,20 Sold out\n")
+            } else {
+                String::new()
+            };
+            let (name, button) = (y + 26, y + 85);
+            format!(
+                "{badge}StaticText 16,{name},150,20 {}\nStaticText 16,{},150,20 Yoga\nButton 16,{button},80,44 Book\n",
+                names[at],
+                name + 26
+            )
+        };
+        let page = app(&(0..3).map(card).join(""));
+        assert_eq!(names.map(|it| touched(&page, &near("Sold out", it), None).is_ok()), badges);
+    }
+}
+
+#[test]
 fn a_countdown_loses_no_words() {
     let alert = |text| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
     let loses_words = |old, new| Diff::between(&alert(old), &alert(new)).has_lost_words();

@@ -25,32 +25,38 @@ pub async fn until_gone(
         let deadline = patience.deadline(driver, &seen, near_miss.is_some());
         let is_early =
             driver.may_be_loading(&seen) || !was_seen && driver.is_response_due(&seen, is_on);
-        let why = match (check(&seen.snapshot, target), near_miss, seen.loading_sign()) {
-            (Err(why), ..) => Some(why),
-            (_, Some(near_miss), _) => {
-                let advice = message![", or ", flag("exact"), " if it is the very text"];
-                Some(Code::AssertionFailed.with(message![
-                    "no element matches {target}",
-                    near_miss,
-                    advice
-                ]))
-            }
-            _ if driver.has_app_died() => {
-                bail!(AppCrashed, "the app died, so the screen cannot show that {target} is gone")
-            }
-            (.., Some(sign)) if !ignores_loading => {
-                let why = format!("{target} may yet come, as the screen still shows {sign}");
-                Some(
-                    Code::AssertionFailed.with(message![
+        // A row that was never there says nothing of what it holds.
+        let has_left = was_seen || driver.screen_before_input().is_some_and(is_on);
+        let has_place =
+            if has_left { Ok(()) } else { refuse_missing_place(&seen.snapshot, target) };
+        let why =
+            match (check(&seen.snapshot, target).and(has_place), near_miss, seen.loading_sign()) {
+                (Err(why), ..) => Some(why),
+                (_, Some(near_miss), _) => {
+                    let advice = message![", or ", flag("exact"), " if it is the very text"];
+                    Some(Code::AssertionFailed.with(message![
+                        "no element matches {target}",
+                        near_miss,
+                        advice
+                    ]))
+                }
+                _ if driver.has_app_died() => {
+                    bail!(
+                        AppCrashed,
+                        "the app died, so the screen cannot show that {target} is gone"
+                    )
+                }
+                (.., Some(sign)) if !ignores_loading => {
+                    let why = format!("{target} may yet come, as the screen still shows {sign}");
+                    Some(Code::AssertionFailed.with(message![
                         "{why}; if that always shows, add ",
                         flag("ignore-loading")
-                    ]),
-                )
-            }
-            // These doubts end by themselves, so they are waited out whatever the timeout.
-            _ if !ignores_loading && is_early => None,
-            _ => return Ok(Ok(effect![Part::Target(target.clone()), " is gone"])),
-        };
+                    ]))
+                }
+                // These doubts end by themselves, so they are waited out whatever the timeout.
+                _ if !ignores_loading && is_early => None,
+                _ => return Ok(Ok(effect![Part::Target(target.clone()), " is gone"])),
+            };
         if let Some(why) = why.filter(|_| Instant::now() >= deadline) {
             return Ok(Err(why));
         }
@@ -71,6 +77,13 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
         }
         Err(_) => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
     }
+}
+
+fn refuse_missing_place(snapshot: &Snapshot, target: &Target) -> Result<()> {
+    snapshot.has_place_of(target).or_else(|why| {
+        let what = format!("the screen cannot show that {target} is gone: ");
+        bail!(AssertionFailed, [what, why.message, ". If that has gone too, check it instead"])
+    })
 }
 
 /// `fact` is what the screen was to show.
