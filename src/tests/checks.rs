@@ -290,7 +290,7 @@ async fn ending_the_app_in_a_test_cuts_off_no_crash(on: TestPlatform) {
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
-    let rig = on.with_page([text("Eggs"), text("Not\ndelivered")]).await;
+    let rig = on.with_page([text("Eggs"), text("Not\ndelivered"), text("NetworkError")]).await;
     for place in ["--near Milk", "--in #orders"] {
         rig.fails(AssertionFailed, &format!("assert Overdue --gone {place}"))
             .await
@@ -298,4 +298,5 @@ async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
     }
     rig.ok("assert Overdue --gone --near Eggs; assert Not delivered").await;
     rig.fails(AssertionFailed, "assert Delivered").await;
+    rig.fails(AssertionFailed, "assert Error --gone").await.has("may be");
 }

@@ -217,9 +217,7 @@ fn one_card_of<'a>(
     let is_in_a_list = |at: &usize| {
         let line = lines[at + 1];
         let alike = lines[..=*at].iter().filter(|it| it.looks_like(line)).count();
-        let is_whole_row =
-            line.frame.height >= ROW_HEIGHT || line.label.is_some() && line.value.is_some();
-        alike >= 1 && is_whole_row || alike >= 2 && edge.is_none()
+        alike >= 1 && line.could_be_a_row() || alike >= 2 && edge.is_none()
     };
     let length = edge.unwrap_or(gaps.len());
     outwards.truncate((0..length).find(is_in_a_list).unwrap_or(length));
@@ -230,6 +228,10 @@ impl Element {
     /// Whether the two could have the same role in two cards.
     pub fn looks_like(&self, other: &Element) -> bool {
         self.look() == other.look()
+    }
+
+    pub fn could_be_a_row(&self) -> bool {
+        self.frame.height >= ROW_HEIGHT || self.label.is_some() && self.value.is_some()
     }
 
     fn look(&self) -> (Kind, i64) {

@@ -79,6 +79,17 @@ impl Snapshot {
         Ok(matches.iter().copied().filter(|it| it.position_in(&chosen).is_some()).collect())
     }
 
+    /// Whether it stands closer to the anchor than to any other text, whatever the tree's order says.
+    pub(super) fn stands_by(&self, it: &Element, anchor: &Element) -> bool {
+        let is_other = |other: &&Element| {
+            ![it.node, anchor.node].contains(&other.node) && other.label.is_some()
+        };
+        let distance = gap(it, anchor);
+        !it.could_be_a_row()
+            && distance <= CAPTION_GAP
+            && self.everything().filter(is_other).all(|other| gap(it, other) >= distance + TIE)
+    }
+
     pub(super) fn nearness<'a>(
         &self,
         anchors: &[&'a Element],

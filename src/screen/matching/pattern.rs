@@ -86,6 +86,23 @@ impl<'a> Pattern<'a> {
         self.text_tier([label, value, id, placeholder]).filter(|tier| *tier <= worst)
     }
 
+    /// Whether the label has the text once its joined words are parted, as "NetworkError" has "Error".
+    pub fn is_in_joined_words(&self, element: &Element) -> bool {
+        let label = element.label.as_deref().unwrap_or_default();
+        // One small letter is no word, as in "iPhone".
+        let mut starts =
+            label.char_indices().tuple_windows().filter_map(|((_, a), (_, b), (at, c))| {
+                (a.is_alphabetic() && b.is_lowercase() && c.is_uppercase()).then_some(at)
+            });
+        self.target.matching == Matching::Usual && starts.any(|at| self.starts(&label[at..]))
+    }
+
+    fn starts(&self, text: &str) -> bool {
+        // Only as much is folded as could match, so that a long label takes linear time.
+        let start: String = text.chars().take(self.typed.len()).collect();
+        folded(&start).starts_with(&self.wanted)
+    }
+
     fn text_tier(&self, texts: [Option<&str>; 4]) -> Option<Tier> {
         let ([label, value, id, placeholder], wanted) =
             (texts.map(|it| it.map(folded)), &*self.wanted);

@@ -79,6 +79,22 @@ impl Snapshot {
             .collect())
     }
 
+    /// For a target with no match: an element that a person might still take for it. That is too
+    /// little to act on, but too much to say that the target is gone.
+    pub fn doubtful_match(&self, target: &Target) -> Option<&Element> {
+        let (pattern, is_in_scope) = (Pattern::new(target).ok()?, self.scope(target).ok()?);
+        let mut listed = self.screen.elements.iter().filter(|it| is_in_scope(it));
+        let Some(anchor) = target.anchor() else {
+            return listed
+                .find(|it| pattern.is_in_joined_words(it))
+                .filter(|_| target.nth.is_none());
+        };
+        let anchors = self.by_selector(&anchor, None).ok()?;
+        listed.find(|it| {
+            pattern.tier(it).is_some() && anchors.iter().any(|anchor| self.stands_by(it, anchor))
+        })
+    }
+
     /// Fails unless the screen has what `--near` and `--in` name.
     pub fn has_place_of(&self, target: &Target) -> Result<()> {
         target.anchor().map(|it| self.by_selector(&it, None)).transpose()?;

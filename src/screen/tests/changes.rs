@@ -219,6 +219,20 @@ fn a_badge_belongs_to_the_title_under_it() {
 }
 
 #[test]
+fn what_may_be_the_target_is_not_gone() {
+    let page = app("
+        StaticText 16,200,150,20 Invoice 1
+        StaticText 16,270,150,20 Invoice 2
+        StaticText 16,340,150,20 Invoice 3
+        StaticText 16,292,150,20 Overdue
+        StaticText 16,500,300,20 NetworkError on iPhone");
+    let is_in_doubt = |target: Target| page.doubtful_match(&target).is_some();
+    let rows = ["Invoice 1", "Invoice 2", "Invoice 3"].map(|it| near("Overdue", it));
+    assert_eq!(rows.map(is_in_doubt), [false, true, false]);
+    assert_eq!(["Error", "Phone", "work"].map(Target::text).map(is_in_doubt), [true, false, false]);
+}
+
+#[test]
 fn a_countdown_loses_no_words() {
     let alert = |text| app(&format!("StaticText 70,400,260,20 {text}\nButton 70,440,260,44 OK"));
     let loses_words = |old, new| Diff::between(&alert(old), &alert(new)).has_lost_words();

@@ -75,7 +75,10 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
                 "an alert hides the page, so the screen cannot show that {target} is gone; answer it first"
             )
         }
-        Err(_) => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
+        Err(_) => match snapshot.doubtful_match(target) {
+            Some(it) => bail!(AssertionFailed, "{it} is on screen, and may be {target}"),
+            None => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
+        },
     }
 }
 
