@@ -300,3 +300,30 @@ async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
     rig.fails(AssertionFailed, "assert Delivered").await;
     rig.fails(AssertionFailed, "assert Error --gone").await.has("may be");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
+    let rows = [dead_button("Orders"), button("Basket", json!({"say": "Failed"})), link("Help")];
+    let rig = on.with_page(rows).await.in_test();
+    rig.fails(AssertionFailed, "tap Orders; assert Orders").await.has("--type Button");
+    rig.fails(Timeout, "tap Basket; wait --for Basket").await.has("was just tapped");
+    rig.ok("tap Orders; assert Orders --type Button; assert Orders --enabled; assert Help").await;
+    rig.ok("tap Help; assert Help").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: TestPlatform) {
+    for (fresh, code) in [("Balance $0", Some(AssertionFailed)), ("Balance $100", None)] {
+        let loaded = json!({"all": [replace("Loading…", text("Today")), replace("Balance $100", text(fresh))]});
+        let page = [timer("Loading…", 3000, loaded), text("Balance $100")];
+        let rig =
+            on.with_app(demo([link("Bank")]).with("screens/pages/Bank", page)).await.in_test();
+        assert_eq!(code_of(&rig.run("tap Bank; assert Balance $100").await), code);
+        assert_eq!(
+            code_of(&rig.run("back; tap Bank; wait --for Balance $100").await).is_some(),
+            code.is_some()
+        );
+    }
+}

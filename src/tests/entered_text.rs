@@ -105,3 +105,13 @@ async fn a_postcode_that_loses_its_leading_zero_stops_the_batch(on: TestPlatform
     let rig = on.with_page([field("ZIP").with("on_blur", "2134"), field("City")]).await;
     rig.fails(NotVerified, "fill ZIP 02134; fill City Boston").await.has("changed to \"2134\"");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestPlatform) {
+    let page = |after| on.with_page([field("Amount").with("value", "1").with("on_blur", after)]);
+    page("10").await.fails(NotVerified, "fill Amount 100 --submit").await.has("changed to \"10\"");
+    for harmless in ["$100.00", "1", "0.00", ""] {
+        page(harmless).await.ok("fill Amount 100 --submit").await;
+    }
+}

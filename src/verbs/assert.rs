@@ -1,7 +1,7 @@
 //! `assert`.
 
-use super::shared::absence;
 use super::shared::prelude::*;
+use super::shared::{absence, presence};
 use crate::common::text::as_typed;
 use crate::screen;
 
@@ -222,7 +222,11 @@ impl Assert {
             true => Ok(now.find_all(target, shown.as_deref())?[0]),
             false => now.resolve(target, shown.as_deref()),
         });
-        let Aim { element, seen } = aim::on_screen(driver, seen.clone(), &choose).await?;
+        let aim = aim::on_screen(driver, seen.clone(), &choose).await?;
+        if state.is_any() {
+            presence::refuse_tapped(driver, target, &aim)?;
+        }
+        let Aim { element, seen } = aim;
         let held = match &state.holds {
             Some(Holding::Nothing) => {
                 check_empty(driver, &seen, &element).await.map(|()| effect![", empty"])?

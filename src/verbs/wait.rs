@@ -1,8 +1,8 @@
 //! `wait`.
 
 use super::grammar::operands::milliseconds;
-use super::shared::absence;
 use super::shared::prelude::*;
+use super::shared::{absence, presence};
 
 pub const SPEC: Spec = Spec {
     about: "Pause, or wait for an element to come or go",
@@ -148,12 +148,17 @@ async fn until_there(
             return Ok(Err(absence::unreadable()));
         };
         let deadline = patience.deadline(driver, &seen, is_near_miss(&seen));
-        match aim::on_screen(driver, seen, &choose).await {
-            Err(failure) if !aim::may_pass(&failure) => return Err(failure),
-            Err(_) if Instant::now() < deadline => {
-                driver.pause_until(Instant::now() + RETRY).await?
-            }
-            found => return Ok(found.map(|aim| aim.element)),
+        let found = aim::on_screen(driver, seen, &choose).await;
+        let found =
+            found.and_then(|aim| presence::refuse_tapped(driver, target, &aim).map(|()| aim));
+        let is_final = match &found {
+            Ok(aim) => !driver.may_be_outdated(&aim.seen, &aim.element),
+            Err(failure) if aim::may_pass(failure) => false,
+            Err(failure) => return Err(failure.clone()),
+        };
+        if is_final || Instant::now() >= deadline {
+            return Ok(found.map(|aim| aim.element));
         }
+        driver.pause_until(Instant::now() + RETRY).await?;
     }
 }

@@ -7,6 +7,7 @@ use crate::device::{BETWEEN_TAPS, HeldTap, Input, LONGEST_HOLD};
 use crate::engine::settle::reaction::Reaction;
 use crate::engine::timeline::events::TouchMark;
 use crate::engine::touch::risk::TapRisk;
+use crate::screen::Element;
 
 /// How long an animation that gives no signal may go on after its change has been read.
 const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
@@ -69,7 +70,8 @@ impl Driver {
     }
 
     /// For a step that checks no effect of its own, the risk is checked when the step ends.
-    pub fn note_tap_risk(&mut self, risk: Option<TapRisk>) {
+    pub fn note_tap(&mut self, element: &Element, risk: Option<TapRisk>) {
+        self.input.last.iter_mut().for_each(|last| last.tapped = Some(element.clone()));
         // What had changed before the finger lifted is not the tap's effect.
         if let (Some(TapRisk::Lost(_, seen)), Some(reaction)) = (&risk, &mut self.input.pending) {
             reaction.before = Some(seen.clone());
@@ -119,7 +121,8 @@ impl Driver {
             journal.last_action = Some(at);
         }
         let before = self.input.pending.take().map_or(latest, |earlier| earlier.before);
-        self.input.last = Some(LastInput { at: now, before: before.clone(), has_effect: true });
+        self.input.last =
+            Some(LastInput { at: now, before: before.clone(), has_effect: true, tapped: None });
         let is_fast = before.as_ref().is_some_and(|it| journal.apps.is_fast(it.tree()));
         self.input.pending.insert(Reaction { is_fast, ..Reaction::new(before, request.options) })
     }

@@ -76,15 +76,33 @@ impl Driver {
         Some(&self.input.last.as_ref()?.before.as_ref()?.snapshot)
     }
 
-    /// Whether the element is just as it was before the last input, which the app is still working on.
+    /// Whether the app is still working on the last input, and the element is just as it was before
+    /// that, or is a figure that may have come from a cache.
     pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
         let Some(before) = self.screen_before_input() else { return false };
         let is_same = |old: &Element| {
             old.is(element) && (&old.value, old.disabled) == (&element.value, element.disabled)
         };
-        before.screen.elements.iter().any(is_same)
+        let mut texts = element.label.iter().chain(&element.value);
+        let is_figure = element.shows_loading().is_none()
+            && texts.any(|it| it.contains(char::is_numeric) && !it.contains('%'));
+        (is_figure || before.screen.elements.iter().any(is_same))
             && seen.loading_sign().is_some()
             && self.may_be_loading(seen)
+    }
+
+    /// Whether the last input was a tap on this element, which has led nowhere so far.
+    pub fn was_tapped_in_vain(&self, seen: &Observation, element: &Element) -> bool {
+        let Some(LastInput {
+            before: Some(before), tapped: Some(tapped), has_effect: false, ..
+        }) = &self.input.last
+        else {
+            return false;
+        };
+        tapped.is(element)
+            && !element.selected
+            && !element.kind.is_field()
+            && !seen.since(before).page
     }
 
     /// A check has found this element. If it is new, the app has responded as the caller expected.
@@ -102,7 +120,7 @@ impl Driver {
         seen: &Observation,
         shows_effect: impl Fn(&Snapshot) -> bool,
     ) -> bool {
-        let Some(LastInput { at, before: Some(before), has_effect: false }) = &self.input.last
+        let Some(LastInput { at, before: Some(before), has_effect: false, .. }) = &self.input.last
         else {
             return false;
         };

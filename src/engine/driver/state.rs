@@ -41,6 +41,7 @@ pub struct LastInput {
     pub before: Option<Arc<Observation>>,
     /// False if it should have changed the screen, and has changed little or nothing.
     pub has_effect: bool,
+    pub tapped: Option<Element>,
 }
 
 #[derive(Default)]

@@ -62,7 +62,7 @@ async fn try_tap(driver: &mut Driver, aim: &Aim) -> Result<bool> {
         Some(_) => {}
         None => driver.send(input).await?,
     }
-    driver.note_tap_risk(risk_of(aim, look.and_then(|it| it.seen)));
+    driver.note_tap(element, risk_of(aim, look.and_then(|it| it.seen)));
     Ok(true)
 }
 

@@ -63,7 +63,9 @@ pub fn refuse_autocorrection(driver: &mut Driver, touched: Option<&Element>) -> 
         let Some(now) = seen.snapshot.find_again(&field) else { continue };
         let is = seen.real_value(now);
         let was_chosen = touched.is_some_and(|it| !it.kind.is_field() && it.says(is));
-        if is == was && (now.focused || !seen.tree().reports_focus) {
+        if touched.is_some_and(|before| before.is(now) && is_other_amount(before, &was, is)) {
+            return Err(changed(now));
+        } else if is == was && (now.focused || !seen.tree().reports_focus) {
             kept.push((field, was));
         } else if !now.focused && !was_chosen && is_autocorrection(&was, is) {
             return Err(changed(now));
@@ -71,6 +73,14 @@ pub fn refuse_autocorrection(driver: &mut Driver, touched: Option<&Element>) -> 
     }
     driver.request.filled = kept;
     Ok(())
+}
+
+/// For a field that the step itself filled, and that showed as `before` until then. A form that is
+/// reset goes back to that, or to nothing.
+fn is_other_amount(before: &Element, was: &str, is: &str) -> bool {
+    let earlier = [&before.value, &before.placeholder].map(|it| it.as_deref().and_then(amount));
+    let (Some(old), Some(new)) = (amount(was), amount(is)) else { return false };
+    ![0, old].contains(&new) && !earlier.contains(&Some(new)) && !was.contains(char::is_alphabetic)
 }
 
 fn changed(field: &Element) -> Failure {

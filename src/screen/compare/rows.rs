@@ -119,14 +119,28 @@ impl<'a> Rows<'a> {
                 Some(pattern) if pattern.is_text_after => pattern.text(element, later, is_strict),
                 Some(pattern) => pattern.text(element, &above, is_strict),
                 None if is_strict => {
-                    one_card_of(element, text_above(element, above), |lower, upper| {
+                    one_card_of(element, self.text_above(element, above), |lower, upper| {
                         lower.frame.y - upper.frame.bottom()
                     })
                 }
-                None => text_above(element, above),
+                None => self.text_above(element, above),
             });
         }
         row
+    }
+
+    /// The text above an element, past the card's other buttons. A button that repeats is a list's.
+    fn text_above(&self, element: &Element, upwards: Row<'a>) -> Row<'a> {
+        let mut above = upwards.into_iter().take_while(|it| it.is_near(element)).peekable();
+        for _ in 1..MOST_BUTTONS {
+            let Some(button) = above.next_if(|it| it.kind == Kind::Button) else { break };
+            let has_own_text =
+                above.peek().is_some_and(|it| it.kind.is_plain() && it.shares_line_with(button));
+            if has_own_text && self.twins_of(button).len() > self.twins_of(element).len() {
+                return Vec::new();
+            }
+        }
+        above.take_while(|it| !it.kind.is_control()).collect()
     }
 
     fn pattern_of(&self, element: &Element) -> Option<CardPattern> {
@@ -172,14 +186,6 @@ impl CardPattern {
 
 fn without_buttons<'a>(elements: &[&'a Element]) -> Row<'a> {
     elements.iter().copied().filter(|it| it.kind != Kind::Button).collect()
-}
-
-fn text_above<'a>(element: &Element, upwards: Row<'a>) -> Row<'a> {
-    let mut above = upwards.into_iter().take_while(|it| it.is_near(element)).peekable();
-    for _ in 1..MOST_BUTTONS {
-        above.next_if(|it| it.kind == Kind::Button);
-    }
-    above.take_while(|it| !it.kind.is_control()).collect()
 }
 
 /// Whether a text stands clearly closer to what follows it than to what comes before, as a badge over a

@@ -111,6 +111,7 @@ impl Snapshot {
                 .any(|other| other.node != anchor.node && are_peers(other, anchor))
         };
         match how {
+            _ if self.is_in_another_pair(it, anchor) => false,
             Nearness::InRow => {
                 it.node == anchor.node
                     || anchor.position_in(&rows.surely_around(it)).is_some()
@@ -140,6 +141,38 @@ impl Snapshot {
                     && !is_in_another_row()
             }
         }
+    }
+
+    /// Whether the anchor's line is several names, each with its own figure or buttons, and the element
+    /// follows another of them. In a table's row, a figure stands no closer to the cell before it.
+    fn is_in_another_pair(&self, it: &Element, anchor: &Element) -> bool {
+        let has_letters =
+            |it: &Element| it.label.iter().any(|label| label.contains(char::is_alphabetic));
+        let is_name = |it: &Element| it.looks_like(anchor) && has_letters(it);
+        if !anchor.kind.is_text() || !is_name(anchor) || !it.shares_line_with(anchor) {
+            return false;
+        }
+        let line = self.everything().filter(|other| {
+            other.shares_line_with(anchor) && !other.frame.encloses(anchor.frame)
+                || other.node == anchor.node
+        });
+        let line = line.sorted_by_key(|it| it.node).collect_vec();
+        let pairs = line.chunk_by(|_, next| !is_name(next)).collect_vec();
+        let are_alike = |(first, second): (&&[&Element], &&[&Element])| match (first, second) {
+            ([name, own, ..], [next, other, ..]) if is_name(name) => match own.kind.is_control() {
+                true => own.is(other),
+                false => {
+                    !has_letters(own)
+                        && own.looks_like(other)
+                        && gap(name, own) + TIE < gap(own, next)
+                }
+            },
+            _ => false,
+        };
+        pairs.iter().tuple_windows().all(are_alike)
+            && pairs
+                .iter()
+                .any(|pair| it.position_in(pair).is_some() != anchor.position_in(pair).is_some())
     }
 
     /// Whether a text is the message under a field, or the other half of one column of several.

@@ -79,6 +79,13 @@ impl Snapshot {
             .collect())
     }
 
+    /// Whether something listed matches, however weakly, that is neither `element` nor a part of it.
+    pub fn has_other_match(&self, target: &Target, element: &Element) -> bool {
+        let Ok(pattern) = Pattern::new(target) else { return false };
+        let is_other = |it: &&Element| !it.is(element) && !element.frame.encloses(it.frame);
+        self.screen.elements.iter().filter(is_other).any(|it| pattern.tier(it).is_some())
+    }
+
     /// For a target with no match: an element that a person might still take for it. That is too
     /// little to act on, but too much to say that the target is gone.
     pub fn doubtful_match(&self, target: &Target) -> Option<&Element> {

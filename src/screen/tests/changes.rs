@@ -266,3 +266,58 @@ fn cards_without_nodes_are_told_apart_by_how_they_repeat() {
     assert_eq!(by_index(&shown, 2, &cards(&[milk, bread])), Err(Code::StaleIndex));
     assert_eq!(by_index(&shown, 2, &cards(&[milk, bread, eggs])), Ok(270));
 }
+
+#[test]
+fn the_last_row_of_a_list_is_not_the_card_of_a_button_below_it() {
+    let page = |names: [&str; 2]| {
+        let row =
+            |(name, y)| format!("StaticText 16,{y},200,44 {name}\nButton 300,{y},80,44 Delete\n");
+        names.into_iter().zip([100, 152]).map(row).join("") + "Button 16,204,370,44 Check out"
+    };
+    assert_eq!(by_index(&page(["Milk", "Rent"]), 4, &page(["Rent", "Milk"])), Ok(226));
+    let near_rent = near("Check out", "Rent");
+    assert_eq!(touched(&app(&page(["Milk", "Rent"])), &near_rent, None), Err(Code::NotFound));
+}
+
+#[test]
+fn two_pairs_on_one_line_are_two_rows() {
+    let line = |parts: &[(&str, u32, u32, &str)]| {
+        let node = |(kind, x, width, label): &_| format!("{kind} {x},200,{width},30 {label}\n");
+        app(&parts.iter().map(node).join(""))
+    };
+    let text = |x, width, label| ("StaticText", x, width, label);
+    let x_of = |page: &Snapshot, it, anchor| {
+        page.resolve(&near(it, anchor), None).ok().map(|it| it.frame.x)
+    };
+    let score =
+        line(&[text(16, 60, "Home"), text(80, 20, "2"), text(200, 60, "Away"), text(264, 20, "3")]);
+    let found = [("2", "Home"), ("3", "Home"), ("2", "Away"), ("3", "Away")]
+        .map(|(it, by)| x_of(&score, it, by));
+    assert_eq!(found, [Some(80.0), None, None, Some(264.0)]);
+
+    let table = line(&[
+        text(0, 100, "Ada"),
+        text(100, 100, "36"),
+        text(200, 100, "London"),
+        text(300, 100, "1815"),
+    ]);
+    assert_eq!(x_of(&table, "1815", "Ada"), Some(300.0));
+
+    let button = |x, label| ("Button", x, 30, label);
+    let (adults, children) = (text(0, 60, "Adults"), text(160, 80, "Children"));
+    let guests = line(&[
+        adults,
+        button(80, "Remove"),
+        button(125, "Add"),
+        children,
+        button(260, "Remove"),
+        button(305, "Add"),
+    ]);
+    assert_eq!(
+        ["Adults", "Children"].map(|it| x_of(&guests, "Add", it)),
+        [Some(125.0), Some(305.0)]
+    );
+    let full =
+        line(&[adults, button(80, "Remove"), children, button(260, "Remove"), button(305, "Add")]);
+    assert_eq!(x_of(&full, "Add", "Adults"), None);
+}

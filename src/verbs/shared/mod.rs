@@ -4,6 +4,7 @@ pub mod scroll_search;
 pub mod scrolling;
 pub mod movement;
 pub mod absence;
+pub mod presence;
 pub mod typed;
 pub mod setting;
 pub mod apps;
