@@ -8,6 +8,7 @@ pub mod variables;
 mod runtime_dir;
 mod build;
 mod archive;
+pub mod output_file;
 mod state;
 pub mod heavy_work;
 

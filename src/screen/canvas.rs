@@ -8,9 +8,12 @@ use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{PrimitiveStyle, Rectangle, RoundedRectangle};
 use embedded_graphics::text::{Baseline, Text};
-use image::{ImageFormat, ImageResult, Rgb, RgbImage};
+use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, Limits, Rgb, RgbImage};
 
 use super::Rect;
+
+/// In pixels. The largest iPad has 2,752.
+const LONGEST_SIDE: u32 = 8192;
 
 pub type Colour = [u8; 3];
 
@@ -36,6 +39,19 @@ impl Canvas {
             (Point::new(left as i32, top as i32), MonoTextStyle::new(font, rgb(colour)));
         let Ok(_) = Text::with_baseline(text, corner, style, Baseline::Top).draw(self);
     }
+}
+
+pub fn size_of(picture: &[u8]) -> ImageResult<(u32, u32)> {
+    ImageReader::new(Cursor::new(picture)).with_guessed_format()?.into_dimensions()
+}
+
+/// A picture that is too large is refused before its pixels are read.
+pub fn decoded(picture: &[u8]) -> ImageResult<DynamicImage> {
+    let (mut reader, mut limits) =
+        (ImageReader::new(Cursor::new(picture)).with_guessed_format()?, Limits::default());
+    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
+    reader.limits(limits);
+    reader.decode()
 }
 
 pub fn png(image: &RgbImage) -> ImageResult<Vec<u8>> {

@@ -327,3 +327,15 @@ async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: Test
         );
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_long_flow_on_a_large_screen_keeps_its_latest_listings() {
+    let mut rig = Plain.with_page([dead_button("Cell").with("cells", 1000)]).await;
+    rig.settings.settle.lists_each_step = true;
+    let steps = rig.report(&["assert Demo"; 400].join("; ")).await.steps;
+    let listed: usize = steps.iter().flat_map(|it| &it.screen).map(|it| it.elements.len()).sum();
+    assert!(
+        steps[0].screen.is_none() && steps[399].screen.is_some() && listed <= 100_000,
+        "{listed}"
+    );
+}

@@ -85,7 +85,14 @@ impl Connection {
                 () = sleep(HEARTBEAT) => Frame::Progress(notes.borrow().clone()),
                 () = self.readable() => return Ok(()),
             };
-            timeout(STALL, self.send(&frame)).await??;
+            match timeout(STALL, self.send(&frame)).await? {
+                Err(error) if error.kind() == ErrorKind::InvalidInput => {
+                    let why = Code::Limit
+                        .with("the request was done, but its answer is over the limit of 80 MiB");
+                    timeout(STALL, self.send(&Frame::Done(Box::new(why.into())))).await??
+                }
+                sent => sent?,
+            }
             if let Frame::Done(_) = frame {
                 return Ok(());
             }
@@ -168,6 +175,14 @@ mod tests {
         };
         let (reply, _) = tokio::join!(client.await_reply(&|_| {}), server.answer(work, heard));
         assert!(matches!(reply.unwrap().body, Ok(Body::Raw(_))));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_answer_that_is_too_large_names_its_limit() {
+        let ((mut client, mut server), (_notes, heard)) = (pair(), watch::channel(String::new()));
+        let work = async { Body::Raw("a".repeat(MAX_FRAME_BYTES)).into() };
+        let (reply, _) = tokio::join!(client.await_reply(&|_| {}), server.answer(work, heard));
+        assert_eq!(reply.unwrap().body.unwrap_err().code, Code::Limit);
     }
 
     #[tokio::test(start_paused = true)]

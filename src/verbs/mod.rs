@@ -49,12 +49,12 @@ mod shared;
 mod tests;
 
 pub use self::grammar::action::{Action, VerbName};
-pub use self::grammar::file::{Flow, parse_batch};
+pub use self::grammar::file::{Flow, MAX_FLOW_BYTES, parse_batch};
 pub use self::grammar::spec::{Field, McpTool, Purpose, Spec, Takes};
 pub use self::grammar::step::Step;
 pub use self::grammar::variables::Variables;
-pub use self::grammar::{MAX_STEP_BYTES, MAX_STEPS, MAX_WAIT_MS, aliases};
+pub use self::grammar::{MAX_WAIT_MS, aliases};
 pub use self::running::batch::run;
 pub use self::running::history::{History, HistoryScope};
-pub use self::shared::files;
 pub use self::shared::verb::{CallerFile, ClientOptions, Undo};
+pub use self::shared::{files, media_files};

@@ -67,7 +67,7 @@ impl Verb for Record {
 
     fn resolve_in_client(&mut self, _: &ClientOptions) -> Result<()> {
         if let Record::Start { path, .. } = self {
-            *path = files::destination(path)?;
+            *path = media_files::video_destination(path)?;
         }
         Ok(())
     }
@@ -76,9 +76,8 @@ impl Verb for Record {
         if !matches!(self, Record::Stop { .. }) || !files::is_video(path) {
             return Err(files::not_asked_for());
         }
-        std::fs::copy(stored, path)
-            .map(|_| path.clone())
-            .context(Code::File, files::cannot_write(path))
+        media_files::save_video(stored, &media_files::video_destination(path)?)
+            .map(|()| path.clone())
     }
 
     fn undo(&self) -> Option<Undo> {

@@ -1,5 +1,6 @@
 //! `shot`, as a step.
 
+use std::error::Error;
 use std::fs;
 
 use super::shared::prelude::*;
@@ -15,6 +16,8 @@ pub const SPEC: Spec = Spec {
     flags: &[("points", Takes::Nothing), ("compare", Takes::Word), ("tolerance", Takes::Word)],
     ..Spec::CHECK
 };
+
+const MAX_BASELINE_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shot {
@@ -77,8 +80,7 @@ impl Verb for Shot {
 
     fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
         if let Some(path) = self.asked_path() {
-            self.path = files::image_destination(path)?;
-            files::refuse_unless_image(&self.path)?;
+            self.path = media_files::image_destination(path)?;
         }
         let Some(comparison) = &mut self.comparison else { return Ok(()) };
         comparison.updates = client.updates_shots;
@@ -94,7 +96,7 @@ impl Verb for Shot {
         let baseline = self.comparison.as_ref().filter(|it| it.updates).map(|it| &it.baseline.path);
         let path = match (file.role, self.asked_path(), baseline) {
             (FileRole::Asked, ..) => self.path.clone(),
-            (FileRole::Difference, None, _) => files::temporary_image()?,
+            (FileRole::Difference, None, _) => media_files::temporary_image()?,
             (FileRole::Difference, Some(path), _) => path.with_extension("diff.png"),
             (FileRole::Baseline, _, None) => return Err(files::not_asked_for()),
             (FileRole::Baseline, _, Some(picture)) if picture.is_file() => picture.clone(),
@@ -103,9 +105,12 @@ impl Verb for Shot {
                 folder.join(file.path.file_name().unwrap_or_default()).with_extension("png")
             }
         };
-        files::refuse_unless_image(&path)?;
+        match file.role {
+            FileRole::Baseline => media_files::check_baseline(&path)?,
+            FileRole::Asked | FileRole::Difference => _ = media_files::image_destination(&path)?,
+        }
         let png = fs::read(&file.stored).context(Code::File, "cannot read the screenshot")?;
-        files::save_image(&png, &path).map(|()| path)
+        media_files::save_image(&png, &path).map(|()| path)
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
@@ -141,20 +146,18 @@ impl Shot {
         // The status bar's clock always differs.
         let (screen, top, new) = (seen.tree().bounds, seen.tree().insets.top, png.clone());
         let area = Rect { y: top, height: screen.height - top, ..screen };
-        let compare = move || {
-            let difference = Difference::between(&fs::read(file)?, &new, area, screen)?;
-            let percent = difference.percent();
-            let picture = (percent > 0.0).then(|| canvas::png(&difference.picture()));
-            picture.transpose().map(|it| (percent, it))
-        };
+        let compare = move || compared(&file, &new, area, screen);
         let compared =
-            off_thread(Code::File, &format!("cannot read the baseline {baseline}"), compare).await;
+            off_thread(Code::File, &format!("cannot compare the screen with {baseline}"), compare)
+                .await;
         match compared {
-            Ok((percent, _)) if !is_missing && percent <= comparison.tolerance_percent => {
+            Ok(Likeness::Differs(percent, _))
+                if !is_missing && percent <= comparison.tolerance_percent =>
+            {
                 Ok(effect!["the screen matches {baseline}: {percent:.2}% of it differs"]
                     .with_value(&baseline))
             }
-            _ if comparison.updates => {
+            _ if comparison.updates && !matches!(compared, Ok(Likeness::LfsPointer)) => {
                 files::add_output_file(driver, FileRole::Baseline, name.as_ref(), |file| {
                     fs::write(file, &png)
                 })?;
@@ -165,7 +168,19 @@ impl Shot {
                 "there is no baseline {baseline}; run the same command with --update-shots to save this screen as it"
             ),
             Err(error) => Err(error.followed_by("; --update-shots replaces it")),
-            Ok((percent, picture)) => {
+            Ok(Likeness::OtherSize([old, new])) => {
+                let sizes =
+                    format!("{} x {} pixels, and the screen {} x {}", old.0, old.1, new.0, new.1);
+                bail!(
+                    AssertionFailed,
+                    "{baseline} differs in size: it has {sizes}; if that is as it should be, run with --update-shots"
+                )
+            }
+            Ok(Likeness::LfsPointer) => bail!(
+                File,
+                "{baseline} is a Git LFS pointer, and not the picture; run `git lfs pull`"
+            ),
+            Ok(Likeness::Differs(percent, picture)) => {
                 files::add_output_file(driver, FileRole::Difference, &self.path, |file| {
                     fs::write(file, picture.unwrap_or_default())
                 })?;
@@ -178,6 +193,39 @@ impl Shot {
             }
         }
     }
+}
+
+enum Likeness {
+    /// By this percentage, which may be zero, and as this picture shows.
+    Differs(f64, Option<Vec<u8>>),
+    OtherSize([(u32, u32); 2]),
+    LfsPointer,
+}
+
+/// The sizes are compared first, as a tiny file can hold a huge picture.
+fn compared(
+    baseline: &Path,
+    new: &[u8],
+    area: Rect,
+    screen: Rect,
+) -> Result<Likeness, Box<dyn Error + Send + Sync>> {
+    if !fs::metadata(baseline).is_ok_and(|it| it.is_file() && it.len() <= MAX_BASELINE_BYTES) {
+        return Err("it is no file, or is over the limit of 64 MiB".into());
+    }
+    let old = fs::read(baseline)?;
+    if old.starts_with(media_files::LFS_POINTER) {
+        return Ok(Likeness::LfsPointer);
+    }
+    let sizes = [canvas::size_of(&old)?, canvas::size_of(new)?];
+    if sizes[0] != sizes[1] {
+        return Ok(Likeness::OtherSize(sizes));
+    }
+    let difference = Difference::between(&old, new, area, screen)?;
+    let percent = difference.percent();
+    Ok(Likeness::Differs(
+        percent,
+        (percent > 0.0).then(|| canvas::png(&difference.picture())).transpose()?,
+    ))
 }
 
 /// As in `iPhone-17-Pro-dark.png`.

@@ -27,10 +27,7 @@ fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
         names(|it| it["inputSchema"]["properties"]["udid"].is_object()),
         "screen tap type_text scroll swipe key button launch_app open_url batch screenshot simulators apps logs history"
     );
-    assert_eq!(
-        names(|it| it["annotations"]["readOnlyHint"] == true),
-        "screen screenshot apps logs history"
-    );
+    assert_eq!(names(|it| it["annotations"]["readOnlyHint"] == true), "screen apps logs history");
     rig.await_status(1, "state", "ready");
 }
 
@@ -138,7 +135,7 @@ fn a_screenshot_replaces_only_an_image() {
     std::os::unix::fs::symlink("App.swift", rig.path("link.png")).unwrap();
     for (path, text) in [("App.swift", "BMI.show()"), ("link.png", "let a = 1"), ("empty.py", "")] {
         rig.write(path, text);
-        assert_has(&session.call("screenshot", json!({"path": path})).1, "is not an image");
+        assert_has(&session.call("screenshot", json!({"path": path})).1, "left as it is");
         assert_eq!(rig.read(path), text);
     }
     for (inline, width) in [(false, 1206), (true, 402)] {

@@ -4,6 +4,7 @@
 mod kit;
 
 mod lifecycle;
+mod losses;
 mod choosing;
 mod crashes;
 mod hangs;

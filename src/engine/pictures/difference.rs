@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use image::{ImageResult, Rgb, RgbImage, imageops};
 
-use crate::screen::Rect;
+use crate::screen::{Rect, canvas};
 
 /// Out of 255. Antialiasing and blur differ by less than this from one machine to the next.
 const NOISE: u8 = 16;
@@ -21,7 +21,7 @@ pub struct Difference {
 impl Difference {
     /// Compares two pictures of the whole `screen` within `area`.
     pub fn between(old: &[u8], new: &[u8], area: Rect, screen: Rect) -> ImageResult<Difference> {
-        let (old, new) = (image::load_from_memory(old)?, image::load_from_memory(new)?);
+        let (old, new) = (canvas::decoded(old)?, canvas::decoded(new)?);
         let pixels = |from: f64, to: f64, points: f64, pixels: u32| {
             let pixel = |at: f64| pixels.min((at / points * f64::from(pixels)).ceil() as u32);
             pixel(from)..pixel(to)

@@ -1,9 +1,7 @@
 //! Screenshots, in the listing's own coordinates.
 
-use std::io::Cursor;
-
 use embedded_graphics::mono_font::ascii::FONT_7X13_BOLD;
-use image::{ImageFormat, ImageReader, ImageResult};
+use image::ImageResult;
 
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Look, Observation};
@@ -55,7 +53,7 @@ pub async fn edited(
     screen: Option<Screen>,
     display: Option<Rect>,
 ) -> Result<Shot> {
-    let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+    let size = canvas::size_of(&png);
     let (width, height) = size.context(Code::Device, "the screenshot is not a PNG")?;
     if !options.points && !options.marks {
         return Ok(Shot { png, width, height, ..Shot::default() });
@@ -101,7 +99,7 @@ pub async fn take_covered(
 }
 
 pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
-    let mut image = image::load_from_memory(picture)?;
+    let mut image = canvas::decoded(picture)?;
     if let Some(size) = scale_to {
         image = image.thumbnail_exact(size.width as u32, size.height as u32);
     }

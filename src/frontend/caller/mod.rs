@@ -3,6 +3,7 @@
 mod requests;
 mod route;
 mod steps;
+mod videos;
 mod claims;
 mod at_exit;
 mod watcher;

@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 
 use super::requests::Caller;
+use super::videos::AskedVideos;
 use crate::common::prelude::*;
 use crate::engine::{FileRole, OutputFile, Report};
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Reply, Work};
-use crate::verbs::{Action, Flow, MAX_STEP_BYTES, MAX_STEPS, Step, Variables, files};
+use crate::verbs::{Action, Flow, MAX_FLOW_BYTES, Step, Variables, VerbName, files, media_files};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
-const MAX_FILE_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
 
 #[derive(clap::Args)]
 pub struct FlowOptions {
@@ -38,7 +38,12 @@ impl Caller {
         }
         let mut reply = self.work(Work::Steps(steps.clone())).await;
         if let Ok(Body::Report(report)) = &mut reply.body {
-            save_outputs(report, &steps);
+            let videos = reply.host.as_deref().map(|host| AskedVideos::of(&self.local.dir, host));
+            videos
+                .iter()
+                .try_for_each(|it| it.note(&steps))
+                .unwrap_or_else(|why| report.warn(why.message));
+            save_outputs(report, &steps, videos.as_ref());
         }
         reply
     }
@@ -73,11 +78,11 @@ impl Caller {
 
     /// Asks for a screenshot, and saves it at `to` or else in a new temporary file.
     pub async fn shot(&self, command: Command, to: Option<&Path>) -> Result<(Reply, ReplyContext)> {
-        let path = to.map(files::image_destination).transpose()?;
+        let path = to.map(media_files::image_destination).transpose()?;
         let reply = self.ask(command).await;
         let Ok(Body::Shot(shot)) = &reply.body else { return Ok((reply, ReplyContext::Plain)) };
-        let path = path.map_or_else(files::temporary_image, Ok)?;
-        files::save_image(&shot.png, &path)?;
+        let path = path.map_or_else(media_files::temporary_image, Ok)?;
+        media_files::save_image(&shot.png, &path)?;
         Ok((reply, ReplyContext::ShotSavedAt(path)))
     }
 }
@@ -91,11 +96,11 @@ pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
         if !real_path.is_file() {
             bail!(File, "{shown} is not a file");
         }
-        read_file(&real_path, MAX_FILE_BYTES).map(|bytes| (real_path, bytes))
+        read_file(&real_path, MAX_FLOW_BYTES).map(|bytes| (real_path, bytes))
     };
     let name = Some(path).filter(|it| *it != Path::new("-"));
     let real_path = name.and_then(|it| it.canonicalize().ok());
-    Flow::parse(name, (real_path, &read_file(path, MAX_FILE_BYTES)?), given, &read_include)
+    Flow::parse(name, (real_path, &read_file(path, MAX_FLOW_BYTES)?), given, &read_include)
 }
 
 /// Without this check, a misspelt name would silently leave the variable at its default.
@@ -119,9 +124,12 @@ pub fn read_file(file: &Path, most_bytes: usize) -> Result<Vec<u8>> {
 
 /// Moves each file to where its step wants it, and updates its `path`. A file that cannot be saved
 /// fails the request, and stays where it was.
-fn save_outputs(report: &mut Report, steps: &[Step]) {
+fn save_outputs(report: &mut Report, steps: &[Step], videos: Option<&AskedVideos>) {
     for file in std::mem::take(&mut report.files) {
-        let step = steps.get(file.step).ok_or_else(files::not_asked_for);
+        let is_asked_for = |step: &&Step| {
+            step.action.name() != VerbName::Record || videos.is_none_or(|it| it.has(&file.path))
+        };
+        let step = steps.get(file.step).filter(is_asked_for).ok_or_else(files::not_asked_for);
         match step.and_then(|it| it.action.save(&file)) {
             Ok(path) => {
                 _ = fs::remove_file(&file.stored);

@@ -1,6 +1,6 @@
 //! The commands that need only a few lines each: most make one request and print its reply.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 
 use super::args::{CliRequest, WatchArgs};
 use super::globals::Globals;
@@ -20,6 +20,7 @@ use crate::verbs::{self, HistoryScope, Step, VerbName};
 
 /// For `ps --watch` and `logs --follow`.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
+const BROWSER_START: Duration = Duration::from_secs(30);
 
 pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Result<Output> {
     let mut log_to_follow = None;
@@ -174,10 +175,18 @@ pub async fn watch(args: WatchArgs, caller: &Caller, format: Format) -> Result<O
     let url = server.url();
     let as_json = json::result("url", json!(url), None);
     terminal::print(if format == Format::Json { &as_json } else { &url })?;
-    if !args.no_open {
-        // On a machine with no browser, the printed address is enough.
-        _ = open::that_detached(url);
-    }
+    // Any user can read a process's arguments, so the browser is given a private file that leads to the address.
+    let page = format!(r#"<!doctype html><meta http-equiv="refresh" content="0;url={url}">"#);
+    let opener = (!args.no_open).then(|| {
+        let mut file = tempfile::Builder::new().prefix("simfast-").suffix(".html").tempfile()?;
+        file.write_all(page.as_bytes())?;
+        open::that_detached(file.path()).map(|()| file)
+    });
+    // On a machine with no browser, the printed address is enough.
+    tokio::spawn(async move {
+        sleep(BROWSER_START).await;
+        drop(opener);
+    });
     server.serve().await.map(|()| Output::default())
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::common::output_file;
 use crate::common::prelude::*;
 
 pub const TEXT: &str = include_str!("../../../skills/simfast/SKILL.md");
@@ -23,7 +24,7 @@ pub fn install() -> Result<String> {
         fs::rename(&path, &backup).context(Code::File, &cannot_write)?;
         remark = format!("; the earlier one is now {}", backup.display());
     }
-    fs::write(&path, TEXT).context(Code::File, &cannot_write)?;
+    output_file::replace(&path, |file| file.write_all(TEXT.as_bytes()))?;
     Ok(format!("installed {}{remark}", path.display()))
 }
 

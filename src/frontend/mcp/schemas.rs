@@ -22,8 +22,7 @@ pub fn list() -> Vec<Tool> {
             "Save a PNG, if a listing is in doubt. inline returns it, a pixel a point. marks draws indexes.",
             json!({"path": text, "inline": flag, "marks": flag}),
             &[],
-        )
-        .annotate(read_only()),
+        ),
         tool(
             "simulators",
             "claim returns a udid of your own, to pass to every call. fresh: an erased one. wait: seconds to queue.",
@@ -31,7 +30,13 @@ pub fn list() -> Vec<Tool> {
             &["action"],
         ),
         tool("apps", "List bundle ids.", json!({}), &[]).annotate(read_only()),
-        tool("logs", "The app's log since the last action.", json!({"seconds": number, "lines": number, "grep": text, "level": text}), &[]).annotate(read_only()),
+        tool(
+            "logs",
+            "The app's log since the last action.",
+            json!({"seconds": number, "lines": number, "grep": text, "level": text}),
+            &[],
+        )
+        .annotate(read_only()),
         tool("history", "The steps so far, to replay.", json!({}), &[]).annotate(read_only()),
     ];
     [screen].into_iter().chain(of_verbs.map(step_tool)).chain(others).collect()

@@ -10,7 +10,6 @@ use crate::frontend::caller::{Caller, ClaimOptions, ExitCleanup};
 use crate::frontend::output::{self, ReplyContext};
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::verbs::Action;
-use crate::verbs::files::refuse_unless_image;
 use crate::verbs::record::Record;
 
 #[derive(Default)]
@@ -51,8 +50,6 @@ impl Session {
             Call::Claim(options) => self.claim(&options, &caller).await?,
             Call::Steps(steps, context) => (caller.run(steps).await, context),
             Call::Screenshot(path, options) => {
-                // Clients run a read-only tool without asking, so it may overwrite only an image.
-                path.iter().try_for_each(|path| refuse_unless_image(path))?;
                 caller.shot(Command::Work(Work::Shot(options)), path.as_deref()).await?
             }
         };

@@ -6,31 +6,44 @@ use std::os::unix::fs::PermissionsExt;
 
 use minijinja::{Environment, context};
 
+use crate::common::output_file;
 use crate::common::prelude::*;
+use crate::verbs::files::read_start;
 
 const FILES: &str = "simfast-files";
 /// Names the files that we wrote, which are all that a later run removes.
 const MANIFEST: &str = "written-by-simfast.txt";
 const SIGNATURE: &str = r#"<meta name="generator" content="simfast">"#;
+/// The signature and the title are within this.
+const HEAD_BYTES: usize = 1024;
 const BAD_TEMPLATE: &str = "the report's template is faulty";
 const SECTIONS_GO_HERE: &str = "<!-- sections -->";
 
 pub struct ReportFolder {
     path: PathBuf,
+    command: &'static str,
     templates: Environment<'static>,
     manifest: File,
 }
 
 impl ReportFolder {
-    /// `flag` is what named the folder, and `section` the template of the page's parts.
-    pub fn new(path: &Path, flag: &str, section: &'static str) -> Result<ReportFolder> {
+    /// `command` is `test` or `trace`, and `section` the template of the page's parts.
+    pub fn new(path: &Path, command: &'static str, section: &'static str) -> Result<ReportFolder> {
         let (index, files) = (path.join("index.html"), path.join(FILES));
-        let start =
-            File::open(&index).and_then(|file| io::read_to_string(io::Read::take(file, 200)));
-        if index.exists() && !start.is_ok_and(|it| it.contains(SIGNATURE)) {
-            let (index, advice) = (shown_path(&index), format!("give {flag} another folder"));
-            bail!(File, "{index} is not a report of simfast's, so it was left as it is; {advice}");
+        let is_ours = |page: &Path| {
+            let start = read_start(page, HEAD_BYTES).unwrap_or_default();
+            let start = String::from_utf8_lossy(&start);
+            start.contains(SIGNATURE) && start.contains(&format!("simfast {command}</title>"))
+        };
+        output_file::check(&index, &format!("a report of `{command}`"), is_ours)?;
+        if files.is_symlink() {
+            bail!(
+                File,
+                "{} is a link, so it was left as it is; give another folder",
+                shown_path(&files)
+            );
         }
+        output_file::check(&files.join(MANIFEST), "a list", |_| true)?;
         let mut templates = Environment::new();
         for (name, text) in [("page.html", include_str!("page.html")), ("section.html", section)] {
             templates.add_template(name, text).context(Code::File, BAD_TEMPLATE)?;
@@ -43,10 +56,12 @@ impl ReportFolder {
                 _ = fs::remove_file(files.join(name));
             }
             _ = fs::remove_file(&index);
-            File::create(files.join(MANIFEST))
+            // Another name may share the old one's contents.
+            _ = fs::remove_file(files.join(MANIFEST));
+            File::create_new(files.join(MANIFEST))
         };
         let manifest = prepare().context(Code::File, cannot_write_in(path))?;
-        Ok(ReportFolder { path: path.into(), templates, manifest })
+        Ok(ReportFolder { path: path.into(), command, templates, manifest })
     }
 
     pub fn section(&self, values: minijinja::Value) -> Result<String> {
@@ -76,21 +91,20 @@ impl ReportFolder {
     /// `name` and `count` of a class of sections, by which the page can be filtered.
     pub fn finish(
         self,
-        [command, summary]: [&str; 2],
+        summary: &str,
         mut statuses: Vec<Value>,
-        write_sections: impl FnOnce(&mut File) -> io::Result<()>,
+        write_sections: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<PathBuf> {
         statuses.retain(|it| it["count"] != 0);
         let index = self.path.join("index.html");
-        let page = self.render("page.html", context! { command, summary, statuses })?;
+        let page =
+            self.render("page.html", context! { command => self.command, summary, statuses })?;
         let (head, tail) = page.split_once(SECTIONS_GO_HERE).unwrap_or((&page, ""));
-        let write = || {
-            let mut file = File::create(&index)?;
+        output_file::replace(&index, |file| {
             file.write_all(head.as_bytes())?;
-            write_sections(&mut file)?;
+            write_sections(file)?;
             file.write_all(tail.as_bytes())
-        };
-        write().context(Code::File, cannot_write_in(&self.path))?;
+        })?;
         Ok(index)
     }
 

@@ -1,7 +1,6 @@
 //! `trace --save`: each simulator's timeline in the test report's form, with what a bug report needs.
 
 use std::fs;
-use std::io::Write;
 
 use minijinja::context;
 
@@ -17,7 +16,7 @@ const FORMAT: u32 = 1;
 
 /// Gives the page's path.
 pub async fn save_trace(machines: &mut [(Watcher, Updates)], folder: &Path) -> Result<PathBuf> {
-    let mut folder = ReportFolder::new(folder, "--save", include_str!("trace.html"))?;
+    let mut folder = ReportFolder::new(folder, "trace", include_str!("trace.html"))?;
     let mut simulators = Vec::new();
     for (watcher, updates) in machines {
         let versions: BTreeMap<_, _> = watcher.tool_versions().await?.into_iter().collect();
@@ -49,7 +48,7 @@ pub async fn save_trace(machines: &mut [(Watcher, Updates)], folder: &Path) -> R
     }
     let summary =
         format!("{} on {}", counted(steps, "step"), counted(simulators.len(), "simulator"));
-    folder.finish(["trace", &summary], counts, |file| file.write_all(sections.as_bytes()))
+    folder.finish(&summary, counts, |file| file.write_all(sections.as_bytes()))
 }
 
 /// Stores its trees, whose names begin with `number`, and gives its part of `trace.json`.

@@ -23,7 +23,7 @@ impl HtmlReport {
     pub fn new(folder: &Path) -> Result<HtmlReport> {
         let sections = FlowStatus::VARIANTS.iter().map(|_| TempText::new());
         let sections = sections.collect::<io::Result<_>>().context(Code::File, CANNOT_WRITE)?;
-        let folder = ReportFolder::new(folder, "--out", include_str!("flow.html"))?;
+        let folder = ReportFolder::new(folder, "test", include_str!("flow.html"))?;
         Ok(HtmlReport { folder, sections, flows: 0 })
     }
 
@@ -42,7 +42,7 @@ impl HtmlReport {
         let statuses = FlowStatus::VARIANTS.iter().zip(counts).map(|(it, count)| status(it, count));
         let summary =
             format!("{} in {:.1} s{remark}", counted(self.flows, "flow"), took.as_secs_f64());
-        self.folder.finish(["test", &summary], statuses.collect(), |file| {
+        self.folder.finish(&summary, statuses.collect(), |file| {
             self.sections.into_iter().try_for_each(|section| section.copy_to(file))
         })
     }

@@ -1,12 +1,15 @@
 //! `--junit`: the flows as JUnit XML.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::{fs, io};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::results::{AttemptEnd, FlowResult, FlowStatus};
+use crate::common::output_file;
 use crate::common::prelude::*;
+use crate::verbs::files;
+
+const SIGNATURE: &str = r#"<testsuites name="simfast""#;
 
 pub struct JunitReport {
     path: PathBuf,
@@ -14,14 +17,16 @@ pub struct JunitReport {
 }
 
 impl JunitReport {
+    pub fn check(path: &Path) -> Result<()> {
+        let is_ours = |it: &Path| {
+            files::read_start(it, 200)
+                .is_ok_and(|start| String::from_utf8_lossy(&start).contains(SIGNATURE))
+        };
+        output_file::check(path, "a JUnit report", is_ours)
+    }
+
     pub fn new(path: &Path) -> Result<JunitReport> {
-        // `--junit flows/a.steps flows` is an easy mistake, and must not overwrite that flow.
-        let is_junit = |old: String| old.trim().is_empty() || old.contains("<testsuite");
         let shown = shown_path(path);
-        if path.is_dir() || path.is_file() && !fs::read_to_string(path).is_ok_and(is_junit) {
-            let advice = "give --junit another path";
-            bail!(File, "{shown} is not a JUnit report, so it was left as it is; {advice}");
-        }
         let created = path.parent().map_or(Ok(()), fs::create_dir_all);
         created.context(Code::File, format_args!("cannot write {shown}"))?;
         // A run that is killed must not leave the result of the run before it.
@@ -30,7 +35,10 @@ impl JunitReport {
         let empty = || JunitReport { path: path.into(), suite: TestSuite::new("simfast") };
         let mut so_far = empty();
         so_far.suite.add_test_case(TestCase::new("simfast test", unfinished));
-        so_far.write(Duration::ZERO).map(|()| empty())
+        if !output_file::is_stream(path) {
+            so_far.write(Duration::ZERO)?;
+        }
+        Ok(empty())
     }
 
     /// A flow that did not run is an error, so that CI can tell it from a failure of the app.
@@ -71,12 +79,9 @@ impl JunitReport {
     }
 
     pub fn write(mut self, took: Duration) -> Result<()> {
-        let cannot_write = format!("cannot write {}", shown_path(&self.path));
         let mut report = quick_junit::Report::new("simfast");
         self.suite.set_time(took);
         report.set_time(took).add_test_suite(self.suite);
-        let mut file = BufWriter::new(File::create(&self.path).context(Code::File, &cannot_write)?);
-        report.serialize(&mut file).context(Code::File, &cannot_write)?;
-        file.flush().context(Code::File, &cannot_write)
+        output_file::replace(&self.path, |file| report.serialize(file).map_err(io::Error::other))
     }
 }

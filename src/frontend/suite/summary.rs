@@ -44,6 +44,9 @@ pub struct Summary<'a> {
 impl<'a> Summary<'a> {
     /// Fails early if a report cannot be written at the path that was given.
     pub fn new(options: &'a SuiteOptions, format: Format) -> Result<Summary<'a>> {
+        // Neither is touched unless both can be written.
+        options.junit.as_deref().map(JunitReport::check).transpose()?;
+        let html = options.out.as_deref().map(HtmlReport::new).transpose()?;
         Ok(Summary {
             options,
             format,
@@ -52,7 +55,7 @@ impl<'a> Summary<'a> {
             skipped_steps: 0,
             printed: TempText::new().context(Code::File, "cannot make a temporary file")?,
             junit: options.junit.as_deref().map(JunitReport::new).transpose()?,
-            html: options.out.as_deref().map(HtmlReport::new).transpose()?,
+            html,
             why_not_run: None,
             write_error: None,
         })

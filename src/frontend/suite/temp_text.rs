@@ -18,7 +18,7 @@ impl TempText {
         self.file.write_all([if self.count > 1 { separator } else { "" }, text].concat().as_bytes())
     }
 
-    pub fn copy_to(mut self, out: &mut impl Write) -> io::Result<()> {
+    pub fn copy_to(mut self, out: &mut dyn Write) -> io::Result<()> {
         self.file.rewind()?;
         io::copy(&mut self.file, out).map(drop)
     }

@@ -15,6 +15,7 @@ use crate::supervisor::{Body, ClaimTerms, OnDrop};
 const POLL_INTERVAL: Duration = Duration::from_secs(3);
 
 pub async fn claim(context: &mut RequestContext<'_>, terms: ClaimTerms) -> Result<Body> {
+    context.fleet.claims().ensure_read()?;
     let is_fresh = terms.pool_size.is_some();
     let mut request = ClaimRequest { number: context.request, udid: None, terms };
     if !is_fresh && context.name.is_some() {
@@ -45,6 +46,7 @@ fn name_clash(context: &RequestContext, holder: &str, claimed: &Simulator) -> Op
 }
 
 pub async fn release(context: &mut RequestContext<'_>, force: bool) -> Result<String> {
+    context.fleet.claims().ensure_read()?;
     let handle = match (context.find().await, &context.agent.name) {
         (Err(_), Some(agent)) if context.name.is_none() && context.holdings(None).is_empty() => {
             return Ok(format!("{} holds no simulator", quoted(agent)));
@@ -103,7 +105,7 @@ async fn reserve<'a>(
     let mut all = fleet.refresh().await?;
     if request.udid.is_none() {
         // The pool's simulators hold what their last holder left, and only a fresh claim erases that.
-        let members = fleet.pool.members(&all).unwrap_or_default();
+        let members = fleet.pool.members(&all)?;
         all.retain(|it| members.iter().all(|member| member.simulator.udid != it.udid));
     }
     if !wanted.admits_all() && !all.iter().any(|it| wanted.admits(it)) {

@@ -1,8 +1,9 @@
 //! Who holds which simulator. The file lets claims outlive a supervisor.
 
-use std::fs;
+use std::{fs, io};
 
 use super::waiting::WaitingLine;
+use crate::common::output_file;
 use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::supervisor::agent::Agent;
@@ -16,6 +17,8 @@ pub struct Claims {
     /// By simulator and not by claim, since a request can be older than the claim, or outlive it.
     requests_in_flight: BTreeMap<String, usize>,
     has_unsaved_use: bool,
+    /// The file is damaged, and must not be written over.
+    is_unread: bool,
 }
 
 /// A later release may read this file, so fields are only ever added, with defaults.
@@ -61,10 +64,26 @@ impl Claim {
 
 impl Claims {
     pub fn load(file: PathBuf) -> Claims {
-        let held = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let mut claims = Claims { file, held: held.unwrap_or_default(), ..Claims::default() };
-        claims.held.retain(|_, claim| claim.is_confirmed);
+        let mut claims = Claims { file, is_unread: true, ..Claims::default() };
+        claims.ensure_read().unwrap_or_else(|failure| warn!("{failure}"));
         claims
+    }
+
+    /// Fails for as long as the file is damaged, as any simulator may then be held.
+    pub fn ensure_read(&mut self) -> Result<()> {
+        if self.is_unread {
+            let read = match fs::read(&self.file) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeMap::new()),
+                json => json.and_then(|json| Ok(serde_json::from_slice(&json)?)),
+            };
+            self.held = read.or_else(|error| {
+                let record = format!("the record of who holds which simulator, {},", self.file.display());
+                bail!(File, "{record} is damaged ({error}), so none was touched. Mend it; or remove it, which ends every claim")
+            })?;
+            self.held.retain(|_, claim| claim.is_confirmed);
+            self.is_unread = false;
+        }
+        Ok(())
     }
 
     pub fn get(&self, udid: &str) -> Option<&Claim> {
@@ -147,10 +166,10 @@ impl Claims {
 
     fn save(&mut self) -> Result<()> {
         self.has_unsaved_use = false;
-        let (file, draft) = (&self.file, self.file.with_extension("new"));
-        let write = || fs::write(&draft, serde_json::to_vec(&self.held)?);
-        let saved = write().and_then(|()| fs::rename(&draft, file));
-        saved.context(Code::RuntimeDir, format_args!("cannot save {}", file.display()))
+        self.ensure_read()?;
+        let saved =
+            output_file::replace(&self.file, |file| Ok(serde_json::to_writer(file, &self.held)?));
+        saved.map_err(|failure| Code::RuntimeDir.with(failure.message))
     }
 
     fn note_use(&mut self, udid: &str, change: isize) {

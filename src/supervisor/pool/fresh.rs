@@ -77,6 +77,7 @@ pub async fn make_ready(
 
 /// Deletes the pool's idle simulators, and says what was done.
 pub async fn prune(context: &RequestContext<'_>) -> Result<String> {
+    context.fleet.claims().ensure_read()?;
     let (_turn, mut deleted) = (context.fleet.pool.turn.lock().await, 0);
     loop {
         let members = context.fleet.pool.members(&context.fleet.refresh().await?)?;

@@ -1,13 +1,19 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
 use super::action::Action;
-use super::step::Step;
+use super::step::{Step, check_size};
 use super::variables::{Variables, check_name, mistakes};
-use super::{MAX_STEPS, words};
+use super::{MAX_STEP_BYTES, MAX_STEPS, words};
 use crate::common::prelude::*;
 use crate::screen::Selector;
 
 const MAX_DEPTH: usize = 32;
+/// Of a flow with all its includes.
+pub const MAX_FLOW_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
+const MAX_LINES: usize = 100_000;
+const MAX_VARIABLES: usize = 1000;
+/// Of the values of all the variables that one file can use.
+const MAX_VALUE_BYTES: usize = 1 << 20;
 
 /// Gives a file's one true path, and its bytes.
 pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Result<(PathBuf, Vec<u8>)>;
@@ -32,6 +38,8 @@ struct Loader<'a> {
     /// The files that are being read, the outermost first.
     open: Vec<PathBuf>,
     includes: usize,
+    bytes_read: usize,
+    lines_read: usize,
 }
 
 /// A file, and how it was reached.
@@ -71,7 +79,8 @@ impl Flow {
         read: ReadFile,
     ) -> Result<Flow> {
         let open = true_path.into_iter().collect();
-        let mut loader = Loader { read, flow: Flow::default(), open, includes: 0 };
+        let mut loader =
+            Loader { read, flow: Flow::default(), open, includes: 0, bytes_read: 0, lines_read: 0 };
         loader.load(
             &Source { path, chain: "" },
             bytes,
@@ -87,6 +96,15 @@ impl Loader<'_> {
     fn load(&mut self, source: &Source, bytes: &[u8], scope: &mut Scope) -> Result<()> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let text = text.replace("\r\n", "\n");
+        self.bytes_read += bytes.len();
+        self.lines_read += text.split(['\n', '\r']).count();
+        if self.bytes_read > MAX_FLOW_BYTES || self.lines_read > MAX_LINES {
+            bail!(
+                Limit,
+                "{}: the flow is over the limit of 100,000 lines or 62 MiB, with its includes",
+                source.place(1)
+            );
+        }
         let all =
             (1..).zip(text.split(['\n', '\r']).map(str::trim)).filter(|(_, line)| !line.is_empty());
         let (comments, lines): (Vec<_>, Vec<_>) = all.partition(|(_, line)| line.starts_with('#'));
@@ -99,8 +117,13 @@ impl Loader<'_> {
             if malformed && line.contains(char::REPLACEMENT_CHARACTER) || line.contains('\0') {
                 bail!(Usage, "{} is not UTF-8 text; save the file as UTF-8", source.place(number));
             }
-            if after_keyword("var", line).is_some_and(|it| scope.declare(it).is_ok()) {
-                declared_early.insert(number);
+            check_size(line.len()).map_err(|it| it.prefixed(source.place(number)))?;
+            match after_keyword("var", line).map(|it| scope.declare(it)) {
+                Some(Ok(())) => _ = declared_early.insert(number),
+                Some(Err(why)) if why.code == Code::Limit => {
+                    return Err(why.prefixed(source.place(number)));
+                }
+                _ => {}
             }
         }
         let mut variables = scope.visible();
@@ -139,10 +162,12 @@ impl Loader<'_> {
     ) -> Result<()> {
         let opened = (|| {
             let variables = scope.visible();
-            let words = words::split_assignments(operands)
+            // This checks the size of all the words together.
+            variables.expand(operands)?;
+            let words: Vec<_> = words::split_assignments(operands)
                 .iter()
                 .map(|it| variables.expand(it))
-                .collect_vec();
+                .try_collect()?;
             let [file, assignments @ ..] = &words[..] else { bail!(Usage, "include needs a file") };
             let path = source.beside(file.as_ref());
             let passed = Variables::from_assignments(assignments.iter().map(String::as_str))?;
@@ -168,6 +193,7 @@ impl Loader<'_> {
         let chain = format!(", included from {place}");
         self.load(&Source { path: Some(&path), chain: &chain }, &bytes, &mut inner)?;
         scope.included.0.extend(inner.visible().0);
+        scope.check_size().map_err(|it| it.prefixed(place))?;
         if let Some(stray) = passed.0.keys().find(|name| !inner.own.0.contains_key(*name)) {
             bail!(Usage, "{place}: {} declares no variable {}", shown_path(&path), quoted(stray));
         }
@@ -228,11 +254,24 @@ impl Scope {
                 let variables = self.visible();
                 variables
                     .refuse_undeclared(default)
-                    .map(|()| variables.expand(words::unquoted(default)))?
+                    .and(variables.expand(words::unquoted(default)))?
             }
             (None, default, _) => words::unquoted(default).into(),
         };
         self.own.0.insert(name.into(), value);
+        self.check_size()
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let values = || self.own.0.values().chain(self.included.0.values());
+        if values().count() > MAX_VARIABLES
+            || values().map(String::len).sum::<usize>() > MAX_VALUE_BYTES
+        {
+            bail!(
+                Limit,
+                "there are more variables than the limit of 1,000, or of 1 MiB for their values"
+            );
+        }
         Ok(())
     }
 }

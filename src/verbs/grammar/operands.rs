@@ -124,14 +124,14 @@ impl Operands {
     }
 
     pub fn expand(&mut self, variables: &Variables) -> Result<()> {
-        let texts = self.words.iter_mut().map(|word| &mut word.text);
+        let (texts, mut bytes) = (self.words.iter_mut().map(|word| &mut word.text), 0);
         for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
-            let used = variables.0.iter().filter(|(name, value)| {
-                !value.is_empty() && text.contains(&format!("${{{name}}}"))
-            });
-            self.values.extend(used.map(|(_, value)| value.clone()));
-            *text = variables.expand(text);
-            if text.len() > MAX_STEP_BYTES {
+            let expanded = variables.expand(text)?;
+            self.values
+                .extend(variables.values_in(text).filter(|it| !it.is_empty()).map(String::from));
+            bytes += expanded.len();
+            *text = expanded;
+            if bytes > MAX_STEP_BYTES {
                 bail!(Limit, "a variable takes the step over the limit of 64 KiB");
             }
         }

@@ -27,6 +27,7 @@ pub struct Step {
 impl Step {
     /// Parses a step written as one line.
     pub fn parse(line: &str) -> Result<Step> {
+        check_size(line.len())?;
         match variables::mistakes(line, None).first() {
             Some(mistake) => bail!(Usage, "{mistake}"),
             None => Step::parse_with(line, None),
@@ -163,7 +164,7 @@ impl VerbName {
     }
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+pub(super) fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_STEP_BYTES {
         bail!(Limit, "the step is {bytes} bytes, over the limit of 64 KiB");
     }

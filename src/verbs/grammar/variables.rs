@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::words;
+use super::{MAX_STEP_BYTES, words};
 use crate::common::prelude::*;
 
 static REFERENCE: LazyLock<Regex> =
@@ -28,12 +28,21 @@ impl Variables {
     }
 
     /// A value is not looked into again. `$${` is a literal `${`.
-    pub fn expand(&self, text: &str) -> String {
+    pub fn expand(&self, text: &str) -> Result<String> {
+        if self.values_in(text).map(str::len).sum::<usize>() > MAX_STEP_BYTES {
+            bail!(Limit, "variables take the line over the limit of 64 KiB");
+        }
         let value = |found: &Captures| match (found.extract(), self.0.get(&found[2])) {
             ((whole, ["$", _]), _) => whole[1..].to_owned(),
             ((whole, _), value) => value.map_or(whole.into(), String::clone),
         };
-        REFERENCE.replace_all(text, value).into()
+        Ok(REFERENCE.replace_all(text, value).into())
+    }
+
+    /// The value of each variable that the text uses, as often as it does.
+    pub fn values_in(&self, text: &str) -> impl Iterator<Item = &str> {
+        let used = REFERENCE.captures_iter(text).filter(|it| it[1].is_empty());
+        used.filter_map(|it| self.0.get(&it[2]).map(String::as_str))
     }
 
     pub fn refuse_undeclared(&self, text: &str) -> Result<()> {

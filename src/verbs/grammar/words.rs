@@ -29,8 +29,9 @@ impl Word {
 }
 
 pub fn split(mut line: &str) -> Vec<Word> {
+    let mut unclosed = Vec::new();
     std::iter::from_fn(|| {
-        let (word, rest) = first(line)?;
+        let (word, rest) = next(line, &mut unclosed)?;
         line = rest;
         Some(word)
     })
@@ -39,11 +40,12 @@ pub fn split(mut line: &str) -> Vec<Word> {
 
 /// As [`split`], but a quote may also open after a word's first `=`, as in `NAME="two words"`.
 pub fn split_assignments(mut line: &str) -> Vec<String> {
+    let mut unclosed = Vec::new();
     std::iter::from_fn(|| {
-        let (word, _) = first(line)?;
+        let (word, _) = next(line, &mut unclosed)?;
         let name = word.text.split_inclusive('=').next();
         let name = name.filter(|it| !word.quoted && it.len() < word.text.len()).unwrap_or("");
-        let (value, rest) = first(&line.trim_start()[name.len()..])?;
+        let (value, rest) = next(&line.trim_start()[name.len()..], &mut unclosed)?;
         line = rest;
         Some(format!("{name}{}", value.text))
     })
@@ -51,14 +53,21 @@ pub fn split_assignments(mut line: &str) -> Vec<String> {
 }
 
 /// The first word and the rest. A quote counts only at a word's two ends, so `Don't` needs none.
-pub fn first(spaced: &str) -> Option<(Word, &str)> {
+pub fn first(line: &str) -> Option<(Word, &str)> {
+    next(line, &mut Vec::new())
+}
+
+/// `unclosed` has the quotes that the rest of the line does not close, so that it is searched only once.
+fn next<'a>(spaced: &'a str, unclosed: &mut Vec<char>) -> Option<(Word, &'a str)> {
     let line = spaced.trim_start();
     let opening = line.chars().next()?;
     let inside = &line[opening.len_utf8()..];
-    let closing = inside.char_indices().find(|&(at, c)| {
+    let may_open = is_opening_quote(opening) && !unclosed.contains(&opening);
+    let closing = inside.char_indices().take_while(|_| may_open).find(|&(at, c)| {
         closes(opening, c)
             && inside[at + c.len_utf8()..].chars().next().is_none_or(char::is_whitespace)
     });
+    unclosed.extend((may_open && closing.is_none()).then_some(opening));
     let (text, rest) = match closing {
         Some((at, c)) => (&inside[..at], &inside[at + c.len_utf8()..]),
         None => line.split_at(line.find(char::is_whitespace).unwrap_or(line.len())),

@@ -16,6 +16,8 @@ use crate::verbs::grammar::step::Step;
 use crate::verbs::record::Record;
 use crate::verbs::wait::Wait;
 
+const MOST_LISTED_ELEMENTS: usize = 100_000;
+
 /// Runs steps until one fails or the app dies, and lists the screen where that leaves it.
 pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Report {
     let (driver, began) = (&mut engine.driver, Instant::now());
@@ -65,11 +67,21 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
         }
         report.files.extend(driver.take_files(number - 1));
         report.steps.push(outcome);
+        drop_oldest_listings(&mut report.steps);
         if report.failure.is_some() {
             break;
         }
     }
     report
+}
+
+/// Without a bound, the listings of a long flow on a large screen would not fit in an answer.
+fn drop_oldest_listings(steps: &mut [StepOutcome]) {
+    let mut elements = 0;
+    for step in steps.iter_mut().rev() {
+        elements += step.screen.as_ref().map_or(0, |it| it.elements.len());
+        step.screen.take_if(|_| elements > MOST_LISTED_ELEMENTS);
+    }
 }
 
 async fn run_step(

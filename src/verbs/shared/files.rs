@@ -1,10 +1,9 @@
 //! The files that steps take from their caller, and those that they make for it.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, Read};
 
-use image::ImageFormat::{self, Gif, Jpeg, Png, Tiff, WebP};
-
+use crate::common::output_file;
 use crate::common::prelude::*;
 use crate::engine::{Driver, FileRole};
 
@@ -36,51 +35,7 @@ pub fn destination(path: &Path) -> Result<PathBuf> {
     if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
         bail!(File, "{}: give a file's name in a folder that exists", cannot_write(&path));
     }
-    Ok(path)
-}
-
-pub fn image_destination(path: &Path) -> Result<PathBuf> {
-    let is_other = ImageFormat::from_path(path).is_ok_and(|it| it != Png && it != Jpeg);
-    if is_other || has_extension(path, &["heic"]) {
-        bail!(Usage, "a screenshot is saved as .png or .jpg, not as {}", shown_path(path));
-    }
-    destination(path)
-}
-
-pub fn refuse_unless_image(path: &Path) -> Result<()> {
-    let may_replace = match path.metadata() {
-        Ok(found) if found.is_file() => read_start(path, 32).is_ok_and(|start| {
-            let is_placeholder =
-                start.is_empty() && ImageFormat::from_path(path).is_ok_and(|it| it == Png);
-            is_placeholder
-                || matches!(image::guess_format(&start), Ok(Png | Jpeg | Gif | WebP | Tiff))
-        }),
-        Ok(_) => false,
-        Err(error) => error.kind() == ErrorKind::NotFound && !path.is_symlink(),
-    };
-    if !may_replace {
-        let path = shown_path(path);
-        bail!(File, "{path} is not an image, so it was left as it is; give another path, or none");
-    }
-    Ok(())
-}
-
-/// In the format that the path's extension names.
-pub fn save_image(png: &[u8], path: &Path) -> Result<()> {
-    let saved = match ImageFormat::from_path(path) {
-        Ok(Jpeg) => image::load_from_memory(png)
-            .and_then(|it| it.into_rgb8().save(path))
-            .map_err(io::Error::other),
-        _ => fs::write(path, png),
-    };
-    saved.context(Code::File, cannot_write(path))
-}
-
-/// In a new temporary file, which is the user's to remove.
-pub fn temporary_image() -> Result<PathBuf> {
-    let file = tempfile::Builder::new().prefix("simfast-").suffix(".png").tempfile();
-    file.and_then(|file| Ok(file.keep()?.1))
-        .context(Code::File, "cannot make a file for the screenshot")
+    output_file::check_folder(&path).map(|()| path)
 }
 
 pub fn cannot_write(path: &Path) -> String {

@@ -12,3 +12,4 @@ pub mod prelude;
 pub mod verb;
 pub mod gesture;
 pub mod files;
+pub mod media_files;

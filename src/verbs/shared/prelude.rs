@@ -3,7 +3,7 @@
 pub use strum::{Display, EnumString, VariantArray};
 
 pub use super::verb::{CallerFile, ClientOptions, Secret, Undo, Verb, accepted};
-pub use super::{files, gesture};
+pub use super::{files, gesture, media_files};
 pub(crate) use crate::common::prelude::*;
 pub use crate::device::Input;
 pub use crate::engine::touch::aim::{self, Aim};

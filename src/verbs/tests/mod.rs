@@ -5,6 +5,7 @@ mod round_trip;
 
 use strum::VariantArray;
 
+use super::grammar::{MAX_STEP_BYTES, MAX_STEPS};
 use super::tap::Tap;
 use super::*;
 use crate::common::prelude::*;

@@ -96,6 +96,6 @@ pub async fn turned_upright(
         (Some(UpsideDown), false) => image::DynamicImage::rotate180,
         (_, false) => return Ok(picture),
     };
-    let turned = move || canvas::png(&turn(&image::load_from_memory(&picture)?).into_rgb8());
+    let turned = move || canvas::png(&turn(&canvas::decoded(&picture)?).into_rgb8());
     off_thread(Code::Device, "cannot turn the screenshot", turned).await
 }
