@@ -64,7 +64,7 @@ pub fn stop_and_check_for_orphans(fleet: &Fleet) {
     if found < least {
         fleet.violation(format!("{found} processes are too few for a supervisor and companions"));
     }
-    fleet.call(&["stop", "--all"]);
+    fleet.call(&["stop", "--all", "--force"]);
     happens_within(EXIT_DEADLINE, Duration::from_millis(100), || living(fleet).is_empty());
     for Process { pid, command, .. } in living(fleet) {
         fleet.violation(format!("an orphan: {pid} {command}"));

@@ -43,8 +43,8 @@ pub enum Advice {
     BootAny,
     #[strum(to_string = "`simfast claim --fresh`")]
     ClaimFresh,
-    #[strum(to_string = "; `simfast release --force` takes it")]
-    ForceRelease,
+    #[strum(to_string = "--force overrides the claim")]
+    Force,
     #[strum(to_string = "run `launch`")]
     Launch,
     #[strum(to_string = "`launch --restart` it")]

@@ -1,9 +1,12 @@
-//! The one way to write a file where the user asked for it.
+//! The one way to write a file where the user asked for it, or one that a later process must read whole.
 
 use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::failure::{Code, Context, Result};
 use super::text::shown_path;
@@ -39,6 +42,18 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
         }),
     };
     written.context(Code::File, format_args!("cannot write {}", shown_path(path)))
+}
+
+pub fn write_json(path: &Path, record: &impl Serialize) -> Result<()> {
+    replace(path, |file| Ok(serde_json::to_writer(file, record)?))
+}
+
+/// Only a file that is missing is an empty record.
+pub fn read_json<T: DeserializeOwned + Default>(path: &Path) -> io::Result<T> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        json => Ok(serde_json::from_slice(&json?)?),
+    }
 }
 
 /// Fails now if `replace` could not create its file later.

@@ -63,6 +63,8 @@ pub struct LaunchOptions {
     /// As in `de_DE`.
     pub locale: Option<String>,
     pub env: Vec<(String, String)>,
+    /// The variables whose values the client adds to `inherited_env`, from its own environment.
+    pub env_names: Vec<String>,
     pub args: Vec<String>,
     /// The caller's variables that the platform passes on to apps. They are not printed with the step.
     pub inherited_env: Vec<(String, String)>,

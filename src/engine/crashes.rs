@@ -34,7 +34,7 @@ pub async fn find(
     }
     warn!(app = app_id, has_report = report.is_some(), "the app died");
     let awaited = report.is_none().then_some(KnownApp { alive_at: now, ..app });
-    let crash = described(journal, app_id, report);
+    let crash = described(app_id, report);
     let known = &mut journal.lock().apps;
     known.is_death_on_screen = !is_restarted && known.watched().next().is_none();
     known.awaited = awaited;
@@ -53,7 +53,7 @@ pub async fn await_late(
     for app in watched {
         let Some(mut crash) = find(journal, apps, app, &running).await else { continue };
         if needs_report && crash.report.is_none() {
-            crash = described(journal, crash.app_id, await_report(app, apps, SLOWEST_REPORT).await);
+            crash = described(crash.app_id, await_report(app, apps, SLOWEST_REPORT).await);
         }
         journal.timeline.note_crash(&crash);
         return Ok(Some(crash));
@@ -61,8 +61,8 @@ pub async fn await_late(
     Ok(None)
 }
 
-pub fn described(journal: &SharedJournal, app_id: String, report: Option<CrashReport>) -> Crash {
-    let exception = report.as_ref().map(|it| journal.lock().secrets.masked(&it.exception));
+pub fn described(app_id: String, report: Option<CrashReport>) -> Crash {
+    let exception = report.as_ref().map(|it| it.exception.clone());
     Crash { app_id, exception, report: report.map(|it| it.path), is_earlier: false }
 }
 

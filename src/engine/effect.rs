@@ -1,6 +1,8 @@
 //! What a step was seen to do, as the parts of a sentence.
 
 use crate::common::prelude::*;
+use crate::engine::secrets::known::Secrets;
+use crate::engine::secrets::masking::{Maskable, maskable, replace};
 use crate::screen::{Element, Point, Target};
 
 /// Far longer than a label may be, because a copied link is useless if it is cut.
@@ -103,5 +105,22 @@ impl From<&str> for Part {
 impl From<&Element> for Part {
     fn from(element: &Element) -> Part {
         Part::Element(Box::new(element.clone()))
+    }
+}
+
+maskable!(Effect { parts element value; });
+
+impl Maskable for Part {
+    fn mask(&mut self, secrets: &Secrets) -> bool {
+        match self {
+            Part::Words(words) => replace(words, |it| secrets.masked_in_label(it)),
+            Part::Clipped(text)
+            | Part::Quoted(text)
+            | Part::Typed(text)
+            | Part::LongQuote(text) => text.mask(secrets),
+            Part::Element(element) => element.mask(secrets),
+            Part::Target(target) => target.mask(secrets),
+            Part::At(_) => false,
+        }
     }
 }

@@ -10,6 +10,7 @@ mod crashes;
 mod app_log;
 mod timeline;
 mod memory;
+mod secrets;
 mod report;
 mod effect;
 
@@ -21,8 +22,8 @@ pub use self::effect::{Effect, Part, Points};
 pub use self::memory::agents::AgentId;
 pub use self::memory::apps::KnownApp;
 pub use self::memory::journal::{Recording, SharedJournal};
-pub use self::memory::secrets::{BULLET, Secrets};
 pub use self::memory::seen::ScreenAfterStep;
+pub use self::pictures::covered::CoveredPicture;
 pub use self::pictures::difference::Difference;
 pub use self::pictures::evidence::{Evidence, EvidenceRequest};
 pub use self::pictures::shot::{self, Shot, ShotOptions};
@@ -31,10 +32,15 @@ pub use self::report::{
     Change, Crash, FileRole, Listing, OutputFile, PeekAge, Report, StepOutcome, Timing,
 };
 pub use self::requests::Engine;
+pub use self::secrets::known::{BULLET, Secrets};
+pub use self::secrets::masking::Maskable;
+pub(crate) use self::secrets::masking::maskable;
+pub use self::secrets::names::is_name_of_secret;
 pub use self::settle::reaction::SettleOptions;
 pub use self::settle::table::LATE_EFFECT;
 pub use self::settle::ticking_text::TICK;
 pub use self::timeline::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};
 pub use self::timeline::kept_screens::KeptScreen;
+pub use self::timeline::ring::Timeline;
 pub use self::timeline::ring::{CurrentStep, LastError};
 pub use self::timeline::running_step::RunningStep;

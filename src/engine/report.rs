@@ -3,6 +3,7 @@
 use super::effect::Effect;
 use super::memory::apps::KnownApp;
 use crate::common::prelude::*;
+use crate::engine::secrets::masking::maskable;
 use crate::screen::Screen;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -76,6 +77,8 @@ pub struct StepOutcome {
     /// Why an optional step was skipped.
     pub skipped: Option<String>,
     pub duration: Duration,
+    /// Whether the text that it was given is a secret, which a test run then masks everywhere.
+    pub has_secret: bool,
     /// The screen after it, if the request asked for each step's.
     pub screen: Option<Screen>,
 }
@@ -127,3 +130,12 @@ impl Listing {
         Listing { screen, changed: None, settled: true, previous: None }
     }
 }
+
+maskable!(Report {
+    crash steps failure warning listing peeked;
+    steps_asked backend timing heard_quiet files is_recording running_apps
+});
+maskable!(StepOutcome { step effect failure skipped screen; change is_partial_match duration has_secret });
+maskable!(Listing { screen previous; changed settled });
+maskable!(PeekAge { during; age });
+maskable!(Crash { exception; app_id report is_earlier });

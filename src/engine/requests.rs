@@ -8,6 +8,7 @@ use super::driver::state::RequestSummary;
 use super::driver::{Driver, Look, Observation, RETRY};
 use super::memory::agents::AgentId;
 use super::memory::journal::SharedJournal;
+use super::pictures::covered::CoveredPicture;
 use super::pictures::evidence::{Evidence, EvidenceRequest};
 use super::pictures::shot::{self, Shot, ShotOptions};
 use super::report::{Crash, Listing, Report};
@@ -90,7 +91,7 @@ impl Engine {
 
     /// Each part is left out if it cannot be had.
     pub async fn evidence(&mut self, request: &EvidenceRequest) -> Evidence {
-        let shot = shot::take_covered(&mut self.driver, false, |it| request.candidates(it)).await;
+        let shot = CoveredPicture::take(&mut self.driver, false, |it| request.candidates(it)).await;
         let filter = AppLogFilter::unfiltered(EVIDENCE_LOG_LINES);
         let logs = self.logs(Some(request.period), &filter).await;
         let (log, found) = logs.map(|(lines, _, crash)| (lines, crash)).unwrap_or_default();
@@ -102,9 +103,10 @@ impl Engine {
         {
             crash = self.end_request().crash.or(crash);
         }
-        let (png, log) = (shot.ok().map(|it| it.0), log.iter().map(Message::to_string).collect());
+        let (picture, log) =
+            (shot.ok().map(|it| it.0), log.iter().map(Message::to_string).collect());
         let crash = crash.map(|it| Crash { is_earlier: false, ..it });
-        Evidence { png, log, ..Evidence::of_crash(crash, &self.driver.journal) }
+        Evidence { picture, log, ..Evidence::of_crash(crash) }
     }
 
     pub async fn logs(

@@ -3,8 +3,10 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
+use rustix::io::Errno;
+use rustix::process::{Pid, test_kill_process};
 
-use super::{Origin, Sender};
+use super::{Origin, Sender, Shell};
 use crate::common::prelude::*;
 use crate::engine::AgentId;
 
@@ -13,14 +15,17 @@ pub struct Agent {
     /// Folded, so that it can be compared.
     pub name: Option<String>,
     origin: Origin,
+    shell: Option<Shell>,
+    pub is_forced: bool,
     /// How it named the simulator, which is all that tells apart the agents of one MCP session.
     simulator: String,
 }
 
 impl Agent {
     pub fn new(sender: Sender, simulator: Option<&str>) -> Agent {
-        let name = sender.name.as_deref().map(folded);
-        Agent { name, origin: sender.origin, simulator: folded(simulator.unwrap_or_default()) }
+        let Sender { name, origin, shell, is_forced } = sender;
+        let name = name.as_deref().map(folded);
+        Agent { name, origin, shell, is_forced, simulator: folded(simulator.unwrap_or_default()) }
     }
 
     /// An agent with no name of its own, which names a simulator by its holder, counts as that holder.
@@ -38,10 +43,20 @@ impl Agent {
         }
     }
 
-    /// Whether a claim that does not match this agent is surely another's. An agent in a shell that
-    /// gives no name could have made the claim from another terminal.
-    pub fn is_identified(&self) -> bool {
-        self.name.is_some() || matches!(self.origin, Origin::Mcp(_))
+    /// Its shell, if nothing better identifies it.
+    pub fn nameless_shell(&self) -> Option<Shell> {
+        self.shell.clone().filter(|_| self.name.is_none() && matches!(self.origin, Origin::Unknown))
+    }
+
+    /// Many agents start a new shell for each command. So once a shell has ended, any other on its
+    /// machine may be its successor. Whether one on another machine has ended is not known.
+    pub fn may_be_in(&self, shell: &Shell) -> bool {
+        let leader =
+            Pid::from_raw(shell.session.max(0)).filter(|_| shell.machine == Shell::ours().machine);
+        let is_alive = || leader.is_some_and(|pid| test_kill_process(pid) != Err(Errno::SRCH));
+        self.shell
+            .as_ref()
+            .is_some_and(|own| own == shell || own.machine == shell.machine && !is_alive())
     }
 
     /// The name that watchers are shown.
@@ -54,7 +69,8 @@ impl Agent {
     }
 
     pub fn id(&self) -> AgentId {
-        let simulator = (self.name.is_none() && self.is_identified()).then_some(&self.simulator);
+        let is_shared_session = self.name.is_none() && matches!(self.origin, Origin::Mcp(_));
+        let simulator = is_shared_session.then_some(&self.simulator);
         AgentId(FixedState::default().hash_one((self.signature(), simulator)))
     }
 }

@@ -7,10 +7,11 @@ use tracing::{Instrument, info_span};
 
 use super::actors::handle::SimulatorHandle;
 use super::agent::Agent;
-use super::claims::granting;
 use super::claims::table::keep_alive;
+use super::claims::{granting, releasing};
 use super::context::RequestContext;
 use super::fleet::Fleet;
+use super::masking::Masking;
 use super::pool::fresh;
 use super::reply::*;
 use super::state::SupervisorState;
@@ -22,6 +23,8 @@ use crate::engine;
 
 /// How long a failed request waits for the platform to say whether its simulator is still up.
 const RECHECK_DEADLINE: Duration = Duration::from_secs(5);
+/// How long another agent's `wait` or `assert` may keep a simulator from its holder.
+const LONGEST_IN_THE_WAY: Duration = Duration::from_secs(2);
 
 pub async fn reply_to(
     request: Request,
@@ -36,8 +39,10 @@ pub async fn reply_to(
     let mut context =
         RequestContext { state, fleet, request, name, agent, settings, progress, subject: None };
     let span = info_span!("request", id = request, command = <&str>::from(&command));
-    let body = answer(&mut context, command).instrument(span.clone()).await;
+    let masking = Masking::of(fleet);
+    let mut body = answer(&mut context, command).instrument(span.clone()).await;
     let (udid, ms) = (context.subject.as_ref().map(|it| &it.udid), began.elapsed().as_millis());
+    masking.apply(fleet, udid.map(String::as_str), &mut body);
     span.in_scope(|| match failure_in(&body) {
         Some(failure) => info!(udid, ms, code = ?failure.code, "failed"),
         None => debug!(udid, ms, "done"),
@@ -71,7 +76,7 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
             let apps = fleet.platform_of(&handle.simulator).apps(&handle.simulator.udid);
             let crash =
                 engine::await_late_crash(&handle.journal, &*apps, &watched, needs_report).await?;
-            Body::Evidence(Box::new(engine::Evidence::of_crash(crash, &handle.journal)))
+            Body::Evidence(Box::new(engine::Evidence::of_crash(crash)))
         }
         Command::Updates(cursor) => watchers::updates(context, cursor).await?,
         Command::KeptScreen { id, with_raw } => {
@@ -81,21 +86,45 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
         Command::Peek(shot) => watchers::peek(context, shot).await?,
         Command::Work(work) => perform_as_agent(context, work).await?,
         Command::Claim(terms) => granting::claim(context, terms).await?,
-        Command::Release { force } => Body::Message(granting::release(context, force).await?),
+        Command::Release => Body::Message(releasing::release(context).await?),
+        Command::CheckHolder => {
+            let handle = context.find().await?;
+            let claims = fleet.claims();
+            claims.ensure_holder(&handle.simulator, &context.agent, "nothing was run")?;
+            match claims.get(&handle.simulator.udid) {
+                Some(it) => {
+                    Body::Claimed { id: it.id, holder: it.holder.clone(), name_clash: None }
+                }
+                None => Body::Message("nobody holds it".into()),
+            }
+        }
+        Command::CheckAllHolders => {
+            let holders =
+                fleet.handles().iter().filter_map(|it| context.other_holder(it)).join(", ");
+            if !holders.is_empty() {
+                let why =
+                    format!("simulators are held by {holders}, whose work this would cut off");
+                bail!(Held, ["{why}, so nothing was stopped. ", Advice::Force]);
+            }
+            Body::Message("nobody else holds one".into())
+        }
         Command::RenewClaim(id) => {
-            let held = fleet.claims().confirmed(|claim| claim.id == id);
-            held.iter().for_each(|udid| drop(keep_alive(&fleet.claims, udid)));
-            Body::Message(format!("renewed {}", counted(held.len(), "claim")))
+            fleet.claims().renew(id).map(|()| Body::Message("renewed".into()))?
         }
         Command::EndClaim(id) => {
-            let mut claims = fleet.claims();
-            let held = claims.confirmed(|claim| claim.id == id);
-            held.iter().for_each(|udid| claims.release(udid));
-            Body::Message(format!("ended {}", counted(held.len(), "claim")))
+            if let Some(Err(why)) = releasing::end(context, id).await {
+                warn!(code = ?why.code, "the settings were not put back");
+            }
+            Body::Message("ended".into())
         }
         Command::Prune => Body::Message(fresh::prune(context).await?),
         Command::Stop => {
             let handle = context.find().await?;
+            fleet.claims().ensure_holder(
+                &handle.simulator,
+                &context.agent,
+                "nothing was stopped",
+            )?;
             let (name, backend) = (handle.name(), handle.simulator.platform.backend);
             if !handle.release_backend().await {
                 let advice = message![shell("simfast stop --all"), " ends everything"];
@@ -111,7 +140,11 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
         }
         Command::Shutdown => {
             let handle = context.find().await?;
-            fleet.claims().ensure_may_end(&handle.simulator, &context.agent, "shut down")?;
+            fleet.claims().ensure_holder(
+                &handle.simulator,
+                &context.agent,
+                "it was not shut down",
+            )?;
             let warning = holder_warning(context, &handle);
             context.shut_down(&handle.simulator).await?;
             Body::Message(format!("shut down {}{warning}", handle.name()))
@@ -124,14 +157,15 @@ fn holder_warning(context: &RequestContext, handle: &SimulatorHandle) -> String 
     holder.map(|holder| format!("\nwarning: it was held by {holder}")).unwrap_or_default()
 }
 
-/// Claims are advisory, so another agent's input goes through, with a warning.
+/// Anybody may look at a simulator, but only its holder may act on it.
 async fn perform_as_agent(context: &mut RequestContext<'_>, work: Work) -> Result<Body> {
     let (fleet, handle) = (context.fleet, context.find().await?);
     let (udid, other_holder) = (&handle.simulator.udid, context.other_holder(&handle));
+    if work.acts() {
+        fleet.claims().ensure_holder(&handle.simulator, &context.agent, "nothing was done")?;
+    }
     // Somebody who only looks must not keep alive the claim of a holder who has gone.
-    let may_be_holder = !context.agent.is_identified() && matches!(work, Work::Steps(_));
-    let _in_use =
-        (other_holder.is_none() || may_be_holder).then(|| keep_alive(&fleet.claims, udid));
+    let _in_use = other_holder.is_none().then(|| keep_alive(&fleet.claims, udid));
     // `logs` does not wait for other work. It checks for a crash only if the simulator is free.
     if let Work::Logs { period, filter } = &work {
         let job = context.job(work.clone());
@@ -142,12 +176,24 @@ async fn perform_as_agent(context: &mut RequestContext<'_>, work: Work) -> Resul
         let (lines, cursor) = engine::recent_log(&*apps, &handle.journal, *period, filter).await?;
         return Ok(Body::Lines { crash: None, lines, cursor: Some(cursor) });
     }
-    let acts = matches!(work, Work::RehearseCancelling(_))
-        || matches!(&work, Work::Steps(steps) if steps.iter().any(|step| step.action.acts()));
-    let mut body = perform(context, &handle, work).await?;
-    if let (Body::Report(report), Some(holder), true) = (&mut body, other_holder, acts) {
-        let advice = "If that is you, name the simulator by that name; if not, claim another";
-        report.warn(format!("{} is held by {holder}. {advice}", handle.name()));
+    let Some(holder) = other_holder else {
+        if fleet.claims().get(udid).is_some() {
+            handle.holder_has_work.notify_waiters();
+        }
+        return perform(context, &handle, work).await;
+    };
+    let (acts, may_wait_long) = (work.acts(), matches!(work, Work::Steps(_)));
+    let held = format!("{} is held by {holder}", handle.name());
+    let in_the_way = async {
+        handle.holder_has_work.notified().await;
+        sleep(LONGEST_IN_THE_WAY).await
+    };
+    let mut body = tokio::select! {
+        body = perform(context, &handle, work) => body?,
+        () = in_the_way, if may_wait_long && !acts => bail!(Held, "{held}, who needs it now, so the wait was cut short"),
+    };
+    if let (Body::Report(report), true) = (&mut body, acts) {
+        report.warn(held);
     }
     Ok(body)
 }

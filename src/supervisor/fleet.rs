@@ -15,7 +15,8 @@ use super::pool::record::Pool;
 use crate::common::RuntimeDir;
 use crate::common::prelude::*;
 use crate::device::{Platform, Simulator};
-use crate::engine::SharedJournal;
+use crate::engine::{Secrets, SharedJournal};
+use crate::verbs::{History, UndoList};
 
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(3);
 /// How long a supervisor with no warm simulator stays, unless the idle setting is shorter.
@@ -105,14 +106,19 @@ impl Fleet {
         for simulator in running().filter(|it| !self.handles.contains_key(&it.udid)).collect_vec() {
             let Simulator { platform, udid, short_id, model, runtime, .. } = simulator;
             info!(udid, runtime, "booted");
+            let file = |ending: &str| self.dir.path().join(format!("{udid}.{ending}"));
             let setup = ActorSetup {
                 platform: self.platforms.with(platform).clone(),
                 simulator: simulator.clone(),
                 booted,
-                journal: SharedJournal::new(model, self.changes.clone()),
-                history: Arc::default(),
+                journal: SharedJournal::new(
+                    model,
+                    Secrets::load(file("fields.json")),
+                    self.changes.clone(),
+                ),
+                history: Arc::new(History::new(UndoList::load(file("undo.json")))),
                 log: self.log_filter.to_file(self.dir.path().join(format!("{short_id}.log"))),
-                panic_marker: self.dir.path().join(format!("{udid}.panic")),
+                panic_marker: file("panic"),
             };
             match SimulatorHandle::start(setup).await {
                 Ok(handle) => _ = self.handles.insert(udid.clone(), Arc::new(handle)),

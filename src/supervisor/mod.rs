@@ -4,6 +4,7 @@
 mod request;
 mod reply;
 pub mod dispatch;
+mod masking;
 mod watchers;
 mod claims;
 mod pool;

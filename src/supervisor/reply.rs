@@ -46,6 +46,7 @@ pub enum Body {
     Tools(SupervisorSetup),
     /// `name_clash` says why the holder's name cannot be used to name the simulator.
     Claimed {
+        id: u64,
         holder: String,
         name_clash: Option<String>,
     },

@@ -7,7 +7,7 @@ use crate::engine::{
     ShotOptions,
 };
 use crate::screen::Target;
-use crate::verbs::{HistoryScope, Step};
+use crate::verbs::{HistoryScope, Step, UndoScope};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
@@ -23,6 +23,25 @@ pub struct Request {
 pub struct Sender {
     pub name: Option<String>,
     pub origin: Origin,
+    pub shell: Option<Shell>,
+    /// Whether it overrides another agent's claim.
+    #[serde(default)]
+    pub is_forced: bool,
+}
+
+/// The session that a command runs in. It tells apart shells that have no name and no terminal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shell {
+    pub machine: String,
+    pub session: i32,
+}
+
+impl Shell {
+    pub fn ours() -> Shell {
+        let machine = rustix::system::uname().nodename().to_string_lossy().into();
+        // SAFETY: it takes no pointer. rustix's own call assumes an id above 0, which a container may not give.
+        Shell { machine, session: unsafe { libc::getsid(0) } }
+    }
 }
 
 /// The string identifies the terminal or the MCP session.
@@ -72,9 +91,11 @@ pub enum Command {
     Peek(Option<ShotOptions>),
     ToolVersions,
     Claim(ClaimTerms),
-    Release {
-        force: bool,
-    },
+    Release,
+    /// Fails if another agent holds the simulator, and otherwise says under which name this one does.
+    CheckHolder,
+    /// Fails if another agent holds any simulator.
+    CheckAllHolders,
     /// These two act on the claim with this id, if it has not ended.
     RenewClaim(u64),
     EndClaim(u64),
@@ -99,6 +120,10 @@ pub struct ClaimTerms {
     pub id: u64,
     pub holder: String,
     pub ttl: Duration,
+    /// Until its first renewal the claim lasts only this long, as its caller may never hear of it.
+    pub first_ttl: Duration,
+    /// Whether a simulator that the holder has already will do.
+    pub may_reuse: bool,
     pub wait: Duration,
     pub boot: bool,
     pub wanted: ModelFilter,
@@ -120,6 +145,8 @@ pub enum Work {
     #[strum(serialize = "cancel a touch")]
     RehearseCancelling(Target),
     Steps(Vec<Step>),
+    #[strum(serialize = "put the settings back")]
+    Undo(UndoScope),
     Shot(ShotOptions),
     Evidence(Box<EvidenceRequest>),
     Apps,
@@ -130,11 +157,21 @@ pub enum Work {
 }
 
 impl Work {
+    /// Whether it does more than look, which only a simulator's holder may.
+    pub fn acts(&self) -> bool {
+        match self {
+            Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => false,
+            Work::Evidence(_) | Work::Apps | Work::Logs { .. } => false,
+            Work::RehearseCancelling(_) | Work::Undo(_) => true,
+            Work::Steps(steps) => steps.iter().any(|step| step.action.acts()),
+        }
+    }
+
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {
             Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => true,
-            Work::Evidence(_) | Work::Apps | Work::Logs { .. } => true,
+            Work::Undo(_) | Work::Evidence(_) | Work::Apps | Work::Logs { .. } => true,
             Work::RehearseCancelling(_) => false,
             Work::Steps(steps) => steps.iter().all(|step| step.action.name().spec().may_retry),
         }

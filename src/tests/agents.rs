@@ -97,7 +97,7 @@ async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line(on: 
     }
     waiting.remove(1).abort();
     for (holder, claim) in ["second", "third"].into_iter().zip(&mut waiting) {
-        rig.ask(Command::Release { force: false }).await.body.unwrap();
+        rig.as_agent(&rig.status().await.holder.unwrap()).ask(Command::Release).await.body.unwrap();
         assert_eq!(code_of(&rig.ask(Command::Claim(terms("jumper"))).await), Some(NoneFree));
         assert_eq!(code_of(&claim.await.unwrap()), None);
         assert_eq!(rig.status().await.holder.as_deref(), Some(holder));

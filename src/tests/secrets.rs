@@ -68,3 +68,33 @@ async fn a_short_password_is_not_masked_inside_the_apps_own_words(on: TestPlatfo
     let steps = "tap Sign In; fill Password --from-env PIN; tap Submit; wait --for Welcome";
     on.with_app(profile).await.with_secret("test").ok(steps).await.has("\tLatest news\t");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_secret_stays_masked_while_it_is_edited_and_its_successor_is_not(on: TestPlatform) {
+    let rig = on.with_page([field("Token")]).await.with_secret("hunter22");
+    rig.ok("fill Token --from-env TOKEN").await;
+    for edit in ["key left; key left; key backspace", "type X", "key backspace --count 5"] {
+        rig.ok(edit).await.has("Token =•");
+    }
+    rig.ok("fill Token hunt; assert Token --value hunt").await.has("Token =hunt");
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn what_was_never_typed_or_is_known_only_later_is_not_repeated(on: TestPlatform) {
+    let rig = on.with_page([field("Name"), password()]).await;
+    let steps = [
+        "launch Demo --env API_TOKEN=x9 --env MODE=demo --restart",
+        "optional fill Passwort sesame77",
+        "fill Name hunter22",
+        "fill Password hunter22",
+    ];
+    let answer = as_json(&rig.run(&steps.join("; ")).await).to_string();
+    let events = body!(Updates, rig.ask(Command::Updates(Default::default())).await).events;
+    let history = rig.history().await;
+    for text in [answer, format!("{events:?}"), history.clone()] {
+        text.lacks("x9").lacks("sesame77").lacks("hunter22");
+    }
+    history.has("--env MODE=demo --env API_TOKEN\n").has("fill Name --from-env SECRET_PASSWORD");
+}

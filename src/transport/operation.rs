@@ -16,7 +16,8 @@ pub enum Operation {
     Ask(Request),
     /// Starts no supervisor.
     AskIfRunning(Request),
-    StopSupervisor,
+    /// It is refused if this request, made first, finds that others hold simulators.
+    StopSupervisor(Option<Request>),
 }
 
 impl Operation {

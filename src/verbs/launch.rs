@@ -1,12 +1,15 @@
 //! `launch`.
 
+use super::grammar::variables::check_name;
 use super::shared::apps::{self, USUAL_LAUNCH};
 use super::shared::prelude::*;
+use crate::common::text::is_among;
 use crate::device::{App, LaunchOptions};
+use crate::engine::is_name_of_secret;
 
 pub const SPEC: Spec = Spec {
     about: "Launch an app, and wait for its first screen. --fast shortens its animations",
-    usage: "BUNDLE|NAME [--restart] [--fresh] [--fast] [--locale de_DE] [--env K=V]... [--arg A]...",
+    usage: "BUNDLE|NAME [--restart] [--fresh] [--fast] [--locale de_DE] [--env K[=V]]... [--arg A]...",
     examples: &[
         "simfast launch com.apple.Preferences",
         "simfast launch Demo --fresh --locale de_DE",
@@ -37,13 +40,22 @@ pub struct Launch(pub LaunchOptions);
 
 pub fn parse(operands: &Operands) -> Result<Launch> {
     let app = operands.phrase();
+    let (assignments, names): (Vec<_>, Vec<_>) =
+        operands.values("env").partition(|it| it.contains('='));
+    if names.iter().any(|it| check_name(it).is_err())
+        || assignments.iter().any(|it| it.starts_with('='))
+    {
+        bail!(Usage, "--env takes NAME=VALUE, or the NAME of a variable that is set");
+    }
+    let env = assignments.iter().filter_map(|it| it.split_once('='));
     Ok(Launch(LaunchOptions {
         app_id: if is_blank(&app) || app.starts_with('-') { apps::parse_id(&app)? } else { app },
         restart: operands.has("restart"),
         fresh: operands.has("fresh"),
         fast: operands.has("fast"),
         locale: operands.value("locale").map(locale).transpose()?,
-        env: operands.values("env").map(variable).collect::<Result<_>>()?,
+        env: env.map(|(name, value)| (name.into(), value.into())).collect(),
+        env_names: names.into_iter().map_into().collect(),
         args: operands.values("arg").map(String::from).collect(),
         inherited_env: Vec::new(),
     }))
@@ -52,27 +64,43 @@ pub fn parse(operands: &Operands) -> Result<Launch> {
 #[async_trait]
 impl Verb for Launch {
     fn print(&self, line: &mut Line) {
-        let LaunchOptions { app_id, restart, fresh, fast, locale, env, args, .. } = &self.0;
+        let LaunchOptions { app_id, restart, fresh, fast, locale, env, env_names, args, .. } =
+            &self.0;
         line.word(app_id).flag("--restart", *restart).flag("--fresh", *fresh).flag("--fast", *fast);
         line.value("--locale", locale.as_ref());
         line.value("--env", env.iter().map(|(name, value)| format!("{name}={value}")))
+            .value("--env", env_names)
             .value("--arg", args);
     }
 
     fn secret(&mut self) -> Secret<'_> {
-        let is_bare = self.0.env.is_empty() && self.0.args.is_empty();
-        if is_bare { Secret::NeverMask } else { Secret::MaskKnown }
+        Secret::Launched(&mut self.0)
     }
 
     fn resolve_in_client(&mut self, client: &ClientOptions) -> Result<()> {
         self.0.fast |= client.launches_fast;
         self.0.inherited_env = (client.app_variables)();
+        for name in &self.0.env_names {
+            let Some(value) = (client.variable)(name) else {
+                bail!(
+                    Usage,
+                    [
+                        "--env takes NAME=VALUE, or a variable that is set, which {name} is not; ",
+                        Advice::ExportVariable
+                    ]
+                );
+            };
+            self.0.inherited_env.push((name.clone(), value));
+        }
         Ok(())
     }
 
     /// An app's name differs from one language to the next, so its identifier is kept.
     fn prepare_replay(&mut self, effect: &Effect, _: Option<&Snapshot>) {
-        self.0.inherited_env.clear();
+        let secrets = self.secrets().map(String::from).collect_vec();
+        let LaunchOptions { env, env_names, inherited_env, .. } = &mut self.0;
+        env_names.extend(env.extract_if(.., |(_, value)| secrets.contains(value)).map(|it| it.0));
+        inherited_env.clear();
         if let Some(app_id) = &effect.value {
             self.0.app_id = app_id.clone();
         }
@@ -80,6 +108,7 @@ impl Verb for Launch {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let options = &self.0;
+        self.secrets().for_each(|it| driver.journal.lock().secrets.keep_text(it));
         // An identifier has a dot and no space, and so need not be looked up. A name can too.
         let may_be_an_id =
             options.app_id.contains('.') && !options.app_id.contains(' ') && !options.fresh;
@@ -108,6 +137,18 @@ impl Verb for Launch {
             driver.note_expected_exit(&app_id).await;
         }
         launch(driver, &LaunchOptions { app_id, ..options.clone() }).await
+    }
+}
+
+impl Launch {
+    /// The values that the app is given, and that are secrets.
+    pub fn secrets(&self) -> impl Iterator<Item = &str> {
+        let LaunchOptions { env, env_names, inherited_env, .. } = &self.0;
+        let is_switch = |value: &str| {
+            value.len() < 2 || is_among("true|false|yes|no|on|off", &Some(value.into()))
+        };
+        let all = env.iter().chain(inherited_env).filter(move |(_, value)| !is_switch(value));
+        all.filter(|(name, _)| is_name_of_secret(name) || env_names.contains(name)).map(|it| &*it.1)
     }
 }
 
@@ -200,12 +241,5 @@ fn locale(text: &str) -> Result<String> {
             "--locale takes a language and perhaps a region, as in de or de_DE, not {}",
             quoted(text)
         ),
-    }
-}
-
-fn variable(assignment: &str) -> Result<(String, String)> {
-    match assignment.split_once('=') {
-        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
-        _ => bail!(Usage, "--env takes NAME=VALUE, not {}", quoted(assignment)),
     }
 }

@@ -56,5 +56,6 @@ pub use self::grammar::variables::Variables;
 pub use self::grammar::{MAX_WAIT_MS, aliases};
 pub use self::running::batch::run;
 pub use self::running::history::{History, HistoryScope};
-pub use self::shared::verb::{CallerFile, ClientOptions, Undo};
+pub use self::running::undo::{UndoList, UndoScope};
+pub use self::shared::verb::{CallerFile, ClientOptions};
 pub use self::shared::{files, media_files};

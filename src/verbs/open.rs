@@ -44,7 +44,7 @@ impl Verb for Open {
         let (before, apps) = (driver.observe_if_readable().await?, driver.apps());
         driver.change_apps(USUAL_LAUNCH * 2, apps.open(&self.0)).await?;
         let seen = driver.observe(Look::Settled).await?;
-        let url = one_line(&driver.journal.lock().secrets.masked(&self.0));
+        let url = one_line(&self.0);
         Ok(if seen.tree().is_system && seen.screen().alert {
             effect!["opened {url}; the system asks before an app may take it"]
         } else if before.is_some_and(|before| seen.since(&before).is_none()) {

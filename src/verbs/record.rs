@@ -20,11 +20,11 @@ pub enum Record {
     Start {
         path: PathBuf,
         most_seconds: u64,
+        /// For a report.
+        hides_secrets: bool,
     },
     /// With `only_own`, another agent's recording is left alone.
-    Stop {
-        only_own: bool,
-    },
+    Stop { only_own: bool },
 }
 
 pub fn parse(operands: &Operands) -> Result<Record> {
@@ -40,6 +40,7 @@ pub fn parse(operands: &Operands) -> Result<Record> {
             Ok(Record::Start {
                 path: joined(path).into(),
                 most_seconds: most_seconds.unwrap_or(DEFAULT_SECONDS),
+                hides_secrets: false,
             })
         }
         _ => bail!(
@@ -53,7 +54,7 @@ pub fn parse(operands: &Operands) -> Result<Record> {
 impl Verb for Record {
     fn print(&self, line: &mut Line) {
         match self {
-            Record::Start { path, most_seconds } => line
+            Record::Start { path, most_seconds, .. } => line
                 .syntax("start")
                 .word(path.display())
                 .unless_usual("--max", *most_seconds, DEFAULT_SECONDS),
@@ -80,19 +81,22 @@ impl Verb for Record {
             .map(|()| path.clone())
     }
 
-    fn undo(&self) -> Option<Undo> {
-        matches!(self, Record::Start { .. }).then_some(Undo::StopRecording)
-    }
-
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         match self {
-            Record::Start { path, most_seconds } => start(driver, path, *most_seconds).await,
+            Record::Start { path, most_seconds, hides_secrets } => {
+                start(driver, path, *most_seconds, *hides_secrets).await
+            }
             Record::Stop { only_own } => stop(driver, *only_own).await,
         }
     }
 }
 
-async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Result<Effect> {
+async fn start(
+    driver: &mut Driver,
+    path: &Path,
+    most_seconds: u64,
+    hides_secrets: bool,
+) -> Result<Effect> {
     if driver.recorder.as_ref().is_some_and(|it| !it.has_ended()) {
         bail!(
             Device,
@@ -104,13 +108,41 @@ async fn start(driver: &mut Driver, path: &Path, most_seconds: u64) -> Result<Ef
     if let Some(earlier) = unsaved.filter(|_| driver.state().video_file().exists()) {
         bail!(Device, "the recording for {earlier} has not been saved; `record stop` saves it");
     }
-    driver.observe_if_readable().await?;
+    let has_secret = driver.observe_if_readable().await?.is_some_and(|it| it.shows_secret());
     driver.journal.lock().recording = None;
     driver.recorder =
         Some(driver.state().start_recording(Duration::from_secs(most_seconds)).await?);
     let agent = driver.journal.seen.lock().agents.asking();
-    driver.journal.lock().recording = Some(Recording { path: path.into(), agent });
+    driver.journal.lock().recording = Some(Recording {
+        path: path.into(),
+        agent,
+        hides_secrets,
+        has_secret,
+        was_begun_again: false,
+    });
     Ok(effect!["recording, until `record stop` or for {most_seconds} s"])
+}
+
+/// Drops what a report's video has so far, once the secret in it has left the screen. This takes a
+/// moment, so it comes before input, and never between input and the check of its effect.
+pub async fn begin_again_after_secret(driver: &mut Driver) -> Result<()> {
+    let is_due = driver
+        .journal
+        .lock()
+        .recording
+        .as_ref()
+        .is_some_and(|it| it.hides_secrets && it.has_secret);
+    if !is_due || driver.latest().is_none_or(|it| it.shows_secret()) {
+        return Ok(());
+    }
+    let (Some(old), state) = (driver.recorder.take(), driver.state()) else { return Ok(()) };
+    // The flow goes on without its video if the recorder fails.
+    if old.finish().await.is_ok() && std::fs::remove_file(state.video_file()).is_ok() {
+        driver.recorder = state.start_recording(Duration::from_secs(MAX_SECONDS)).await.ok();
+        let recording = &mut driver.journal.lock().recording;
+        recording.iter_mut().for_each(|it| (it.has_secret, it.was_begun_again) = (false, true));
+    }
+    driver.pause_until(Instant::now()).await
 }
 
 async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
@@ -118,7 +150,7 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
     _ = driver.observe_if_readable().await;
     let (video, asking) = (driver.state().video_file(), driver.journal.seen.lock().agents.asking());
     let recording = driver.journal.lock().recording.take_if(|it| !only_own || it.agent == asking);
-    let Some(Recording { path, .. }) = recording else {
+    let Some(Recording { path, hides_secrets, has_secret, was_begun_again, .. }) = recording else {
         let earlier = format!("; an earlier one is at {}", shown_path(&video));
         let earlier = if video.exists() { &earlier } else { "" };
         bail!(NotFound, "no recording is under way, so use `record start PATH` first{earlier}");
@@ -127,6 +159,13 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
     let had_ended = recorder.as_ref().is_none_or(|it| it.has_ended());
     if let Some(recorder) = recorder {
         recorder.finish().await?;
+    }
+    if hides_secrets && has_secret {
+        _ = std::fs::remove_file(video);
+        driver.hint("The video is left out, as it shows a secret.");
+        return Ok(effect!["dropped the recording, as it shows a secret"]);
+    } else if was_begun_again {
+        driver.hint("The video's start is left out, as it shows a secret.");
     }
     if !video.metadata().is_ok_and(|it| it.len() > 0) {
         let tool = driver.conventions().manager;

@@ -5,7 +5,7 @@ use std::fs;
 
 use super::shared::prelude::*;
 use crate::device::Setting;
-use crate::engine::{Difference, ShotOptions, shot};
+use crate::engine::{CoveredPicture, Difference, ShotOptions, shot};
 use crate::screen::canvas;
 
 pub const SPEC: Spec = Spec {
@@ -133,7 +133,8 @@ impl Shot {
 
     /// Secrets are covered, as a baseline gets committed and a difference goes into a report.
     async fn compare(&self, driver: &mut Driver, comparison: &Comparison) -> Result<Effect> {
-        let (png, seen) = shot::take_covered(driver, self.points, |_| Vec::new()).await?;
+        let (CoveredPicture { png, .. }, seen) =
+            CoveredPicture::take(driver, self.points, |_| Vec::new()).await?;
         if let Some(path) = self.asked_path() {
             files::add_output_file(driver, FileRole::Asked, path, |file| fs::write(file, &png))?;
         }

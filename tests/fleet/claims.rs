@@ -1,8 +1,11 @@
 //! Handing simulators out to agents.
 
+use std::io::Write;
+
+use rustix::fs::OFlags;
 use serde_json::{Value, json};
 
-use crate::kit::{FOREVER, Rig, assert_has, error_message, udid};
+use crate::kit::{FOREVER, Rig, Runnable, assert_has, error_message, eventually, udid};
 
 #[test]
 fn simultaneous_claims_never_share_a_simulator() {
@@ -88,4 +91,38 @@ fn a_claim_that_may_boot_is_not_told_to() {
     let rig = Rig::one();
     rig.ok(&["claim"]);
     assert_has(&rig.fails("none_free", &["claim", "--boot"]), "booted or not");
+}
+
+#[test]
+fn claiming_twice_under_one_name_gives_the_same_simulator() {
+    let rig = Rig::new(3, json!({"booted": false}));
+    let calls = [(); 3].map(|()| rig.spawn(&["claim", "--boot", "--holder", "q"]));
+    assert_eq!(calls.map(|it| it.reply()["udid"].clone()), [(); 3].map(|()| json!(udid(1))));
+    assert_eq!(rig.json_as("bob", &["claim", "--boot", "--holder", "q"])["error"]["code"], "held");
+
+    let fresh = || rig.ok(&["claim", "--fresh", "--holder", "r"]);
+    assert_eq!(fresh(), fresh());
+    assert_eq!((rig.calls_with("create"), rig.calls_with("erase")), (1, 1));
+}
+
+#[test]
+fn a_claim_whose_answer_reaches_nobody_is_released() {
+    let rig = Rig::new(2, json!({}));
+    rig.ok(&["claim", "--udid", &udid(2), "--holder", "heard"]);
+    // The pipe is full, so the caller is killed after the grant and before it has printed.
+    let (_reader, mut writer) = std::io::pipe().unwrap();
+    rustix::fs::fcntl_setfl(&writer, OFlags::NONBLOCK).unwrap();
+    while writer.write(b"x").is_ok() {}
+    rustix::fs::fcntl_setfl(&writer, OFlags::empty()).unwrap();
+    let stuck = rig.command(&["claim", "--holder", "killed"]).stdout(writer).start();
+    eventually("it is granted", || rig.read("run/claims.json").contains("killed"));
+    drop(stuck);
+    rig.await_status(1, "holder", Value::Null);
+    assert_eq!(rig.status(2)["holder"], "heard");
+
+    let mut session = rig.mcp(&[]);
+    session.call("simulators", json!({"action": "claim"}));
+    assert!(rig.status(1)["holder"].is_string());
+    session.send(json!({"method": "notifications/cancelled", "params": {"requestId": 1}}));
+    rig.await_status(1, "holder", Value::Null);
 }

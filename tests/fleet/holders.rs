@@ -1,4 +1,4 @@
-//! Agents with names: pins, warnings, releases, and commands that run under a claim.
+//! Agents with names: pins, refusals, releases, and commands that run under a claim.
 
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
@@ -6,7 +6,9 @@ use std::process::Stdio;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::kit::{PROGRAM, Rig, Runnable, SETTINGS, assert_has, eventually, signal, udid};
+use crate::kit::{
+    PROGRAM, Rig, Runnable, SETTINGS, assert_has, error_message, eventually, signal, udid,
+};
 
 #[test]
 fn a_holders_name_or_the_agents_stands_for_its_simulator() {
@@ -26,7 +28,7 @@ fn a_holders_name_or_the_agents_stands_for_its_simulator() {
 }
 
 #[test]
-fn an_agent_whose_claim_has_lapsed_is_warned_and_cannot_free_its_successors() {
+fn an_agent_whose_claim_has_lapsed_cannot_use_or_free_its_successors() {
     let rig = Rig::one();
     rig.json_as("ada", &["claim", "--ttl", "0.01"]);
     // Another agent's reads do not keep the claim alive.
@@ -42,13 +44,27 @@ fn an_agent_whose_claim_has_lapsed_is_warned_and_cannot_free_its_successors() {
         );
     }
     assert_eq!(rig.json_as("ada", &["assert", "General"])["warning"], Value::Null);
+    rig.write("a.steps", "tap General");
+    for refused in [
+        &["tap", "General"][..],
+        &["stop"],
+        &["stop", "--all"],
+        &["test", "a.steps", "--udid", "grace"],
+    ] {
+        let reply = rig.json_as("ada", refused);
+        ["by grace", "--force"].iter().for_each(|it| assert_has(error_message(&reply, "held"), it));
+    }
+    assert_eq!(rig.json_as("ada", &["type", "push", "--force"])["error"]["code"], "usage");
+    assert_eq!(rig.count(1, "touch") + rig.count(1, "key"), 0);
     assert_has(
-        rig.json_as("ada", &["tap", "General"])["warning"].as_str().unwrap(),
+        rig.json_as("ada", &["tap", "General", "--force"])["warning"].as_str().unwrap(),
         "held by grace",
     );
     assert_eq!(rig.touches(1), ["General"]);
-
-    assert_has(rig.json_as("ada", &["stop"])["message"].as_str().unwrap(), "held by grace");
+    assert_has(
+        rig.json_as("ada", &["stop", "--force"])["message"].as_str().unwrap(),
+        "held by grace",
+    );
     for release in [&["release"][..], &["shutdown"], &["release", &udid(1)], &["release", "grace"]]
     {
         assert_eq!(rig.json_as("ada", release)["error"]["code"], "held");
@@ -133,4 +149,32 @@ fn a_commands_claim_lasts_while_it_runs_and_ends_however_it_is_ended() {
         assert_eq!(running.child().wait().unwrap().code(), status);
         rig.await_status(1, "holder", Value::Null);
     }
+}
+
+#[test]
+fn a_shell_with_no_name_keeps_other_shells_out_for_as_long_as_it_lives() {
+    let rig = Rig::one();
+    let shell = |script: &str| {
+        let mut command = rig.command_of("/bin/sh", &["-c", script, PROGRAM]);
+        // SAFETY: `setsid` may be called between fork and exec.
+        unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+        command
+    };
+    rig.write("a.steps", "button home");
+    let script = r#"U=$("$0" claim) && "$0" --udid $U button home >&2 && "$0" --udid $U test a.steps >&2; echo $?; read line"#;
+    let mut first = shell(script).stdin(Stdio::piped()).start();
+    assert_eq!(first.lines().next().unwrap(), "0");
+    assert_has(&shell(r#""$0" button home"#).run().stderr, "is held by pid");
+    drop(first);
+    shell(r#""$0" button home"#).ok();
+}
+
+#[test]
+fn a_release_puts_back_the_settings_even_under_a_new_supervisor() {
+    let rig = Rig::one();
+    rig.json_as("ada", &["claim"]);
+    assert_eq!(rig.json_as("ada", &["appearance", "dark"])["ok"], true);
+    rig.kill_supervisor();
+    rig.ok(&["release", "ada"]);
+    assert_eq!(rig.simctl(&["ui", &udid(1), "appearance"]).stdout.trim(), "light");
 }

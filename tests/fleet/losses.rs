@@ -67,7 +67,7 @@ fn a_damaged_record_hands_out_and_deletes_nothing_until_it_is_mended() {
         [("claims.json", &["prune"][..]), ("claims.json", &["claim"]), ("pool.json", &["claim"])]
     {
         let (path, whole) = (named(name), fs::read(named(name)).unwrap());
-        rig.ok(&["stop", "--all"]);
+        rig.ok(&["stop", "--all", "--force"]);
         fs::write(&path, &whole[..40]).unwrap();
         assert_has(&rig.fails("file", refused), &format!("{name}, is damaged"));
         assert_eq!(fs::read(&path).unwrap(), whole[..40]);

@@ -5,6 +5,7 @@ mod kit;
 
 mod lifecycle;
 mod losses;
+mod secrets;
 mod choosing;
 mod crashes;
 mod hangs;

@@ -37,8 +37,8 @@ fn no_secret_reaches_an_artifact_and_markup_stays_text() {
     }
     assert!(!html.contains("<script") && !html.contains("<b>") && !xml.contains("<b>"));
     assert_has(&html, "&lt;script&gt;x");
-    assert_has(&html, "Secrets are not masked in video");
-    assert_eq!(attachments(&rig, "mp4").len(), 1);
+    assert_has(&html, "The video is left out");
+    assert_eq!(attachments(&rig, "mp4").len(), 0);
 
     // The picture is the same whatever the secret is.
     let first = fs::read(&attachments(&rig, "png")[0]).unwrap();

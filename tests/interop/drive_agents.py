@@ -108,7 +108,7 @@ class Scenario:
             await self.share()
         finally:
             # This ends any command that is still waiting, so the records are final.
-            self.rig.ok("stop", "--all")
+            self.rig.ok("stop", "--all", "--force")
 
     def audit(self) -> int:
         for number, meant in enumerate(self.meant.values(), start=1):

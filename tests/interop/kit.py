@@ -47,7 +47,7 @@ def open_rig(program: Path, simulators: int) -> Iterator["Rig"]:
         try:
             yield rig
         finally:
-            rig.ok("stop", "--all")
+            rig.ok("stop", "--all", "--force")
 
 
 @dataclass

@@ -126,7 +126,7 @@ impl Rig {
 
 impl Drop for Rig {
     fn drop(&mut self) {
-        _ = self.command(&["stop", "--all"]).output();
+        _ = self.command(&["stop", "--all", "--force"]).output();
     }
 }
 

@@ -170,3 +170,13 @@ fn the_files_that_steps_name_are_the_callers() {
     assert_ne!(host.events(1, "addmedia")[0]["operands"][0], json!(agent.path("trip.png")));
     assert_eq!(host.list("run/outbox").len(), 0);
 }
+
+#[test]
+fn a_host_chooses_no_path_on_the_callers_machine() {
+    let network = network(1);
+    let chosen = network.agent.path("chosen.mp4");
+    network.a.rig.ok(&["record", "start", chosen.to_str().unwrap()]);
+    let refusal = network.agent.fails("supervisor", &["--host", "a", "record", "stop"]);
+    assert!(!chosen.exists());
+    fs::remove_file(refusal.rsplit("the file is at ").next().unwrap()).unwrap();
+}

@@ -101,10 +101,7 @@ impl Driver {
         let app = self.journal.lock().apps.awaited.clone()?;
         let report = self.apps().crash_report(app.pid?, app.known_since)?;
         self.journal.lock().apps.awaited = None;
-        Some(Crash {
-            is_earlier: true,
-            ..crashes::described(&self.journal, app.app_id?, Some(report))
-        })
+        Some(Crash { is_earlier: true, ..crashes::described(app.app_id?, Some(report)) })
     }
 
     /// A crash explains whatever else went wrong, so it takes the place of the result.

@@ -2,6 +2,7 @@
 
 use crate::common::prelude::*;
 use crate::device::ConnectionId;
+use crate::engine::secrets::known::BULLET;
 use crate::screen::{Diff, Element, Kind, Node, Rect, Screen, Snapshot, Tree};
 
 #[derive(Clone)]
@@ -57,6 +58,13 @@ impl Observation {
         let secure = self.screen().elements.iter().filter(|it| it.kind == Kind::SecureTextField);
         let masked = self.unmasked.iter().map(|(shown, _)| shown.frame);
         masked.chain(secure.map(|it| it.frame)).collect()
+    }
+
+    /// Whether a secret shows, or a secure field has text.
+    pub fn shows_secret(&self) -> bool {
+        let mut secure =
+            self.screen().elements.iter().filter(|it| it.kind == Kind::SecureTextField);
+        !self.unmasked.is_empty() || secure.any(|it| it.says(BULLET))
     }
 
     /// Whether masking has taken this very text off the screen.

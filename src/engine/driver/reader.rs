@@ -158,10 +158,13 @@ impl Reader {
     fn observe(&mut self, mut tree: Tree, began: Instant) -> Observation {
         let connection = self.device.connection();
         self.recent.clocks.mark(&mut tree, began);
-        let journal = self.journal.lock();
+        let mut journal = self.journal.lock();
         journal.placeholders.restore(&mut tree);
         // The tree is normalised already, so masking cannot disturb a control's state.
-        let unmasked = journal.secrets.mask_nodes(&mut tree);
+        let unmasked = journal.secrets.note_read(&mut tree);
+        if !unmasked.is_empty() {
+            journal.note_secret_on_screen();
+        }
         let key = (!self.recent.layouts.is_empty()).then(|| tree.layout_key());
         let snapshot = Arc::new(match self.recent.layouts.iter().find(|it| Some(it.key) == key) {
             Some(layout) => Snapshot::with(Arc::new(tree), &layout.findings),

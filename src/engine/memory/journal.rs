@@ -1,4 +1,4 @@
-//! Everything that is remembered about one boot of a simulator. It lives in memory only.
+//! Everything that is remembered about one boot of a simulator.
 
 use std::sync::MutexGuard;
 
@@ -7,9 +7,9 @@ use tokio::sync::watch;
 use super::agents::AgentId;
 use super::apps::KnownApps;
 use super::placeholders::Placeholders;
-use super::secrets::Secrets;
 use super::seen::SeenStore;
 use crate::common::prelude::*;
+use crate::engine::secrets::known::Secrets;
 use crate::engine::timeline::ring::Timeline;
 use crate::screen::Element;
 
@@ -44,13 +44,27 @@ pub struct Journal {
 pub struct Recording {
     pub path: PathBuf,
     pub agent: AgentId,
+    /// It is for a report, so it is begun again after a secret, and dropped if it still has one.
+    pub hides_secrets: bool,
+    pub has_secret: bool,
+    pub was_begun_again: bool,
+}
+
+impl Journal {
+    pub fn note_secret_on_screen(&mut self) {
+        self.recording.iter_mut().for_each(|it| it.has_secret = true);
+    }
 }
 
 impl SharedJournal {
     /// `changes` counts up at each of its events.
-    pub fn new(model: &str, changes: watch::Sender<u64>) -> SharedJournal {
+    pub fn new(model: &str, secrets: Secrets, changes: watch::Sender<u64>) -> SharedJournal {
         SharedJournal {
-            journal: Arc::new(Mutex::new(Journal { model: model.into(), ..Journal::default() })),
+            journal: Arc::new(Mutex::new(Journal {
+                model: model.into(),
+                secrets,
+                ..Journal::default()
+            })),
             timeline: Arc::new(Timeline::new(changes)),
             seen: Arc::default(),
         }

@@ -4,5 +4,4 @@ pub mod journal;
 pub mod seen;
 pub mod agents;
 pub mod apps;
-pub mod secrets;
 pub mod placeholders;

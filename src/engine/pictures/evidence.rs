@@ -1,12 +1,13 @@
-//! What shows why a flow failed. None of it holds a secret.
+//! What shows why a flow failed.
 
 use std::fs::File;
 use std::io::Read;
 
+use super::covered::CoveredPicture;
 use crate::common::prelude::*;
 use crate::engine::driver::Observation;
-use crate::engine::memory::journal::SharedJournal;
 use crate::engine::report::Crash;
+use crate::engine::secrets::masking::maskable;
 use crate::screen::{Element, Target};
 
 const MAX_REPORT_BYTES: u64 = 512 << 10;
@@ -23,7 +24,7 @@ pub struct EvidenceRequest {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
-    pub png: Option<Vec<u8>>,
+    pub picture: Option<CoveredPicture>,
     pub log: Vec<String>,
     pub crash: Option<Crash>,
     pub crash_report: Option<String>,
@@ -42,15 +43,16 @@ impl EvidenceRequest {
 }
 
 impl Evidence {
-    pub fn of_crash(crash: Option<Crash>, journal: &SharedJournal) -> Evidence {
-        let crash_report =
-            crash.as_ref().and_then(|it| masked_report(it.report.as_ref()?, journal));
+    pub fn of_crash(crash: Option<Crash>) -> Evidence {
+        let crash_report = crash.as_ref().and_then(|it| read_report(it.report.as_ref()?));
         Evidence { crash, crash_report, ..Evidence::default() }
     }
 }
 
-fn masked_report(path: &Path, journal: &SharedJournal) -> Option<String> {
+fn read_report(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     File::open(path).ok()?.take(MAX_REPORT_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(journal.lock().secrets.masked(&String::from_utf8_lossy(&bytes)))
+    Some(String::from_utf8_lossy(&bytes).into())
 }
+
+maskable!(Evidence { picture log crash crash_report; });

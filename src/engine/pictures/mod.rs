@@ -2,5 +2,6 @@
 
 pub mod evidence;
 pub mod thumbnail;
+pub mod covered;
 pub mod shot;
 pub mod difference;

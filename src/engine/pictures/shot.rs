@@ -6,6 +6,7 @@ use image::ImageResult;
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::report::{Crash, Listing, PeekAge};
+use crate::engine::secrets::masking::maskable;
 use crate::screen::canvas::{self, Canvas, Colour};
 use crate::screen::{Rect, Screen};
 
@@ -76,28 +77,6 @@ pub async fn edited(
     off_thread(Code::Device, CANNOT_EDIT, edit).await
 }
 
-/// For a picture that others will see: whatever holds a secret is covered, and the elements that
-/// `choose` gives are marked with their indexes. It needs a readable tree, to know what to cover.
-pub async fn take_covered(
-    driver: &mut Driver,
-    points: bool,
-    choose: impl FnOnce(&Observation) -> Vec<usize>,
-) -> Result<(Vec<u8>, Arc<Observation>)> {
-    let seen = driver.observe(Look::Fresh).await?;
-    let png = driver.screenshot().await?;
-    // A secret may have moved while the picture was taken.
-    let later = driver.observe(Look::Fresh).await?;
-    let (covers, chosen) = ([seen.secret_frames(), later.secret_frames()].concat(), choose(&seen));
-    let screen = seen.screen().clone();
-    let edit = move || {
-        let mut canvas = canvas_of(&png, points.then_some(screen.bounds), screen.bounds)?;
-        cover(&mut canvas, &covers, screen.bounds);
-        mark(&mut canvas, &screen, chosen);
-        canvas::png(&canvas.image)
-    };
-    Ok((off_thread(Code::Device, CANNOT_EDIT, edit).await?, seen))
-}
-
 pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
     let mut image = canvas::decoded(picture)?;
     if let Some(size) = scale_to {
@@ -111,7 +90,7 @@ pub fn cover(canvas: &mut Canvas, frames: &[Rect], screen: Rect) {
     frames.iter().for_each(|frame| canvas.fill(frame.intersection(screen), 0, COVER));
 }
 
-fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
+pub fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
     let frame_of = |index: usize| screen.elements[index].frame.intersection(screen.bounds);
     indexes.iter().for_each(|&index| canvas.outline(frame_of(index), MARK));
     for index in indexes {
@@ -123,3 +102,6 @@ fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
         canvas.write(&number, tag.x + 2.0, tag.y + 1.0, &FONT_7X13_BOLD, [255; 3]);
     }
 }
+
+// The picture goes only to the caller who asked for it.
+maskable!(Shot { listing crash peeked; png width height });

@@ -1,8 +1,10 @@
-//! What happens on a simulator, as it is reported to watchers. None of it holds a secret.
+//! What happens on a simulator, as it is reported to watchers.
 
 use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::report::{Crash, StepOutcome};
+use crate::engine::secrets::known::Secrets;
+use crate::engine::secrets::masking::{Maskable, maskable};
 use crate::screen::Point;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -71,6 +73,20 @@ impl TouchMark {
             | Input::Drag { from, to }
             | Input::DragAndDrop { from, to, .. } => Some(TouchMark { from, to: Some(to) }),
             _ => None,
+        }
+    }
+}
+
+maskable!(EventBatch { events; lost cursor });
+maskable!(Event { kind; number at agent });
+maskable!(EndedStep { outcome; touches before after });
+
+impl Maskable for EventKind {
+    fn mask(&mut self, secrets: &Secrets) -> bool {
+        match self {
+            EventKind::StepBegan(text) | EventKind::Fault(text) => text.mask(secrets),
+            EventKind::StepEnded(step) => step.mask(secrets),
+            EventKind::Crash(crash) => crash.mask(secrets),
         }
     }
 }

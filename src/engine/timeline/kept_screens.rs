@@ -5,6 +5,7 @@ use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 
 use super::events::ScreenId;
 use crate::common::prelude::*;
+use crate::engine::secrets::masking::maskable;
 use crate::screen::Screen;
 
 const MAX_BYTES: usize = 2 << 20;
@@ -62,6 +63,9 @@ impl KeptScreens {
         Some(bincode::serde::decode_from_slice(&bytes, standard()).ok()?.0)
     }
 }
+
+// Only its platform can mask the raw read.
+maskable!(KeptScreen { screen; raw });
 
 #[cfg(test)]
 mod tests {

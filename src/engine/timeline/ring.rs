@@ -2,15 +2,15 @@
 
 use std::sync::MutexGuard;
 
-use serde::de::DeserializeOwned;
 use tokio::sync::watch;
 
 use super::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId, TouchMark};
 use super::kept_screens::{KeptScreen, KeptScreens, StepScreens};
 use crate::common::prelude::*;
-use crate::device::{Mask, Platform};
-use crate::engine::memory::secrets::Secrets;
+use crate::device::Platform;
 use crate::engine::report::{Crash, StepOutcome};
+use crate::engine::secrets::known::Secrets;
+use crate::engine::secrets::masking::maskable;
 
 /// Each step makes two events.
 pub const MAX_EVENTS: usize = 1000;
@@ -32,7 +32,7 @@ struct Ring {
     agent: Option<String>,
     running: Option<(String, Instant)>,
     last_error: Option<(Option<String>, Failure, Instant)>,
-    /// As of the last step's end. Masking is done on reading, so it covers earlier events too.
+    /// As of the last step's end. Events are masked as they leave, so these cover earlier ones too.
     secrets: Arc<Secrets>,
 }
 
@@ -62,10 +62,7 @@ impl Timeline {
         let oldest = ring.next - ring.events.len() as u64;
         let read_before = wanted.saturating_sub(oldest) as usize;
         let events = ring.events.iter().skip(read_before).cloned().collect_vec();
-        let (next, secrets) = (ring.next, ring.secrets.clone());
-        drop(ring);
-        let events = events.into_iter().map(|event| masked_event(event, &secrets)).collect();
-        let cursor = EventCursor { timeline: self.id, next };
+        let cursor = EventCursor { timeline: self.id, next: ring.next };
         EventBatch { lost: oldest.saturating_sub(wanted), events, cursor }
     }
 
@@ -75,22 +72,24 @@ impl Timeline {
         let (KeptScreen { screen, raw }, secrets) = (ring.screens.get(id)?, ring.secrets.clone());
         drop(ring);
         let raw = raw.and_then(|raw| platform?.masked_raw_read(raw, &*secrets).ok());
-        Some(KeptScreen { screen: screen.and_then(|it| masked(it, &secrets)), raw })
+        Some(KeptScreen { screen, raw })
     }
 
     pub fn doing(&self) -> Option<CurrentStep> {
         let ring = self.lock();
         let (step, began) = ring.running.as_ref()?;
-        let (step, agent) = (ring.secrets.masked(step), ring.agent.clone());
+        let (step, agent) = (step.clone(), ring.agent.clone());
         Some(CurrentStep { step, agent, elapsed: began.elapsed() })
     }
 
     pub fn last_error(&self) -> Option<LastError> {
         let ring = self.lock();
-        let (step, failure, at) = ring.last_error.as_ref()?;
-        let step = step.as_ref().map(|it| ring.secrets.masked(it));
-        let failure = failure.code.with(ring.secrets.masked(&failure.message));
+        let (step, failure, at) = ring.last_error.clone()?;
         Some(LastError { step, failure, age: at.elapsed() })
+    }
+
+    pub fn secrets(&self) -> Arc<Secrets> {
+        self.lock().secrets.clone()
     }
 
     pub fn serve(&self, agent: Option<String>) {
@@ -156,36 +155,5 @@ impl Timeline {
     }
 }
 
-fn masked_event(mut event: Event, secrets: &Secrets) -> Event {
-    match &mut event.kind {
-        EventKind::StepBegan(text) | EventKind::Fault(text) => secrets.mask_text(text),
-        EventKind::StepEnded(ended) => {
-            let StepOutcome { step, effect, failure, skipped, .. } = &mut ended.outcome;
-            skipped.iter_mut().chain([step]).for_each(|text| secrets.mask_text(text));
-            if let Some(Failure { message, .. }) = failure {
-                *message = message.map_text(|text| secrets.masked(text));
-            }
-            *effect = effect.take().and_then(|it| masked(it, secrets));
-        }
-        EventKind::Crash(crash) => crash.exception.iter_mut().for_each(|it| secrets.mask_text(it)),
-    }
-    event
-}
-
-/// Masks every string in it. It is `None` if a secret is the name of one of the type's variants.
-fn masked<T: Serialize + DeserializeOwned>(item: T, secrets: &Secrets) -> Option<T> {
-    if secrets.is_empty() {
-        return Some(item);
-    }
-    let mut json = serde_json::to_value(item).ok()?;
-    let mut unvisited = vec![&mut json];
-    while let Some(value) = unvisited.pop() {
-        match value {
-            Value::String(text) => *text = secrets.masked_in_label(text),
-            Value::Array(items) => unvisited.extend(items),
-            Value::Object(members) => unvisited.extend(members.values_mut()),
-            _ => {}
-        }
-    }
-    serde_json::from_value(json).ok()
-}
+maskable!(CurrentStep { step; agent elapsed });
+maskable!(LastError { step failure; age });

@@ -45,7 +45,7 @@ pub async fn enter_lines(
     let may_have_moved = text.content.trim_end().contains(['\n', '\t']);
     let text = match is_hidden {
         true => TextMention::Hidden { characters: text.content.chars().count() },
-        false => TextMention::Plain(driver.journal.lock().secrets.masked(&text.content)),
+        false => TextMention::Plain(text.content.clone()),
     };
     Ok(Typed { text, field: entered.field, may_have_moved, result: entered.result, submit })
 }
@@ -69,7 +69,11 @@ impl Line<'_> {
         let is_secure = |field: &&Element| field.kind == Kind::SecureTextField;
         if self.is_secret {
             let is_plain = field.filter(is_secure).is_none();
-            self.driver.journal.lock().secrets.keep(self.text, is_plain, before.tree());
+            let node =
+                field.filter(|it| is_plain && it.kind.is_field()).map(|it| &before.tree()[it.node]);
+            let secrets = &mut self.driver.journal.lock().secrets;
+            secrets.keep(self.text, is_plain, before.tree());
+            secrets.note_entry(before.tree(), node);
         }
         let is_hidden = field.map_or(before.tree().reports_focus, |it| !it.kind.is_field());
         let may_be_secure = field
@@ -99,6 +103,11 @@ impl Line<'_> {
             && let Ok(now) = self.driver.observe(Look::Settled).await
         {
             _ = self.mask_what_it_became(&before, now).await;
+        }
+        let mut journal = self.driver.journal.lock();
+        journal.secrets.note_entry(before.tree(), None);
+        if self.is_secret || secure_field.is_some() {
+            journal.note_secret_on_screen();
         }
         entered.map(|entered| Entered { secure_field, ..entered })
     }

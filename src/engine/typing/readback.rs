@@ -8,7 +8,7 @@ use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::common::text::as_typed;
-use crate::engine::memory::secrets::BULLET;
+use crate::engine::secrets::known::BULLET;
 
 /// A shorter run of digits with separators is as likely a decimal number as a phone number.
 const SHORTEST_PHONE_NUMBER: usize = 7;

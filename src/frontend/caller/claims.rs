@@ -9,7 +9,9 @@ use crate::common::prelude::*;
 use crate::common::variables;
 use crate::device::ModelFilter;
 use crate::platform::ios::CONVENTIONS;
-use crate::supervisor::{ClaimTerms, Command, FleetStatus, Reply, SimulatorState, SimulatorStatus};
+use crate::supervisor::{
+    Body, ClaimTerms, Command, FleetStatus, Reply, SimulatorState, SimulatorStatus,
+};
 use crate::transport::client::Host;
 
 const DEFAULT_TTL: Duration = Duration::from_secs(30 * 60);
@@ -18,6 +20,10 @@ const DEFAULT_POOL_SIZE: u64 = 8;
 const LARGEST_POOL: u64 = 64;
 /// After this a claim stops waiting for its turn, at the risk of an uneven spread over the hosts.
 const TURN_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a claim lasts if its caller does not say that it has heard of it, here and through ssh.
+const LOCAL_FIRST_TTL: Duration = Duration::from_secs(5);
+const REMOTE_FIRST_TTL: Duration = Duration::from_secs(20);
+const LONGEST_NAME: usize = 256;
 const RELEASE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default, clap::Args)]
@@ -57,13 +63,30 @@ impl ClaimOptions {
         let wanted = ModelFilter::new(device.as_deref(), runtime.as_deref(), CONVENTIONS.system)?;
         let size = fresh.then(|| variables::number("SIMFAST_POOL_SIZE", LARGEST_POOL));
         let pool_size = size.transpose()?.map(|size| size.unwrap_or(DEFAULT_POOL_SIZE) as usize);
-        let id = fastrand::u64(1..);
-        Ok(ClaimTerms { id, holder, ttl: DEFAULT_TTL, wait, boot, wanted, pool_size })
+        if holder.chars().count() > LONGEST_NAME {
+            bail!(Limit, "the holder's name is over the limit of {LONGEST_NAME} characters");
+        }
+        let (id, ttl) = (fastrand::u64(1..), DEFAULT_TTL);
+        Ok(ClaimTerms {
+            id,
+            holder,
+            ttl,
+            first_ttl: ttl,
+            may_reuse: false,
+            wait,
+            boot,
+            wanted,
+            pool_size,
+        })
     }
 }
 
 impl Caller {
-    pub async fn claim(&self, claim: ClaimTerms) -> Result<Reply> {
+    /// The claim lapses in a moment unless [`Caller::keep_claim`] follows. So it cannot leak, even if this
+    /// process is killed or its link drops before the answer has been passed on.
+    pub async fn claim(&self, mut claim: ClaimTerms) -> Result<Reply> {
+        let is_local = self.route.to_machines()?.is_empty();
+        claim.first_ttl = if is_local { LOCAL_FIRST_TTL } else { REMOTE_FIRST_TTL };
         if self.route.hosts.len() < 2 || self.route.pin()?.is_some() {
             return Ok(self.ask(Command::Claim(claim)).await);
         }
@@ -84,7 +107,11 @@ impl Caller {
         if is_fresh {
             fastrand::shuffle(&mut ranked);
         }
-        ranked.sort_by_key(|(status, _)| status.fleet.as_ref().map(load).map_err(drop));
+        let is_own = |it: &SimulatorStatus| {
+            claim.may_reuse && it.holder.as_deref().map(folded) == Some(folded(&claim.holder))
+        };
+        let rank = |fleet: &FleetStatus| (!fleet.simulators.iter().any(is_own), load(fleet));
+        ranked.sort_by_key(|(status, _)| status.fleet.as_ref().map(rank).map_err(drop));
         let ranked = ranked.into_iter().map(|(_, host)| host).collect_vec();
         let at_once = ClaimTerms { wait: Duration::ZERO, ..claim.clone() };
         // Nothing is booted during the turn, as that would keep the other claims waiting.
@@ -100,6 +127,21 @@ impl Caller {
             claimed = self.wait_on_all(&ranked, claim).await;
         }
         claimed.map_err(|more| all_refused([more, refusals].concat()))
+    }
+
+    /// `granted` is the answer to [`Caller::claim`]. These two do nothing if that was a refusal.
+    pub async fn keep_claim(&self, granted: &Reply) -> Result<()> {
+        self.ask_about_claim(granted, Command::RenewClaim).await
+    }
+
+    pub async fn end_claim(&self, granted: &Reply) -> Result<()> {
+        self.ask_about_claim(granted, Command::EndClaim).await
+    }
+
+    async fn ask_about_claim(&self, granted: &Reply, command: fn(u64) -> Command) -> Result<()> {
+        let Ok(Body::Claimed { id, .. }) = granted.body else { return Ok(()) };
+        let host = granted.host.as_deref().map(Host::parse).transpose()?;
+        self.deliver(host.as_ref(), self.operation(None, command(id))).await.body.map(drop)
     }
 
     async fn claim_first(&self, hosts: &[Host], claim: ClaimTerms) -> ClaimResult {

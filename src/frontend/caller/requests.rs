@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use rustix::process::getsid;
 use tokio::time::timeout_at;
 
 use super::route::Route;
@@ -13,7 +12,7 @@ use crate::common::{RuntimeDir, variables};
 use crate::engine::SettleOptions;
 use crate::platform::ios;
 use crate::supervisor::{
-    Body, Command, HostStatus, Origin, Reply, Request, Sender, Settings, Work,
+    Body, Command, HostStatus, Origin, Reply, Request, Sender, Settings, Shell, Work,
 };
 use crate::transport::client::{Host, Local, Remote};
 use crate::transport::{Operation, Progress};
@@ -58,7 +57,12 @@ impl Caller {
         };
         Ok(Caller {
             route,
-            sender: Sender { name: variables::text("SIMFAST_AGENT"), origin: terminal_origin() },
+            sender: Sender {
+                name: variables::text("SIMFAST_AGENT"),
+                origin: terminal_origin(),
+                shell: Some(Shell::ours()),
+                is_forced: false,
+            },
             settings,
             options: ClientOptions {
                 launches_fast: variables::switch("SIMFAST_FAST")?,
@@ -106,6 +110,11 @@ impl Caller {
     /// The variable that lets a child process reach the same virtual simulators.
     pub fn virtual_variable(&self) -> Option<(&'static str, String)> {
         self.local.dir.virtual_count.map(|count| ("SIMFAST_VIRTUAL", count.to_string()))
+    }
+
+    pub async fn stop_supervisor(&self) -> Result<Reply> {
+        let check = (!self.sender.is_forced).then(|| self.request(None, Command::CheckAllHolders));
+        self.ask_machine(Operation::StopSupervisor(check)).await
     }
 
     pub async fn ask_machine(&self, operation: Operation) -> Result<Reply> {
@@ -214,9 +223,9 @@ pub fn wrong_answer() -> Failure {
 
 /// Identifies the caller by its terminal's session, which all commands typed there share.
 fn terminal_origin() -> Origin {
-    let session = std::fs::File::open("/dev/tty").ok().and_then(|_| getsid(None).ok());
-    let Some(session) = session else { return Origin::Unknown };
-    Origin::Terminal(format!("{} {session}", rustix::system::uname().nodename().to_string_lossy()))
+    let Shell { machine, session } = Shell::ours();
+    let terminal = std::fs::File::open("/dev/tty");
+    terminal.map_or(Origin::Unknown, |_| Origin::Terminal(format!("{machine} {session}")))
 }
 
 /// The folder for at least that many virtual simulators, or for the real ones if none is asked for.

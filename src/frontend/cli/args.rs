@@ -210,9 +210,6 @@ pub enum CliRequest {
     Release {
         /// A simulator, or its holder
         simulator: Option<String>,
-        /// Even if another agent holds it
-        #[arg(long)]
-        force: bool,
     },
     /// Delete the simulators that `claim --fresh` created and nobody holds
     #[command(after_help = "Example:\n  simfast prune")]

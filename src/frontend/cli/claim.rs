@@ -13,7 +13,7 @@ use super::terminal::{self, with_spinner};
 use crate::common::prelude::*;
 use crate::common::variables;
 use crate::frontend::caller::{Caller, ExitCleanup};
-use crate::frontend::output::{self, Format, ReplyContext};
+use crate::frontend::output::{self, Format, Output, ReplyContext};
 use crate::supervisor::{Body, Command};
 
 pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<ExitCode> {
@@ -25,6 +25,8 @@ pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<Exi
     let holder = name.clone().unwrap_or(format!("pid {pid}"));
     let mut terms = simulator.terms(holder, caller.route.simulator.as_deref())?;
     terms.ttl = ttl.unwrap_or(terms.ttl);
+    // A command ends its claim, so it cannot share one.
+    terms.may_reuse = name.is_some() && command.is_empty();
     if let Some(program) = command.first().filter(|it| which::which(it).is_err()) {
         bail!(Usage, "{} is no program that can be run, so nothing was claimed", quoted(program));
     }
@@ -34,9 +36,14 @@ pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<Exi
         if let (Ok(Body::Claimed { name_clash: Some(clash), .. }), Some(_)) = (&reply.body, name) {
             terminal::warn(clash);
         }
-        return Ok(terminal::finish(output::answer(&reply, &ReplyContext::Plain, format)));
+        let Output { text, failure } = output::answer(&reply, &ReplyContext::Plain, format);
+        let is_heard = terminal::print(&text)?;
+        let failure =
+            failure.or(if is_heard { caller.keep_claim(&reply).await.err() } else { None });
+        return Ok(terminal::finish(Output { text: String::new(), failure }));
     };
     cleanup.add(Command::EndClaim(terms.id), &reply, caller).await?;
+    caller.keep_claim(&reply).await?;
     let host = reply.host.as_deref();
     let pin = reply.simulator.as_ref().map(|it| output::pin(host, &it.udid));
     let mut child = tokio::process::Command::new(&command[0]);
@@ -47,7 +54,7 @@ pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<Exi
     let keep_renewing = async {
         loop {
             sleep(terms.ttl / 4).await;
-            renewer.ask(Command::RenewClaim(terms.id)).await;
+            _ = renewer.keep_claim(&reply).await;
         }
     };
     let status =

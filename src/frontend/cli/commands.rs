@@ -15,7 +15,6 @@ use crate::frontend::watch::PageServer;
 use crate::platform::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::screen::Snapshot;
 use crate::supervisor::{Body, Command, Reply, Work};
-use crate::transport::Operation;
 use crate::verbs::{self, HistoryScope, Step, VerbName};
 
 /// For `ps --watch` and `logs --follow`.
@@ -26,7 +25,7 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
     let mut log_to_follow = None;
     match &request {
         CliRequest::Ps { watch: true } => return watch_ps(&caller, format).await,
-        CliRequest::Release { simulator: Some(name), .. }
+        CliRequest::Release { simulator: Some(name) }
         | CliRequest::Boot { simulator: Some(name) }
         | CliRequest::Shutdown { simulator: Some(name) } => match name.trim() {
             "" => bail!(Usage, "the simulator's name is empty"),
@@ -75,14 +74,14 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
         }
         CliRequest::Prune => caller.ask_machine(caller.operation(None, Command::Prune)).await?,
         CliRequest::Ps { .. } => return Ok((caller.ps().await?, terminal::table_context())),
-        CliRequest::Stop { all: true } => caller.ask_machine(Operation::StopSupervisor).await?,
+        CliRequest::Stop { all: true } => caller.stop_supervisor().await?,
         CliRequest::Stop { all: false } => caller.ask(Command::Stop).await,
         CliRequest::Status => caller.ask(Command::Status).await,
         CliRequest::History { last, since_launch, all, ids } => {
             let scope = HistoryScope { all, since_launch, last, prefers_ids: ids };
             caller.ask(Command::History(scope)).await
         }
-        CliRequest::Release { force, .. } => caller.ask(Command::Release { force }).await,
+        CliRequest::Release { .. } => caller.ask(Command::Release).await,
         CliRequest::Boot { .. } => caller.ask(Command::Boot).await,
         CliRequest::Shutdown { .. } => caller.ask(Command::Shutdown).await,
         CliRequest::See { raw: true, .. } => caller.work(Work::Raw).await,

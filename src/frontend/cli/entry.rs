@@ -37,8 +37,12 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         *format = name.parse().map_err(|_| Code::Usage.with(problem))?;
     }
     let (words, format) = (translate_verb(words?)?, *format);
-    let Globals { ref udid, ref host, is_virtual, .. } = globals;
-    let caller = || Caller::from_env(udid.as_deref(), host.as_deref(), is_virtual);
+    let Globals { ref udid, ref host, is_virtual, is_forced, .. } = globals;
+    let caller = || {
+        let mut caller = Caller::from_env(udid.as_deref(), host.as_deref(), is_virtual)?;
+        caller.sender.is_forced = is_forced;
+        Result::<_>::Ok(caller)
+    };
 
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if !asks_for_help && let Some(verb) = words.first().and_then(|word| help::step_verb(word)) {

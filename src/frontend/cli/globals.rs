@@ -12,6 +12,7 @@ pub struct Globals {
     pub host: Option<String>,
     pub format: Option<String>,
     pub is_virtual: bool,
+    pub is_forced: bool,
     /// How many of the other words came before each flag, and whether that was `--format`.
     places: Vec<(usize, bool)>,
 }
@@ -34,6 +35,11 @@ impl Globals {
                 "--virtual" if attached.is_none() && !awaits_value(&rest) => {
                     self.is_virtual = true;
                     self.places.push((rest.len(), false));
+                    continue;
+                }
+                // It may be meant as the last word of a text, so there it has to come before the verb.
+                "--force" if attached.is_none() && !awaits_value(&rest) && !enters_text(&rest) => {
+                    self.is_forced = true;
                     continue;
                 }
                 "--udid" if !awaits_value(&rest) => &mut self.udid,
@@ -84,6 +90,12 @@ impl Globals {
             "--format and its value were not typed; to type them, put the whole text in quotes",
         ))
     }
+}
+
+/// Such a step refuses a flag that it does not know.
+fn enters_text(words: &[String]) -> bool {
+    let verb = words.first().and_then(|it| it.parse::<VerbName>().ok());
+    verb.is_some_and(|it| it.spec().usage.contains("TEXT"))
 }
 
 /// Whether the next word would begin a step's text.

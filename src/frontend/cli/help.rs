@@ -99,6 +99,7 @@ fn global_flags() -> impl Iterator<Item = Arg> {
         flag("udid", "The simulator: a UDID, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]").value_name("UDID"),
         flag("host", "Another machine, through ssh; or several, with commas [env: SIMFAST_HOST]").value_name("DEST"),
         flag("format", "How to print [env: SIMFAST_FORMAT]").value_name("FORMAT").value_parser(["full", "brief", "json"]),
+        flag("force", "Even if another agent holds the simulator. Put it before a step that takes text").action(ArgAction::SetTrue),
         flag("virtual", "Use a virtual simulator, which needs no Mac [env: SIMFAST_VIRTUAL]").action(ArgAction::SetTrue),
     ]
     .into_iter()
@@ -108,7 +109,9 @@ fn concerns(flag: &str, command: &str) -> bool {
     match command {
         "skill" | "completions" => false,
         "serve" => flag == "virtual",
-        "ps" | "prune" | "watch" => flag != "udid",
+        "ps" | "prune" | "watch" => !["udid", "force"].contains(&flag),
+        "see" | "shot" | "assert" | "wait" | "status" | "warm" | "apps" | "logs" | "history"
+        | "trace" | "claim" | "boot" | "mcp" => flag != "force",
         _ => true,
     }
 }

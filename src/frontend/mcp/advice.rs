@@ -21,7 +21,7 @@ pub fn wording(advice: &Advice, tool: &str) -> String {
         Advice::BootThis(udid) => format!("claim {udid} with `simulators`"),
         Advice::BootAny => "claim one with `simulators`".into(),
         Advice::ClaimFresh => "a fresh claim with `simulators`".into(),
-        Advice::ForceRelease => ". Only the user can take it".into(),
+        Advice::Force => "Only the user can override the claim, with --force in a shell".into(),
         Advice::Launch => "call `launch_app`".into(),
         Advice::Relaunch => "call `launch_app` with restart".into(),
         Advice::NameSimulator => {

@@ -1,12 +1,13 @@
 //! Serves tool calls by asking the supervisor.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use dashmap::DashMap;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
-    ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam,
+    ContentBlock, Implementation, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, RequestId, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -18,7 +19,7 @@ use super::{advice, schemas};
 use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::{self, Format, ReplyContext};
-use crate::supervisor::{Body, Origin, Work};
+use crate::supervisor::{Body, Origin, Reply, Work};
 
 const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
 
@@ -26,12 +27,15 @@ struct Server {
     session: Arc<Session>,
     caller: Caller,
     format: Format,
+    /// The answers that granted claims, by their calls. A cancellation can cross its answer on the way.
+    claims: DashMap<RequestId, Reply>,
 }
 
 /// Needs a runtime of one thread, on which calls begin in the order in which they came.
 pub async fn serve(caller: Caller, format: Format) -> Result<()> {
     let session = Arc::new(Session::default());
-    let mut server = Server { session: session.clone(), caller: caller.clone(), format };
+    let mut server =
+        Server { session: session.clone(), caller: caller.clone(), format, claims: DashMap::new() };
     server.caller.sender.origin = Origin::Mcp(format!("{:x}", fastrand::u64(..)));
     // If this fails, so does the first call, and that one can say why.
     tokio::spawn(async move { caller.work(Work::Warm).await });
@@ -61,6 +65,16 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(schemas::list()))
     }
 
+    async fn on_cancelled(
+        &self,
+        call: CancelledNotificationParam,
+        _: NotificationContext<RoleServer>,
+    ) {
+        if let Some((_, granted)) = call.request_id.and_then(|id| self.claims.remove(&id)) {
+            _ = self.caller.end_claim(&granted).await;
+        }
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -71,7 +85,14 @@ impl ServerHandler for Server {
         let (sender, notes) = watch::channel(String::new());
         let caller = self.caller.with_progress(move |note| _ = sender.send_replace(note.into()));
         let call = parsed.map(|call| self.session.clone().start(call, caller));
-        let call = catch_panic(async move { call?.await });
+        let call = async {
+            let (reply, shown) = catch_panic(async move { call?.await }).await?;
+            if let Ok(Body::Claimed { .. }) = reply.body {
+                self.claims.insert(context.id.clone(), reply.clone());
+                self.caller.keep_claim(&reply).await?;
+            }
+            Ok((reply, shown))
+        };
         let outcome = tokio::select! {
             outcome = call => outcome,
             // Dropping the call hangs up on the supervisor, which then drops the remaining steps.

@@ -42,7 +42,7 @@ impl Session {
     async fn perform(&self, call: Call, caller: Caller) -> Result<(Reply, ReplyContext)> {
         let is_anonymous = caller.route.simulator.is_none() && caller.sender.name.is_none();
         let (mut reply, context) = match call {
-            Call::Ask(Command::Release { .. }) if is_anonymous => {
+            Call::Ask(Command::Release) if is_anonymous => {
                 bail!(Usage, "release needs the udid that the claim returned")
             }
             Call::Ask(command) => (caller.ask(command).await, ReplyContext::Plain),
@@ -78,7 +78,7 @@ impl Session {
         let holder = agent.clone().unwrap_or(format!("mcp-{:06x}", fastrand::u32(..1 << 24)));
         let terms = options.terms(holder, caller.route.simulator.as_deref())?;
         let reply = caller.claim(terms.clone()).await?;
-        let (Ok(Body::Claimed { holder, name_clash }), Some(simulator)) =
+        let (Ok(Body::Claimed { holder, name_clash, .. }), Some(simulator)) =
             (&reply.body, &reply.simulator)
         else {
             return Ok((reply, ReplyContext::Plain));

@@ -87,7 +87,7 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
         }
         ToolArguments::Simulators { action, device, runtime, fresh, wait } => match action {
             FleetAction::List => Call::List,
-            FleetAction::Release => Call::Ask(Command::Release { force: false }),
+            FleetAction::Release => Call::Ask(Command::Release),
             FleetAction::Claim => {
                 let (fresh, device, runtime) = (fresh == Some(true), given(device), given(runtime));
                 Call::Claim(ClaimOptions { boot: true, fresh, device, runtime, wait })

@@ -8,6 +8,7 @@ use strum::VariantArray;
 use super::results::{Attachments, FlowResult, FlowStatus};
 use super::temp_text::TempText;
 use crate::common::prelude::*;
+use crate::frontend::output::plain_listing;
 use crate::frontend::report::ReportFolder;
 
 const CANNOT_WRITE: &str = "cannot write a temporary file";
@@ -32,7 +33,8 @@ impl HtmlReport {
         let stored = flow.attempts.iter().map(|it| self.store(&it.attachments));
         let exhibits: Vec<Value> = stored.collect::<Result<_>>()?;
         let (number, status) = (self.flows, flow.status.to_string());
-        let html = self.folder.section(context! { flow, exhibits, number, status })?;
+        let html =
+            self.folder.section(context! { flow => flow.json(), exhibits, number, status })?;
         self.sections[flow.status as usize].add("\n", &html).context(Code::File, CANNOT_WRITE)
     }
 
@@ -49,18 +51,33 @@ impl HtmlReport {
 
     /// Puts the files in the report's folder, and gives the attachments as the template takes them.
     fn store(&mut self, attachments: &Attachments) -> Result<Value> {
-        let Attachments { listings, screenshot, difference, video, log, crash, crash_report } =
-            attachments;
+        let Attachments {
+            listings,
+            screenshot,
+            difference,
+            video,
+            notes,
+            log,
+            crash,
+            crash_report,
+            ..
+        } = attachments;
         let name = |extension: &str| format!("{:016x}.{extension}", fastrand::u64(..));
         let write = |png| self.folder.store(&name("png"), |to| fs::write(to, png));
-        let screenshot = screenshot.as_ref().map(write).transpose()?;
+        let screenshot = screenshot
+            .as_ref()
+            .map(|it| &it.png)
+            .filter(|it| !it.is_empty())
+            .map(write)
+            .transpose()?;
         let mut copy = |from: &Path, extension| {
             self.folder.store(&name(extension), |to| fs::copy(from, to).map(drop))
         };
         let difference = difference.as_ref().map(|from| copy(from, "png")).transpose()?;
         let video = video.as_ref().map(|from| copy(from, "mp4")).transpose()?;
         Ok(json!({
-            "screenshot": screenshot, "difference": difference, "video": video, "listings": listings,
+            "screenshot": screenshot, "difference": difference, "video": video, "notes": notes,
+            "listings": listings.iter().map(|it| it.as_ref().map(plain_listing)).collect_vec(),
             "log": log.join("\n"), "crash": crash, "crash_report": crash_report,
         }))
     }

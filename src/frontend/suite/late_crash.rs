@@ -1,7 +1,7 @@
 //! Watches a flow's app for a moment after its last step, as a crash then is still that flow's.
 
-use super::results::{AttemptEnd, FlowAttempt};
-use super::worker::Worker;
+use super::results::{Attachments, AttemptEnd, FlowAttempt};
+use super::worker::{ToUndo, Worker};
 use crate::common::prelude::*;
 use crate::engine::{EvidenceRequest, LATE_CRASH};
 use crate::frontend::caller::read_flow;
@@ -34,7 +34,7 @@ impl Worker<'_> {
             )
         };
         !attempt.running_apps.is_empty()
-            && self.undo.borrow().is_empty()
+            && self.to_undo.get() == ToUndo::default()
             && leaves_it_alone() == Some(true)
     }
 
@@ -51,7 +51,8 @@ impl Worker<'_> {
             self.fail(&mut attempt, why.prefixed(place)).await;
         }
         if attempt.result == AttemptEnd::Passed {
-            attempt.attachments.video = None;
+            let Attachments { video, video_file, notes, .. } = &mut attempt.attachments;
+            (*video, *video_file, *notes) = Default::default();
         }
         attempt
     }

@@ -10,6 +10,7 @@ mod results;
 mod summary;
 mod junit;
 mod html;
+mod spool;
 mod temp_text;
 mod progress;
 

@@ -3,6 +3,7 @@
 use walkdir::WalkDir;
 
 use crate::common::prelude::*;
+use crate::engine::Secrets;
 use crate::frontend::caller::{Caller, ClaimOptions, FlowOptions, read_flow, refuse_undeclared};
 
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct SuiteOptions {
     /// Write an HTML report, as index.html
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
-    /// Put a video of each failure in the report. Secrets are not masked in it
+    /// Put a video of each failure in the report. Any part that shows a secret is left out
     #[arg(long, requires = "out")]
     pub video: bool,
     /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
@@ -40,9 +41,17 @@ pub struct SuiteOptions {
     pub rerun_flags: Vec<String>,
 }
 
-/// Only the paths are kept, so that memory does not grow with the suite.
-pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
-    let (mut chosen, mut seen) = (Vec::new(), BTreeSet::new());
+#[derive(Default)]
+pub struct Plan {
+    /// Only the paths are kept, so that memory does not grow with the suite.
+    pub flows: Vec<PathBuf>,
+    pub secrets: Secrets,
+    /// The variables of `-e` that any flow types, or that are secrets.
+    pub private_variables: BTreeSet<String>,
+}
+
+pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
+    let (mut plan, mut seen) = (Plan::default(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
     let variables = options.flow.variables()?;
     let normalize = |tag: &str| tag.trim().trim_start_matches('@').to_lowercase();
@@ -51,11 +60,21 @@ pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
     for root in &options.paths {
         let is_new = |path: &PathBuf| seen.insert(path.canonicalize().unwrap_or(path.clone()));
         for path in files_under(root)?.into_iter().filter(is_new) {
-            let flow = read_flow(&path, &variables)?;
+            let mut flow = read_flow(&path, &variables)?;
             if wanted.is_empty() || !wanted.is_disjoint(&flow.tags) {
                 caller.check_flow(&flow)?;
-                chosen.push(path);
+                plan.flows.push(path);
             }
+            flow.secrets(&caller.options).iter().for_each(|it| plan.secrets.keep_text(it));
+            let typed = flow.steps.iter_mut().filter_map(|it| it.action.text_mut()).collect_vec();
+            let is_typed = |value: &str| {
+                !value.is_empty() && typed.iter().any(|it| it.content.contains(value))
+            };
+            let private = variables
+                .0
+                .iter()
+                .filter(|(_, it)| is_typed(it) || plan.secrets.is_or_holds_one(it));
+            plan.private_variables.extend(private.map(|(name, _)| name.clone()));
             declared.extend(flow.declared);
             tags.extend(flow.tags);
         }
@@ -69,7 +88,7 @@ pub fn flows(options: &SuiteOptions, caller: &Caller) -> Result<Vec<PathBuf>> {
         let missing = listed(&wanted - &tags);
         bail!(Usage, "no flow has the tag {missing}; their tags are: {}", listed(tags));
     }
-    refuse_undeclared(&variables, &declared).map(|()| chosen)
+    refuse_undeclared(&variables, &declared).map(|()| plan)
 }
 
 fn listed(names: BTreeSet<String>) -> String {

@@ -1,12 +1,13 @@
-//! How a flow went. The JSON of these types is released.
-
-use serde::Serializer;
+//! How a flow went.
 
 use crate::common::prelude::*;
-use crate::engine::KnownApp;
+use crate::engine::{CoveredPicture, KnownApp, Maskable, Secrets, maskable};
 use crate::frontend::output::json;
+use crate::screen::Screen;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, strum::VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "lowercase")]
 pub enum FlowStatus {
@@ -18,19 +19,18 @@ pub enum FlowStatus {
     Passed,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct FlowResult {
     pub path: String,
     pub status: FlowStatus,
     pub duration_ms: f64,
     /// The error of the last failed attempt, or why the flow did not run.
-    #[serde(serialize_with = "error_object")]
     pub error: Option<Failure>,
     pub rerun: String,
     pub attempts: Vec<FlowAttempt>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AttemptEnd {
     #[default]
@@ -40,18 +40,16 @@ pub enum AttemptEnd {
     Lost,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FlowAttempt {
     pub udid: String,
     pub simulator: String,
     pub result: AttemptEnd,
     pub duration_ms: f64,
-    #[serde(serialize_with = "error_object")]
     pub error: Option<Failure>,
     pub steps: Vec<StepResult>,
     pub steps_not_run: usize,
     pub warnings: Vec<String>,
-    #[serde(skip)]
     pub attachments: Attachments,
     /// The apps that are still to be watched for a late crash.
     #[serde(skip)]
@@ -59,9 +57,13 @@ pub struct FlowAttempt {
     /// Whether it failed in a way that a retry would only hide.
     #[serde(skip)]
     pub is_final: bool,
+    /// The texts that turned out to be secrets as they were typed.
+    #[serde(skip)]
+    pub secrets: Vec<String>,
 }
 
-#[derive(Serialize)]
+/// Its JSON is released.
+#[derive(Serialize, Deserialize)]
 pub struct StepResult {
     pub step: String,
     pub place: String,
@@ -72,13 +74,18 @@ pub struct StepResult {
 }
 
 /// What only the HTML report shows.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Attachments {
     /// One for each step.
-    pub listings: Vec<Option<String>>,
-    pub screenshot: Option<Vec<u8>>,
+    pub listings: Vec<Option<Screen>>,
+    pub screenshot: Option<CoveredPicture>,
     pub difference: Option<PathBuf>,
-    pub video: Option<tempfile::TempPath>,
+    /// A temporary file, which lasts as long as `video_file` does.
+    pub video: Option<PathBuf>,
+    #[serde(skip)]
+    pub video_file: Option<tempfile::TempPath>,
+    /// What is left out, as it shows a secret.
+    pub notes: Vec<String>,
     pub log: Vec<String>,
     pub crash: Option<String>,
     pub crash_report: Option<String>,
@@ -105,6 +112,22 @@ impl FlowResult {
         FlowResult { path, status, duration_ms, error, rerun, attempts }
     }
 
+    /// Its shape is released.
+    pub fn json(&self) -> Value {
+        let attempt = |it: &FlowAttempt| {
+            json!({
+                "udid": it.udid, "simulator": it.simulator, "result": it.result, "duration_ms": it.duration_ms,
+                "error": it.error.as_ref().map(json::error), "steps": it.steps,
+                "steps_not_run": it.steps_not_run, "warnings": it.warnings,
+            })
+        };
+        json!({
+            "path": self.path, "status": self.status, "duration_ms": self.duration_ms,
+            "error": self.error.as_ref().map(json::error), "rerun": self.rerun,
+            "attempts": self.attempts.iter().map(attempt).collect::<Value>(),
+        })
+    }
+
     pub fn skipped_steps(&self) -> usize {
         self.attempts.last().map_or(0, |it| it.steps.iter().filter(|step| step.skipped).count())
     }
@@ -114,6 +137,33 @@ impl FlowResult {
     }
 }
 
-fn error_object<S: Serializer>(error: &Option<Failure>, to: S) -> Result<S::Ok, S::Error> {
-    error.as_ref().map(json::error).serialize(to)
+// The rerun line has no variable that may be a secret.
+maskable!(FlowResult { error attempts; path status duration_ms rerun });
+maskable!(FlowAttempt {
+    error steps warnings attachments;
+    udid simulator result duration_ms steps_not_run running_apps is_final secrets
+});
+maskable!(StepResult { step message; place ok skipped duration_ms });
+
+impl Maskable for Attachments {
+    fn mask(&mut self, secrets: &Secrets) -> bool {
+        let Attachments {
+            listings,
+            screenshot,
+            difference,
+            video,
+            video_file,
+            notes,
+            log,
+            crash,
+            crash_report,
+        } = self;
+        let was_on_screen = listings.mask(secrets) | screenshot.mask(secrets);
+        // These were made before the secret was known, and it is not known where they show it.
+        if was_on_screen && (difference.take().is_some() | video.take().is_some()) {
+            *video_file = None;
+            *notes = vec!["A video or a comparison is left out, as it shows a secret.".into()];
+        }
+        was_on_screen | log.mask(secrets) | crash.mask(secrets) | crash_report.mask(secrets)
+    }
 }

@@ -1,6 +1,6 @@
 //! Claims simulators, keeps each at work until the flows are done, and gives them back.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::process;
 
 use futures_util::future::join_all;
@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::baselines::Baselines;
-use super::plan::{self, SuiteOptions};
+use super::plan::{self, Plan, SuiteOptions};
 use super::progress::{ProgressDisplay, StatusLine};
 use super::queue::FlowQueue;
 use super::results::{AttemptEnd, FlowAttempt};
@@ -41,8 +41,9 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
     caller.options.updates_shots = options.flow.update_shots;
     // This only checks the claim's flags, before anything is read or started.
     options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
-    let flows = plan::flows(options, &caller)?;
-    let (count, summary) = (flows.len(), Summary::new(options, format)?);
+    let Plan { flows, secrets, private_variables } = plan::read(options, &caller)?;
+    let (count, summary) =
+        (flows.len(), Summary::new(options, format, secrets, private_variables)?);
     caller.settings.settle.is_test = true;
     caller.settings.settle.lists_each_step = options.out.is_some();
     let jobs = jobs(options, &caller).await?.min(count);
@@ -172,6 +173,7 @@ impl SuiteRun<'_> {
         is_free: bool,
     ) -> Option<Failure> {
         let attempt = worker.await_late_crash(attempt, is_free).await;
+        self.summary.borrow_mut().learn(&attempt.secrets);
         let (shown, name) = (shown_path(&path), &worker.name);
         let loss = attempt.error.clone().filter(|_| attempt.result == AttemptEnd::Lost);
         if let Some(flow) = self.queue.record(number, attempt, self.options.retries) {
@@ -186,7 +188,7 @@ impl SuiteRun<'_> {
 
     async fn worker(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Worker<'_>> {
         line.show("", "claiming a simulator");
-        let (holder, reply) = match self.own_simulator().await {
+        let (holder, reply) = match self.own_simulator().await? {
             Some(held) => held,
             None => (holder.clone(), self.claim(holder, may_boot, line).await?),
         };
@@ -199,27 +201,36 @@ impl SuiteRun<'_> {
         let name = host.map_or(name.clone(), |host| format!("{name} on {host}"));
         let (options, baselines) = (self.options, &self.baselines);
         let udid = output::pin(host, &simulator.udid);
-        Ok(Worker { options, baselines, caller, name, udid, undo: RefCell::default() })
+        Ok(Worker { options, baselines, caller, name, udid, to_undo: Cell::default() })
     }
 
     async fn claim(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Reply> {
-        let caller = self.caller.with_progress(move |note| line.show("", note));
+        let mut caller = self.caller.with_progress(move |note| line.show("", note));
+        // Not even the shell that started the run may act on its simulators.
+        caller.sender.name = Some(holder.clone());
         let mut terms = self.options.claim.terms(holder, caller.route.simulator.as_deref())?;
         terms.boot &= may_boot;
         let reply = caller.claim(terms.clone()).await?;
-        reply.body.as_ref().map_err(Clone::clone)?;
+        reply.body.clone().map_err(|why| match why.code {
+            Code::NoneFree => why.followed_by(message!["\nWith --udid, ", Advice::Force]),
+            _ => why,
+        })?;
         self.cleanup.add(Command::EndClaim(terms.id), &reply, &caller).await?;
-        Ok(reply)
+        caller.keep_claim(&reply).await.map(|()| reply)
     }
 
     /// A simulator that was named, and that the caller holds already, is used and stays claimed.
-    async fn own_simulator(&self) -> Option<(String, Reply)> {
-        let named = self.caller.route.simulator.as_ref()?;
-        let reply = self.caller.ask(Command::Status).await;
-        let Ok(Body::Fleet(fleet)) = &reply.body else { return None };
-        let holder = fleet.simulators.first()?.holder.clone()?;
-        let mut own_names =
-            [named.rsplit('/').next(), self.caller.sender.name.as_deref()].into_iter().flatten();
-        own_names.any(|name| folded(name) == folded(&holder)).then_some((holder, reply))
+    async fn own_simulator(&self) -> Result<Option<(String, Reply)>> {
+        if self.caller.route.simulator.is_none() {
+            return Ok(None);
+        }
+        let reply = self.caller.ask(Command::CheckHolder).await;
+        match &reply.body {
+            Ok(Body::Claimed { holder, .. }) => Ok(Some((holder.clone(), reply))),
+            Err(why) if why.code == Code::Held && self.options.claim.wait.is_none() => {
+                Err(why.clone())
+            }
+            _ => Ok(None),
+        }
     }
 }

@@ -9,13 +9,15 @@ use super::junit::JunitReport;
 use super::plan::SuiteOptions;
 use super::queue::QueuedFlow;
 use super::results::{FlowResult, FlowStatus};
+use super::spool::Spool;
 use super::temp_text::TempText;
 use crate::common::prelude::*;
 use crate::common::{inert_json, is_special, shell_word, variables};
+use crate::engine::{Maskable, Secrets};
 use crate::frontend::caller::read_flow;
 use crate::frontend::output::{Format, json};
-use crate::verbs::Flow;
 
+const NO_TEMPORARY_FILE: &str = "cannot write a temporary file";
 /// The variables that change how a flow runs.
 const RERUN_SETTINGS: [&str; 5] = [
     "SIMFAST_FAST",
@@ -31,19 +33,29 @@ pub struct Summary<'a> {
     began: Instant,
     counts: [usize; FlowStatus::VARIANTS.len()],
     skipped_steps: usize,
+    /// All that the run has come to know.
+    secrets: Secrets,
+    private_variables: BTreeSet<String>,
+    spool: Spool,
     /// Each flow's JSON, or the paragraph of each that did not simply pass.
     printed: TempText,
     junit: Option<JunitReport>,
     html: Option<HtmlReport>,
     /// Why flows were not run, which is said once.
     why_not_run: Option<Failure>,
-    /// The first failure to write a report.
+    /// The first failure to keep a result, and the first to add one to the page.
     write_error: Option<Failure>,
+    html_error: Option<Failure>,
 }
 
 impl<'a> Summary<'a> {
     /// Fails early if a report cannot be written at the path that was given.
-    pub fn new(options: &'a SuiteOptions, format: Format) -> Result<Summary<'a>> {
+    pub fn new(
+        options: &'a SuiteOptions,
+        format: Format,
+        secrets: Secrets,
+        private_variables: BTreeSet<String>,
+    ) -> Result<Summary<'a>> {
         // Neither is touched unless both can be written.
         options.junit.as_deref().map(JunitReport::check).transpose()?;
         let html = options.out.as_deref().map(HtmlReport::new).transpose()?;
@@ -53,41 +65,71 @@ impl<'a> Summary<'a> {
             began: Instant::now(),
             counts: Default::default(),
             skipped_steps: 0,
-            printed: TempText::new().context(Code::File, "cannot make a temporary file")?,
+            secrets,
+            private_variables,
+            spool: Spool::new().context(Code::File, NO_TEMPORARY_FILE)?,
+            printed: TempText::new().context(Code::File, NO_TEMPORARY_FILE)?,
             junit: options.junit.as_deref().map(JunitReport::new).transpose()?,
             html,
             why_not_run: None,
             write_error: None,
+            html_error: None,
         })
     }
 
+    pub fn learn(&mut self, secrets: &[String]) {
+        secrets.iter().for_each(|it| self.secrets.keep_text(it));
+    }
+
+    /// Gives the result, masked as far as the run's secrets are known by now.
     pub fn add(&mut self, flow: QueuedFlow, unfinished: Option<Failure>) -> FlowResult {
         let QueuedFlow { path, attempts } = flow;
-        let flow = FlowResult::new(shown_path(&path), self.rerun(&path), attempts, unfinished);
+        let mut flow = FlowResult::new(shown_path(&path), self.rerun(&path), attempts, unfinished);
+        flow.mask(&self.secrets);
         self.counts[flow.status as usize] += 1;
         self.skipped_steps += flow.skipped_steps();
-        let FlowResult { path, status, error, rerun, .. } = &flow;
-        let kept = match (self.format, status, error) {
-            (Format::Json, ..) => self.printed.add(",", &inert_json(&json!(flow).to_string())),
-            (_, FlowStatus::Failed | FlowStatus::Flaky, Some(error)) => {
-                let status = status.to_string().to_uppercase();
-                let why = error.message.replace('\n', "\n  ");
-                self.printed.add("", &format!("\n{status} {path}\n  {why}\n  rerun: {rerun}\n"))
-            }
-            _ => Ok(()),
-        };
-        if *status == FlowStatus::NotRun {
-            self.why_not_run = error.clone();
+        if self.write_error.is_none() {
+            self.write_error =
+                self.spool.add(&mut flow).context(Code::File, NO_TEMPORARY_FILE).err();
         }
-        self.junit.iter_mut().for_each(|junit| junit.add(&flow));
-        let in_html = self.html.iter_mut().try_for_each(|html| html.add(&flow));
-        let written = kept.context(Code::File, "cannot write a temporary file").and(in_html);
-        self.write_error = self.write_error.take().or(written.err());
         flow
     }
 
-    pub fn finish(self) -> Option<Failure> {
-        let Summary { counts, format, printed, junit, html, why_not_run, write_error, .. } = self;
+    /// Every output gets its results here, so that none can have a secret.
+    fn distribute(&mut self) -> io::Result<()> {
+        for flow in self.spool.results()? {
+            let mut flow = flow?;
+            flow.mask(&self.secrets);
+            let FlowResult { path, status, error, rerun, .. } = &flow;
+            match (self.format, status, error) {
+                (Format::Json, ..) => {
+                    self.printed.add(",", &inert_json(&flow.json().to_string()))?
+                }
+                (_, FlowStatus::Failed | FlowStatus::Flaky, Some(error)) => {
+                    let status = status.to_string().to_uppercase();
+                    let why = error.message.replace('\n', "\n  ");
+                    self.printed
+                        .add("", &format!("\n{status} {path}\n  {why}\n  rerun: {rerun}\n"))?
+                }
+                _ => {}
+            }
+            if *status == FlowStatus::NotRun {
+                self.why_not_run = error.clone();
+            }
+            self.junit.iter_mut().for_each(|junit| junit.add(&flow));
+            let in_html = self.html.iter_mut().try_for_each(|html| html.add(&flow));
+            self.html_error = self.html_error.take().or(in_html.err());
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Option<Failure> {
+        let unread = self.distribute().context(Code::File, NO_TEMPORARY_FILE).err();
+        let lost = self.write_error.take().or(unread);
+        // Without some of its flows a JUnit file could be green, so it goes on saying that the run did not finish.
+        self.junit.take_if(|_| lost.is_some());
+        let write_error = lost.or(self.html_error.take());
+        let Summary { counts, format, printed, junit, html, why_not_run, .. } = self;
         let [failed, not_run, flaky, passed] = counts;
         let (took, flows) = (self.began.elapsed(), counted(counts.iter().sum(), "flow"));
         let tally = FlowStatus::VARIANTS.iter().zip(counts).filter(|(_, count)| *count > 0);
@@ -122,13 +164,12 @@ impl<'a> Summary<'a> {
         failure.or(printed.context(Code::File, "cannot write to standard output").err())
     }
 
-    /// A variable that the flow types may be a secret, so the command takes it from the shell, which
+    /// A variable that any flow types may be a secret, so the command takes it from the shell, which
     /// refuses to run without it.
     fn rerun(&self, path: &Path) -> String {
         let given = self.options.flow.variables().unwrap_or_default();
         let flow = (!given.0.is_empty()).then(|| read_flow(path, &given).ok());
-        let Flow { mut steps, declared, .. } = flow.flatten().unwrap_or_default();
-        let typed = steps.iter_mut().filter_map(|it| it.action.text_mut()).collect_vec();
+        let declared = flow.flatten().unwrap_or_default().declared;
         let path =
             if path.to_string_lossy().starts_with('-') { &Path::new(".").join(path) } else { path };
         let settings = RERUN_SETTINGS
@@ -138,12 +179,11 @@ impl<'a> Summary<'a> {
             .chain(["simfast test".into(), shell_word(&path.to_string_lossy())])
             .collect_vec();
         for (name, value) in given.0.iter().filter(|(name, _)| declared.contains(*name)) {
-            let is_typed =
-                !value.is_empty() && typed.iter().any(|text| text.content.contains(value));
+            let is_private = self.private_variables.contains(name);
             // The shell's own USER or PATH is another value.
             let is_taken = std::env::var(name).is_ok_and(|it| it != *value)
                 || name.starts_with(char::is_numeric);
-            words.push(match (is_typed || value.contains(is_special), is_taken) {
+            words.push(match (is_private || value.contains(is_special), is_taken) {
                 (false, _) => format!("-e {name}={}", shell_word(value)),
                 (true, false) => format!("-e {name}=\"${{{name}:?}}\""),
                 (true, true) => format!("-e {name}=\"${{TEST_{name}:?}}\""),

@@ -1,6 +1,6 @@
 //! One claimed simulator: runs a flow on it, and puts back what the flow changed.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 
 use tempfile::{NamedTempFile, TempPath};
 
@@ -14,7 +14,7 @@ use crate::frontend::output;
 use crate::frontend::output::json::milliseconds;
 use crate::supervisor::{Body, Command, Work};
 use crate::verbs::record::{self, Record};
-use crate::verbs::{Action, Flow, Step, Undo, VerbName};
+use crate::verbs::{Action, Flow, UndoScope, VerbName};
 
 pub struct Worker<'a> {
     pub options: &'a SuiteOptions,
@@ -22,8 +22,14 @@ pub struct Worker<'a> {
     pub caller: Caller,
     pub name: String,
     pub udid: String,
-    /// The actions that put back what the last flow changed, and have not run yet.
-    pub undo: RefCell<Vec<Action>>,
+    pub to_undo: Cell<ToUndo>,
+}
+
+/// What the last flow may have left, and has not been undone yet.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct ToUndo {
+    recording: bool,
+    settings: bool,
 }
 
 impl Worker<'_> {
@@ -45,18 +51,18 @@ impl Worker<'_> {
 
     /// Undoes what the flow changed, so that the next one finds the simulator as it was.
     pub async fn restore(&self) -> Result<()> {
-        let last = || self.undo.borrow().last().cloned();
-        while let Some(action) = last() {
-            let (verb, done) = (action.name(), self.caller.run_unlisted(action).await);
-            self.undo.borrow_mut().pop();
-            match (verb, done) {
-                // A flow usually stops its own recording, and the app in front need not turn with the device.
-                (_, Ok(_)) | (VerbName::Record, _) => {}
-                (VerbName::Rotate, Err(why)) if why.code == Code::NotVerified => {}
-                (_, Err(failure)) => return Err(failure),
-            }
+        let ToUndo { recording, settings } = self.to_undo.get();
+        if recording {
+            // This fails if the flow has stopped its own recording, as it usually has.
+            self.record(Record::Stop { only_own: true }).await;
         }
-        Ok(())
+        let undone = if settings {
+            self.caller.work(Work::Undo(UndoScope::Flow)).await.into_success().map(drop)
+        } else {
+            Ok(())
+        };
+        self.to_undo.take();
+        undone
     }
 
     /// The simulator is addressed by its holder's name, so this also fails if the claim has ended.
@@ -67,14 +73,21 @@ impl Worker<'_> {
     async fn run(&self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
         let flow = read_flow(path, &self.options.flow.variables()?)?;
         attempt.steps_not_run = flow.steps.len();
-        self.undo.replace(self.undo_actions(&flow.steps).await?);
         let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);
+        let settings = flow.steps.iter().any(|it| it.action.undo().is_some());
+        self.to_undo.set(ToUndo { recording: records_itself, settings });
         let wants_video = self.options.video && !records_itself;
         let video = if wants_video { self.start_video().await } else { None };
         let began = Instant::now();
         let reply = self.caller.run_flow(&flow).await;
         attempt.duration_ms = milliseconds(began.elapsed());
-        let is_saved = video.is_some() && self.record(Record::Stop { only_own: true }).await;
+        if let Some(file) = video
+            && let Some(stopped) = self.record(Record::Stop { only_own: true }).await
+        {
+            let Attachments { video, video_file, notes, .. } = &mut attempt.attachments;
+            notes.extend(stopped.warning.as_deref().map(String::from));
+            (*video, *video_file) = (stopped.files.first().map(|it| it.path.clone()), Some(file));
+        }
         let Body::Report(report) = reply.body? else { return Ok(()) };
         note_steps(attempt, &report, &flow);
         attempt.warnings.extend(report.warning.as_deref().map(String::from));
@@ -84,7 +97,6 @@ impl Worker<'_> {
             .extend(saved.map(|it| format!("saved the baseline {}", shown_path(&it.path))));
         // A retry would match the picture that has just been saved.
         self.baselines.note(&flow, &report, began).inspect_err(|_| attempt.is_final = true)?;
-        attempt.attachments.video = video.filter(|_| is_saved);
         let Some(failure) = report.failure.clone() else {
             let earlier = report.crash.iter().filter(|it| !it.is_earlier);
             let earlier = earlier.map(|it| output::crash_line(it, reply.host.as_deref()));
@@ -107,41 +119,19 @@ impl Worker<'_> {
         Err(failure)
     }
 
-    /// It reads only the settings that `steps` change, as each read runs a tool.
-    async fn undo_actions(&self, steps: &[Step]) -> Result<Vec<Action>> {
-        let mut undo: Vec<Action> = Vec::new();
-        for Step { action, .. } in steps {
-            let verb = action.name();
-            let with = |operand: &str| Step::from_args(verb, &[operand]).ok().map(|it| it.action);
-            undo.extend(match action.undo().filter(|_| undo.iter().all(|it| it.name() != verb)) {
-                None => None,
-                Some(Undo::With(operand)) => with(operand),
-                Some(Undo::EarlierValue { usual }) => {
-                    let earlier = self.current_value(verb).await?;
-                    earlier.as_deref().into_iter().chain(usual).find_map(with)
-                }
-                Some(Undo::StopRecording) => Some(Action::Record(Record::Stop { only_own: true })),
-            });
-        }
-        Ok(undo)
-    }
-
-    async fn current_value(&self, verb: VerbName) -> Result<Option<String>> {
-        match self.caller.run_unlisted(Step::parse(&verb.to_string())?.action).await {
-            Err(failure) if failure.code == Code::Unsupported => Ok(None),
-            report => Ok(report?.steps.pop().and_then(|step| step.effect?.value)),
-        }
-    }
-
     /// A flow still runs if its video cannot be recorded.
     async fn start_video(&self) -> Option<TempPath> {
         let path = NamedTempFile::with_suffix(".mp4").ok()?.into_temp_path();
-        let start = Record::Start { path: path.to_path_buf(), most_seconds: record::MAX_SECONDS };
-        self.record(start).await.then_some(path)
+        let start = Record::Start {
+            path: path.to_path_buf(),
+            most_seconds: record::MAX_SECONDS,
+            hides_secrets: true,
+        };
+        self.record(start).await.map(|_| path)
     }
 
-    async fn record(&self, step: Record) -> bool {
-        self.caller.run_unlisted(Action::Record(step)).await.is_ok()
+    async fn record(&self, step: Record) -> Option<Report> {
+        self.caller.run_unlisted(Action::Record(step)).await.ok()
     }
 
     pub async fn attach_evidence(&self, request: EvidenceRequest, to: &mut Attachments) {
@@ -149,7 +139,7 @@ impl Worker<'_> {
         let Ok(Body::Evidence(evidence)) = reply.body else { return };
         to.crash = evidence.crash.map(|it| output::crash_line(&it, reply.host.as_deref()));
         (to.screenshot, to.log, to.crash_report) =
-            (evidence.png, evidence.log, evidence.crash_report);
+            (evidence.picture, evidence.log, evidence.crash_report);
     }
 }
 
@@ -171,7 +161,12 @@ fn note_steps(attempt: &mut FlowAttempt, report: &Report, flow: &Flow) {
             message: message.replacen(&format!("{place}: "), "", 1),
             duration_ms: milliseconds(outcome.duration),
         });
-        attempt.attachments.listings.push(outcome.screen.as_ref().map(output::plain_listing));
+        attempt.attachments.listings.push(outcome.screen.clone());
     }
+    let with_secret =
+        flow.steps.iter().zip(&report.steps).filter(|(_, outcome)| outcome.has_secret);
+    let texts =
+        with_secret.filter_map(|(step, _)| Some(step.action.clone().text_mut()?.content.clone()));
+    attempt.secrets.extend(texts);
     attempt.steps_not_run = flow.steps.len().saturating_sub(report.steps.len());
 }

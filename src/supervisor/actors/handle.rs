@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ractor::{Actor, ActorStatus};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{Notify, oneshot, watch};
 
 use super::messages::{Job, QueueMessage, QueueRef};
 use super::queue::{QueueActor, QueueStatus};
@@ -23,6 +23,7 @@ pub struct SimulatorHandle {
     pub simulator: Simulator,
     pub journal: SharedJournal,
     pub history: Arc<History>,
+    pub holder_has_work: Notify,
     queue: QueueRef,
     status: watch::Receiver<QueueStatus>,
     closed: OnceLock<Failure>,
@@ -34,7 +35,8 @@ impl SimulatorHandle {
         let ActorSetup { simulator, journal, history, .. } = setup.clone();
         let spawned = Actor::spawn(None, QueueActor { setup, publish }, ()).await;
         let (queue, _) = spawned.context(Code::Supervisor, "cannot start a simulator's actors")?;
-        Ok(SimulatorHandle { simulator, journal, history, queue, status, closed: OnceLock::new() })
+        let (holder_has_work, closed) = Default::default();
+        Ok(SimulatorHandle { simulator, journal, history, holder_has_work, queue, status, closed })
     }
 
     /// Queues a job and waits for its result. Dropping the future cancels the job.

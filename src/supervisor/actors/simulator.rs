@@ -185,6 +185,7 @@ async fn answer(engine: &mut Engine, history: &History, work: &Work) -> Result<B
         Work::Steps(steps) => Body::Report(Box::new(verbs::run(engine, history, steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),
         Work::Evidence(request) => Body::Evidence(Box::new(engine.evidence(request).await)),
+        Work::Undo(scope) => Body::Report(Box::new(history.undo.run(engine, *scope).await?)),
         Work::Apps => Body::Apps(engine.driver.apps().list().await?),
         Work::Logs { period, filter } => {
             let (lines, cursor, crash) = engine.logs(*period, filter).await?;

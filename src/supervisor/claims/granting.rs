@@ -1,7 +1,8 @@
-//! `claim` and `release`: handing a simulator out, and taking it back.
+//! `claim`: handing a simulator out.
 
 use tokio::time::timeout_at;
 
+use super::releasing;
 use super::table::{Claim, PendingClaim};
 use super::waiting::ClaimRequest;
 use crate::common::prelude::*;
@@ -21,18 +22,92 @@ pub async fn claim(context: &mut RequestContext<'_>, terms: ClaimTerms) -> Resul
     if !is_fresh && context.name.is_some() {
         request.udid = Some(context.find_any().await?.udid);
     }
-    let Reserved { claim, needs_erasing } = wait_for_one(context, &request).await?;
+    let _turn = match request.terms.may_reuse {
+        true => Some(await_turn(context.fleet, folded(&request.terms.holder)).await),
+        false => None,
+    };
+    let mut reserved = None;
+    if let Some(held) = held_already(context, &request).await? {
+        let (fleet, udid) = (context.fleet, &held.udid);
+        if is_fresh {
+            // The caller is promised an erased simulator.
+            fleet.claims().release(udid);
+            let claim = PendingClaim::take(
+                &fleet.claims,
+                Claim::new(&request.terms, &context.agent),
+                |_| Some(&held),
+            );
+            reserved = claim.map(|claim| Reserved { claim, needs_erasing: true });
+        } else {
+            let id = fleet.claims().repeat(udid, &request.terms, &context.agent);
+            if let Some(id) = id {
+                return Ok(granted(context, held, id, request.terms.holder));
+            }
+        }
+    }
+    let Reserved { claim, needs_erasing } = match reserved {
+        Some(reserved) => reserved,
+        None => wait_for_one(context, &request).await?,
+    };
     let handle = match context.fleet.handle(&claim.simulator.udid) {
         _ if is_fresh => fresh::make_ready(context, &claim.simulator, needs_erasing).await?,
         Some(handle) => handle,
         None => context.boot(&claim.simulator).await?,
     };
+    // The last claim may have lapsed, or ended in a shutdown.
+    if !is_fresh && let Err(why) = releasing::put_settings_back(context, &handle).await {
+        handle.journal.timeline.note_fault(why);
+    }
     claim.confirm(&handle.simulator)?;
     handle.journal.begin_claim();
     handle.history.begin_claim();
-    context.subject = Some(handle.simulator.clone());
-    let name_clash = name_clash(context, &request.terms.holder, &handle.simulator);
-    Ok(Body::Claimed { holder: request.terms.holder, name_clash })
+    Ok(granted(context, handle.simulator.clone(), request.terms.id, request.terms.holder))
+}
+
+fn granted(context: &mut RequestContext, simulator: Simulator, id: u64, holder: String) -> Body {
+    let name_clash = name_clash(context, &holder, &simulator);
+    context.subject = Some(simulator);
+    Body::Claimed { id, holder, name_clash }
+}
+
+/// Two claims under one name are made one after the other, so that the second finds the first.
+async fn await_turn(fleet: &Fleet, name: String) -> impl Drop + use<'_> {
+    let mut changes = fleet.claims().waiting.changed.subscribe();
+    while !fleet.claims().names_in_use.insert(name.clone()) {
+        _ = changes.changed().await;
+    }
+    OnDrop(move || {
+        let mut claims = fleet.claims();
+        claims.names_in_use.remove(&name);
+        claims.waiting.changed.send_replace(());
+    })
+}
+
+/// The simulator that is held under this name, if it is what the request asks for.
+async fn held_already(
+    context: &RequestContext<'_>,
+    request: &ClaimRequest,
+) -> Result<Option<Simulator>> {
+    let (fleet, ClaimRequest { udid, terms, .. }) = (context.fleet, request);
+    if !terms.may_reuse || context.holdings(Some(&terms.holder)).is_empty() {
+        return Ok(None);
+    }
+    let all = fleet.refresh().await?;
+    let members = terms.pool_size.map(|_| fleet.pool.members(&all)).transpose()?;
+    let suits = |it: &Simulator| {
+        udid.iter().all(|udid| *udid == it.udid)
+            && terms.wanted.admits(it)
+            && members.iter().all(|all| {
+                all.iter().any(|member| member.is_ours && member.simulator.udid == it.udid)
+            })
+    };
+    let held =
+        context.holdings(Some(&terms.holder)).iter().map(|it| it.simulator.clone()).find(suits);
+    // A caller with no name of its own is whoever it says that it is.
+    if let Some(held) = held.as_ref().filter(|_| context.agent.name.is_some()) {
+        fleet.claims().ensure_holder(held, &context.agent, "that name is taken")?;
+    }
+    Ok(held)
 }
 
 /// Why the holder's name would not lead to the simulator that it has just claimed.
@@ -43,28 +118,6 @@ fn name_clash(context: &RequestContext, holder: &str, claimed: &Simulator) -> Op
         _ => return None,
     };
     Some(format!("{} {why}, so name this one by its UDID", quoted(holder)))
-}
-
-pub async fn release(context: &mut RequestContext<'_>, force: bool) -> Result<String> {
-    context.fleet.claims().ensure_read()?;
-    let handle = match (context.find().await, &context.agent.name) {
-        (Err(_), Some(agent)) if context.name.is_none() && context.holdings(None).is_empty() => {
-            return Ok(format!("{} holds no simulator", quoted(agent)));
-        }
-        (found, _) => found?,
-    };
-    let (mut claims, udid, name) = (context.fleet.claims(), &handle.simulator.udid, handle.name());
-    let Some(claim) = claims.get(udid) else { return Ok(format!("{name} was not claimed")) };
-    let holder = one_line(&claim.holder);
-    if !force {
-        claims.ensure_may_end(&handle.simulator, &context.agent, "released")?;
-    }
-    claims.release(udid);
-    if claims.get(udid).is_some() {
-        let advice = "end that claim's command to free it";
-        bail!(Held, "{name} is still being readied for {holder}; {advice}");
-    }
-    Ok(format!("released {name} from {holder}"))
 }
 
 async fn wait_for_one<'a>(

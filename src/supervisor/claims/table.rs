@@ -1,19 +1,19 @@
 //! Who holds which simulator. The file lets claims outlive a supervisor.
 
-use std::{fs, io};
-
 use super::waiting::WaitingLine;
 use crate::common::output_file;
 use crate::common::prelude::*;
 use crate::device::Simulator;
 use crate::supervisor::agent::Agent;
-use crate::supervisor::{ClaimTerms, OnDrop};
+use crate::supervisor::{ClaimTerms, OnDrop, Shell};
 
 #[derive(Default)]
 pub struct Claims {
     file: PathBuf,
     held: BTreeMap<String, Claim>,
     pub waiting: WaitingLine,
+    /// The folded names under which a claim is being made.
+    pub names_in_use: BTreeSet<String>,
     /// By simulator and not by claim, since a request can be older than the claim, or outlive it.
     requests_in_flight: BTreeMap<String, usize>,
     has_unsaved_use: bool,
@@ -35,6 +35,10 @@ pub struct Claim {
     pub id: u64,
     /// The signature of the agent that made it.
     made_by: String,
+    /// Set if that signature is one that all nameless shells share.
+    made_in: Option<Shell>,
+    /// It takes the place of `ttl` until the caller is known to have heard of the claim.
+    first_ttl: Option<Duration>,
 }
 
 /// A claim whose simulator is being made ready. Dropping it unconfirmed undoes the claim.
@@ -46,19 +50,40 @@ pub struct PendingClaim<'a> {
 
 impl Claim {
     pub fn new(terms: &ClaimTerms, agent: &Agent) -> Claim {
-        let ClaimTerms { ttl, id, .. } = *terms;
-        Claim { ttl, id, made_by: agent.signature(), ..Claim::reservation(&terms.holder) }
+        let mut claim = Claim {
+            id: terms.id,
+            first_ttl: Some(terms.first_ttl),
+            ..Claim::reservation(&terms.holder)
+        };
+        claim.note_maker(terms, agent);
+        claim
     }
 
     /// A claim that only keeps others away, and is never confirmed.
     pub fn reservation(holder: &str) -> Claim {
-        let (holder, name, made_by) = (holder.into(), String::new(), String::new());
-        let (ttl, last_used) = (Duration::ZERO, SystemTime::now());
-        Claim { holder, name, ttl, last_used, is_confirmed: false, booted_at: None, id: 0, made_by }
+        Claim {
+            holder: holder.into(),
+            name: String::new(),
+            ttl: Duration::ZERO,
+            last_used: SystemTime::now(),
+            is_confirmed: false,
+            booted_at: None,
+            id: 0,
+            made_by: String::new(),
+            made_in: None,
+            first_ttl: None,
+        }
     }
 
     pub fn is_of(&self, agent: &Agent) -> bool {
-        agent.name == Some(folded(&self.holder)) || self.made_by == agent.signature()
+        agent.name == Some(folded(&self.holder))
+            || self.made_by == agent.signature()
+                && self.made_in.iter().all(|it| agent.may_be_in(it))
+    }
+
+    fn note_maker(&mut self, terms: &ClaimTerms, agent: &Agent) {
+        (self.made_by, self.made_in) = (agent.signature(), agent.nameless_shell());
+        (self.ttl, self.last_used) = (terms.ttl, SystemTime::now());
     }
 }
 
@@ -72,11 +97,7 @@ impl Claims {
     /// Fails for as long as the file is damaged, as any simulator may then be held.
     pub fn ensure_read(&mut self) -> Result<()> {
         if self.is_unread {
-            let read = match fs::read(&self.file) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(BTreeMap::new()),
-                json => json.and_then(|json| Ok(serde_json::from_slice(&json)?)),
-            };
-            self.held = read.or_else(|error| {
+            self.held = output_file::read_json(&self.file).or_else(|error| {
                 let record = format!("the record of who holds which simulator, {},", self.file.display());
                 bail!(File, "{record} is damaged ({error}), so none was touched. Mend it; or remove it, which ends every claim")
             })?;
@@ -95,14 +116,32 @@ impl Claims {
         self.get(udid).filter(|claim| !claim.is_of(agent)).map(|claim| one_line(&claim.holder))
     }
 
-    /// Refuses to end a claim that is surely another agent's. `verb` completes "so it was not".
-    pub fn ensure_may_end(&self, simulator: &Simulator, agent: &Agent, verb: &str) -> Result<()> {
+    /// Refuses what only a simulator's holder may do. `outcome` is as in "nothing was sent".
+    pub fn ensure_holder(&self, simulator: &Simulator, agent: &Agent, outcome: &str) -> Result<()> {
         let holder = self.other_holder(&simulator.udid, agent);
-        let Some(holder) = holder.filter(|_| agent.is_identified()) else { return Ok(()) };
-        let name = one_line(&simulator.name);
-        let why = format!("{name} is held by {holder}, so it was not {verb}");
-        let hint = "If you had it, your claim has ended already";
-        bail!(Held, ["{why}. {hint}", Advice::ForceRelease, " from {holder}"])
+        let Some(holder) = holder.filter(|_| !agent.is_forced) else { return Ok(()) };
+        let why = format!("{} is held by {holder}, so {outcome}", one_line(&simulator.name));
+        let advice = match agent.name {
+            Some(_) => "If you had it, your claim has ended; claim another",
+            None => "If that is you, name the simulator by that name; if not, claim another",
+        };
+        bail!(Held, ["{why}. {advice}. ", Advice::Force])
+    }
+
+    /// Its holder has asked for it again. Gives its id.
+    pub fn repeat(&mut self, udid: &str, terms: &ClaimTerms, agent: &Agent) -> Option<u64> {
+        let claim = self.held.get_mut(udid)?;
+        claim.note_maker(terms, agent);
+        self.has_unsaved_use = true;
+        Some(claim.id)
+    }
+
+    pub fn renew(&mut self, id: u64) -> Result<()> {
+        let Some(claim) = self.held.values_mut().find(|it| it.id == id && it.is_confirmed) else {
+            bail!(NoSimulator, "the claim has ended already; claim again");
+        };
+        (claim.last_used, claim.first_ttl) = (SystemTime::now(), None);
+        self.save()
     }
 
     /// The UDIDs of the confirmed claims that pass the test.
@@ -144,7 +183,8 @@ impl Claims {
     pub fn expire_unused(&mut self) {
         let in_use = self.requests_in_flight.clone();
         self.retain(|udid, claim| {
-            let is_recent = claim.last_used.elapsed().unwrap_or_default() < claim.ttl;
+            let ttl = claim.first_ttl.unwrap_or(claim.ttl);
+            let is_recent = claim.last_used.elapsed().unwrap_or_default() < ttl;
             !claim.is_confirmed || in_use.contains_key(udid) || is_recent
         });
     }
@@ -167,8 +207,7 @@ impl Claims {
     fn save(&mut self) -> Result<()> {
         self.has_unsaved_use = false;
         self.ensure_read()?;
-        let saved =
-            output_file::replace(&self.file, |file| Ok(serde_json::to_writer(file, &self.held)?));
+        let saved = output_file::write_json(&self.file, &self.held);
         saved.map_err(|failure| Code::RuntimeDir.with(failure.message))
     }
 

@@ -47,10 +47,19 @@ impl Local {
             match operation {
                 Operation::AskIfRunning(_) if self.greet().await?.is_none() => say(NOT_RUNNING),
                 Operation::Ask(it) | Operation::AskIfRunning(it) => self.ask(&it, progress).await,
-                Operation::StopSupervisor => match self.stop_supervisor().await? {
-                    Some(pid) => say(&format!("stopped the supervisor (pid {pid})")),
-                    None => say(NOT_RUNNING),
-                },
+                Operation::StopSupervisor(check) => {
+                    // A supervisor of another build, or one that does not answer, can always be stopped.
+                    if let (Some(check), Ok(Probe::Ready(_))) = (check, self.probe().await)
+                        && let Ok(reply) = self.ask(&check, progress).await
+                        && reply.failure().is_some_and(|it| it.code == Code::Held)
+                    {
+                        return Ok(reply);
+                    }
+                    match self.stop_supervisor().await? {
+                        Some(pid) => say(&format!("stopped the supervisor (pid {pid})")),
+                        None => say(NOT_RUNNING),
+                    }
+                }
             }
         };
         reply.await.unwrap_or_else(Reply::from)

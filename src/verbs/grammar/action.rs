@@ -72,7 +72,7 @@ impl Action {
     pub fn text_mut(&mut self) -> Option<&mut Text> {
         match self.secret() {
             Secret::Entered(text) => Some(text),
-            Secret::MaskKnown | Secret::Stored(_) | Secret::NeverMask => None,
+            Secret::MaskKnown | Secret::Stored(_) | Secret::Launched(_) | Secret::NeverMask => None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a request's steps in order, and reports how each went.
 
-use super::history::History;
+use super::history::{HIDDEN_TEXT, History};
 use super::replay;
 use crate::common::prelude::*;
 use crate::engine::typing::{self, Text};
@@ -13,7 +13,8 @@ use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::aliases;
 use crate::verbs::grammar::spec::Purpose;
 use crate::verbs::grammar::step::Step;
-use crate::verbs::record::Record;
+use crate::verbs::record::{self, Record};
+use crate::verbs::shared::verb::Secret;
 use crate::verbs::wait::Wait;
 
 const MOST_LISTED_ELEMENTS: usize = 100_000;
@@ -53,7 +54,7 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
             ..usual
         };
         let is_typing = step.clone().action.text_mut().is_some();
-        let running = RunningStep::begin(driver, shown(step, |_| true), is_typing);
+        let running = RunningStep::begin(driver, shown(step, true), is_typing);
         let mut outcome = run_step(driver, history, step, options, (number, steps.len())).await;
         running.end(driver, &outcome);
         report.failure = outcome.failure.clone();
@@ -96,6 +97,10 @@ async fn run_step(
     let needs_app = action.name().spec().purpose == Purpose::Act || action.target().is_some();
     let result = async {
         driver.begin_step(options, step.is_optional, needs_app)?;
+        if action.acts() && action.name() != VerbName::Record {
+            record::begin_again_after_secret(driver).await?;
+        }
+        history.undo.note(driver, action).await?;
         let done = action.run(driver).await?;
         let done = effect.insert(with_row(driver, action, done));
         if let Some(found) = done.element.as_ref().filter(|_| action.checks_only_text()) {
@@ -130,23 +135,25 @@ async fn run_step(
     let has_killed_app = has_acted && result.as_ref().is_err_and(|it| it.code == Code::AppCrashed);
     let is_kept = result.is_ok() || has_killed_app;
     if is_kept {
-        replay::record(driver, history, step, effect.as_ref(), number == 1);
+        let kept = if skipped.is_some() { &without_text(step) } else { step };
+        replay::record(driver, history, kept, effect.as_ref(), number == 1);
     }
     let secrets = &driver.journal.lock().secrets;
-    // The text of a step that failed may have been meant for a secure field that was never found.
-    let asked = shown(step, |text| !is_kept || secrets.variable_of(text).is_some());
+    let text = step.action.clone().text_mut().map(|it| it.content.clone());
+    let is_known = text.as_ref().is_some_and(|it| secrets.variable_of(it).is_some());
+    // Text that was not entered may have been meant for a secure field that was never found.
+    let asked = shown(step, !is_kept || skipped.is_some() || is_known);
     let matched = step.action.target().zip(effect.as_ref().and_then(|it| it.element.as_ref()));
     StepOutcome {
-        step: secrets.masked(&asked),
+        step: asked,
+        has_secret: text.is_some_and(|it| secrets.is_one(&it)),
         is_partial_match: matched.is_some_and(|(target, it)| target.is_part_of(it)),
         effect,
-        skipped: skipped.map(|it| secrets.masked(&it)),
+        skipped,
         duration: began.elapsed(),
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         change: result.clone().ok().flatten(),
-        failure: result
-            .err()
-            .map(|it| it.code.with(it.message.map_text(|text| secrets.masked(text)))),
+        failure: result.err(),
     }
 }
 
@@ -166,15 +173,21 @@ fn with_row(driver: &Driver, action: &Action, effect: Effect) -> Effect {
     effect.and(row)
 }
 
-/// The step in the caller's own terms, without its text if that `may_be_secret`.
-fn shown(step: &Step, may_be_secret: impl FnOnce(&str) -> bool) -> String {
-    let mut shown = step.clone();
-    if let Some(text) =
-        shown.action.text_mut().filter(|it| it.variable.is_none() && may_be_secret(&it.content))
-    {
-        *text = Text::literal("…");
+/// The step in the caller's own terms, without what may be a secret.
+fn shown(step: &Step, hides_text: bool) -> String {
+    let mut shown = if hides_text { without_text(step) } else { step.clone() };
+    if let Secret::Launched(options) = shown.action.secret() {
+        options.env.iter_mut().for_each(|(_, value)| *value = HIDDEN_TEXT.into());
     }
     shown.to_string()
+}
+
+fn without_text(step: &Step) -> Step {
+    let mut step = step.clone();
+    if let Some(text) = step.action.text_mut().filter(|it| it.variable.is_none()) {
+        *text = Text::literal(HIDDEN_TEXT);
+    }
+    step
 }
 
 /// Gives the reason why an optional step is skipped, or else the failure that stands. Only a target

@@ -1,6 +1,8 @@
 //! The steps that have succeeded on one boot of a simulator.
 
+use super::undo::UndoList;
 use crate::common::prelude::*;
+use crate::device::LaunchOptions;
 use crate::engine::{Secrets, SharedJournal};
 use crate::screen::Target;
 use crate::verbs::grammar::MAX_STEPS;
@@ -8,8 +10,13 @@ use crate::verbs::grammar::action::VerbName;
 use crate::verbs::grammar::step::Step;
 use crate::verbs::shared::verb::Secret;
 
-#[derive(Default)]
-pub struct History(Mutex<Steps>);
+/// Stands for text that may be a secret.
+pub const HIDDEN_TEXT: &str = "…";
+
+pub struct History {
+    steps: Mutex<Steps>,
+    pub undo: UndoList,
+}
 
 #[derive(Default)]
 struct Steps {
@@ -30,9 +37,13 @@ pub struct HistoryScope {
 }
 
 impl History {
+    pub fn new(undo: UndoList) -> History {
+        History { steps: Mutex::default(), undo }
+    }
+
     /// As the lines of a step file.
     pub fn lines(&self, scope: HistoryScope, journal: &SharedJournal) -> Vec<String> {
-        let Steps { kept, dropped, before_claim } = &*lock(&self.0);
+        let Steps { kept, dropped, before_claim } = &*lock(&self.steps);
         let launch = kept.iter().rposition(|(step, _)| step.action.name() == VerbName::Launch);
         let starts = [
             (!scope.all).then_some(*before_claim),
@@ -56,24 +67,40 @@ impl History {
     }
 
     pub fn begin_claim(&self) {
-        let mut steps = lock(&self.0);
+        self.undo.begin_claim();
+        let mut steps = lock(&self.steps);
         steps.before_claim = steps.dropped + steps.kept.len();
     }
 
     pub(super) fn record(&self, step: Step, by_id: Option<Target>) {
-        let mut steps = lock(&self.0);
+        let mut steps = lock(&self.steps);
         steps.dropped += usize::from(push_bounded(&mut steps.kept, (step, by_id), MAX_STEPS));
     }
 }
 
 fn line(mut step: Step, secrets: &mut Secrets) -> String {
+    let is_optional = step.is_optional;
     match step.action.secret() {
+        Secret::Entered(text)
+            if is_optional && text.variable.is_none() && text.content == HIDDEN_TEXT =>
+        {
+            return format!(
+                "# skipped, so its text may be a secret: {}",
+                secrets.masked(&step.to_string())
+            );
+        }
         // Text that later turned out to be a secret must still replay, so it becomes a variable.
         Secret::Entered(text) if secrets.is_or_holds_one(text.as_written()) => {
             text.variable = Some(secrets.variable_for(&text.content, "SECRET"));
         }
         Secret::Stored(text) if secrets.is_or_holds_one(text) => {
             return format!("# {} was given a secret here, which is not kept", step.action.name());
+        }
+        Secret::Launched(LaunchOptions { env, env_names, args, .. }) => {
+            env_names
+                .extend(env.extract_if(.., |(_, it)| secrets.masked(it) != *it).map(|it| it.0));
+            args.iter_mut().for_each(|it| *it = secrets.masked(it));
+            return step.to_string();
         }
         Secret::NeverMask => return step.to_string(),
         Secret::Entered(_) | Secret::Stored(_) | Secret::MaskKnown => {}

@@ -2,5 +2,6 @@
 
 pub mod batch;
 pub mod history;
+pub mod undo;
 mod replay;
 mod waits;

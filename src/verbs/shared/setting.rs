@@ -62,7 +62,7 @@ impl Verb for SettingStep {
             let unknown = Code::Unsupported
                 .with(format!("this simulator does not say what its {setting} is"));
             let value = state.read(setting).await?.ok_or(unknown)?;
-            return Ok(self.found(driver, &value));
+            return Ok(self.found(&value));
         };
         if setting == Setting::TextSize {
             driver.change_apps(NEW_LAYOUT, state.write(setting, value)).await?;
@@ -72,7 +72,7 @@ impl Verb for SettingStep {
         }
         let written = Instant::now();
         let effect = match state.read(setting).await? {
-            Some(now) if now == *value => self.found(driver, value),
+            Some(now) if now == *value => self.found(value),
             Some(_) if setting == Setting::Clipboard => bail!(
                 NotVerified,
                 [
@@ -98,12 +98,10 @@ impl Verb for SettingStep {
 }
 
 impl SettingStep {
-    fn found(&self, driver: &Driver, value: &str) -> Effect {
+    fn found(&self, value: &str) -> Effect {
         match (self.setting, value) {
             (Setting::Clipboard, _) => {
-                let masked = driver.journal.lock().secrets.masked(value);
-                return effect!["the clipboard holds ", Part::LongQuote(masked.clone())]
-                    .with_value(masked);
+                effect!["the clipboard holds ", Part::LongQuote(value.into())]
             }
             (Setting::Biometrics, "enroll") => effect!["a face or finger is enrolled"],
             (Setting::Biometrics, _) => effect!["no face or finger is enrolled"],

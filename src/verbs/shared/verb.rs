@@ -2,6 +2,7 @@
 
 use super::files;
 use crate::common::prelude::*;
+use crate::device::LaunchOptions;
 use crate::engine::typing::Text;
 use crate::engine::{Driver, Effect, OutputFile, effect};
 use crate::screen::{Snapshot, Target};
@@ -52,7 +53,7 @@ pub trait Verb: Send + Sync {
     /// Adjusts the copy that goes into the history, given the screen that the step left.
     fn prepare_replay(&mut self, _effect: &Effect, _now: Option<&Snapshot>) {}
 
-    /// How `test` puts back what it changes, so that the next flow is not affected.
+    /// How to put back what it changes, so that the next flow or holder is not affected.
     fn undo(&self) -> Option<Undo> {
         None
     }
@@ -67,6 +68,8 @@ pub enum Secret<'a> {
     /// If this text holds a secret, the step is left out of the history. Masked, it would replay
     /// as bullets, and pass.
     Stored(&'a str),
+    /// Its variables may be secrets, so only the history has their values.
+    Launched(&'a mut LaunchOptions),
     /// The step names only an app, which is public even if a password is a part of its name.
     NeverMask,
 }
@@ -75,10 +78,7 @@ pub enum Undo {
     /// Run the same verb with this operand.
     With(&'static str),
     /// Run the same verb with the value that it read beforehand, or else with the usual one.
-    EarlierValue {
-        usual: Option<&'static str>,
-    },
-    StopRecording,
+    EarlierValue { usual: Option<&'static str> },
 }
 
 /// What steps may take from the calling process.

@@ -143,7 +143,11 @@ fn action_on_state() -> impl Strategy<Value = Action> {
             points
         })),
         (name(), 1..=3600u64).prop_map(|(name, most_seconds)| Action::Record(
-            record::Record::Start { path: format!("{name}a.mp4").into(), most_seconds }
+            record::Record::Start {
+                path: format!("{name}a.mp4").into(),
+                most_seconds,
+                hides_secrets: false
+            }
         )),
         select(vec![
             Action::Keyboard(keyboard::Keyboard),
@@ -208,6 +212,7 @@ fn action_on_device() -> impl Strategy<Value = Action> {
         (0..=MAX_WAIT_MS).prop_map(|ms| Action::Wait(wait::Wait::Pause { ms })),
         (any::<bool>(), env, collection::vec(text(), 0..3)).prop_map(
             move |(restart, env, args)| Action::Launch(launch::Launch(LaunchOptions {
+                env_names: if restart { vec!["TOKEN".into()] } else { Vec::new() },
                 inherited_env: Vec::new(),
                 fresh: !restart,
                 fast: restart,

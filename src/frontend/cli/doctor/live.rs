@@ -239,7 +239,12 @@ impl Simulator {
     async fn video(&self) -> Result<String> {
         let folder = tempfile::tempdir().context(Code::File, "cannot make a temporary folder")?;
         let path = folder.path().join("trial.mp4");
-        self.act(Action::Record(Record::Start { path: path.clone(), most_seconds: 60 })).await?;
+        self.act(Action::Record(Record::Start {
+            path: path.clone(),
+            most_seconds: 60,
+            hides_secrets: false,
+        }))
+        .await?;
         let moved = self.steps(&["scroll down", "scroll up"]).await;
         self.act(Action::Record(Record::Stop { only_own: true })).await.and(moved)?;
         let bytes = path.metadata().map_or(0, |file| file.len());

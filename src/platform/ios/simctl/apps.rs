@@ -43,7 +43,10 @@ impl AppControl for Target {
     async fn launch(&self, launch: &LaunchOptions) -> Result<u32> {
         let LaunchOptions { app_id, locale, .. } = launch;
         // An app that is running would ignore new variables and arguments.
-        let has_options = !launch.env.is_empty() || !launch.args.is_empty() || locale.is_some();
+        let has_options = !launch.env.is_empty()
+            || !launch.env_names.is_empty()
+            || !launch.args.is_empty()
+            || locale.is_some();
         let mut args = vec!["launch"];
         args.extend((launch.restart || has_options).then_some("--terminate-running-process"));
         args.extend([&self.udid, app_id].into_iter().chain(&launch.args).map(String::as_str));

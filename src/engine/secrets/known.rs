@@ -1,12 +1,15 @@
-//! Text that must not be repeated: masking it, and naming the variable that replays it.
+//! The secrets that are known, how a screen or a text is masked, and the variables that replay them.
 //!
 //! A long secret is masked wherever it occurs. A short one, or a piece of one, is also an ordinary
 //! digit or word, so it is masked only where it was seen to land.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::fields::{SecretField, SecretFields, shape};
+use super::spellings;
 use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::screen::{Kind, Node, Tree};
@@ -15,21 +18,17 @@ pub const BULLET: &str = "•";
 const SHORTEST_LONG_SECRET: usize = 4;
 /// A secret of this length does not occur inside a word by chance.
 const SHORTEST_RARE_SECRET: usize = 8;
-const MAX_SECRETS: usize = 256;
+const MAX_SECRETS: usize = 1000;
 
 #[derive(Clone, Default)]
 pub struct Secrets {
-    texts: VecDeque<Secret>,
+    texts: VecDeque<Arc<str>>,
     places: VecDeque<Place>,
+    fields: SecretFields,
+    /// The field that a secret is being typed into, which may not show any of it yet.
+    entering: Option<SecretField>,
     /// Each variable's name and text.
     variables: VecDeque<(String, String)>,
-}
-
-#[derive(Clone, PartialEq)]
-struct Secret {
-    text: String,
-    /// Such a field shows the start of its secret after a backspace, or when typing is cut short.
-    is_in_plain_field: bool,
 }
 
 /// A node that was seen to show a secret or a piece of one.
@@ -40,7 +39,6 @@ struct Place {
     id: Option<String>,
     /// `None` too if the label is what shows the piece.
     label: Option<String>,
-    /// Its frame without its top, which a keyboard or a scroll moves.
     shape: [i64; 3],
     /// Turning the device changes every shape.
     is_landscape: bool,
@@ -48,6 +46,41 @@ struct Place {
 }
 
 impl Secrets {
+    /// `fields` is the file in which supervisors note the fields that hold a secret.
+    pub fn load(fields: PathBuf) -> Secrets {
+        Secrets { fields: SecretFields::load(fields), ..Secrets::default() }
+    }
+
+    pub fn keep_text(&mut self, text: &str) {
+        let is_blank = text.chars().all(|c| c.is_whitespace() || BULLET.contains(c));
+        if !is_blank && !self.texts.iter().any(|it| **it == *text) {
+            push_bounded(&mut self.texts, text.into(), MAX_SECRETS);
+        }
+    }
+
+    /// Call this before a secret is typed into a plain field, and with `None` afterwards.
+    pub fn note_entry(&mut self, page: &Tree, field: Option<&Node>) {
+        self.entering = field.map(|it| SecretField::of(page, it, |name| self.occur_in(name)));
+        self.entering.iter().for_each(|it| self.fields.add(it.clone()));
+    }
+
+    /// Masks a read of the whole screen, as [`Secrets::mask_nodes`] does, and notes which fields hold a secret.
+    pub fn note_read(&mut self, tree: &mut Tree) -> Vec<(Node, Node)> {
+        for (node, text) in tree.nodes.iter().filter_map(|it| Some((it, entered_text(it)?))) {
+            let Some(is_sure) = self.fields.inherited(tree, node) else { continue };
+            self.keep_place(tree, node, text);
+            if is_sure && is_long(text) {
+                self.keep_text(text);
+            }
+        }
+        let unmasked = self.mask_nodes(tree);
+        let holding = unmasked.iter().map(|(_, real)| real).filter(|it| entered_text(it).is_some());
+        let holding =
+            holding.map(|it| SecretField::of(tree, it, |name| self.occur_in(name))).collect_vec();
+        self.fields.update(tree, self.entering.clone().into_iter().chain(holding));
+        unmasked
+    }
+
     /// `page` is the screen before the text is typed.
     pub fn keep(&mut self, text: &str, is_in_plain_field: bool, page: &Tree) {
         // A password can be a word of the app's own, as "password" is of "Forgot password?", and a
@@ -58,7 +91,7 @@ impl Secrets {
             false => names.any(|name| name == text),
         };
         if !is_apps_word {
-            self.keep_text(text, is_in_plain_field);
+            self.keep_text(text);
         }
     }
 
@@ -79,10 +112,10 @@ impl Secrets {
             } else if is_field && is_same_page {
                 self.keep_place(after, node, shown);
                 if is_long(shown) && !secret.contains(shown) {
-                    self.keep_text(shown, true);
+                    self.keep_text(shown);
                 }
             } else if is_long(&bare(secret)) && bare(shown).contains(&bare(secret)) {
-                self.keep_text(shown, false);
+                self.keep_text(shown);
             } else if let Some(left) = rest.strip_prefix(shown).filter(|_| is_same_page) {
                 spelled.push((node, shown));
                 rest = left;
@@ -105,9 +138,7 @@ impl Secrets {
     }
 
     pub fn masked(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        self.mask_text(&mut text);
-        text
+        self.masked_where(text, |_| true)
     }
 
     /// Whether the text would be masked wherever it stood.
@@ -118,17 +149,24 @@ impl Secrets {
     /// A password such as "test" is part of other words by chance, as it is of "Latest".
     pub fn masked_in_label(&self, label: &str) -> String {
         let is_word = |c: char| c.is_ascii_alphanumeric();
-        let counts = |(at, secret): (usize, &str)| {
-            let (left, right) = (&label[..at], &label[at + secret.len()..]);
-            let is_joined = left.ends_with(is_word) || right.starts_with(is_word);
-            secret.len() >= SHORTEST_RARE_SECRET || !is_joined
-        };
-        let shows = |secret: &Secret| label.match_indices(&secret.text).any(counts);
-        if self.texts.iter().any(shows) { self.masked(label) } else { label.into() }
+        self.masked_where(label, |at| {
+            let is_joined =
+                label[..at.start].ends_with(is_word) || label[at.end..].starts_with(is_word);
+            at.len() >= SHORTEST_RARE_SECRET || !is_joined
+        })
+    }
+
+    /// An identifier is the app's own word, unless it holds a secret that cannot be there by chance.
+    pub fn masked_in_id(&self, id: &str) -> String {
+        self.masked_where(id, |at| at.len() >= SHORTEST_RARE_SECRET)
+    }
+
+    pub fn is_one(&self, text: &str) -> bool {
+        self.texts.iter().any(|secret| **secret == *text)
     }
 
     pub fn is_or_holds_one(&self, text: &str) -> bool {
-        self.masked(text) != text || self.texts.iter().any(|secret| secret.text == text)
+        self.masked(text) != text || self.is_one(text)
     }
 
     pub fn variable_of(&self, text: &str) -> Option<String> {
@@ -149,12 +187,18 @@ impl Secrets {
         name
     }
 
-    fn keep_text(&mut self, text: &str, is_in_plain_field: bool) {
-        let secret = Secret { text: text.into(), is_in_plain_field };
-        let is_blank = text.chars().all(|c| c.is_whitespace() || BULLET.contains(c));
-        if !is_blank && !self.texts.contains(&secret) {
-            push_bounded(&mut self.texts, secret, MAX_SECRETS);
+    fn masked_where(&self, text: &str, counts: impl Fn(&Range<usize>) -> bool) -> String {
+        let found =
+            self.texts.iter().filter(|it| is_long(it)).flat_map(|it| spellings::find(text, it));
+        let (mut masked, mut end) = (String::new(), 0);
+        // One secret can be a part of another, or overlap it.
+        for at in found.filter(counts).sorted_by_key(|it| it.start) {
+            let start = at.start.max(end);
+            masked += &text[end..start];
+            end = at.end.max(end);
+            masked += &bullets_for(&text[start..end]);
         }
+        masked + &text[end..]
     }
 
     fn keep_place(&mut self, tree: &Tree, node: &Node, piece: &str) {
@@ -187,25 +231,33 @@ impl Secrets {
                     false => place.piece == text && place.shape == shape(node),
                 }
         };
-        let is_whole = |secret: &Secret| {
-            secret.text == text && text.chars().count() > 1 && (is_entered || !is_in_control)
+        let is_whole = |secret: &Arc<str>| {
+            **secret == *text && text.chars().count() > 1 && (is_entered || !is_in_control)
         };
-        let is_start = |secret: &Secret| {
-            is_entered && secret.is_in_plain_field && is_long(text) && secret.text.starts_with(text)
-        };
-        self.places.iter().any(is_here) || self.texts.iter().any(|it| is_whole(it) || is_start(it))
+        let mut secrets =
+            self.texts.iter().map(|it| &**it).chain(self.places.iter().map(|it| &*it.piece));
+        let is_edited = entered_text(node) == Some(text)
+            && (node.label != node.value || node.placeholder.is_some())
+            && self.fields.has(tree, node)
+            && secrets.any(|secret| is_remnant(text, secret));
+        is_edited || self.places.iter().any(is_here) || self.texts.iter().any(is_whole)
     }
 }
 
 impl Mask for Secrets {
     fn is_empty(&self) -> bool {
-        self.texts.is_empty() && self.places.is_empty()
+        self.texts.is_empty() && self.places.is_empty() && self.fields.is_empty()
     }
 
     fn mask_tree(&self, tree: &mut Tree) {
         if self.is_empty() {
             return;
         }
+        // The screen may repeat what a field holds, which after an edit is no longer a known text.
+        let held = tree.nodes.iter().filter_map(|it| {
+            entered_text(it).filter(|text| self.is_shown_by(tree, it, text, true))
+        });
+        let held = Secrets { texts: held.map(Arc::from).collect(), ..Secrets::default() };
         let mut in_control = vec![false; tree.nodes.len()];
         for index in 0..tree.nodes.len() {
             let node @ Node { kind, .. } = &tree.nodes[index];
@@ -214,7 +266,7 @@ impl Mask for Secrets {
             let mask = |text: &String| match self.is_shown_by(tree, node, text, in_control[index]) {
                 true => bullets_for(text),
                 false if kind.is_field() => self.masked(text),
-                false => self.masked_in_label(text),
+                false => held.masked_in_label(&self.masked_in_label(text)),
             };
             let label = node.label.as_ref().map(mask);
             let state = node.value.clone().filter(|_| kind.has_state());
@@ -231,13 +283,23 @@ impl Mask for Secrets {
     }
 
     fn mask_text(&self, text: &mut String) {
-        let secrets = self.texts.iter().map(|secret| &secret.text);
-        let found = secrets.filter(|it| is_long(it) && text.contains(*it));
-        // The longest goes first, as one secret can be part of another.
-        for secret in found.sorted_by_key(|secret| std::cmp::Reverse(secret.len())) {
-            *text = text.replace(secret, &bullets_for(secret));
-        }
+        *text = self.masked(text);
     }
+}
+
+/// What was typed into a plain field, as far as that can be told from its placeholder.
+fn entered_text(node: &Node) -> Option<&str> {
+    let is_plain = node.kind.is_field() && node.kind != Kind::SecureTextField;
+    let is_entered = is_plain && node.value != node.placeholder;
+    node.value.as_deref().filter(|it| is_entered && !it.is_empty())
+}
+
+/// Whether editing the secret could have left this text: characters have gone, or a run of them has stayed.
+fn is_remnant(text: &str, secret: &str) -> bool {
+    let mut rest = secret.chars();
+    let runs: HashSet<_> = secret.as_bytes().windows(SHORTEST_LONG_SECRET).collect();
+    text.chars().all(|c| rest.any(|it| it == c))
+        || text.as_bytes().windows(SHORTEST_LONG_SECRET).any(|it| runs.contains(it))
 }
 
 fn is_long(text: &str) -> bool {
@@ -246,11 +308,6 @@ fn is_long(text: &str) -> bool {
 
 fn bare(text: &str) -> String {
     text.replace(|c: char| !c.is_alphanumeric(), "")
-}
-
-fn shape(node: &Node) -> [i64; 3] {
-    let [x, _, width, height] = node.reported_frame.quantized();
-    [x, width, height]
 }
 
 fn bullets_for(text: &str) -> String {
