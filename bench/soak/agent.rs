@@ -128,7 +128,7 @@ fn told(reply: &Value, index: usize) -> Told {
     match steps.get(index) {
         Some(step) if step["ok"] == true => Told::Done,
         Some(_) if REFUSALS.iter().any(|code| reply["error"]["code"] == *code) => Told::NotDone,
-        None if !steps.is_empty() => Told::NotDone,
+        None if !steps.is_empty() || reply["error"]["code"] == "held" => Told::NotDone,
         _ => Told::Unknown,
     }
 }

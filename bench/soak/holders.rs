@@ -1,4 +1,4 @@
-//! Claims that lapse and holders that are killed, on a simulator that its client goes on driving.
+//! Claims that lapse and holders that are killed, on a simulator that its client goes on trying to drive.
 
 use std::process::Stdio;
 
