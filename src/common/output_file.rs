@@ -11,14 +11,24 @@ use serde::de::DeserializeOwned;
 use super::failure::{Code, Context, Result};
 use super::text::shown_path;
 
-/// Fails unless `path` is free, or is an empty file or one that `is_ours`. A link is never followed,
-/// except to a stream such as `/dev/stdout`, where there is nothing to lose.
-pub fn check(path: &Path, kind: &str, is_ours: impl FnOnce(&Path) -> bool) -> Result<()> {
+/// Fails unless `path` is free, is a file that `is_ours`, or is empty and has one of the `extensions`.
+/// A link is never followed, except to a stream such as `/dev/stdout`, where there is nothing to lose.
+pub fn check(
+    path: &Path,
+    kind: &str,
+    extensions: &[&str],
+    is_ours: impl FnOnce(&Path) -> bool,
+) -> Result<()> {
+    let is_named_for_it = path
+        .extension()
+        .is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
     let why = match path.symlink_metadata() {
         Err(_) => return Ok(()),
         Ok(_) if is_stream(path) => return Ok(()),
         Ok(found) if found.is_symlink() => "is a link".into(),
-        Ok(found) if found.is_file() && (found.len() == 0 || is_ours(path)) => return Ok(()),
+        Ok(found) if found.is_file() && (found.len() == 0 && is_named_for_it || is_ours(path)) => {
+            return Ok(());
+        }
         Ok(_) => format!("is not {kind} that simfast wrote"),
     };
     let advice = "give another path, or remove it";

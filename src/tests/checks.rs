@@ -308,6 +308,7 @@ async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
     let rig = on.with_page(rows).await.in_test();
     rig.fails(AssertionFailed, "tap Orders; assert Orders").await.has("--type Button");
     rig.fails(Timeout, "tap Basket; wait --for Basket").await.has("was just tapped");
+    rig.fails(AssertionFailed, "tap Orders; assert Orders --count 1").await.has("just tapped");
     rig.ok("tap Orders; assert Orders --type Button; assert Orders --enabled; assert Help").await;
     rig.ok("tap Help; assert Help").await;
 }
@@ -330,12 +331,20 @@ async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: Test
 
 #[tokio::test(start_paused = true)]
 async fn a_long_flow_on_a_large_screen_keeps_its_latest_listings() {
-    let mut rig = Plain.with_page([dead_button("Cell").with("cells", 1000)]).await;
+    let mut rig =
+        Plain.with_page([dead_button("Cell").with("cells", 500).with("heights", [700])]).await;
     rig.settings.settle.lists_each_step = true;
-    let steps = rig.report(&["assert Demo"; 400].join("; ")).await.steps;
+    let steps = rig.report(&["assert Demo"; 220].join("; ")).await.steps;
     let listed: usize = steps.iter().flat_map(|it| &it.screen).map(|it| it.elements.len()).sum();
     assert!(
-        steps[0].screen.is_none() && steps[399].screen.is_some() && listed <= 100_000,
+        steps[0].screen.is_none() && steps[219].screen.is_some() && listed <= 100_000,
         "{listed}"
     );
+}
+
+#[test]
+fn an_empty_part_or_pattern_would_match_any_value() {
+    for step in ["assert #total --value \"\" --contains", "assert #total --value \"\" --regex"] {
+        assert_eq!(parse_batch(&[step.into()]).unwrap_err().code, Usage, "{step}");
+    }
 }

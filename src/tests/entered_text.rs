@@ -115,3 +115,22 @@ async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestP
         page(harmless).await.ok("fill Amount 100 --submit").await;
     }
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_password_that_is_lost_with_the_focus_stops_the_batch(on: TestPlatform) {
+    let rig = on.with_page([password().with("on_blur", ""), field("City")]).await;
+    rig.fails(NotVerified, "fill Password hunter2; fill City Oslo").await.has("lost the focus");
+    on.with_page([password(), field("City")])
+        .await
+        .ok("fill Password hunter2; fill City Oslo")
+        .await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn nothing_is_typed_into_the_field_before_a_dead_one(on: TestPlatform) {
+    let rig = on.with_page([field("Email"), password().with("does", "nothing")]).await;
+    rig.fails(NotVerified, "fill Email ada; tap Password; type hunter2").await.has("\"Email\"");
+    assert_eq!(rig.text_of("Email"), "ada");
+}

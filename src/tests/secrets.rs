@@ -74,10 +74,10 @@ async fn a_short_password_is_not_masked_inside_the_apps_own_words(on: TestPlatfo
 async fn a_secret_stays_masked_while_it_is_edited_and_its_successor_is_not(on: TestPlatform) {
     let rig = on.with_page([field("Token")]).await.with_secret("hunter22");
     rig.ok("fill Token --from-env TOKEN").await;
-    for edit in ["key left; key left; key backspace", "type X", "key backspace --count 5"] {
+    for edit in ["key left; key left; key backspace", "type X", &["key backspace"; 5].join("; ")] {
         rig.ok(edit).await.has("Token =•");
     }
-    rig.ok("fill Token hunt; assert Token --value hunt").await.has("Token =hunt");
+    rig.ok("fill Token hello; assert Token --value hello").await.has("Token =hello");
 }
 
 #[test_matrix([Plain, Ios])]

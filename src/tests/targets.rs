@@ -18,7 +18,7 @@ async fn a_lookalike_is_not_touched_or_asserted(on: TestPlatform) {
 #[tokio::test(start_paused = true)]
 async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
     let rig = on.with_page(["Following", "Row 12", "Row 13"].map(dead_button)).await;
-    for step in ["tap Follow", "assert Follow", "wait --for Follow", "scroll down --to Follow"] {
+    for step in ["assert Follow", "wait --for Follow", "scroll down --to Follow", "tap Follow"] {
         rig.ok(&format!("{step} --contains")).await.has("partial match");
         rig.ok(&format!("{step}ing --exact")).await.lacks("partial match");
     }

@@ -103,6 +103,9 @@ fn holding(operands: &Operands, value: &str) -> Result<Holding> {
     let target = operands.phrase();
     let is_id = matches!(operands.selector(&target), Selector::Id(_)) && !operands.has("label");
     let is_pattern = |text: &str| text.contains(|c| r"\.+*?()|[]{}^$".contains(c));
+    if value.is_empty() && is_id && (operands.has("regex") || operands.has("contains")) {
+        bail!(Usage, "every value has the empty text in it; for an empty field use --empty");
+    }
     Ok(if operands.has("regex") && (is_id || is_pattern(value) && !is_pattern(&target)) {
         screen::regex(value).map(|_| Holding::Pattern(value.into()))?
     } else if operands.has("contains") && is_id {
@@ -209,7 +212,10 @@ impl Assert {
                 || Code::AssertionFailed.with(format!("what matches {target} keeps changing"));
             let choose =
                 aim::chooser(|now| now.find_every(target)?.get(at).copied().ok_or_else(changed));
-            aim::on_screen(driver, seen.clone(), &choose).await?;
+            let aim = aim::on_screen(driver, seen.clone(), &choose).await?;
+            if count == 1 {
+                presence::refuse_tapped(driver, target, &aim)?;
+            }
         }
         let count = counted(count, "element");
         Ok(effect![Part::Target(target.clone()), " matches {count} on screen"]

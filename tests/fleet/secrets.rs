@@ -16,10 +16,13 @@ fn form(more: Value) -> Value {
 /// Runs of letters, which no encoding changes, with punctuation between them.
 fn secret(random: &mut Rng) -> (String, Vec<String>) {
     let run = |random: &mut Rng| {
-        (0..5).map(|_| random.choice("GHJKQWXZ".chars()).unwrap()).collect::<String>()
+        (0..5)
+            .map(|_| random.choice("GHJKQWXZ".chars().collect::<Vec<_>>()).unwrap())
+            .collect::<String>()
     };
     let runs: Vec<String> = (0..3).map(|_| run(random)).collect();
-    let [a, b] = [(); 2].map(|()| random.choice(r#"/"\&<%+ "#.chars()).unwrap());
+    let [a, b] =
+        [(); 2].map(|()| random.choice(r#"/"\&<%+ "#.chars().collect::<Vec<_>>()).unwrap());
     (format!("{}{a}{}{b}{}", runs[0], runs[1], runs[2]), runs)
 }
 

@@ -102,7 +102,7 @@ fn a_saved_trace_has_trees_that_list_as_they_did_and_no_secret() {
     }
     assert_eq!(read("notes.txt"), "mine");
     rig.write("site/index.html", "mine");
-    assert_has(&rig.fails("file", &["trace", "--save", "site"]), "give --save another");
+    assert_has(&rig.fails("file", &["trace", "--save", "site"]), "give another path");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Enters a step's whole text. Return and Tab can submit or move the focus, so the text between
 //! them is entered and read back a line at a time.
 
-use super::fields::focused;
+use super::fields::{self, focused};
 use super::follow_up;
 use super::line::Line;
 use super::text::{Entered, Placement, Submit, Text, TextMention, TextResult, Typed};
@@ -42,6 +42,9 @@ pub async fn enter_lines(
     }
     let is_withheld = then_submit && has_moved_on(&entered);
     let submit = if is_withheld { Submit::Withheld } else { submit(driver, then_submit).await? };
+    if driver.options().is_test && matches!(entered.result, TextResult::Unverified) {
+        driver.hint("the app does not show the text that was typed, so only a later check can show that it arrived");
+    }
     let may_have_moved = text.content.trim_end().contains(['\n', '\t']);
     let text = match is_hidden {
         true => TextMention::Hidden { characters: text.content.chars().count() },
@@ -66,6 +69,7 @@ impl Line<'_> {
             let why = "no field has the keyboard focus, so nothing was typed";
             bail!(NotFound, ["{why}; tap a field first, or use ", step("fill")]);
         }
+        fields::refuse_unmoved_focus(self.driver, &before)?;
         let is_secure = |field: &&Element| field.kind == Kind::SecureTextField;
         if self.is_secret {
             let is_plain = field.filter(is_secure).is_none();

@@ -79,6 +79,22 @@ async fn move_focus(driver: &mut Driver, target: &Target) -> Result<(Element, Ar
     Ok((field.clone(), seen))
 }
 
+/// Keys that follow a tap on a field are meant for it, and not for the one that had the focus before.
+pub fn refuse_unmoved_focus(driver: &Driver, seen: &Observation) -> Result<()> {
+    let Some(last) = &driver.input.last else { return Ok(()) };
+    let tapped = last.tapped.as_ref().filter(|it| it.kind.is_field());
+    let tapped = tapped.and_then(|it| seen.snapshot.find_again(it));
+    let had_focus = last.before.as_deref().and_then(focused);
+    if let (Some(tapped), Some(had_focus), Some(has_focus)) = (tapped, had_focus, focused(seen))
+        && has_focus.is(had_focus)
+        && !tapped.focused
+        && boxes(seen, tapped).is_empty()
+    {
+        bail!(NotVerified, "{tapped} {NOT_FOCUSED}; {has_focus} still has it");
+    }
+    Ok(())
+}
+
 /// Where the reader does not mark the focus, a tap shows where keys will go only if the field was
 /// at its point both before and after it. Tapping a field again does no harm.
 async fn focus_unseen(driver: &mut Driver, mut aim: Aim) -> Result<(Element, Arc<Observation>)> {

@@ -2,7 +2,7 @@
 
 use strsim::damerau_levenshtein;
 
-use super::readback::amount;
+use super::readback::{amount, bullets};
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Observation};
 use crate::screen::{Element, Kind};
@@ -12,8 +12,8 @@ const MOST_EDITS: usize = 2;
 
 /// Remembers what a field holds, now that its text has been read back.
 pub fn note(driver: &mut Driver, field: Option<&Element>) {
-    let is_readable = |it: &&Element| it.kind.is_field() && it.kind != Kind::SecureTextField;
-    let (Some(field), Some(seen)) = (field.filter(is_readable), driver.latest()) else { return };
+    let field = field.filter(|it| it.kind.is_field());
+    let (Some(field), Some(seen)) = (field, driver.latest()) else { return };
     let Some(now) = seen.snapshot.find_again(field) else { return };
     let filled = &mut driver.request.filled;
     filled.retain(|(earlier, _)| {
@@ -37,6 +37,10 @@ pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> R
 fn refuse_change(seen: &Observation, field: &Element, was: &str) -> Result<()> {
     let Some(now) = seen.snapshot.find_again(field) else { return Ok(()) };
     let is = seen.real_value(now);
+    if now.kind == Kind::SecureTextField {
+        // Some readers show any password as the same few bullets.
+        return if bullets(was) > 0 && bullets(is) == 0 { Err(changed(now)) } else { Ok(()) };
+    }
     let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
     // Bare digits may be a postcode, whose leading zeros count.
     let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));

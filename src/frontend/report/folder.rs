@@ -35,7 +35,7 @@ impl ReportFolder {
             let start = String::from_utf8_lossy(&start);
             start.contains(SIGNATURE) && start.contains(&format!("simfast {command}</title>"))
         };
-        output_file::check(&index, &format!("a report of `{command}`"), is_ours)?;
+        output_file::check(&index, &format!("a report of `{command}`"), &["html"], is_ours)?;
         if files.is_symlink() {
             bail!(
                 File,
@@ -43,7 +43,7 @@ impl ReportFolder {
                 shown_path(&files)
             );
         }
-        output_file::check(&files.join(MANIFEST), "a list", |_| true)?;
+        output_file::check(&files.join(MANIFEST), "a list", &[], |_| true)?;
         let mut templates = Environment::new();
         for (name, text) in [("page.html", include_str!("page.html")), ("section.html", section)] {
             templates.add_template(name, text).context(Code::File, BAD_TEMPLATE)?;

@@ -18,11 +18,13 @@ pub struct JunitReport {
 
 impl JunitReport {
     pub fn check(path: &Path) -> Result<()> {
+        // Scripts name the report with `mktemp`, which makes an empty file with no useful extension.
         let is_ours = |it: &Path| {
-            files::read_start(it, 200)
-                .is_ok_and(|start| String::from_utf8_lossy(&start).contains(SIGNATURE))
+            files::read_start(it, 200).is_ok_and(|start| {
+                start.is_empty() || String::from_utf8_lossy(&start).contains(SIGNATURE)
+            })
         };
-        output_file::check(path, "a JUnit report", is_ours)
+        output_file::check(path, "a JUnit report", &[], is_ours)
     }
 
     pub fn new(path: &Path) -> Result<JunitReport> {

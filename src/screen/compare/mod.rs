@@ -7,4 +7,4 @@ mod by_name;
 
 pub use self::by_name::ElementsByName;
 pub use self::diff::Diff;
-pub use self::rows::Rows;
+pub use self::rows::{Rows, widest_like};

@@ -199,7 +199,7 @@ fn heads_a_card(element: &Element, above: &[&Element], below: &[&Element]) -> bo
 }
 
 /// The widest gap that still looks like this one.
-fn widest_like(gap: f64) -> f64 {
+pub fn widest_like(gap: f64) -> f64 {
     (gap * 1.5 + 4.0).min(LINE_GAP)
 }
 

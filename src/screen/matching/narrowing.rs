@@ -1,13 +1,15 @@
 //! Narrows matches to those inside a container (`--in`) or beside another element (`--near`).
 
 use crate::common::prelude::*;
-use crate::screen::compare::Rows;
+use crate::screen::compare::{Rows, widest_like};
 use crate::screen::model::{Element, Hidden, Kind, Node, Target};
 use crate::screen::snapshot::Snapshot;
 
 /// Distances that differ by less than this many points are equal.
 const TIE: f64 = 2.0;
 const CAPTION_GAP: f64 = 32.0;
+/// The most lines that a card has above its last.
+const CARD_LINES: usize = 5;
 
 /// How a match belongs to the element that `--near` names.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,15 +81,62 @@ impl Snapshot {
         Ok(matches.iter().copied().filter(|it| it.position_in(&chosen).is_some()).collect())
     }
 
-    /// Whether it stands closer to the anchor than to any other text, whatever the tree's order says.
+    /// Whether it stands closer to the anchor than to any other text, or in one block of lines with it,
+    /// whatever the tree's order says.
     pub(super) fn stands_by(&self, it: &Element, anchor: &Element) -> bool {
         let is_other = |other: &&Element| {
             ![it.node, anchor.node].contains(&other.node) && other.label.is_some()
         };
         let distance = gap(it, anchor);
-        !it.could_be_a_row()
-            && distance <= CAPTION_GAP
-            && self.everything().filter(is_other).all(|other| gap(it, other) >= distance + TIE)
+        let is_closest = distance <= CAPTION_GAP
+            && self.everything().filter(is_other).all(|other| gap(it, other) >= distance + TIE);
+        !it.could_be_a_row() && (is_closest || self.is_in_block_of(it, anchor))
+    }
+
+    /// Whether evenly spaced lines lead up from it to the anchor, and to no other card's name first.
+    fn is_in_block_of(&self, it: &Element, anchor: &Element) -> bool {
+        let has_own_name = self.everything().any(|other| {
+            other.node != it.node
+                && other.looks_like(anchor)
+                && other.shares_line_with(it)
+                && are_aligned(other, anchor)
+        });
+        let lines = std::iter::successors(Some(it), |it| self.directly_above(it));
+        let mut least = CAPTION_GAP;
+        let block = lines.tuple_windows().take(CARD_LINES).take_while(|(lower, upper)| {
+            least = least.min(gap(lower, upper));
+            gap(lower, upper) <= widest_like(least)
+        });
+        let name = block.map(|(_, upper)| upper).find(|it| it.same_but_for_digits(anchor));
+        !has_own_name && name.is_some_and(|it| it.node == anchor.node)
+    }
+
+    /// The element on the line above, in the same column.
+    fn directly_above(&self, it: &Element) -> Option<&Element> {
+        let is_above = |other: &&Element| {
+            other.frame.bottom() < it.frame.y + TIE
+                && other.node != it.node
+                && are_aligned(other, it)
+                && gap(other, it) <= CAPTION_GAP
+        };
+        self.everything()
+            .filter(is_above)
+            .max_by(|a, b| a.frame.bottom().total_cmp(&b.frame.bottom()))
+    }
+
+    /// Whether the anchor heads one of several columns, and the element stands under another's head.
+    fn is_in_another_column(&self, it: &Element, anchor: &Element) -> bool {
+        let is_other_head = |head: &Element| {
+            head.node != anchor.node
+                && head.looks_like(anchor)
+                && head.shares_line_with(anchor)
+                && has_letters(head)
+        };
+        let is_anchors_own = |own: &Element| {
+            own.shares_line_with(it)
+                && self.directly_above(own).is_some_and(|head| head.node == anchor.node)
+        };
+        self.directly_above(it).is_some_and(is_other_head) && self.everything().any(is_anchors_own)
     }
 
     pub(super) fn nearness<'a>(
@@ -111,7 +160,9 @@ impl Snapshot {
                 .any(|other| other.node != anchor.node && are_peers(other, anchor))
         };
         match how {
-            _ if self.is_in_another_pair(it, anchor) => false,
+            _ if self.is_in_another_pair(it, anchor) || self.is_in_another_column(it, anchor) => {
+                false
+            }
             Nearness::InRow => {
                 it.node == anchor.node
                     || anchor.position_in(&rows.surely_around(it)).is_some()
@@ -146,8 +197,6 @@ impl Snapshot {
     /// Whether the anchor's line is several names, each with its own figure or buttons, and the element
     /// follows another of them. In a table's row, a figure stands no closer to the cell before it.
     fn is_in_another_pair(&self, it: &Element, anchor: &Element) -> bool {
-        let has_letters =
-            |it: &Element| it.label.iter().any(|label| label.contains(char::is_alphabetic));
         let is_name = |it: &Element| it.looks_like(anchor) && has_letters(it);
         if !anchor.kind.is_text() || !is_name(anchor) || !it.shares_line_with(anchor) {
             return false;
@@ -177,13 +226,11 @@ impl Snapshot {
 
     /// Whether a text is the message under a field, or the other half of one column of several.
     fn is_caption_of(&self, text: &Element, anchor: &Element) -> bool {
-        let (a, b) = (text.frame, anchor.frame);
         let is_in_columns = |it: &Element| {
             self.screen.elements.iter().any(|other| {
                 other.node != it.node && other.looks_like(it) && other.shares_line_with(it)
             })
         };
-        let is_aligned = (a.x - b.x).abs() < TIE || a.center().x.abs_diff(b.center().x) <= 1;
         let is_next = |&[first, second]: &[&Element; 2]| {
             !self.everything().any(|it| (first.node + 1..second.node).contains(&it.node))
         };
@@ -191,11 +238,14 @@ impl Snapshot {
             && gap(text, anchor) <= CAPTION_GAP
             && !text.shares_line_with(anchor)
             && match anchor.kind.is_field() {
-                true => a.y > b.y && is_next(&[anchor, text]),
+                true => text.frame.y > anchor.frame.y && is_next(&[anchor, text]),
                 false => {
                     let pair =
                         if anchor.node < text.node { [anchor, text] } else { [text, anchor] };
-                    is_aligned && is_in_columns(text) && is_in_columns(anchor) && is_next(&pair)
+                    are_aligned(text, anchor)
+                        && is_in_columns(text)
+                        && is_in_columns(anchor)
+                        && is_next(&pair)
                 }
             }
     }
@@ -209,6 +259,14 @@ fn are_peers(a: &Element, b: &Element) -> bool {
 fn are_in_line(a: &Element, b: &Element) -> bool {
     let offsets = [a.frame.x - b.frame.x, a.frame.right() - b.frame.right()];
     a.kind == b.kind && offsets.iter().any(|offset| offset.abs() < TIE)
+}
+
+fn are_aligned(a: &Element, b: &Element) -> bool {
+    (a.frame.x - b.frame.x).abs() < TIE || a.frame.center().x.abs_diff(b.frame.center().x) <= 1
+}
+
+fn has_letters(it: &Element) -> bool {
+    it.label.iter().any(|label| label.contains(char::is_alphabetic))
 }
 
 fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Element> {

@@ -116,13 +116,35 @@ impl Snapshot {
     fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
         let anchors = self.by_selector(anchor, None)?;
         let matches = self.by_selector(target, None)?;
-        match self.beside(&anchors, &matches, matches[0]).map_err(|it| out_of_reach(it, target))? {
+        let own = matches.iter().copied().filter(|it| !self.has_other_figure(&anchors, it, target));
+        match self
+            .beside(&anchors, &own.collect_vec(), matches[0])
+            .map_err(|it| out_of_reach(it, target))?
+        {
             found if found.is_empty() => {
                 let why = format!("the row of {} has no {}; other rows do", anchors[0], matches[0]);
                 bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
             }
             found => Ok(found),
         }
+    }
+
+    /// Whether `found` is on no anchor's line, while one has the target's text there with other digits.
+    fn has_other_figure(&self, anchors: &[&Element], found: &Element, target: &Target) -> bool {
+        let Selector::Text(wanted) = &target.selector else { return false };
+        let form = |text: &str| text.replace(|c: char| c.is_numeric() || ",.-".contains(c), "");
+        let is_like = |text: &String| {
+            text != wanted && text.contains(char::is_numeric) && form(text) == form(wanted)
+        };
+        let is_on_line = |it: &Element| anchors.iter().any(|anchor| it.shares_line_with(anchor));
+        let mut line = self
+            .screen
+            .elements
+            .iter()
+            .filter(|it| is_on_line(it) && anchors.iter().all(|anchor| anchor.node != it.node));
+        wanted.contains(char::is_numeric)
+            && !is_on_line(found)
+            && line.any(|it| it.label.iter().any(is_like))
     }
 
     fn by_selector(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {

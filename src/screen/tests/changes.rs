@@ -321,3 +321,42 @@ fn two_pairs_on_one_line_are_two_rows() {
         line(&[adults, button(80, "Remove"), children, button(260, "Remove"), button(305, "Add")]);
     assert_eq!(x_of(&full, "Add", "Adults"), None);
 }
+
+#[test]
+fn the_last_line_of_a_flat_card_is_not_gone_from_it() {
+    let orders = app("
+        StaticText 20,120,200,20 Order 1001
+        StaticText 20,144,200,20 $30
+        StaticText 20,168,200,20 Payment failed
+        StaticText 20,260,200,20 Order 1002
+        StaticText 20,284,200,20 $12");
+    let may_be_in = |order| {
+        let target = near("Payment failed", order);
+        orders.resolve(&target, None).is_ok() || orders.doubtful_match(&target).is_some()
+    };
+    assert_eq!(["Order 1001", "Order 1002"].map(may_be_in), [true, false]);
+}
+
+#[test]
+fn near_stays_in_its_column_when_the_tree_goes_line_by_line() {
+    let trip = app("
+        StaticText 20,140,150,20 Departure
+        StaticText 220,140,150,20 Return
+        Button 20,165,150,44 Mar 9
+        Button 220,165,150,44 Mar 3");
+    let is_found = |(label, anchor)| touched(&trip, &near(label, anchor), None).is_ok();
+    assert_eq!([("Mar 9", "Departure"), ("Mar 3", "Return")].map(is_found), [true; 2]);
+    assert_eq!([("Mar 3", "Departure"), ("Mar 9", "Return")].map(is_found), [false; 2]);
+}
+
+#[test]
+fn a_figure_on_the_anchors_line_is_its_own_whatever_stands_below() {
+    let bill = |total| {
+        app(&format!(
+            "StaticText 20,200,100,20 Total\nStaticText 300,200,80,20 {total}\nButton 20,240,360,44 Pay, $45.00"
+        ))
+    };
+    let target = near("$45.00", "Total");
+    assert_eq!(touched(&bill("$45.00"), &target, None), Ok(210));
+    assert_eq!(touched(&bill("$1,054.00"), &target, None), Err(Code::NotFound));
+}

@@ -26,7 +26,7 @@ pub fn image_destination(path: &Path) -> Result<PathBuf> {
     }
     let path = files::destination(path)?;
     let is_ours = |it: &Path| files::read_start(it, MARKED_BYTES).is_ok_and(|it| has_mark(&it));
-    output_file::check(&path, "a screenshot", is_ours).map(|()| path)
+    output_file::check(&path, "a screenshot", &["png", "jpg", "jpeg"], is_ours).map(|()| path)
 }
 
 pub fn video_destination(path: &Path) -> Result<PathBuf> {
@@ -36,14 +36,16 @@ pub fn video_destination(path: &Path) -> Result<PathBuf> {
         file.read_exact(&mut end).map(|()| end)
     };
     let path = files::destination(path)?;
-    output_file::check(&path, "a video", |it| end_of(it).is_ok_and(|it| has_mark(&it)))
-        .map(|()| path)
+    output_file::check(&path, "a video", &["mp4", "mov"], |it| {
+        end_of(it).is_ok_and(|it| has_mark(&it))
+    })
+    .map(|()| path)
 }
 
 /// `--update-shots` asks for a baseline to be replaced, whoever made it, if it is a picture.
 pub fn check_baseline(path: &Path) -> Result<()> {
     let is_picture = |start: Vec<u8>| image::guess_format(&start).is_ok();
-    output_file::check(path, "a picture", |it| {
+    output_file::check(path, "a picture", &["png"], |it| {
         files::read_start(it, MARKED_BYTES).is_ok_and(is_picture)
     })
 }

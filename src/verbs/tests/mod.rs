@@ -199,7 +199,7 @@ fn a_wrong_step_says_what_is_wrong() {
         ("wait --for A --gone B", "wait takes"),
         ("assert A --enabled --disabled", "exclude each other"),
         ("launch -h", "bundle identifier"),
-        ("launch a.b --env K", "NAME=VALUE"),
+        ("launch a.b --env =v", "NAME=VALUE"),
         ("open example.com", "scheme"),
         ("permit grant camera a.b", "the service is one of"),
     ];
