@@ -15,6 +15,7 @@ use super::report::{Crash, Listing, Report};
 use super::settle::reaction::SettleOptions;
 use super::touch::{aim, finger};
 use crate::common::prelude::*;
+use crate::device::Mask;
 use crate::device::{Device, Trouble};
 use crate::screen::Target;
 
@@ -61,6 +62,10 @@ impl Engine {
     /// The screen in the reader's own format, rewritten only if there are secrets.
     pub async fn raw(&mut self) -> Result<String> {
         self.driver.settle().await?;
+        // A new supervisor learns a secret from its field.
+        if !self.driver.journal.lock().secrets.is_empty() {
+            self.driver.observe_if_readable().await?;
+        }
         let secrets = self.driver.journal.lock().secrets.clone();
         self.device().read_raw(&secrets).await
     }

@@ -89,7 +89,7 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
         Command::Release => Body::Message(releasing::release(context).await?),
         Command::CheckHolder => {
             let handle = context.find().await?;
-            let claims = fleet.claims();
+            let mut claims = fleet.claims();
             claims.ensure_holder(&handle.simulator, &context.agent, "nothing was run")?;
             match claims.get(&handle.simulator.udid) {
                 Some(it) => {
@@ -99,6 +99,7 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
             }
         }
         Command::CheckAllHolders => {
+            fleet.claims().ensure_read()?;
             let holders =
                 fleet.handles().iter().filter_map(|it| context.other_holder(it)).join(", ");
             if !holders.is_empty() {
@@ -183,6 +184,7 @@ async fn perform_as_agent(context: &mut RequestContext<'_>, work: Work) -> Resul
         return perform(context, &handle, work).await;
     };
     let (acts, may_wait_long) = (work.acts(), matches!(work, Work::Steps(_)));
+    context.settings.settle.is_onlooker = !acts;
     let held = format!("{} is held by {holder}", handle.name());
     let in_the_way = async {
         handle.holder_has_work.notified().await;

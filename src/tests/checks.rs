@@ -348,3 +348,33 @@ fn an_empty_part_or_pattern_would_match_any_value() {
         assert_eq!(parse_batch(&[step.into()]).unwrap_err().code, Usage, "{step}");
     }
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_new_pages_defaults_are_checked_after_its_loading(on: TestPlatform) {
+    let loaded =
+        json!({"all": [replace("Loading…", text("Today")), replace("No messages", text("Hi"))]});
+    let page = [timer("Loading…", 3000, loaded), text("No messages")];
+    let rig = on.with_app(demo([link("Inbox")]).with("screens/pages/Inbox", page)).await.in_test();
+    rig.fails(AssertionFailed, "tap Inbox; assert No messages").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_sentence_about_loading_is_waited_out(on: TestPlatform) {
+    let note = "We're loading your orders";
+    let page = [timer(note, 3000, replace(note, text("Error: no connection")))];
+    let rig =
+        on.with_app(demo([link("Orders")]).with("screens/pages/Orders", page)).await.in_test();
+    rig.fails(AssertionFailed, "tap Orders; assert Error --gone").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
+    let rows =
+        [text("Paid, but the order failed"), text("Ada, Lovelace"), link("Todos, tab, 1 of 2")];
+    let rig = on.with_page(rows).await;
+    rig.fails(AssertionFailed, "assert Paid").await.has("but the order failed");
+    rig.ok("assert Ada; assert Todos; assert Paid, but the order failed").await;
+}

@@ -19,6 +19,7 @@ async fn another_agent_may_look_but_not_act_or_keep_the_holder_waiting(on: TestP
     }
     bob.ok("assert Pay; wait 100").await;
     assert!(alice.touches(1).is_empty());
+    assert_eq!(alice.history().await, "");
 
     let waiting = bob.spawn("wait --for Never --timeout 600s");
     wait_until(async || alice.status().await.doing.is_some()).await;

@@ -80,3 +80,11 @@ async fn a_reader_that_gives_no_process_id_still_shows_a_death() {
     let rig = Ios.one(json!({"generation": "A"})).await;
     rig.fails(AppCrashed, "tap Demo; tap Crash").await.has("dev.simfast.demo");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_test_watches_each_of_its_apps_to_its_end(on: TestPlatform) {
+    let rig = on.with_page([button("Pay", json!({"crash_after": 9000}))]).await.in_test();
+    rig.fails(AppCrashed, &format!("tap Pay; wait 3000; {SETTINGS}; wait 9000; assert General"))
+        .await;
+}

@@ -31,6 +31,7 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
         ("John", "tap City"),
         ("", "tap City"),
         ("John", "key return"),
+        ("", "key tab"),
     ] {
         let rig = form(becomes).await;
         rig.fails(NotVerified, &format!("fill Name Jonn; {leaving}; tap Save"))
@@ -38,9 +39,13 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
             .has(&format!("changed to \"{becomes}\""));
         assert!(!rig.touches(1).contains(&"Save".into()));
     }
-    for (typed, becomes) in
-        [("10.00", "$1,000.00"), ("-5", "$5.00"), ("10", "$0.10"), ("100", "$10.00")]
-    {
+    for (typed, becomes) in [
+        ("10.00", "$1,000.00"),
+        ("-5", "$5.00"),
+        ("10", "$0.10"),
+        ("100", "$10.00"),
+        ("ada+1@x.com", "ada1@x.com"),
+    ] {
         form(becomes).await.fails(NotVerified, &format!("fill Name {typed}; fill City Oslo")).await;
     }
     form("$1,250.00").await.ok("fill Name 1250; fill City Oslo").await;
@@ -111,7 +116,9 @@ async fn a_postcode_that_loses_its_leading_zero_stops_the_batch(on: TestPlatform
 async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestPlatform) {
     let page = |after| on.with_page([field("Amount").with("value", "1").with("on_blur", after)]);
     page("10").await.fails(NotVerified, "fill Amount 100 --submit").await.has("changed to \"10\"");
+    page("10").await.fails(NotVerified, "fill Amount 100; key return").await;
     for harmless in ["$100.00", "1", "0.00", ""] {
+        page(harmless).await.ok("fill Amount 100; key return").await;
         page(harmless).await.ok("fill Amount 100 --submit").await;
     }
 }
@@ -133,4 +140,11 @@ async fn nothing_is_typed_into_the_field_before_a_dead_one(on: TestPlatform) {
     let rig = on.with_page([field("Email"), password().with("does", "nothing")]).await;
     rig.fails(NotVerified, "fill Email ada; tap Password; type hunter2").await.has("\"Email\"");
     assert_eq!(rig.text_of("Email"), "ada");
+}
+
+#[tokio::test(start_paused = true)]
+async fn two_quoted_phrases_keep_their_quotes() {
+    let rig = Plain.with_page([field("Search")]).await;
+    rig.ok(r#"fill Search "red shoes" OR "blue shoes""#).await;
+    assert_eq!(rig.text_of("Search"), r#""red shoes" OR "blue shoes""#);
 }

@@ -57,6 +57,10 @@ impl Verb for Key {
         Secret::MaskKnown
     }
 
+    fn only_moves_focus(&self) -> bool {
+        self.0 == Tab
+    }
+
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         driver.observe_if_readable().await?;
         driver.send(Input::key(self.0)).await?;

@@ -55,6 +55,10 @@ impl Verb for Keyboard {
         Secret::MaskKnown
     }
 
+    fn only_moves_focus(&self) -> bool {
+        true
+    }
+
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let first = driver.observe(Look::Ready).await?;
         if !first.screen().keyboard {

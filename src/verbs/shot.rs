@@ -237,8 +237,11 @@ async fn variant_name(driver: &mut Driver) -> Result<String> {
 }
 
 /// `home.png` is one picture if it exists, and otherwise the folder `home`.
-fn find_baseline(Comparison { baseline, is_missing, .. }: &mut Comparison) -> Result<()> {
+fn find_baseline(Comparison { baseline, is_missing, updates, .. }: &mut Comparison) -> Result<()> {
     let path = &mut baseline.path;
+    if *updates && path.is_symlink() && path.is_file() {
+        media_files::check_baseline(path)?;
+    }
     if !path.exists() && files::has_extension(path, &["png"]) {
         path.set_extension("");
     }

@@ -174,5 +174,7 @@ fn a_request_that_cannot_be_parsed_gets_an_error() {
         let reply = session.receive();
         assert_eq!((&reply["id"], &reply["error"]["code"]), (&id, &json!(-32700)), "{reply}");
     }
+    session.send_line(&"x".repeat(81 << 20));
+    assert_has(session.receive()["error"]["message"].as_str().unwrap(), "limit of 80 MiB");
     assert!(!session.call("screen", json!({})).0);
 }

@@ -28,6 +28,7 @@ fn only_what_simfast_wrote_is_replaced_and_no_link_is_followed() {
     for link in ["linked/simfast-files/written-by-simfast.txt", "link.xml", "link.png"] {
         symlink(rig.path("notes.txt"), rig.path(link)).unwrap();
     }
+    symlink(rig.path("logo.png"), rig.path("baseline.png")).unwrap();
     rig.ok(&["test", "a.steps", "--out", "report"]);
     let report = rig.read("report/index.html");
     for refused in [
@@ -37,6 +38,7 @@ fn only_what_simfast_wrote_is_replaced_and_no_link_is_followed() {
         &["trace", "--save", "report"],
         &["shot", "logo.png"],
         &["shot", "link.png"],
+        &["shot", "--compare", "baseline.png", "--update-shots"],
         &["do", DEMO, "shot logo.png"],
         &["do", DEMO, "record start trip.mp4"],
     ] {
@@ -45,6 +47,10 @@ fn only_what_simfast_wrote_is_replaced_and_no_link_is_followed() {
     assert_has(&rig.mcp(&[]).call("screenshot", json!({"path": "logo.png"})).1, "left as it is");
     assert!(own.iter().all(|(name, bytes)| fs::read(rig.path(name)).unwrap() == *bytes));
     assert_eq!((rig.read("report/index.html"), rig.count(1, "launch")), (report, 0));
+
+    rig.fails("usage", &["test", "a.steps", "--out", "new", "--junit", "new/index.html"]);
+    rig.ok(&["shot", "--compare", "home", "--update-shots"]);
+    assert!(!rig.path("--").exists());
 
     // A full disk used to leave an empty page.
     rig.write("report/index.html", "");
@@ -63,9 +69,12 @@ fn a_damaged_record_hands_out_and_deletes_nothing_until_it_is_mended() {
         let files = walkdir::WalkDir::new(rig.path("")).into_iter().flatten();
         files.map(|it| it.into_path()).find(|it| it.ends_with(name)).unwrap()
     };
-    for (name, refused) in
-        [("claims.json", &["prune"][..]), ("claims.json", &["claim"]), ("pool.json", &["claim"])]
-    {
+    for (name, refused) in [
+        ("claims.json", &["prune"][..]),
+        ("claims.json", &["button", "home", "--udid", udid.as_str().unwrap()]),
+        ("claims.json", &["claim"]),
+        ("pool.json", &["claim"]),
+    ] {
         let (path, whole) = (named(name), fs::read(named(name)).unwrap());
         rig.ok(&["stop", "--all", "--force"]);
         fs::write(&path, &whole[..40]).unwrap();

@@ -153,6 +153,8 @@ fn a_new_supervisor_masks_the_field_and_learns_the_secret_from_it() {
         assert_has(&rig.ok(&["see"]), "Name =••••••••");
     }
     rig.kill_supervisor();
+    assert_lacks(&rig.ok(&["see", "--raw"]), "hunter");
+    rig.kill_supervisor();
     assert_has(&rig.ok(&["tap", "Send"]), "Sent ••••••••");
 }
 
@@ -177,4 +179,23 @@ fn no_process_has_the_live_pages_token_in_its_arguments() {
         assert_has(&fs::read_to_string(opened().trim()).unwrap(), token);
     }
     Process::all().iter().for_each(|it| assert_lacks(&it.command, token));
+}
+
+#[test]
+fn the_simulator_learns_a_flows_secrets_unless_a_flow_looks_for_them() {
+    let rig = Rig::new(1, form(json!({"label": "Sorted by Price"})));
+    let steps = "var PGPASSWORD\nvar DSN\nvar SORT_KEY Price\nlaunch Demo --restart --env DSN=${DSN}\n\
+        fill Name ${SORT_KEY}\nclipboard ${PGPASSWORD}\nfill Name ${PGPASSWORD}\nassert Nope --timeout 0";
+    rig.write("a.steps", steps);
+    rig.write("b.steps", "assert Sorted by Price");
+    let given = ["-e", "PGPASSWORD=hunter22", "-e", "DSN=db.internal"];
+    let run = rig.run(&[&["test", "a.steps", "b.steps"][..], &given].concat()).stdout;
+    assert_has(&run, "1 passed");
+    assert_lacks(&run, "db.internal");
+    let given = ["-e", "PGPASSWORD=hunter33", "-e", "DSN=x"];
+    let alone = rig.run(&[&["do", "--file", "a.steps"][..], &given].concat());
+    let later = ["trace", "history", "see"].map(|it| rig.ok(&[it]));
+    for text in [run, alone.stdout, alone.stderr].iter().chain(&later) {
+        assert_lacks(text, "hunter");
+    }
 }

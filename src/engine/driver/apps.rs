@@ -4,7 +4,7 @@ use super::state::Driver;
 use crate::common::prelude::*;
 use crate::device::LaunchOptions;
 use crate::engine::crashes::{self, LATE_CRASH};
-use crate::engine::memory::apps::KnownApp;
+use crate::engine::memory::apps::{KnownApp, WHOLE_FLOW};
 use crate::engine::report::Crash;
 use crate::engine::settle::table::SAFE_WAIT;
 
@@ -21,9 +21,11 @@ impl Driver {
             self.request.apps_checked_at = None;
             self.unless_crashed(Ok(())).await?;
         }
-        // An earlier flow's app is watched by that flow.
-        let is_own_input = !self.options().is_test || self.request.acted_at.is_some();
-        let until = self.input.last.as_ref().map(|it| it.at + LATE_CRASH).filter(|_| is_own_input);
+        let until = match self.options().is_test {
+            // An earlier flow's app is watched by that flow.
+            true => self.request.acted_at.map(|at| at + WHOLE_FLOW),
+            false => self.input.last.as_ref().map(|it| it.at + LATE_CRASH),
+        };
         let (began, at) = (Instant::now(), SystemTime::now());
         let pid = self.apps().launch(options).await?;
         self.note_action((began, at));

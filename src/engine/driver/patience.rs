@@ -4,7 +4,7 @@ use super::observation::Observation;
 use super::state::{Driver, LastInput};
 use crate::common::prelude::*;
 use crate::engine::settle::table::{LATE_EFFECT, LATEST_RESPONSE};
-use crate::screen::{Certainty, Element, Snapshot};
+use crate::screen::{Certainty, Diff, Element, Snapshot};
 
 /// A test has no agent to look again.
 const WAIT_IN_TEST: Duration = Duration::from_secs(5);
@@ -77,7 +77,7 @@ impl Driver {
     }
 
     /// Whether the app is still working on the last input, and the element is just as it was before
-    /// that, or is a figure that may have come from a cache.
+    /// that, or is a figure that may have come from a cache. In a test, so may all of a new page's body.
     pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
         let Some(before) = self.screen_before_input() else { return false };
         let is_same = |old: &Element| {
@@ -86,7 +86,11 @@ impl Driver {
         let mut texts = element.label.iter().chain(&element.value);
         let is_figure = element.shows_loading().is_none()
             && texts.any(|it| it.contains(char::is_numeric) && !it.contains('%'));
-        (is_figure || before.screen.elements.iter().any(is_same))
+        let is_in_new_body = self.options().is_test
+            && element.shows_loading().is_none()
+            && seen.screen().title_element().is_none_or(|title| !title.is(element))
+            && Diff::between(before, &seen.snapshot).page;
+        (is_figure || is_in_new_body || before.screen.elements.iter().any(is_same))
             && seen.loading_sign().is_some()
             && self.may_be_loading(seen)
     }

@@ -73,10 +73,18 @@ pub struct RequestState {
     /// The step's touches, for watchers.
     pub touches: Vec<TouchMark>,
     pub tap_risk: Option<TapRisk>,
-    /// The fields that were filled and may still have the focus, each with its unmasked text.
-    pub filled: Vec<(Element, String)>,
+    pub filled: Vec<Filled>,
     pub files: Vec<OutputFile>,
     pub summary: RequestSummary,
+}
+
+/// A field that was filled and may still have the focus.
+pub struct Filled {
+    pub field: Element,
+    /// Unmasked.
+    pub text: String,
+    /// The field until it was filled. A form that is reset goes back to that, or to nothing.
+    pub before: Element,
 }
 
 /// What happened in the course of a request, for its report.
@@ -104,6 +112,7 @@ impl Driver {
     pub fn begin_request(&mut self, options: SettleOptions, cancel: CancellationToken) {
         let began = Some(Instant::now());
         self.request = RequestState { began, options, cancel, ..RequestState::default() };
+        self.journal.lock().apps.end_watches_of_flow();
         // A new claim forgets the last holder's recording.
         self.recorder.take_if(|_| self.journal.lock().recording.is_none());
     }

@@ -4,6 +4,9 @@ use crate::common::prelude::*;
 use crate::device::AppControl;
 use crate::screen::Tree;
 
+/// A watch this long is a test's, and the next request ends it.
+pub const WHOLE_FLOW: Duration = Duration::from_secs(7 * 24 * 3600);
+
 #[derive(Default)]
 pub struct KnownApps {
     /// The one that was launched or in front last comes last.
@@ -52,6 +55,15 @@ impl KnownApps {
     /// Call this once the system has said which apps ran `at` that time.
     pub fn end_watches(&mut self, at: Instant) {
         self.all.retain(|app| app.watched_until.is_none_or(|until| at < until));
+    }
+
+    /// The app in front is watched in any case.
+    pub fn end_watches_of_flow(&mut self) {
+        let at = Instant::now() + WHOLE_FLOW / 2;
+        if let Some(front) = self.all.last_mut() {
+            front.watched_until.take_if(|until| at < *until);
+        }
+        self.all.retain(|app| app.watched_until.is_none_or(|until| until <= at));
     }
 
     pub fn note_fast(&mut self, app_id: &str, pid: u32) {

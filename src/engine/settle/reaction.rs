@@ -36,6 +36,8 @@ pub struct SettleOptions {
     pub is_test: bool,
     /// For a test's report.
     pub lists_each_step: bool,
+    /// Somebody else holds the simulator, and these steps are no part of that agent's history.
+    pub is_onlooker: bool,
 }
 
 pub struct Reaction {

@@ -4,7 +4,7 @@ use strsim::damerau_levenshtein;
 
 use super::readback::{amount, bullets};
 use crate::common::prelude::*;
-use crate::engine::driver::{Driver, Observation};
+use crate::engine::driver::{Driver, Filled, Observation};
 use crate::screen::{Element, Kind};
 
 /// The most letters that autocorrect is taken to change in a word.
@@ -15,11 +15,14 @@ pub fn note(driver: &mut Driver, field: Option<&Element>) {
     let field = field.filter(|it| it.kind.is_field());
     let (Some(field), Some(seen)) = (field, driver.latest()) else { return };
     let Some(now) = seen.snapshot.find_again(field) else { return };
+    let first = driver.step_screen();
     let filled = &mut driver.request.filled;
-    filled.retain(|(earlier, _)| {
-        seen.snapshot.find_again(earlier).is_some_and(|it| it.node != now.node)
+    filled.retain(|earlier| {
+        seen.snapshot.find_again(&earlier.field).is_some_and(|it| it.node != now.node)
     });
-    filled.push((now.clone(), seen.real_value(now).into()));
+    let before =
+        first.as_ref().and_then(|it| it.snapshot.find_again(field)).unwrap_or(field).clone();
+    filled.push(Filled { field: now.clone(), text: seen.real_value(now).into(), before });
 }
 
 /// The focus has moved to `next`, and nothing else was done. The app may format what it has, but not lose
@@ -27,14 +30,12 @@ pub fn note(driver: &mut Driver, field: Option<&Element>) {
 pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> Result<()> {
     let is_next =
         |it: &Element| seen.snapshot.find_again(next).is_some_and(|next| next.node == it.node);
-    driver
-        .request
-        .filled
-        .retain(|(field, _)| seen.snapshot.find_again(field).is_some_and(|it| !is_next(it)));
-    driver.request.filled.iter().try_for_each(|(field, was)| refuse_change(seen, field, was))
+    let filled = &mut driver.request.filled;
+    filled.retain(|it| seen.snapshot.find_again(&it.field).is_some_and(|it| !is_next(it)));
+    filled.iter().try_for_each(|it| refuse_change(seen, it))
 }
 
-fn refuse_change(seen: &Observation, field: &Element, was: &str) -> Result<()> {
+fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -> Result<()> {
     let Some(now) = seen.snapshot.find_again(field) else { return Ok(()) };
     let is = seen.real_value(now);
     if now.kind == Kind::SecureTextField {
@@ -54,24 +55,29 @@ fn refuse_change(seen: &Observation, field: &Element, was: &str) -> Result<()> {
 
 /// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only
 /// what looks like autocorrect counts, and not a suggestion that was `touched`.
-pub fn refuse_autocorrection(driver: &mut Driver, touched: Option<&Element>) -> Result<()> {
+pub fn refuse_autocorrection(
+    driver: &mut Driver,
+    touched: Option<&Element>,
+    only_moves_focus: bool,
+) -> Result<()> {
     let Some(seen) = driver.latest() else { return Ok(()) };
-    if let Some(next) = touched.filter(|it| it.kind.is_field()) {
-        let others =
-            |it: &(Element, String)| seen.snapshot.find_again(&it.0).is_some_and(|it| !it.is(next));
-        let mut filled = driver.request.filled.iter().filter(|it| others(it));
-        filled.try_for_each(|(field, was)| refuse_change(&seen, field, was))?;
-    }
+    let next = touched.filter(|it| it.kind.is_field());
     let mut kept = Vec::new();
-    for (field, was) in std::mem::take(&mut driver.request.filled) {
-        let Some(now) = seen.snapshot.find_again(&field) else { continue };
-        let is = seen.real_value(now);
+    for filled in std::mem::take(&mut driver.request.filled) {
+        let Some(now) = seen.snapshot.find_again(&filled.field) else { continue };
+        if only_moves_focus || next.is_some_and(|next| !now.is(next)) {
+            refuse_change(&seen, &filled)?;
+        }
+        let (was, is) = (&*filled.text, seen.real_value(now));
         let was_chosen = touched.is_some_and(|it| !it.kind.is_field() && it.says(is));
-        if touched.is_some_and(|before| before.is(now) && is_other_amount(before, &was, is)) {
+        // A key, such as Return, has no element. A button, such as Max, may set any amount.
+        let was_submitted =
+            touched.map_or(!now.focused && seen.tree().reports_focus, |it| it.is(now));
+        if was_submitted && is_other_amount(&filled, is) {
             return Err(changed(now));
         } else if is == was && (now.focused || !seen.tree().reports_focus) {
-            kept.push((field, was));
-        } else if !now.focused && !was_chosen && is_autocorrection(&was, is) {
+            kept.push(filled);
+        } else if !now.focused && !was_chosen && is_autocorrection(was, is) {
             return Err(changed(now));
         }
     }
@@ -79,9 +85,7 @@ pub fn refuse_autocorrection(driver: &mut Driver, touched: Option<&Element>) -> 
     Ok(())
 }
 
-/// For a field that the step itself filled, and that showed as `before` until then. A form that is
-/// reset goes back to that, or to nothing.
-fn is_other_amount(before: &Element, was: &str, is: &str) -> bool {
+fn is_other_amount(Filled { text: was, before, .. }: &Filled, is: &str) -> bool {
     let earlier = [&before.value, &before.placeholder].map(|it| it.as_deref().and_then(amount));
     let (Some(old), Some(new)) = (amount(was), amount(is)) else { return false };
     ![0, old].contains(&new) && !earlier.contains(&Some(new)) && !was.contains(char::is_alphabetic)
@@ -120,9 +124,13 @@ fn is_autocorrection(was: &str, is: &str) -> bool {
         && damerau_levenshtein(old, new) <= MOST_EDITS
 }
 
-/// Whether every letter and digit is still there, in order. Zeros may go, as they pad numbers.
+/// Whether every letter and digit is still there, in order. Zeros may go, as they pad numbers. In an
+/// email address, every character counts.
 fn keeps_letters_of(was: &str, is: &str) -> bool {
     let is = folded(is);
+    if was.find('@').is_some_and(|at| at > 0) && !was.trim().contains(' ') {
+        return is.contains(&folded(was));
+    }
     let mut rest = is.chars();
     folded(was).chars().filter(|c| c.is_alphanumeric() && *c != '0').all(|c| rest.any(|it| it == c))
 }

@@ -49,9 +49,10 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
             let given = options.variables()?;
-            let flow = caller::read_flow(&file, &given)?;
+            let mut flow = caller::read_flow(&file, &given)?;
             caller::refuse_undeclared(&given, &flow.declared)?;
             caller.check_flow(&flow)?;
+            flow.mark_secrets(&caller.options, &BTreeSet::new());
             return Ok((caller.run_flow(&flow).await, ReplyContext::Batch));
         }
         CliRequest::Do { steps, file: None, flow: options } => {
@@ -68,8 +69,8 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
             let mut words = vec![format!("--compare={baseline}")];
             words.extend(tolerance.map(|it| format!("--tolerance={it}")));
             words.extend(points.then(|| "--points".into()));
-            words.extend(["--no-see".into(), "--".into()]);
-            words.extend(path.map(|it| it.to_string_lossy().into()));
+            words.push("--no-see".into());
+            words.extend(path.iter().flat_map(|it| ["--".into(), it.to_string_lossy().into()]));
             caller.run(vec![Step::from_args(VerbName::Shot, &words)?]).await
         }
         CliRequest::Prune => caller.ask_machine(caller.operation(None, Command::Prune)).await?,

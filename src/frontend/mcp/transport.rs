@@ -3,18 +3,22 @@
 
 use std::io;
 
+use futures_util::StreamExt;
 use rmcp::model::RequestId;
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer};
 use serde::de::IgnoredAny;
-use tokio::io::{AsyncBufReadExt, BufReader, Empty, Split, Stdin, Stdout};
+use tokio::io::{Empty, Stdin, Stdout};
+use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 
 use crate::common::prelude::*;
 
+const MAX_MESSAGE_BYTES: usize = 80 << 20;
+
 pub struct StandardStreams {
-    lines: Split<BufReader<Stdin>>,
+    lines: FramedRead<Stdin, AnyDelimiterCodec>,
     output: AsyncRwTransport<RoleServer, Empty, Stdout>,
 }
 
@@ -29,8 +33,10 @@ struct Envelope {
 
 impl StandardStreams {
     pub fn new() -> StandardStreams {
+        let codec =
+            AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), MAX_MESSAGE_BYTES);
         StandardStreams {
-            lines: BufReader::new(tokio::io::stdin()).split(b'\n'),
+            lines: FramedRead::new(tokio::io::stdin(), codec),
             output: AsyncRwTransport::new_server(tokio::io::empty(), tokio::io::stdout()),
         }
     }
@@ -48,7 +54,20 @@ impl Transport<RoleServer> for StandardStreams {
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         loop {
-            let line = self.lines.next_segment().await.ok()??;
+            let line = match self.lines.next().await? {
+                Ok(line) => line,
+                Err(AnyDelimiterCodecError::Io(_)) => return None,
+                Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
+                    let why = "the request is over the limit of 80 MiB, and nothing was done";
+                    let error = ErrorData::invalid_request(why, None);
+                    tokio::spawn(
+                        self.output.send(TxJsonRpcMessage::<RoleServer>::error(error, None)),
+                    );
+                    // After an error the stream ends once, and then goes on from the next line.
+                    self.lines.next().await;
+                    continue;
+                }
+            };
             let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line).trim_ascii();
             match serde_json::from_slice(line) {
                 Ok(message) => return Some(message),

@@ -5,6 +5,7 @@ use walkdir::WalkDir;
 use crate::common::prelude::*;
 use crate::engine::Secrets;
 use crate::frontend::caller::{Caller, ClaimOptions, FlowOptions, read_flow, refuse_undeclared};
+use crate::verbs::{Action, Step};
 
 #[derive(clap::Args)]
 pub struct SuiteOptions {
@@ -46,13 +47,16 @@ pub struct Plan {
     /// Only the paths are kept, so that memory does not grow with the suite.
     pub flows: Vec<PathBuf>,
     pub secrets: Secrets,
-    /// The variables of `-e` that any flow types, or that are secrets.
+    /// The secrets that some flow looks for on screen.
+    pub sought: BTreeSet<String>,
+    /// The variables of `-e` that any flow types or gives to the app, or that are secrets.
     pub private_variables: BTreeSet<String>,
 }
 
 pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
     let (mut plan, mut seen) = (Plan::default(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
+    let mut secrets = BTreeSet::new();
     let variables = options.flow.variables()?;
     let normalize = |tag: &str| tag.trim().trim_start_matches('@').to_lowercase();
     let wanted: BTreeSet<_> =
@@ -65,11 +69,17 @@ pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
                 caller.check_flow(&flow)?;
                 plan.flows.push(path);
             }
-            flow.secrets(&caller.options).iter().for_each(|it| plan.secrets.keep_text(it));
-            let typed = flow.steps.iter_mut().filter_map(|it| it.action.text_mut()).collect_vec();
-            let is_typed = |value: &str| {
-                !value.is_empty() && typed.iter().any(|it| it.content.contains(value))
+            for secret in flow.secrets(&caller.options) {
+                plan.secrets.keep_text(&secret);
+                secrets.insert(secret);
+            }
+            let passed = |step: &mut Step| match &mut step.action {
+                Action::Launch(launch) => launch.0.env.iter().map(|it| it.1.clone()).collect(),
+                action => Vec::from_iter(action.text_mut().map(|it| it.content.clone())),
             };
+            let typed = flow.steps.iter_mut().flat_map(passed).collect_vec();
+            let is_typed =
+                |value: &str| !value.is_empty() && typed.iter().any(|it| it.contains(value));
             let private = variables
                 .0
                 .iter()
@@ -87,6 +97,9 @@ pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
     if !wanted.is_subset(&tags) {
         let missing = listed(&wanted - &tags);
         bail!(Usage, "no flow has the tag {missing}; their tags are: {}", listed(tags));
+    }
+    for path in plan.flows.iter().filter(|_| !secrets.is_empty()) {
+        plan.sought.extend(read_flow(path, &variables)?.sought_among(&secrets));
     }
     refuse_undeclared(&variables, &declared).map(|()| plan)
 }

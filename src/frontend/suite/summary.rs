@@ -57,6 +57,12 @@ impl<'a> Summary<'a> {
         private_variables: BTreeSet<String>,
     ) -> Result<Summary<'a>> {
         // Neither is touched unless both can be written.
+        let absolute = |path: &Path| std::path::absolute(path).ok();
+        if let (Some(junit), Some(out)) = (&options.junit, &options.out)
+            && absolute(junit) == absolute(&out.join("index.html"))
+        {
+            bail!(Usage, "--junit names the page that --out writes; give it another path");
+        }
         options.junit.as_deref().map(JunitReport::check).transpose()?;
         let html = options.out.as_deref().map(HtmlReport::new).transpose()?;
         Ok(Summary {

@@ -19,6 +19,7 @@ use crate::verbs::{Action, Flow, UndoScope, VerbName};
 pub struct Worker<'a> {
     pub options: &'a SuiteOptions,
     pub baselines: &'a Baselines,
+    pub sought: &'a BTreeSet<String>,
     pub caller: Caller,
     pub name: String,
     pub udid: String,
@@ -71,7 +72,8 @@ impl Worker<'_> {
     }
 
     async fn run(&self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
-        let flow = read_flow(path, &self.options.flow.variables()?)?;
+        let mut flow = read_flow(path, &self.options.flow.variables()?)?;
+        flow.mark_secrets(&self.caller.options, self.sought);
         attempt.steps_not_run = flow.steps.len();
         let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);
         let settings = flow.steps.iter().any(|it| it.action.undo().is_some());

@@ -206,6 +206,21 @@ impl Snapshot {
                 || other.node == anchor.node
         });
         let line = line.sorted_by_key(|it| it.node).collect_vec();
+        let is_parted = |pairs: &[&[&Element]]| {
+            pairs
+                .iter()
+                .any(|pair| it.position_in(pair).is_some() != anchor.position_in(pair).is_some())
+        };
+        // Where the values are words too, only the spacing shows the pairs.
+        let least =
+            line.iter().tuple_windows().map(|(a, b)| gap(a, b)).fold(f64::INFINITY, f64::min);
+        let close =
+            line.chunk_by(|a, b| gap(a, b) <= least.max(CAPTION_GAP / 2.0) * 2.0).collect_vec();
+        let is_worded_pair =
+            |pair: &&[&Element]| matches!(pair, [name, own] if is_name(name) && is_name(own));
+        if close.iter().all(is_worded_pair) && is_parted(&close) {
+            return true;
+        }
         let pairs = line.chunk_by(|_, next| !is_name(next)).collect_vec();
         let are_alike = |(first, second): (&&[&Element], &&[&Element])| match (first, second) {
             ([name, own, ..], [next, other, ..]) if is_name(name) => match own.kind.is_control() {
@@ -218,10 +233,7 @@ impl Snapshot {
             },
             _ => false,
         };
-        pairs.iter().tuple_windows().all(are_alike)
-            && pairs
-                .iter()
-                .any(|pair| it.position_in(pair).is_some() != anchor.position_in(pair).is_some())
+        pairs.iter().tuple_windows().all(are_alike) && is_parted(&pairs)
     }
 
     /// Whether a text is the message under a field, or the other half of one column of several.
@@ -234,6 +246,11 @@ impl Snapshot {
         let is_next = |&[first, second]: &[&Element; 2]| {
             !self.everything().any(|it| (first.node + 1..second.node).contains(&it.node))
         };
+        // A tree that goes line by line has all the heads first. A figure above one makes it a caption.
+        let is_under_head = has_letters(anchor)
+            && !has_letters(text)
+            && self.directly_above(text).is_some_and(|head| head.node == anchor.node)
+            && !self.directly_above(anchor).is_some_and(is_in_columns);
         text.kind == Kind::StaticText
             && gap(text, anchor) <= CAPTION_GAP
             && !text.shares_line_with(anchor)
@@ -245,7 +262,7 @@ impl Snapshot {
                     are_aligned(text, anchor)
                         && is_in_columns(text)
                         && is_in_columns(anchor)
-                        && is_next(&pair)
+                        && (is_next(&pair) || is_under_head)
                 }
             }
     }

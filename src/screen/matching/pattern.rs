@@ -36,6 +36,7 @@ pub struct Pattern<'a> {
     typed: String,
     wanted: String,
     wanted_as_part: String,
+    wanted_as_prose: String,
     regex: Option<Regex>,
 }
 
@@ -57,7 +58,16 @@ impl<'a> Pattern<'a> {
     pub fn new(target: &'a Target) -> Result<Pattern<'a>> {
         let typed = target.selector.as_label().unwrap_or_default();
         let regex = (target.matching == Matching::Regex).then(|| regex(&typed)).transpose()?;
-        Ok(Pattern { target, wanted: folded(&typed), wanted_as_part: parts(&typed), typed, regex })
+        let (wanted_as_part, wanted_as_prose) =
+            (parts(&typed), parts(&without_commas_of_prose(&typed)));
+        Ok(Pattern {
+            target,
+            wanted: folded(&typed),
+            wanted_as_part,
+            wanted_as_prose,
+            typed,
+            regex,
+        })
     }
 
     pub fn tier(&self, element: &Element) -> Option<Tier> {
@@ -83,7 +93,8 @@ impl<'a> Pattern<'a> {
             _ if is_whole => Tier::Part,
             _ => Tier::Substring,
         };
-        self.text_tier([label, value, id, placeholder]).filter(|tier| *tier <= worst)
+        self.text_tier([label, value, id, placeholder], element.kind.is_text())
+            .filter(|tier| *tier <= worst)
     }
 
     /// Whether the label has the text once its joined words are parted, as "NetworkError" has "Error".
@@ -103,15 +114,18 @@ impl<'a> Pattern<'a> {
         folded(&start).starts_with(&self.wanted)
     }
 
-    fn text_tier(&self, texts: [Option<&str>; 4]) -> Option<Tier> {
+    fn text_tier(&self, texts: [Option<&str>; 4], may_be_prose: bool) -> Option<Tier> {
         let ([label, value, id, placeholder], wanted) =
             (texts.map(|it| it.map(folded)), &*self.wanted);
         let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
         let first_in = |text: &Option<String>| occurrences(text.as_deref()?, wanted).next();
         let is_named_by_value = label.is_none() || self.target.matching == Matching::Exact;
         let has_part = |text: &&str| {
-            parts(text).contains(&self.wanted_as_part)
-                || wanted.ends_with("...") && folded(&clipped(text)) == wanted
+            let has_whole = match may_be_prose {
+                true => parts(&without_commas_of_prose(text)).contains(&self.wanted_as_prose),
+                false => parts(text).contains(&self.wanted_as_part),
+            };
+            has_whole || wanted.ends_with("...") && folded(&clipped(text)) == wanted
         };
         // An identifier that only repeats the label must not rank a heading above a button.
         if texts[2] == Some(&self.typed) && texts[2] != texts[0] {
@@ -157,6 +171,16 @@ fn parts(text: &str) -> String {
         start.into_iter().flat_map(|it| it.split('\n')).flat_map(line).chain([last]).collect();
     let joined = folded(&text.replace(['，', '、', '،'], ", "));
     format!(", {}, ", joined.replace(" ,", ","))
+}
+
+/// A sentence goes on after its comma in words of small letters, as "Paid, but not sent" does. One such
+/// word is a role or a state, as in "Todos, tab".
+fn without_commas_of_prose(text: &str) -> String {
+    let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_lowercase);
+    let goes_on = |part: &str| part.split_once(' ').is_some_and(|(first, _)| is_word(first));
+    let mut parts = text.split(", ");
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |so_far, part| so_far + if goes_on(part) { " " } else { ", " } + part)
 }
 
 /// A long label that was copied from a listing ends in the ellipsis with which it was shortened.

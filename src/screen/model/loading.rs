@@ -43,7 +43,8 @@ impl Element {
         } else {
             // A touchable "Share…" opens a sheet.
             let may = trails_off && (self.kind.is_plain() || self.disabled || is_gerund)
-                || is_inert && starts_with(WORK);
+                || is_inert && starts_with(WORK)
+                || is_inert && words.split([' ', ',', '.']).any(|it| it == "loading");
             may.then_some(Certainty::Likely)
         }
     }

@@ -360,3 +360,27 @@ fn a_figure_on_the_anchors_line_is_its_own_whatever_stands_below() {
     assert_eq!(touched(&bill("$45.00"), &target, None), Ok(210));
     assert_eq!(touched(&bill("$1,054.00"), &target, None), Err(Code::NotFound));
 }
+
+#[test]
+fn words_in_pairs_and_figures_under_headings_belong_to_their_own_names() {
+    let trip = app("
+        StaticText 16,120,40,20 From
+        StaticText 62,120,44,20 Rome
+        StaticText 210,120,20,20 To
+        StaticText 236,120,40,20 Paris
+        StaticText 16,220,70,20 Departs
+        StaticText 210,220,60,20 Arrives
+        StaticText 16,245,50,20 09:00
+        StaticText 210,245,50,20 11:00");
+    let is_found = |(label, anchor)| touched(&trip, &near(label, anchor), None).is_ok();
+    assert_eq!(
+        [("Rome", "From"), ("Paris", "To"), ("09:00", "Departs"), ("11:00", "Arrives")]
+            .map(is_found),
+        [true; 4]
+    );
+    assert_eq!(
+        [("Paris", "From"), ("Rome", "To"), ("11:00", "Departs"), ("09:00", "Arrives")]
+            .map(is_found),
+        [false; 4]
+    );
+}

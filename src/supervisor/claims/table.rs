@@ -117,7 +117,15 @@ impl Claims {
     }
 
     /// Refuses what only a simulator's holder may do. `outcome` is as in "nothing was sent".
-    pub fn ensure_holder(&self, simulator: &Simulator, agent: &Agent, outcome: &str) -> Result<()> {
+    pub fn ensure_holder(
+        &mut self,
+        simulator: &Simulator,
+        agent: &Agent,
+        outcome: &str,
+    ) -> Result<()> {
+        if !agent.is_forced {
+            self.ensure_read()?;
+        }
         let holder = self.other_holder(&simulator.udid, agent);
         let Some(holder) = holder.filter(|_| !agent.is_forced) else { return Ok(()) };
         let why = format!("{} is held by {holder}, so {outcome}", one_line(&simulator.name));

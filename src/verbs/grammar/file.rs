@@ -6,9 +6,7 @@ use super::variables::{Variables, check_name, mistakes};
 use super::{MAX_STEP_BYTES, MAX_STEPS, words};
 use crate::common::prelude::*;
 use crate::engine::is_name_of_secret;
-use crate::engine::typing::Text;
 use crate::screen::Selector;
-use crate::verbs::shared::verb::ClientOptions;
 
 const MAX_DEPTH: usize = 32;
 /// Of a flow with all its includes.
@@ -32,7 +30,7 @@ pub struct Flow {
     /// Those of its own file and of the included ones.
     pub declared: BTreeSet<String>,
     /// The values of the variables that are named as secrets are.
-    secret_values: Vec<String>,
+    pub(super) secret_values: Vec<String>,
     /// What parses, but must be written another way before the flow may run. Each gives its place.
     pub mistakes: Vec<String>,
 }
@@ -94,24 +92,6 @@ impl Flow {
         let named =
             |failure: Failure| path.iter().fold(failure, |it, path| it.prefixed(shown_path(path)));
         refuse_empty(&loader.flow.steps).map(|()| loader.flow).map_err(named)
-    }
-
-    /// What is a secret by the name of its variable or its field, or by how it is passed.
-    pub fn secrets(&self, client: &ClientOptions) -> Vec<String> {
-        let mut secrets = self.secret_values.clone();
-        for mut step in self.steps.iter().cloned() {
-            let target = step.action.target().and_then(|it| it.selector.as_label());
-            // A step that fails here is refused before the run.
-            _ = step.resolve_in_client(client);
-            if let Action::Launch(launch) = &step.action {
-                secrets.extend(launch.secrets().map(String::from));
-            }
-            let is_secret = |it: &&mut Text| {
-                it.variable.is_some() || target.iter().any(|it| is_name_of_secret(it))
-            };
-            secrets.extend(step.action.text_mut().filter(is_secret).map(|it| it.content.clone()));
-        }
-        secrets
     }
 }
 
@@ -318,7 +298,11 @@ fn append(steps: &mut Vec<Step>, mut step: Step) -> Result<()> {
     if steps.len() == MAX_STEPS {
         bail!(
             Limit,
-            ["there are more steps than the limit of 1,000 in one ", Advice::Batch, "; split them"]
+            [
+                "there are more steps than the limit of 1,000 in one flow or ",
+                Advice::Batch,
+                "; split them"
+            ]
         );
     }
     let targets = [step.action.target(), step.action.other_target_mut().cloned()];

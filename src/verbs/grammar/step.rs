@@ -10,6 +10,7 @@ use super::variables::{self, Variables};
 use super::words::{self, Word};
 use super::{MAX_STEP_BYTES, aliases};
 use crate::common::prelude::*;
+use crate::engine::typing::Text;
 use crate::verbs::shared::verb::ClientOptions;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,8 @@ pub struct Step {
     pub no_see: bool,
     pub confirm: bool,
     pub settle_ms: Option<u64>,
+    /// What it passes that its file names as a secret.
+    pub secrets: Vec<Text>,
 }
 
 impl Step {
@@ -131,6 +134,7 @@ impl From<Action> for Step {
             no_see: false,
             confirm: false,
             settle_ms: None,
+            secrets: Vec::new(),
         }
     }
 }
@@ -160,6 +164,7 @@ impl VerbName {
             no_see: operands.has("no-see"),
             confirm: operands.has("confirm"),
             settle_ms: operands.milliseconds("settle")?,
+            secrets: Vec::new(),
         })
     }
 }

@@ -84,6 +84,14 @@ pub fn as_text(words: &[Word]) -> Word {
         (_, "") => {
             Word::whole(words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "), false)
         }
+        // The quotes at its two ends are no pair, as in `"red" OR "blue"`.
+        ([first, .., last], written)
+            if first.quoted
+                && last.quoted
+                && !first.text.contains(|c| first.written.trim().starts_with(c)) =>
+        {
+            Word::whole(written, false)
+        }
         (_, written) => Word::whole(unquoted(written), unquoted(written) != written),
     }
 }

@@ -54,6 +54,9 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
             ..usual
         };
         let is_typing = step.clone().action.text_mut().is_some();
+        if !is_typing {
+            step.secrets.iter().for_each(|it| driver.journal.lock().secrets.keep_text(&it.content));
+        }
         let running = RunningStep::begin(driver, shown(step, true), is_typing);
         let mut outcome = run_step(driver, history, step, options, (number, steps.len())).await;
         running.end(driver, &outcome);
@@ -111,7 +114,8 @@ async fn run_step(
             return Ok(None);
         }
         let change = driver.await_step(steps > 1).await?;
-        typing::refuse_autocorrection(driver, done.element.as_ref()).map(|()| change)
+        typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())
+            .map(|()| change)
     };
     let result = result.await.map_err(|failure| {
         let hint =
@@ -125,6 +129,7 @@ async fn run_step(
         },
         result => (result, None),
     };
+    keep_typed_secrets(driver, step);
     let has_acted = driver.step_has_acted();
     let (verb, ms) = (step.action.name().to_string(), began.elapsed().as_millis());
     match &result {
@@ -134,7 +139,7 @@ async fn run_step(
 
     let has_killed_app = has_acted && result.as_ref().is_err_and(|it| it.code == Code::AppCrashed);
     let is_kept = result.is_ok() || has_killed_app;
-    if is_kept {
+    if is_kept && !options.is_onlooker {
         let kept = if skipped.is_some() { &without_text(step) } else { step };
         replay::record(driver, history, kept, effect.as_ref(), number == 1);
     }
@@ -154,6 +159,18 @@ async fn run_step(
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         change: result.clone().ok().flatten(),
         failure: result.err(),
+    }
+}
+
+/// Only the field's own page can tell whether such a text is also a word of the app's.
+fn keep_typed_secrets(driver: &Driver, step: &Step) {
+    let page = driver.step_screen();
+    let secrets = &mut driver.journal.lock().secrets;
+    for Text { content, .. } in &step.secrets {
+        match &page {
+            Some(page) => secrets.keep(content, false, page.tree()),
+            None => secrets.keep_text(content),
+        }
     }
 }
 

@@ -34,6 +34,11 @@ pub trait Verb: Send + Sync {
         true
     }
 
+    /// If so, a field that was filled must still have its text afterwards.
+    fn only_moves_focus(&self) -> bool {
+        false
+    }
+
     /// Runs in the client, for all the steps before any is sent.
     fn resolve_in_client(&mut self, _client: &ClientOptions) -> Result<()> {
         Ok(())
