@@ -71,7 +71,7 @@ impl AppLogFilter {
     /// Masking comes first, or a search could spell a secret out.
     fn lines(&self, entries: &[LogEntry], journal: &SharedJournal) -> Result<Vec<Message>> {
         let pattern = self.grep.as_deref().map(regex).transpose()?;
-        let (secrets, mut lines) = (journal.lock().secrets.clone(), Vec::new());
+        let (secrets, mut lines) = (journal.lock().secrets.for_output(), Vec::new());
         for entry in entries.iter().filter(|it| it.level >= self.least_level) {
             let message = one_line(&secrets.masked(&entry.message));
             if pattern.as_ref().is_none_or(|it| it.is_match(&message)) {

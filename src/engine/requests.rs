@@ -66,7 +66,7 @@ impl Engine {
         if !self.driver.journal.lock().secrets.is_empty() {
             self.driver.observe_if_readable().await?;
         }
-        let secrets = self.driver.journal.lock().secrets.clone();
+        let secrets = self.driver.journal.lock().secrets.for_output();
         self.device().read_raw(&secrets).await
     }
 

@@ -378,3 +378,14 @@ async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
     rig.fails(AssertionFailed, "assert Paid").await.has("but the order failed");
     rig.ok("assert Ada; assert Todos; assert Paid, but the order failed").await;
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_result_that_shows_while_the_app_is_at_work_must_outlast_that(on: TestPlatform) {
+    for (result, code) in [("Draft", Some(AssertionFailed)), ("Published", None)] {
+        let end = json!({"all": [{"say": "Done"}, replace("Published", text(result))]});
+        let start = json!({"all": [{"say": "Publishing…"}, replace("Draft", text("Published")), after(3000, end)]});
+        let rig = on.with_page([text("Draft"), button("Publish", start)]).await.in_test();
+        assert_eq!(code_of(&rig.run("tap Publish; assert Published").await), code);
+    }
+}

@@ -106,6 +106,19 @@ impl Verb for Launch {
         }
     }
 
+    fn named_secrets(&self) -> Vec<String> {
+        let args = self.0.args.iter().map(String::as_str);
+        let flags = args
+            .clone()
+            .tuple_windows()
+            .filter(|(flag, next)| flag.starts_with('-') && !next.starts_with('-'));
+        let pairs = flags.chain(args.filter_map(|it| it.split_once('=')));
+        pairs
+            .filter(|(name, value)| is_name_of_secret(name) && !is_switch(value))
+            .map(|it| it.1.into())
+            .collect()
+    }
+
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let options = &self.0;
         self.secrets().for_each(|it| driver.journal.lock().secrets.keep_text(it));
@@ -144,12 +157,13 @@ impl Launch {
     /// The values that the app is given, and that are secrets.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         let LaunchOptions { env, env_names, inherited_env, .. } = &self.0;
-        let is_switch = |value: &str| {
-            value.len() < 2 || is_among("true|false|yes|no|on|off", &Some(value.into()))
-        };
-        let all = env.iter().chain(inherited_env).filter(move |(_, value)| !is_switch(value));
+        let all = env.iter().chain(inherited_env).filter(|(_, value)| !is_switch(value));
         all.filter(|(name, _)| is_name_of_secret(name) || env_names.contains(name)).map(|it| &*it.1)
     }
+}
+
+fn is_switch(value: &str) -> bool {
+    value.len() < 2 || is_among("true|false|yes|no|on|off", &Some(value.into()))
 }
 
 async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> {

@@ -2,6 +2,7 @@
 
 use super::shared::apps::USUAL_LAUNCH;
 use super::shared::prelude::*;
+use crate::engine::is_name_of_secret;
 
 pub const SPEC: Spec = Spec {
     about: "Open a URL",
@@ -38,6 +39,11 @@ impl Verb for Open {
 
     fn secret(&mut self) -> Secret<'_> {
         Secret::MaskKnown
+    }
+
+    fn named_secrets(&self) -> Vec<String> {
+        let parameters = self.0.split(['?', '&', '#', ';']).filter_map(|it| it.split_once('='));
+        parameters.filter(|(name, _)| is_name_of_secret(name)).map(|it| it.1.into()).collect()
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {

@@ -182,20 +182,27 @@ fn no_process_has_the_live_pages_token_in_its_arguments() {
 }
 
 #[test]
-fn the_simulator_learns_a_flows_secrets_unless_a_flow_looks_for_them() {
+fn what_is_named_as_a_secret_is_masked_everywhere_and_can_still_be_looked_for() {
     let rig = Rig::new(1, form(json!({"label": "Sorted by Price"})));
-    let steps = "var PGPASSWORD\nvar DSN\nvar SORT_KEY Price\nlaunch Demo --restart --env DSN=${DSN}\n\
-        fill Name ${SORT_KEY}\nclipboard ${PGPASSWORD}\nfill Name ${PGPASSWORD}\nassert Nope --timeout 0";
-    rig.write("a.steps", steps);
-    rig.write("b.steps", "assert Sorted by Price");
-    let given = ["-e", "PGPASSWORD=hunter22", "-e", "DSN=db.internal"];
-    let run = rig.run(&[&["test", "a.steps", "b.steps"][..], &given].concat()).stdout;
-    assert_has(&run, "1 passed");
+    let steps = [
+        "var PGPASSWORD\nvar DSN\nvar LINK\nvar SORT_KEY Price",
+        "launch Demo --restart --env DSN=${DSN} --arg -password --arg hunter44",
+        "fill Name ${SORT_KEY}\nclipboard ${PGPASSWORD}\nfill Name ${PGPASSWORD}",
+        "assert Name --value ${PGPASSWORD}\nopen ${LINK}\nassert Nope --timeout 0",
+    ];
+    rig.write("a.steps", steps.join("\n"));
+    rig.write("b.steps", "launch Demo --restart\nassert Sorted by Price");
+    let link = "LINK=demo://demo?a=1&token=hunter55";
+    let given = ["-e", "PGPASSWORD=hunter22", "-e", "DSN=db.internal", "-e", link];
+    let run = rig.run(&[&["test", "a.steps"][..], &given].concat()).stdout;
+    assert_has(&run, "no element matches \"Nope\"");
     assert_lacks(&run, "db.internal");
-    let given = ["-e", "PGPASSWORD=hunter33", "-e", "DSN=x"];
+    let given = ["-e", "PGPASSWORD=hunter33", "-e", "DSN=x", "-e", link];
     let alone = rig.run(&[&["do", "--file", "a.steps"][..], &given].concat());
-    let later = ["trace", "history", "see"].map(|it| rig.ok(&[it]));
+    let later = [&["trace"][..], &["history"], &["see"], &["see", "--raw"]].map(|it| rig.ok(it));
+    assert_has(&later[1], "# its secret is not kept: open");
     for text in [run, alone.stdout, alone.stderr].iter().chain(&later) {
         assert_lacks(text, "hunter");
     }
+    rig.ok(&["test", "b.steps"]);
 }

@@ -76,23 +76,28 @@ impl Driver {
         Some(&self.input.last.as_ref()?.before.as_ref()?.snapshot)
     }
 
-    /// Whether the app is still working on the last input, and the element is just as it was before
-    /// that, or is a figure that may have come from a cache. In a test, so may all of a new page's body.
+    /// Whether the app is still working on the last input, and may yet change or take back the element.
+    /// An agent sees that in its answer, so it waits only for a figure, which may have come from a cache,
+    /// or for what is just as it was before.
     pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
         let Some(before) = self.screen_before_input() else { return false };
-        let is_same = |old: &Element| {
-            old.is(element) && (&old.value, old.disabled) == (&element.value, element.disabled)
-        };
+        if element.shows_loading().is_some() || !self.may_be_loading(seen) {
+            return false;
+        }
+        let is_surely_loading = seen.loading_sign().is_some();
+        let old = || before.screen.elements.iter().filter(|old| old.is(element));
+        let is_same =
+            old().any(|old| (&old.value, old.disabled) == (&element.value, element.disabled));
         let mut texts = element.label.iter().chain(&element.value);
-        let is_figure = element.shows_loading().is_none()
-            && texts.any(|it| it.contains(char::is_numeric) && !it.contains('%'));
-        let is_in_new_body = self.options().is_test
-            && element.shows_loading().is_none()
-            && seen.screen().title_element().is_none_or(|title| !title.is(element))
-            && Diff::between(before, &seen.snapshot).page;
-        (is_figure || is_in_new_body || before.screen.elements.iter().any(is_same))
-            && seen.loading_sign().is_some()
-            && self.may_be_loading(seen)
+        let is_figure = texts.any(|it| it.contains(char::is_numeric) && !it.contains('%'));
+        let is_provisional = || match Diff::between(before, &seen.snapshot).page {
+            true => {
+                is_surely_loading && seen.screen().title_element().is_none_or(|it| !it.is(element))
+            }
+            // A control is often disabled for just as long as the work lasts.
+            false => !is_same && !element.disabled,
+        };
+        is_surely_loading && (is_figure || is_same) || self.options().is_test && is_provisional()
     }
 
     /// Whether the last input was a tap on this element, which has led nowhere so far.

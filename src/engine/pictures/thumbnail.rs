@@ -9,9 +9,9 @@ use image::ImageFormat;
 use super::shot::{CANNOT_EDIT, canvas_of, cover};
 use crate::common::prelude::*;
 use crate::engine::driver::Observation;
-use crate::engine::memory::seen::SeenStore;
+use crate::engine::memory::journal::SharedJournal;
 use crate::engine::timeline::events::ScreenId;
-use crate::screen::canvas;
+use crate::screen::{Node, canvas};
 
 /// In pixels. A phone is about this high in points.
 const LONGEST_SIDE: u32 = 900;
@@ -34,10 +34,17 @@ pub enum Thumbnail {
 
 /// `read_again` tries to get a new read. It is awaited only if there is something to hide.
 pub async fn take(
-    seen: &SeenStore,
+    journal: &SharedJournal,
     known: Option<u64>,
     read_again: impl Future<Output = ()>,
 ) -> Result<Thumbnail> {
+    let (seen, secrets) = (&journal.seen, journal.lock().secrets.for_output());
+    let frames = |read: &Observation| {
+        let shows_one =
+            |it: &&Node| it.label.iter().chain(&it.value).any(|text| secrets.occur_in(text));
+        let named = read.tree().nodes.iter().filter(shows_one).map(|it| it.frame);
+        named.chain(read.secret_frames()).collect_vec()
+    };
     let start = seen.live();
     let (Some(camera), Some(before), false) = (start.camera, start.read, start.is_typing) else {
         return Ok(Thumbnail::Withheld);
@@ -58,12 +65,12 @@ pub async fn take(
         !end.knows_secrets
             || after.began >= taken
                 && end.is_since_input(before.began)
-                && after.secret_frames() == before.secret_frames()
+                && frames(after) == frames(&before)
     };
     let Some(after) = end.read.clone().filter(|after| !end.is_typing && is_safe(after)) else {
         return Ok(Thumbnail::Withheld);
     };
-    let covers = [before.secret_frames(), after.secret_frames()].concat();
+    let covers = [frames(&before), frames(&after)].concat();
     let (bounds, format) = (after.screen().bounds, image::guess_format(&picture).ok());
     let jpeg = if covers.is_empty() && format == Some(ImageFormat::Jpeg) {
         picture

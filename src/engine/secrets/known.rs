@@ -23,6 +23,8 @@ const MAX_SECRETS: usize = 1000;
 #[derive(Clone, Default)]
 pub struct Secrets {
     texts: VecDeque<Arc<str>>,
+    /// Secrets only by their names. That is a guess, so it hides them in output and changes no match.
+    named: VecDeque<Arc<str>>,
     places: VecDeque<Place>,
     fields: SecretFields,
     /// The field that a secret is being typed into, which may not show any of it yet.
@@ -58,6 +60,19 @@ impl Secrets {
         }
     }
 
+    pub fn keep_named(&mut self, text: &str) {
+        if !self.named.iter().any(|it| **it == *text) {
+            push_bounded(&mut self.named, text.into(), MAX_SECRETS);
+        }
+    }
+
+    /// With the named ones, to mask what leaves.
+    pub fn for_output(&self) -> Secrets {
+        let mut all = self.clone();
+        self.named.iter().for_each(|it| all.keep_text(it));
+        all
+    }
+
     /// Call this before a secret is typed into a plain field, and with `None` afterwards.
     pub fn note_entry(&mut self, page: &Tree, field: Option<&Node>) {
         self.entering = field.map(|it| SecretField::of(page, it, |name| self.occur_in(name)));
@@ -74,7 +89,10 @@ impl Secrets {
             }
         }
         let unmasked = self.mask_nodes(tree);
-        let holding = unmasked.iter().map(|(_, real)| real).filter(|it| entered_text(it).is_some());
+        let is_named = |node: &&Node| self.named.iter().any(|it| node.value.as_deref() == Some(it));
+        let holding =
+            unmasked.iter().map(|(_, real)| real).chain(tree.nodes.iter().filter(is_named));
+        let holding = holding.filter(|it| entered_text(it).is_some());
         let holding =
             holding.map(|it| SecretField::of(tree, it, |name| self.occur_in(name))).collect_vec();
         self.fields.update(tree, self.entering.clone().into_iter().chain(holding));
@@ -246,7 +264,10 @@ impl Secrets {
 
 impl Mask for Secrets {
     fn is_empty(&self) -> bool {
-        self.texts.is_empty() && self.places.is_empty() && self.fields.is_empty()
+        self.texts.is_empty()
+            && self.named.is_empty()
+            && self.places.is_empty()
+            && self.fields.is_empty()
     }
 
     fn mask_tree(&self, tree: &mut Tree) {

@@ -19,6 +19,7 @@ impl RunningStep {
     /// `step` must hold no text that may turn out to be a secret.
     pub fn begin(driver: &Driver, step: String, is_typing: bool) -> RunningStep {
         let journal = driver.journal.clone();
+        let step = journal.lock().secrets.for_output().masked(&step);
         journal.seen.lock().live.is_typing = is_typing;
         journal.timeline.begin_step(step.clone());
         RunningStep { journal, step: Some(step), began: Instant::now() }
@@ -53,7 +54,7 @@ impl RunningStep {
     }
 
     fn note_end(&mut self, outcome: StepOutcome, touches: Vec<TouchMark>, screens: StepScreens) {
-        let secrets = self.journal.lock().secrets.clone();
+        let secrets = self.journal.lock().secrets.for_output();
         let knows_secrets = !secrets.is_empty();
         let left = self.journal.timeline.end_step(outcome, touches, screens, secrets);
         let live = &mut self.journal.seen.lock().live;

@@ -52,7 +52,7 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
             let mut flow = caller::read_flow(&file, &given)?;
             caller::refuse_undeclared(&given, &flow.declared)?;
             caller.check_flow(&flow)?;
-            flow.mark_secrets(&caller.options, &BTreeSet::new());
+            flow.pass_on_secrets();
             return Ok((caller.run_flow(&flow).await, ReplyContext::Batch));
         }
         CliRequest::Do { steps, file: None, flow: options } => {

@@ -47,8 +47,6 @@ pub struct Plan {
     /// Only the paths are kept, so that memory does not grow with the suite.
     pub flows: Vec<PathBuf>,
     pub secrets: Secrets,
-    /// The secrets that some flow looks for on screen.
-    pub sought: BTreeSet<String>,
     /// The variables of `-e` that any flow types or gives to the app, or that are secrets.
     pub private_variables: BTreeSet<String>,
 }
@@ -56,7 +54,6 @@ pub struct Plan {
 pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
     let (mut plan, mut seen) = (Plan::default(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
-    let mut secrets = BTreeSet::new();
     let variables = options.flow.variables()?;
     let normalize = |tag: &str| tag.trim().trim_start_matches('@').to_lowercase();
     let wanted: BTreeSet<_> =
@@ -69,10 +66,7 @@ pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
                 caller.check_flow(&flow)?;
                 plan.flows.push(path);
             }
-            for secret in flow.secrets(&caller.options) {
-                plan.secrets.keep_text(&secret);
-                secrets.insert(secret);
-            }
+            flow.secrets(&caller.options).iter().for_each(|it| plan.secrets.keep_text(it));
             let passed = |step: &mut Step| match &mut step.action {
                 Action::Launch(launch) => launch.0.env.iter().map(|it| it.1.clone()).collect(),
                 action => Vec::from_iter(action.text_mut().map(|it| it.content.clone())),
@@ -97,9 +91,6 @@ pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
     if !wanted.is_subset(&tags) {
         let missing = listed(&wanted - &tags);
         bail!(Usage, "no flow has the tag {missing}; their tags are: {}", listed(tags));
-    }
-    for path in plan.flows.iter().filter(|_| !secrets.is_empty()) {
-        plan.sought.extend(read_flow(path, &variables)?.sought_among(&secrets));
     }
     refuse_undeclared(&variables, &declared).map(|()| plan)
 }

@@ -31,7 +31,6 @@ struct SuiteRun<'a> {
     summary: RefCell<Summary<'a>>,
     progress: ProgressDisplay,
     baselines: Baselines,
-    sought: BTreeSet<String>,
     cleanup: ExitCleanup,
     interrupt: CancellationToken,
 }
@@ -42,7 +41,7 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
     caller.options.updates_shots = options.flow.update_shots;
     // This only checks the claim's flags, before anything is read or started.
     options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
-    let Plan { flows, secrets, sought, private_variables } = plan::read(options, &caller)?;
+    let Plan { flows, secrets, private_variables } = plan::read(options, &caller)?;
     let (count, summary) =
         (flows.len(), Summary::new(options, format, secrets, private_variables)?);
     caller.settings.settle.is_test = true;
@@ -56,7 +55,6 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
         cleanup: ExitCleanup::start(&caller)?,
         interrupt: interrupt()?,
         baselines: Baselines::default(),
-        sought,
         caller,
     };
     let endings = join_all((1..=jobs).map(|job| run.work(job))).await;
@@ -201,9 +199,9 @@ impl SuiteRun<'_> {
         let mut caller = self.caller.unattended(host)?;
         (caller.route.simulator, caller.sender.name) = (Some(holder.clone()), Some(holder));
         let name = host.map_or(name.clone(), |host| format!("{name} on {host}"));
-        let (options, baselines, sought) = (self.options, &self.baselines, &self.sought);
+        let (options, baselines) = (self.options, &self.baselines);
         let udid = output::pin(host, &simulator.udid);
-        Ok(Worker { options, baselines, sought, caller, name, udid, to_undo: Cell::default() })
+        Ok(Worker { options, baselines, caller, name, udid, to_undo: Cell::default() })
     }
 
     async fn claim(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Reply> {

@@ -19,7 +19,6 @@ use crate::verbs::{Action, Flow, UndoScope, VerbName};
 pub struct Worker<'a> {
     pub options: &'a SuiteOptions,
     pub baselines: &'a Baselines,
-    pub sought: &'a BTreeSet<String>,
     pub caller: Caller,
     pub name: String,
     pub udid: String,
@@ -73,7 +72,7 @@ impl Worker<'_> {
 
     async fn run(&self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
         let mut flow = read_flow(path, &self.options.flow.variables()?)?;
-        flow.mark_secrets(&self.caller.options, self.sought);
+        flow.pass_on_secrets();
         attempt.steps_not_run = flow.steps.len();
         let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);
         let settings = flow.steps.iter().any(|it| it.action.undo().is_some());

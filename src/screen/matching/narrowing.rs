@@ -246,11 +246,14 @@ impl Snapshot {
         let is_next = |&[first, second]: &[&Element; 2]| {
             !self.everything().any(|it| (first.node + 1..second.node).contains(&it.node))
         };
-        // A tree that goes line by line has all the heads first. A figure above one makes it a caption.
-        let is_under_head = has_letters(anchor)
+        // In a tree that goes line by line, a figure and its name are the first two lines of a column.
+        let is_top_pair = |upper: &Element, lower: &Element| {
+            self.directly_above(lower).is_some_and(|it| it.node == upper.node)
+                && !self.directly_above(upper).is_some_and(is_in_columns)
+        };
+        let is_own_figure = has_letters(anchor)
             && !has_letters(text)
-            && self.directly_above(text).is_some_and(|head| head.node == anchor.node)
-            && !self.directly_above(anchor).is_some_and(is_in_columns);
+            && (is_top_pair(anchor, text) || is_top_pair(text, anchor));
         text.kind == Kind::StaticText
             && gap(text, anchor) <= CAPTION_GAP
             && !text.shares_line_with(anchor)
@@ -262,7 +265,7 @@ impl Snapshot {
                     are_aligned(text, anchor)
                         && is_in_columns(text)
                         && is_in_columns(anchor)
-                        && (is_next(&pair) || is_under_head)
+                        && (is_next(&pair) || is_own_figure)
                 }
             }
     }

@@ -384,3 +384,17 @@ fn words_in_pairs_and_figures_under_headings_belong_to_their_own_names() {
         [false; 4]
     );
 }
+
+#[test]
+fn a_figure_over_its_caption_belongs_to_it() {
+    let profile = app("
+        StaticText 16,120,90,24 12
+        StaticText 150,120,90,24 40
+        StaticText 16,148,90,20 Posts
+        StaticText 150,148,90,20 Followers");
+    let is_found = |(label, anchor)| touched(&profile, &near(label, anchor), None).is_ok();
+    assert_eq!(
+        [("12", "Posts"), ("40", "Followers"), ("12", "Followers"), ("40", "Posts")].map(is_found),
+        [true, true, false, false]
+    );
+}

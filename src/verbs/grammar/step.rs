@@ -23,7 +23,7 @@ pub struct Step {
     pub no_see: bool,
     pub confirm: bool,
     pub settle_ms: Option<u64>,
-    /// What it passes that its file names as a secret.
+    /// A file's first step carries all that the file names as secrets.
     pub secrets: Vec<Text>,
 }
 

@@ -54,8 +54,10 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
             ..usual
         };
         let is_typing = step.clone().action.text_mut().is_some();
-        if !is_typing {
-            step.secrets.iter().for_each(|it| driver.journal.lock().secrets.keep_text(&it.content));
+        for secret in
+            step.secrets.iter().map(|it| it.content.clone()).chain(step.action.named_secrets())
+        {
+            driver.journal.lock().secrets.keep_named(&secret);
         }
         let running = RunningStep::begin(driver, shown(step, true), is_typing);
         let mut outcome = run_step(driver, history, step, options, (number, steps.len())).await;
@@ -129,7 +131,6 @@ async fn run_step(
         },
         result => (result, None),
     };
-    keep_typed_secrets(driver, step);
     let has_acted = driver.step_has_acted();
     let (verb, ms) = (step.action.name().to_string(), began.elapsed().as_millis());
     match &result {
@@ -159,18 +160,6 @@ async fn run_step(
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
         change: result.clone().ok().flatten(),
         failure: result.err(),
-    }
-}
-
-/// Only the field's own page can tell whether such a text is also a word of the app's.
-fn keep_typed_secrets(driver: &Driver, step: &Step) {
-    let page = driver.step_screen();
-    let secrets = &mut driver.journal.lock().secrets;
-    for Text { content, .. } in &step.secrets {
-        match &page {
-            Some(page) => secrets.keep(content, false, page.tree()),
-            None => secrets.keep_text(content),
-        }
     }
 }
 

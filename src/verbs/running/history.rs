@@ -53,6 +53,7 @@ impl History {
         let start = starts.into_iter().flatten().max().unwrap_or(0);
         let notice =
             (*dropped > start).then(|| format!("# {} earlier steps are not kept", dropped - start));
+        let mut secrets = journal.lock().secrets.for_output();
         let lines =
             kept.iter().skip(start.saturating_sub(*dropped)).cloned().map(|(mut step, by_id)| {
                 if let Some((target, by_id)) =
@@ -61,7 +62,7 @@ impl History {
                     *target = by_id;
                 }
                 // In a step file, `${` would begin a variable.
-                line(step, &mut journal.lock().secrets).replace("${", "$${")
+                line(step, &mut secrets).replace("${", "$${")
             });
         notice.into_iter().chain(lines).collect()
     }
@@ -105,5 +106,10 @@ fn line(mut step: Step, secrets: &mut Secrets) -> String {
         Secret::NeverMask => return step.to_string(),
         Secret::Entered(_) | Secret::Stored(_) | Secret::MaskKnown => {}
     }
-    secrets.masked(&step.to_string())
+    let (line, is_input) = (step.to_string(), step.action.acts() && step.action.target().is_none());
+    match secrets.masked(&line) {
+        // A replay would send the bullets.
+        masked if masked != line && is_input => format!("# its secret is not kept: {masked}"),
+        masked => masked,
+    }
 }

@@ -34,6 +34,11 @@ pub trait Verb: Send + Sync {
         true
     }
 
+    /// The values of its parameters that are named as secrets are.
+    fn named_secrets(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// If so, a field that was filled must still have its text afterwards.
     fn only_moves_focus(&self) -> bool {
         false
