@@ -39,6 +39,9 @@ fn main() {
     let (whole, in_steps) = seconds(&rig, "two-apps", 1);
     println!("where flows take turns with two apps, it is {:.0} ms", ms_each(whole - in_steps));
 
+    for number in 1..=SIMULATORS {
+        rig.ok_on(number, &["do", &format!("{SETTINGS} --restart")]);
+    }
     let [few, many] = [100, 1000].map(|count| peak_megabytes(&rig, count));
     println!("the runner holds at most {few:.1} MB for 100 flows, and {many:.1} MB for 1,000");
     judge("the second, over the first", many / few, 1.25, " x");
