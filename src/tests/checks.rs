@@ -389,3 +389,11 @@ async fn a_result_that_shows_while_the_app_is_at_work_must_outlast_that(on: Test
         assert_eq!(code_of(&rig.run("tap Publish; assert Published").await), code);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_old_status_that_reads_like_loading_is_checked_again_too() {
+    let end = json!({"all": [{"say": "Done"}, replace("Processing", text("Cancelled"))]});
+    let refresh = button("Refresh", json!({"all": [{"say": "Loading…"}, after(3000, end)]}));
+    let rig = Plain.with_page([text("Processing"), refresh]).await.in_test();
+    rig.fails(AssertionFailed, "tap Refresh; assert Processing").await;
+}

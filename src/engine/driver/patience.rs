@@ -81,7 +81,7 @@ impl Driver {
     /// or for what is just as it was before.
     pub fn may_be_outdated(&self, seen: &Observation, element: &Element) -> bool {
         let Some(before) = self.screen_before_input() else { return false };
-        if element.shows_loading().is_some() || !self.may_be_loading(seen) {
+        if !self.may_be_loading(seen) {
             return false;
         }
         let is_surely_loading = seen.loading_sign().is_some();
@@ -97,7 +97,10 @@ impl Driver {
             // A control is often disabled for just as long as the work lasts.
             false => !is_same && !element.disabled,
         };
-        is_surely_loading && (is_figure || is_same) || self.options().is_test && is_provisional()
+        // A new sign of loading is there to be checked while it lasts.
+        let is_new_content = element.shows_loading().is_none()
+            && (is_surely_loading && is_figure || self.options().is_test && is_provisional());
+        is_surely_loading && is_same || is_new_content
     }
 
     /// Whether the last input was a tap on this element, which has led nowhere so far.
