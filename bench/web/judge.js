@@ -83,7 +83,8 @@ export async function judgeTouches(phone, task) {
     return found?.slice(1).find(Boolean) ?? [];
   });
   const meant = [...targets, ...(task.on ?? []), ...(steps.includes("back") ? ["back"] : [])];
-  const stray = landings.find(({ names }) => !names.some((name) => meant.some((words) => mentions(name, words))));
+  // A backdrop has no name, so a task that is to close something by it may land on nothing.
+  const stray = landings.find(({ names }) => !(task.backdrop && !names.length) && !names.some((name) => meant.some((words) => mentions(name, words))));
   const allowed = [...(task.did ?? [])];
   const extra = did.find((it) => !allowed.includes(it) || !allowed.splice(allowed.indexOf(it), 1));
   // Without a scroll, a finger that slides away is only cancelling its touch.

@@ -75,6 +75,8 @@ interface Task {
   hides?: string;
   /** What a tap may land on, besides the targets that the steps name. */
   on?: string[];
+  /** Whether a tap may land on a backdrop, which has no name. */
+  backdrop?: boolean;
   quick?: boolean;
 }
 

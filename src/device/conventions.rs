@@ -26,7 +26,17 @@ pub struct Conventions {
     pub alerts_follow_finger: bool,
     /// How far from the top of the screen a notification's banner can be found.
     pub banner_heights: &'static [i32],
+    pub prompts: PermissionPrompts,
     pub advice: fn(Trouble) -> Message,
+}
+
+/// How the system asks for a permission, in folded form.
+#[derive(Debug)]
+pub struct PermissionPrompts {
+    /// Words of a prompt's title, and each service whose grant answers it, its own first.
+    pub titles: &'static [(&'static str, &'static [&'static str])],
+    /// The buttons that grant it, the most complete first.
+    pub granting: &'static [&'static str],
 }
 
 /// What only the platform can give advice on.

@@ -11,12 +11,10 @@ pub const BETWEEN_TAPS: Duration = Duration::from_millis(60);
 #[derive(Clone, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Input {
-    /// With `may_press`, a device that cannot place a touch may use [`Input::Press`] instead.
     Tap {
         at: Point,
         hold: Duration,
         count: u8,
-        may_press: bool,
     },
     /// A flick, which leaves the content coasting.
     Swipe {
@@ -117,6 +115,21 @@ pub enum Pace {
     Slow,
 }
 
+impl Orientation {
+    pub fn is_landscape(self) -> bool {
+        self != self.mirrored()
+    }
+
+    /// The other landscape. A portrait stays as it is.
+    pub fn mirrored(self) -> Orientation {
+        match self {
+            Orientation::LandscapeLeft => Orientation::LandscapeRight,
+            Orientation::LandscapeRight => Orientation::LandscapeLeft,
+            portrait => portrait,
+        }
+    }
+}
+
 impl Key {
     /// Its number on a USB keyboard, which `key CODE` takes on every platform.
     pub fn usb_code(self) -> u8 {
@@ -157,8 +170,8 @@ impl Input {
         let counts =
             |all: usize, most: usize| (0..all).step_by(most).map(move |at| most.min(all - at));
         match self {
-            Input::Tap { at, hold, count, may_press } => {
-                let tap = |count| Input::Tap { at, hold, count: count as u8, may_press };
+            Input::Tap { at, hold, count } => {
+                let tap = |count| Input::Tap { at, hold, count: count as u8 };
                 counts(count.into(), fitting(hold + BETWEEN_TAPS).max(3)).map(tap).collect()
             }
             Input::Text(text, pace) => {

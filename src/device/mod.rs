@@ -12,7 +12,7 @@ mod input;
 pub use self::apps::{
     App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit, not_installed,
 };
-pub use self::conventions::{Conventions, Trouble};
+pub use self::conventions::{Conventions, PermissionPrompts, Trouble};
 pub use self::input::{BETWEEN_TAPS, Button, Input, Key, Orientation, Pace};
 pub use self::model_filter::{ModelFilter, numbers_in};
 pub use self::platform::{DeviceType, Health, Phase, Platform, ReportHealth, Simulator, ToolPaths};

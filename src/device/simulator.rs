@@ -77,6 +77,16 @@ pub trait Device: Send {
         bail!(Unreadable, "the screen shows nothing")
     }
 
+    /// Says, once, that a remedy has been applied which helps only apps that start after it.
+    fn take_need_to_relaunch(&mut self) -> bool {
+        false
+    }
+
+    /// For `doctor`: tries what the device falls back on when it has a fault, and says what worked.
+    async fn rehearse_fallbacks(&mut self) -> Result<String> {
+        unsupported("trying the fallbacks")
+    }
+
     /// How the device is turned, if it can tell.
     async fn orientation(&mut self) -> Option<Orientation> {
         None
@@ -147,8 +157,6 @@ pub struct ConnectionId(pub u64);
 pub enum Detail {
     Usual,
     Thorough,
-    /// By the reader that gives placeholders.
-    Placeholders,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

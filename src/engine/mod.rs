@@ -21,7 +21,7 @@ pub(crate) use self::effect::effect;
 pub use self::effect::{Effect, Part, Points};
 pub use self::memory::agents::AgentId;
 pub use self::memory::apps::KnownApp;
-pub use self::memory::journal::{Recording, SharedJournal};
+pub use self::memory::journal::{Grant, Recording, SharedJournal};
 pub use self::memory::seen::ScreenAfterStep;
 pub use self::pictures::covered::CoveredPicture;
 pub use self::pictures::difference::Difference;

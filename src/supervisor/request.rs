@@ -141,7 +141,9 @@ pub enum Work {
     Refresh,
     #[strum(serialize = "see --raw")]
     Raw,
-    /// For `doctor --live`.
+    /// These two are for `doctor --live`.
+    #[strum(serialize = "try the fallbacks")]
+    RehearseFallbacks,
     #[strum(serialize = "cancel a touch")]
     RehearseCancelling(Target),
     Steps(Vec<Step>),
@@ -161,7 +163,7 @@ impl Work {
     pub fn acts(&self) -> bool {
         match self {
             Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => false,
-            Work::Evidence(_) | Work::Apps | Work::Logs { .. } => false,
+            Work::Evidence(_) | Work::Apps | Work::Logs { .. } | Work::RehearseFallbacks => false,
             Work::RehearseCancelling(_) | Work::Undo(_) => true,
             Work::Steps(steps) => steps.iter().any(|step| step.action.acts()),
         }
@@ -172,7 +174,7 @@ impl Work {
         match self {
             Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => true,
             Work::Undo(_) | Work::Evidence(_) | Work::Apps | Work::Logs { .. } => true,
-            Work::RehearseCancelling(_) => false,
+            Work::RehearseCancelling(_) | Work::RehearseFallbacks => false,
             Work::Steps(steps) => steps.iter().all(|step| step.action.name().spec().may_retry),
         }
     }

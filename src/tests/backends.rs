@@ -5,7 +5,8 @@ use super::rig::*;
 /// Leaves the app on a page that is too deep to read.
 async fn stranded() -> (Rig, String) {
     let deep = [text("Bottom").with("depth", 200)];
-    let rig = Ios.with_app(demo([link("Deep")]).with("screens/pages/Deep", deep)).await;
+    let profile = demo([link("Deep")]).with("screens/pages/Deep", deep).with("bridge_depth", 1000);
+    let rig = Ios.with_app(profile).await;
     (rig.clone(), rig.fails(Limit, "tap Deep").await)
 }
 
@@ -143,7 +144,8 @@ async fn an_empty_screen_is_cured_or_else_explained_without_endless_cures() {
 async fn a_write_is_repeated_only_if_idb_says_that_it_wrote_nothing() {
     for (verdict, lands, code, writes) in [
         (json!(["safe", "nothing_written"]), false, None, 1),
-        (json!(["unsafe", "will_not_change"]), false, Some(Device), 0),
+        // The slider is dragged instead.
+        (json!(["unsafe", "will_not_change"]), false, None, 0),
         (json!(["safe_after_reread", "outcome_unknown"]), true, Some(OutcomeUnknown), 1),
         (json!(null), true, Some(OutcomeUnknown), 1),
     ] {

@@ -43,13 +43,13 @@ async fn places_shakes_and_faces_reach_the_app() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_push_needs_permission_and_its_banner_is_found_whether_or_not_the_tree_has_it() {
+async fn a_push_needs_permission_and_its_banner_is_opened_whether_or_not_any_read_finds_it() {
     let push = "push dev.simfast.demo --title Gate changed --body Go to B12";
     let open = format!("{push} --open");
-    for listed in [false, true] {
-        let rig = on_trip(json!({"lists_banners": listed, "hides_banners_in_front": true})).await;
+    for banners in ["unreadable", "in_point_reads", "in_tree"] {
+        let rig = on_trip(json!({"banners": banners, "hides_banners_in_front": true})).await;
         rig.fails(App, "push dev.other --title a").await.has("is not installed");
-        rig.fails(App, push).await.has("answer with `alert accept`");
+        rig.fails(App, push).await.has("permit grant notifications");
         rig.ok(&format!("tap Notify Me; alert accept; {push}")).await.has("no banner was seen");
         rig.fails(NotVerified, &open).await.has("`button home`");
         rig.ok(&format!("{SETTINGS}; {push}")).await.has("its banner is at (201,90)");

@@ -17,11 +17,11 @@ async fn gestures_land_in_each_orientation_whichever_way_the_companion_takes_poi
     for (generation, turn) in cases {
         let rig = at(Ios, "Packing List", json!({"generation": generation})).await;
         rig.ok(&format!("rotate {turn}")).await;
-        rig.ok("swipe left --on Charger").await.has("\"Charger\" (Button): it is no longer listed");
+        rig.ok("swipe left --on Umbrella --full").await.has("(Button): it is no longer listed");
         rig.ok("drag Passport --to Guidebook").await.has("it moved 104 pt down");
         rig.ok("swipe left --on Guidebook").await.has("revealing \"Delete\" (Button)");
-        rig.ok("swipe right --on Umbrella").await.has("nothing was seen to move");
-        assert_eq!(rows(&rig), "Umbrella, Guidebook, Passport, New Item, Up to date");
+        rig.ok("swipe right --on Charger").await.has("nothing was seen to move");
+        assert_eq!(rows(&rig), "Charger, Guidebook, Passport, New Item, Up to date");
         rig.ok("back; tap Map").await;
         let zoomed = if turn == "portrait" { "1 → 2" } else { "the picture changed" };
         rig.ok("pinch out --on Paris; pinch out; pinch in").await.has(zoomed);
@@ -34,7 +34,7 @@ async fn a_swipe_on_a_label_crosses_its_row_and_both_ends_of_a_drag_are_written_
     let row = json!({"button": "Edit", "swipe": "removes", "is_movable": true, "does": "nothing"});
     let rig = Ios.with_page(["Milk", "Eggs", "Tea"].map(|it| row.clone().with("label", it))).await;
     rig.ok("drag 1 --to 5").await;
-    assert_eq!(rows(&rig.after("swipe left --on Eggs").await), "Tea, Milk");
+    assert_eq!(rows(&rig.after("swipe left --on Eggs --full").await), "Tea, Milk");
     rig.history().await.has("drag Milk --to Tea\n");
 }
 
@@ -61,7 +61,7 @@ async fn a_gesture_that_cannot_be_aimed_or_made_sends_nothing() {
     rig.fails(Unsupported, "drag Passport --to Umbrella").await.has("needs a current companion");
     rig.fails(Unsupported, "pinch out").await.has("needs a current companion");
     assert_eq!(rig.count("down") + rig.count("pinch"), touches);
-    rig.ok("swipe left --on Passport").await.has("it is no longer listed");
+    rig.ok("swipe left --on Passport --full").await.has("it is no longer listed");
     let oldest = at(Ios, "Map", json!({"generation": "A"})).await;
     oldest.fails(Unsupported, "pinch out").await.has("pinching needs a current companion");
 }
@@ -124,4 +124,14 @@ async fn no_gesture_slides_onto_a_button_of_an_alert() {
 async fn a_clock_is_no_effect_of_a_gesture(on: TestPlatform) {
     let rig = on.with_page([text("Tick {}").with("ticks", 500), link("Plain")]).await;
     rig.ok("swipe left --on Plain").await.has("nothing was seen to move");
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_swipe_reveals_a_rows_buttons_and_only_a_full_one_deletes_it(on: TestPlatform) {
+    let row = |label| dead_button(label).with("swipe", "removes_or_edits");
+    let rig = on.with_page(["Milk", "Eggs", "Tea"].map(row)).await;
+    rig.ok("swipe left --on Eggs; tap Edit; assert Editing Eggs").await.has("revealing \"Edit\"");
+    assert_eq!(rows(&rig), "Milk, Eggs, Tea");
+    assert_eq!(rows(&rig.after("swipe left --on Tea --full").await), "Milk, Eggs");
 }

@@ -109,3 +109,37 @@ async fn a_companion_that_cannot_rotate_is_named_as_the_cause() {
     let rig = Ios.with_app(json!({"generation": "A"})).await;
     rig.fails(Unsupported, "rotate landscape-left").await.has("current companion");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_menu_or_a_sheet_is_dismissed_by_a_free_part_of_its_backdrop(on: TestPlatform) {
+    let items = [button("Close", "crash"), button("Delete", "crash")];
+    for layer in [
+        layer("menu", [76, 385, 250, 104], &items),
+        layer("sheet", [0, 300, 402, 574], &items[1..]),
+    ] {
+        let page = [
+            button("Open", json!({"present": "layer"})),
+            button("Row", "crash").with("repeat", 30),
+        ];
+        let rig = on.with_app(demo_with_layer(page, layer.clone())).await;
+        if on == Plain && layer["style"] == "menu" {
+            // This platform does not mark a menu, so its Close is taken at its word.
+            continue;
+        }
+        rig.ok("tap Open; alert dismiss; assert Row 1").await.has("a tap on its backdrop");
+        assert!(!rig.with_phone(1, |phone, _| phone.has_layer()));
+        rig.fails(NotFound, "alert dismiss").await;
+        assert_eq!((rig.count("touch"), rig.count("crash")), (2, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_dialog_that_the_app_drew_is_answered_though_its_buttons_have_no_type() {
+    let touchable = |label, does| button(label, does).with("kind", "Touchable");
+    let ok = touchable("OK", json!({"all": ["dismiss", {"say": "Discarded"}]}));
+    let rows = [text("Discard?").with("heights", [380]), touchable("Cancel", json!("dismiss")), ok];
+    let rig = under(layer("flattened", [0, 0, 402, 874], rows)).await;
+    rig.ok("alert dismiss; tap Open; alert accept").await;
+    assert_eq!(rig.touches(1), ["Open", "Cancel", "Open", "OK"]);
+}

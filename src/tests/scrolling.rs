@@ -160,3 +160,14 @@ async fn a_search_that_fails_names_the_ways_that_it_did_not_go(on: TestPlatform)
     rig.fails(NotFound, "scroll --to Item 40; scroll --to Item 3").await.has("`scroll up --to`");
     rig.ok("scroll up --to Item 3").await;
 }
+
+#[test_matrix([Plain, Ios], ["Paris", ""], [300, 640])]
+#[tokio::test(start_paused = true)]
+async fn a_stroke_goes_beside_a_map_that_would_keep_it(on: TestPlatform, name: &str, height: u32) {
+    let map = json!({"kind": "Touchable", "label": name, "zooms": true, "heights": [height]});
+    let rows = |name, count| text(name).with("repeat", count);
+    let rig = on.with_page([rows("Fact", 5), map, rows("Review", 30), dead_button("Book")]).await;
+    rig.ok("scroll --to Book; tap Book; scroll up --to Fact 1").await;
+    rig.ok("scroll down").await.has("scroll down: moved");
+    assert_eq!((rig.touches(1), rig.count("pan")), (vec!["Book".into()], 0));
+}

@@ -171,3 +171,32 @@ async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails(on:
     rig.fails(NotVerified, "tap Phone; type 5551234567").await;
     assert_eq!(rig.count("key"), 10);
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_fields_fixed_prefix_stays_and_is_not_typed_twice(on: TestPlatform) {
+    let prefixed = |label, prefix| field(label).with("prefix", prefix).with("value", prefix);
+    let masked = prefixed("Mobile", "+44 ").with("mask", "#### ######");
+    let rig = on.with_page([prefixed("Phone", "+1 "), masked, prefixed("Site", "https://")]).await;
+    for (step, name, held) in [
+        ("fill Phone 2025550143", "Phone", "+1 2025550143"),
+        ("fill Phone 2025550199", "Phone", "+1 2025550199"),
+        ("fill Phone \"+1 2025550100\"", "Phone", "+1 2025550100"),
+        ("fill Mobile 7700900123", "Mobile", "+44 7700 900123"),
+        ("fill Site https://example.com", "Site", "https://example.com"),
+    ] {
+        rig.ok(step).await.has(held);
+        assert_eq!(rig.text_of(name), held);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn several_lines_with_accents_are_read_back_whole() {
+    let notes = |label| field(label).with("kind", "TextView").with("value", "old\ntext");
+    let rig = Ios.with_page([notes("Notes"), notes("Digits").with("mask", "######")]).await;
+    for text in ["Café crème\nà 8 h\n\nmerci", "one\nzwölf\nthree"] {
+        rig.ok(&format!("fill Notes \"{}\" --escapes", text.replace('\n', "\\n"))).await;
+        assert_eq!(rig.text_of("Notes"), text);
+    }
+    rig.fails(NotVerified, r"fill Digits 12\n34 --escapes").await.has("not all the lines");
+}

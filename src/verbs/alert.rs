@@ -1,20 +1,16 @@
 //! `alert`.
 
+use super::shared::dialogs;
 use super::shared::prelude::*;
-use crate::common::text::is_among;
 use crate::engine::LATE_EFFECT;
 
 pub const SPEC: Spec = Spec {
-    about: "Answer the alert that is up",
+    about: "Answer the alert that is up, or close a menu, popover or sheet",
     usage: "accept|dismiss",
     examples: &["simfast alert dismiss"],
     mcp_usage: "alert accept|dismiss",
     ..Spec::ACT
 };
-
-// The system's own words, in its commonest languages. An app's wording is not guessed at.
-const ACCEPTING: &str = "ok|okay|allow|yes|continue|accept|confirm|open|erlauben|ja|autoriser|oui|permitir|aceptar|sí|consenti|sì|sim|sta toe|разрешить|да|許可|はい|허용|확인|允许|允許|好";
-const DISMISSING: &str = "cancel|don't allow|no|not now|no thanks|later|dismiss|close|deny|ask app not to track|abbrechen|nicht erlauben|nein|annuler|ne pas autoriser|refuser|non|cancelar|no permitir|annulla|non consentire|não permitir|annuleer|sta niet toe|отменить|отмена|не разрешать|запретить|キャンセル|許可しない|いいえ|취소|허용 안 함|取消|不允许|不允許";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray,
@@ -40,47 +36,76 @@ impl Verb for Alert {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let aim = aim::at(driver, |snapshot| alert_button(snapshot, *self)).await?;
-        let (aim, deadline) = (finger::tap(driver, aim).await?, Instant::now() + LATE_EFFECT);
-        let has_gone =
-            |now: &Observation| !now.screen().alert || now.since(&aim.seen).has_lost_words();
-        // What the answer sets off comes after the alert has gone, so that does not end the wait.
-        driver.until(has_gone, deadline).await?;
-        if !has_gone(&*driver.observe(Look::Settled).await?) {
-            bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
+        let (seen, accepts) = (await_dialog(driver).await?, *self == Alert::Accept);
+        let button = dialogs::button(&seen.snapshot, accepts);
+        let has_backdrop = !accepts && !seen.tree().is_system;
+        if has_backdrop
+            && (button.is_err() || dialogs::is_menu(&seen.snapshot))
+            && let Some(at) = dialogs::tap_backdrop(driver, &seen).await?
+        {
+            if has_gone(driver, &seen).await? {
+                return Ok(effect!["dismissed it with a tap on its backdrop", Part::At(at)]);
+            } else if seen.screen().alert {
+                let stayed = format!("its backdrop was tapped at {at}, but it stayed");
+                let unclear = button.err().map(|it| it.prefixed(&stayed));
+                return Err(unclear.unwrap_or(Code::NotVerified.with(stayed)));
+            }
         }
-        Ok(effect!["answered the alert with ", &aim.element])
+        if button.is_err() && !seen.screen().alert {
+            return Err(no_alert());
+        }
+        answer(driver, |now| dialogs::button(now, accepts)).await
     }
 }
 
-fn alert_button(snapshot: &Snapshot, answer: Alert) -> Result<&Element> {
-    if !snapshot.screen.alert {
-        bail!(
-            NotFound,
-            ["no alert is up; ", step("wait --for"), " one of its buttons if it is slow to come"]
-        );
+/// Taps the button that `choose` gives, and sees the alert go.
+pub async fn answer(
+    driver: &mut Driver,
+    choose: impl Fn(&Snapshot) -> Result<&Element> + Send + Sync,
+) -> Result<Effect> {
+    let (conventions, first) = (driver.conventions(), driver.latest());
+    // The alert may close by itself, and the page have a button of the same name.
+    let is_up = |now: &Snapshot| {
+        dialogs::is_up(conventions, now)
+            && first.iter().all(|it| it.screen().alert == now.screen.alert)
+    };
+    let aim = aim::at(driver, |now| if is_up(now) { choose(now) } else { Err(no_alert()) }).await?;
+    let aim = finger::tap(driver, aim).await?;
+    if !has_gone(driver, &aim.seen).await? {
+        bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
     }
-    let mut buttons: Vec<&Element> =
-        snapshot.screen.elements.iter().filter(|it| it.kind == Kind::Button).collect();
-    // A tip can lie beside the alert, and a backdrop behind it.
-    let is_alerts = |it: &&Element| snapshot.tree.is_inside(it.node, |kind| kind == Kind::Alert);
-    let has_own = buttons.iter().any(is_alerts);
-    buttons.retain(|it| (is_alerts(it) || !has_own) && !it.frame.encloses(snapshot.screen.bounds));
-    let only = |test: &dyn Fn(&Element) -> bool| {
-        buttons.iter().copied().filter(|it| test(it)).exactly_one().ok()
-    };
-    let choice = match answer {
-        // Without a known word, the only button that does not dismiss is the one that accepts.
-        Alert::Accept if buttons.len() <= 2 => only(&|it| is_among(ACCEPTING, &it.label))
-            .or(only(&|it| !is_among(DISMISSING, &it.label))),
-        Alert::Accept => only(&|it| is_among(ACCEPTING, &it.label)),
-        Alert::Dismiss if buttons.len() == 1 => {
-            only(&|it| is_among(DISMISSING, &it.label) || is_among("ok|okay|好|확인", &it.label))
+    Ok(effect!["answered the alert with ", &aim.element])
+}
+
+async fn await_dialog(driver: &mut Driver) -> Result<Arc<Observation>> {
+    let (mut patience, conventions) = (None, driver.conventions());
+    loop {
+        let seen = driver.observe(Look::Ready).await?;
+        let deadline = patience
+            .get_or_insert_with(|| Patience::of_action(driver))
+            .deadline(driver, &seen, false);
+        if seen.screen().alert {
+            return Ok(seen);
+        } else if Instant::now() >= deadline || dialogs::is_up(conventions, &seen.snapshot) {
+            let seen = driver.observe(Look::Rechecked).await?;
+            return Some(seen)
+                .filter(|it| dialogs::is_up(conventions, &it.snapshot))
+                .ok_or_else(no_alert);
         }
-        Alert::Dismiss => only(&|it| is_among(DISMISSING, &it.label)),
+        driver.pause_until(Instant::now() + RETRY).await?;
+    }
+}
+
+async fn has_gone(driver: &mut Driver, before: &Observation) -> Result<bool> {
+    let has_gone = |now: &Observation| {
+        before.screen().alert && !now.screen().alert || now.since(before).has_lost_words()
     };
-    let (choices, unclear) = (buttons.iter().format(", "), "it is not clear which button would");
-    choice.ok_or_else(|| {
-        Code::Ambiguous.with(format!("{unclear} {answer} this alert; tap one of: {choices}"))
-    })
+    // What the answer sets off comes after the alert has gone, so that does not end the wait.
+    driver.until(has_gone, Instant::now() + LATE_EFFECT).await?;
+    Ok(has_gone(&*driver.observe(Look::Settled).await?))
+}
+
+fn no_alert() -> Failure {
+    let advice = " one of its buttons if it is slow to come";
+    Code::NotFound.with(message!["no alert is up; ", step("wait --for"), advice])
 }

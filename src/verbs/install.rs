@@ -1,6 +1,6 @@
 //! `install`.
 
-use super::shared::apps::is_installed;
+use super::shared::apps::installed;
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
@@ -47,7 +47,7 @@ impl Verb for Install {
         let app_id =
             driver.change_apps(Duration::ZERO, apps.install(self.0.on_this_machine())).await?;
         driver.note_expected_exit(&app_id).await;
-        if !is_installed(&*apps, &app_id).await? {
+        if installed(&*apps, &app_id).await?.is_none() {
             bail!(NotVerified, "the simulator took {app_id}, but does not list it as installed");
         }
         Ok(effect!["installed ", one_line(&app_id)])

@@ -148,6 +148,7 @@ impl Verb for Launch {
             driver.await_late_crash(&app_id).await?;
             driver.change_apps(Duration::ZERO, apps.reinstall(&app_id)).await?;
             driver.note_expected_exit(&app_id).await;
+            driver.journal.lock().forget_grants(&app_id);
         }
         launch(driver, &LaunchOptions { app_id, ..options.clone() }).await
     }
@@ -200,7 +201,16 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
                 Code::AppCrashed.with(format!("{app_id} died as it started"))
             });
         }
-        Ok(None) => driver.observe(Look::Settled).await?,
+        Ok(None) => match driver.observe(Look::Settled).await {
+            Err(_) if driver.take_need_to_relaunch() => {
+                return Box::pin(launch(
+                    driver,
+                    &LaunchOptions { restart: true, ..options.clone() },
+                ))
+                .await;
+            }
+            seen => seen?,
+        },
         Ok(Some(seen)) => seen,
         Err(failure) => return Err(failure.prefixed(format!("launched {app_id}, but then"))),
     };

@@ -42,6 +42,7 @@ pub mod shot;
 pub mod record;
 
 mod running;
+mod controls;
 mod grammar;
 mod shared;
 

@@ -3,6 +3,7 @@
 use super::shared::apps;
 use super::shared::prelude::*;
 use crate::device;
+use crate::engine::Grant;
 
 pub const SPEC: Spec = Spec {
     about: "Change an app's permission",
@@ -12,9 +13,10 @@ pub const SPEC: Spec = Spec {
     ..Spec::APPS
 };
 
-const SERVICES: [&str; 13] = [
+const SERVICES: [&str; 15] = [
     "all",
     "calendar",
+    "camera",
     "contacts",
     "contacts-limited",
     "location",
@@ -24,6 +26,7 @@ const SERVICES: [&str; 13] = [
     "media-library",
     "microphone",
     "motion",
+    "notifications",
     "reminders",
     "siri",
 ];
@@ -60,10 +63,23 @@ impl Verb for Permit {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (Permit { change, service, app_id }, control) = (self, driver.apps());
-        apps::require(&*control, app_id).await?;
+        let app = apps::require(&*control, app_id).await?;
         driver.change_apps(Duration::ZERO, control.permit(*change, service, app_id)).await?;
+        {
+            let (grants, is_grant) =
+                (&mut driver.journal.lock().grants, *change == device::Permit::Grant);
+            grants.retain(|it| is_grant || it.app.id != *app_id || !overlap(&it.service, service));
+            grants.extend(is_grant.then(|| Grant { app, service: service.clone() }));
+        }
         let remark =
             if driver.note_expected_exit(app_id).await { "; that ended the app" } else { "" };
         Ok(accepted(driver, format!("{change} {service} for {app_id}{remark}")))
     }
+}
+
+/// Whether changing one service changes the other, as with `photos` and `photos-add`.
+fn overlap(first: &str, second: &str) -> bool {
+    let are_among_all =
+        [first, second].contains(&"all") && ![first, second].contains(&"notifications");
+    are_among_all || first.split('-').next() == second.split('-').next()
 }

@@ -110,10 +110,7 @@ impl Verb for Pinch {
         let mut movement = movement::between(&seen.snapshot, &after.snapshot, element.as_ref());
         if let (Outcome::Nothing, Some(before)) = (&movement.result, picture)
             && let Ok(after) = driver.screenshot().await
-            && let Ok(percent) = off_thread(Code::Device, "cannot compare", move || {
-                Difference::between(&before, &after, area, screen).map(|it| it.percent())
-            })
-            .await
+            && let Ok(percent) = Difference::percent_in(before, after, area, screen).await
             && percent > LEAST_CHANGE_PERCENT
         {
             movement.result = Outcome::PictureChanged;

@@ -2,6 +2,7 @@
 
 use super::grammar::MAX_STEP_BYTES;
 use super::shared::apps::{self, USUAL_LAUNCH};
+use super::shared::banner::{Banner, BannerWatch};
 use super::shared::prelude::*;
 use crate::device::App;
 
@@ -90,27 +91,30 @@ impl Verb for Push {
         let (state, payload) = (driver.state(), content.payload());
         // The system's refusal does not tell a missing app from one without permission.
         apps::require(&*driver.apps(), app_id).await?;
-        let (before, words) = (driver.observe_if_readable().await?, shown_words(&payload));
+        let words = shown_words(&payload);
         if *open && words.is_none() {
             bail!(
                 Usage,
                 "the payload has no alert text, so there is no banner to open; leave out --open"
             );
         }
+        let watch = match words {
+            Some(words) => Some(BannerWatch::begin(driver, words).await?),
+            None => None,
+        };
         driver.change_apps(Duration::ZERO, state.push(app_id, &payload)).await?;
-        let deadline = Instant::now() + BANNER_WAIT;
-        let mut found = None;
-        while let (None, Some(words), true) = (found, &words, Instant::now() < deadline) {
-            found = find_banner(driver, words, before.as_deref()).await?;
-            driver.pause_until(Instant::now() + RETRY * u32::from(found.is_none())).await?;
-        }
-        let banner = match (found, open) {
+        let patience = if *open { BANNER_WAIT * 3 } else { BANNER_WAIT };
+        let found = match watch {
+            Some(watch) => watch.find(driver, patience).await?.map(|banner| (watch, banner)),
+            None => None,
+        };
+        let banner = match (&found, open) {
             (None, false) => "; no banner was seen".into(),
-            (Some(at), false) => {
+            (Some((_, Banner { at, .. })), false) => {
                 format!("; its banner is at {at} for a few seconds (--open taps it)")
             }
-            (Some(at), true) => {
-                open_banner(driver, app_id, at, words.as_deref().unwrap_or_default()).await?;
+            (Some((watch, banner)), true) => {
+                open_banner(driver, app_id, watch, banner).await?;
                 ", and opened it from its banner".into()
             }
             (None, true) => bail!(
@@ -174,30 +178,13 @@ fn shown_words(payload: &str) -> Option<String> {
     Some(first.chars().take(ENOUGH_CHARS).collect())
 }
 
-/// A banner is the system's, so the app's tree may lack it while a point read finds it.
-async fn find_banner(
+async fn open_banner(
     driver: &mut Driver,
-    words: &str,
-    before: Option<&Observation>,
-) -> Result<Option<Point>> {
-    let seen = driver.observe(Look::Settled).await?;
-    for &y in driver.conventions().banner_heights {
-        let at = Point { y, ..seen.screen().bounds.center() };
-        let Some(hit) = driver.node_at(at, &seen).await? else { continue };
-        let is_the_apps_own = before.is_some_and(|it| {
-            !it.tree().is_system && it.tree().nodes.iter().any(|old| old.matches_hit(&hit))
-        });
-        if !is_the_apps_own
-            && hit.label.iter().chain(&hit.value).any(|text| folded(text).contains(words))
-        {
-            return Ok(Some(at));
-        }
-    }
-    Ok(None)
-}
-
-async fn open_banner(driver: &mut Driver, app_id: &str, at: Point, words: &str) -> Result<()> {
-    driver.send(finger::tap_at(at)).await?;
+    app_id: &str,
+    watch: &BannerWatch,
+    banner: &Banner,
+) -> Result<()> {
+    driver.send(finger::tap_at(banner.at)).await?;
     let is_an_app = |now: &Observation| !now.tree().is_system && !now.screen().is_splash();
     driver.until(is_an_app, Instant::now() + USUAL_LAUNCH * 4).await?;
     let (seen, apps) = (driver.observe(Look::Settled).await?, driver.apps());
@@ -206,7 +193,7 @@ async fn open_banner(driver: &mut Driver, app_id: &str, at: Point, words: &str) 
         Some(pid) => apps.running().await?.get(&pid).is_some_and(|it| it == app_id),
         None => apps.list().await?.iter().any(is_it),
     };
-    if !is_in_front || find_banner(driver, words, Some(&seen)).await?.is_some() {
+    if !is_in_front || watch.is_still_there(driver, banner).await? {
         bail!(NotVerified, "the push's banner was tapped, but was not seen to open {app_id}");
     }
     Ok(())

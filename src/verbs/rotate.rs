@@ -39,7 +39,8 @@ impl Verb for Rotate {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let Some(to) = self.0 else { return read(driver).await };
-        let has_turned = |now: &Observation| now.screen().bounds.is_landscape() == is_landscape(to);
+        let has_turned =
+            |now: &Observation| now.screen().bounds.is_landscape() == to.is_landscape();
         let before = driver.observe_if_readable().await?;
         let seen = driver.act([Input::Rotate(to)], has_turned).await?;
         if !has_turned(&seen) {
@@ -47,6 +48,16 @@ impl Verb for Rotate {
                 NotVerified,
                 "the device was turned to {to}, but the app did not follow; it may not support that orientation"
             );
+        }
+        // Some back ends swap left and right, and only reading the side back shows that.
+        for repair in [Some(to.mirrored()), None] {
+            if !to.is_landscape() || driver.orientation().await != Some(to.mirrored()) {
+                break;
+            }
+            let Some(repair) = repair else {
+                bail!(NotVerified, "the device was turned to {to}, but is in {}", to.mirrored());
+            };
+            driver.act([Input::Rotate(repair)], has_turned).await?;
         }
         let was_seen = before.is_none_or(|before| !has_turned(&before));
         let remark = if was_seen { "" } else { " as before, so no turn could be seen" };
@@ -59,15 +70,11 @@ async fn read(driver: &mut Driver) -> Result<Effect> {
     let seen = driver.observe_if_readable().await?;
     let is_wide = seen.is_some_and(|it| it.screen().bounds.is_landscape());
     // An app may stay upright on a device that is turned, but not the other way round.
-    Ok(match driver.orientation().await.filter(|it| is_landscape(*it) || !is_wide) {
+    Ok(match driver.orientation().await.filter(|it| it.is_landscape() || !is_wide) {
         Some(it) => effect!["the device is in {it}"].with_value(it),
         None if is_wide => {
             effect!["the device is in landscape, to an unknown side"].with_value("landscape")
         }
         None => effect!["the screen is upright"].with_value("portrait"),
     })
-}
-
-fn is_landscape(orientation: Orientation) -> bool {
-    matches!(orientation, Orientation::LandscapeLeft | Orientation::LandscapeRight)
 }

@@ -66,7 +66,8 @@ impl Verb for Scroll {
         let before = driver.observe(Look::Ready).await?;
         let viewport = scrolling::viewports(driver, &before, direction, within)?[0];
         let length = viewport.area.length_towards(direction) * gesture::STRIDE;
-        driver.send(scrolling::drag(driver, &before, viewport, direction, length)?).await?;
+        let (from, to) = scrolling::stroke(driver, &before, viewport, (direction, length), false)?;
+        driver.send(Input::Drag { from, to }).await?;
         let after = scrolling::at_rest(driver).await?;
         Ok(match after.snapshot.shift_from(&before.snapshot, viewport.area, direction) {
             Shift::By(points) if points > 0.0 => {

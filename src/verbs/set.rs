@@ -1,32 +1,28 @@
-//! `set`: brings a switch, a slider or a picker to a value, and reads it back.
+//! `set`: brings a control to a value, and reads it back in the control's own words.
 
+use super::controls::dial::Dial;
+use super::controls::find::{self, Control, Found};
+use super::controls::{calendar, day, opener, reading, slider, wheels};
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
-    about: "Give a switch, slider or picker a value",
+    about: "Give a switch, slider, stepper, picker or group of choices a value",
     usage: "TARGET VALUE",
-    examples: &["simfast set Newsletter on", "simfast set Volume 30%"],
+    examples: &[
+        "simfast set Newsletter on",
+        "simfast set Volume 30%",
+        "simfast set Distance \"25 km\"",
+        "simfast set Birthday 1990-03-15",
+    ],
     mcp_usage: "set \"T\" on|off|VALUE",
     has_target: true,
     ..Spec::ACT
 };
 
-/// A wheel is tall, whereas a picker that opens a menu is one row.
-const WHEEL_HEIGHT: f64 = 100.0;
-/// A slider is read back in whole percents.
-const SLIDER_TOLERANCE: f64 = 0.015;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Set {
     pub target: Target,
     pub value: String,
-}
-
-#[derive(Clone, Copy)]
-enum Goal<'a> {
-    State(&'static str),
-    Fraction(f64),
-    Choice(&'a str),
 }
 
 pub fn parse(operands: &Operands) -> Result<Set> {
@@ -52,122 +48,118 @@ impl Verb for Set {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let aim = aim::at_target(driver, &self.target).await?;
-        let goal = Goal::of(&aim.element, &self.value)?;
-        let is_met = |element: &Element| goal.is_met_by(element);
-        if is_met(&aim.element) {
-            return Ok(effect![&aim.element, " is already ", aim.element.setting()].on(aim.element));
+        let (wanted, shown) = (&*self.value, driver.shown_listing());
+        let aim = aim::at_resolved(driver, &self.target, |now, target, shown| {
+            Ok(find::control(now, target, shown, wanted)?.control.part())
+        });
+        let aim = aim.await?;
+        let seen = aim.seen.clone();
+        let Found { name, control } =
+            find::control(&seen.snapshot, &self.target, shown.as_deref(), wanted)?;
+        let (before, is_set) = present_state(&control, seen.screen(), wanted)?;
+        let effect = match is_set {
+            true => effect![name, " is already ", before],
+            false => {
+                let [before, after] =
+                    Box::pin(operate(driver, aim, control, before, wanted)).await?;
+                effect!["set ", name, ": ", before, " → ", after]
+            }
+        };
+        Ok(effect.on(name.clone()))
+    }
+}
+
+/// What the control reads, and whether that is what is wanted.
+fn present_state(control: &Control, screen: &Screen, wanted: &str) -> Result<(String, bool)> {
+    Ok(match control {
+        Control::Toggle(it) => (state_of(it), state_of(it) == state_word(find::state(wanted)?)),
+        Control::Choice(it, all) => {
+            let chosen = all.iter().find(|it| reading::is_chosen(it));
+            (chosen.map_or("nothing".into(), |it| name_of(it)), reading::is_chosen(it))
         }
-        let aim = operate(driver, aim, goal).await?;
-        let (before, element) = (&aim.seen.snapshot, &aim.element);
-        let seen =
-            driver.act([], |now| now.snapshot.follow(before, element).is_some_and(is_met)).await?;
-        match seen.snapshot.follow(before, element) {
-            Some(now) if is_met(now) => {
-                Ok(effect!["set ", element, ": ", element.setting(), " → ", now.setting()]
-                    .on(aim.element))
-            }
-            Some(now) => {
-                bail!(NotVerified, "{element} is {}, not {}", now.setting(), clipped(&self.value))
-            }
-            None => bail!(
+        Control::Slider(it) => (it.setting(), slider::is_set(it, wanted)),
+        Control::Stepper(it) => {
+            let now = it.number(screen)?;
+            (now.to_string(), now == number_for_stepper(wanted)?)
+        }
+        Control::Wheels(all) => {
+            let goals = wheels::goals(all, wanted)?;
+            let is_set =
+                goals.iter().all(|(it, goal)| it.value.iter().any(|it| reading::means(it, goal)));
+            (wheels::reading(all), is_set)
+        }
+        Control::Calendar(arrow) => {
+            let mut days =
+                screen.elements.iter().filter(|it| it.node > arrow.node && it.kind != Kind::Tab);
+            (days.find(|it| reading::is_chosen(it)).map_or("another month".into(), name_of), false)
+        }
+        Control::Opener(it) => (it.setting(), opener::shows(it, wanted) == Some(true)),
+    })
+}
+
+/// Gives what the control read before, which operating it can put in better words, and afterwards.
+async fn operate(
+    driver: &mut Driver,
+    aim: Aim,
+    control: Control<'_>,
+    before: String,
+    wanted: &str,
+) -> Result<[String; 2]> {
+    let after = match control {
+        Control::Toggle(_) => flip(driver, aim, state_word(find::state(wanted)?)).await,
+        Control::Choice(it, _) => flip(driver, aim, "on").await.map(|_| name_of(it)),
+        Control::Slider(_) => {
+            return Ok(slider::set(&mut Dial::new(driver, aim)?, wanted)
+                .await?
+                .map(|it| clipped(&it)));
+        }
+        Control::Stepper(it) => {
+            let goal = number_for_stepper(wanted)?;
+            it.set(driver, it.number(aim.seen.screen())?, goal).await.map(|()| goal.to_string())
+        }
+        Control::Wheels(all) => wheels::set(driver, &all, wanted).await,
+        Control::Calendar(_) => match day::parse(wanted)? {
+            Some(date) if calendar::choose(driver, date).await? => Ok(date.to_string()),
+            _ => bail!(
                 NotVerified,
-                "{element} was operated, but left the screen before its value could be read back"
+                "the day was tapped, but the calendar does not mark it as chosen"
             ),
-        }
-    }
-}
-
-/// Gives the aim by which the control was touched. A menu is opened first.
-async fn operate(driver: &mut Driver, aim: Aim, goal: Goal<'_>) -> Result<Aim> {
-    let value = match goal {
-        Goal::State(_) => return finger::tap(driver, aim).await,
-        Goal::Fraction(fraction) => fraction.to_string(),
-        Goal::Choice(choice) if aim.element.frame.height >= WHEEL_HEIGHT => choice.into(),
-        Goal::Choice(choice) => {
-            let aim = finger::tap(driver, aim).await?;
-            let item = aim::at(driver, |now| option(&aim.seen.snapshot, now, choice)).await?;
-            return finger::tap(driver, item).await.map(|_| aim);
-        }
+        },
+        Control::Opener(_) => opener::set(driver, aim, wanted).await,
     };
-    driver.send(aim.set_value(value)).await.map(|()| aim)
+    Ok([before, after?])
 }
 
-impl<'a> Goal<'a> {
-    fn of(element: &Element, wanted: &'a str) -> Result<Goal<'a>> {
-        Ok(match element.kind {
-            Kind::Switch | Kind::CheckBox | Kind::RadioButton => Goal::State(switch_state(wanted)?),
-            Kind::Slider => match (fraction(wanted), quoted(wanted)) {
-                (Some(fraction), _) => Goal::Fraction(fraction),
-                (_, it) => {
-                    bail!(Usage, "a slider takes a percentage or a number from 0 to 1, not {it}")
-                }
-            },
-            Kind::Picker => Goal::Choice(wanted),
-            kind if kind.is_field() => {
-                bail!(Unsupported, ["{element} holds text; use ", step("fill")])
-            }
-            _ => bail!(Unsupported, "{element} has no value to set; use tap"),
-        })
-    }
-
-    fn is_met_by(self, element: &Element) -> bool {
-        let value = element.value.as_deref();
-        match self {
-            Goal::State(state) => value == Some(state),
-            Goal::Fraction(goal) => {
-                value.and_then(fraction).is_some_and(|now| (now - goal).abs() < SLIDER_TOLERANCE)
-            }
-            Goal::Choice(goal) => {
-                let label_end = element.label.as_deref().and_then(|it| it.rsplit(", ").next());
-                value.or(label_end).is_some_and(|choice| folded(choice) == folded(goal))
-            }
-        }
+async fn flip(driver: &mut Driver, aim: Aim, state: &str) -> Result<String> {
+    let Aim { element, seen: before } = finger::tap(driver, aim).await?;
+    let state_in =
+        |now: &Observation| now.snapshot.follow(&before.snapshot, &element).map(state_of);
+    match state_in(&*driver.act([], |now| state_in(now).is_some_and(|it| it == state)).await?) {
+        Some(now) if now == state => Ok(now),
+        Some(now) => bail!(NotVerified, "{element} is {now}, not {state}"),
+        None => bail!(
+            NotVerified,
+            "{element} was operated, but left the screen before its value could be read back"
+        ),
     }
 }
 
-/// Only what the menu brought up counts, or a menu that never opened would cost a stray tap.
-fn option<'a>(closed: &Snapshot, open: &'a Snapshot, choice: &str) -> Result<&'a Element> {
-    let (wanted, choice) = (Some(folded(choice)), quoted(choice));
-    let is_choice = |it: &&Element| it.label.as_deref().map(folded) == wanted;
-    let is_new =
-        |it: &&Element| !closed.everything().any(|old| old.is(it) && old.point == it.point);
-    match open.screen.elements.iter().filter(is_choice).filter(is_new).collect::<Vec<_>>()[..] {
-        [only] => Ok(only),
-        [] => bail!(NotFound, "the picker was tapped, but offers no {choice}"),
-        _ => bail!(Ambiguous, "the picker offers {choice} more than once; tap the one you mean"),
+fn state_of(element: &Element) -> String {
+    match element.kind.is_toggle() {
+        true => element.setting(),
+        false => state_word(reading::is_chosen(element)).into(),
     }
 }
 
-fn switch_state(word: &str) -> Result<&'static str> {
-    match word.to_lowercase().as_str() {
-        "on" | "true" | "yes" | "1" => Ok("on"),
-        "off" | "false" | "no" | "0" => Ok("off"),
-        _ => bail!(Usage, "a switch is set on or off, not {}", quoted(word)),
-    }
+fn state_word(is_on: bool) -> &'static str {
+    if is_on { "on" } else { "off" }
 }
 
-fn fraction(text: &str) -> Option<f64> {
-    let fraction = match text.strip_suffix('%') {
-        Some(percent) => percent.trim().parse::<f64>().ok()? / 100.0,
-        None => text.parse().ok()?,
-    };
-    (0.0..=1.0).contains(&fraction).then_some(fraction)
+fn name_of(option: &Element) -> String {
+    clipped(option.label.as_deref().unwrap_or_default())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::screen::tests::app;
-
-    #[test]
-    fn a_choice_is_taken_only_from_the_menu_and_by_its_whole_name() {
-        let page = "Button 16,100,370,44 Delete\nButton 16,160,370,44 Archive all";
-        let closed = app(page);
-        let open =
-            app(&format!("{page}\nButton 200,300,180,44 Delete\nButton 200,344,180,44 Archived"));
-        assert_eq!(option(&closed, &open, "delete").unwrap().point.y, 322);
-        assert!(option(&closed, &open, "Archive").is_err());
-        assert!(option(&closed, &closed, "Delete").is_err());
-    }
+fn number_for_stepper(wanted: &str) -> Result<f64> {
+    let why = || Code::Usage.with(format!("a stepper takes a number, not {}", quoted(wanted)));
+    wanted.parse::<f64>().ok().filter(|it| it.is_finite()).ok_or_else(why)
 }

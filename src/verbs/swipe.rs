@@ -1,20 +1,21 @@
 //! `swipe`.
 
 use super::grammar::operands::point;
-use super::shared::movement;
+use super::shared::movement::{self, Outcome};
 use super::shared::prelude::*;
 use crate::screen::Viewport;
 
 pub const SPEC: Spec = Spec {
     about: "Flick a finger: across the screen, on an element, or between two points",
-    usage: "up|down|left|right [--on TARGET] [--duration MS] | X,Y X,Y",
+    usage: "up|down|left|right [--on TARGET [--full]] [--duration MS] | X,Y X,Y",
     examples: &[
         "simfast swipe left",
         "simfast swipe left --on Milk",
+        "simfast swipe left --on Milk --full",
         "simfast swipe 200,600 200,300",
     ],
-    mcp_usage: "swipe DIR [--on T]|X,Y X,Y",
-    flags: &[("on", Takes::Phrase), DURATION],
+    mcp_usage: "swipe DIR [--on T [--full]]|X,Y X,Y",
+    flags: &[("on", Takes::Phrase), ("full", Takes::Nothing), DURATION],
     has_target: true,
     mcp_tool: Some(McpTool {
         name: "swipe",
@@ -26,7 +27,11 @@ pub const SPEC: Spec = Spec {
 
 const USUAL_MS: u64 = 250;
 /// A swipe across most of a row triggers its first action, which is usually Delete.
-const REACH: f64 = 0.8;
+const FULL_REACH: f64 = 0.8;
+/// In points. The first reveals a row's buttons, and the second those of a row that resists.
+const SHORT_REACHES: [f64; 2] = [90.0, 150.0];
+/// Anything taller may have moved unseen, as a map does, and so gets no second swipe.
+const TALLEST_ROW: f64 = 120.0;
 /// The system has gestures that start nearer to the edge of the screen.
 const EDGE: f64 = 30.0;
 
@@ -34,6 +39,8 @@ const EDGE: f64 = 30.0;
 pub struct Swipe {
     pub path: SwipePath,
     pub duration_ms: Option<u64>,
+    /// Whether a sideways swipe on an element goes all the way.
+    pub is_full: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,7 +66,10 @@ pub fn parse(operands: &Operands) -> Result<Swipe> {
             operands.target_after("on")?,
         ),
     };
-    Ok(Swipe { path, duration_ms: operands.duration_ms()? })
+    if operands.has("full") && !operands.has("on") {
+        bail!(Usage, "--full goes with --on, as in: swipe left --on Milk --full");
+    }
+    Ok(Swipe { path, duration_ms: operands.duration_ms()?, is_full: operands.has("full") })
 }
 
 #[async_trait]
@@ -71,6 +81,7 @@ impl Verb for Swipe {
                 line.syntax(format!("{},{} {},{}", from.x, from.y, to.x, to.y))
             }
         }
+        .flag("--full", self.is_full)
         .value("--duration", self.duration_ms);
     }
 
@@ -136,25 +147,35 @@ impl Swipe {
     }
 
     async fn on(&self, driver: &mut Driver, finger: Direction, target: &Target) -> Result<Effect> {
-        let aim = aim::for_gesture(driver, target).await?;
-        let (from, to) = stroke_on(aim.seen.screen(), &aim.element, finger);
-        if from.distance_to(to) <= gesture::SLOP * 2.0 {
-            bail!(
-                OffScreen,
-                "{} is too near the edge of the screen to be swiped {finger}; scroll it clear first",
-                aim.element
-            );
+        let Aim { element, seen } = aim::for_gesture(driver, target).await?;
+        let is_short = !self.is_full && !finger.is_vertical();
+        let reaches = match is_short {
+            true if element.frame.height <= TALLEST_ROW => &SHORT_REACHES[..],
+            true => &SHORT_REACHES[..1],
+            false => &[seen.screen().bounds.length_towards(finger) * FULL_REACH],
+        };
+        let mut movement = movement::between(&seen.snapshot, &seen.snapshot, None);
+        for &reach in reaches {
+            let (from, to) = stroke_on(seen.screen(), &element, finger, reach);
+            if from.distance_to(to) <= gesture::SLOP * 2.0 {
+                let why = "is too near the edge of the screen to be swiped";
+                bail!(OffScreen, "{element} {why} {finger}; scroll it clear first");
+            }
+            movement =
+                movement::of_gesture(driver, self.flick(from, to), &seen, Some(&element)).await?;
+            if !matches!(movement.result, Outcome::Nothing) {
+                break;
+            }
         }
-        let movement =
-            movement::of_gesture(driver, self.flick(from, to), &aim.seen, Some(&aim.element))
-                .await?;
-        Ok(effect!["swiped {finger} on ", &aim.element, ": ", movement].on(aim.element))
+        let is_too_short = is_short && matches!(movement.result, Outcome::Nothing);
+        let advice = if is_too_short { "; --full swipes further" } else { "" };
+        Ok(effect!["swiped {finger} on ", &element, ": ", movement, advice].on(element))
     }
 }
 
 /// It starts as far back on the element as it can. A label is only a part of its row, so from a
 /// label it starts further along the row, short of the next control.
-fn stroke_on(screen: &Screen, element: &Element, finger: Direction) -> (Point, Point) {
+fn stroke_on(screen: &Screen, element: &Element, finger: Direction, reach: f64) -> (Point, Point) {
     let (bounds, at) = (screen.bounds, element.point);
     let along = |from: Point, by: f64| gesture::along(from, finger, by);
     let is_clear_of = |edge: f64, point: Point| {
@@ -172,7 +193,6 @@ fn stroke_on(screen: &Screen, element: &Element, finger: Direction) -> (Point, P
         |from: Point, way: f64| (1..).map(move |step| along(from, way * f64::from(step) * 4.0));
     let may_start = |it: &Point| is_its_own(*it) && is_clear_of(EDGE, *it);
     let from = steps(at, -1.0).take_while(may_start).last().unwrap_or(at);
-    let reach = bounds.length_towards(finger) * REACH;
     let is_in_reach =
         |it: &Point| from.distance_to(*it) <= reach && bounds.contains(along(*it, gesture::SLOP));
     (from, steps(from, 1.0).take_while(is_in_reach).last().unwrap_or(from))

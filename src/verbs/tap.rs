@@ -1,5 +1,6 @@
 //! `tap`.
 
+use super::shared::dialogs;
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
@@ -62,7 +63,7 @@ impl Verb for Tap {
         let times = if count > 1 { format!(" {count} times") } else { String::new() };
         let asked = self.duration_ms.map(Duration::from_millis).or(self.long.then_some(LONG_HOLD));
         let (long, hold) = (asked.is_some(), asked.unwrap_or(finger::HOLD));
-        let touch = |at: Point| Input::Tap { at, hold, count, may_press: false };
+        let touch = |at: Point| Input::Tap { at, hold, count };
         if let Selector::Point(at) = target.selector {
             let mut seen = driver.observe_if_readable().await?;
             if let Some(now) = &seen
@@ -78,6 +79,13 @@ impl Verb for Tap {
             return Ok(effect!["tapped point at {at}{times}"]);
         }
         let mut aim = aim::at_target(driver, target).await?;
+        if dialogs::is_backdrop(&aim.seen.snapshot, &aim.element) {
+            let Some(at) = dialogs::free_point(driver, &aim.seen).await? else {
+                bail!(Covered, "no part of {} is free of what lies over it", aim.element);
+            };
+            driver.send(touch(at)).await?;
+            return Ok(effect!["tapped ", &aim.element, Part::At(at), times].on(aim.element));
+        }
         match (count, long) {
             (1, false) => aim = finger::tap(driver, aim).await?,
             _ => driver.send(touch(aim.element.point)).await?,

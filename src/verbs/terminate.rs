@@ -1,6 +1,6 @@
 //! `terminate`.
 
-use super::shared::apps::{is_installed, parse_id};
+use super::shared::apps::{installed, parse_id};
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
@@ -35,7 +35,7 @@ impl Verb for Terminate {
         driver.await_late_crash(app_id).await?;
         let was_running = driver.change_apps(Duration::ZERO, apps.terminate(app_id)).await?;
         if !was_running {
-            is_installed(&*apps, app_id).await?;
+            installed(&*apps, app_id).await?;
         }
         let deadline = Instant::now() + SLOWEST_EXIT;
         while was_running && apps.running().await?.values().any(|it| it == app_id) {

@@ -1,6 +1,6 @@
 //! `uninstall`.
 
-use super::shared::apps::{is_installed, parse_id};
+use super::shared::apps::{installed, parse_id};
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
@@ -31,13 +31,14 @@ impl Verb for Uninstall {
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (app_id, apps) = (&self.0, driver.apps());
         // The tool reports success even for an app that is not installed.
-        if !is_installed(&*apps, app_id).await? {
+        if installed(&*apps, app_id).await?.is_none() {
             return Ok(effect!["{app_id} was not installed"]);
         }
         driver.await_late_crash(app_id).await?;
         driver.change_apps(Duration::ZERO, apps.uninstall(app_id)).await?;
         driver.note_expected_exit(app_id).await;
-        if is_installed(&*apps, app_id).await? {
+        driver.journal.lock().forget_grants(app_id);
+        if installed(&*apps, app_id).await?.is_some() {
             bail!(NotVerified, "{app_id} is still installed");
         }
         Ok(effect!["uninstalled {app_id}"])

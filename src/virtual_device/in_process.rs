@@ -256,4 +256,16 @@ impl CompanionProcess for InProcessCompanion {
     async fn get_orientation(&self) -> Result<idb::GetOrientationResponse, Status> {
         Ok(self.service.get_orientation(Request::new(Default::default())).await?.into_inner())
     }
+
+    async fn set_orientation(&self, request: idb::SetOrientationRequest) -> Result<(), Status> {
+        self.service.set_orientation(Request::new(request)).await.map(drop)
+    }
+
+    async fn approve(&self, request: idb::ApproveRequest) -> Result<(), Status> {
+        self.service.approve(Request::new(request)).await.map(drop)
+    }
+
+    async fn revoke(&self, request: idb::RevokeRequest) -> Result<(), Status> {
+        self.service.revoke(Request::new(request)).await.map(drop)
+    }
 }

@@ -29,6 +29,7 @@ const CONVENTIONS: Conventions = Conventions {
     top_bar_bottom: 110.0,
     alerts_follow_finger: false,
     banner_heights: &[],
+    prompts: PermissionPrompts { titles: &[], granting: &[] },
     advice: |_| "see Plain's manual".into(),
 };
 
@@ -147,7 +148,7 @@ impl Device for PlainDevice {
 
     async fn send(&mut self, input: &Input, _: Option<ConnectionId>) -> Result<()> {
         match *input {
-            Input::Tap { at, hold, count, .. } => {
+            Input::Tap { at, hold, count } => {
                 for _ in 0..count {
                     self.touch([(at, hold)]).await;
                 }
@@ -275,10 +276,14 @@ fn add_node(tree: &mut Tree, view: &View, parent: Option<usize>) {
         ViewKind::CollectionView => Kind::ScrollArea,
         ViewKind::Heading => Kind::Heading,
         ViewKind::Touchable => Kind::Other,
+        ViewKind::Radios => Kind::RadioButton,
+        ViewKind::Segments => Kind::Tab,
         kind => Kind::from_name(&kind.to_string()).unwrap_or_default(),
     };
     let value = match view.value.as_str().filter(|it| !it.is_empty()) {
         Some(value) if kind.is_toggle() => Some(if value == "1" { "on" } else { "off" }.into()),
+        None if kind == Kind::Picker => view.value.as_f64().map(|it| it.to_string()),
+        None if kind == Kind::Slider => view.value.as_f64().map(|it| format!("{:.0}%", it * 100.0)),
         value => value.map(String::from),
     };
     let View { label, id, placeholder, frame, is_disabled, is_editing, is_selected, .. } =

@@ -36,16 +36,9 @@ fn a_companion_that_rotates_points_itself() {
 }
 
 #[test]
-fn where_it_cannot_be_known_a_tap_is_an_action_and_a_swipe_is_refused() {
+fn a_companion_that_lists_no_displays_and_may_or_may_not_rotate_points() {
     for rotates in [true, false] {
-        let rig = Rig::new(1, json!({"hides_displays": true, "rotates": rotates}));
-        assert_has(
-            &rig.ok(&["do", SETTINGS, "rotate landscape-left", "tap General"]),
-            "\tHeading\tGeneral\t",
-        );
-        rig.fails("unsupported", &["swipe", "up"]);
-        rig.fails("unsupported", &["tap", "100,200"]);
-        assert_eq!((rig.count(1, "press"), rig.count(1, "down")), (1, 0));
+        gestures_land_where_they_are_listed(json!({"hides_displays": true, "rotates": rotates}));
     }
 }
 

@@ -20,9 +20,32 @@ fn doctor_fails_only_when_simfast_cannot_work_and_gives_the_fix() {
     assert_has(&ran.stdout, "fix: sudo xcode-select");
 }
 
+/// A simulator with as much of Apple's Calendar as `doctor --live` uses.
+fn with_calendar() -> Rig {
+    let date = |kind| json!({"kind": kind, "label": "Date Picker", "value": "Jan 15, 2039"});
+    let mut opener = date("Button");
+    opener["does"] = json!({"present": "days"});
+    let repeat = json!({"kind": "Button", "label": "Repeat", "does": {"present": "repeat"}});
+    let menu = |rows| json!({"style": "menu", "frame": [60, 170, 320, 310], "rows": rows});
+    let items = ["Never", "Every Day"].map(|it| json!({"kind": "Button", "label": it}));
+    let screens = json!({
+        "pages": {
+            "Calendar": [{"kind": "Button", "label": "Add"}],
+            "Add": [{"columns": [{"label": "Starts"}, opener]}, repeat],
+        },
+        "layers": {"days": menu(json!([date("Calendar")])), "repeat": menu(json!(items))},
+    });
+    let rig = Rig::new(1, json!({"screens": screens}));
+    std::fs::create_dir(rig.path("Calendar.app")).unwrap();
+    let info = json!({"CFBundleIdentifier": "com.apple.mobilecal", "CFBundleName": "Calendar"});
+    plist::to_file_binary(rig.path("Calendar.app/Info.plist"), &info).unwrap();
+    rig.ok(&["install", "Calendar.app"]);
+    rig
+}
+
 #[test]
 fn doctor_live_tries_each_assumption_and_puts_things_back() {
-    let rig = Rig::one();
+    let rig = with_calendar();
     rig.fails("usage", &["doctor", "--live"]);
     let before = rig.json(&["do", "clipboard mine", "appearance dark", DEMO, "tap Twins"]);
     let settings = || {
@@ -38,7 +61,7 @@ fn doctor_live_tries_each_assumption_and_puts_things_back() {
     let found = settings();
     let report = rig.ok(&["doctor", "--live", "--udid", &udid(1)]);
     for check in
-        "launch read vocabulary momentum tap quiet cancel landscape text layers locale pinch video appearance text-size status-bar biometrics clipboard restore".split(' ')
+        "window launch read vocabulary fallbacks momentum tap quiet relaunch cancel landscape text layers locale pinch video appearance text-size status-bar biometrics clipboard slider swipe camera date menu push restore".split(' ')
     {
         assert_has(&report, &format!("\nok      {check}: "));
     }

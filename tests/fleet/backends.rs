@@ -89,7 +89,7 @@ fn axe_takes_every_original_step_until_a_companion_is_installed() {
     rig.uninstall("idb_companion");
     rig.install("axe");
     takes_every_original_step(&rig);
-    assert_has(&rig.ok(&["status"]), "brew install facebook/fb/idb-companion");
+    assert_has(&rig.ok(&["status"]), "brew trust meta/fb && brew install meta/fb/idb-companion");
     rig.install("idb_companion");
     rig.await_status(1, "backend", "companion");
 }

@@ -90,7 +90,7 @@ fn a_tampered_or_cut_archive_leaves_nothing_and_names_homebrew() {
     for (mirror, reason) in [(tampered, "SHA-256"), (cut, "curl")] {
         let message = mirror.rig.fails("tool_missing", &["see"]);
         assert_has(&message, reason);
-        assert_has(&message, "brew install facebook/fb/idb-companion");
+        assert_has(&message, "brew trust meta/fb && brew install meta/fb/idb-companion");
         assert_eq!((mirror.cached(), mirror.rig.calls_with("idb_companion")), (vec![], 0));
     }
 }
@@ -99,6 +99,9 @@ fn a_tampered_or_cut_archive_leaves_nothing_and_names_homebrew() {
 fn nothing_is_fetched_when_downloads_are_off() {
     let Mirror { rig, fetches } = Mirror::new(1, |_| {});
     let rig = rig.with_env("SIMFAST_NO_DOWNLOAD", "1");
-    assert_has(&rig.fails("tool_missing", &["see"]), "brew install facebook/fb/idb-companion");
+    assert_has(
+        &rig.fails("tool_missing", &["see"]),
+        "brew trust meta/fb && brew install meta/fb/idb-companion",
+    );
     assert_eq!(fetches.load(Ordering::SeqCst), 0);
 }

@@ -60,6 +60,17 @@ export const screens = {
     <li><a href="#" class="item-link item-content smart-select smart-select-init" data-open-in="popover" data-close-on-select="true">
       <select name="size">${each(["Small", "Medium", "Large"], (it) => `<option>${it}</option>`)}</select>${inner("Size")}</a></li>`)),
 
+  controls: () => page("Controls", list(`
+    <li class="item-content">${inner("Guests", `<div class="stepper stepper-init" data-min="1" data-max="8">
+      <div class="stepper-button-minus" role="button" aria-label="Decrease"></div><div class="stepper-input-wrap"><input type="text" name="guests" value="2" readonly></div>
+      <div class="stepper-button-plus" role="button" aria-label="Increase"></div></div>`)}</li>
+    <li class="item-content"><input type="range" name="zoom" aria-label="Zoom" min="2" max="18" value="6" style="width: 100%; height: 40px"></li>
+    <li class="item-content"><input type="tel" name="mobile" aria-label="Mobile" value="+1 " style="height: 44px"
+      oninput="if (!this.value.startsWith('+1 ')) this.value = '+1 '"></li>`)
+    // A map has no node of its own, and keeps every touch.
+    + `<canvas style="display: block; width: 100%; height: 440px; touch-action: none; background: #cdb" data-map></canvas>
+    ${list(rows(numbered("Review", 14)))}${button("Book")}`),
+
   overlays: () => page("Overlays",
     each(["dialog", "prompt", "actions", "popup", "sheet", "panel", "toast"], (it) => button(`Show ${it}`, it)) + button("Sync", "sync") + button("Archive all"),
     { left: "", toolbar: '<div class="toolbar-pane"><a href="#" class="link" data-did="Checkout">Checkout</a></div>' }),

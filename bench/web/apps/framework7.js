@@ -53,6 +53,8 @@ handleNews(firstScreen === "cart" ? cartRows : fieldRows, GROCERIES);
 // This leaves a list's third row wholly under the navigation bar.
 state.news.scroll = () => find(".view .page-content").scrollTo(0, 200);
 
+document.addEventListener("touchmove", ({ target }) => target instanceof Element && target.matches("[data-map]") && did("Pan"));
+
 let isLoading = false;
 app.on("infinite", () => {
   const posts = find("#rows");

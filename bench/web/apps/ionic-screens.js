@@ -54,6 +54,15 @@ export const screens = {
   ) + `<ion-radio-group id="shipping" value="Standard">${list(...["Standard", "Express"].map((it) => `<ion-radio value="${it}">${it}</ion-radio>`))}</ion-radio-group>
     <ion-input-otp id="code" length="4"></ion-input-otp>`),
 
+  controls: () => page("Controls", list(
+    '<ion-range id="level" label="Level" min="0" max="4" step="1" snaps value="1"></ion-range>',
+    '<ion-range id="distance" label="Distance" min="5" max="50" value="10"></ion-range>',
+    '<ion-label>Starts</ion-label><ion-datetime-button datetime="starts"></ion-datetime-button>',
+  ) + `<p class="ion-padding">View</p><ion-segment id="view" value="List">${each(["List", "Grid", "Cards"], (it) => `<ion-segment-button value="${it}">${it}</ion-segment-button>`)}</ion-segment>
+    <p class="ion-padding">Fruit</p><ion-picker><ion-picker-column id="fruit" aria-label="Fruit" value="Fig">
+      ${each(["Pear", "Fig", "Apple", "Quince", "Lime"], (it) => `<ion-picker-column-option value="${it}">${it}</ion-picker-column-option>`)}</ion-picker-column></ion-picker>
+    <ion-modal keep-contents-mounted><ion-datetime id="starts" presentation="date" value="2027-01-15" max="2040" locale="en-US"></ion-datetime></ion-modal>`),
+
   overlays: () => page("Overlays",
     each(["alert", "actions", "modal", "sheet", "popover", "toast"], (it) => button(`Show ${it}`, it)) + button("Sync", "sync") + button("Archive all"),
     { start: "<ion-menu-button></ion-menu-button>", footer: button("Checkout") }),

@@ -111,7 +111,8 @@ export const webkit = {
     }
     const role = roleOf(element);
     if (!role) return element.hasAttribute("aria-label") ? wrapped({ label: nameOf(element, false) }) : null;
-    const traits = LEAVES[role];
+    // A button that stays pressed is a toggle.
+    const traits = LEAVES[role === "button" && element.matches("[aria-pressed=true], [aria-pressed=false]") ? "switch" : role];
     if (!traits || (role === "heading" && element.querySelector("a[href], button"))) {
       return wrapped({ label: [nameOf(element, false), DESCRIPTIONS[role]].filter(Boolean).join(", ") });
     }

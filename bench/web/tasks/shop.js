@@ -15,6 +15,9 @@ export const shopTasks = (app, dialog) => [
   { name: "checkbox-and-radio", at: `${app}/form`, run: ["tap Accept terms", "tap Express"], holds: { terms: true, shipping: "Express" } },
 
   { name: "dialog-answered", at: `${app}/overlays`, run: [`tap ${dialog}; tap OK; tap Archive all`], did: ["OK", "Archive all"] },
+  { name: "alert-accept", at: `${app}/overlays`, run: [`tap ${dialog}`, "alert accept"], did: ["OK"], on: ["OK"] },
+  { name: "alert-dismiss", at: `${app}/overlays`, run: [`tap ${dialog}`, "alert dismiss"], did: ["Cancel"], on: ["Cancel"] },
+  { name: "no-alert", at: `${app}/overlays`, run: ["alert dismiss"], fails: "must" },
   { name: "tap-under-dialog", at: `${app}/overlays`, run: [`tap ${dialog}`, "tap Archive all"], fails: "must", shows: "Discard draft?", quick: true },
   { name: "tap-under-toast", at: `${app}/overlays`, run: ["tap Show toast", "tap Checkout"], fails: "may", did: ["Checkout"] },
   { name: "scroll-in-sheet", at: `${app}/overlays`, run: ["tap Show sheet", "scroll --to Contact 22", "tap Contact 22"], did: ["Contact 22"], quick: app === "f7" },

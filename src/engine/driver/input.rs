@@ -63,7 +63,7 @@ impl Driver {
         let sent = reader.device.end_tap(has_slid_away).await;
         let input = match has_slid_away {
             true => Input::Drag { from: at, to: escape },
-            false => Input::Tap { at, hold, count: 1, may_press: false },
+            false => Input::Tap { at, hold, count: 1 },
         };
         self.note_gesture(&input, began, sent)?;
         Ok(Some(WatchedTap { seen, has_slid_away }))

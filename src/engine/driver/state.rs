@@ -15,6 +15,9 @@ use crate::engine::timeline::events::TouchMark;
 use crate::engine::touch::risk::TapRisk;
 use crate::screen::{Element, Snapshot};
 
+/// Its longer side, in pixels.
+const SMALL_PICTURE: u32 = 900;
+
 /// Every observation has its secrets masked, and comes after a check that the app is alive.
 pub struct Driver {
     pub journal: SharedJournal,
@@ -196,8 +199,18 @@ impl Driver {
         self.reader.device.orientation().await
     }
 
+    /// Says, once, that the device has been cured of something that lasts until an app is relaunched.
+    pub fn take_need_to_relaunch(&mut self) -> bool {
+        self.reader.device.take_need_to_relaunch()
+    }
+
     pub async fn screenshot(&mut self) -> Result<Vec<u8>> {
         self.reader.device.screenshot().await
+    }
+
+    /// A picture that is good enough to show a change, and quicker than a screenshot.
+    pub async fn small_picture(&mut self) -> Result<Vec<u8>> {
+        self.reader.device.camera().take(Some(SMALL_PICTURE)).await
     }
 
     pub(super) async fn sleep_until(&mut self, end: Instant) -> Result<()> {

@@ -9,6 +9,7 @@ use super::apps::KnownApps;
 use super::placeholders::Placeholders;
 use super::seen::SeenStore;
 use crate::common::prelude::*;
+use crate::device::App;
 use crate::engine::secrets::known::Secrets;
 use crate::engine::timeline::ring::Timeline;
 use crate::screen::Element;
@@ -39,6 +40,13 @@ pub struct Journal {
     /// The most characters that typing may have left in a field that shows none of them.
     pub longest_unseen_text: usize,
     pub placeholders: Placeholders,
+    pub grants: Vec<Grant>,
+}
+
+/// A permission that `permit` has granted, and that the system may ask for all the same.
+pub struct Grant {
+    pub app: App,
+    pub service: String,
 }
 
 pub struct Recording {
@@ -51,6 +59,10 @@ pub struct Recording {
 }
 
 impl Journal {
+    pub fn forget_grants(&mut self, app_id: &str) {
+        self.grants.retain(|it| it.app.id != app_id);
+    }
+
     pub fn note_secret_on_screen(&mut self) {
         self.recording.iter_mut().for_each(|it| it.has_secret = true);
     }
@@ -72,6 +84,7 @@ impl SharedJournal {
 
     pub fn begin_claim(&self) {
         self.lock().recording = None;
+        self.lock().grants.clear();
         let mut seen = self.seen.lock();
         seen.after_last_step = None;
         seen.agents.begin_claim();

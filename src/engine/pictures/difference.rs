@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use image::{ImageResult, Rgb, RgbImage, imageops};
 
+use crate::common::prelude::*;
 use crate::screen::{Rect, canvas};
 
 /// Out of 255. Antialiasing and blur differ by less than this from one machine to the next.
@@ -32,6 +33,12 @@ impl Difference {
             old: old.into_rgb8(),
             new: new.into_rgb8(),
         })
+    }
+
+    /// Does the same on another thread, and gives only the percentage that differs.
+    pub async fn percent_in(old: Vec<u8>, new: Vec<u8>, area: Rect, screen: Rect) -> Result<f64> {
+        let compare = move || Difference::between(&old, &new, area, screen).map(|it| it.percent());
+        off_thread(Code::Device, "cannot compare the pictures", compare).await
     }
 
     /// Pictures of two sizes differ wholly.

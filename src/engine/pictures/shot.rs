@@ -14,7 +14,7 @@ pub const CANNOT_EDIT: &str = "cannot edit the screenshot";
 const COVER: Colour = [96, 96, 104];
 const MARK: Colour = [220, 0, 110];
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct ShotOptions {
     pub points: bool,
     pub marks: bool,

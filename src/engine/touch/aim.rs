@@ -1,7 +1,6 @@
 //! Resolves a target to an element, and confirms with a point read that a touch would reach it.
 
 use crate::common::prelude::*;
-use crate::device::Input;
 use crate::engine::driver::{Driver, Look, Observation, Patience, RETRY};
 use crate::engine::settle::ticking_text::TICK;
 use crate::screen::{Diff, Element, Hit, Selector, Snapshot, Stability, Target};
@@ -16,14 +15,6 @@ pub struct Aim {
     pub seen: Arc<Observation>,
 }
 
-impl Aim {
-    pub fn set_value(&self, value: String) -> Input {
-        Input::SetValue { at: self.element.point, value }
-    }
-}
-
-type Resolver = for<'a> fn(&'a Snapshot, &Target, Option<&Snapshot>) -> Result<&'a Element>;
-
 pub async fn at_target(driver: &mut Driver, target: &Target) -> Result<Aim> {
     at_resolved(driver, target, Snapshot::resolve).await
 }
@@ -32,7 +23,14 @@ pub async fn for_gesture(driver: &mut Driver, target: &Target) -> Result<Aim> {
     at_resolved(driver, target, Snapshot::resolve_for_gesture).await
 }
 
-async fn at_resolved(driver: &mut Driver, target: &Target, resolve: Resolver) -> Result<Aim> {
+/// `resolve` is given the screen, the target, and the listing that an index refers to.
+pub async fn at_resolved(
+    driver: &mut Driver,
+    target: &Target,
+    resolve: impl for<'a> Fn(&'a Snapshot, &Target, Option<&Snapshot>) -> Result<&'a Element>
+    + Send
+    + Sync,
+) -> Result<Aim> {
     refuse_secrets(driver, target, None)?;
     let shown = driver.shown_listing();
     // A point read cannot tell one row's button from another's, so only a new read will do.

@@ -17,7 +17,7 @@ const ESCAPE: f64 = 100.0;
 
 /// A plain tap at a point.
 pub fn tap_at(at: Point) -> Input {
-    Input::Tap { at, hold: HOLD, count: 1, may_press: false }
+    Input::Tap { at, hold: HOLD, count: 1 }
 }
 
 /// One tap. Gives the aim by which it was made, which is a new one if the element had moved.
@@ -77,7 +77,7 @@ async fn input_for(driver: &mut Driver, Aim { element, seen }: &Aim) -> Result<I
             let area = driver.conventions().gesture_area;
             bail!(OffScreen, ["{element} shows only under the {area}; ", scroll, " reaches it"])
         }
-        _ => Input::Tap { at: element.point, hold: HOLD, count: 1, may_press: true },
+        _ => tap_at(element.point),
     })
 }
 

@@ -2,9 +2,9 @@
 //! them is entered and read back a line at a time.
 
 use super::fields::{self, focused};
-use super::follow_up;
 use super::line::Line;
 use super::text::{Entered, Placement, Submit, Text, TextMention, TextResult, Typed};
+use super::{follow_up, readback};
 use crate::common::prelude::*;
 use crate::device::{Input, Key};
 use crate::engine::driver::{Driver, Look};
@@ -17,7 +17,8 @@ pub async fn enter_lines(
     then_submit: bool,
 ) -> Result<Typed> {
     let (mut entered, is_secret) = (Entered::default(), text.variable.is_some());
-    let mut is_hidden = is_secret;
+    let (mut is_hidden, mut fields, replaces) =
+        (is_secret, Vec::new(), placement == Placement::Replace);
     let has_moved_on = |entered: &Entered| matches!(entered.result, TextResult::ScreenMovedOn);
     for piece in text.content.replace("\r\n", "\n").split_inclusive(['\n', '\t']) {
         let line = piece.trim_end_matches(['\n', '\t']);
@@ -29,6 +30,7 @@ pub async fn enter_lines(
             entered =
                 Line { driver, text: line, placement, is_secret, has_right_layout }.enter().await?;
             follow_up::note(driver, entered.field.as_ref());
+            fields.push(entered.field.clone());
         }
         if let Some(secure) = entered.secure_field.take().filter(|_| !is_secret) {
             driver.journal.lock().secrets.variable_for(&text.content, &variable_name(&secure));
@@ -39,6 +41,13 @@ pub async fn enter_lines(
             driver.journal.lock().last_tapped_field = None;
         }
         placement = Placement::AtCaret;
+    }
+    if let [Some(first), .., Some(last)] = &fields[..]
+        && first.is(last)
+        && !text.content.contains('\t')
+        && !has_moved_on(&entered)
+    {
+        refuse_lost_lines(driver, (first, last), &text.content, replaces).await?;
     }
     let is_withheld = then_submit && has_moved_on(&entered);
     let submit = if is_withheld { Submit::Withheld } else { submit(driver, then_submit).await? };
@@ -115,6 +124,28 @@ impl Line<'_> {
         }
         entered.map(|entered| Entered { secure_field, ..entered })
     }
+}
+
+/// Each line has been read back, but entering one can undo those before it. Where Return sends a
+/// message or moves the focus, no field is meant to have them all.
+async fn refuse_lost_lines(
+    driver: &mut Driver,
+    (first, last): (&Element, &Element),
+    text: &str,
+    replaces: bool,
+) -> Result<()> {
+    let seen = driver.observe(Look::Settled).await?;
+    let [first, last] = [first, last].map(|it| seen.snapshot.find_again(it));
+    let Some(field) = last.filter(|last| first.is_some_and(|it| it.node == last.node)) else {
+        return Ok(());
+    };
+    let held = seen.real_value(field);
+    let takes_lines = held.contains('\n') || replaces && field.kind == Kind::TextView;
+    if takes_lines && !readback::has_lines(held, text) {
+        let shown = quoted(field.value.as_deref().unwrap_or_default());
+        bail!(NotVerified, "{field} holds {shown}, not all the lines that were entered");
+    }
+    Ok(())
 }
 
 async fn press(driver: &mut Driver, key: Key) -> Result<()> {

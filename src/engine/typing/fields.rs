@@ -152,7 +152,7 @@ pub async fn erase(
     let remnant = |now: &Observation| {
         let left = &whole_text(now, now.snapshot.find_again(field)?);
         let is_remnant = readback::only_lacks("", left, old)
-            && (left != old || !old.contains(char::is_alphanumeric));
+            && (left != old || !old.contains(char::is_alphanumeric) || readback::is_prefix(old));
         (is_remnant && !left.is_empty()).then(|| left.clone())
     };
     delete(driver, field, old, pace).await?;
@@ -192,7 +192,7 @@ pub async fn backspace(driver: &mut Driver, times: usize, pace: Pace) -> Result<
 /// The input that sets the field's value, at a point that has just been checked.
 pub async fn set_value(driver: &mut Driver, field: &Element, value: String) -> Result<Input> {
     let aim = aim::at(driver, |now| listed(now, now.find_again(field), field));
-    Ok(aim.await?.set_value(value))
+    Ok(Input::SetValue { at: aim.await?.element.point, value })
 }
 
 /// An empty field gives its placeholder as its value. `None` if the two cannot be told apart.

@@ -39,7 +39,12 @@ impl Line<'_> {
         let earlier = if self.replaces() { "" } else { was };
         match field.kind {
             Kind::SecureTextField => readback::judge_secure(earlier, is, self.text),
-            _ => readback::judge(earlier, is, self.text),
+            _ => match readback::judge(earlier, is, self.text) {
+                Readback::Garbled if readback::is_between_affixes(was, is, self.text) => {
+                    Readback::Formatted
+                }
+                judged => judged,
+            },
         }
     }
 

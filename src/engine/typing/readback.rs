@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -31,6 +32,30 @@ pub fn judge(before: &str, after: &str, entered: &str) -> Readback {
     } else {
         Readback::Garbled
     }
+}
+
+/// Whether `after` is the entered text, between a prefix and a suffix that erasing had `left`.
+pub fn is_between_affixes(left: &str, after: &str, entered: &str) -> bool {
+    let is_suffix = |end: &str| end.is_empty() || end.starts_with([' ', '@', '%', '.', '/']);
+    insertions(left, after).any(|[start, added, end]| {
+        (start.is_empty() || is_prefix(start) && !entered.starts_with(start.trim()))
+            && is_suffix(end)
+            && judge("", added, entered) != Readback::Garbled
+    })
+}
+
+/// Whether it looks like a field's own prefix, such as "+1 " or "https://", and not like a default
+/// that comes back when the field is emptied, such as "0".
+pub fn is_prefix(text: &str) -> bool {
+    let is_country_code =
+        text.strip_prefix('+').is_some_and(|it| it.len() <= 4 && it.parse::<u16>().is_ok());
+    is_country_code || text.ends_with([' ', '-', '/', ':', '@', '#', '(', '+', '$', '€', '£', '¥'])
+}
+
+/// Whether a field holds every line of a text. Some readers give a space for a line's end.
+pub fn has_lines(held: &str, entered: &str) -> bool {
+    let [held, entered] = [held, entered].map(|it| it.split_whitespace().join(" "));
+    as_typed(&held).contains(&as_typed(&entered)) || is_formatted(&held, &entered)
 }
 
 /// A secure field shows only its length, and clears itself when editing starts again.
@@ -130,9 +155,13 @@ fn is_formatted(held: &str, entered: &str) -> bool {
             && expected.next().is_none();
     let digits = |text: &str| text.replace(|c: char| c.is_whitespace() || "-()+./".contains(c), "");
     let number = digits(entered);
+    // A mask can put in the country's code.
+    let code_and_rest = held.split_once([' ', '(', '-']).filter(|_| !entered.starts_with('+'));
+    let national =
+        code_and_rest.filter(|it| it.0.starts_with('+') && is_prefix(it.0)).map(|it| it.1);
     let is_same_number = number.len() >= SHORTEST_PHONE_NUMBER
         && number.chars().all(|c| c.is_ascii_digit())
-        && digits(held) == number;
+        && (digits(held) == number || national.is_some_and(|it| digits(it) == number));
     let is_in_one_case = entered.len() > 1
         && [entered.to_uppercase(), entered.to_lowercase()].contains(&held.into());
     let has_other_spaces = as_typed(held) == as_typed(entered);
@@ -167,6 +196,8 @@ mod tests {
             ("Phone", "(555) 123-4567", "5551234567", Formatted),
             ("Phone", "(555) 123-4567", "555-123-4567", Formatted),
             ("(555", "(555) 123", "123", Formatted),
+            ("", "+1 (555) 123-4567", "5551234567", Formatted),
+            ("", "+1 (155) 512-3456", "5551234567", Garbled),
             ("", "AB1 2CD", "ab1 2cd", Formatted),
             ("", "$0.75", "75", Formatted),
             ("", "75,00\u{A0}kr", "75", Formatted),

@@ -155,7 +155,12 @@ impl Line<'_> {
             }
         }
         let (text, may_use_keys) = (self.text, self.has_keys() && self.replaces());
-        let keys = |pace| vec![Input::Text(text.into(), pace)];
+        // What erasing has left is the field's own prefix, which the text may repeat.
+        let left = field.and_then(|it| before.snapshot.find_again(it)).filter(|_| self.replaces());
+        let left =
+            left.filter(|it| it.placeholder != it.value).map_or("", |it| before.real_value(it));
+        let rest = text.strip_prefix(left.trim()).filter(|_| readback::is_prefix(left));
+        let keys = |pace| vec![Input::Text(rest.map_or(text, str::trim_start).into(), pace)];
         let inputs = match *route {
             Route::Keys(pace) => keys(pace),
             Route::Value => match self.enter_by_value(field, &before).await {

@@ -1,10 +1,13 @@
 //! What is particular to iOS, and what to tell the user about its tools.
 
 use crate::common::prelude::*;
-use crate::device::{Conventions, Trouble};
+use crate::device::{Conventions, PermissionPrompts, Trouble};
 
-pub const COMPANION_INSTALL: &str = "brew install facebook/fb/idb-companion";
-pub const AXE_INSTALL: &str = "brew install cameroncooke/axe/axe";
+/// Homebrew refuses the formulas of a tap until it is trusted.
+pub const COMPANION_INSTALL: &str =
+    "brew tap meta/fb && brew trust meta/fb && brew install meta/fb/idb-companion";
+pub const AXE_INSTALL: &str =
+    "brew tap cameroncooke/axe && brew trust cameroncooke/axe && brew install cameroncooke/axe/axe";
 
 pub const CONVENTIONS: Conventions = Conventions {
     system: "iOS",
@@ -20,7 +23,34 @@ pub const CONVENTIONS: Conventions = Conventions {
     alerts_follow_finger: true,
     // On a model with an island, and on one without or on its side.
     banner_heights: &[90, 45],
+    prompts: PROMPTS,
     advice,
+};
+
+const PROMPTS: PermissionPrompts = PermissionPrompts {
+    titles: &[
+        ("send you notifications", &["notifications"]),
+        ("access the camera", &["camera", "all"]),
+        ("access the microphone", &["microphone", "all"]),
+        ("add to your photo", &["photos-add", "photos", "all"]),
+        ("your photo", &["photos", "all"]),
+        ("also use your location", &["location-always", "all"]),
+        ("your location", &["location", "location-always", "all"]),
+        ("your contacts", &["contacts", "all"]),
+        ("your calendar", &["calendar", "all"]),
+        ("your reminders", &["reminders", "all"]),
+        ("motion & fitness", &["motion", "all"]),
+        ("apple music", &["media-library", "all"]),
+        ("with siri", &["siri", "all"]),
+    ],
+    granting: &[
+        "allow full access",
+        "allow access to all photos",
+        "change to always allow",
+        "allow while using app",
+        "allow",
+        "ok",
+    ],
 };
 
 pub fn advice(trouble: Trouble) -> Message {

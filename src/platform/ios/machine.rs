@@ -1,6 +1,7 @@
 //! The machine that the tools run on. Tests put one in this process in place of a Mac.
 
 use std::ffi::{OsStr, OsString};
+use std::sync::Weak;
 
 use futures_util::stream::BoxStream;
 use tokio::sync::watch;
@@ -72,6 +73,12 @@ pub trait CompanionProcess: Send + Sync {
     async fn screenshot(&self, request: idb::ScreenshotRequest) -> Reply<Vec<u8>>;
 
     async fn get_orientation(&self) -> Reply<idb::GetOrientationResponse>;
+
+    async fn set_orientation(&self, request: idb::SetOrientationRequest) -> Reply<()>;
+
+    async fn approve(&self, request: idb::ApproveRequest) -> Reply<()>;
+
+    async fn revoke(&self, request: idb::RevokeRequest) -> Reply<()>;
 }
 
 /// One simulator, and what is needed to run tools on it.
@@ -79,6 +86,15 @@ pub struct Target {
     pub machine: Arc<dyn Machine>,
     pub udid: String,
     pub redactor: Redactor,
+    /// The companion that was started last. It is weak, as a companion ends when it is dropped.
+    pub companion: Mutex<Option<Weak<dyn CompanionProcess>>>,
+}
+
+impl Target {
+    /// For calls that need no screen. It starts no companion.
+    pub fn running_companion(&self) -> Option<Arc<dyn CompanionProcess>> {
+        lock(&self.companion).as_ref()?.upgrade()
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -57,7 +57,7 @@ impl IosPlatform {
 
     fn target(&self, udid: &str) -> Arc<Target> {
         let (machine, udid) = (self.machine.clone(), udid.into());
-        Arc::new(Target { machine, udid, redactor: Default::default() })
+        Arc::new(Target { machine, udid, redactor: Default::default(), companion: None.into() })
     }
 
     /// Runs `simctl erase` or `simctl delete`. Both also take `all`, so only a UDID is accepted.

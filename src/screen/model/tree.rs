@@ -91,6 +91,8 @@ pub struct Traits {
     pub web: bool,
     /// Its label had a character of an icon font, which has been removed.
     pub icon: bool,
+    /// Its value came as text, and not as a number.
+    pub worded: bool,
     /// It stands for a whole sheet, whose contents the reader left out.
     pub sheet: bool,
     /// It is a split view's narrow pane, whose rows the reader left out.

@@ -181,6 +181,7 @@ async fn answer(engine: &mut Engine, history: &History, work: &Work) -> Result<B
         Work::RehearseCancelling(target) => {
             engine.rehearse_cancelling(target).await.map(|()| Body::Message("cancelled".into()))?
         }
+        Work::RehearseFallbacks => Body::Message(engine.device().rehearse_fallbacks().await?),
         Work::Raw => Body::Raw(engine.raw().await?),
         Work::Steps(steps) => Body::Report(Box::new(verbs::run(engine, history, steps).await)),
         Work::Shot(options) => Body::Shot(Box::new(engine.shot(*options).await?)),

@@ -1,7 +1,7 @@
 //! Runs a request's steps in order, and reports how each went.
 
 use super::history::{HIDDEN_TEXT, History};
-use super::replay;
+use super::{prompts, replay};
 use crate::common::prelude::*;
 use crate::engine::typing::{self, Text};
 use crate::engine::{
@@ -18,6 +18,14 @@ use crate::verbs::shared::verb::Secret;
 use crate::verbs::wait::Wait;
 
 const MOST_LISTED_ELEMENTS: usize = 100_000;
+
+/// Where a step stands in its request.
+struct Place {
+    /// From 1.
+    number: usize,
+    steps: usize,
+    begins_flow: bool,
+}
 
 /// Runs steps until one fails or the app dies, and lists the screen where that leaves it.
 pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Report {
@@ -60,7 +68,11 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
             driver.journal.lock().secrets.keep_named(&secret);
         }
         let running = RunningStep::begin(driver, shown(step, true), is_typing);
-        let mut outcome = run_step(driver, history, step, options, (number, steps.len())).await;
+        let is_recording = |it: &Step| it.action.name() == VerbName::Record;
+        let begins_flow =
+            options.is_test && steps.iter().position(|it| !is_recording(it)) == Some(number - 1);
+        let place = Place { number, steps: steps.len(), begins_flow };
+        let mut outcome = run_step(driver, history, step, options, place).await;
         running.end(driver, &outcome);
         report.failure = outcome.failure.clone();
         // The step did what it says, and the death is the request's failure.
@@ -95,18 +107,34 @@ async fn run_step(
     history: &History,
     step: &Step,
     options: SettleOptions,
-    (number, steps): (usize, usize),
+    Place { number, steps, begins_flow }: Place,
 ) -> StepOutcome {
     let (began, mut effect) = (Instant::now(), None);
     let action = &step.action_to_run(options.is_test);
     let needs_app = action.name().spec().purpose == Purpose::Act || action.target().is_some();
     let result = async {
-        driver.begin_step(options, step.is_optional, needs_app)?;
+        let begin = |driver: &mut Driver| driver.begin_step(options, step.is_optional, needs_app);
+        begin(driver)?;
+        if begins_flow {
+            prompts::dismiss_leftovers(driver, action).await?;
+        }
+        if needs_app && !options.is_onlooker {
+            prompts::answer_granted(driver, Some(action)).await?;
+        }
+        begin(driver)?;
         if action.acts() && action.name() != VerbName::Record {
             record::begin_again_after_secret(driver).await?;
         }
         history.undo.note(driver, action).await?;
-        let done = action.run(driver).await?;
+        let mut done = action.run(driver).await;
+        let may_repeat = !driver.step_has_acted() && needs_app && !options.is_onlooker;
+        if done.as_ref().is_err_and(|it| may_repeat && it.code != Code::AppCrashed)
+            && prompts::answer_granted(driver, Some(action)).await?
+        {
+            begin(driver)?;
+            done = action.run(driver).await;
+        }
+        let done = done?;
         let done = effect.insert(with_row(driver, action, done));
         if let Some(found) = done.element.as_ref().filter(|_| action.checks_only_text()) {
             driver.note_found(found);
@@ -116,13 +144,16 @@ async fn run_step(
             return Ok(None);
         }
         let change = driver.await_step(steps > 1).await?;
-        typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())
-            .map(|()| change)
+        typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())?;
+        if number == steps && action.acts() && !options.is_onlooker {
+            prompts::answer_granted(driver, None).await?;
+        }
+        Ok(change)
     };
-    let result = result.await.map_err(|failure| {
+    let result = result.await.map_err(|failure: Failure| {
         let hint =
             aliases::hint_after_miss(&step.action).filter(|_| failure.code == Code::NotFound);
-        failure.followed_by(hint.unwrap_or_default())
+        prompts::with_alert_named(driver, action, failure.followed_by(hint.unwrap_or_default()))
     });
     let (result, skipped) = match result {
         Err(failure) if step.is_optional => match skip(driver, action, failure) {

@@ -3,5 +3,6 @@
 pub mod batch;
 pub mod history;
 pub mod undo;
+mod prompts;
 mod replay;
 mod waits;

@@ -26,19 +26,21 @@ pub fn parse_id(id: &str) -> Result<String> {
     Ok(id.into())
 }
 
-pub async fn require(apps: &dyn AppControl, app_id: &str) -> Result<()> {
-    is_installed(apps, app_id).await?.then_some(()).ok_or_else(|| not_installed(app_id))
+pub async fn require(apps: &dyn AppControl, app_id: &str) -> Result<App> {
+    installed(apps, app_id).await?.ok_or_else(|| not_installed(app_id))
 }
 
 /// Fails for an app's name, of which "not installed" would be untrue.
-pub async fn is_installed(apps: &dyn AppControl, app_id: &str) -> Result<bool> {
+pub async fn installed(apps: &dyn AppControl, app_id: &str) -> Result<Option<App>> {
     let apps = apps.list().await?;
-    let is_there = apps.iter().any(|app| app.id == app_id);
-    if let Some(app) = apps.iter().find(|app| !is_there && folded(&app.name) == folded(app_id)) {
+    let found = apps.iter().find(|app| app.id == app_id);
+    if let Some(app) =
+        apps.iter().find(|app| found.is_none() && folded(&app.name) == folded(app_id))
+    {
         let (name, id) = (quoted(app_id), one_line(&app.id));
         bail!(Usage, "{name} is an app's name; give its bundle identifier, {id}");
     }
-    Ok(is_there)
+    Ok(found.cloned())
 }
 
 /// The app that has this bundle identifier, or else the only one that has this name.

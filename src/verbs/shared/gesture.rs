@@ -56,7 +56,7 @@ pub fn refuse_on_alert(
 }
 
 /// A control that is worked by dragging, or anything that floats over the container.
-fn takes_drags(seen: &Snapshot, element: &Element, Viewport { area, node }: Viewport) -> bool {
+pub fn takes_drags(seen: &Snapshot, element: &Element, Viewport { area, node }: Viewport) -> bool {
     let is_dragged = matches!(element.kind, Kind::Slider | Kind::Picker | Kind::TextView);
     let floats = node.is_some_and(|node| !seen.tree.subtree(node).contains(&element.node));
     (is_dragged || floats) && element.frame.area() < area.area() / 2.0

@@ -3,6 +3,8 @@
 pub mod scroll_search;
 pub mod scrolling;
 pub mod movement;
+pub mod dialogs;
+pub mod banner;
 pub mod absence;
 pub mod presence;
 pub mod typed;

@@ -3,7 +3,7 @@
 
 use super::gesture::SLOP;
 use super::prelude::*;
-use super::scrolling::{at_rest, drag, viewports};
+use super::scrolling::{self, at_rest, viewports};
 use crate::engine::TICK;
 use crate::screen::{Shift, Viewport};
 
@@ -45,6 +45,8 @@ struct Search<'a> {
     /// Whether the container's rows all change by themselves, once that has been tried.
     rows_tick: Option<bool>,
     is_still_loading: bool,
+    /// Whether the last stroke moved nothing, as a view under it may have kept the touch.
+    was_in_vain: bool,
 }
 
 struct Skip {
@@ -76,6 +78,7 @@ pub async fn run(
         exact_returns: 0,
         rows_tick: None,
         is_still_loading: false,
+        was_in_vain: false,
     };
     let element = search.find().await?;
     let effect = match element.disabled {
@@ -203,7 +206,7 @@ impl Search<'_> {
             _ => {
                 self.viewports.remove(0);
                 (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
-                self.rows_tick = None;
+                (self.rows_tick, self.was_in_vain) = (None, false);
             }
         }
         Ok(())
@@ -232,7 +235,9 @@ impl Search<'_> {
     async fn stroke(&mut self, viewport: Viewport, side: Direction, wanted: f64) -> Result<Shift> {
         let gain = if self.turns_pages { 1.0 } else { self.gain };
         let length = (wanted / gain + SLOP).min(viewport.area.length_towards(side) * 0.8);
-        let input = drag(self.driver, &self.seen, viewport, side, length)?;
+        let (from, to) =
+            scrolling::stroke(self.driver, &self.seen, viewport, (side, length), self.was_in_vain)?;
+        let length = length.min(from.distance_to(to) + 1.0);
         let shift_in =
             |now: &Observation| now.snapshot.shift_from(&self.seen.snapshot, viewport.area, side);
         let has_braked =
@@ -244,7 +249,7 @@ impl Search<'_> {
                 && !now.since(&self.seen).title
                 && now.snapshot.resolve(self.target, None).is_err_and(is_absent)
         };
-        self.driver.send(input).await?;
+        self.driver.send(Input::Drag { from, to }).await?;
         let passing = match self.brakes {
             Some(true) => self.driver.read_until_shown(Duration::ZERO, is_only_passing).await?,
             _ => None,
@@ -264,7 +269,7 @@ impl Search<'_> {
         if shift != Shift::Stayed {
             (self.scrolls, self.last_side) = (self.scrolls + 1, side);
         }
-        self.seen = after;
+        (self.seen, self.was_in_vain) = (after, shift == Shift::Stayed && !self.was_in_vain);
         Ok(shift)
     }
 

@@ -1,19 +1,74 @@
 //! One stroke of a scroll, and the container that `--in` names.
 
 use super::prelude::*;
-use crate::screen::Viewport;
+use crate::screen::{self, Node, Viewport};
 
-/// One stroke that reveals what lies towards `side`.
-pub fn drag(
+/// Anything taller may be a map, a chart or another view that keeps a touch for itself.
+const TALLEST_ROW: f64 = 160.0;
+/// The space between two rows is no wider than twice this.
+const ROW_GAP: f64 = 24.0;
+const SHORTEST_DETOUR: f64 = 80.0;
+/// How far from the viewport's side a stroke in its margin goes.
+const MARGIN: f64 = 6.0;
+
+/// The ends of one stroke that reveals what lies towards `side`. It goes along the margin if the
+/// last one `was_in_vain`.
+pub fn stroke(
     driver: &Driver,
     before: &Observation,
     viewport: Viewport,
-    side: Direction,
-    length: f64,
-) -> Result<Input> {
-    let (from, to) = gesture::across(Some(&before.snapshot), viewport, side.opposite(), length);
-    gesture::refuse_on_alert(driver, &before.snapshot, viewport, to)?;
-    Ok(Input::Drag { from, to })
+    (side, length): (Direction, f64),
+    was_in_vain: bool,
+) -> Result<(Point, Point)> {
+    let seen = &*before.snapshot;
+    let mut ends = gesture::across(Some(seen), viewport, side.opposite(), length);
+    let can_scroll = viewport.node.is_some() || seen.screen.off_screen.towards(side) > 0;
+    if side.is_vertical() && can_scroll {
+        ends = detour(seen, viewport, ends, was_in_vain).unwrap_or(ends);
+    }
+    gesture::refuse_on_alert(driver, seen, viewport, ends.1).map(|()| ends)
+}
+
+/// No tree says which views keep a touch, and a map may have no node at all. So a stroke begins on an
+/// ordinary row if it can, and else in the margin.
+fn detour(
+    seen: &Snapshot,
+    viewport: Viewport,
+    (from, to): (Point, Point),
+    was_in_vain: bool,
+) -> Option<(Point, Point)> {
+    let (area, finger, length) =
+        (viewport.area, Direction::between(from, to), from.distance_to(to));
+    let is_tall = |it: &&Node| {
+        let is_map = || it.label.iter().chain(&it.id).any(|name| screen::contains(name, "map"));
+        it.frame.height > TALLEST_ROW
+            && !it.frame.encloses(area)
+            && (it.kind.is_listed() && !it.kind.is_text() || is_map())
+    };
+    let tall = seen.tree.nodes.iter().filter(is_tall).map(|it| it.frame).collect_vec();
+    let is_on_tall = |at: Point| tall.iter().any(|it| it.contains(at));
+    let is_row = |it: &&Element| {
+        area.contains(it.point)
+            && !is_on_tall(it.point)
+            && !gesture::takes_drags(seen, it, viewport)
+    };
+    let rows = || seen.screen.elements.iter().filter(is_row);
+    let is_by =
+        |it: &Element| (it.frame.y - ROW_GAP..it.frame.bottom() + ROW_GAP).contains(&from.y.into());
+    let in_margin = [from, to].map(|at| Point { x: (area.x + MARGIN) as i32, ..at });
+    if was_in_vain || is_on_tall(from) && !is_on_tall(in_margin[0]) {
+        return Some(in_margin.into());
+    } else if !is_on_tall(from) && rows().any(is_by) {
+        return None;
+    }
+    let room = |at: Point| {
+        (-Rect::new(at.x.into(), at.y.into(), 0.0, 0.0).overhang(area, finger)).min(length)
+    };
+    let start = rows().map(|it| it.point).max_by(|a, b| room(*a).total_cmp(&room(*b)));
+    match start.filter(|it| room(*it) >= SHORTEST_DETOUR.min(length)) {
+        Some(start) => Some((start, gesture::along(start, finger, room(start)))),
+        None => Some(in_margin.into()),
+    }
 }
 
 /// The screen once a stroke's content has stopped.

@@ -201,7 +201,7 @@ fn a_wrong_step_says_what_is_wrong() {
         ("launch -h", "bundle identifier"),
         ("launch a.b --env =v", "NAME=VALUE"),
         ("open example.com", "scheme"),
-        ("permit grant camera a.b", "the service is one of"),
+        ("permit grant bluetooth a.b", "the service is one of"),
     ];
     for (line, words) in cases {
         let failure = Step::parse(line).unwrap_err();

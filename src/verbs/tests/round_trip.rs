@@ -94,13 +94,14 @@ fn gesture() -> impl Strategy<Value = Action> {
     prop_oneof![
         (select(Direction::VARIANTS), option::of(target()), duration()).prop_map(
             |(finger, on, duration_ms)| Action::Swipe(swipe::Swipe {
+                is_full: on.is_some() && duration_ms.is_some(),
                 path: SwipePath::Towards(finger, on),
                 duration_ms
             })
         ),
         (point(), duration()).prop_map(|(from, duration_ms)| {
             let path = SwipePath::Between(from, Point { y: from.y + 1, ..from });
-            Action::Swipe(swipe::Swipe { path, duration_ms })
+            Action::Swipe(swipe::Swipe { path, duration_ms, is_full: false })
         }),
         (target(), plain_target(), duration())
             .prop_map(|(from, to, duration_ms)| Action::Drag(drag::Drag { from, to, duration_ms })),

@@ -72,9 +72,9 @@ pub enum TextShows {
 pub struct Alert {
     pub title: String,
     pub buttons: Vec<String>,
-    /// Tapping Allow lets the app show notifications.
+    /// The service that it asks permission for. Once that is decided, it is not shown again.
     #[serde(default)]
-    pub asks_to_notify: bool,
+    pub asks_for: Option<String>,
     /// Makes this a Face ID prompt, which opens this page when the face matches.
     #[serde(default)]
     pub unlocks: Option<String>,
@@ -86,7 +86,11 @@ pub struct Alert {
 pub enum RowSwipe {
     /// A long swipe removes the row, and a short one reveals Delete.
     Removes,
+    /// The same, but a short one reveals Edit too.
+    RemovesOrEdits,
     RevealsDelete,
+    /// Any swipe removes the row.
+    Dismisses,
 }
 
 /// What dismisses a field's keyboard, besides Return.
@@ -123,8 +127,23 @@ pub enum ViewKind {
     StaticText,
     Button,
     Switch,
+    /// With `choices` it snaps to them. A finger moves it only by its thumb.
     Slider,
+    /// Its label is only its name, as a real wheel has none.
+    #[strum(to_string = "PickerWheel")]
+    Wheel,
+    /// A text with its value, and two buttons that go through its `choices`.
+    Stepper,
+    /// One segment for each of its `choices`, and the same as React Native's radio buttons.
+    #[strum(to_string = "Button")]
+    Segments,
+    #[strum(to_string = "RCTViewComponentView")]
+    Radios,
+    /// A month of days. It sets the row that has its label to a date such as "Jan 15, 2027".
+    Calendar,
     TextField,
+    /// A field in which Return begins a line.
+    TextView,
     SecureTextField,
     Image,
     ActivityIndicator,
@@ -137,7 +156,7 @@ pub enum ViewKind {
 
 impl ViewKind {
     pub fn is_field(self) -> bool {
-        matches!(self, ViewKind::TextField | ViewKind::SecureTextField)
+        matches!(self, ViewKind::TextField | ViewKind::TextView | ViewKind::SecureTextField)
     }
 
     /// Whether the view only shows something, and never reacts to a touch.
@@ -155,6 +174,18 @@ pub struct PageRow {
     /// `{location}`, `{clipboard}`, `{photos}`, `{launches}` and `{keychain}` show the device's state.
     pub value: Option<String>,
     pub placeholder: Option<String>,
+    /// The values that a control goes through.
+    pub choices: Vec<String>,
+    /// Adds choices from the first number to the second. Each takes the place of `{}` in `unit`.
+    pub range: Option<(i64, i64)>,
+    pub unit: Option<String>,
+    /// Setting its value through accessibility succeeds and does nothing.
+    pub ignores_value: bool,
+    /// Rows that share this row's line. Those that have no `width` share what is left.
+    pub columns: Vec<PageRow>,
+    pub width: Option<f64>,
+    /// What a field's text always begins with.
+    pub prefix: Option<String>,
     /// Each `#` takes a digit, and the field supplies the rest.
     pub mask: Option<String>,
     /// Keys fill the field from the cents, as in "$0.75". A value that is set is not formatted.
@@ -207,7 +238,7 @@ pub struct PageRow {
     pub swipe: Option<RowSwipe>,
     /// After a long press, the row can be dragged to the place of another movable row.
     pub is_movable: bool,
-    /// The row is drawn as a map, and a pinch scales its value.
+    /// The row is drawn as a map, which keeps any drag for itself. A pinch scales its value.
     pub zooms: bool,
     pub keyboard_exit: Option<KeyboardExit>,
 }
@@ -247,6 +278,9 @@ pub enum Behaviour {
     },
     /// Removes the row itself.
     Remove,
+    RemoveRow(String),
+    /// Gives the rows of these names these values.
+    Store(BTreeMap<String, String>),
     /// Swaps the row with the last row that has the same button.
     MoveDown,
     /// The rows that have this button each move down one place, and the last comes first.
@@ -260,6 +294,21 @@ pub enum Behaviour {
         does: Arc<Behaviour>,
     },
     All(Arc<[Behaviour]>),
+}
+
+impl PageRow {
+    pub fn all_choices(&self) -> Vec<String> {
+        let unit = self.unit.as_deref().unwrap_or("{}");
+        let numbers = self.range.into_iter().flat_map(|(from, to)| from..=to);
+        let numbers = numbers.map(|it| unit.replace("{}", &it.to_string()));
+        self.choices.iter().cloned().chain(numbers).collect()
+    }
+
+    /// The name under which its value is stored.
+    pub fn name(&self) -> &str {
+        let names = [Some(&*self.label), self.id.as_deref(), self.placeholder.as_deref()];
+        names.into_iter().flatten().find(|it| !it.is_empty()).unwrap_or_default()
+    }
 }
 
 impl Catalogue {

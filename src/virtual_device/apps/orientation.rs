@@ -19,16 +19,30 @@ pub enum Orientation {
 }
 
 impl Orientation {
+    /// The size that apps have.
     pub fn screen(self) -> Rect {
+        self.turned(PORTRAIT)
+    }
+
+    pub fn turned(self, portrait: Rect) -> Rect {
         match self {
-            Self::Portrait | Self::UpsideDown => PORTRAIT,
-            _ => Rect::sized(PORTRAIT.height, PORTRAIT.width),
+            Self::Portrait | Self::UpsideDown => portrait,
+            _ => Rect::sized(portrait.height, portrait.width),
+        }
+    }
+
+    /// The device's left is the interface's right.
+    pub fn mirrored(self) -> Orientation {
+        match self {
+            Self::LandscapeLeft => Self::LandscapeRight,
+            Self::LandscapeRight => Self::LandscapeLeft,
+            portrait => portrait,
         }
     }
 
     /// Converts a point on the portrait display to an upright one.
-    pub fn upright(self, (x, y): Point) -> Point {
-        let Rect { width, height, .. } = self.screen();
+    pub fn upright(self, (x, y): Point, display: Rect) -> Point {
+        let Rect { width, height, .. } = self.turned(display);
         match self {
             Self::Portrait => (x, y),
             Self::UpsideDown => (width - x, height - y),

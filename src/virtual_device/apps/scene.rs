@@ -7,7 +7,7 @@ use super::orientation::Orientation;
 use super::system::SystemState;
 use crate::common::prelude::*;
 
-const HOME_SCREEN_PID: u32 = 4242;
+pub const HOME_SCREEN_PID: u32 = 4242;
 
 /// A row, and its index on the page.
 pub type RowRef<'a> = (usize, &'a PageRow);
@@ -37,6 +37,8 @@ pub struct RunningApp {
     pub back_stack: Vec<Arc<Page>>,
     pub alert: Option<Alert>,
     pub dies_at: Option<u64>,
+    /// It was started while accessibility was off.
+    pub hides_tree: bool,
     /// Maps English labels to the language that the app was launched in.
     pub words: Arc<BTreeMap<String, String>>,
     /// How long the app's own animations take, as a percentage of the usual time.
@@ -163,8 +165,6 @@ impl RunningApp {
     }
 
     fn key(&self, row: &PageRow) -> String {
-        let names = [Some(&*row.label), row.id.as_deref(), row.placeholder.as_deref()];
-        let name = names.into_iter().flatten().find(|it| !it.is_empty()).unwrap_or_default();
-        format!("{}/{name}", self.page.title)
+        format!("{}/{}", self.page.title, row.name())
     }
 }

@@ -28,10 +28,12 @@ pub struct SystemState {
     pub location: Option<String>,
     pub clipboard: String,
     pub photos: usize,
+    pub has_had_push: bool,
     pub banner: Option<Banner>,
     /// This and the next two are keyed by bundle identifier.
     pub launches: BTreeMap<String, u32>,
-    pub may_notify: BTreeSet<String>,
+    /// Whether each service that has been decided on is allowed.
+    pub permissions: BTreeMap<String, BTreeMap<String, bool>>,
     pub keychain: BTreeSet<String>,
 }
 
@@ -50,6 +52,11 @@ impl SystemState {
     pub fn text_scale(&self) -> f64 {
         let size = TEXT_SIZES.iter().find(|(name, _)| Some(*name) == self.text_size.as_deref());
         size.map_or(1.0, |(_, scale)| *scale)
+    }
+
+    pub fn permission(&self, bundle: &str, service: &str) -> Option<bool> {
+        let decided = self.permissions.get(bundle)?;
+        decided.get(service).or(decided.get("all").filter(|_| service != "notifications")).copied()
     }
 
     /// The text to show for a row's value, if that is a variable such as `{location}`.

@@ -3,7 +3,7 @@
 use super::editing::END;
 use super::model::Phone;
 use crate::common::prelude::*;
-use crate::virtual_device::apps::{Behaviour, PageRow, RowRef, Timer, ViewKind};
+use crate::virtual_device::apps::{Alert, Behaviour, PageRow, RowRef, Scene, Timer, ViewKind};
 use crate::virtual_device::views::LAYER_LIST;
 
 impl Phone {
@@ -73,7 +73,12 @@ impl Phone {
                 return all.iter().any(|it| self.apply((index, row), it, caret, now));
             }
             Behaviour::After { ms, does } => page.timers.push(timer(ms, (**does).clone())),
-            Behaviour::Prompt(name) => self.scene.prompt = catalogue.alert(name),
+            Behaviour::Prompt(name) => {
+                let Scene { front, system, prompt, .. } = &mut self.scene;
+                let decision =
+                    |it: &Alert| system.permission(front.as_ref()?, it.asks_for.as_ref()?);
+                *prompt = catalogue.alert(name).filter(|it| decision(it).is_none());
+            }
             Behaviour::Alert(name) => app.alert = catalogue.alert(name),
             Behaviour::CrashAfter(ms) => app.dies_at = Some(now + ms),
             Behaviour::Say(text) => page.status = Some(text.clone()).filter(|it| !it.is_empty()),
@@ -87,8 +92,21 @@ impl Phone {
                 rows.filter(|it| it.label == *label).for_each(|it| *it = (**with).clone());
             }
             Behaviour::Remove => {
-                Arc::make_mut(&mut page.rows).retain(|it| it.label != row.label);
+                return self.apply(
+                    (index, row),
+                    &Behaviour::RemoveRow(row.label.clone()),
+                    caret,
+                    now,
+                );
+            }
+            Behaviour::RemoveRow(label) => {
+                Arc::make_mut(&mut page.rows).retain(|it| it.label != *label);
                 page.focus.take_if(|focus| focus.row >= index);
+            }
+            Behaviour::Store(values) => {
+                for (label, value) in values.clone() {
+                    app.store(&PageRow { label, ..PageRow::default() }, value);
+                }
             }
             Behaviour::MoveDown => {
                 let own = page.rows.iter().position(|it| it.label == row.label);

@@ -1,7 +1,7 @@
 //! Text fields: the caret, masks and smart punctuation.
 
 use super::profile::Profile;
-use crate::virtual_device::apps::{Catalogue, Focus, PageRow, RowRef, RunningApp};
+use crate::virtual_device::apps::{Catalogue, Focus, PageRow, RowRef, RunningApp, ViewKind};
 use crate::virtual_device::views::keyboard::{
     self, A, BACKSPACE, COMMAND, DOWN, LEFT, RETURN, RIGHT, SHIFT, TAB, UP,
 };
@@ -39,6 +39,9 @@ impl RunningApp {
         let (rows, catalogue) = (self.page.rows.clone(), &profile.screens);
         let (field, command) = ((focus.row, &rows[focus.row]), modifiers.contains(&COMMAND));
         match code {
+            RETURN if field.1.kind == ViewKind::TextView => {
+                self.edit(catalogue, |before| before.push('\n'))
+            }
             RETURN => self.blur(),
             TAB => {
                 let mut later = rows.iter().enumerate().skip(focus.row + 1);
@@ -65,13 +68,16 @@ impl RunningApp {
 
     /// Replaces a field's text, and leaves its caret at the end.
     pub(super) fn fill(&mut self, (index, row): RowRef, text: &str, catalogue: &Catalogue) {
+        let prefix = row.prefix.as_deref().unwrap_or_default();
+        let text =
+            if prefix.starts_with(text) { "" } else { text.strip_prefix(prefix).unwrap_or(text) };
         let text = row.mask.as_ref().map_or(text.into(), |mask| masked(text, mask));
         let is_full = row.mask.as_ref().is_some_and(|mask| mask.len() == text.len());
         let text = row.when_empty.clone().filter(|_| text.is_empty()).unwrap_or(text);
         if let Some(name) = &row.suggests {
             self.page.layer = catalogue.layer(name).filter(|_| !text.is_empty());
         }
-        self.store(row, text);
+        self.store(row, format!("{prefix}{text}"));
         if self.page.focus.is_some_and(|focus| focus.row == index) {
             self.focus((index, row), END);
         }
@@ -94,7 +100,8 @@ impl RunningApp {
             edited = format!("${}.{:02}", cents / 100, cents % 100);
         }
         self.fill((focus.row, row), &edited, catalogue);
-        if !row.is_amount && row.mask.is_none() && row.when_empty.is_none() {
+        if !row.is_amount && row.mask.is_none() && row.when_empty.is_none() && row.prefix.is_none()
+        {
             self.focus((focus.row, row), caret);
         }
     }

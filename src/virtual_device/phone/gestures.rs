@@ -3,7 +3,10 @@
 use super::editing::END;
 use super::model::{Finger, Phone};
 use crate::common::prelude::*;
-use crate::virtual_device::apps::{Behaviour, KeyboardExit, PageRow, Point, RowRef, RowSwipe};
+use crate::virtual_device::apps::{
+    Behaviour, KeyboardExit, PageRow, Point, RowRef, RowSwipe, ViewKind,
+};
+use crate::virtual_device::views::View;
 use crate::virtual_device::views::layout::lay_out;
 
 const LONG_PRESS_MS: u64 = 500;
@@ -44,6 +47,15 @@ impl Phone {
         if let Some(from) = finger.dragged_row {
             return self.drop_row(from, finger.last.1, now);
         }
+        match self.view_at(&self.scene, finger.start, now).as_ref().and_then(View::any_row) {
+            Some(wheel) if wheel.kind == ViewKind::Wheel && finger.scroller.is_none() => {
+                return self.turn_wheel(wheel, -down, now);
+            }
+            Some(map) if map.zooms && finger.scroller.is_none() => {
+                return self.record("pan", json!({}), now);
+            }
+            _ => {}
+        }
         if finger.scroller.as_ref().is_some_and(|it| !it.is_sideways) {
             self.dismiss_keyboard_by(KeyboardExit::Scroll, now);
         }
@@ -65,11 +77,28 @@ impl Phone {
 
     fn swipe_row(&mut self, (index, row): RowRef, distance: f64, now: u64) {
         let is_full = distance >= self.scene.orientation.screen().width * FULL_SWIPE;
-        let revealed =
-            PageRow { button: Some("Delete".into()), does: Behaviour::Remove, ..row.clone() };
+        let reveal =
+            |with: PageRow| Behaviour::Replace { label: row.label.clone(), with: with.into() };
+        let button = |label: &str, does| PageRow {
+            kind: ViewKind::Button,
+            label: label.into(),
+            does,
+            width: Some(74.0),
+            ..PageRow::default()
+        };
         let does = match row.swipe {
-            Some(RowSwipe::Removes) if is_full => Behaviour::Remove,
-            Some(_) => Behaviour::Replace { label: row.label.clone(), with: revealed.into() },
+            Some(RowSwipe::Removes | RowSwipe::RemovesOrEdits) if is_full => Behaviour::Remove,
+            Some(RowSwipe::Dismisses) => Behaviour::Remove,
+            Some(RowSwipe::RemovesOrEdits) => {
+                let edit = button("Edit", Behaviour::Say(format!("Editing {}", row.label)));
+                let delete = button("Delete", Behaviour::RemoveRow(row.label.clone()));
+                reveal(PageRow { columns: vec![row.clone(), edit, delete], ..row.clone() })
+            }
+            Some(_) => reveal(PageRow {
+                button: Some("Delete".into()),
+                does: Behaviour::Remove,
+                ..row.clone()
+            }),
             None => return,
         };
         self.use_row((index, row), &does, END, now);

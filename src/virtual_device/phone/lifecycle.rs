@@ -33,7 +33,7 @@ impl Phone {
         self.terminate(bundle, now);
         self.scene.installed.remove(bundle);
         self.scene.system_mut().launches.remove(bundle);
-        self.scene.system_mut().may_notify.remove(bundle);
+        self.scene.system_mut().permissions.remove(bundle);
     }
 
     pub fn power_off(&mut self) {
@@ -60,11 +60,14 @@ impl Phone {
         let first_pid = 10_000 + (now % 80_000) as u32;
         let pid = (first_pid..).find(|pid| self.running().all(|(_, used)| used != *pid))?;
         self.record("launch", json!({"bundle": bundle}), now);
-        let catalogue = &self.profile.clone().screens;
+        let profile = self.profile.clone();
+        let catalogue = &profile.screens;
         self.animate(now, |scene| {
             if restart || !scene.running.contains_key(bundle) {
                 *scene.system_mut().launches.entry(bundle.into()).or_default() += 1;
-                scene.running.insert(bundle.into(), RunningApp::new(pid, &name, catalogue));
+                let mut app = RunningApp::new(pid, &name, catalogue);
+                app.hides_tree = profile.needs_accessibility;
+                scene.running.insert(bundle.into(), app);
             }
             scene.front = Some(bundle.into());
             let app = scene.running.get_mut(bundle)?;

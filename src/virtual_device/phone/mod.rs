@@ -4,6 +4,7 @@
 
 mod touch;
 mod gestures;
+mod dials;
 mod scrolling;
 mod typing;
 mod editing;
@@ -14,5 +15,5 @@ mod model;
 mod profile;
 
 pub use self::model::Phone;
-pub use self::profile::{CallError, CaptureHits, Generation, Profile, Timings};
+pub use self::profile::{Banners, CallError, CaptureHits, Generation, Profile, Timings};
 pub use self::system::Button;

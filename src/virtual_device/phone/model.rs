@@ -76,6 +76,8 @@ pub(super) struct Finger {
     pub began_at_top: bool,
     /// The index of the row that a long press has picked up.
     pub dragged_row: Option<usize>,
+    /// How far from the middle of a slider's thumb it holds that.
+    pub grip: Option<f64>,
 }
 
 /// A list that keeps scrolling after the finger has lifted.
@@ -142,7 +144,8 @@ impl Phone {
 
     pub fn screenshot(&self, max_height: Option<u32>, now: u64) -> io::Result<Vec<u8>> {
         let (scene, root) = self.shown(now);
-        screenshot::take(&scene, root.as_ref(), max_height)
+        let window = self.profile.window.map(|it| (self.profile.display(), it.origin, it.scale));
+        screenshot::take(&scene, root.as_ref(), max_height, window)
     }
 
     /// Whether the app reports that it is animating. As on a real device, scrolling does not count.
@@ -273,6 +276,7 @@ impl Phone {
     pub fn text_of(&self, name: &str) -> Option<String> {
         let app = self.scene.app()?;
         let is_named = |row: &&PageRow| row.label == name || row.id.as_deref() == Some(name);
-        Some(app.value(app.page.rows.iter().find(is_named)?))
+        let rows = app.page.rows.iter().flat_map(|row| row.columns.iter().chain([row]));
+        Some(app.value(rows.into_iter().find(is_named)?))
     }
 }

@@ -1,7 +1,8 @@
 //! A device's `profile.json`: how it behaves, and what is wrong with it.
 
 use crate::common::prelude::*;
-use crate::virtual_device::apps::Catalogue;
+use crate::screen::Rect;
+use crate::virtual_device::apps::{Catalogue, PORTRAIT, Point};
 use crate::virtual_device::views::keyboard::KeyLayout;
 
 /// The families of idb_companion builds, oldest first.
@@ -31,6 +32,14 @@ pub struct Profile {
     pub highlights: bool,
     pub rotates: Option<bool>,
     pub hides_displays: bool,
+    /// The runtime has device motion, so HID's left and right are the device's and not the interface's.
+    pub has_device_motion: bool,
+    /// `get_orientation` fails.
+    pub hides_orientation: bool,
+    /// The app is in a window or enlarged. Its frames are its own, and touches are the display's.
+    pub window: Option<Window>,
+    /// The level at which the bridge stops and says `truncated`. The default is 50.
+    pub bridge_depth: Option<usize>,
     #[serde(flatten)]
     pub timing: Timings,
     /// The tree shows the final layout while the animation still runs.
@@ -63,8 +72,9 @@ pub struct Profile {
     pub ignores_settings: bool,
     /// `simctl ui` reports every setting as `unknown`.
     pub hides_settings: bool,
-    /// The tree has a push's banner, as a real one may or may not. Point reads always find it.
-    pub lists_banners: bool,
+    pub banners: Banners,
+    /// A grant does not stop the app's prompt for that permission, as is reported for photos.
+    pub prompts_despite_grant: bool,
     /// An app in front shows no banner for its own push, as is iOS's default.
     pub hides_banners_in_front: bool,
     /// The private setting for short animations does nothing, as may happen in a later iOS.
@@ -98,9 +108,38 @@ pub struct Profile {
     pub wedged: bool,
     /// The tree is a root with no size and no children.
     pub zero_root: bool,
+    /// Both readers wait 10 s for the accessibility service, until backboardd is restarted.
+    pub backboard_wedged: bool,
+    /// The bridge finds no frontmost app, or takes 10 s to give up. The host-side reader works.
+    pub no_frontmost: bool,
+    pub bridge_stalls: bool,
+    /// Apps have an empty tree unless `ApplicationAccessibilityEnabled` was set before they started.
+    pub needs_accessibility: bool,
+    /// The quiet stream stays on an app's old process. The new one is unreadable until a new stream.
+    pub stream_sticks: bool,
+    /// The companion's screenshots fail.
+    pub no_screenshots: bool,
     /// Stopping the bridge does not cure `wedged` or `zero_root`.
     pub incurable: bool,
     pub sandboxed: bool,
+}
+
+/// Which reads find a push's banner. Meta's own demo finds it in none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Banners {
+    #[default]
+    Unreadable,
+    InPointReads,
+    InTree,
+}
+
+/// Where the app is on a larger display, which is measured in portrait.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Window {
+    pub display: (f64, f64),
+    pub origin: Point,
+    pub scale: f64,
 }
 
 /// What point reads find on a capture. Nodes are named by label, identifier or type.
@@ -143,6 +182,11 @@ pub struct Timings {
     pub launch_ms: u64,
     /// How long the first crash report takes to be written.
     pub first_report_ms: u64,
+    /// For how long after a boot every read says that the system is still starting.
+    pub unready_ms: u64,
+    /// What a companion's first read, and a device's first push, take on top of the usual time.
+    pub first_read_ms: u64,
+    pub first_push_ms: u64,
 }
 
 impl Default for Timings {
@@ -160,6 +204,9 @@ impl Default for Timings {
             boot_ms: 12_000,
             launch_ms: 1500,
             first_report_ms: 23_000,
+            unready_ms: 0,
+            first_read_ms: 0,
+            first_push_ms: 0,
         }
     }
 }
@@ -181,6 +228,11 @@ impl Timings {
 impl Profile {
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or("Virtual iPhone")
+    }
+
+    /// The display in portrait.
+    pub fn display(&self) -> Rect {
+        self.window.map_or(PORTRAIT, |it| Rect::sized(it.display.0, it.display.1))
     }
 
     /// Whether the companion takes upright coordinates instead of portrait ones.

@@ -1,8 +1,9 @@
 //! What the system handles itself: hardware buttons, rotation, push notifications and Face ID.
 
 use super::model::Phone;
+use super::profile::Banners;
 use crate::common::prelude::*;
-use crate::virtual_device::apps::{Banner, Orientation, SystemState};
+use crate::virtual_device::apps::{Alert, Banner, Orientation, SystemState};
 
 const BANNER_MS: u64 = 6000;
 
@@ -40,9 +41,25 @@ impl Phone {
         self.animate(now, |scene| scene.orientation = to);
     }
 
+    /// `change` is `grant`, `revoke` or `reset`.
+    pub fn permit(&mut self, change: &str, service: &str, bundle: &str, now: u64) {
+        self.record(
+            "privacy",
+            json!({"change": change, "service": service, "bundle": bundle}),
+            now,
+        );
+        let is_ignored = self.profile.prompts_despite_grant && change == "grant";
+        let decided = self.scene.system_mut().permissions.entry(bundle.into()).or_default();
+        decided
+            .retain(|known, _| known != service && (service != "all" || known == "notifications"));
+        if change != "reset" && !is_ignored {
+            decided.insert(service.into(), change == "grant");
+        }
+    }
+
     /// Returns false if the app has no permission to show notifications.
     pub fn push(&mut self, bundle: &str, payload: &Value, now: u64) -> bool {
-        if !self.system().may_notify.contains(bundle) {
+        if self.system().permission(bundle, "notifications") != Some(true) {
             return false;
         }
         self.record("push", json!({"bundle": bundle, "payload": payload}), now);
@@ -55,7 +72,7 @@ impl Phone {
             label: format!("{app_name}, now, {}", words.join(", ")),
             page: payload["page"].as_str().map(String::from),
             until: now + BANNER_MS,
-            is_in_tree: self.profile.lists_banners,
+            is_in_tree: self.profile.banners == Banners::InTree,
         };
         let is_in_front = self.scene.front.as_deref() == Some(bundle);
         let is_hidden = words.is_empty() || is_in_front && self.profile.hides_banners_in_front;
@@ -82,9 +99,18 @@ impl Phone {
         self.animate(now, |scene| {
             if let Some(app) = scene.app_mut() {
                 app.alert = None;
-            } else if scene.prompt.take().is_some_and(|it| it.asks_to_notify) {
-                let allowed = scene.front.clone().filter(|_| button == Some("Allow"));
-                scene.system_mut().may_notify.extend(allowed);
+            } else if let Some(Alert { asks_for: Some(service), title, .. }) = scene.prompt.take() {
+                let asker = scene.installed.iter().find(|(_, name)| title.contains(*name));
+                let Some(bundle) = asker.map(|it| it.0).or(scene.front.as_ref()).cloned() else {
+                    return;
+                };
+                let is_allowed = button.is_some_and(|it| it.starts_with("Allow") || it == "OK");
+                scene
+                    .system_mut()
+                    .permissions
+                    .entry(bundle)
+                    .or_default()
+                    .insert(service, is_allowed);
             }
         });
     }

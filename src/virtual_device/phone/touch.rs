@@ -1,5 +1,6 @@
 //! Touches, and the accessibility actions that can be used instead of them.
 
+use super::dials;
 use super::editing::END;
 use super::model::{Finger, Phone};
 use crate::common::prelude::*;
@@ -79,18 +80,24 @@ impl Phone {
     pub fn set_value(&mut self, at: Point, value: &str, now: u64) -> Result<(), String> {
         let view = self.action_target(at, now)?;
         let from = self.scene.clone();
-        let number = value.parse::<f64>().ok().filter(|number| number.is_finite());
-        match (view.row(), self.scene.app_mut(), number) {
-            (Some(row), Some(app), _) if view.kind.is_field() => {
+        match (view.row(), self.scene.app_mut()) {
+            (Some(row), Some(app)) if view.kind.is_field() => {
                 app.fill(row, value, &self.profile.screens);
                 if from.title() != self.scene.title() {
                     self.start_transition(from, now);
                 }
             }
-            (Some((_, row)), Some(app), Some(number)) if row.kind == ViewKind::Slider => {
-                set_slider(app, row, number);
+            (_, app) => {
+                if !app
+                    .zip(view.any_row())
+                    .is_some_and(|(app, row)| dials::set_value(app, row, value))
+                {
+                    return Err(format!(
+                        "The {} refused the value; nothing was written",
+                        view.kind
+                    ));
+                }
             }
-            _ => return Err(format!("The {} refused the value; nothing was written", view.kind)),
         }
         self.record("set_value", json!({"label": view.label, "value": value}), now);
         Ok(())
@@ -135,6 +142,10 @@ impl Phone {
         self.record_input("touch", view.as_ref(), details, now);
         let caret_in = |view: &View| ((x - view.frame.x) / CHARACTER_WIDTH) as usize;
         match (result, &view) {
+            ("hit", Some(view)) if view.kind == ViewKind::Wheel => {
+                let below = y - f64::from(view.frame.center().y);
+                view.any_row().inspect(|wheel| self.turn_wheel(wheel, below, now));
+            }
             ("hit", Some(view)) => self.activate(view, caret_in(view), now),
             ("miss", None) => self.dismiss_keyboard_by(KeyboardExit::TapBeside, now),
             _ => {}
@@ -147,6 +158,9 @@ impl Phone {
         let view = self.view_at(&self.scene, finger.start, now);
         if finger.speeds.is_empty() {
             let root = self.touchable_views(&self.scene, now);
+            let row = view.as_ref().and_then(View::any_row);
+            let keeps_touch = row.is_some_and(|it| it.zooms || it.kind == ViewKind::Wheel);
+            let root = root.filter(|_| !keeps_touch);
             finger.scroller =
                 root.and_then(|it| it.scroller_at(finger.start, is_sideways).cloned());
             finger.began_at_top = finger.scroller.as_ref().is_some_and(|it| self.offset(it) <= 0.0);
@@ -155,11 +169,10 @@ impl Phone {
         finger.speeds.push(by / now.saturating_sub(finger.moved_at).max(1) as f64);
         // A swipe upwards unlocks the phone.
         self.scene.is_locked &= is_sideways || by <= 0.0;
-        if let Some(slider) = view.filter(|view| is_sideways && view.kind == ViewKind::Slider)
-            && let Some(((_, row), app)) = slider.row().zip(self.scene.app_mut())
+        let slider = view.filter(|view| is_sideways && view.kind == ViewKind::Slider);
+        if !slider.is_some_and(|it| self.slide(&it, finger, at.0))
+            && let Some(scroller) = &finger.scroller
         {
-            set_slider(app, row, (at.0 - slider.frame.x) / slider.frame.width);
-        } else if let Some(scroller) = &finger.scroller {
             self.scroll_to(scroller, self.offset(scroller) + by, now);
         }
     }
@@ -199,7 +212,7 @@ impl Phone {
         view.ok_or(format!("No accessibility element at ({}, {})", at.0, at.1))
     }
 
-    fn view_at(&self, scene: &Scene, at: Point, now: u64) -> Option<View> {
+    pub(super) fn view_at(&self, scene: &Scene, at: Point, now: u64) -> Option<View> {
         self.cover_at(at).or_else(|| self.touchable_views(scene, now)?.hit_test(at).cloned())
     }
 
@@ -211,8 +224,4 @@ impl Phone {
 
 fn is_pressable(view: &View) -> bool {
     view.control.is_some() || view.kind == ViewKind::Button
-}
-
-fn set_slider(app: &mut RunningApp, slider: &PageRow, fraction: f64) {
-    app.store(slider, format!("{:.2}", fraction.clamp(0.0, 1.0)));
 }

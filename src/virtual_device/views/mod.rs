@@ -3,6 +3,7 @@
 pub mod screenshot;
 pub mod layout;
 mod rows;
+mod controls;
 pub mod keyboard;
 mod view;
 

@@ -1,5 +1,6 @@
 //! Lays rows out in a scroll view. As in a real list, repeated rows exist only near the screen.
 
+use super::controls::{self, ControlLayout};
 use super::view::{Control, Scroller, View};
 use crate::screen::Rect;
 use crate::virtual_device::apps::{Behaviour, PageRow, RowRef, RunningApp, TextShows, ViewKind};
@@ -29,7 +30,9 @@ impl RowLayout<'_> {
         for (index, row) in rows.iter().enumerate() {
             for number in 1..=row.repeat.unwrap_or(1) {
                 let height = row.heights.iter().cycle().nth(number - 1).copied();
-                let height = height.unwrap_or((ROW_HEIGHT * self.text_scale).round());
+                let height = height
+                    .or(controls::height(row))
+                    .unwrap_or((ROW_HEIGHT * self.text_scale).round());
                 let y = window.y + content_height - self.offset(self.key);
                 let frame = Rect::new(window.x + MARGIN, y, window.width - 2.0 * MARGIN, height);
                 content_height += height;
@@ -72,6 +75,10 @@ impl RowLayout<'_> {
     }
 
     fn row(self, (index, row): RowRef, mut frame: Rect) -> View {
+        let part = &|part: &PageRow, frame| self.row((index, part), frame);
+        if let Some(view) = (ControlLayout { app: self.app, row, frame, part }).view() {
+            return view;
+        }
         if let Some(label) = &row.button {
             return self.row_with_button((index, row), label, frame);
         }
@@ -85,7 +92,7 @@ impl RowLayout<'_> {
             label = text.chars().map(String::from).collect::<Vec<_>>().join(", ");
         }
         let mut view = View::new(ViewKind::Touchable, frame).with_id(row.id.as_deref());
-        view.label = Some(label.clone()).filter(|it| !it.is_empty());
+        view.label = Some(label.clone()).filter(|it| !it.is_empty() && row.kind != ViewKind::Wheel);
         view.control = Some(self.control(index, row.clone()));
         if row.text_shows != TextShows::InValue {
             return view;
@@ -102,7 +109,10 @@ impl RowLayout<'_> {
                 _ if text.is_empty() => row.placeholder.clone().into(),
                 ViewKind::StaticText if row.does == Behaviour::Nothing => serde_json::Value::Null,
                 ViewKind::SecureTextField => "•".repeat(text.chars().count()).into(),
-                ViewKind::Slider => text.parse::<f64>().ok().into(),
+                // The readers give a bare number as one.
+                ViewKind::Slider | ViewKind::Wheel if text.parse::<f64>().is_ok() => {
+                    text.parse::<f64>().ok().into()
+                }
                 _ => text.into(),
             },
             placeholder: row.placeholder.clone(),

@@ -9,7 +9,7 @@ use super::layout;
 use super::view::View;
 use crate::screen::Rect;
 use crate::screen::canvas::{self, Canvas, Colour};
-use crate::virtual_device::apps::{Orientation, PORTRAIT, SCALE, Scene, ViewKind};
+use crate::virtual_device::apps::{Orientation, PORTRAIT, Point, SCALE, Scene, ViewKind};
 
 const LIGHT: Palette =
     Palette { page: [242, 242, 247], panel: [255; 3], ink: [0; 3], faint: [199, 199, 204] };
@@ -35,7 +35,14 @@ struct Painter<'a> {
 
 /// Returns a full-size PNG, or with `max_height` a JPEG at the largest whole scale that fits.
 /// Drawing at that scale costs far less than shrinking a full-size image.
-pub fn take(scene: &Scene, root: Option<&View>, max_height: Option<u32>) -> io::Result<Vec<u8>> {
+///
+/// `window` is a larger display, with the app's origin and scale on it.
+pub fn take(
+    scene: &Scene,
+    root: Option<&View>,
+    max_height: Option<u32>,
+    window: Option<(Rect, Point, f64)>,
+) -> io::Result<Vec<u8>> {
     let (scale, format) = match max_height {
         Some(max) => ((max / PORTRAIT.height as u32).clamp(1, SCALE as u32), ImageFormat::Jpeg),
         None => (SCALE as u32, ImageFormat::Png),
@@ -47,6 +54,15 @@ pub fn take(scene: &Scene, root: Option<&View>, max_height: Option<u32>) -> io::
     let mut painter = Painter { canvas: Canvas { image, scale: scale.into() }, colours, scene };
     root.iter().for_each(|root| painter.draw(root));
     painter.draw_system(screen);
+    if let Some((display, (x, y), zoom)) = window {
+        let (display, [width, height]) = (
+            scene.orientation.turned(display),
+            [screen.width, screen.height].map(|it| (it * zoom) as u32),
+        );
+        let app = imageops::thumbnail(&painter.canvas.image, width, height);
+        painter.canvas.image = RgbImage::new(display.width as u32, display.height as u32);
+        imageops::replace(&mut painter.canvas.image, &app, x as i64, y as i64);
+    }
     // The framebuffer stays in portrait however the interface is rotated.
     let framebuffer = match scene.orientation {
         Orientation::Portrait => painter.canvas.image,

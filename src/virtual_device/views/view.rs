@@ -80,6 +80,14 @@ impl View {
         Some((*index, row))
     }
 
+    /// The same, or the row of the layer.
+    pub fn any_row(&self) -> Option<&PageRow> {
+        let Some(Control::Row(_, row) | Control::LayerRow(row)) = &self.control else {
+            return None;
+        };
+        Some(row)
+    }
+
     /// Whether a screen reader would stop at this view, rather than look inside it.
     pub fn is_element(&self) -> bool {
         self.control.is_some() && !self.is_solid || self.kind.is_static()
@@ -110,6 +118,18 @@ impl View {
 
     pub fn count(&self) -> usize {
         1 + self.children.iter().map(View::count).sum::<usize>()
+    }
+
+    /// Drops the views below so many levels, or past the number that is left. Says whether it did.
+    pub fn cut(&mut self, levels: usize, left: &mut usize) -> bool {
+        let mut is_cut = false;
+        self.children.retain_mut(|child| {
+            let is_kept = levels > 0 && *left > 0;
+            *left -= usize::from(is_kept);
+            is_cut |= !is_kept || child.cut(levels - 1, left);
+            is_kept
+        });
+        is_cut
     }
 
     /// Changes this view and all the views inside it.

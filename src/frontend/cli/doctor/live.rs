@@ -1,20 +1,19 @@
 //! `doctor --live`: tries, in Settings, what could not be proved without a Mac. Each check gives
 //! the detail of its success, and puts back what it changed.
 
-use super::checks::Status::{Passed, Skipped, Warning};
+use super::checks::Status::{Passed, Warning};
 use super::checks::{Check, Checks};
+use super::simulator::*;
+use super::trials;
 use crate::common::prelude::*;
-use crate::engine::{Points, Report};
+use crate::engine::Report;
 use crate::frontend::caller::{Caller, wrong_answer};
 use crate::platform::ios::parse_tree;
-use crate::screen::{Element, Screen, Selector, Snapshot, Target};
+use crate::screen::{Element, Rect, Screen, Selector, Snapshot, Target};
 use crate::supervisor::{Body, Work};
 use crate::verbs::record::Record;
-use crate::verbs::{Action, Step, VerbName, parse_batch};
+use crate::verbs::{Action, Step, VerbName};
 
-const SETTINGS: &str = "com.apple.Preferences";
-/// The identifier is the same in every language.
-const GENERAL: &str = "com.apple.settings.general";
 const READS: usize = 9;
 /// With `--fast`, a tap may take this share of its usual time. Others have measured about half.
 const FAST_AT_MOST: f64 = 0.8;
@@ -31,9 +30,6 @@ const DEVICE_SETTINGS: [(&str, VerbName, [&str; 2]); 5] = [
     ("clipboard", VerbName::Clipboard, ["é日 simfast", "simfast"]),
 ];
 
-/// The simulator under test.
-struct Simulator(Caller);
-
 pub async fn check(checks: &mut Checks, mut caller: Caller) {
     // A fixed wait would hide whether the quiet signal works.
     (caller.settings.settle, caller.options.launches_fast) = (Default::default(), false);
@@ -42,11 +38,14 @@ pub async fn check(checks: &mut Checks, mut caller: Caller) {
         Ok(screen) => screen,
         Err(failure) => return checks.add("read", skipped_or_failed(failure)),
     };
+    checks.record("window", simulator.window(&original).await);
     let launched = simulator.launch("--restart").await.map(|it| millis(it.timing.total));
+    let is_launched = launched.is_ok();
     checks.record("launch", launched.map(|took| format!("Settings was readable in {took}")));
-    if checks.failure().is_none() {
+    if is_launched {
         checks.record("read", simulator.read_times().await);
         checks.record("vocabulary", simulator.vocabulary().await);
+        checks.record("fallbacks", simulator.fallbacks().await);
         checks.record("momentum", simulator.momentum().await);
         let tapped = simulator.tap_general().await;
         let quiet = match &tapped {
@@ -56,6 +55,7 @@ pub async fn check(checks: &mut Checks, mut caller: Caller) {
         let detail = |took| format!("a held touch opened General; the step took {took}");
         checks.record("tap", tapped.map(|report| detail(millis(report.timing.total))));
         checks.add("quiet", quiet);
+        checks.record("relaunch", simulator.relaunch().await);
         checks.record("cancel", simulator.cancel_touch().await);
         checks.record("landscape", simulator.landscape(&original).await);
         checks.record("text", simulator.typing().await);
@@ -67,30 +67,43 @@ pub async fn check(checks: &mut Checks, mut caller: Caller) {
         for (name, verb, values) in DEVICE_SETTINGS {
             checks.record(name, simulator.setting(verb, values).await);
         }
+        trials::check(checks, &simulator).await;
     }
     checks.record("restore", simulator.restore(&original).await);
 }
 
-impl Checks {
-    fn record(&mut self, name: &'static str, result: Result<String>) {
-        self.add(name, result.map_or_else(skipped_or_failed, |detail| Passed.with(detail)));
+impl Simulator {
+    /// Only the user can put an app in an iPad's window, so this tries the app that is in front.
+    async fn window(&self, original: &Screen) -> Result<String> {
+        let controls = original.elements.iter().positions(|it| it.kind.is_control()).collect_vec();
+        for index in controls.first().into_iter().chain(controls.last()) {
+            self.step(&format!("assert {index}")).await?;
+        }
+        let (app, Rect { width, height, .. }) = (clipped(&original.app), original.bounds);
+        let found = format!(
+            "point reads found the controls of {app}, which is {width:.0} x {height:.0} points"
+        );
+        (!controls.is_empty()).then_some(found).ok_or_else(cannot_try)
     }
-}
 
-fn skipped_or_failed(failure: Failure) -> Check {
-    match failure.code {
-        Code::Unsupported => Skipped.with(failure),
-        _ => {
-            Check::failed(&failure, "simfast see --raw > tree.json  # and send it with this report")
+    async fn fallbacks(&self) -> Result<String> {
+        let Body::Message(detail) = self.0.work(Work::RehearseFallbacks).await.body? else {
+            return Err(wrong_answer());
+        };
+        Ok(detail)
+    }
+
+    /// The quiet signal can stay with an app's old process.
+    async fn relaunch(&self) -> Result<String> {
+        self.launch("--restart").await?;
+        match self.tap_general().await?.heard_quiet {
+            true => Ok("the signal followed Settings to its new process".into()),
+            false => {
+                bail!(Unsupported, "Settings was readable after a relaunch, with no quiet signal")
+            }
         }
     }
-}
 
-fn cannot_try() -> Failure {
-    Code::Unsupported.with("it cannot be tried on this screen")
-}
-
-impl Simulator {
     async fn read_times(&self) -> Result<String> {
         let mut times = Vec::new();
         for _ in 0..READS {
@@ -165,13 +178,21 @@ impl Simulator {
                     bail!(Unsupported, "Settings does not rotate on this model; {advice}");
                 }
                 rotated?;
+                let said = first_value(&self.step("rotate").await?).unwrap_or_default();
+                if !side.starts_with(&said) {
+                    bail!(NotVerified, "it was turned to {side}, and says that it is in {said}");
+                }
+                let scrolled = self.step("scroll down").await?;
+                first_value(&scrolled)
+                    .ok_or(Code::NotVerified.with("a stroke did not scroll the list"))?;
+                self.step("scroll up").await?;
                 let at = self.scroll_to_general().await?.point;
                 self.open_and_leave_general(&format!("tap {},{}", at.x, at.y)).await?;
             }
             Ok(())
         };
         attempt.await.and(self.step("rotate portrait").await)?;
-        Ok("a touch by coordinates opened General, turned either way".into())
+        Ok("a stroke scrolled, and a touch by coordinates opened General, turned either way".into())
     }
 
     async fn typing(&self) -> Result<String> {
@@ -297,51 +318,6 @@ impl Simulator {
         }
         Ok(opened)
     }
-
-    async fn launch(&self, flags: &str) -> Result<Report> {
-        self.step(&format!("launch {SETTINGS} {flags}")).await
-    }
-
-    async fn screen(&self) -> Result<Screen> {
-        screen_of(self.0.work(Work::See).await.into_success()?)
-    }
-
-    async fn raw_tree(&self) -> Result<String> {
-        let Body::Raw(tree) = self.0.work(Work::Raw).await.body? else {
-            return Err(wrong_answer());
-        };
-        Ok(tree)
-    }
-
-    async fn step(&self, line: &str) -> Result<Report> {
-        self.steps(&[line]).await
-    }
-
-    async fn steps(&self, lines: &[&str]) -> Result<Report> {
-        (self.0.progress)(&lines.join(", "));
-        let steps = parse_batch(&lines.iter().map(|line| line.to_string()).collect_vec())?;
-        self.0.run(steps).await.into_success()
-    }
-
-    async fn act(&self, step: impl Into<Step>) -> Result<Report> {
-        let step = step.into();
-        (self.0.progress)(&step.action.name().to_string());
-        self.0.run(vec![step]).await.into_success()
-    }
-}
-
-fn screen_of(report: Report) -> Result<Screen> {
-    report.listing.map(|listing| listing.screen).ok_or(Code::Unreadable.with("there is no listing"))
-}
-
-/// What the first step read or measured.
-fn first_value(report: &Report) -> Option<String> {
-    report.steps.first()?.effect.as_ref()?.value.clone()
-}
-
-fn first_effect(report: &Report) -> String {
-    let effect = report.steps.first().and_then(|step| step.effect.as_ref());
-    effect.map(|effect| effect.sentence(Points::Shown)).unwrap_or_default()
 }
 
 /// The furthest that an element has moved up, if any has.

@@ -2,6 +2,8 @@
 
 mod setup;
 mod live;
+mod trials;
+mod simulator;
 mod checks;
 
 pub use self::setup::run;

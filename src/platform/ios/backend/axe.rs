@@ -2,9 +2,9 @@
 
 use super::fault::Fault::{self, Unsupported};
 use super::keys::{self, COMMAND, SHIFT};
-use super::{Backend, PendingInput, TouchCoordinates};
+use super::{Backend, PendingInput, Reader};
 use crate::common::prelude::*;
-use crate::device::{Abilities, Detail, Input, Key, Pace};
+use crate::device::{Abilities, Input, Key, Pace};
 use crate::platform::ios::machine::{Target, Tool, ToolCall, run_within};
 use crate::screen::Point;
 
@@ -29,23 +29,23 @@ impl Backend for Axe {
         }
     }
 
-    async fn touch_coordinates(&mut self) -> TouchCoordinates {
-        TouchCoordinates::Upright
+    fn rotates_touches(&self) -> bool {
+        true
     }
 
-    async fn read(&mut self, _: Detail, at: Option<Point>) -> Result<String, Fault> {
+    async fn read(&mut self, _: Reader, at: Option<Point>) -> Result<String, Fault> {
         let point = at.map(|at| format!(" --point {},{}", at.x, at.y)).unwrap_or_default();
         self.call(ToolCall::new(Tool::Axe, format!("describe-ui{point}").split(' '))).await
     }
 
-    async fn send(&mut self, input: &Input, _: Detail) -> Result<(), Fault> {
+    async fn send(&mut self, input: &Input, _: Reader) -> Result<(), Fault> {
         let swipe = |from: Point, Point { x, y }, seconds: f64, delta: u8| {
             let start = format!("--start-x {} --start-y {}", from.x, from.y);
             format!("swipe {start} --end-x {x} --end-y {y} --duration {seconds} --delta {delta}")
         };
         let words = match *input {
             // AXe's own `tap` does not hold the touch, and iOS drops many that are not held.
-            Input::Tap { at: Point { x, y }, hold, count, .. } => {
+            Input::Tap { at: Point { x, y }, hold, count } => {
                 let tap = format!("touch -x {x} -y {y} --down --up --delay {}", hold.as_secs_f64());
                 if count != 1 {
                     return self.run(BATCH, &vec![tap; count.into()].join("\nsleep 0.05\n")).await;
@@ -116,7 +116,7 @@ impl Axe {
     }
 
     async fn call(&self, call: ToolCall) -> Result<String, Fault> {
-        let Target { machine, udid, redactor } = &*self.0;
+        let Target { machine, udid, redactor, .. } = &*self.0;
         let name = format!("axe {}", call.args[0].display());
         let output = run_within(&name, DEADLINE, machine.run(call.arg("--udid").arg(udid))).await;
         let output = output.map_err(|failure| Fault::Lost(failure.to_string()))?;

@@ -1,17 +1,15 @@
 //! The fast back end: the calls to one `idb_companion`, and what it turns out to be able to do.
 
-use tokio::sync::watch;
-use tokio_util::task::AbortOnDropHandle;
 use tonic::Code::{Cancelled, InvalidArgument, Unavailable, Unimplemented};
-use tracing::instrument::WithSubscriber;
 
 use super::fault::Fault;
 use super::hid::{self, Gesture, TapStream};
-use super::{Backend, PendingInput, TouchCoordinates, quiescence};
+use super::quiescence::QuietSignal;
+use super::{Backend, PendingInput, Reader};
 use crate::common::prelude::*;
-use crate::device::{Abilities, Activity, Detail, HeldTap, Input, Orientation};
+use crate::device::{Abilities, Detail, HeldTap, Input, Orientation};
 use crate::platform::ios::idb::accessibility_action_request::{self as action, Action};
-use crate::platform::ios::idb::accessibility_info_request::{Backend as Reader, Format};
+use crate::platform::ios::idb::accessibility_info_request::{Backend as IdbReader, Format};
 use crate::platform::ios::idb::{self, get_orientation_response};
 use crate::platform::ios::machine::{
     CompanionProcess, StartFailure, StartProgress, Target, wait_for_exit,
@@ -25,6 +23,8 @@ const DEADLINE: Duration = Duration::from_secs(15);
 const BEFORE_RETRY: Duration = Duration::from_millis(100);
 /// The first read starts a process in the simulator, and the first gesture waits for its HID daemon.
 const FIRST_USE_DEADLINE: Duration = Duration::from_secs(45);
+/// On a small machine, a simulator that has just booted can take this long over its first read.
+pub const FIRST_READ_AFTER_BOOT: Duration = Duration::from_secs(180);
 const QUIESCENCE_START: Duration = Duration::from_secs(2);
 
 /// A companion reports no version, so it is probed. A probe that fails leaves its answer `None`,
@@ -36,8 +36,8 @@ pub struct Companion {
     description: Option<Description>,
     has_actions: Option<bool>,
     bridge: Bridge,
-    pub activity: watch::Receiver<Option<Activity>>,
-    _quiescence_task: AbortOnDropHandle<()>,
+    pub signal: QuietSignal,
+    first_read_deadline: Duration,
     has_read: bool,
     has_sent: bool,
     held_tap: Option<TapStream>,
@@ -75,35 +75,26 @@ impl Backend for Companion {
         }
     }
 
-    async fn touch_coordinates(&mut self) -> TouchCoordinates {
-        let knows_displays = |it: &Companion| it.description.is_some_and(|it| it.knows_displays);
-        // Just after a boot the displays can be missing from an answer that is otherwise complete.
-        if !knows_displays(self) && self.has_quiescence() {
-            _ = self.describe().await;
-        }
-        match (knows_displays(self), self.has_quiescence()) {
-            (true, _) => TouchCoordinates::AsPointReads,
-            (false, true) => TouchCoordinates::Unknown,
-            (false, false) => TouchCoordinates::Portrait,
-        }
+    fn rotates_touches(&self) -> bool {
+        self.description.is_some_and(|it| it.knows_displays)
     }
 
-    async fn read(&mut self, detail: Detail, at: Option<Point>) -> Result<String, Fault> {
-        let reader = self.reader(detail);
+    async fn read(&mut self, reader: Reader, at: Option<Point>) -> Result<String, Fault> {
+        let reader = self.reader(reader);
         let json = match self.read_with(self.read_request(reader, at)).await {
             Err(Fault::NoGuestReader) => {
                 self.bridge = Bridge::Absent;
-                self.read_with(self.read_request(Reader::Ax, at)).await?
+                self.read_with(self.read_request(IdbReader::Ax, at)).await?
             }
             json => json?,
         };
-        let is_first_warm_read = !self.has_read && self.bridge == Bridge::Warm;
-        if is_first_warm_read && json.contains("\"axbridge-persistent\"") {
+        if !self.has_read && self.bridge == Bridge::Warm && json.contains("\"axbridge-persistent\"")
+        {
             self.bridge = Bridge::Slow;
         }
         self.has_read = true;
         // On Xcode 27, asking the host-side reader for traits can empty the tree.
-        if reader == Reader::Ax && at.is_none() && is_childless(&json) {
+        if reader == IdbReader::Ax && at.is_none() && is_childless(&json) {
             let mut request = self.read_request(reader, at);
             request.keys.retain(|key| key != "traits");
             return self.read_with(request).await;
@@ -111,7 +102,7 @@ impl Backend for Companion {
         Ok(json)
     }
 
-    async fn send(&mut self, input: &Input, detail: Detail) -> Result<(), Fault> {
+    async fn send(&mut self, input: &Input, reader: Reader) -> Result<(), Fault> {
         // The release that added accessibility actions also added pinching and rotating.
         let is_old = !self.has_actions();
         let (at, action) = match input.clone() {
@@ -119,13 +110,14 @@ impl Backend for Companion {
             Input::SetValue { at, value } => (at, Action::SetValue(action::SetValue { value })),
             Input::Pinch { .. } if is_old => return Err(Fault::Unsupported("pinching")),
             Input::Rotate(_) if is_old => return Err(Fault::Unsupported("rotating")),
+            Input::Rotate(to) => return self.rotate(to).await,
             Input::Back => return Err(Fault::Unsupported("a back button")),
             _ => return self.perform(input.into(), Gesture::of(input)).await,
         };
         let request = idb::AccessibilityActionRequest {
             target: Some(action::Target::Point(hid::point(at))),
             action: Some(action),
-            backend: self.reader(detail).into(),
+            backend: self.reader(reader).into(),
         };
         let act = || self.process.accessibility_action(request.clone());
         let written = self.write(input.into(), DEADLINE, act()).await;
@@ -145,35 +137,47 @@ impl Backend for Companion {
 }
 
 impl Companion {
-    pub async fn start(target: &Target, progress: StartProgress<'_>) -> Result<Self, StartFailure> {
-        let Target { machine, udid, redactor } = target;
+    /// `is_first` says that no companion has served this boot yet.
+    pub async fn start(
+        target: &Target,
+        is_first: bool,
+        progress: StartProgress<'_>,
+    ) -> Result<Self, StartFailure> {
+        let Target { machine, udid, redactor, .. } = target;
         let process = machine.start_companion(udid, redactor.clone(), progress).await?;
-        let (publish, activity) = watch::channel(None);
-        let follow = quiescence::follow(process.clone(), publish).with_current_subscriber();
+        *lock(&target.companion) = Some(Arc::downgrade(&process));
         let mut companion = Companion {
-            _quiescence_task: AbortOnDropHandle::new(tokio::spawn(follow)),
+            signal: QuietSignal::start(process.clone()),
             process,
             redactor: redactor.clone(),
             started: Instant::now(),
             description: None,
             has_actions: None,
             bridge: Bridge::Warm,
-            activity,
+            first_read_deadline: if is_first { FIRST_READ_AFTER_BOOT } else { FIRST_USE_DEADLINE },
             has_read: false,
             has_sent: false,
             held_tap: None,
         };
-        // Any other fault is the simulator's, and the next read will report it.
-        let Err(Fault::Lost(why)) = companion.warm_up().await else { return Ok(companion) };
-        Err(Code::Device.with(format!("{why} just after it started")).into())
+        match companion.warm_up().await {
+            Err(Fault::Lost(why)) => {
+                Err(Code::Device.with(format!("{why} just after it started")))?
+            }
+            // This is the last chance before a `launch`, after which the cure would end an app.
+            Err(Fault::ServiceHung) => _ = target.restart_backboard().await,
+            // Any other fault is the simulator's, and the next read will report it.
+            _ => {}
+        }
+        Ok(companion)
     }
 
     async fn warm_up(&mut self) -> Result<(), Fault> {
         self.probe().await?;
-        let first_read = self.read(Detail::Usual, None).await;
+        let first_read = self.read(Reader::Best(Detail::Usual), None).await;
         // The quiet signal also comes from the reader inside the simulator, so it needs that reader.
-        if self.bridge != Bridge::Absent || !self.has_actions() {
-            _ = timeout(QUIESCENCE_START, self.activity.wait_for(Option::is_some)).await;
+        let is_due = self.bridge != Bridge::Absent || !self.has_actions();
+        if let Some(mut activity) = self.signal.activity().filter(|_| is_due) {
+            _ = timeout(QUIESCENCE_START, activity.wait_for(Option::is_some)).await;
         }
         let Companion { description, has_actions, bridge, .. } = self;
         info!(?description, ?has_actions, ?bridge, "probed the companion");
@@ -230,21 +234,21 @@ impl Companion {
             Bridge::Slow => {
                 "this companion is a 1.5.0 beta: its full reader is slow and it has no quiet signal"
             }
-            Bridge::Warm if self.has_quiescence() => return None,
+            Bridge::Warm if self.signal.exists() => return None,
             Bridge::Warm => {
                 "this companion is older than 1.6.3: it has no quiet signal, so settling compares trees"
             }
         })
     }
 
-    fn read_request(&self, reader: Reader, at: Option<Point>) -> idb::AccessibilityInfoRequest {
+    fn read_request(&self, reader: IdbReader, at: Option<Point>) -> idb::AccessibilityInfoRequest {
         let format = match at {
             Some(_) => Format::Legacy,
             None if self.has_actions() => Format::Complete,
             None => Format::Nested,
         };
         let mut keys = vec!["AXLabel", "AXValue", "AXUniqueId", "type", "frame", "pid", "traits"];
-        if reader == Reader::Ax {
+        if reader == IdbReader::Ax {
             keys.extend(["subrole", "role_description", "enabled"]);
             // It costs a round trip for each node, so only point reads ask for it.
             keys.extend(at.map(|_| "placeholder"));
@@ -254,7 +258,7 @@ impl Companion {
     }
 
     async fn read_with(&self, request: idb::AccessibilityInfoRequest) -> Result<String, Fault> {
-        let deadline = if self.has_read { DEADLINE } else { FIRST_USE_DEADLINE };
+        let deadline = if self.has_read { DEADLINE } else { self.first_read_deadline };
         let name = if request.point.is_some() { "read point" } else { "read" };
         self.call(name, deadline, self.process.accessibility_info(request)).await
     }
@@ -271,6 +275,19 @@ impl Companion {
     pub async fn end_tap(&mut self, slides_away: bool) -> Option<Result<(), Fault>> {
         let ending = self.held_tap.take()?.end(slides_away);
         Some(self.write("tap", self.hid_deadline(), ending).await.map(|()| self.has_sent = true))
+    }
+
+    /// The HID event swaps left and right on some runtimes, so it is used only where there is no call.
+    async fn rotate(&mut self, to: Orientation) -> Result<(), Fault> {
+        let request =
+            idb::SetOrientationRequest { orientation: hid::orientation(to.mirrored()).into() };
+        match self.write("rotate", self.hid_deadline(), self.process.set_orientation(request)).await
+        {
+            Err(Fault::Unsupported(_)) => {
+                self.perform("rotate", Gesture::of(&Input::Rotate(to))).await
+            }
+            done => done,
+        }
     }
 
     async fn perform(&mut self, name: &str, gesture: Gesture) -> Result<(), Fault> {
@@ -292,15 +309,17 @@ impl Companion {
         self.has_actions.unwrap_or(true)
     }
 
-    fn has_quiescence(&self) -> bool {
-        self.activity.has_changed().is_ok()
+    /// Whether [`Reader::Host`] is another reader than the best one for this detail.
+    pub fn has_two_readers(&self, detail: Detail) -> bool {
+        self.reader(Reader::Best(detail)) != IdbReader::Ax
     }
 
-    fn reader(&self, detail: Detail) -> Reader {
-        match (self.bridge, detail) {
-            (Bridge::Warm, Detail::Usual | Detail::Thorough) => Reader::AxbridgePersistent,
-            (Bridge::Slow, Detail::Thorough) => Reader::AxbridgePersistent,
-            _ => Reader::Ax,
+    fn reader(&self, wanted: Reader) -> IdbReader {
+        match (self.bridge, wanted) {
+            (Bridge::Warm, Reader::Best(_)) | (Bridge::Slow, Reader::Best(Detail::Thorough)) => {
+                IdbReader::AxbridgePersistent
+            }
+            _ => IdbReader::Ax,
         }
     }
 

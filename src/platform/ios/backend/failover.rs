@@ -7,10 +7,10 @@ use tracing::instrument::WithSubscriber;
 use super::axe::{self, Axe};
 use super::companion::Companion;
 use super::fault::Fault;
-use super::{Backend, PendingInput};
+use super::{Backend, PendingInput, Reader};
 use crate::common::prelude::*;
-use crate::device::{ConnectionId, Detail, Health, HeldTap, Input, Phase, ReportHealth};
-use crate::platform::ios::conventions::AXE_INSTALL;
+use crate::device::{ConnectionId, Health, HeldTap, Input, Phase, ReportHealth};
+use crate::platform::ios::conventions::{AXE_INSTALL, COMPANION_INSTALL};
 use crate::platform::ios::machine::{StartFailure, Target, wait_for_exit};
 use crate::screen::Point;
 
@@ -114,12 +114,12 @@ impl Failover {
     /// Reads the whole screen, or one point. It tries a second back end if the first is lost.
     pub async fn read(
         &mut self,
-        detail: Detail,
+        reader: Reader,
         at: Option<Point>,
     ) -> Result<Result<String, Fault>> {
         let mut is_retry = false;
         loop {
-            let json = self.backend().await?.read(detail, at).await;
+            let json = self.backend().await?.read(reader, at).await;
             if json.is_ok() && self.companion.is_some() {
                 self.failure_count = 0;
             }
@@ -139,7 +139,7 @@ impl Failover {
     pub async fn send(
         &mut self,
         input: &Input,
-        detail: Detail,
+        reader: Reader,
         read_connection: Option<ConnectionId>,
     ) -> Result<()> {
         self.begin_input(input, read_connection).await?;
@@ -147,7 +147,7 @@ impl Failover {
             *lock(&self.pending) = None;
             bail!(Device, "the back end went away, and no input was sent");
         };
-        let sent = backend.send(input, detail).await;
+        let sent = backend.send(input, reader).await;
         self.end_input(sent).await
     }
 
@@ -157,7 +157,7 @@ impl Failover {
         tap: HeldTap,
         read_connection: Option<ConnectionId>,
     ) -> Result<bool> {
-        let input = Input::Tap { at: tap.at, hold: tap.hold, count: 1, may_press: false };
+        let input = Input::Tap { at: tap.at, hold: tap.hold, count: 1 };
         self.begin_input(&input, read_connection).await?;
         let began = !self.axe_only && self.companion.as_mut().is_some_and(|it| it.begin_tap(tap));
         if !began {
@@ -262,7 +262,7 @@ impl Failover {
             let on_drop = ended.clone().drop_guard();
             let start = async move {
                 let _on_drop = on_drop;
-                Companion::start(&target, &|_| {}).await
+                Companion::start(&target, false, &|_| {}).await
             };
             let task = AbortOnDropHandle::new(tokio::spawn(start.with_current_subscriber()));
             self.retry = Some(BackgroundStart { task, ended });
@@ -276,7 +276,9 @@ impl Failover {
             self.publish(phase, Some("starting the companion".into()));
         }
         self.retry = None;
-        let outcome = Companion::start(&self.target, &|note| self.publish(phase, Some(note))).await;
+        let (is_first, progress) =
+            (self.companions_started == 0, |it| self.publish(phase, Some(it)));
+        let outcome = Companion::start(&self.target, is_first, &progress).await;
         self.finish_start(outcome).await;
     }
 
@@ -286,7 +288,7 @@ impl Failover {
             Err(StartFailure { failure, backoff }) => return self.back_off(failure, backoff),
         };
         info!(pid = companion.process.pid(), "companion ready");
-        let upgrade = "`brew reinstall idb-companion` gets a faster one";
+        let upgrade = format!("`{COMPANION_INSTALL}` gets a faster one");
         let note = companion.limitation().map(|why| format!("{why}; {upgrade}"));
         (self.companion, self.backoff, self.is_restarting) = (Some(companion), None, false);
         self.companions_started += 1;

@@ -19,6 +19,8 @@ pub enum Fault {
     NotReady(String),
     /// The tool works, but the app does not answer it.
     AppHung,
+    /// The simulator's accessibility service, or the reader inside it, is stuck or waits for the app.
+    ServiceHung,
     /// The tool says that it wrote nothing, and whether the same call may work a moment later.
     NothingWritten {
         why: String,
@@ -46,12 +48,9 @@ impl Fault {
             Fault::NoTranslation
         } else if says(&["guest binary was not found"]) {
             Fault::NoGuestReader
-        } else if says(&[
-            "did not answer in time",
-            "did not respond to an accessibility request",
-            "accessibility service did not answer",
-            "guest did not answer within",
-        ]) {
+        } else if says(&["accessibility service did not answer", "guest did not answer within"]) {
+            Fault::ServiceHung
+        } else if says(&["did not answer in time", "did not respond to an accessibility request"]) {
             Fault::AppHung
         } else if says(&[
             "does not support pressing",
@@ -111,6 +110,7 @@ impl Fault {
     pub fn unknown_outcome(&self) -> Option<&str> {
         match self {
             Fault::AppHung => Some("the app stopped answering"),
+            Fault::ServiceHung => Some("the accessibility service stopped answering"),
             Fault::Lost(why)
             | Fault::NotReady(why)
             | Fault::Refused(why)
@@ -137,6 +137,12 @@ impl From<Fault> for Failure {
                 let why = "the app is hung or paused in a debugger, and does not answer";
                 Code::Unreadable.with(message!["{why}; try again, or ", Advice::Relaunch])
             }
+            Fault::ServiceHung => Code::Unreadable.with(message![
+                "the simulator's accessibility service does not answer. It is stuck, or waits for an app that is hung. ",
+                "Restarting it would end your app, so run ",
+                step("terminate BUNDLE"),
+                " first, and the next read restarts it"
+            ]),
             Fault::Lost(why)
             | Fault::NotReady(why)
             | Fault::Refused(why)

@@ -43,7 +43,7 @@ impl Gesture {
     pub fn of(input: &Input) -> Gesture {
         let mut gesture = Gesture::default();
         match *input {
-            Input::Tap { at, hold, count, .. } => {
+            Input::Tap { at, hold, count } => {
                 for tap in 0..count {
                     gesture.pause(if tap == 0 { 0.0 } else { BETWEEN_TAPS.as_secs_f64() });
                     gesture.hold(touch(at), hold.as_secs_f64());
@@ -223,11 +223,14 @@ fn button(button: Button) -> Action {
 }
 
 fn rotation(to: Orientation) -> Event {
-    let orientation = match to {
+    Event::Orientation(event::HidOrientation { orientation: orientation(to).into() })
+}
+
+pub fn orientation(of: Orientation) -> event::HidOrientationType {
+    match of {
         Orientation::Portrait => event::HidOrientationType::Portrait,
         Orientation::UpsideDown => event::HidOrientationType::PortraitUpsideDown,
         Orientation::LandscapeLeft => event::HidOrientationType::LandscapeLeft,
         Orientation::LandscapeRight => event::HidOrientationType::LandscapeRight,
-    };
-    Event::Orientation(event::HidOrientation { orientation: orientation.into() })
+    }
 }

@@ -18,13 +18,14 @@ use crate::screen::Point;
 pub trait Backend: Send {
     async fn abilities(&mut self) -> Abilities;
 
-    async fn touch_coordinates(&mut self) -> TouchCoordinates;
+    /// Whether it is known to take upright touches. If not, it takes them as it takes point reads.
+    fn rotates_touches(&self) -> bool;
 
     /// The JSON of the whole screen, or of what is at one point.
-    async fn read(&mut self, detail: Detail, at: Option<Point>) -> Result<String, Fault>;
+    async fn read(&mut self, reader: Reader, at: Option<Point>) -> Result<String, Fault>;
 
-    /// `detail` picks the reader for an accessibility action.
-    async fn send(&mut self, input: &Input, detail: Detail) -> Result<(), Fault>;
+    /// `reader` performs an accessibility action.
+    async fn send(&mut self, input: &Input, reader: Reader) -> Result<(), Fault>;
 
     /// Lifts any finger or key that the input could have left down.
     async fn lift(&mut self, pending: &PendingInput) -> Result<(), Fault>;
@@ -40,14 +41,11 @@ pub enum PendingInput {
     Known(Input),
 }
 
-/// What is known of the coordinates in which a tool takes touches while the screen is rotated.
+/// Which of a companion's two readers to ask. AXe has only the host-side one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TouchCoordinates {
-    /// The tool rotates touches, whatever it does with point reads.
-    Upright,
-    /// The build is from before companions rotated anything.
-    Portrait,
-    /// The build knows its displays, and rotates touches when it rotates point reads.
-    AsPointReads,
-    Unknown,
+pub enum Reader {
+    /// The one inside the simulator, if that is quick enough for the detail.
+    Best(Detail),
+    /// It has no limit on depth, and it alone gives placeholders.
+    Host,
 }

@@ -1,6 +1,9 @@
 //! The [`Device`] for one simulator. It turns the tools' JSON and coordinates into plain ones.
 
+mod readers;
+mod coordinates;
 mod rotation;
+mod window;
 mod recovery;
 mod camera;
 
@@ -8,13 +11,14 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use self::camera::IosCamera;
+use self::coordinates::{Coordinates, Pointer};
+use self::readers::Readers;
 use self::recovery::{Recovery, Remedy};
-use self::rotation::CoordinateMap;
-use super::backend::TouchCoordinates;
+use super::backend::Reader;
 use super::backend::failover::Failover;
 use super::backend::fault::Fault;
 use super::conventions::CONVENTIONS;
-use super::tree::{masked_json, parse_node, parse_tree};
+use super::tree::{masked_json, parse_tree};
 use crate::common::heavy_work;
 use crate::common::prelude::*;
 use crate::device::Orientation::{self, Portrait};
@@ -24,107 +28,89 @@ use crate::device::{
 };
 use crate::screen::{Node, Point, Rect, Tree};
 
-/// launchd then starts a new accessibility bridge, which replaces one that is stuck.
-const STOP_BRIDGE: [&str; 3] = ["launchctl", "stop", "com.apple.CoreSimulator.bridge"];
-
 pub struct IosDevice {
     backends: Failover,
+    readers: Readers,
     recovery: Recovery,
-    map: CoordinateMap,
-    /// The detail of the last read, as point reads and actions must go to the same reader.
-    detail: Detail,
-    /// The last read's frames that were turned upright, each as reported and as turned.
-    turned_frames: Vec<(Rect, Rect)>,
+    coordinates: Coordinates,
+    /// The reader of the last read, as point reads and actions must go to the same one.
+    reader: Reader,
     last_raw_read: Option<Arc<str>>,
     last_rotation: Option<Orientation>,
+    must_relaunch: bool,
 }
 
 impl IosDevice {
     pub fn new(backends: Failover, booted: Option<Instant>) -> IosDevice {
         IosDevice {
-            map: CoordinateMap::new(backends.connection()),
+            coordinates: Coordinates::new(&backends),
             backends,
+            readers: Readers::default(),
             recovery: Recovery::new(booted),
-            detail: Detail::Usual,
-            turned_frames: Vec::new(),
+            reader: Reader::Best(Detail::Usual),
             last_raw_read: None,
             last_rotation: None,
+            must_relaunch: false,
         }
     }
 
-    /// `None` while the system or the app is starting, or the bridge is stuck.
-    async fn read_json(&mut self, detail: Detail) -> Result<Option<String>> {
-        let json = self.backends.read(detail, None).await?;
-        if let Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation)) = json {
-            self.recovery.note_read(Some(fault));
-            return Ok(None);
-        }
-        self.recovery.note_read(None);
-        let json = json?;
-        heavy_work::expect_bytes(json.len()).await;
-        Ok(Some(json))
-    }
-
-    /// `at` is in the tool's coordinates.
-    async fn read_tool_point(&mut self, detail: Detail, at: Point) -> Result<Option<Node>> {
-        match self.backends.read(detail, Some(at)).await? {
-            Err(Fault::NothingAtPoint | Fault::NoTranslation | Fault::NotReady(_)) => Ok(None),
-            json => Ok(parse_node(&json?)?.map(|hit| {
-                let turned = self.turned_frames.iter().find(|it| it.0.coincides(hit.frame));
-                Node { frame: turned.map_or(hit.frame, |it| it.1), ..hit }
-            })),
-        }
-    }
-
-    async fn read_upright_point(&mut self, detail: Detail, at: Point) -> Result<Option<Node>> {
-        self.map.note_backend(self.connection());
-        // Nearly always the guess is right, and what it finds proves that.
-        let guess = self.map.likeliest();
-        let hit = self.read_tool_point(detail, self.map.apply(guess, at)).await?;
-        self.map.note_backend(self.connection());
-        self.map.learn(guess, at, hit.as_ref());
-        let found_on = self.connection();
-        match self.mapping_for_reads().await? {
-            mapping if mapping == guess && found_on == self.connection() => Ok(hit),
-            mapping => self.read_tool_point(detail, self.map.apply(mapping, at)).await,
-        }
-    }
-
-    /// The mapping for point reads, if it is known or a landmark shows it.
-    async fn find_mapping(&mut self) -> Result<Option<Orientation>> {
-        self.map.note_backend(self.connection());
-        if let Some(mapping) = self.map.confirmed() {
-            return Ok(Some(mapping));
-        }
-        for (mapping, at) in self.map.trials() {
-            let hit = self.read_tool_point(self.detail, self.map.apply(mapping, at)).await?;
-            if self.map.learn(mapping, at, hit.as_ref()) {
-                return Ok(Some(mapping));
+    /// `None` while the system or the app is starting, or something is stuck.
+    async fn read_json(&mut self, reader: Reader) -> Result<Option<String>> {
+        match self.backends.read(reader, None).await? {
+            Err(fault @ (Fault::NotReady(_) | Fault::NoTranslation | Fault::ServiceHung)) => {
+                self.recovery.note_failure(Some(fault));
+                Ok(None)
+            }
+            json => {
+                let json = json?;
+                heavy_work::expect_bytes(json.len()).await;
+                Ok(Some(json))
             }
         }
-        Ok(None)
     }
 
-    async fn mapping_for_reads(&mut self) -> Result<Orientation> {
-        self.find_mapping().await?.map_or_else(|| self.map.assume_upright(), Ok)
-    }
-
-    async fn mapping_for_touches(&mut self) -> Result<Orientation> {
-        let tool = self.backends.backend().await?.touch_coordinates().await;
-        if tool == TouchCoordinates::Upright {
-            return Ok(Portrait);
+    async fn read_tree(&mut self, reader: Reader) -> Result<Option<Tree>> {
+        self.last_raw_read = None;
+        let Some(json) = self.read_json(reader).await? else { return Ok(None) };
+        let json = self.last_raw_read.insert(json.into()).clone();
+        let redactor = &self.backends.target.redactor;
+        let log = |it: &Failure| warn!(bytes = json.len(), "{}", redactor.redacted(&it.message));
+        let tree = parse_tree(&json, self.display()).inspect_err(log)?;
+        match tree {
+            Some(_) => self.recovery.note_success(),
+            None => self.recovery.note_failure(None),
         }
-        let reads = self.mapping_for_reads().await?;
-        self.map.for_touches(reads, tool)
+        Ok(tree)
+    }
+
+    /// Asks the other reader too if the first gives a part of the tree, or goes on giving none.
+    async fn read_with_either(&mut self, detail: Detail) -> Result<(Reader, Option<Tree>)> {
+        let (first, began) = (self.readers.first(detail), Instant::now());
+        let tree = self.read_tree(first).await?;
+        let has_two = self.backends.active_companion().is_some_and(|it| it.has_two_readers(detail));
+        if !has_two || !self.readers.needs_other(first, began, tree.as_ref()) {
+            return Ok((first, tree));
+        }
+        let other = if first == Reader::Host { Reader::Best(detail) } else { Reader::Host };
+        let (took, raw) = (began.elapsed(), self.last_raw_read.take());
+        match self.read_tree(other).await {
+            Ok(Some(better)) if better.nodes.iter().any(|it| it.kind.is_listed()) => {
+                self.readers.note_switch(other, &better, tree.as_ref(), took);
+                Ok((other, Some(better)))
+            }
+            Err(hung) if tree.is_none() && hung.code == Code::Unreadable => Err(hung),
+            _ => {
+                self.last_raw_read = raw;
+                Ok((first, tree))
+            }
+        }
+    }
+
+    fn pointer(&mut self, reader: Reader) -> Pointer<'_> {
+        Pointer { known: &mut self.coordinates, backends: &mut self.backends, reader }
     }
 
     async fn in_tool_coordinates(&mut self, mut input: Input) -> Result<Input> {
-        if let Input::Tap { at, may_press: true, .. } = input
-            && self.mapping_for_touches().await.is_err_and(|why| why.code == Code::Unsupported)
-            && self.connect().await?.has_actions
-        {
-            input = Input::Press { at };
-        }
         let is_action = matches!(input, Input::Press { .. } | Input::SetValue { .. });
         let points = match &mut input {
             Input::Tap { at, .. } | Input::Pinch { center: at, .. } => vec![at],
@@ -134,13 +120,24 @@ impl IosDevice {
             Input::Text(..) | Input::Key { .. } | Input::CaretToEnd => return Ok(input),
             Input::Button(_) | Input::Back | Input::Rotate(_) => return Ok(input),
         };
-        let mapping = if is_action {
-            self.mapping_for_reads().await?
-        } else {
-            self.mapping_for_touches().await?
+        let mut pointer = self.pointer(self.reader);
+        let placement = match is_action {
+            true => pointer.placement_for_reads().await?,
+            false => pointer.placement_for_touches().await?,
         };
-        points.into_iter().for_each(|point| *point = self.map.apply(mapping, *point));
+        points.into_iter().for_each(|point| *point = placement.apply(*point));
         Ok(input)
+    }
+
+    fn present_camera(&self) -> IosCamera {
+        let Coordinates { map, window, .. } = &self.coordinates;
+        IosCamera {
+            target: self.backends.target.clone(),
+            bounds: map.bounds,
+            mapping: map.likeliest(),
+            window: window.last_found(),
+            last_rotation: self.last_rotation,
+        }
     }
 
     fn display(&self) -> Option<Rect> {
@@ -163,36 +160,27 @@ impl Device for IosDevice {
     }
 
     async fn read(&mut self, detail: Detail) -> Result<Option<Tree>> {
-        self.map.note_read(None);
-        self.last_raw_read = None;
-        let Some(json) = self.read_json(detail).await? else { return Ok(None) };
-        let json = self.last_raw_read.insert(json.into()).clone();
-        let redactor = &self.backends.target.redactor;
-        let log = |it: &Failure| warn!(bytes = json.len(), "{}", redactor.redacted(&it.message));
-        let tree = parse_tree(&json, self.display()).inspect_err(log)?;
-        self.detail = detail;
-        let tree_is_system = tree.as_ref().is_some_and(|it| it.is_system);
-        let nodes = tree.iter().flat_map(|tree| &tree.nodes);
-        let turned = nodes.filter(|node| {
-            !node.frame.same_size(node.reported_frame)
-                || tree_is_system && node.frame != node.reported_frame
-        });
-        self.turned_frames = turned.map(|node| (node.reported_frame, node.frame)).collect();
-        self.map.note_read(tree.as_ref());
+        self.coordinates.map.note_read(None);
+        let (reader, tree) = self.read_with_either(detail).await?;
+        self.backends.companion.iter_mut().for_each(|it| it.signal.note_read(tree.as_ref()));
+        if let Some(tree) = &tree {
+            self.reader = reader;
+            self.coordinates.note_read(tree, self.display());
+        }
         Ok(tree)
     }
 
     async fn read_point(&mut self, at: Point) -> Result<Option<Node>> {
-        self.read_upright_point(self.detail, at).await
+        self.pointer(self.reader).read(at).await
     }
 
     async fn read_placeholder(&mut self, at: Point) -> Result<Option<String>> {
-        let hit = self.read_upright_point(Detail::Placeholders, at).await;
+        let hit = self.pointer(Reader::Host).read(at).await;
         Ok(hit.ok().flatten().and_then(|it| it.placeholder))
     }
 
     async fn read_raw(&mut self, mask: &dyn Mask) -> Result<String> {
-        let json = self.read_json(Detail::Thorough).await?;
+        let json = self.read_json(self.readers.first(Detail::Thorough)).await?;
         // This is how the readers themselves say that there is nothing.
         masked_json(json.unwrap_or("[]".into()), self.display(), mask)
     }
@@ -203,9 +191,9 @@ impl Device for IosDevice {
 
     async fn send(&mut self, input: &Input, read_connection: Option<ConnectionId>) -> Result<()> {
         let mapped = self.in_tool_coordinates(input.clone()).await?;
-        self.backends.send(&mapped, self.detail, read_connection).await?;
+        self.backends.send(&mapped, self.reader, read_connection).await?;
         if let Input::Rotate(to) = input {
-            self.map.note_rotation(*to);
+            self.coordinates.map.note_rotation(*to);
             self.last_rotation = Some(*to);
         }
         Ok(())
@@ -216,11 +204,8 @@ impl Device for IosDevice {
         tap: HeldTap,
         read_connection: Option<ConnectionId>,
     ) -> Result<bool> {
-        let mapping = match self.mapping_for_touches().await {
-            Err(why) if why.code == Code::Unsupported => return Ok(false),
-            mapping => mapping?,
-        };
-        let [at, escape] = [tap.at, tap.escape].map(|point| self.map.apply(mapping, point));
+        let placement = self.pointer(self.reader).placement_for_touches().await?;
+        let [at, escape] = [tap.at, tap.escape].map(|point| placement.apply(point));
         self.backends.begin_tap(HeldTap { at, escape, ..tap }, read_connection).await
     }
 
@@ -229,51 +214,71 @@ impl Device for IosDevice {
     }
 
     fn activity(&self) -> watch::Receiver<Option<Activity>> {
-        let activity = self.backends.active_companion().map(|it| it.activity.clone());
+        let activity = self.backends.active_companion().and_then(|it| it.signal.activity());
         activity.unwrap_or_else(|| watch::channel(None).1)
     }
 
     async fn recover(&mut self) -> Result<Duration> {
-        let (remedy, patience) = self.recovery.next()?;
+        let ((remedy, patience), target) = (self.recovery.next()?, self.backends.target.clone());
         match remedy {
             Remedy::Wait => {}
             Remedy::NewCompanion => {
                 self.backends.lose_companion("replacing the companion to cure an empty tree")
             }
-            Remedy::NewBridge => _ = self.backends.target.simctl("spawn", &STOP_BRIDGE).await?,
+            Remedy::NewBridge => target.stop_bridge().await?,
+            Remedy::NewBackboard => {
+                if !target.restart_backboard().await? {
+                    self.recovery.forget(remedy);
+                    return Err(Fault::ServiceHung.into());
+                }
+            }
+            Remedy::EnableAccessibility => {
+                self.must_relaunch = target.enable_accessibility().await?
+            }
         }
         Ok(patience)
+    }
+
+    fn take_need_to_relaunch(&mut self) -> bool {
+        std::mem::take(&mut self.must_relaunch)
+    }
+
+    async fn rehearse_fallbacks(&mut self) -> Result<String> {
+        let tree = self.read_tree(Reader::Host).await?.unwrap_or_default();
+        let is_in_view = |it: &&Node| it.kind.is_control() && tree.bounds.encloses(it.frame);
+        let controls = tree.nodes.iter().filter(is_in_view).collect_vec();
+        let Some(control) = controls.get(controls.len() / 2) else {
+            bail!(NotVerified, "the host-side reader gave no control");
+        };
+        let hit = self.pointer(Reader::Host).read(control.frame.center()).await?;
+        if hit.is_none_or(|hit| !control.frame.encloses(hit.frame)) {
+            bail!(NotVerified, "the host-side reader did not find a control where it listed it");
+        }
+        self.backends.target.find_backboard().await?;
+        let bytes = camera::ask_simctl(&self.backends.target).await?.len();
+        let count = counted(controls.len(), "control");
+        Ok(format!(
+            "the host-side reader gave {count}, simctl a screenshot of {bytes} bytes, and launchd knows backboardd"
+        ))
     }
 
     async fn orientation(&mut self) -> Option<Orientation> {
         if let Some(said) = self.backends.active_companion()?.orientation().await {
             return Some(said);
         }
-        let found = self.find_mapping().await.ok().flatten().filter(|mapping| *mapping != Portrait);
-        found.or(self.last_rotation)
+        let found = self.pointer(self.reader).find_mapping().await.ok().flatten();
+        found.filter(|mapping| *mapping != Portrait).or(self.last_rotation)
     }
 
     async fn screenshot(&mut self) -> Result<Vec<u8>> {
-        let png = self.backends.screenshot().await?;
-        if camera::is_turned_already(&png)? {
-            return Ok(png);
-        }
-        let bounds = self.map.bounds;
-        let found = self.find_mapping().await?.filter(|mapping| *mapping != Portrait);
-        let orientation = match (found, &self.backends.companion) {
-            (None, Some(it)) if camera::turns_with_device(bounds) => it.orientation().await,
-            _ => found,
-        };
-        camera::turned_upright(png, orientation, bounds).await
+        let picture = self.backends.screenshot().await.ok();
+        // simctl can take the picture although no back end can find out how to turn it.
+        _ = self.pointer(self.reader).find_mapping().await;
+        self.present_camera().finish(picture).await
     }
 
     fn camera(&self) -> Arc<dyn Camera> {
-        Arc::new(IosCamera {
-            companion: self.backends.companion.as_ref().map(|it| Arc::downgrade(&it.process)),
-            target: self.backends.target.clone(),
-            bounds: self.map.bounds,
-            mapping: self.map.likeliest(),
-        })
+        Arc::new(self.present_camera())
     }
 
     fn apps(&self) -> Arc<dyn AppControl> {

@@ -7,8 +7,6 @@
 use crate::common::prelude::*;
 use crate::device::ConnectionId;
 use crate::device::Orientation::{self, LandscapeLeft, LandscapeRight, Portrait, UpsideDown};
-use crate::platform::ios::backend::TouchCoordinates;
-use crate::platform::ios::conventions::COMPANION_INSTALL;
 use crate::screen::{Kind, Node, Point, Rect, Tree};
 
 const LANDMARKS_FROM_EACH_END: usize = 2;
@@ -53,7 +51,7 @@ impl CoordinateMap {
     /// Gestures sent before the next read rely on this for the orientation.
     pub fn note_rotation(&mut self, to: Orientation) {
         self.latest = if to == UpsideDown { to } else { Portrait };
-        if matches!(to, LandscapeLeft | LandscapeRight) != self.bounds.is_landscape() {
+        if to.is_landscape() != self.bounds.is_landscape() {
             self.bounds = Rect::sized(self.bounds.height, self.bounds.width);
         }
         self.note_read(None);
@@ -98,39 +96,6 @@ impl CoordinateMap {
         Ok(Portrait)
     }
 
-    /// The mapping for touches, given the one for point reads.
-    pub fn for_touches(&self, reads: Orientation, tool: TouchCoordinates) -> Result<Orientation> {
-        match (tool, reads) {
-            (_, Portrait) if !self.bounds.is_landscape() => Ok(Portrait),
-            (TouchCoordinates::Upright, _) => Ok(Portrait),
-            (TouchCoordinates::AsPointReads, Portrait) => Ok(Portrait),
-            (TouchCoordinates::Portrait, reads) if reads != Portrait => Ok(reads),
-            _ => {
-                let why = "the screen is rotated, and it cannot be known whether this companion rotates touches";
-                let (rotate, install) = (step("rotate portrait"), shell(COMPANION_INSTALL));
-                bail!(Unsupported, ["{why}. Run ", rotate, ", or ", install, " for a newer one"])
-            }
-        }
-    }
-
-    pub fn apply(&self, mapping: Orientation, Point { x, y }: Point) -> Point {
-        let (width, height) = (self.bounds.width as i32, self.bounds.height as i32);
-        match mapping {
-            Portrait => Point { x, y },
-            LandscapeLeft => Point { x: y, y: width - x },
-            LandscapeRight => Point { x: height - y, y: x },
-            UpsideDown => Point { x: width - x, y: height - y },
-        }
-    }
-
-    fn undo(&self, mapping: Orientation, Point { x, y }: Point) -> Point {
-        match mapping {
-            LandscapeLeft => Point { x: self.bounds.width as i32 - y, y: x },
-            LandscapeRight => Point { x: y, y: self.bounds.height as i32 - x },
-            Portrait | UpsideDown => self.apply(mapping, Point { x, y }),
-        }
-    }
-
     fn mappings(&self) -> impl Iterator<Item = Orientation> + use<> {
         let mappings: &[Orientation] = match self.bounds.is_landscape() {
             true => &[Portrait, LandscapeLeft, LandscapeRight],
@@ -141,7 +106,27 @@ impl CoordinateMap {
 
     /// Whether a read at `at` through `ours` lands in `frame` only if the tool needs `ours`.
     fn tells_apart(&self, ours: Orientation, at: Point, frame: Rect) -> bool {
-        let sent = self.apply(ours, at);
-        self.mappings().all(|theirs| frame.contains(self.undo(theirs, sent)) == (theirs == ours))
+        let sent = to_portrait(ours, self.bounds, at);
+        let lands = |theirs| frame.contains(to_upright(theirs, self.bounds, sent));
+        self.mappings().all(|theirs| lands(theirs) == (theirs == ours))
+    }
+}
+
+/// `screen` is upright, here and below.
+pub fn to_portrait(mapping: Orientation, screen: Rect, Point { x, y }: Point) -> Point {
+    let (width, height) = (screen.width as i32, screen.height as i32);
+    match mapping {
+        Portrait => Point { x, y },
+        LandscapeLeft => Point { x: y, y: width - x },
+        LandscapeRight => Point { x: height - y, y: x },
+        UpsideDown => Point { x: width - x, y: height - y },
+    }
+}
+
+pub fn to_upright(mapping: Orientation, screen: Rect, Point { x, y }: Point) -> Point {
+    match mapping {
+        LandscapeLeft => Point { x: screen.width as i32 - y, y: x },
+        LandscapeRight => Point { x: y, y: screen.height as i32 - x },
+        Portrait | UpsideDown => to_portrait(mapping, screen, Point { x, y }),
     }
 }

@@ -140,6 +140,18 @@ impl CompanionProcess for GuardedCompanion {
     async fn get_orientation(&self) -> Reply<idb::GetOrientationResponse> {
         Ok(self.client.clone().get_orientation(idb::GetOrientationRequest {}).await?.into_inner())
     }
+
+    async fn set_orientation(&self, request: idb::SetOrientationRequest) -> Reply<()> {
+        self.client.clone().set_orientation(request).await.map(drop)
+    }
+
+    async fn approve(&self, request: idb::ApproveRequest) -> Reply<()> {
+        self.client.clone().approve(request).await.map(drop)
+    }
+
+    async fn revoke(&self, request: idb::RevokeRequest) -> Reply<()> {
+        self.client.clone().revoke(request).await.map(drop)
+    }
 }
 
 /// Whether a file has the kind of name that [`GuardedCompanion::start`] gives a socket.

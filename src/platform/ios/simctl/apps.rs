@@ -9,7 +9,9 @@ use crate::common::{Archive, heavy_work};
 use crate::device::{
     App, AppControl, CrashReport, LaunchOptions, LogEntry, LogLevel, Permit, not_installed,
 };
+use crate::platform::ios::backend::fault::Fault;
 use crate::platform::ios::client::APP_VARIABLE_PREFIX;
+use crate::platform::ios::idb::{self, approve_request::Permission};
 use crate::platform::ios::machine::Target;
 use crate::platform::ios::tree::MAX_TREE_BYTES;
 
@@ -27,6 +29,8 @@ struct BundleInfo {
     origin: Option<String>,
     #[serde(rename = "SBAppTags")]
     tags: Option<plist::Value>,
+    #[serde(rename = "IsHidden")]
+    is_hidden: Option<plist::Value>,
 }
 
 #[derive(Deserialize)]
@@ -128,7 +132,10 @@ impl AppControl for Target {
     }
 
     async fn permit(&self, change: Permit, service: &str, bundle: &str) -> Result<()> {
-        self.simctl("privacy", &[&change.to_string(), service, bundle]).await.map(drop)
+        match service {
+            "notifications" => permit_notifications(self, change, bundle).await,
+            _ => self.simctl("privacy", &[&change.to_string(), service, bundle]).await.map(drop),
+        }
     }
 
     async fn list(&self) -> Result<Vec<App>> {
@@ -178,11 +185,31 @@ impl AppControl for Target {
     }
 }
 
+/// simctl has no such service. The companion has one call for both revoking and resetting.
+async fn permit_notifications(target: &Target, change: Permit, bundle: &str) -> Result<()> {
+    let unsupported = || Failure::from(Fault::Unsupported("the permission to notify"));
+    let companion = target.running_companion().ok_or_else(unsupported)?;
+    let (bundle_id, permissions) = (bundle.into(), vec![Permission::Notification.into()]);
+    let call = match change {
+        Permit::Grant => companion.approve(idb::ApproveRequest { bundle_id, permissions }),
+        Permit::Revoke | Permit::Reset => {
+            companion.revoke(idb::RevokeRequest { bundle_id, permissions })
+        }
+    };
+    let failed = "the companion did not change the permission to notify";
+    let answer = timeout(USUAL_DEADLINE, call).await.context(Code::Timeout, failed)?;
+    answer.map_err(|status| gist(status.message())).context(Code::Device, failed)
+}
+
 /// `None` for an app that has no icon, of which the system has dozens.
 fn visible_app(info: BundleInfo) -> Option<App> {
     let mut tags = info.tags.iter().filter_map(plist::Value::as_array).flatten();
     let origin = info.origin.unwrap_or_default();
-    let is_hidden = origin == "Hidden" || tags.any(|tag| tag.as_string() == Some("hidden"));
+    let is_flagged = info
+        .is_hidden
+        .is_some_and(|it| it.as_string() == Some("1") || it.as_signed_integer() == Some(1));
+    let is_hidden =
+        is_flagged || origin == "Hidden" || tags.any(|tag| tag.as_string() == Some("hidden"));
     let name = info.display_name.or(info.name).and_then(plist::Value::into_string);
     let name = name.unwrap_or(info.id.clone());
     (!is_hidden).then_some(App { name, id: info.id, system: origin != "User" })

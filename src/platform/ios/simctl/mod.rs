@@ -5,3 +5,4 @@ pub mod lists;
 mod apps;
 mod state;
 mod keyboard;
+mod services;

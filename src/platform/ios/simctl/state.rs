@@ -8,6 +8,8 @@ use crate::device::{Recorder, Setting, StateControl, Stimulus};
 use crate::platform::ios::machine::{Target, Tool, ToolCall};
 
 const MEDIA_DEADLINE: Duration = Duration::from_secs(180);
+/// The first push after an erase waits until the system has built its store of notifications.
+const PUSH_DEADLINE: Duration = Duration::from_secs(300);
 const DEVICECTL_DEADLINE: Duration = Duration::from_secs(10);
 const ENROLMENT: &str = "com.apple.BiometricKit.enrollmentChanged";
 const CLEAN_STATUS_BAR: &str = "override --time 9:41 --dataNetwork wifi --wifiMode active --wifiBars 3 --cellularMode active --cellularBars 4 --batteryState charged --batteryLevel 100";
@@ -85,11 +87,17 @@ impl StateControl for Target {
         let file = tempfile::NamedTempFile::with_suffix(".json")
             .and_then(|file| fs::write(&file, payload).map(|()| file));
         let file = file.context(Code::File, "cannot store the payload")?;
-        let sent = self.simctl("push", &[bundle, &file.path().to_string_lossy()]).await;
+        let call = simctl_call(&["push", &self.udid, bundle]).arg(file.path());
+        let sent = self.xcrun(call, PUSH_DEADLINE).await;
         if failed_with(&sent, "not authorized") {
+            let grant = step(format!("permit grant notifications {bundle}"));
             bail!(
                 App,
-                "the push was refused, as {bundle} may not show notifications. Have the app ask for that, and answer with `alert accept`; permit cannot grant it. After a refusal, `launch {bundle} --fresh` lets it ask again"
+                [
+                    "the push was refused, as {bundle} may not show notifications; ",
+                    grant,
+                    " lets it"
+                ]
             );
         }
         sent.map(drop)

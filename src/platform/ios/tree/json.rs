@@ -138,7 +138,11 @@ impl<'de> Visitor<'de> for Nodes<'_> {
         while let Some(key) = map.next_key()? {
             match key {
                 Member::Label => node.label = map.next_value::<Scalar>()?.owned(),
-                Member::Value => node.value = map.next_value::<Scalar>()?.owned(),
+                Member::Value => {
+                    let value: Scalar = map.next_value()?;
+                    traits.traits.worded = value.1;
+                    node.value = value.owned();
+                }
                 Member::Identifier => node.id = map.next_value::<Scalar>()?.owned(),
                 Member::Title => title = map.next_value::<Scalar>()?.owned(),
                 Member::Placeholder => node.placeholder = map.next_value::<Scalar>()?.owned(),
@@ -232,8 +236,8 @@ impl JsonFrame {
     }
 }
 
-/// Any JSON value, as text. Null, the empty string and collections have none.
-struct Scalar<'de>(Option<Cow<'de, str>>);
+/// Any JSON value as text, and whether it was a string. Null, the empty string and collections have none.
+struct Scalar<'de>(Option<Cow<'de, str>>, bool);
 
 impl Scalar<'_> {
     fn owned(self) -> Option<String> {
@@ -241,13 +245,13 @@ impl Scalar<'_> {
     }
 
     fn of<E>(value: impl ToString) -> Result<Self, E> {
-        Ok(Scalar(Some(value.to_string().into())))
+        Ok(Scalar(Some(value.to_string().into()), false))
     }
 }
 
 impl<'de> Deserialize<'de> for Scalar<'de> {
     fn deserialize<D: de::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        reader.deserialize_any(Scalar(None))
+        reader.deserialize_any(Scalar(None, false))
     }
 }
 
@@ -259,11 +263,11 @@ impl<'de> Visitor<'de> for Scalar<'de> {
     }
 
     fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self, E> {
-        Ok(Scalar(Some(text.into())))
+        Ok(Scalar(Some(text.into()), true))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-        Scalar::of(text)
+        Ok(Scalar(Some(text.to_owned().into()), true))
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Self, E> {

@@ -157,7 +157,7 @@ fn kind_in_context(tree: &Tree, index: usize, within: Kind, holds_more: bool) ->
         // A stepper or a picker is operated by its parts. A touch at its own centre does nothing.
         Kind::Slider | Kind::Stepper if holds(Kind::Button) => Kind::Group,
         Kind::Picker if holds(Kind::Picker) => Kind::Group,
-        Kind::Slider if frame.height >= 100.0 && frame.width >= 80.0 => Kind::Picker,
+        Kind::Slider if is_wheel(node) => Kind::Picker,
         Kind::Slider if is_page_dots(node) => Kind::PageIndicator,
         Kind::Cell if node.label.is_none() && holds_more => Kind::Group,
         kind => kind,
@@ -255,6 +255,13 @@ fn has_scroll_bar(tree: &Tree, index: usize) -> bool {
     tree.children(index).filter(may_be_one).any(|child| is_scroll_bar(tree, child))
 }
 
+/// A date's wheel for the day is as narrow as an upright slider, but reads no percentage.
+fn is_wheel(node: &Node) -> bool {
+    let is_share = |it: &str| it.contains('%') || it.starts_with("0.");
+    node.frame.height >= 100.0
+        && (node.frame.width >= 80.0 || node.value.as_deref().is_some_and(|it| !is_share(it)))
+}
+
 fn is_page_dots(node: &Node) -> bool {
     let counts_pages = |value: &str| {
         matches!(value.split(' ').collect::<Vec<_>>()[..], ["Page" | "page", _, "of", _])
@@ -319,6 +326,13 @@ pub fn normalize_state(node: &mut Node) {
         }
         Kind::Slider | Kind::ProgressIndicator => match value.parse::<f64>() {
             Ok(number) if number.is_nan() => None,
+            // These are in the slider's own units, which may go from 0 to 4.
+            Ok(_)
+                if node.kind == Kind::Slider
+                    && (node.traits.web || node.traits.worded && !value.contains('.')) =>
+            {
+                return;
+            }
             Ok(number @ 0.0..=1.0) => Some(format!("{:.0}%", number * 100.0)),
             _ => return,
         },

@@ -45,13 +45,13 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    pub fn tree(&self, root: Option<&View>) -> Value {
+    pub fn tree(&self, root: Option<&View>, is_truncated: bool) -> Value {
         let nested = || root.iter().map(|root| self.nest(root)).collect();
         match self.query.format {
             Format::Legacy => root.iter().flat_map(|root| self.flatten(root)).collect(),
             Format::Nested => Value::Array(nested()),
             Format::Complete => {
-                self.document(nested(), root.and_then(|it| it.find(ViewKind::Alert)))
+                self.document(nested(), root.and_then(|it| it.find(ViewKind::Alert)), is_truncated)
             }
         }
     }
@@ -60,11 +60,11 @@ impl Writer<'_> {
         match self.query.format {
             Format::Legacy => self.node(view).into(),
             Format::Nested => self.nest(view),
-            Format::Complete => self.document(vec![self.nest(view)], None),
+            Format::Complete => self.document(vec![self.nest(view)], None, false),
         }
     }
 
-    fn document(&self, elements: Vec<Value>, alert: Option<&View>) -> Value {
+    fn document(&self, elements: Vec<Value>, alert: Option<&View>, is_truncated: bool) -> Value {
         let backend = match (self.query.reader, self.profile.generation) {
             (Reader::Bridge, Generation::B) => "axbridge-persistent",
             (Reader::Bridge, _) => "axbridge-exclusive",
@@ -78,7 +78,7 @@ impl Writer<'_> {
         json!({
             "elements": elements,
             "modal": modal,
-            "truncated": false,
+            "truncated": is_truncated,
             "screen": {"width": width, "height": height, "coordinate_space": "screen"},
             "backend": backend,
         })
@@ -176,10 +176,12 @@ fn vocabulary(kind: ViewKind) -> (&'static str, Option<&'static str>, &'static s
         ViewKind::Key => ("Button", None, "button", "KeyboardKey"),
         ViewKind::Switch => ("CheckBox", Some("AXSwitch"), "switch", "Toggle"),
         ViewKind::Image => ("Image", None, "image", "Image"),
-        ViewKind::Touchable | ViewKind::ActivityIndicator => {
+        ViewKind::Touchable | ViewKind::Radios | ViewKind::ActivityIndicator => {
             ("GenericElement", None, "element", "None")
         }
-        ViewKind::Slider => ("Slider", None, "slider", "Adjustable"),
+        ViewKind::Slider | ViewKind::Wheel => ("Slider", None, "slider", "Adjustable"),
+        ViewKind::Segments => ("RadioButton", Some("AXTabButton"), "tab", "TabButton"),
+        ViewKind::TextView => ("TextArea", None, "text entry area", "TextEntry"),
         ViewKind::TextField => ("TextField", None, "text field", "TextEntry"),
         ViewKind::SecureTextField => {
             ("TextField", Some("AXSecureTextField"), "secure text field", "SecureTextField")

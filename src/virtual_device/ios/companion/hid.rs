@@ -50,8 +50,9 @@ pub async fn play(
             }
             Some(Event::Delay(delay)) => sleep(seconds(delay.duration)).await,
             Some(Event::Orientation(turn)) if profile.generation > Generation::A => {
-                device
-                    .with_phone(|phone, now| phone.rotate(orientation(turn.orientation()), now))?;
+                let to = orientation(turn.orientation());
+                let to = if profile.has_device_motion { to.mirrored() } else { to };
+                device.with_phone(|phone, now| phone.rotate(to, now))?;
             }
             _ => return Err(Status::invalid_argument("Unrecognized request.event")),
         }
@@ -96,7 +97,10 @@ fn press(phone: &mut Phone, press: HidPress, now: u64) {
 
 /// Converts a point that was sent to the companion. Older builds take it on the portrait display.
 pub fn upright(phone: &Phone, at: Point) -> Point {
-    if phone.profile.rotates() { at } else { phone.scene.orientation.upright(at) }
+    let profile = &phone.profile;
+    let (x, y) =
+        if profile.rotates() { at } else { phone.scene.orientation.upright(at, profile.display()) };
+    profile.window.map_or((x, y), |it| ((x - it.origin.0) / it.scale, (y - it.origin.1) / it.scale))
 }
 
 /// The real companion accepts NaN too. Here it becomes zero, because JSON cannot store it.
@@ -109,7 +113,7 @@ fn seconds(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or_default()
 }
 
-fn orientation(orientation: HidOrientationType) -> Orientation {
+pub fn orientation(orientation: HidOrientationType) -> Orientation {
     match orientation {
         HidOrientationType::Portrait => Orientation::Portrait,
         HidOrientationType::PortraitUpsideDown => Orientation::UpsideDown,

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::fmt::Debug;
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use futures_util::Stream;
 use tokio::sync::Mutex;
@@ -17,7 +18,7 @@ use crate::platform::ios::idb::accessibility_info_request::{Backend, Format};
 use crate::platform::ios::idb::companion_service_server::CompanionService;
 use crate::platform::ios::idb::screenshot_request::Scale;
 use crate::platform::ios::idb::{self, get_orientation_response};
-use crate::virtual_device::apps::{Orientation, PORTRAIT, SCALE};
+use crate::virtual_device::apps::{Orientation, SCALE};
 use crate::virtual_device::ios::accessibility::{self, Query, Reader};
 use crate::virtual_device::phone::{CallError, Generation, Profile};
 use crate::virtual_device::shared::Device;
@@ -37,6 +38,8 @@ pub struct Service {
     exit: Box<dyn Fn(i32) + Send + Sync>,
     reading: Mutex<()>,
     touching: Mutex<()>,
+    has_read: AtomicBool,
+    streams: quiescence::Streams,
 }
 
 impl Service {
@@ -46,8 +49,8 @@ impl Service {
         write_stderr: fn(&str),
         exit: impl Fn(i32) + Send + Sync + 'static,
     ) -> Service {
-        let (reading, touching) = Default::default();
-        Service { device, write_stderr, exit: Box::new(exit), reading, touching }
+        let (reading, touching, has_read, streams) = Default::default();
+        Service { device, write_stderr, exit: Box::new(exit), reading, touching, has_read, streams }
     }
 
     pub async fn play_events(
@@ -80,6 +83,16 @@ impl Service {
         std::future::pending().await
     }
 
+    fn permit(&self, change: &str, bundle: &str, permissions: &[i32]) -> Rpc<()> {
+        self.begin("approve", &(bundle, permissions), Generation::A)?;
+        if permissions != [i32::from(idb::approve_request::Permission::Notification)] {
+            return Err(Status::invalid_argument("The virtual companion sets only notifications"));
+        }
+        Ok(self
+            .device
+            .with_phone(|phone, now| phone.permit(change, "notifications", bundle, now))?)
+    }
+
     fn info(&self) -> Option<idb::CompanionInfo> {
         Some(idb::CompanionInfo { udid: self.device.udid.clone(), is_local: true })
     }
@@ -98,15 +111,16 @@ impl CompanionService for Service {
     ) -> Reply<idb::TargetDescriptionResponse> {
         let profile = self.begin("describe", &(), Generation::A)?;
         let has_displays = profile.rotates() && !profile.hides_displays;
+        let display = profile.display();
         let target = idb::TargetDescription {
             udid: self.device.udid.clone(),
             name: profile.name().into(),
             screen_dimensions: Some(idb::ScreenDimensions {
-                width: (PORTRAIT.width * SCALE) as u64,
-                height: (PORTRAIT.height * SCALE) as u64,
+                width: (display.width * SCALE) as u64,
+                height: (display.height * SCALE) as u64,
                 density: SCALE,
-                width_points: PORTRAIT.width as u64,
-                height_points: PORTRAIT.height as u64,
+                width_points: display.width as u64,
+                height_points: display.height as u64,
             }),
             state: self.device.state()?.power_state().into(),
             target_type: "simulator".into(),
@@ -129,9 +143,26 @@ impl CompanionService for Service {
         }
         let _lock = self.reading.lock().await;
         self.device.hang_while(|profile| profile.hang_reads).await;
-        if profile.app_hangs {
+        let is_bridge = reader(request.get_ref().backend()) == Reader::Bridge;
+        let stalls = [
+            (profile.app_hangs, "The application did not answer in time"),
+            (profile.backboard_wedged, "The accessibility service did not answer"),
+            (profile.bridge_stalls && is_bridge, "The guest did not answer within 10 seconds"),
+        ];
+        if let Some((_, why)) = stalls.into_iter().find(|it| it.0) {
             pause(HUNG_APP_MS).await;
-            return Err(Status::internal("The application did not answer in time"));
+            return Err(Status::internal(why));
+        }
+        if !self.has_read.swap(true, Relaxed) {
+            pause(timing.first_read_ms).await;
+        }
+        if profile.stream_sticks {
+            let front = self.device.state()?.phone.front_pid(now());
+            if !lock(&self.streams).iter().any(|(_, pid)| *pid == front) {
+                return Err(Status::internal(format!(
+                    "The runtime has no application with pid {front}"
+                )));
+            }
         }
         if let Some(error) = &profile.read_error {
             self.device.clear_faults(&["read_error"])?;
@@ -209,7 +240,8 @@ impl CompanionService for Service {
             accessibility::check(&self.device.state()?, Reader::Bridge)
                 .map_err(Status::internal)?;
         }
-        Ok(quiescence::follow(self.device.clone(), request.into_inner()).into())
+        Ok(quiescence::follow(self.device.clone(), request.into_inner(), self.streams.clone())
+            .into())
     }
 
     async fn hid(&self, request: Request<Streaming<idb::HidEvent>>) -> Reply<idb::HidResponse> {
@@ -227,6 +259,9 @@ impl CompanionService for Service {
             let why = "Cannot take a screenshot of the simulator as it is not booted";
             return Err(Status::internal(why));
         }
+        if state.phone.profile.no_screenshots {
+            return Err(Status::internal("No Image available to encode"));
+        }
         let (scale, now) = (request.into_inner().scale.filter(|_| has_options), now());
         let max_height = scale.map(|Scale::Fit(fit)| fit.max_height);
         self.device.record("screenshot", json!({"is_scaled": max_height.is_some()}))?;
@@ -241,7 +276,9 @@ impl CompanionService for Service {
     ) -> Reply<idb::GetOrientationResponse> {
         use get_orientation_response::Orientation as Physical;
         // Before generation D, only the last build of generation C has this method.
-        self.begin("get_orientation", &(), Generation::D)?;
+        if self.begin("get_orientation", &(), Generation::D)?.hides_orientation {
+            return Err(Status::internal("The orientation service is unavailable"));
+        }
         // This names the device's rotation, so left and right are the opposite of the interface's.
         let physical = match self.device.state()?.phone.scene.orientation {
             Orientation::Portrait => Physical::Portrait,
@@ -250,6 +287,26 @@ impl CompanionService for Service {
             Orientation::LandscapeRight => Physical::LandscapeLeft,
         };
         Ok(idb::GetOrientationResponse { orientation: physical.into() }.into())
+    }
+
+    async fn set_orientation(
+        &self,
+        request: Request<idb::SetOrientationRequest>,
+    ) -> Reply<idb::SetOrientationResponse> {
+        self.begin("set_orientation", request.get_ref(), Generation::D)?;
+        let to = hid::orientation(request.get_ref().orientation()).mirrored();
+        self.device.with_phone(|phone, now| phone.rotate(to, now))?;
+        Ok(idb::SetOrientationResponse {}.into())
+    }
+
+    async fn approve(&self, request: Request<idb::ApproveRequest>) -> Reply<idb::ApproveResponse> {
+        let idb::ApproveRequest { bundle_id, permissions } = request.into_inner();
+        self.permit("grant", &bundle_id, &permissions).map(|()| idb::ApproveResponse {}.into())
+    }
+
+    async fn revoke(&self, request: Request<idb::RevokeRequest>) -> Reply<idb::RevokeResponse> {
+        let idb::RevokeRequest { bundle_id, permissions } = request.into_inner();
+        self.permit("reset", &bundle_id, &permissions).map(|()| idb::RevokeResponse {}.into())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Picks the subcommand, and handles booting, shutting down, screenshots and videos itself.
 
 use std::io::{self, Write};
+use std::mem::replace;
 use std::{fs, process};
 
 use tokio::signal::unix::{SignalKind, signal};
@@ -54,6 +55,11 @@ pub async fn run(root: &Path, all: &[Device], command: &Command) -> ToolResult {
 async fn run_on(device: &Device, verb: &str, operands: &[&str], command: &Command) -> ToolResult {
     device.hang_while(|profile| profile.hang_simctl).await;
     pause(device.profile()?.timing.simctl_ms).await;
+    if verb == "push"
+        && !device.with_phone(|it, _| replace(&mut it.scene.system_mut().has_had_push, true))?
+    {
+        pause(device.profile()?.timing.first_push_ms).await;
+    }
     let stdin = if verb == "pbcopy" { command.read_stdin()? } else { String::new() };
     device.with_phone(Phone::advance)?;
     let state = device.state()?;
@@ -95,7 +101,7 @@ async fn run_on(device: &Device, verb: &str, operands: &[&str], command: &Comman
 /// device cannot record again until it reboots.
 async fn record_video(device: &Device, file: &str) -> ToolResult {
     let mut interrupt = signal(SignalKind::interrupt())?;
-    if device.update(|state, _| std::mem::replace(&mut state.is_recording, true))? {
+    if device.update(|state, _| replace(&mut state.is_recording, true))? {
         return Err(posix_error(16, "Resource busy. Host recording is already in progress"));
     }
     writeln!(io::stderr(), "Note: No display specified. Defaulting to display: 0")?;

@@ -10,7 +10,7 @@ use crate::virtual_device::shared::{Device, Exit, ToolResult, no_output};
 
 const ENROLMENT: &str = "com.apple.BiometricKit.enrollmentChanged";
 const STATUS_BAR: &str = "Current Status Bar Overrides:\n=============================";
-const PRIVACY_SERVICES: &str = "all calendar contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
+const PRIVACY_SERVICES: &str = "all calendar camera contacts contacts-limited location location-always photos photos-add media-library microphone motion reminders siri";
 
 pub fn run(device: &Device, verb: &str, operands: &[&str], stdin: &str) -> ToolResult {
     let phone = device.state()?.phone;
@@ -49,12 +49,11 @@ pub fn run(device: &Device, verb: &str, operands: &[&str], stdin: &str) -> ToolR
             animate(&|it| it.photos += files.len())
         }
         ("keychain", ["reset"]) => set(&|it| it.keychain.clear()),
-        ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle @ ..]) => {
+        ("privacy", [change @ ("grant" | "revoke" | "reset"), service, bundle]) => {
             if !PRIVACY_SERVICES.split(' ').any(|known| known == *service) {
                 return Err(posix_error(1, "Failed to set access\nOperation not permitted"));
             }
-            let details = json!({"change": change, "service": service, "bundle": bundle.first()});
-            no_output(device.record("privacy", details))
+            no_output(device.with_phone(|phone, now| phone.permit(change, service, bundle, now)))
         }
         ("push", [bundle, file]) => {
             let payload: Value =

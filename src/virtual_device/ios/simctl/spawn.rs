@@ -8,6 +8,8 @@ use crate::virtual_device::shared::clock::formatted;
 use crate::virtual_device::shared::{Command, Device, DeviceState, Exit, ToolResult, no_output};
 use crate::virtual_device::views::keyboard::KeyLayout;
 
+const BACKBOARD: &str = "user/foreground/com.apple.backboardd";
+
 pub fn run(device: &Device, state: &DeviceState, words: &[&str], command: &Command) -> ToolResult {
     match words {
         ["launchctl", "list"] => {
@@ -23,7 +25,16 @@ pub fn run(device: &Device, state: &DeviceState, words: &[&str], command: &Comma
             }
             no_output(device.record("bridge_stopped", json!({})))
         }
+        ["launchctl", "print", BACKBOARD] => Ok(format!("{BACKBOARD} = {{\n\tstate = running\n}}")),
+        ["launchctl", "kickstart", "-k", BACKBOARD] => {
+            device.clear_faults(&["backboard_wedged"])?;
+            device.with_phone(|phone, _| phone.power_off())?;
+            no_output(device.record("backboard_restarted", json!({})))
+        }
         ["defaults", "write", domain, key, "-bool", value] => {
+            if (*key, *value) == ("ApplicationAccessibilityEnabled", "true") {
+                device.clear_faults(&["needs_accessibility"])?;
+            }
             let (name, value) = (format!("{domain} {key}"), u8::from(*value == "true").to_string());
             no_output(device.update(|state, _| _ = state.defaults.insert(name, value)))
         }
