@@ -164,7 +164,7 @@ impl Driver {
         if signal == Signal::Ended {
             self.reader.recent.change_began = None;
         }
-        if signal == Signal::Unknown && reaction.has_seen_change() && reaction.before.is_some() {
+        if signal == Signal::Unknown && reaction.may_have_changed() && reaction.before.is_some() {
             self.input.no_touch_before = Some(reaction.since + SAFE_WAIT);
         }
     }

@@ -202,6 +202,11 @@ impl Reaction {
         self.history.motion_began.is_some()
     }
 
+    /// As [`Reaction::has_seen_change`], but a number that may be a clock counts too.
+    pub fn may_have_changed(&self) -> bool {
+        self.history.first_change.is_some()
+    }
+
     /// What the input did, judged by the screen at rest.
     pub fn response_in(&self, seen: &Observation, expected: Expected) -> Response {
         let diff = diff(&self.before, seen);
