@@ -26,13 +26,15 @@ async fn a_check_needs_the_whole_text_and_names_a_near_miss_soon(on: TestPlatfor
         rig.fails(AssertionFailed, &format!("assert {part}"))
             .await
             .has(&format!("\"{label}\" (StaticText) only contains it"))
-            .has("--contains");
+            .has("write the whole text");
         let waiting = async {
-            rig.fails(Timeout, &format!("wait --for {part}")).await.has("--contains").len()
+            rig.fails(Timeout, &format!("wait --for {part}")).await.has("the whole text").len()
         };
         assert!(timed(waiting).await < Duration::from_secs(2));
         rig.fails(AssertionFailed, &format!("assert {part} --gone")).await;
-        rig.ok(&format!("assert {part} --contains; wait --for {label}")).await;
+        rig.ok(&format!("wait --for {label}")).await;
+        let contained = rig.run(&format!("assert {part} --contains")).await;
+        assert_eq!(code_of(&contained), (part != "Saved").then_some(AssertionFailed));
     }
     assert!(
         timed(rig.fails(Timeout, "wait --for Saved --timeout 8s")).await >= Duration::from_secs(8)
@@ -372,10 +374,15 @@ async fn a_sentence_about_loading_is_waited_out(on: TestPlatform) {
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
-    let rows =
-        [text("Paid, but the order failed"), text("Ada, Lovelace"), link("Todos, tab, 1 of 2")];
+    let rows = [
+        text("Paid, but the order failed"),
+        text("Ada, Lovelace"),
+        text("Welcome, undefined!"),
+        link("Todos, tab, 1 of 2"),
+    ];
     let rig = on.with_page(rows).await;
     rig.fails(AssertionFailed, "assert Paid").await.has("but the order failed");
+    rig.fails(AssertionFailed, "assert Welcome").await;
     rig.ok("assert Ada; assert Todos; assert Paid, but the order failed").await;
 }
 

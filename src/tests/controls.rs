@@ -44,6 +44,7 @@ async fn a_slider_is_set_in_its_own_units_or_by_a_share_of_its_range(
         slider("Level", "1").with("range", [0, 4]),
         slider("Distance", "10 km").with("range", [0, 50]).with("unit", "{} km"),
         slider("Year", "1990").with("range", [1900, 2030]),
+        slider("Rating", "3").with("range", [1, 5]),
         choices(slider("Heat", "Mild"), "Off Mild Warm Hot"),
         choices(slider("Price", "$5"), prices),
     ];
@@ -58,6 +59,8 @@ async fn a_slider_is_set_in_its_own_units_or_by_a_share_of_its_range(
         ("Distance", "\"37 km\"", "37 km"),
         ("Distance", "1", "1 km"),
         ("Year", "2027", "2027"),
+        ("Rating", "4", "4"),
+        ("Rating", "1", "1"),
         ("Heat", "warm", "Warm"),
         ("Heat", "100%", "Hot"),
         ("Price", "$50", "$50"),
@@ -182,4 +185,15 @@ async fn a_control_that_does_not_follow_fails_and_a_caption_never_sets_anothers_
     }
     rig.fails(Unsupported, "set Sound 20%").await;
     assert_eq!(rig.text_of("Brightness"), "0.5");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_button_that_shows_its_choice_is_set_from_the_menu_that_it_opens() {
+    let flavor = control("Button", "Flavor", "Vanilla").with("does", json!({"present": "layer"}));
+    let mint = button("Mint", json!({"all": [{"store": {"Flavor": "Mint"}}, "dismiss"]}));
+    let menu = layer("menu", [150, 300, 240, 104], [link("Vanilla"), mint]);
+    let rig = Ios.with_app(demo_with_layer([flavor, link("Save")], menu)).await;
+    rig.ok("set Flavor Mint").await.has("Vanilla → Mint");
+    rig.fails(Unsupported, "set Save Mint").await;
+    assert_eq!(rig.touches(1), ["Flavor", "Mint"]);
 }

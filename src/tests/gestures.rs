@@ -86,6 +86,11 @@ async fn refresh_pulls_from_the_top_and_outlasts_the_spinner() {
     let answer = rig.ok("scroll down --to Row 50; refresh; assert New").await;
     answer.has("pulled to refresh: the list changed");
     rig.ok("refresh").await.has("no spinner and no change was seen");
+
+    let map = json!({"kind": "Touchable", "label": "Map", "zooms": true, "heights": [440]});
+    let rig =
+        Ios.with_page([text("Old").with("on_refresh", replace("Old", text("New"))), map]).await;
+    assert_eq!(rig.after("refresh; assert New").await.count("pan"), 0);
 }
 
 #[test_matrix([Plain, Ios])]

@@ -143,3 +143,20 @@ async fn a_dialog_that_the_app_drew_is_answered_though_its_buttons_have_no_type(
     rig.ok("alert dismiss; tap Open; alert accept").await;
     assert_eq!(rig.touches(1), ["Open", "Cancel", "Open", "OK"]);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_rows_own_cancel_button_does_not_dismiss_its_sheet() {
+    let order = json!({"label": "Pizza", "button": "Cancel", "does": "crash"});
+    let rig = under(layer("sheet", [0, 500, 402, 374], [order, text("Salad")])).await;
+    rig.ok("alert dismiss; assert Row 1").await;
+    assert_eq!(rig.count("crash"), 0);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_question_that_covers_the_whole_page_is_answered() {
+    let rows = [text("Delete photo?"), link("Cancel"), link("Delete")];
+    let page = [button("Open", json!({"present": "layer"}))];
+    let rig = Ios.with_app(demo_with_layer(page, json!({"rows": rows}))).await;
+    rig.ok("tap Open; alert dismiss; tap Open; alert accept").await;
+    assert_eq!(rig.touches(1), ["Open", "Cancel", "Open", "Delete"]);
+}

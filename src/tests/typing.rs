@@ -200,3 +200,16 @@ async fn several_lines_with_accents_are_read_back_whole() {
     }
     rig.fails(NotVerified, r"fill Digits 12\n34 --escapes").await.has("not all the lines");
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_test_passes_with_text_that_never_shows_only_if_a_later_check_finds_its_effect(
+    on: TestPlatform,
+) {
+    let rig =
+        on.with_page([hidden("Code"), button("Send", json!({"say": "Accepted"}))]).await.in_test();
+    for flow in ["fill Code 1234", "fill Code 1234; assert Send"] {
+        rig.fails(NotVerified, flow).await.has("no later check shows that it arrived");
+    }
+    rig.ok("fill Code 1234; tap Send; assert Accepted").await;
+}

@@ -47,12 +47,13 @@ impl Verb for Alert {
                 return Ok(effect!["dismissed it with a tap on its backdrop", Part::At(at)]);
             } else if seen.screen().alert {
                 let stayed = format!("its backdrop was tapped at {at}, but it stayed");
-                let unclear = button.err().map(|it| it.prefixed(&stayed));
+                let unclear = button.as_ref().err().map(|it| it.clone().prefixed(&stayed));
                 return Err(unclear.unwrap_or(Code::NotVerified.with(stayed)));
             }
         }
-        if button.is_err() && !seen.screen().alert {
-            return Err(no_alert());
+        // It may be only a page that lies over another.
+        if let (Err(unclear), false) = (button, seen.screen().alert) {
+            bail!(NotFound, "no alert is known to be up, and {unclear}");
         }
         answer(driver, |now| dialogs::button(now, accepts)).await
     }

@@ -62,7 +62,7 @@ impl Verb for Refresh {
                 true
             };
             let (from, to) =
-                gesture::across(Some(&before.snapshot), viewport, Direction::Down, length);
+                scrolling::stroke(driver, &before, viewport, (Direction::Up, length), false)?;
             let mut after = driver.act([Input::Drag { from, to }], watch).await?;
             if after.since(&before).title {
                 bail!(NotVerified, "the pull left the page, as it does on a sheet");
@@ -71,7 +71,7 @@ impl Verb for Refresh {
             let is_pull = is_at_top || matches!(shift, Shift::Stayed);
             // New rows and the last of a scroll look alike, so a short stroke is followed by one more.
             is_at_top = match shift {
-                Shift::By(points) => points < length * 0.8,
+                Shift::By(points) => points < from.distance_to(to) * 0.8,
                 _ => after.screen().off_screen.up == 0,
             };
             if is_spinning(&after) {

@@ -58,6 +58,7 @@ fn two_screens_with_one_baseline_fail_even_with_a_retry() {
     let update = || rig.json(&["test", "flows", "--update-shots", "--retries", "1"]);
     let run = update();
     assert_eq!((&run["failed"], &run["flaky"], &run["ok"]), (&json!(1), &json!(0), &json!(false)));
+    assert_has(&run.to_string(), r#"simfast test \"flows\" --update-shots"#);
     rig.ok(&["test", "flows/a.steps", "--update-shots"]);
     assert_has(&update().to_string(), "flows/a.steps:2 has matched");
 }
@@ -77,6 +78,16 @@ fn a_killed_run_leaves_no_passing_junit_file() {
         assert_has(&rig.read("j.xml"), error);
         assert_lacks(&rig.read("j.xml"), r#"errors="0""#);
     }
+}
+
+#[test]
+fn a_run_that_cannot_begin_leaves_no_passing_junit_file() {
+    let rig = Rig::one();
+    rig.write("a.steps", "wait 10");
+    rig.ok(&["test", "a.steps", "--junit", "j.xml"]);
+    rig.write("a.steps", "tapp Save");
+    rig.fails("usage", &["test", "a.steps", "--junit", "j.xml"]);
+    assert_has(&rig.read("j.xml"), r#"errors="1""#);
 }
 
 #[test]

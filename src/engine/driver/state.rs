@@ -77,6 +77,8 @@ pub struct RequestState {
     pub touches: Vec<TouchMark>,
     pub tap_risk: Option<TapRisk>,
     pub filled: Vec<Filled>,
+    /// The screen on which a test typed text that did not show, until a check finds something new.
+    pub unseen_text: Option<Arc<Observation>>,
     pub files: Vec<OutputFile>,
     pub summary: RequestSummary,
 }

@@ -52,7 +52,7 @@ pub async fn enter_lines(
     let is_withheld = then_submit && has_moved_on(&entered);
     let submit = if is_withheld { Submit::Withheld } else { submit(driver, then_submit).await? };
     if driver.options().is_test && matches!(entered.result, TextResult::Unverified) {
-        driver.hint("the app does not show the text that was typed, so only a later check can show that it arrived");
+        driver.request.unseen_text = driver.latest();
     }
     let may_have_moved = text.content.trim_end().contains(['\n', '\t']);
     let text = match is_hidden {

@@ -40,7 +40,11 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
     let is = seen.real_value(now);
     if now.kind == Kind::SecureTextField {
         // Some readers show any password as the same few bullets.
-        return if bullets(was) > 0 && bullets(is) == 0 { Err(changed(now)) } else { Ok(()) };
+        return if bullets(was) > 0 && bullets(is) == 0 {
+            Err(changed(now, false))
+        } else {
+            Ok(())
+        };
     }
     let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
     // Bare digits may be a postcode, whose leading zeros count.
@@ -48,7 +52,7 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
     if amounts.map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
         || is_autocorrection(was, is)
     {
-        return Err(changed(now));
+        return Err(changed(now, is_autocorrection(was, is)));
     }
     Ok(())
 }
@@ -74,14 +78,35 @@ pub fn refuse_autocorrection(
         let was_submitted =
             touched.map_or(!now.focused && seen.tree().reports_focus, |it| it.is(now));
         if was_submitted && is_other_amount(&filled, is) {
-            return Err(changed(now));
+            return Err(changed(now, false));
         } else if is == was && (now.focused || !seen.tree().reports_focus) {
             kept.push(filled);
         } else if !now.focused && !was_chosen && is_autocorrection(was, is) {
-            return Err(changed(now));
+            return Err(changed(now, true));
         }
     }
     driver.request.filled = kept;
+    Ok(())
+}
+
+/// A check has passed on this element, or on the absence of one. If that is news, the app has taken
+/// any text that it did not show.
+pub fn note_check(driver: &mut Driver, found: Option<&Element>) {
+    let now = driver.latest();
+    driver.request.unseen_text.take_if(|then| match found {
+        Some(found) => !then.snapshot.everything().any(|old| {
+            old.is(found) && (&old.value, old.disabled) == (&found.value, found.disabled)
+        }),
+        None => now.is_some_and(|now| now.since(then).has_lost_words()),
+    });
+}
+
+/// At the end of a flow.
+pub fn refuse_unseen_text(driver: &Driver) -> Result<()> {
+    if driver.request.unseen_text.is_some() {
+        let why = "text was typed into a field that does not show it, and no later check shows that it arrived";
+        bail!(NotVerified, ["{why}; add an ", step("assert"), " of what the app does with it"]);
+    }
     Ok(())
 }
 
@@ -91,15 +116,20 @@ fn is_other_amount(Filled { text: was, before, .. }: &Filled, is: &str) -> bool 
     ![0, old].contains(&new) && !earlier.contains(&Some(new)) && !was.contains(char::is_alphabetic)
 }
 
-fn changed(field: &Element) -> Failure {
+fn changed(field: &Element, may_be_autocorrect: bool) -> Failure {
     let held = quoted(field.value.as_deref().unwrap_or_default());
     let what =
         format!("{field} changed to {held} when it lost the focus, which is not what was entered");
-    Code::NotVerified.with(message![
-        "{what}. If autocorrect did that, ",
+    let advice = message![
+        ". If autocorrect did that, ",
         Advice::ClaimFresh,
         " gives a simulator without it"
-    ])
+    ];
+    Code::NotVerified.with(what).followed_by(if may_be_autocorrect {
+        advice
+    } else {
+        Message::default()
+    })
 }
 
 /// Whether only the last word differs, in a few letters, or a capital has come. A completion is the

@@ -32,15 +32,23 @@ impl JunitReport {
         let created = path.parent().map_or(Ok(()), fs::create_dir_all);
         created.context(Code::File, format_args!("cannot write {shown}"))?;
         // A run that is killed must not leave the result of the run before it.
-        let mut unfinished = TestCaseStatus::non_success(NonSuccessKind::Error);
-        unfinished.set_message("the run has not finished, or was killed");
-        let empty = || JunitReport { path: path.into(), suite: TestSuite::new("simfast") };
-        let mut so_far = empty();
-        so_far.suite.add_test_case(TestCase::new("simfast test", unfinished));
-        if !output_file::is_stream(path) {
-            so_far.write(Duration::ZERO)?;
+        JunitReport::write_error(path, "the run has not finished, or was killed")?;
+        Ok(JunitReport { path: path.into(), suite: TestSuite::new("simfast") })
+    }
+
+    /// Nor must a run that could not begin. Any other file is left alone.
+    pub fn replace_earlier(path: &Path) {
+        if path.is_file() && JunitReport::check(path).is_ok() {
+            _ = JunitReport::write_error(path, "the run could not begin; its output says why");
         }
-        Ok(empty())
+    }
+
+    fn write_error(path: &Path, why: &str) -> Result<()> {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(why);
+        let mut report = JunitReport { path: path.into(), suite: TestSuite::new("simfast") };
+        report.suite.add_test_case(TestCase::new("simfast test", status));
+        if output_file::is_stream(path) { Ok(()) } else { report.write(Duration::ZERO) }
     }
 
     /// A flow that did not run is an error, so that CI can tell it from a failure of the app.

@@ -8,6 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::baselines::Baselines;
+use super::junit::JunitReport;
 use super::plan::{self, Plan, SuiteOptions};
 use super::progress::{ProgressDisplay, StatusLine};
 use super::queue::FlowQueue;
@@ -39,11 +40,16 @@ struct SuiteRun<'a> {
 pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> Result<Output> {
     caller.options.launches_fast |= options.fast;
     caller.options.updates_shots = options.flow.update_shots;
-    // This only checks the claim's flags, before anything is read or started.
-    options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
-    let Plan { flows, secrets, private_variables } = plan::read(options, &caller)?;
-    let (count, summary) =
-        (flows.len(), Summary::new(options, format, secrets, private_variables)?);
+    let prepare = || {
+        // This only checks the claim's flags, before anything is read or started.
+        options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
+        let Plan { flows, secrets, private_variables } = plan::read(options, &caller)?;
+        Ok((flows, Summary::new(options, format, secrets, private_variables)?))
+    };
+    let replace_junit =
+        |_: &Failure| options.junit.iter().for_each(|it| JunitReport::replace_earlier(it));
+    let (flows, summary) = prepare().inspect_err(replace_junit)?;
+    let count = flows.len();
     caller.settings.settle.is_test = true;
     caller.settings.settle.lists_each_step = options.out.is_some();
     let jobs = jobs(options, &caller).await?.min(count);

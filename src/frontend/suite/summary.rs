@@ -90,7 +90,8 @@ impl<'a> Summary<'a> {
     /// Gives the result, masked as far as the run's secrets are known by now.
     pub fn add(&mut self, flow: QueuedFlow, unfinished: Option<Failure>) -> FlowResult {
         let QueuedFlow { path, attempts } = flow;
-        let mut flow = FlowResult::new(shown_path(&path), self.rerun(&path), attempts, unfinished);
+        let rerun = self.rerun(&path, attempts.last().is_some_and(|it| it.is_final));
+        let mut flow = FlowResult::new(shown_path(&path), rerun, attempts, unfinished);
         flow.mask(&self.secrets);
         self.counts[flow.status as usize] += 1;
         self.skipped_steps += flow.skipped_steps();
@@ -172,19 +173,27 @@ impl<'a> Summary<'a> {
 
     /// A variable that any flow types may be a secret, so the command takes it from the shell, which
     /// refuses to run without it.
-    fn rerun(&self, path: &Path) -> String {
+    /// A clash of baselines takes two flows, so it is repeated only by the whole run.
+    fn rerun(&self, path: &Path, is_clash: bool) -> String {
         let given = self.options.flow.variables().unwrap_or_default();
         let flow = (!given.0.is_empty()).then(|| read_flow(path, &given).ok());
         let declared = flow.flatten().unwrap_or_default().declared;
-        let path =
-            if path.to_string_lossy().starts_with('-') { &Path::new(".").join(path) } else { path };
+        let word = |path: &Path| match path.to_string_lossy() {
+            name if name.starts_with('-') => shell_word(&format!("./{name}")),
+            name => shell_word(&name),
+        };
+        let tags = self.options.tags.iter().map(|it| format!("--tag {}", shell_word(it)));
+        let flows = match is_clash {
+            true => self.options.paths.iter().map(|it| word(it)).chain(tags).join(" "),
+            false => word(path),
+        };
+        let update = self.options.flow.update_shots.then(|| "--update-shots".into());
         let settings = RERUN_SETTINGS
             .iter()
             .filter_map(|name| Some(format!("{name}={}", shell_word(&variables::text(name)?))));
-        let mut words = settings
-            .chain(["simfast test".into(), shell_word(&path.to_string_lossy())])
-            .collect_vec();
-        for (name, value) in given.0.iter().filter(|(name, _)| declared.contains(*name)) {
+        let mut words = settings.chain(["simfast test".into(), flows]).chain(update).collect_vec();
+        for (name, value) in given.0.iter().filter(|(name, _)| is_clash || declared.contains(*name))
+        {
             let is_private = self.private_variables.contains(name);
             // The shell's own USER or PATH is another value.
             let is_taken = std::env::var(name).is_ok_and(|it| it != *value)

@@ -51,9 +51,11 @@ impl Snapshot {
         let is_in_field = |it: &Element| {
             it.may_hold_input() && it.value.iter().any(|value| contains(value, &text))
         };
+        let is_in_label = |it: &Element| {
+            target.is_part_of(&Element { value: None, placeholder: None, ..it.clone() })
+        };
         if let Some(it) = best(Target { is_whole: false, ..target.clone() }) {
-            let is_in_label = target.is_part_of(&Element { value: None, ..it.clone() });
-            let value = it.value.as_deref().filter(|_| !is_in_label && it.label.is_some());
+            let value = it.value.as_deref().filter(|_| !is_in_label(it) && it.label.is_some());
             let value =
                 value.map(|it| format!(", with the value {},", quoted(it))).unwrap_or_default();
             let advice = message!["write the whole text, or add ", flag("contains")];
@@ -61,6 +63,10 @@ impl Snapshot {
         } else if let Some(it) = best(target.loosened()).filter(|it| is_in_field(it)) {
             let advice = message!["to check a field, name it and add ", flag("value")];
             Some(message![" outside a field: only {it} shows it; ", advice])
+        } else if let Some(it) = best(target.loosened()).filter(|it| is_in_label(it)) {
+            Some(message![
+                ": {it} only contains it, and means something else; write the whole text"
+            ])
         } else if let Some(it @ Element { id: Some(id), .. }) = best(target.loosened()) {
             Some(message![
                 " as text: it is the identifier of {it}, which is written #",

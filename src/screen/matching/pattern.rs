@@ -14,6 +14,12 @@ const NEGATIONS: &str = "not|no|never|cannot|without|non|un|not yet|no longer|ni
 const ATTACHED_NEGATIONS: [&str; 10] =
     ["不", "未", "非", "无", "無", "没", "沒", "没有", "沒有", "ไม่"];
 
+/// These can stand between a negation and what it negates, as in "could not be saved".
+const AUXILIARIES: [&str; 7] = ["be", "been", "being", "get", "have", "yet", "currently"];
+/// What a system adds to a text's label after a comma, in small letters.
+const ROLES_AND_STATES: &str = "tab|button|link|heading|image|selected|checked|unchecked|dimmed|\
+    disabled|expanded|collapsed|required|unread|on|off";
+
 const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 
 /// How well an element matches, from best to worst.
@@ -51,7 +57,7 @@ pub fn regex(text: &str) -> Result<Regex> {
 
 /// Whether `wanted` occurs in `text` from the start of a word, and with its meaning intact.
 pub fn contains(text: &str, wanted: &str) -> bool {
-    occurrences(&folded(text), &folded(wanted)).next().is_some()
+    occurrences(&folded(text), &folded(wanted), true).next().is_some()
 }
 
 impl<'a> Pattern<'a> {
@@ -118,7 +124,9 @@ impl<'a> Pattern<'a> {
         let ([label, value, id, placeholder], wanted) =
             (texts.map(|it| it.map(folded)), &*self.wanted);
         let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
-        let first_in = |text: &Option<String>| occurrences(text.as_deref()?, wanted).next();
+        let is_check = self.target.is_text_only;
+        let first_in =
+            |text: &Option<String>| occurrences(text.as_deref()?, wanted, is_check).next();
         let is_named_by_value = label.is_none() || self.target.matching == Matching::Exact;
         let has_part = |text: &&str| {
             let has_whole = match may_be_prose {
@@ -173,11 +181,15 @@ fn parts(text: &str) -> String {
     format!(", {}, ", joined.replace(" ,", ","))
 }
 
-/// A sentence goes on after its comma in words of small letters, as "Paid, but not sent" does. One such
-/// word is a role or a state, as in "Todos, tab".
+/// A sentence goes on after its comma in small letters, as "Paid, but not sent" and "Welcome, undefined"
+/// do, unless that is a role or a state, as in "Todos, tab".
 fn without_commas_of_prose(text: &str) -> String {
     let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_lowercase);
-    let goes_on = |part: &str| part.split_once(' ').is_some_and(|(first, _)| is_word(first));
+    let goes_on = |part: &str| {
+        let first = part.split(' ').next().unwrap_or_default();
+        is_word(first.trim_end_matches(['.', '!', '?']))
+            && !ROLES_AND_STATES.split('|').contains(&part)
+    };
     let mut parts = text.split(", ");
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |so_far, part| so_far + if goes_on(part) { " " } else { ", " } + part)
@@ -189,15 +201,16 @@ fn is_clipped_from(label: &str, wanted: &str) -> bool {
 }
 
 /// Where `wanted` occurs with its meaning intact. "Follow" does not occur in "Unfollow", nor
-/// "Signed in" in "Not signed in", nor "Row 1" in "Row 12".
-fn occurrences(name: &str, wanted: &str) -> impl Iterator<Item = usize> {
+/// "Signed in" in "Not signed in", nor "Row 1" in "Row 12". A check is stricter, as nobody reads its answer.
+fn occurrences(name: &str, wanted: &str, is_check: bool) -> impl Iterator<Item = usize> {
     name.match_indices(wanted).map(|(at, _)| at).filter(move |&at| {
         let (before, after) = (&name[..at], &name[at + wanted.len()..]);
         !(before.ends_with(is_letter_of_a_word) && wanted.starts_with(is_letter_of_a_word)
             || wanted.trim_start_matches(CURRENCIES).starts_with(char::is_numeric)
                 && ends_inside_a_number(before.trim_end_matches(CURRENCIES))
-            || wanted.ends_with(char::is_numeric) && continues_a_whole_number(after)
-            || ends_in_negation(before))
+            || wanted.ends_with(char::is_numeric)
+                && continues_a_number(after, is_check && wanted.contains(CURRENCIES))
+            || ends_in_negation(if is_check { without_auxiliaries(before) } else { before }))
     })
 }
 
@@ -207,16 +220,25 @@ fn ends_inside_a_number(text: &str) -> bool {
     is_after_minus || text.strip_suffix([',', '.']).unwrap_or(text).ends_with(char::is_numeric)
 }
 
-/// A fraction may be left out, as in "$5" for "$5.00" and "iOS 18" for "iOS 18.2".
-fn continues_a_whole_number(text: &str) -> bool {
-    let digits = |text: &str| text.chars().take_while(|c| c.is_numeric()).count();
-    digits(text) > 0 || text.strip_prefix([',', '.']).is_some_and(|group| digits(group) == 3)
+/// A fraction may be left out, as in "iOS 18" for "iOS 18.2". That of a price must be zero.
+fn continues_a_number(text: &str, is_price: bool) -> bool {
+    let digits = |text: &str| text.chars().take_while(|c| c.is_numeric()).collect::<String>();
+    let group = text.strip_prefix([',', '.']).map(digits).unwrap_or_default();
+    !digits(text).is_empty()
+        || group.chars().count() == 3
+        || is_price && group.contains(|c| c != '0')
 }
 
 /// Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 fn is_letter_of_a_word(c: char) -> bool {
     let has_no_spaces = matches!(c, '\u{E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{3000}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{20000}'..);
     (c.is_alphabetic() || is_combining_mark(c)) && !has_no_spaces
+}
+
+fn without_auxiliaries(text: &str) -> &str {
+    let shorter =
+        |word: &&str| text.strip_suffix(' ')?.strip_suffix(word).filter(|it| it.ends_with(' '));
+    AUXILIARIES.iter().find_map(shorter).map_or(text, without_auxiliaries)
 }
 
 fn ends_in_negation(text: &str) -> bool {

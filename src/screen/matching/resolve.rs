@@ -122,7 +122,13 @@ impl Snapshot {
             .map_err(|it| out_of_reach(it, target))?
         {
             found if found.is_empty() => {
-                let why = format!("the row of {} has no {}; other rows do", anchors[0], matches[0]);
+                let row = Rows::of(self).around(anchors[0]);
+                let has = match &row[..] {
+                    [] => String::new(),
+                    row => format!(", only {}", row.iter().take(3).join(", ")),
+                };
+                let why =
+                    format!("the row of {} has no {}{has}; other rows do", anchors[0], matches[0]);
                 bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
             }
             found => Ok(found),

@@ -57,7 +57,12 @@ pub fn control<'a>(
         Some(arrow) if arrow.node >= name.node => Some(Control::Calendar(arrow)),
         _ => (!name.kind.is_plain()).then_some(Control::Opener(name)),
     };
-    match control.or_else(|| for_date().filter(|_| is_date)) {
+    // Many menus are opened by a plain button that shows the present choice.
+    let has_choice = !name.kind.is_plain()
+        && (name.value.is_some() || name.label.iter().any(|it| it.contains(", ")))
+        && !is_state;
+    let for_choice = || has_choice.then_some(Control::Opener(name));
+    match control.or_else(|| for_date().filter(|_| is_date)).or_else(for_choice) {
         Some(control) => Ok(Found { name, control }),
         None => bail!(Unsupported, "{name} has no value to set; use tap"),
     }

@@ -135,7 +135,8 @@ impl Slider<'_, '_> {
     async fn seek(&mut self, wanted: &str) -> Result<bool> {
         let ends = [End::Left, End::Right];
         let share = share(wanted).filter(|_| wanted.ends_with('%') != self.is_in_percent());
-        let [Some(left), Some(right)] = self.ends.each_ref().map(|it| reading::number(&it.1))
+        let [Some(left), Some(right)] =
+            self.ends.each_ref().map(|it| reading::number(self.in_own_words(&it.1)))
         else {
             let is_it = |end: &End| {
                 means(&self.ends[*end as usize].1, wanted) || share == Some(*end as u8 as f64)

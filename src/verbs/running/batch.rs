@@ -90,6 +90,7 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
             break;
         }
     }
+    report.failure = report.failure.or(typing::refuse_unseen_text(driver).err());
     report
 }
 
@@ -138,6 +139,10 @@ async fn run_step(
         let done = effect.insert(with_row(driver, action, done));
         if let Some(found) = done.element.as_ref().filter(|_| action.checks_only_text()) {
             driver.note_found(found);
+        }
+        if matches!(action, Action::Assert(_) | Action::Wait(Wait::For { .. } | Wait::Gone { .. }))
+        {
+            typing::note_check(driver, done.element.as_ref());
         }
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
         if step.no_see && number == steps {

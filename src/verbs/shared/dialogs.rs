@@ -19,9 +19,10 @@ pub fn is_up(platform: &Conventions, seen: &Snapshot) -> bool {
     let (screen, bar) = (&seen.screen, platform.top_bar_bottom);
     let is_page = |it: &Element| it.is_back || it.kind == Kind::Heading && it.frame.y < bar;
     let is_small = |it: Rect| it.area() < screen.bounds.area() * 0.7;
+    let covered = seen.hidden.iter().filter(|it| matches!(it.reason, HiddenReason::Covered(_)));
     screen.alert
-        || panel(seen)
-            .is_some_and(|panel| is_small(panel) && covered_beside(seen, panel).count() >= 2)
+        || panel(seen).is_some_and(is_small)
+            && covered.count() >= 2
             && !screen.elements.iter().any(is_page)
 }
 
@@ -59,12 +60,15 @@ pub fn button(seen: &Snapshot, accepts: bool) -> Result<&Element> {
     let is_alerts = |it: &&Element| seen.tree.is_inside(it.node, |kind| kind == Kind::Alert);
     let has_own = buttons.iter().any(is_alerts);
     buttons.retain(|it| is_alerts(it) || !has_own);
+    let answers = || buttons.iter().copied().filter(|it| !is_in_a_row(seen, it));
     let only = |words: &str, is_one: bool| {
-        buttons.iter().copied().filter(|it| is_among(words, &it.label) == is_one).exactly_one().ok()
+        answers().filter(|it| is_among(words, &it.label) == is_one).exactly_one().ok()
     };
     let choice = match (accepts, buttons.len()) {
         // Without a known word, the only button that does not dismiss is the one that accepts.
-        (true, ..=2) if seen.screen.alert && !is_menu(seen) => {
+        (true, ..=2)
+            if (seen.screen.alert || only(DISMISSING, true).is_some()) && !is_menu(seen) =>
+        {
             only(ACCEPTING, true).or(only(DISMISSING, false))
         }
         (true, _) => only(ACCEPTING, true),
@@ -77,6 +81,19 @@ pub fn button(seen: &Snapshot, accepts: bool) -> Result<&Element> {
         let unclear = "it is not clear which button would";
         Code::Ambiguous.with(format!("{unclear} {answer} this alert; tap one of: {choices}"))
     })
+}
+
+/// A button that follows a text is about that text, as Cancel is beside an order. A title can have Close.
+fn is_in_a_row(seen: &Snapshot, button: &Element) -> bool {
+    let is_title = |it: &Element| {
+        it.position_in(&seen.screen.elements) == Some(0) && is_among("close|dismiss", &button.label)
+    };
+    let is_before =
+        |it: &Element| it.shares_line_with(button) && it.frame.right() <= button.frame.x + 1.0;
+    seen.screen
+        .elements
+        .iter()
+        .any(|it| it.kind == Kind::StaticText && is_before(it) && !is_title(it))
 }
 
 /// Gives the point that it tapped, or `None` if no part of the backdrop is free.
@@ -130,11 +147,6 @@ pub async fn free_point(driver: &mut Driver, seen: &Observation) -> Result<Optio
 fn panel(seen: &Snapshot) -> Option<Rect> {
     let frames = seen.screen.elements.iter().filter(|it| !fills_screen(seen, it.frame));
     frames.map(|it| it.frame.intersection(seen.screen.bounds)).reduce(Rect::union)
-}
-
-fn covered_beside(seen: &Snapshot, panel: Rect) -> impl Iterator<Item = &Element> {
-    let covered = seen.hidden.iter().filter(|it| matches!(it.reason, HiddenReason::Covered(_)));
-    covered.map(|it| &it.element).filter(move |it| !widened(panel).encloses(it.frame))
 }
 
 fn widened(frame: Rect) -> Rect {

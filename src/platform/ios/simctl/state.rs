@@ -96,7 +96,7 @@ impl StateControl for Target {
                 [
                     "the push was refused, as {bundle} may not show notifications; ",
                     grant,
-                    " lets it"
+                    " lets it. If that has been run, have the app ask, and accept its prompt"
                 ]
             );
         }
