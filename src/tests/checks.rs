@@ -404,3 +404,66 @@ async fn an_old_status_that_reads_like_loading_is_checked_again_too() {
     let rig = Plain.with_page([text("Processing"), refresh]).await.in_test();
     rig.fails(AssertionFailed, "tap Refresh; assert Processing").await;
 }
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn an_error_that_a_tap_brings_is_not_gone_just_because_it_fades(on: TestPlatform) {
+    let page = [slow("Pay", "Payment failed", 4000, ""), slow("Save", "Saving…", 4000, "")];
+    let rig = on.with_page(page).await.in_test();
+    for check in ["--gone", "--count 0"] {
+        let steps = format!("wait 5s; tap Pay; assert Payment failed {check}");
+        rig.fails(AssertionFailed, &steps).await.has("came after").has("wait --gone");
+    }
+    for steps in [
+        "tap Pay; wait --gone Payment failed",
+        "tap Pay; assert Payment failed; assert Payment failed --gone",
+        "tap Save; assert Saving --gone",
+    ] {
+        rig.ok(&format!("wait 5s; {steps}")).await;
+    }
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_flows_last_checks_must_still_hold_a_moment_later(on: TestPlatform) {
+    let undone = json!({"all": ["usual", after(1500, json!({"store": {"Sync": "0"}}))]});
+    let page = [
+        slow("Pay", "Order placed", 1500, "Payment failed"),
+        slow("Save", "Saved", 1500, ""),
+        json!({"kind": "Switch", "label": "Sync", "value": "0", "does": undone}),
+        json!({"kind": "Switch", "label": "Sound", "value": "0"}),
+    ];
+    let rig = async || on.with_page(&page).await.in_test();
+    for (steps, why) in [
+        ("tap Pay; assert Order placed; assert Payment failed --gone", "is still on screen"),
+        ("set Sync on; assert Sync --value on; assert Sound", "has the value \"off\""),
+    ] {
+        rig().await.fails(AssertionFailed, steps).await.has("2 s after the last step").has(why);
+    }
+    for steps in [
+        "set Sound on; tap Save; assert Saved; assert Sound --value on; assert Error --gone",
+        "set Sync on; assert Sync --value on; assert Sync --value off",
+    ] {
+        rig().await.ok(steps).await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_check_does_not_split_a_number_that_is_grouped_by_spaces() {
+    let rig = Plain.with_page(["Total: 1 250 kr", "Sum 3\u{A0}400,00 €"].map(text)).await;
+    for part in ["250 kr", "400,00 €", "Total: 1"] {
+        rig.fails(AssertionFailed, &format!("assert {part} --contains")).await;
+    }
+    rig.ok("assert 1 250 kr --contains; assert Sum 3 400 --contains").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_row_that_a_list_has_scrolled_out_of_its_tree_is_not_gone(on: TestPlatform) {
+    let page = [dead_button("Row").with("repeat", 60), dead_button("Clear"), link("Help")];
+    let rig = on.with_page(page).await.in_test();
+    for steps in ["scroll --to Clear", "tap Clear"] {
+        rig.fails(AssertionFailed, &format!("{steps}; assert Row 1 --gone")).await.has("scrolled");
+    }
+    rig.ok("assert Error --gone; tap Help; assert Row 1 --gone").await;
+}

@@ -177,8 +177,18 @@ impl Assert {
         loop {
             let outcome = match self.claim {
                 Assertion::Gone { ignores_loading } => {
-                    return absence::until_gone(driver, &self.target, patience, ignores_loading)
-                        .await?;
+                    let leaving = match self.timeout_ms {
+                        Some(_) => absence::Leaving::Anything,
+                        None => absence::Leaving::OnlyKnown,
+                    };
+                    return absence::until_gone(
+                        driver,
+                        &self.target,
+                        patience,
+                        ignores_loading,
+                        leaving,
+                    )
+                    .await?;
                 }
                 Assertion::Count(count) => self.has_count(driver, &seen, count).await,
                 Assertion::There(ref state) => self.is_there(driver, &seen, state).await,

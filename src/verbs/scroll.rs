@@ -59,6 +59,7 @@ impl Verb for Scroll {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
+        driver.note_scrolling();
         let (direction, within) = (self.direction, self.within.as_ref());
         if let Some(target) = &self.to {
             return scroll_search::run(driver, direction, target, within).await;

@@ -103,7 +103,8 @@ impl Verb for Wait {
         let patience = Patience::of_check(driver, timeout_ms.map(Duration::from_millis), usual);
         let outcome = match *self {
             Wait::Gone { ignores_loading, .. } => {
-                absence::until_gone(driver, target, patience, ignores_loading).await?
+                let leaving = absence::Leaving::Anything;
+                absence::until_gone(driver, target, patience, ignores_loading, leaving).await?
             }
             _ => {
                 until_there(driver, target, patience).await?.map(|it| effect!["found ", &it].on(it))

@@ -12,6 +12,8 @@ use crate::screen::Element;
 /// How long an animation that gives no signal may go on after its change has been read.
 const UNSEEN_ANIMATION: Duration = Duration::from_millis(400);
 
+const MOST_SCROLLED_SCREENS: usize = 64;
+
 /// By our own clock, and by the one that an app's log uses.
 pub type Moment = (Instant, SystemTime);
 
@@ -79,6 +81,17 @@ impl Driver {
         self.request.tap_risk = risk;
     }
 
+    /// The step's input only scrolls, so what it takes out of the tree still exists.
+    pub fn note_scrolling(&mut self) {
+        self.request.step_scrolls = true;
+    }
+
+    /// The screens that were scrolled from, unless other input has had a clear effect since.
+    pub fn scrolled_from(&self) -> &[Arc<Observation>] {
+        let has_moved_on = self.input.last.iter().any(|it| it.has_effect && !it.is_scroll);
+        if has_moved_on { &[] } else { &self.input.scrolled_from }
+    }
+
     /// For an effect that was seen, though not in the tree.
     pub fn note_unlisted_effect(&mut self) {
         (self.request.summary.saw_effect, self.input.without_effect) = (true, 0);
@@ -121,8 +134,21 @@ impl Driver {
             journal.last_action = Some(at);
         }
         let before = self.input.pending.take().map_or(latest, |earlier| earlier.before);
-        self.input.last =
-            Some(LastInput { at: now, before: before.clone(), has_effect: true, tapped: None });
+        let is_scroll = request.step_scrolls;
+        if self.input.last.as_ref().is_some_and(|it| it.has_effect && !it.is_scroll) {
+            self.input.scrolled_from.clear();
+        }
+        if is_scroll && self.input.scrolled_from.len() < MOST_SCROLLED_SCREENS {
+            self.input.scrolled_from.extend(before.clone());
+        }
+        self.input.last = Some(LastInput {
+            at: now,
+            before: before.clone(),
+            has_effect: true,
+            tapped: None,
+            is_scroll,
+            expected: Vec::new(),
+        });
         let is_fast = before.as_ref().is_some_and(|it| journal.apps.is_fast(it.tree()));
         self.input.pending.insert(Reaction { is_fast, ..Reaction::new(before, request.options) })
     }

@@ -123,6 +123,14 @@ impl Driver {
         let was_there =
             last.before.iter().any(|it| it.snapshot.everything().any(|old| old.is(element)));
         last.has_effect |= !was_there;
+        if !was_there && !last.expected.iter().any(|it| it.is(element)) {
+            last.expected.push(element.clone());
+        }
+    }
+
+    /// Whether a check has found this element to be the last input's effect.
+    pub fn was_expected(&self, element: &Element) -> bool {
+        self.input.last.iter().flat_map(|it| &it.expected).any(|it| it.is(element))
     }
 
     /// Whether the last input has had no clear effect, and still may. It has had one if

@@ -37,6 +37,8 @@ pub struct InputState {
     pub no_touch_before: Option<Instant>,
     /// How many inputs in a row changed nothing.
     pub without_effect: u32,
+    /// The screens that were scrolled from, since other input last had a clear effect.
+    pub scrolled_from: Vec<Arc<Observation>>,
 }
 
 pub struct LastInput {
@@ -45,6 +47,9 @@ pub struct LastInput {
     /// False if it should have changed the screen, and has changed little or nothing.
     pub has_effect: bool,
     pub tapped: Option<Element>,
+    pub is_scroll: bool,
+    /// The new elements that checks have found since.
+    pub expected: Vec<Element>,
 }
 
 #[derive(Default)]
@@ -71,6 +76,7 @@ pub struct RequestState {
     /// Whether the step uses the screen, and so fails even for a crash from before this request.
     pub needs_app: bool,
     pub step_has_acted: bool,
+    pub step_scrolls: bool,
     /// The screen before the step's first input.
     pub step_baseline: Option<Arc<Observation>>,
     /// The step's touches, for watchers.
@@ -132,6 +138,7 @@ impl Driver {
         (request.is_optional, request.needs_app) = (is_optional, needs_app);
         (request.options, request.has_steps) = (options, true);
         (request.step_has_acted, request.step_baseline) = (false, None);
+        request.step_scrolls = false;
         self.check_cancelled()
     }
 
@@ -166,6 +173,10 @@ impl Driver {
 
     pub fn step_has_acted(&self) -> bool {
         self.request.step_has_acted
+    }
+
+    pub fn request_has_acted(&self) -> bool {
+        self.request.acted_at.is_some()
     }
 
     /// The listing that an index refers to.

@@ -210,8 +210,18 @@ fn occurrences(name: &str, wanted: &str, is_check: bool) -> impl Iterator<Item =
                 && ends_inside_a_number(before.trim_end_matches(CURRENCIES))
             || wanted.ends_with(char::is_numeric)
                 && continues_a_number(after, is_check && wanted.contains(CURRENCIES))
+            || is_check
+                && (is_between_groups(before, &name[at..])
+                    || is_between_groups(&name[..at + wanted.len()], after))
             || ends_in_negation(if is_check { without_auxiliaries(before) } else { before }))
     })
+}
+
+/// Whether the two meet at the space in a number such as "1 250".
+fn is_between_groups(start: &str, end: &str) -> bool {
+    let has_space = start.ends_with(' ') || end.starts_with(' ');
+    let group = end.trim_start().chars().take_while(|c| c.is_numeric()).count();
+    has_space && start.trim_end().ends_with(char::is_numeric) && group == 3
 }
 
 fn ends_inside_a_number(text: &str) -> bool {

@@ -123,6 +123,10 @@ impl Snapshot {
         {
             found if found.is_empty() => {
                 let row = Rows::of(self).around(anchors[0]);
+                if let Some(it) = matches.iter().find(|it| it.position_in(&row).is_some()) {
+                    let why = format!("{it} may belong to another row than that of {}", anchors[0]);
+                    bail!(NotFound, ["{why}; use its identifier, or ", flag("nth")]);
+                }
                 let has = match &row[..] {
                     [] => String::new(),
                     row => format!(", only {}", row.iter().take(3).join(", ")),

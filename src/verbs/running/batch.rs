@@ -1,7 +1,7 @@
 //! Runs a request's steps in order, and reports how each went.
 
 use super::history::{HIDDEN_TEXT, History};
-use super::{prompts, replay};
+use super::{closing, prompts, replay};
 use crate::common::prelude::*;
 use crate::engine::typing::{self, Text};
 use crate::engine::{
@@ -31,6 +31,13 @@ struct Place {
 pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Report {
     let (driver, began) = (&mut engine.driver, Instant::now());
     let mut report = run_steps(driver, history, steps).await;
+    let mut has_watched_app = false;
+    if report.failure.is_none() && driver.options().is_test && driver.request_has_acted() {
+        match closing::check_again(driver, steps).await {
+            Ok(has_waited) => has_watched_app = has_waited,
+            Err(failure) => report.failure = Some(failure),
+        }
+    }
     end_recording_that_was_cut_short(driver, history, steps, &mut report).await;
     let mut seen = None;
     while seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
@@ -49,7 +56,11 @@ pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Repo
     }
     // After a failure the agent has to find its way again.
     let in_full = report.failure.is_some();
-    engine.finish(report, seen.as_deref(), in_full, began).await
+    let mut report = engine.finish(report, seen.as_deref(), in_full, began).await;
+    if has_watched_app {
+        report.running_apps.clear();
+    }
+    report
 }
 
 async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Report {

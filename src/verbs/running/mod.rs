@@ -3,6 +3,7 @@
 pub mod batch;
 pub mod history;
 pub mod undo;
+mod closing;
 mod prompts;
 mod replay;
 mod waits;

@@ -4,12 +4,21 @@ use super::prelude::*;
 
 pub const IGNORE_LOADING: (&str, Takes) = ("ignore-loading", Takes::Nothing);
 
+/// What may go while a check waits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leaving {
+    Anything,
+    /// An error that the last input has brought must not pass as gone once it fades.
+    OnlyKnown,
+}
+
 /// The inner failure is why the target was not known to be gone when patience ran out.
 pub async fn until_gone(
     driver: &mut Driver,
     target: &Target,
     mut patience: Patience,
     ignores_loading: bool,
+    leaving: Leaving,
 ) -> Result<Result<Effect>> {
     // Whatever the target could mean counts as present.
     let (target, mut was_seen) = (&target.loosened(), false);
@@ -20,6 +29,13 @@ pub async fn until_gone(
         };
         let seen = without_presumptions(driver, seen).await?;
         aim::refuse_secrets(driver, target, Some(&seen))?;
+        if leaving == Leaving::OnlyKnown
+            && let Some(it) = newcomer(driver, &seen, target)
+        {
+            let why = format!("{it} is still on screen, and came after the last input");
+            let advice = "if it is meant to come and go, use `wait --gone`";
+            return Ok(Err(Code::AssertionFailed.with(format!("{why}; {advice}"))));
+        }
         was_seen |= is_on(&seen.snapshot);
         let near_miss = seen.snapshot.near_miss(target);
         let deadline = patience.deadline(driver, &seen, near_miss.is_some());
@@ -29,6 +45,7 @@ pub async fn until_gone(
         let has_left = was_seen || driver.screen_before_input().is_some_and(is_on);
         let has_place =
             if has_left { Ok(()) } else { refuse_missing_place(&seen.snapshot, target) };
+        let has_place = has_place.and_then(|()| refuse_scrolled_away(driver, &seen, target));
         let why =
             match (check(&seen.snapshot, target).and(has_place), near_miss, seen.loading_sign()) {
                 (Err(why), ..) => Some(why),
@@ -64,6 +81,15 @@ pub async fn until_gone(
     }
 }
 
+/// A match that the last input has brought, and that is neither a sign of loading nor has been checked for.
+fn newcomer<'a>(driver: &Driver, seen: &'a Observation, target: &Target) -> Option<&'a Element> {
+    let before = driver.screen_before_input()?;
+    let was_there = before.find_all(target, None).is_ok() || before.hidden_match(target).is_some();
+    let is_new = |it: &&Element| it.shows_loading().is_none() && !driver.was_expected(it);
+    let found = seen.snapshot.find_all(target, None).ok()?.into_iter().find(is_new);
+    found.filter(|_| !was_there && !seen.screen().is_splash())
+}
+
 /// Only a tree that could have shown the target is evidence that it is gone.
 fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
@@ -80,6 +106,22 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
             None => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
         },
     }
+}
+
+/// A long list drops the rows that scroll out of sight. Such a row leaves together with its like.
+fn refuse_scrolled_away(driver: &Driver, seen: &Observation, target: &Target) -> Result<()> {
+    let has_left = |old: &Element| !seen.snapshot.everything().any(|it| it.is(old));
+    for earlier in driver.scrolled_from() {
+        for row in earlier.snapshot.find_all(target, None).unwrap_or_default() {
+            let mut others = earlier.screen().elements.iter().filter(|it| it.node != row.node);
+            if row.shows_loading().is_none() && others.any(|it| it.looks_like(row) && has_left(it))
+            {
+                let why = format!("{row} was only scrolled away, and may still be in its list");
+                bail!(AssertionFailed, "{why}; scroll back to where it was, and check there");
+            }
+        }
+    }
+    Ok(())
 }
 
 fn refuse_missing_place(snapshot: &Snapshot, target: &Target) -> Result<()> {
