@@ -459,11 +459,10 @@ async fn a_check_does_not_split_a_number_that_is_grouped_by_spaces() {
 
 #[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_row_that_a_list_has_scrolled_out_of_its_tree_is_not_gone(on: TestPlatform) {
+async fn a_dead_button_has_not_removed_a_row_that_was_scrolled_away(on: TestPlatform) {
     let page = [dead_button("Row").with("repeat", 60), dead_button("Clear"), link("Help")];
     let rig = on.with_page(page).await.in_test();
-    for steps in ["scroll --to Clear", "tap Clear"] {
-        rig.fails(AssertionFailed, &format!("{steps}; assert Row 1 --gone")).await.has("scrolled");
-    }
+    rig.ok("scroll --to Clear; assert Row 1 --gone").await;
+    rig.fails(AssertionFailed, "tap Clear; assert Row 1 --gone").await.has("only scrolled away");
     rig.ok("assert Error --gone; tap Help; assert Row 1 --gone").await;
 }

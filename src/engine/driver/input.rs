@@ -86,10 +86,10 @@ impl Driver {
         self.request.step_scrolls = true;
     }
 
-    /// The screens that were scrolled from, unless other input has had a clear effect since.
+    /// The screens that were scrolled from, if other input has followed and has had no clear effect.
     pub fn scrolled_from(&self) -> &[Arc<Observation>] {
-        let has_moved_on = self.input.last.iter().any(|it| it.has_effect && !it.is_scroll);
-        if has_moved_on { &[] } else { &self.input.scrolled_from }
+        let was_in_vain = self.input.last.iter().any(|it| !it.has_effect && !it.is_scroll);
+        if was_in_vain { &self.input.scrolled_from } else { &[] }
     }
 
     /// For an effect that was seen, though not in the tree.

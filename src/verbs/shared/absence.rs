@@ -108,7 +108,8 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     }
 }
 
-/// A long list drops the rows that scroll out of sight. Such a row leaves together with its like.
+/// A long list drops the rows that scroll out of sight, and a dead button must not get the credit.
+/// Such a row leaves together with its like.
 fn refuse_scrolled_away(driver: &Driver, seen: &Observation, target: &Target) -> Result<()> {
     let has_left = |old: &Element| !seen.snapshot.everything().any(|it| it.is(old));
     for earlier in driver.scrolled_from() {
