@@ -1,4 +1,4 @@
-//! Trees captured on real simulators, and step files stored with each release.
+//! Trees captured on real simulators and Android devices, and step files stored with each release.
 //!
 //! They are other people's data, or are kept apart from the code, in ../shared. Without that folder
 //! each test is reported as ignored, or fails if `CI` is set.
@@ -6,6 +6,7 @@
 #[path = "../kit/mod.rs"]
 mod kit;
 
+mod android;
 mod cases;
 mod expected;
 mod gestures;
@@ -45,6 +46,11 @@ fn main() -> std::process::ExitCode {
     trials.push(trial("every_capture_has_an_expectation", move |shared| {
         listings::every_capture_has_an_expectation(shared, &all)
     }));
+    for dump in android::DUMPS {
+        trials
+            .push(trial(&format!("android/{}", dump.name), |shared| android::check(shared, dump)));
+    }
+    trials.push(trial("every_dump_has_an_expectation", android::every_dump_has_an_expectation));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

@@ -141,7 +141,7 @@ pub enum CliRequest {
         /// Answer at once, even during another agent's step, and change nobody's indexes
         #[arg(long, conflicts_with_all = ["raw", "from"])]
         peek: bool,
-        /// List a saved tree (- for standard input), with no device
+        /// List a saved iOS tree or Android dump (- for standard input), with no device
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
     },

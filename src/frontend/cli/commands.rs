@@ -12,6 +12,7 @@ use crate::frontend::caller::{self, Caller, ClaimOptions};
 use crate::frontend::output::{self, Format, Output, ReplyContext, json};
 use crate::frontend::suite::{self, SuiteOptions};
 use crate::frontend::watch::PageServer;
+use crate::platform::android::{is_dump, parse_dump};
 use crate::platform::ios::{MAX_TREE_BYTES, parse_tree};
 use crate::screen::Snapshot;
 use crate::supervisor::{Body, Command, Reply, Work};
@@ -117,7 +118,9 @@ pub async fn step(
 pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<Output> {
     let bytes = caller::read_file(file, MAX_TREE_BYTES)?;
     let began = Instant::now();
-    let Some(tree) = parse_tree(&encoding_rs::UTF_8.decode(&bytes).0, None)? else {
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let tree = if is_dump(&text) { parse_dump(&text) } else { parse_tree(&text, None) };
+    let Some(tree) = tree? else {
         let causes = "an app is starting or the accessibility service is stuck";
         bail!(Unreadable, "the tree is empty or 0 x 0, as it is when {causes}; capture it again");
     };

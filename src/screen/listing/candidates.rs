@@ -41,7 +41,7 @@ pub fn listed(tree: &Tree) -> Vec<Candidate> {
         let is_root =
             node.kind == Kind::Other && found.is_empty() && node.frame.encloses(tree.bounds);
         let has_line = deserves_line(node) && !(is_root && tree.nodes.len() > index + 1)
-            || owner.is_none() && is_touchable(tree, index);
+            || owner.is_none() && !tree.shows_what_is_touchable && is_touchable(tree, index);
         if !has_line || is_clipped || owner.is_none() && is_status_item(tree, index) {
             continue;
         }

@@ -31,6 +31,8 @@ pub struct Tree {
     pub insets: Insets,
     /// Whether the reader gives containers. If so, a node outside every scroll view cannot scroll.
     pub shows_containers: bool,
+    /// Whether the reader says which views take a touch. If not, that is told from their shape.
+    pub shows_what_is_touchable: bool,
 }
 
 /// The sizes of the system's own views, which the platform supplies.
