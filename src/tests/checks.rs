@@ -435,7 +435,7 @@ async fn a_flows_last_checks_must_still_hold_a_moment_later(on: TestPlatform) {
     ];
     let rig = async || on.with_page(&page).await.in_test();
     for (steps, why) in [
-        ("tap Pay; assert Order placed; assert Payment failed --gone", "is still on screen"),
+        ("tap Pay; assert Order placed; assert Payment failed --gone", "has come"),
         ("set Sync on; assert Sync --value on; assert Sound", "has the value \"off\""),
     ] {
         rig().await.fails(AssertionFailed, steps).await.has("2 s after the last step").has(why);
@@ -465,4 +465,31 @@ async fn a_dead_button_has_not_removed_a_row_that_was_scrolled_away(on: TestPlat
     rig.ok("scroll --to Clear; assert Row 1 --gone").await;
     rig.fails(AssertionFailed, "tap Clear; assert Row 1 --gone").await.has("only scrolled away");
     rig.ok("assert Error --gone; tap Help; assert Row 1 --gone").await;
+}
+
+#[test_matrix([Plain, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on: TestPlatform) {
+    let plan = |value: &str| json!({"store": {"Plan": value}});
+    let flash = json!({"all": [{"say": "Failed"}, after(700, json!({"say": "Posted"}))]});
+    for (later, code) in [
+        (plan("0"), Some(AssertionFailed)),
+        (json!({"all": [plan("0"), {"alert": "sorry"}]}), Some(AssertionFailed)),
+        (json!({"remove_row": "Plan"}), Some(AssertionFailed)),
+        (flash, Some(AssertionFailed)),
+        (json!({"alert": "sorry"}), None),
+        (json!({"open": "Shop"}), None),
+    ] {
+        let buy = button(
+            "Buy",
+            json!({"all": [plan("1"), {"say": "Posted"}, after(1300, later.clone())]}),
+        );
+        let app = demo([text("Plan").with("id", "plan").with("value", "0"), buy])
+            .with("screens/alerts/sorry", json!({"title": "Sorry", "buttons": ["OK"]}))
+            .with("screens/pages/Shop", [text("Open until 9").with("id", "plan")]);
+        let rig = on.with_app(app).await.in_test();
+        let reply =
+            rig.run("tap Buy; assert Posted; assert #plan --value 1; assert Failed --gone").await;
+        assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
+    }
 }

@@ -72,6 +72,10 @@ impl Driver {
             || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
     }
 
+    pub fn read_before_input(&self) -> Option<Arc<Observation>> {
+        self.input.last.as_ref()?.before.clone()
+    }
+
     pub fn screen_before_input(&self) -> Option<&Snapshot> {
         Some(&self.input.last.as_ref()?.before.as_ref()?.snapshot)
     }

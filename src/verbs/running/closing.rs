@@ -2,8 +2,8 @@
 //! takes it back a moment later, and no later step would see that.
 
 use crate::common::prelude::*;
-use crate::engine::{Driver, LATE_CRASH, Look};
-use crate::screen::{Snapshot, Stability};
+use crate::engine::{Driver, LATE_CRASH, Observation, RETRY};
+use crate::screen::{Element, Stability, Target};
 use crate::verbs::assert::{Assert, Assertion, State};
 use crate::verbs::grammar::action::Action;
 use crate::verbs::grammar::step::Step;
@@ -21,16 +21,32 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
         }
     }
     let Some(end) = driver.latest().filter(|_| !checks.is_empty()) else { return Ok(false) };
-    driver.pause_open_to_watchers(Instant::now() + LATE_CRASH).await?;
-    let later = driver.observe(Look::Ready).await?;
-    for (step, check) in checks.iter().rev() {
-        if has_changed(check, &end.snapshot, &later.snapshot) {
-            let when = format!("{} s after the last step", LATE_CRASH.as_secs());
-            let undone = |why: Failure| why.prefixed(format!("{when}, `{step}` no longer holds"));
-            check.run(driver).await.map_err(undone)?;
+    let (before, deadline) = (driver.read_before_input(), Instant::now() + LATE_CRASH);
+    let change = |check: &Assert, now: &Observation| match check.claim {
+        Assertion::Gone { .. } => {
+            Some(format!("{} has come", in_tree(now, &check.target.loosened())?))
         }
+        _ => changed_value(&check.target, before.as_deref(), &end, now),
+    };
+    loop {
+        let (is_last_look, has_changed) = (Instant::now() >= deadline, |now: &Observation| {
+            checks.iter().any(|(_, check)| change(check, now).is_some())
+        });
+        let Some(now) = driver.until(has_changed, deadline).await? else { return Ok(true) };
+        for (step, check) in checks.iter().rev() {
+            if let Some(change) = change(check, &now)
+                && !holds(driver, check).await?
+            {
+                let when = format!("within {} s after the last step", LATE_CRASH.as_secs());
+                let why = format!("`{step}` passed, but {when} {change}; if that is meant, add ");
+                bail!(AssertionFailed, [why, flag("timeout"), " 0"]);
+            }
+        }
+        if is_last_look || !has_changed(&now) && Instant::now() >= deadline {
+            return Ok(true);
+        }
+        driver.pause_until(Instant::now() + RETRY).await?;
     }
-    Ok(true)
 }
 
 /// The step as a check with no patience, if what it says should last. A text may be a toast, and so need not.
@@ -52,17 +68,30 @@ async fn holds(driver: &mut Driver, check: &Assert) -> Result<bool> {
     }
 }
 
-/// A page that has moved on by itself has taken nothing back.
-fn has_changed(check: &Assert, end: &Snapshot, later: &Snapshot) -> bool {
-    if matches!(check.claim, Assertion::Gone { .. }) {
-        let target = check.target.loosened();
-        return later.find_all(&target, None).is_ok() || later.hidden_match(&target).is_some();
-    }
-    match [end, later].map(|screen| screen.resolve(&check.target, None)) {
-        [Ok(old), Ok(new)] => {
-            new.stability != Stability::Ticking
-                && (&old.label, &old.value) != (&new.label, &new.value)
+/// The target, even if an alert has covered it.
+fn in_tree<'a>(seen: &'a Observation, target: &Target) -> Option<&'a Element> {
+    let listed = seen.snapshot.find_all(target, None).ok().map(|all| all[0]);
+    listed.or_else(|| Some(&seen.snapshot.hidden_match(target)?.element))
+}
+
+/// A page that moves on, a toast that fades and a clock that runs have taken nothing back.
+fn changed_value(
+    target: &Target,
+    before_input: Option<&Observation>,
+    end: &Observation,
+    now: &Observation,
+) -> Option<String> {
+    let (is_alert, checked) = (now.screen().alert, in_tree(end, target)?);
+    let first = before_input.and_then(|seen| in_tree(seen, target));
+    let are_same = |a: &Element, b: &Element| (&a.label, &a.value) == (&b.label, &b.value);
+    match in_tree(now, target) {
+        _ if now.since(end).page && !is_alert => None,
+        None => (first.is_some() && !is_alert).then(|| format!("{checked} has gone")),
+        Some(it) => {
+            let is_clock = it.stability == Stability::Ticking
+                && !first.is_some_and(|first| are_same(first, it));
+            let held = quoted(it.value.as_deref().or(it.label.as_deref()).unwrap_or_default());
+            (!are_same(checked, it) && !is_clock).then(|| format!("{it} has the value {held}"))
         }
-        _ => false,
     }
 }

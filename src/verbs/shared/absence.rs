@@ -94,7 +94,9 @@ fn newcomer<'a>(driver: &Driver, seen: &'a Observation, target: &Target) -> Opti
 fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
-        Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => Err(failure),
+        Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => {
+            Err(failure.prefixed("it is out of reach, but not gone"))
+        }
         Err(_) if snapshot.shows_only_alert() => {
             bail!(
                 Covered,

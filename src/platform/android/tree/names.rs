@@ -18,6 +18,11 @@ pub fn add(tree: &mut Tree, views: &[View]) {
     }
     for index in tree.indices() {
         take_caption(tree, index);
+        // The hint is all the name that most fields have, and only an empty one shows it.
+        let node = &mut tree.nodes[index];
+        if node.kind.is_control() && node.label.is_none() {
+            node.label = views[index].hint.clone();
+        }
     }
 }
 

@@ -148,6 +148,14 @@ fn kind(view: &View, parent: Option<&View>, display: Display) -> Kind {
         () if view.is_clickable && !is("Button") && is_in(&["RecyclerView", "ListView"]) => {
             Kind::Cell
         }
+        // The selected tab of a bar takes no click.
+        () if view.is_selected
+            && view.text.is_none()
+            && !is("ImageView")
+            && parent.is_some_and(|it| !it.is_selected) =>
+        {
+            Kind::Button
+        }
         () if view.is_clickable || is_named && is("Button") => Kind::Button,
         () if is("ProgressBar") && view.bounds.width > view.bounds.height * 2.0 => {
             Kind::ProgressIndicator

@@ -158,7 +158,7 @@ fn a_faulty_dump_is_refused_with_its_cause() {
     let deep = (0..201).fold(text("Deep", 0), |inner, _| app(&[inner]));
     for (text, cause) in [
         (whole.replace("</hierarchy>", ""), "cut short"),
-        (whole.replace("[60,300]", "[60]"), "are no bounds"),
+        (whole.replace("[60,300]", "[60]"), "not four numbers"),
         (whole.replace("bounds=", "frame="), "has no bounds"),
         ("<html></html>".into(), "<hierarchy>"),
         (dump(&[deep]), "200 levels"),
@@ -202,4 +202,16 @@ proptest! {
         let screen = Snapshot::of(tree).screen;
         prop_assert!(screen.elements.iter().all(|it| screen.bounds.contains(it.point)));
     }
+}
+
+#[test]
+fn the_selected_tab_is_a_button_and_a_filled_field_keeps_its_hint_as_its_name() {
+    let title = view("TextView", [60, 2260, 300, 2320], "text=Home|selected", &[]);
+    let page = [
+        view("EditText", [60, 300, 1020, 440], "text=ada|hint=Email", &[]),
+        view("FrameLayout", [0, 2200, 360, 2340], "content-desc=Home|selected", &[title]),
+    ];
+    let screen = snapshot(&[app(&page)]).screen;
+    assert_eq!(lines(&screen), ["TextField | Email | ada", "Button | Home"]);
+    assert!(screen.elements[1].selected);
 }

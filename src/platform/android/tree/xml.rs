@@ -98,8 +98,8 @@ fn view(tag: &BytesStart, depth: usize) -> Result<View, String> {
             "hint" => view.hint = text(),
             "resource-id" => view.id = value.split_once(":id/").map(|it| it.1.into()).or_else(text),
             "bounds" => {
-                view.bounds =
-                    bounds(&value).ok_or_else(|| format!("{} are no bounds", quoted(&value)))?;
+                view.bounds = bounds(&value)
+                    .ok_or_else(|| format!("the bounds {} are not four numbers", quoted(&value)))?;
                 has_bounds = true;
             }
             "clickable" => view.is_clickable = is_true,
