@@ -69,7 +69,7 @@ interface Task {
   /** Everything that the app's handlers must have done, in order. */
   did?: string[];
   /** The values that the app must hold at the end. A pair of numbers is a range. */
-  holds?: Record<string, string | boolean | [number, number]>;
+  holds?: Record<string, string | number | boolean | [number, number]>;
   /** A text that a person must see at the end, and one that they must not. */
   shows?: string;
   hides?: string;
