@@ -137,10 +137,7 @@ async fn flip(driver: &mut Driver, aim: Aim, state: &str) -> Result<String> {
     match state_in(&*driver.act([], |now| state_in(now).is_some_and(|it| it == state)).await?) {
         Some(now) if now == state => Ok(now),
         Some(now) => bail!(NotVerified, "{element} is {now}, not {state}"),
-        None => bail!(
-            NotVerified,
-            "{element} was operated, but left the screen before its value could be read back"
-        ),
+        None => Err(reading::has_left(&element)),
     }
 }
 

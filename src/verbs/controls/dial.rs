@@ -1,5 +1,6 @@
 //! A slider or a wheel that is being operated, as it was last read.
 
+use super::reading;
 use crate::verbs::shared::prelude::*;
 
 pub struct Dial<'a> {
@@ -37,8 +38,7 @@ impl<'a> Dial<'a> {
             })
         });
         let Some(now) = now.filter(is_listed).cloned() else {
-            let why = "left the screen before its value could be read back";
-            bail!(NotVerified, "{} was operated, but {why}", self.element);
+            return Err(reading::has_left(&self.element));
         };
         let has_changed = now.value != self.element.value;
         (self.element, self.seen) = (now, seen);

@@ -60,10 +60,7 @@ pub async fn set(driver: &mut Driver, aim: Aim, wanted: &str) -> Result<String> 
     match again(&*driver.act([], |now| again(now).is_some_and(|it| is_set(&it))).await?) {
         Some(now) if is_set(&now) => Ok(now.setting()),
         Some(now) => bail!(NotVerified, "{opener} is {}, not {}", now.setting(), clipped(wanted)),
-        None => bail!(
-            NotVerified,
-            "{opener} was operated, but left the screen before its value could be read back"
-        ),
+        None => Err(reading::has_left(&opener)),
     }
 }
 

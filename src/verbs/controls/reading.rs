@@ -72,6 +72,11 @@ pub fn is_chosen(option: &Element) -> bool {
     option.selected || matches!(option.value.as_deref(), Some("on" | "checked"))
 }
 
+pub fn has_left(control: &Element) -> Failure {
+    let why = "left the screen before its value could be read back";
+    Code::NotVerified.with(format!("{control} was operated, but {why}"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::means;

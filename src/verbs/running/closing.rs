@@ -7,6 +7,7 @@ use crate::screen::{Element, Stability, Target};
 use crate::verbs::assert::{Assert, Assertion, State};
 use crate::verbs::grammar::action::Action;
 use crate::verbs::grammar::step::Step;
+use crate::verbs::shared::absence::in_tree;
 use crate::verbs::shared::verb::Verb;
 
 /// Gives whether it has waited, and so has also watched for a late crash.
@@ -24,7 +25,7 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     let (before, deadline) = (driver.read_before_input(), Instant::now() + LATE_CRASH);
     let change = |check: &Assert, now: &Observation| match check.claim {
         Assertion::Gone { .. } => {
-            Some(format!("{} has come", in_tree(now, &check.target.loosened())?))
+            Some(format!("{} has come", in_tree(&now.snapshot, &check.target.loosened())?))
         }
         _ => changed_value(&check.target, before.as_deref(), &end, now),
     };
@@ -68,12 +69,6 @@ async fn holds(driver: &mut Driver, check: &Assert) -> Result<bool> {
     }
 }
 
-/// The target, even if an alert has covered it.
-fn in_tree<'a>(seen: &'a Observation, target: &Target) -> Option<&'a Element> {
-    let listed = seen.snapshot.find_all(target, None).ok().map(|all| all[0]);
-    listed.or_else(|| Some(&seen.snapshot.hidden_match(target)?.element))
-}
-
 /// A page that moves on, a toast that fades and a clock that runs have taken nothing back.
 fn changed_value(
     target: &Target,
@@ -81,10 +76,10 @@ fn changed_value(
     end: &Observation,
     now: &Observation,
 ) -> Option<String> {
-    let (is_alert, checked) = (now.screen().alert, in_tree(end, target)?);
-    let first = before_input.and_then(|seen| in_tree(seen, target));
+    let (is_alert, checked) = (now.screen().alert, in_tree(&end.snapshot, target)?);
+    let first = before_input.and_then(|seen| in_tree(&seen.snapshot, target));
     let are_same = |a: &Element, b: &Element| (&a.label, &a.value) == (&b.label, &b.value);
-    match in_tree(now, target) {
+    match in_tree(&now.snapshot, target) {
         _ if now.since(end).page && !is_alert => None,
         None => (first.is_some() && !is_alert).then(|| format!("{checked} has gone")),
         Some(it) => {

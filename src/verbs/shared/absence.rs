@@ -81,10 +81,16 @@ pub async fn until_gone(
     }
 }
 
+/// The target, even if it is covered or off screen.
+pub fn in_tree<'a>(seen: &'a Snapshot, target: &Target) -> Option<&'a Element> {
+    let listed = seen.find_all(target, None).ok().map(|all| all[0]);
+    listed.or_else(|| Some(&seen.hidden_match(target)?.element))
+}
+
 /// A match that the last input has brought, and that is neither a sign of loading nor has been checked for.
 fn newcomer<'a>(driver: &Driver, seen: &'a Observation, target: &Target) -> Option<&'a Element> {
     let before = driver.screen_before_input()?;
-    let was_there = before.find_all(target, None).is_ok() || before.hidden_match(target).is_some();
+    let was_there = in_tree(before, target).is_some();
     let is_new = |it: &&Element| it.shows_loading().is_none() && !driver.was_expected(it);
     let found = seen.snapshot.find_all(target, None).ok()?.into_iter().find(is_new);
     found.filter(|_| !was_there && !seen.screen().is_splash())
