@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The rpc named `connect` would clash with the constructor that the transport code adds.
     tonic_prost_build::configure()
         .build_transport(false)
-        .compile_fds(protox::compile(["idb.proto"], ["proto"])?)?;
+        .compile_fds(protox::compile(["idb.proto", "emulator.proto"], ["proto"])?)?;
 
     fs::write(Path::new(&env::var("OUT_DIR")?).join("verbs.rs"), list_of_verbs()?)?;
 

@@ -9,7 +9,7 @@ use super::apps::{self, LARGE_REQUEST, LOOKALIKES, LivingApp, RESEND, SMALL_REQU
 use super::oracle::{self, Intent, Meaning, Trial, labels};
 use super::tally::{Tally, Verdict};
 use crate::supervisor::Work;
-use crate::tests::rig::{DEMO, FAST_DEMO, Ios, Rig, as_json};
+use crate::tests::rig::{DEMO, FAST_DEMO, Rig, TestPlatform, as_json};
 
 const REQUESTS: usize = 36;
 const SHIFT: u64 = 225;
@@ -26,13 +26,13 @@ struct Agent {
     tally: Tally,
 }
 
-pub async fn use_app(seed: u64) -> Tally {
+pub async fn use_app(seed: u64, platform: TestPlatform) -> Tally {
     let mut random = Rng::with_seed(seed);
     let is_replayed = seed % 10 == 9;
     let mut app = if is_replayed { apps::slow(&mut random) } else { apps::living(&mut random) };
     app.profile["ignores_fast"] = seed.is_multiple_of(12).into();
     let log_filter = std::env::var("SIMFAST_LOG").unwrap_or("off".into());
-    let mut rig = Rig::new(&log_filter, &[Ios], app.profile.clone()).await;
+    let mut rig = Rig::new(&log_filter, &[platform], app.profile.clone()).await;
     rig.secret = "hunter22".into();
     if random.u8(..3) == 0 {
         rig.with_phone(1, |phone, now| phone.key_down(SHIFT, now));
@@ -43,7 +43,7 @@ pub async fn use_app(seed: u64) -> Tally {
         agent.carry_out(intents).await;
     }
     if is_replayed {
-        agent.replay().await;
+        agent.replay(platform).await;
     }
     agent.tally
 }
@@ -227,8 +227,9 @@ impl Agent {
         })
     }
 
-    async fn replay(&mut self) {
-        let (history, fresh) = (self.rig.history().await, Ios.one(self.app.profile.clone()).await);
+    async fn replay(&mut self, platform: TestPlatform) {
+        let (history, fresh) =
+            (self.rig.history().await, platform.one(self.app.profile.clone()).await);
         let answer = as_json(&fresh.run(&history).await);
         if !oracle::is_faithful_replay(&history, &answer, &self.rig.record(1), &fresh.record(1)) {
             let story = format!("{}\n{history}", answer["error"]);

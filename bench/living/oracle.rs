@@ -89,7 +89,7 @@ pub fn judge(trial: &Trial, seed: u64) -> Tally {
         tally.note(verdict, seed, trial.story(why));
     }
     if trial.intents.iter().all(|it| !it.step.starts_with("scroll")) {
-        for _ in trial.during().filter(|it| it["event"] == "drag") {
+        for _ in trial.during().filter(|it| it["event"] == "drag" || it["event"] == "withdrawal") {
             tally.note(Verdict::CancelledTouch, seed, String::new());
         }
     }
@@ -235,7 +235,7 @@ impl Trial<'_> {
 
     fn story(&self, why: &str) -> String {
         let is_told = |it: &&Value| {
-            ["down", "touch", "press", "drag", "reaction", "crash"]
+            ["down", "touch", "press", "drag", "withdrawal", "reaction", "crash"]
                 .iter()
                 .any(|kind| it["event"] == *kind)
         };

@@ -8,9 +8,8 @@ use serde_json::Value;
 
 use crate::audit::{Tap, Told};
 use crate::fleet::{DEADLINE, Fleet, now};
-use crate::kit::udid;
 
-const RELAUNCH: &str = "launch com.apple.Preferences --restart";
+const RELAUNCH: &str = "launch Settings --restart";
 const AFTER_FAILURE: Duration = Duration::from_millis(200);
 /// The failures that say that nothing was touched.
 const REFUSALS: [&str; 5] = ["not_found", "off_screen", "ambiguous", "covered", "disabled"];
@@ -71,9 +70,9 @@ impl Agent<'_> {
     }
 
     fn tap(&mut self, count: usize, lifetime: Option<Duration>) -> Value {
-        let labels: Vec<&str> = (0..count).map(|_| self.next_label()).collect();
-        let steps: Vec<String> = labels.iter().map(|label| format!("tap {label}")).collect();
-        let args: Vec<&str> = match labels[..] {
+        let (names, labels): (Vec<&str>, Vec<&str>) = (0..count).map(|_| self.next_tap()).unzip();
+        let steps: Vec<String> = names.iter().map(|name| format!("tap {name}")).collect();
+        let args: Vec<&str> = match names[..] {
             [label] => vec!["tap", label],
             _ => ["do"].into_iter().chain(steps.iter().map(String::as_str)).collect(),
         };
@@ -87,7 +86,7 @@ impl Agent<'_> {
     }
 
     fn request(&mut self, args: &[&str], lifetime: Option<Duration>) -> Value {
-        let (fleet, udid) = (self.fleet, udid(self.number));
+        let (fleet, udid) = (self.fleet, self.fleet.rig.udid(self.number));
         let args = [&["--udid", &udid], args].concat();
         let reply = match lifetime {
             Some(lifetime) => fleet.call_or_kill(&args, lifetime).unwrap_or_default(),
@@ -105,9 +104,13 @@ impl Agent<'_> {
         reply
     }
 
-    /// A row of this page, or the back button, which bears the title of the page behind.
-    fn next_label(&mut self) -> &'static str {
+    /// A row of this page, or the back button: its name on screen, and in the device's record.
+    fn next_tap(&mut self) -> (&'static str, &'static str) {
+        let is_android = self.fleet.rig.is_android;
         let rows: &[&str] = match self.pages[..] {
+            [_] if is_android => &["Display", "Network & internet", "Apps", "Battery", "Storage"],
+            [_, "Display"] => &["Brightness level", "Screen timeout", "Display size and text"],
+            [_, "Network & internet"] => &["Internet", "Data Saver"],
             [_] => &["General", "Accessibility", "Camera", "StandBy", "Screen Time"],
             [_, "General"] => &["About", "Software Update", "Keyboard", "Dictionary", "Fonts"],
             [_, "Accessibility"] => &["Motion", "Spoken Content"],
@@ -115,11 +118,13 @@ impl Agent<'_> {
             _ => &[],
         };
         let choices = rows.len() + usize::from(self.pages.len() > 1);
-        match rows.get(self.rng.usize(..choices)) {
+        let row = rows.get(self.rng.usize(..choices));
+        match row {
             Some(row) => self.pages.push(row),
             None => _ = self.pages.pop(),
         }
-        self.pages[self.pages.len() - 1]
+        let page = self.pages[self.pages.len() - 1];
+        (if is_android && row.is_none() { "Navigate up" } else { page }, page)
     }
 }
 

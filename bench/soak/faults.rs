@@ -12,13 +12,14 @@ use strum::VariantArray;
 
 use crate::fleet::{Fleet, now};
 use crate::holders;
-use crate::kit::{pid_in, try_signal, udid};
+use crate::kit::{pid_in, try_signal};
 
 /// Outlasts the deadline of a call to the companion.
 const LONG_SPELL: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy, Debug, VariantArray)]
 pub enum Fault {
+    /// On Android it is the adb server that goes, and every helper with it.
     KillCompanion,
     CrashOnHid,
     CrashOnStart,
@@ -49,12 +50,15 @@ impl Fault {
     /// Returns when the cause has gone.
     pub fn inflict(self, fleet: &Fleet, mut rng: Rng) {
         let (rig, number) = (&fleet.rig, rng.u32(fleet.numbers()));
-        let udid = udid(number);
+        let udid = rig.udid(number);
         let spell = match rng.u32(..6) {
             0 => LONG_SPELL,
             _ => Duration::from_millis(rng.u64(500..2500)),
         };
         let kill_companion = || {
+            if rig.is_android {
+                return rig.kill_adb_server();
+            }
             let ps = fleet.ps();
             let rows = ps["simulators"].as_array().into_iter().flatten();
             rows.filter(|row| row["udid"] == udid).for_each(|row| kill(&row["companion_pid"]));
@@ -75,9 +79,17 @@ impl Fault {
             Fault::Wedge => for_a_spell("wedged", &|| ()),
             Fault::Reboot => {
                 let began = now();
-                rig.simctl(&["shutdown", &udid]);
+                let avd = format!("Pixel_{number}");
+                let [off, on]: [(&str, &[&str]); 2] = match rig.is_android {
+                    true => [("adb", &["-s", &udid, "emu", "kill"]), ("emulator", &["-avd", &avd])],
+                    false => [
+                        ("xcrun", &["simctl", "shutdown", &udid]),
+                        ("xcrun", &["simctl", "boot", &udid]),
+                    ],
+                };
+                rig.tool(off.0, off.1);
                 sleep(Duration::from_millis(rng.u64(..1500)));
-                rig.simctl(&["boot", &udid]);
+                rig.tool(on.0, on.1);
                 fleet.reboots.lock().unwrap().push((number, began..=now()));
             }
             Fault::KillClient => _ = fleet.doomed_clients.lock().unwrap().insert(number),

@@ -29,10 +29,11 @@ pub struct Fleet {
 }
 
 impl Fleet {
-    pub fn new(size: u32) -> Fleet {
+    pub fn new(size: u32, is_android: bool) -> Fleet {
+        let rig = if is_android { Rig::android } else { Rig::new };
         Fleet {
             // The clients have a name, so that their steps keep nobody else's claim alive.
-            rig: Rig::new(size, json!({})).with_env("SIMFAST_AGENT", "client"),
+            rig: rig(size, json!({})).with_env("SIMFAST_AGENT", "client"),
             size,
             steps: AtomicU64::new(0),
             handovers: AtomicU64::new(0),

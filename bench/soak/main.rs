@@ -35,6 +35,8 @@ struct Args {
     /// Each has one client, so that every touch can be traced to its request
     #[arg(long, default_value_t = 16, value_parser = value_parser!(u32).range(1..=64))]
     simulators: u32,
+    #[arg(long, default_value = "ios", value_parser = ["ios", "android"])]
+    platform: String,
     /// The least number of steps that must succeed
     #[arg(long, default_value_t = 5000)]
     steps: u64,
@@ -52,12 +54,18 @@ struct Args {
 fn main() -> ExitCode {
     let args = Args::parse();
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    println!("{} virtual simulators with a client each, seed {seed}", args.simulators);
+    println!(
+        "{} virtual {} devices with a client each, seed {seed}",
+        args.simulators, args.platform
+    );
     if !cfg!(debug_assertions) {
         println!("Actor panics are left out: only a debug build can be asked for one.");
     }
-    let (fleet, mut rng, began) =
-        (Fleet::new(args.simulators), Rng::with_seed(seed), Instant::now());
+    let (fleet, mut rng, began) = (
+        Fleet::new(args.simulators, args.platform == "android"),
+        Rng::with_seed(seed),
+        Instant::now(),
+    );
     let mut agents: Vec<Agent> =
         fleet.numbers().map(|number| Agent::new(&fleet, number, rng.fork())).collect();
     let (mut faults, mut footprints) = (Vec::new(), Vec::new());

@@ -60,9 +60,11 @@ impl fmt::Display for Footprint {
 
 pub fn stop_and_check_for_orphans(fleet: &Fleet) {
     // A search that misses the living would miss orphans too.
-    let (found, least) = (living(fleet).len(), fleet.numbers().count() + 1);
+    let (found, least) =
+        (living(fleet).len(), if fleet.rig.is_android { 2 } else { fleet.numbers().count() + 1 });
     if found < least {
-        fleet.violation(format!("{found} processes are too few for a supervisor and companions"));
+        fleet
+            .violation(format!("{found} processes are too few for a supervisor and its back ends"));
     }
     fleet.call(&["stop", "--all", "--force"]);
     happens_within(EXIT_DEADLINE, Duration::from_millis(100), || living(fleet).is_empty());

@@ -16,6 +16,7 @@ mod flow {
 }
 
 mod whole_flows;
+mod android;
 mod steps;
 mod scaling;
 mod answers;
@@ -32,7 +33,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Measures simfast's own time, tokens and memory against their targets, on virtual simulators
 #[derive(Parser)]
 struct Args {
-    #[arg(default_values = ["flows", "steps", "scaling", "answers", "tree", "fleet"])]
+    #[arg(default_values = ["flows", "android", "steps", "scaling", "answers", "tree", "fleet"])]
     parts: Vec<Part>,
     #[command(flatten)]
     repetition: Repetition,
@@ -44,6 +45,7 @@ struct Args {
 #[derive(Clone, ValueEnum)]
 enum Part {
     Flows,
+    Android,
     Steps,
     Scaling,
     Answers,
@@ -58,6 +60,7 @@ fn main() {
         println!();
         match part {
             Part::Flows => whole_flows::measure(runs),
+            Part::Android => android::measure(runs),
             Part::Steps => steps::measure(runs),
             Part::Scaling => scaling::measure(runs),
             Part::Answers => answers::measure(runs),

@@ -105,8 +105,9 @@ pub enum LogLevel {
     Info,
     #[strum(to_string = "Default", serialize = "notice")]
     Default,
-    /// Swift's `Logger.warning` logs at this level.
-    #[strum(to_string = "Error", serialize = "warning", serialize = "warn")]
+    /// Only Android has it. Swift's `Logger.warning` logs an error.
+    #[strum(to_string = "Warning", serialize = "warn")]
+    Warning,
     Error,
     Fault,
 }

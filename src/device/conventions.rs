@@ -1,11 +1,11 @@
 //! What differs from one platform to the next, and never changes while simfast runs.
 
+use super::system::System;
 use crate::common::prelude::*;
 
 #[derive(Debug)]
 pub struct Conventions {
-    /// The system's name, as in `iOS`.
-    pub system: &'static str,
+    pub system: System,
     /// The tool that boots devices and changes their state, for messages.
     pub manager: &'static str,
     /// The program in which users create and delete devices, for messages.
@@ -50,6 +50,8 @@ pub enum Trouble {
     ClipboardUnchanged,
     /// No device of the wanted model and version can be created.
     NoSuchDeviceType,
+    /// `launch --fresh` has removed an app's data, and something of it may be left.
+    AfterFreshLaunch,
 }
 
 /// The answer of each optional method that a platform has left out.

@@ -57,6 +57,7 @@ pub enum Input {
     Press {
         at: Point,
     },
+    /// Of a slider, of a wheel, or of the field that has the keyboard focus.
     SetValue {
         at: Point,
         value: String,

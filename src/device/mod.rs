@@ -3,6 +3,7 @@
 
 mod platform;
 mod conventions;
+mod system;
 mod model_filter;
 mod simulator;
 mod apps;
@@ -20,3 +21,4 @@ pub use self::simulator::{
     Abilities, Activity, Camera, ConnectionId, Detail, Device, HeldTap, LONGEST_HOLD, Mask,
 };
 pub use self::state::{Recorder, Setting, StateControl, Stimulus};
+pub use self::system::System;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::platform::Simulator;
+use super::system::System;
 use crate::common::prelude::*;
 
 /// An iPhone 17 Pro is no iPhone 17.
@@ -12,38 +13,38 @@ const VARIANTS: [&str; 4] = ["pro", "plus", "max", "mini"];
 pub struct ModelFilter {
     model: Option<String>,
     version: Vec<u32>,
-    /// The system that `version` is of, as in `iOS`.
-    system: String,
+    /// The supervisor fills it in, unless a device is named.
+    pub system: Option<System>,
 }
 
 impl ModelFilter {
-    pub fn new(model: Option<&str>, runtime: Option<&str>, system: &str) -> Result<ModelFilter> {
+    /// A runtime can begin with its system's name, as in `iOS 26`.
+    pub fn new(model: Option<&str>, runtime: Option<&str>) -> Result<ModelFilter> {
         if let Some(model) = model.filter(|it| words(it).is_empty()) {
             bail!(
                 Usage,
                 [flag("device"), " takes a model, as in \"iPhone SE\", not ", quoted(model)]
             );
         }
-        let version = runtime.map(|runtime| {
-            let numbers =
-                words(runtime.to_lowercase().trim().trim_start_matches(&system.to_lowercase()));
-            match numbers.iter().map(|it| it.parse()).collect::<Result<Vec<_>, _>>() {
-                Ok(numbers) if !numbers.is_empty() => Ok(numbers),
-                _ => bail!(
-                    Usage,
-                    [
-                        flag("runtime"),
-                        " takes an {system} version, as in 26 or 18.5, not ",
-                        quoted(runtime)
-                    ]
-                ),
+        let model = model.map(String::from);
+        let Some(runtime) = runtime else {
+            return Ok(ModelFilter { model, version: Vec::new(), system: None });
+        };
+        let (name, numbers) = runtime.split_at(runtime.find(char::is_numeric).unwrap_or(0));
+        let system = words(name).concat().parse().ok();
+        match words(numbers).iter().map(|it| it.parse()).collect::<Result<Vec<_>, _>>() {
+            Ok(version) if !version.is_empty() && (system.is_some() || words(name).is_empty()) => {
+                Ok(ModelFilter { model, version, system })
             }
-        });
-        Ok(ModelFilter {
-            model: model.map(String::from),
-            version: version.transpose()?.unwrap_or_default(),
-            system: system.into(),
-        })
+            _ => bail!(
+                Usage,
+                [
+                    flag("runtime"),
+                    " takes a version of iOS or Android, as in 26 or 18.5, not ",
+                    quoted(runtime)
+                ]
+            ),
+        }
     }
 
     pub fn admits_all(&self) -> bool {
@@ -57,6 +58,7 @@ impl ModelFilter {
     pub fn admits(&self, simulator: &Simulator) -> bool {
         (self.admits_model(&simulator.model) || self.admits_model(&simulator.name))
             && self.admits_runtime(&simulator.runtime)
+            && self.system.is_none_or(|it| it == simulator.platform.system)
     }
 
     /// "iPad" and "iPhone SE" each stand for several models.
@@ -82,7 +84,8 @@ impl fmt::Display for ModelFilter {
         if version.is_empty() {
             Ok(())
         } else {
-            write!(f, " with {} {}", self.system, version.join("."))
+            let system = self.system.map_or("version".into(), |it| it.to_string());
+            write!(f, " with {system} {}", version.join("."))
         }
     }
 }
@@ -113,7 +116,7 @@ mod tests {
             ("iPhone 16", "iPhone 16e", false),
         ] {
             assert_eq!(
-                ModelFilter::new(Some(wanted), None, "iOS").unwrap().admits_model(model),
+                ModelFilter::new(Some(wanted), None).unwrap().admits_model(model),
                 is_match,
                 "{wanted}"
             );
@@ -123,9 +126,7 @@ mod tests {
     #[test]
     fn a_version_is_matched_by_whole_numbers() {
         let admits = |runtime| {
-            ModelFilter::new(None, Some(runtime), "iOS")
-                .map(|it| it.admits_runtime("iOS 26.1"))
-                .ok()
+            ModelFilter::new(None, Some(runtime)).map(|it| it.admits_runtime("iOS 26.1")).ok()
         };
         assert_eq!(["26", "iOS 26.1", "ios26", "26.1.0"].map(admits), [Some(true); 4]);
         assert_eq!(["2", "26.0", "18"].map(admits), [Some(false); 3]);

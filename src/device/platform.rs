@@ -12,6 +12,12 @@ pub trait Platform: Send + Sync {
 
     async fn list(&self) -> Result<Vec<Simulator>>;
 
+    /// Called once a request is known to be for this platform, which may then start a service that
+    /// it needs. Says whether the next list may have more in it.
+    fn note_wanted(&self) -> bool {
+        false
+    }
+
     /// Returns when the system is up, which can be some seconds before its screen can be read.
     async fn boot(&self, udid: &str) -> Result<()>;
 
@@ -38,6 +44,11 @@ pub trait Platform: Send + Sync {
 
     /// Turns off what gets in the way of typing, on a simulator that is booted.
     async fn prepare_for_automation(&self, _udid: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// Puts back the system's settings that launches have changed.
+    async fn put_back(&self, _udid: &str) -> Result<()> {
         Ok(())
     }
 
@@ -70,6 +81,8 @@ pub struct Simulator {
     pub platform: &'static Conventions,
     /// The platform's identifier for it, in any form.
     pub udid: String,
+    /// Set if it had another identifier until it was booted.
+    pub udid_when_off: Option<String>,
     /// Stands for it in tables and in the name of its log.
     pub short_id: String,
     pub name: String,
@@ -77,6 +90,8 @@ pub struct Simulator {
     pub model: String,
     /// As in `iOS 26.0`.
     pub runtime: String,
+    /// It may be somebody's own phone, and is used only by a request that gives its whole identifier.
+    pub is_physical: bool,
     pub is_booted: bool,
     /// While it boots or shuts down, neither this nor `is_booted` holds.
     pub is_shut_down: bool,
@@ -97,6 +112,10 @@ pub struct DeviceType {
 }
 
 impl Simulator {
+    pub fn has_or_had(&self, udid: &str) -> bool {
+        self.udid == udid || self.udid_when_off.as_deref() == Some(udid)
+    }
+
     /// True unless both boots are known, and differ.
     pub fn may_be_same_boot(&self, other: &Option<String>) -> bool {
         self.boot_id.is_none() || other.is_none() || self.boot_id == *other

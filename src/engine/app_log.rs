@@ -56,7 +56,11 @@ impl AppLogFilter {
         grep.as_deref().map(regex).transpose()?;
         let (level, limit) = (level.unwrap_or("debug"), AppLogFilter::MOST_LINES);
         let Ok(least_level) = level.parse() else {
-            bail!(Usage, "the level is one of info, default, error, fault, not {}", quoted(level));
+            bail!(
+                Usage,
+                "the level is one of info, default, warning, error, fault, not {}",
+                quoted(level)
+            );
         };
         if !(1..=limit).contains(&most_lines) {
             bail!(Usage, [flag("lines"), " takes a number from 1 to {limit}, not {most_lines}"]);

@@ -3,3 +3,4 @@
 
 pub mod android;
 pub mod ios;
+mod tools;

@@ -5,11 +5,12 @@ use tokio_util::sync::CancellationToken;
 use super::actors::handle::SimulatorHandle;
 use super::actors::messages::Job;
 use super::agent::Agent;
-use super::fleet::{Fleet, choose, rows};
+use super::choosing::{Choice, rows};
+use super::fleet::Fleet;
 use super::state::SupervisorState;
 use super::{Body, ProgressSender, Settings, Work};
 use crate::common::prelude::*;
-use crate::device::Simulator;
+use crate::device::{Simulator, System};
 
 #[derive(Clone)]
 pub struct RequestContext<'a> {
@@ -18,6 +19,7 @@ pub struct RequestContext<'a> {
     pub request: u64,
     /// How the request names its simulator.
     pub name: Option<&'a str>,
+    pub platform: Option<System>,
     pub agent: Agent,
     pub settings: Settings,
     pub progress: &'a ProgressSender,
@@ -26,12 +28,16 @@ pub struct RequestContext<'a> {
 }
 
 impl RequestContext<'_> {
+    pub fn choice(&self) -> Choice<'_> {
+        Choice { name: self.name, platform: self.platform }
+    }
+
     /// The booted simulator that the request names, or that its agent holds, which becomes the
     /// subject. The platform is asked only if the registry has no answer.
     pub async fn find(&mut self) -> Result<Arc<SimulatorHandle>> {
-        let handle = match (self.fleet.find_known(self.name), &self.holdings(self.name)[..]) {
+        let handle = match (self.fleet.find_known(self.choice()), &self.holdings(self.name)[..]) {
             (Ok(known), held) if self.name.is_some() || held.is_empty() => known,
-            (_, []) => self.fleet.find_afresh(self.name).await?,
+            (_, []) => self.fleet.find_afresh(self.choice()).await?,
             (_, [only]) => {
                 self.agent.adopt_holder_name();
                 only.clone()
@@ -49,9 +55,9 @@ impl RequestContext<'_> {
 
     /// Like [`RequestContext::find`], but includes those that are shut down, and sets no subject.
     pub async fn find_any(&self) -> Result<Simulator> {
-        let all = self.fleet.refresh().await?;
-        let booted = self.clone().find().await;
-        booted.map(|it| it.simulator.clone()).or_else(|_| choose(&all, self.name).cloned())
+        let all = self.fleet.refresh(self.choice()).await?;
+        let booted = self.clone().find().await.map(|it| it.simulator.clone());
+        booted.or_else(|_| self.fleet.choose(&all, self.choice()).cloned())
     }
 
     /// The simulators that are held under a name, or else by the agent if that has one.
@@ -60,7 +66,10 @@ impl RequestContext<'_> {
             Some(holder) => folded(&claim.holder) == folded(holder),
             None => self.agent.name.is_some() && claim.is_of(&self.agent),
         });
-        held.iter().filter_map(|udid| self.fleet.handle(udid)).collect()
+        let suits = |it: &Arc<SimulatorHandle>| {
+            self.platform.is_none_or(|system| system == it.simulator.platform.system)
+        };
+        held.iter().filter_map(|udid| self.fleet.handle(udid)).filter(suits).collect()
     }
 
     /// Who holds the simulator, if that is another agent.
@@ -85,7 +94,7 @@ impl RequestContext<'_> {
     pub async fn boot(&self, simulator: &Simulator) -> Result<Arc<SimulatorHandle>> {
         self.tell(format!("booting {}", one_line(&simulator.name)));
         self.fleet.platform_of(simulator).boot(&simulator.udid).await?;
-        let handle = self.fleet.find_afresh(Some(&simulator.udid)).await?;
+        let handle = self.fleet.find_afresh(Choice::named(&simulator.udid)).await?;
         self.submit(&handle, Work::Warm).await.map(|_| handle)
     }
 
@@ -96,7 +105,7 @@ impl RequestContext<'_> {
             handle.release_backend().await;
         }
         self.fleet.platform_of(simulator).shut_down(udid).await?;
-        self.fleet.refresh().await?;
+        self.fleet.refresh(Choice::on(simulator.platform.system)).await?;
         if self.fleet.handle(udid).is_some() {
             bail!(NotVerified, "{name} is still booted");
         }

@@ -7,6 +7,7 @@ use tracing::{Instrument, info_span};
 
 use super::actors::handle::SimulatorHandle;
 use super::agent::Agent;
+use super::choosing::Choice;
 use super::claims::table::keep_alive;
 use super::claims::{granting, releasing};
 use super::context::RequestContext;
@@ -31,13 +32,22 @@ pub async fn reply_to(
     state: &SupervisorState,
     progress: &ProgressSender,
 ) -> Reply {
-    let Request { simulator, sender, settings, command } = request;
+    let Request { simulator, platform, sender, settings, command } = request;
     let (began, fleet, name) = (Instant::now(), &*state.fleet, simulator.as_deref());
     fleet.note_request(settings.idle);
     let request = state.next_request.fetch_add(1, Ordering::Relaxed);
     let agent = Agent::new(sender, name);
-    let mut context =
-        RequestContext { state, fleet, request, name, agent, settings, progress, subject: None };
+    let mut context = RequestContext {
+        state,
+        fleet,
+        request,
+        name,
+        platform,
+        agent,
+        settings,
+        progress,
+        subject: None,
+    };
     let span = info_span!("request", id = request, command = <&str>::from(&command));
     let masking = Masking::of(fleet);
     let mut body = answer(&mut context, command).instrument(span.clone()).await;
@@ -48,17 +58,27 @@ pub async fn reply_to(
         None => debug!(udid, ms, "done"),
     });
     let is_one_of_several = fleet.handles().len() > 1;
-    let identity = |Simulator { udid, name, .. }| Identity { udid, name, is_one_of_several };
+    let identity = |Simulator { udid, name, platform, .. }| Identity {
+        udid,
+        name,
+        platform: platform.system,
+        is_one_of_several,
+    };
     Reply { host: None, simulator: context.subject.map(identity), body }
 }
 
 async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Body> {
     let RequestContext { state, fleet, name, .. } = *context;
     Ok(match command {
-        Command::Ps => Body::Fleet(watchers::status(state, &fleet.handles())),
+        Command::Ps => {
+            if context.platform.is_some() {
+                _ = fleet.refresh(context.choice()).await;
+            }
+            Body::Fleet(watchers::status(state, &fleet.handles()))
+        }
         Command::Status => Body::Fleet(watchers::status(state, &[context.find().await?])),
         Command::Holdings => Body::Fleet(watchers::status(state, &context.holdings(name))),
-        Command::Tools => Body::Tools(setup(fleet)),
+        Command::Tools => Body::Tools(setup(context).await?),
         Command::ToolVersions => Body::Versions(versions(fleet).await),
         Command::History(scope) => {
             let handle = context.find().await?;
@@ -212,7 +232,7 @@ async fn perform(
         Ok(Body::Report(report)) => report.failure.as_mut(),
         other => other.as_mut().err(),
     };
-    let recheck = context.fleet.find_afresh(Some(&handle.simulator.udid));
+    let recheck = context.fleet.find_afresh(Choice::named(&handle.simulator.udid));
     if let Some(failure) = failure
         && matches!(failure.code, Code::NoSimulator | Code::Device | Code::OutcomeUnknown)
         && let Ok(now) = timeout(RECHECK_DEADLINE, recheck).await
@@ -233,17 +253,28 @@ async fn perform(
     result
 }
 
-fn setup(Fleet { dir, platforms, .. }: &Fleet) -> SupervisorSetup {
-    let platform = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    let tools = platforms.0.iter().map(|it| (it.conventions().system.into(), it.tool_paths()));
-    let (socket, are_virtual) = (dir.socket(), dir.virtual_count.is_some());
-    SupervisorSetup { platform, socket, are_virtual, tools: tools.collect() }
+async fn setup(context: &RequestContext<'_>) -> Result<SupervisorSetup> {
+    let (fleet, held) = (context.fleet, context.holdings(context.name));
+    let choice = held.first().map_or(context.choice(), |it| Choice::named(&it.simulator.udid));
+    let list_failure = fleet.refresh(choice).await.err();
+    let system = fleet.system_of(choice);
+    Ok(SupervisorSetup {
+        machine: machine(),
+        socket: fleet.dir.socket(),
+        are_virtual: fleet.dir.virtual_count.is_some(),
+        system,
+        tools: fleet.platforms.with(system)?.tool_paths(),
+        list_failure,
+    })
+}
+
+fn machine() -> String {
+    format!("{} {}", std::env::consts::OS, std::env::consts::ARCH)
 }
 
 async fn versions(fleet: &Fleet) -> Vec<(String, String)> {
-    let SupervisorSetup { platform, are_virtual, .. } = setup(fleet);
-    let kind = if are_virtual { ", with virtual simulators" } else { "" };
-    let ours = ("simfast".into(), format!("{} on {platform}{kind}", Build::ours()));
+    let kind = if fleet.dir.virtual_count.is_some() { ", with virtual simulators" } else { "" };
+    let ours = ("simfast".into(), format!("{} on {}{kind}", Build::ours(), machine()));
     let tools = join_all(fleet.platforms.0.iter().map(|it| it.tool_versions())).await;
     [vec![ours], tools.concat()].concat()
 }

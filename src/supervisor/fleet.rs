@@ -2,19 +2,20 @@
 
 use std::sync::MutexGuard;
 
-use dashmap::DashMap;
+use dashmap::{DashMap, DashSet};
 use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use super::actors::handle::SimulatorHandle;
 use super::actors::simulator::ActorSetup;
+use super::choosing::Choice;
 use super::claims::table::Claims;
 use super::log::LogFilter;
-use super::platforms::Platforms;
+use super::platforms::{Inventory, Platforms};
 use super::pool::record::Pool;
 use crate::common::RuntimeDir;
 use crate::common::prelude::*;
-use crate::device::{Platform, Simulator};
+use crate::device::{Platform, Simulator, System};
 use crate::engine::{Secrets, SharedJournal};
 use crate::verbs::{History, UndoList};
 
@@ -30,11 +31,13 @@ pub struct Fleet {
     pub claims: Mutex<Claims>,
     /// Counts up whenever a simulator has an event or changes its state.
     pub changes: watch::Sender<u64>,
-    pub discovery_error: Mutex<Option<String>>,
+    inventory: Mutex<Arc<Inventory>>,
+    /// The physical devices that a request has named. No other gets an actor.
+    named: DashSet<String>,
     handles: DashMap<String, Arc<SimulatorHandle>>,
     log_filter: LogFilter,
-    /// The last list, and when it was asked for. Its lock lets one refresh run at a time.
-    listed: tokio::sync::Mutex<Option<(Instant, Result<Vec<Simulator>>)>>,
+    /// When the last list was asked for. Its lock lets one refresh run at a time.
+    listed_at: tokio::sync::Mutex<Instant>,
     needed_until: Mutex<Instant>,
 }
 
@@ -46,54 +49,90 @@ impl Fleet {
         storage: PathBuf,
         log_filter: LogFilter,
     ) -> Result<Arc<Fleet>> {
+        let began = Instant::now();
+        let inventory = Arc::new(list(&platforms, &[]).await);
+        inventory.ensure_usable()?;
         let fleet = Arc::new(Fleet {
             claims: Mutex::new(Claims::load(dir.path().join("claims.json"))),
-            pool: Pool::new(storage, dir.path().into(), platforms.sdk_names()),
+            pool: Pool::new(storage, dir.path().into(), platforms.0[0].conventions().sdk.into()),
             dir,
             platforms,
             changes: watch::Sender::default(),
-            discovery_error: Mutex::default(),
+            inventory: Mutex::new(inventory.clone()),
+            named: DashSet::new(),
             handles: DashMap::new(),
             log_filter,
-            listed: tokio::sync::Mutex::default(),
+            listed_at: began.into(),
             needed_until: Mutex::new(Instant::now() + IDLE_EXIT),
         });
-        fleet.refresh().await?;
+        fleet.follow(&inventory, None).await;
         let followed = fleet.clone();
         tokio::spawn(async move {
             loop {
                 sleep(DISCOVERY_INTERVAL).await;
-                _ = followed.refresh().await;
+                followed.list_again().await;
             }
         });
         Ok(fleet)
     }
 
-    /// Every simulator, from a list that was asked for after this call began.
-    pub async fn refresh(&self) -> Result<Vec<Simulator>> {
+    pub fn inventory(&self) -> Arc<Inventory> {
+        lock(&self.inventory).clone()
+    }
+
+    /// Every simulator, from a list that was asked for after this call began. It fails if the
+    /// platform that is meant does not answer.
+    pub async fn refresh(&self, choice: Choice<'_>) -> Result<Vec<Simulator>> {
+        let mut inventory = self.list_again().await;
+        while self.note_wanted(choice, &inventory) {
+            inventory = self.list_again().await;
+        }
+        let failure = inventory.failure_of(self.system_of(choice));
+        failure.cloned().map_or(Ok(inventory.simulators.clone()), Err)
+    }
+
+    /// The platform that a request is for.
+    pub fn system_of(&self, choice: Choice) -> System {
+        let Inventory { simulators, usual, .. } = &*self.inventory();
+        let named = choice.among(simulators, *usual).map(|it| it.platform.system);
+        choice.platform.or(named.ok()).unwrap_or(*usual)
+    }
+
+    async fn list_again(&self) -> Arc<Inventory> {
         let asked = Instant::now();
-        let mut listed = self.listed.lock().await;
-        if let Some((_, list)) = listed.as_ref().filter(|(began, _)| *began >= asked) {
-            return list.clone();
+        let mut listed_at = self.listed_at.lock().await;
+        let (began, old) = (Instant::now(), self.inventory());
+        if *listed_at > asked {
+            return old;
         }
-        let began = Instant::now();
-        let (list, failure) = self.platforms.list(&self.booted()).await;
-        if let Ok(simulators) = &list {
-            self.follow(simulators, listed.is_some().then(Instant::now)).await;
+        let new = Arc::new(list(&self.platforms, &old.simulators).await);
+        if let Some(fault) = new.fault().filter(|it| old.fault() != Some(it)) {
+            warn!("{fault}");
         }
-        let error = failure.map(|it| it.to_string());
-        let mut last_error = lock(&self.discovery_error);
-        if let Some(error) = error.as_ref().filter(|_| *last_error != error) {
-            warn!("{error}");
-        }
-        *last_error = error;
-        listed.insert((began, list)).1.clone()
+        self.follow(&new, Some(Instant::now())).await;
+        (*listed_at, *lock(&self.inventory)) = (began, new.clone());
+        new
+    }
+
+    /// Says whether asking for this brings devices to light that were left alone until now.
+    fn note_wanted(&self, choice: Choice, inventory: &Inventory) -> bool {
+        let found = choice.among(&inventory.simulators, inventory.usual);
+        let is_unknown = choice.name.is_some() && found.is_err();
+        let is_wanted = |system| choice.platform.map_or(is_unknown, |it| it == system);
+        let wanted = self.platforms.0.iter().filter(|it| is_wanted(it.conventions().system));
+        wanted.filter(|it| it.note_wanted()).count() > 0
+            || found.is_ok_and(|it| it.is_physical && self.named.insert(it.udid.to_lowercase()))
     }
 
     /// Stops and starts actors to match a new list. `booted` is when the new simulators came up.
-    async fn follow(&self, simulators: &[Simulator], booted: Option<Instant>) {
+    async fn follow(&self, Inventory { simulators, .. }: &Inventory, booted: Option<Instant>) {
         self.claims().follow(simulators);
-        let running = || simulators.iter().filter(|simulator| simulator.is_booted);
+        let may_use = |it: &Simulator| {
+            !it.is_physical
+                || self.named.contains(&it.udid.to_lowercase())
+                || self.claims().get(&it.udid).is_some()
+        };
+        let running = || simulators.iter().filter(|it| it.is_booted && may_use(it));
         self.handles.retain(|udid, handle| {
             let boot_id = &handle.simulator.boot_id;
             let is_same_boot = running().any(|it| it.udid == *udid && it.may_be_same_boot(boot_id));
@@ -104,11 +143,13 @@ impl Fleet {
             is_same_boot && !handle.has_stopped()
         });
         for simulator in running().filter(|it| !self.handles.contains_key(&it.udid)).collect_vec() {
-            let Simulator { platform, udid, short_id, model, runtime, .. } = simulator;
+            let Simulator { udid, udid_when_off, short_id, model, runtime, .. } = simulator;
             info!(udid, runtime, "booted");
-            let file = |ending: &str| self.dir.path().join(format!("{udid}.{ending}"));
+            // An identifier that is given at boot may have been another device's.
+            let stem = [udid].into_iter().chain(udid_when_off).join(".");
+            let file = |ending: &str| self.dir.path().join(format!("{stem}.{ending}"));
             let setup = ActorSetup {
-                platform: self.platforms.with(platform).clone(),
+                platform: self.platforms.of(simulator).clone(),
                 simulator: simulator.clone(),
                 booted,
                 journal: SharedJournal::new(
@@ -127,23 +168,31 @@ impl Fleet {
         }
     }
 
-    pub async fn find_afresh(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
-        let all = self.refresh().await?;
-        let found = self.find_known(name);
-        if let (Err(_), Some(Ok(it))) = (&found, name.map(|_| choose(&all, name))) {
+    pub async fn find_afresh(&self, choice: Choice<'_>) -> Result<Arc<SimulatorHandle>> {
+        let mut all = self.refresh(choice).await?;
+        let found = self.find_known(choice);
+        if found.is_err()
+            && let (Some(_), Ok(it)) = (choice.name, self.choose(&all, choice))
+        {
             let boot = Advice::BootThis(it.udid.clone());
             bail!(NoSimulator, [one_line(&it.name), " is not booted; ", boot]);
         }
-        found
+        // This error also lists the physical devices, which have no actor.
+        all.retain(|it| it.is_booted);
+        found.or_else(|failure| self.choose(&all, choice).and(Err(failure)))
     }
 
-    pub fn find_known(&self, name: Option<&str>) -> Result<Arc<SimulatorHandle>> {
-        let handle = self.handle(&choose(&self.booted(), name)?.udid);
+    pub fn find_known(&self, choice: Choice) -> Result<Arc<SimulatorHandle>> {
+        let handle = self.handle(&self.choose(&self.booted(), choice)?.udid);
         handle.ok_or_else(|| Code::NoSimulator.with(SHUT_DOWN))
     }
 
+    pub fn choose<'a>(&self, among: &'a [Simulator], choice: Choice) -> Result<&'a Simulator> {
+        choice.among(among, self.inventory().usual)
+    }
+
     pub fn platform_of(&self, simulator: &Simulator) -> &dyn Platform {
-        &**self.platforms.with(simulator.platform)
+        &**self.platforms.of(simulator)
     }
 
     pub fn booted(&self) -> Vec<Simulator> {
@@ -179,33 +228,10 @@ impl Fleet {
     }
 }
 
-/// The simulator that a UDID, a name or a prefix of a UDID means. A prefix is tried last.
-pub fn choose<'a>(simulators: &'a [Simulator], name: Option<&str>) -> Result<&'a Simulator> {
-    let wanted = name.unwrap_or_default().trim().to_lowercase();
-    let is_exact =
-        |it: &&Simulator| [it.udid.to_lowercase(), it.name.to_lowercase()].contains(&wanted);
-    let mut matches = simulators.iter().filter(is_exact).collect_vec();
-    if matches.is_empty() {
-        matches.extend(simulators.iter().filter(|it| it.udid.to_lowercase().starts_with(&wanted)));
+async fn list(platforms: &Platforms, known: &[Simulator]) -> Inventory {
+    let inventory = platforms.list(known).await;
+    match platforms.with(inventory.usual).is_ok_and(|it| it.note_wanted()) {
+        true => platforms.list(known).await,
+        false => inventory,
     }
-    let shown = match matches[..] {
-        [only] => return Ok(only),
-        [] => rows(&simulators.iter().collect_vec(), |it| &it.name),
-        _ => rows(&matches, |it| &it.name),
-    };
-    let hint = "no holder has that name; a claim ends with disuse or a shutdown";
-    match (matches.len(), name.map(quoted)) {
-        (0, None) => bail!(NoSimulator, ["no simulator is booted; ", Advice::BootAny]),
-        (0, Some(name)) => bail!(NoSimulator, "no simulator matches {name}, and {hint}{shown}"),
-        (_, None) => bail!(AmbiguousSimulator, [Advice::NameSimulator, ":{shown}"]),
-        (_, Some(name)) => {
-            bail!(AmbiguousSimulator, "{name} matches several simulators; use a UDID:{shown}")
-        }
-    }
-}
-
-/// One line for each simulator, for the end of a message.
-pub fn rows(simulators: &[&Simulator], label: fn(&Simulator) -> &str) -> String {
-    let row = |it: &&Simulator| format!("\n  {} {} ({})", it.udid, one_line(label(it)), it.runtime);
-    simulators.iter().map(row).collect()
 }

@@ -8,7 +8,7 @@ use crate::engine::{Maskable, Timeline, maskable};
 
 maskable!(SimulatorStatus {
     note doing last_error;
-    udid short_id name runtime state backend backend_pid restarts queued idle holder
+    udid short_id name runtime platform is_physical state backend backend_pid restarts queued idle holder
 });
 
 /// Take it before the request, as a simulator that is shut down meanwhile takes its secrets with it.
@@ -30,7 +30,7 @@ impl Masking {
         self.0.extend(Masking::of(fleet).0);
         self.0 = self.0.into_iter().unique_by(|(_, it)| Arc::as_ptr(it)).collect();
         let own = |it: &mut dyn Maskable| subject.iter().for_each(|udid| self.mask(udid, it));
-        let statuses = |FleetStatus { supervisor: _, simulators }: &mut FleetStatus| {
+        let statuses = |FleetStatus { supervisor: _, simulators, usual: _ }: &mut FleetStatus| {
             simulators.iter_mut().for_each(|it| self.mask(&it.udid.clone(), it));
         };
         match answer {

@@ -12,6 +12,7 @@ mod context;
 pub mod state;
 pub mod fleet;
 pub mod platforms;
+mod choosing;
 mod agent;
 mod actors;
 pub mod log;

@@ -1,7 +1,7 @@
 //! What a supervisor answers.
 
 use crate::common::prelude::*;
-use crate::device::{App, ToolPaths};
+use crate::device::{App, System, ToolPaths};
 use crate::engine::{
     Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile,
     PeekAge, Report, Shot, Thumbnail,
@@ -19,6 +19,7 @@ pub struct Reply {
 pub struct Identity {
     pub udid: String,
     pub name: String,
+    pub platform: System,
     pub is_one_of_several: bool,
 }
 
@@ -63,11 +64,13 @@ pub struct Updates {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SupervisorSetup {
-    pub platform: String,
+    pub machine: String,
     pub socket: PathBuf,
     pub are_virtual: bool,
-    /// By the name of the system that they are for.
-    pub tools: BTreeMap<String, ToolPaths>,
+    /// The platform that the request is for, its tools, and why they list no devices.
+    pub system: System,
+    pub tools: ToolPaths,
+    pub list_failure: Option<Failure>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -80,6 +83,8 @@ pub struct HostStatus {
 pub struct FleetStatus {
     pub supervisor: SupervisorStatus,
     pub simulators: Vec<SimulatorStatus>,
+    /// The platform of a request that names neither one nor a device.
+    pub usual: System,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -97,6 +102,8 @@ pub struct SimulatorStatus {
     pub short_id: String,
     pub name: String,
     pub runtime: String,
+    pub platform: System,
+    pub is_physical: bool,
     pub state: SimulatorState,
     pub backend: Option<String>,
     pub backend_pid: Option<u32>,

@@ -1,7 +1,7 @@
 //! What a client asks.
 
 use crate::common::prelude::*;
-use crate::device::ModelFilter;
+use crate::device::{ModelFilter, System};
 use crate::engine::{
     AppLogFilter, EventCursor, EvidenceRequest, KnownApp, LogCursor, ScreenId, SettleOptions,
     ShotOptions,
@@ -13,6 +13,7 @@ use crate::verbs::{HistoryScope, Step, UndoScope};
 pub struct Request {
     /// A UDID, a prefix of one, a name, or a holder's name.
     pub simulator: Option<String>,
+    pub platform: Option<System>,
     pub sender: Sender,
     pub settings: Settings,
     pub command: Command,

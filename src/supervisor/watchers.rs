@@ -18,13 +18,15 @@ const FIRST_READ: Duration = Duration::from_secs(5);
 
 pub fn status(state: &SupervisorState, handles: &[Arc<SimulatorHandle>]) -> FleetStatus {
     let (pid, version) = (std::process::id(), Build::ours().version);
-    let discovery_error = lock(&state.fleet.discovery_error).clone();
+    let inventory = state.fleet.inventory();
+    let discovery_error = inventory.fault().map(Failure::to_string);
     let (uptime, claims) = (state.started.elapsed(), state.fleet.claims());
     let holder = |udid| claims.get(udid).map(|claim| claim.holder.clone());
     let simulators = handles.iter().map(|it| it.status(holder(&it.simulator.udid))).collect();
     FleetStatus {
         supervisor: SupervisorStatus { pid, version, uptime, discovery_error },
         simulators,
+        usual: inventory.usual,
     }
 }
 
@@ -35,6 +37,9 @@ pub async fn updates(context: &mut RequestContext<'_>, cursor: UpdateCursor) -> 
         let mut changes = fleet.changes.subscribe();
         let changed = async { _ = changes.wait_for(|count| *count != known).await };
         _ = timeout(UPDATE_INTERVAL, state.retiring.run_until_cancelled(changed)).await;
+    }
+    if cursor.changes.is_none() && context.platform.is_some() {
+        _ = fleet.refresh(context.choice()).await;
     }
     let handles = if name.is_some() { vec![context.find().await?] } else { fleet.handles() };
     // The count is read first, so that the next request sees any change made from here on.
@@ -52,7 +57,7 @@ pub async fn kept_screen(
     raw: bool,
 ) -> Result<Body> {
     let handle = context.find().await?;
-    let platform = raw.then(|| context.fleet.platforms.with(handle.simulator.platform).clone());
+    let platform = raw.then(|| context.fleet.platforms.of(&handle.simulator).clone());
     let read = move || Result::<_>::Ok(handle.journal.timeline.screen(id, platform.as_deref()));
     let screen = off_thread(Code::Supervisor, "cannot read the screen", read).await?;
     Ok(Body::KeptScreen(screen.map(Box::new)))

@@ -15,7 +15,7 @@ async fn a_panic_in_mid_gesture_resends_nothing_lifts_the_finger_and_keeps_the_q
     assert_eq!(rig.touches(1), ["miss", "Camera"]);
     assert_eq!(["down", "up", "button"].map(|event| rig.count(event)), [2, 2, 0]);
     assert_eq!((rig.status().await.restarts, other.status().await.restarts), (1, 0));
-    assert_eq!(rig.history().await, format!("{SETTINGS}\ntap Camera"));
+    assert_eq!(rig.history().await, "launch com.apple.Preferences\ntap Camera");
 }
 
 #[tokio::test(start_paused = true)]

@@ -43,7 +43,7 @@ async fn a_watchers_listing_changes_neither_an_agents_indexes_nor_its_baseline()
     brief(&rig, "assert General").await.lacks("as before");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_agent_whose_listing_was_dropped_does_not_get_anothers(on: TestPlatform) {
     let ada = list(on).await.as_agent("ada").after(&format!("{DEMO}; wait 1ms")).await;
@@ -55,20 +55,20 @@ async fn an_agent_whose_listing_was_dropped_does_not_get_anothers(on: TestPlatfo
     assert_eq!(ada.touches(1), ["Tidy"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_agent_hears_of_a_death_that_a_watcher_saw_first(on: TestPlatform) {
     let rig = on.with_page([button("Go", json!({"crash_after": 9000}))]).await;
     rig.ok("tap Go").await;
-    rig.after_ms(10_000).await.as_agent("watcher").see().await.has("APP DIED");
-    rig.see().await.has("APP DIED");
-    rig.see().await.lacks("APP DIED");
+    rig.after_ms(10_000).await.as_agent("watcher").see().await.has("the app died");
+    rig.see().await.has("the app died");
+    rig.see().await.lacks("died");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_new_claim_starts_a_new_history(on: TestPlatform) {
-    let rig = on.one(json!({})).await.after(&format!("{SETTINGS}; tap Camera")).await;
+    let rig = on.one(json!({})).await.after(&format!("{SETTINGS}; tap Notifications")).await;
     rig.ask(Command::Claim(terms("grace"))).await.body.unwrap();
     assert_eq!(rig.history().await, "");
     rig.ok(&format!("back; {DEMO}; tap Form")).await;
@@ -78,13 +78,16 @@ async fn a_new_claim_starts_a_new_history(on: TestPlatform) {
         (HistoryScope { since_launch: true, ..usual }, format!("{DEMO}\ntap Form")),
         (HistoryScope { last: Some(1), ..usual }, "tap Form".into()),
         (HistoryScope { last: Some(9), ..usual }, since_claim.clone()),
-        (HistoryScope { all: true, last: Some(4), ..usual }, format!("tap Camera\n{since_claim}")),
+        (
+            HistoryScope { all: true, last: Some(4), ..usual },
+            format!("tap Notifications\n{since_claim}"),
+        ),
     ] {
         assert_eq!(rig.history_of(scope).await, expected);
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line(on: TestPlatform) {
     let rig = on.one(json!({})).await;
@@ -105,7 +108,7 @@ async fn waiting_claims_are_served_in_their_order_and_nobody_jumps_the_line(on: 
     printed(&waiting.remove(2).await.unwrap()).has("after a wait of 60 s");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_wait_that_thinking_hid_is_written(on: TestPlatform) {
     for (first, second, wait) in [
@@ -127,7 +130,7 @@ async fn a_wait_that_thinking_hid_is_written(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_clock_needs_no_wait(on: TestPlatform) {
     let rig = on

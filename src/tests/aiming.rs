@@ -24,7 +24,7 @@ async fn through_axe(rows: impl Serialize) -> Rig {
     Ios.one(demo(rows)).await.with_axe(true).after(DEMO).await
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_index_follows_its_row(on: TestPlatform) {
     let rig = on.with_page(list_that_reorders(2000)).await.after_ms(3000).await;
@@ -51,7 +51,7 @@ async fn a_card_that_says_something_else_is_another_card() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn what_ticks_makes_no_index_stale(on: TestPlatform) {
     let [milk, rent] = ["Milk, {} s ago", "Rent, {} s ago"].map(|it| ticking_row(it, "Delete"));
@@ -64,7 +64,7 @@ async fn what_ticks_makes_no_index_stale(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_page_whose_title_has_another_number_is_another_page(on: TestPlatform) {
     let page = |next: Value| [timer("Today", 2000, next), link("Cancel order")];
@@ -146,7 +146,7 @@ async fn a_slow_read_under_the_finger_neither_fails_the_tap_nor_makes_it_a_long_
     assert!(rig.each("touch", "held_ms")[0].as_u64().unwrap() < 300);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn however_many_reads_are_slow_no_touch_is_aimed_by_an_old_one(on: TestPlatform) {
     for ms in (1000..12_000).step_by(1000) {

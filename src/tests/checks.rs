@@ -13,7 +13,7 @@ fn slow(label: &str, saying: &str, ms: u64, result: &str) -> Value {
     button(label, json!({"all": [{"say": saying}, after(ms, json!({"say": result}))]}))
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_check_needs_the_whole_text_and_names_a_near_miss_soon(on: TestPlatform) {
     let cases = [
@@ -42,7 +42,7 @@ async fn a_check_needs_the_whole_text_and_names_a_near_miss_soon(on: TestPlatfor
     assert!(timed(rig.fails(Timeout, "wait --for Absent")).await >= Duration::from_secs(10));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_part_between_commas_or_lines_is_whole_and_a_part_of_a_number_is_not(on: TestPlatform) {
     let rig = on
@@ -55,7 +55,7 @@ async fn a_part_between_commas_or_lines_is_whole_and_a_part_of_a_number_is_not(o
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_identifier_is_no_text(on: TestPlatform) {
     let rig = on.with_page([text("Payment failed").with("id", "success")]).await;
@@ -65,7 +65,7 @@ async fn an_identifier_is_no_text(on: TestPlatform) {
     rig.ok("assert #success").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_label_is_completed_only_where_an_agent_reads_the_answer(on: TestPlatform) {
     let rig = on.with_page(["Delete account", "Log out of all devices"].map(dead_button)).await;
@@ -79,7 +79,7 @@ async fn a_label_is_completed_only_where_an_agent_reads_the_answer(on: TestPlatf
     assert_eq!(rig.after("tap log").await.touches(1), ["Delete account", "Log out of all devices"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_history_of_completed_labels_passes_as_a_test(on: TestPlatform) {
     let page = [
@@ -100,7 +100,7 @@ async fn the_history_of_completed_labels_passes_as_a_test(on: TestPlatform) {
     assert_eq!(replay.each("touch", "y"), rig.each("touch", "y"));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_pattern_without_its_flag_is_not_gone(on: TestPlatform) {
     let rig = on.with_page([text("Cart (0)")]).await;
@@ -110,7 +110,7 @@ async fn a_pattern_without_its_flag_is_not_gone(on: TestPlatform) {
     rig.ok("assert .*Basket.* --gone; assert Cart (1) --gone; assert *Cart* --gone --exact").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_while_the_app_is_loading(on: TestPlatform) {
     for (saying, ms) in [
@@ -137,7 +137,7 @@ async fn nothing_is_gone_while_the_app_is_loading(on: TestPlatform) {
     rig.ok("assert Error --gone --ignore-loading").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn what_a_tap_removes_is_gone_at_once_and_a_status_delays_nothing(on: TestPlatform) {
     let rig = on
@@ -149,7 +149,7 @@ async fn what_a_tap_removes_is_gone_at_once_and_a_status_delays_nothing(on: Test
     );
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_check_outlasts_loading_and_in_a_test_waits_five_seconds(on: TestPlatform) {
     for (ms, check) in [(4000, "assert"), (25_000, "assert"), (25_000, "wait --for")] {
@@ -163,7 +163,7 @@ async fn a_check_outlasts_loading_and_in_a_test_waits_five_seconds(on: TestPlatf
     late().await.in_test().ok("optional tap Done").await.has("skipped");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_texts_value_is_its_text_as_a_person_would_type_it(on: TestPlatform) {
     let rows = [
@@ -185,7 +185,7 @@ async fn a_texts_value_is_its_text_as_a_person_would_type_it(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn near_never_leaves_its_row_and_names_it(on: TestPlatform) {
     let row = |label| json!({"label": label, "button": "Add", "does": "nothing"});
@@ -206,7 +206,7 @@ async fn near_never_leaves_its_row_and_names_it(on: TestPlatform) {
     rig.ok("tap Add --near Tea").await.has("· in the row of \"Tea\"");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_crash_after_no_see_fails_the_next_request_that_uses_the_screen(on: TestPlatform) {
     let crashed = async || {
@@ -223,7 +223,7 @@ async fn a_crash_after_no_see_fails_the_next_request_that_uses_the_screen(on: Te
     crashed().await.ok(&format!("{DEMO}; assert Go")).await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_under_a_system_prompt(on: TestPlatform) {
     let save = button("Save", json!({"all": [{"say": "Error"}, {"prompt": "notifications"}]}));
@@ -237,22 +237,24 @@ async fn nothing_is_gone_under_a_system_prompt(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_crash_is_not_lost_when_another_app_is_launched(on: TestPlatform) {
     let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1800}]}));
-    for then in ["assert General; wait 2s", DEMO] {
+    for then in ["assert Notifications; wait 2s", DEMO] {
         let rig = on.one(demo([&go])).await.in_test();
         rig.fails(AppCrashed, &format!("{DEMO}; tap Go; {SETTINGS}; {then}"))
             .await
             .has("dev.simfast.demo");
     }
     let rig = on.with_page([link("Go")]).await;
-    rig.ok(&format!("tap Go; {SETTINGS}; terminate dev.simfast.demo; tap General; {DEMO}; tap Go"))
-        .await;
+    rig.ok(&format!(
+        "tap Go; {SETTINGS}; terminate dev.simfast.demo; tap Notifications; {DEMO}; tap Go"
+    ))
+    .await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn text_in_a_field_is_no_sign_that_the_app_took_it(on: TestPlatform) {
     let email = field("Email").with("placeholder", "ada@example.com");
@@ -264,7 +266,7 @@ async fn text_in_a_field_is_no_sign_that_the_app_took_it(on: TestPlatform) {
     rig.ok("assert Message --value hello there; assert hello there --type TextField").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn what_has_not_changed_yet_is_checked_after_the_loading(on: TestPlatform) {
     for (total, code) in [("Total $99", Some(AssertionFailed)), ("Total $10", None)] {
@@ -275,7 +277,7 @@ async fn what_has_not_changed_yet_is_checked_after_the_loading(on: TestPlatform)
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn ending_the_app_in_a_test_cuts_off_no_crash(on: TestPlatform) {
     let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1500}]}));
@@ -289,7 +291,7 @@ async fn ending_the_app_in_a_test_cuts_off_no_crash(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
     let rig = on.with_page([text("Eggs"), text("Not\ndelivered"), text("NetworkError")]).await;
@@ -303,7 +305,7 @@ async fn nothing_is_gone_from_a_row_that_was_never_there(on: TestPlatform) {
     rig.fails(AssertionFailed, "assert Error --gone").await.has("may be");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
     let rows = [dead_button("Orders"), button("Basket", json!({"say": "Failed"})), link("Help")];
@@ -315,7 +317,7 @@ async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
     rig.ok("tap Help; assert Help").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: TestPlatform) {
     for (fresh, code) in [("Balance $0", Some(AssertionFailed)), ("Balance $100", None)] {
@@ -334,7 +336,7 @@ async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: Test
 #[tokio::test(start_paused = true)]
 async fn a_long_flow_on_a_large_screen_keeps_its_latest_listings() {
     let mut rig =
-        Plain.with_page([dead_button("Cell").with("cells", 500).with("heights", [700])]).await;
+        Android.with_page([dead_button("Cell").with("cells", 500).with("heights", [700])]).await;
     rig.settings.settle.lists_each_step = true;
     let steps = rig.report(&["assert Demo"; 220].join("; ")).await.steps;
     let listed: usize = steps.iter().flat_map(|it| &it.screen).map(|it| it.elements.len()).sum();
@@ -351,7 +353,7 @@ fn an_empty_part_or_pattern_would_match_any_value() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_new_pages_defaults_are_checked_after_its_loading(on: TestPlatform) {
     let loaded =
@@ -361,7 +363,7 @@ async fn a_new_pages_defaults_are_checked_after_its_loading(on: TestPlatform) {
     rig.fails(AssertionFailed, "tap Inbox; assert No messages").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_sentence_about_loading_is_waited_out(on: TestPlatform) {
     let note = "We're loading your orders";
@@ -371,7 +373,7 @@ async fn a_sentence_about_loading_is_waited_out(on: TestPlatform) {
     rig.fails(AssertionFailed, "tap Orders; assert Error --gone").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
     let rows = [
@@ -386,7 +388,7 @@ async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
     rig.ok("assert Ada; assert Todos; assert Paid, but the order failed").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_result_that_shows_while_the_app_is_at_work_must_outlast_that(on: TestPlatform) {
     for (result, code) in [("Draft", Some(AssertionFailed)), ("Published", None)] {
@@ -401,11 +403,11 @@ async fn a_result_that_shows_while_the_app_is_at_work_must_outlast_that(on: Test
 async fn an_old_status_that_reads_like_loading_is_checked_again_too() {
     let end = json!({"all": [{"say": "Done"}, replace("Processing", text("Cancelled"))]});
     let refresh = button("Refresh", json!({"all": [{"say": "Loading…"}, after(3000, end)]}));
-    let rig = Plain.with_page([text("Processing"), refresh]).await.in_test();
+    let rig = Android.with_page([text("Processing"), refresh]).await.in_test();
     rig.fails(AssertionFailed, "tap Refresh; assert Processing").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_error_that_a_tap_brings_is_not_gone_just_because_it_fades(on: TestPlatform) {
     let page = [slow("Pay", "Payment failed", 4000, ""), slow("Save", "Saving…", 4000, "")];
@@ -423,7 +425,7 @@ async fn an_error_that_a_tap_brings_is_not_gone_just_because_it_fades(on: TestPl
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_flows_last_checks_must_still_hold_a_moment_later(on: TestPlatform) {
     let undone = json!({"all": ["usual", after(1500, json!({"store": {"Sync": "0"}}))]});
@@ -450,14 +452,14 @@ async fn a_flows_last_checks_must_still_hold_a_moment_later(on: TestPlatform) {
 
 #[tokio::test(start_paused = true)]
 async fn a_check_does_not_split_a_number_that_is_grouped_by_spaces() {
-    let rig = Plain.with_page(["Total: 1 250 kr", "Sum 3\u{A0}400,00 €"].map(text)).await;
+    let rig = Android.with_page(["Total: 1 250 kr", "Sum 3\u{A0}400,00 €"].map(text)).await;
     for part in ["250 kr", "400,00 €", "Total: 1"] {
         rig.fails(AssertionFailed, &format!("assert {part} --contains")).await;
     }
     rig.ok("assert 1 250 kr --contains; assert Sum 3 400 --contains").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_dead_button_has_not_removed_a_row_that_was_scrolled_away(on: TestPlatform) {
     let page = [dead_button("Row").with("repeat", 60), dead_button("Clear"), link("Help")];
@@ -467,7 +469,7 @@ async fn a_dead_button_has_not_removed_a_row_that_was_scrolled_away(on: TestPlat
     rig.ok("assert Error --gone; tap Help; assert Row 1 --gone").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on: TestPlatform) {
     let plan = |value: &str| json!({"store": {"Plan": value}});
@@ -477,7 +479,7 @@ async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on:
         (json!({"all": [plan("0"), {"alert": "sorry"}]}), Some(AssertionFailed)),
         (json!({"remove_row": "Plan"}), Some(AssertionFailed)),
         (flash, Some(AssertionFailed)),
-        (json!({"alert": "sorry"}), None),
+        (json!({"alert": "sorry"}), (on == Android).then_some(AssertionFailed)),
         (json!({"open": "Shop"}), None),
     ] {
         let buy = button(
@@ -492,4 +494,22 @@ async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on:
             rig.run("tap Buy; assert Posted; assert #plan --value 1; assert Failed --gone").await;
         assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
     }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_last_wait_for_something_to_go_is_watched_too_and_a_blank_app_is_no_pass(
+    on: TestPlatform,
+) {
+    let later = json!({"all": [{"say": "Saved"}, after(2500, json!({"say": "Failed"}))]});
+    let rig = on
+        .with_page([button("Save", later), button("Send", json!({"say": "Sent"}))])
+        .await
+        .in_test();
+    rig.fails(AssertionFailed, "tap Save; wait --gone Failed").await.has("has come");
+
+    let running = rig.spawn("tap Send; assert Failed --gone");
+    wait_until(async || rig.count("touch") == 2).await;
+    rig.after_ms(2000).await.set(1, json!({"wedged": true, "incurable": true}));
+    assert_eq!(code_of(&running.await.unwrap()), Some(Unreadable));
 }

@@ -8,7 +8,7 @@ async fn claimed(on: TestPlatform, holder: &str) -> Rig {
     rig
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn another_agent_may_look_but_not_act_or_keep_the_holder_waiting(on: TestPlatform) {
     let alice = claimed(on, "alice").await;

@@ -144,7 +144,7 @@ async fn a_date_picker_is_opened_set_closed_and_read_back(generation: &str) {
     rig.ok("set \"Date Picker\" \"August 31, 1999\"").await.has("is already");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn steppers_segments_radios_and_calendars_are_set_by_their_captions_in_a_test(
     on: TestPlatform,

@@ -47,7 +47,7 @@ async fn an_earlier_death_is_news_but_does_not_stop_a_relaunch() {
     rig.ok("terminate dev.simfast.demo; assert Pay --gone").await.lacks("APP ");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_step_that_killed_the_app_is_in_the_history(on: TestPlatform) {
     let rig = on.with_page([switch("Sync").with("does", "crash")]).await;
@@ -66,7 +66,7 @@ async fn an_app_is_watched_however_it_came_to_the_front() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_death_that_has_been_told_still_proves_nothing_gone(on: TestPlatform) {
     let rig = shop(on).await;
@@ -81,10 +81,13 @@ async fn a_reader_that_gives_no_process_id_still_shows_a_death() {
     rig.fails(AppCrashed, "tap Demo; tap Crash").await.has("dev.simfast.demo");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_test_watches_each_of_its_apps_to_its_end(on: TestPlatform) {
     let rig = on.with_page([button("Pay", json!({"crash_after": 9000}))]).await.in_test();
-    rig.fails(AppCrashed, &format!("tap Pay; wait 3000; {SETTINGS}; wait 9000; assert General"))
-        .await;
+    rig.fails(
+        AppCrashed,
+        &format!("tap Pay; wait 3000; {SETTINGS}; wait 9000; assert Notifications"),
+    )
+    .await;
 }

@@ -75,10 +75,9 @@ async fn a_fresh_launch_loses_that_apps_data_and_permissions_and_says_what_stays
     rig.history().await.has("launch dev.simfast.demo --fresh\n");
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_name_launches_an_app_only_if_it_is_that_apps_alone(on: TestPlatform) {
-    let rig = on.one(json!({})).await;
+async fn a_name_launches_an_app_only_if_it_is_that_apps_alone() {
+    let rig = Ios.one(json!({})).await;
     let names = ["My Shop", "Notes", "notes", "Hotels.com"];
     for (bundle, name) in ["dev.a", "dev.b", "dev.c", "dev.d"].into_iter().zip(names) {
         rig.with_phone(1, |phone, now| phone.install(bundle, name, now));

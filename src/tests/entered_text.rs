@@ -8,7 +8,7 @@ fn ends_in_a_key(rig: &Rig) -> bool {
     kinds.rev().find(|it| it == "key" || it == "set_value").is_some_and(|it| it == "key")
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_amount_that_fills_from_the_cents_stays_as_the_app_made_it(on: TestPlatform) {
     let rig = on.with_page([field("Amount").with("is_amount", true)]).await;
@@ -18,7 +18,7 @@ async fn an_amount_that_fills_from_the_cents_stays_as_the_app_made_it(on: TestPl
     assert_eq!((rig.text_of("Amount"), rig.count("set_value")), ("$0.75".into(), 0));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlatform) {
     let form = |name: &str| {
@@ -93,7 +93,7 @@ async fn a_password_is_right_under_any_layout_or_is_not_typed() {
     page("us", true).await.with_axe(true).ok("fill Password lazy@42").await.has("not verified");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_fields_name_is_not_typed_by_accident(on: TestPlatform) {
     let rig = on.with_page([field("First name"), field("Email")]).await.after("tap Email").await;
@@ -104,14 +104,14 @@ async fn a_fields_name_is_not_typed_by_accident(on: TestPlatform) {
     assert_eq!([rig.text_of("Email"), rig.text_of("First name")], ["Email me", "name Ada"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_postcode_that_loses_its_leading_zero_stops_the_batch(on: TestPlatform) {
     let rig = on.with_page([field("ZIP").with("on_blur", "2134"), field("City")]).await;
     rig.fails(NotVerified, "fill ZIP 02134; fill City Boston").await.has("changed to \"2134\"");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestPlatform) {
     let page = |after| on.with_page([field("Amount").with("value", "1").with("on_blur", after)]);
@@ -123,7 +123,7 @@ async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestP
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_password_that_is_lost_with_the_focus_stops_the_batch(on: TestPlatform) {
     let rig = on.with_page([password().with("on_blur", ""), field("City")]).await;
@@ -134,7 +134,7 @@ async fn a_password_that_is_lost_with_the_focus_stops_the_batch(on: TestPlatform
         .await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn nothing_is_typed_into_the_field_before_a_dead_one(on: TestPlatform) {
     let rig = on.with_page([field("Email"), password().with("does", "nothing")]).await;
@@ -144,7 +144,7 @@ async fn nothing_is_typed_into_the_field_before_a_dead_one(on: TestPlatform) {
 
 #[tokio::test(start_paused = true)]
 async fn two_quoted_phrases_keep_their_quotes() {
-    let rig = Plain.with_page([field("Search")]).await;
+    let rig = Android.with_page([field("Search")]).await;
     rig.ok(r#"fill Search "red shoes" OR "blue shoes""#).await;
     assert_eq!(rig.text_of("Search"), r#""red shoes" OR "blue shoes""#);
 }

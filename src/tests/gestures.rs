@@ -66,7 +66,7 @@ async fn a_gesture_that_cannot_be_aimed_or_made_sends_nothing() {
     oldest.fails(Unsupported, "pinch out").await.has("pinching needs a current companion");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_duration_is_how_long_the_finger_stays(on: TestPlatform) {
     let rig = at(on, "Packing List", json!({})).await;
@@ -93,9 +93,8 @@ async fn refresh_pulls_from_the_top_and_outlasts_the_spinner() {
     assert_eq!(rig.after("refresh; assert New").await.count("pan"), 0);
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows(on: TestPlatform) {
+async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows() {
     for (exit, way) in [
         (Some("hide_key"), "with \"Hide keyboard\""),
         (Some("toolbar"), "with \"Done\""),
@@ -104,7 +103,7 @@ async fn the_keyboard_is_put_away_in_whichever_harmless_way_the_app_allows(on: T
         (None, "the keyboard is still up"),
     ] {
         let note = field("Note").with("keyboard_exit", exit);
-        let rig = on.with_page([note, button("Done", "crash")]).await;
+        let rig = Ios.with_page([note, button("Done", "crash")]).await;
         rig.ok("keyboard dismiss").await.has("no keyboard was up");
         rig.ok("fill Note hi").await;
         let (keys, reply) = (rig.count("key"), rig.run("hide keyboard").await);
@@ -124,14 +123,14 @@ async fn no_gesture_slides_onto_a_button_of_an_alert() {
     assert_eq!((rig.count("drag"), rig.count("pinch")), (0, 0));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_clock_is_no_effect_of_a_gesture(on: TestPlatform) {
     let rig = on.with_page([text("Tick {}").with("ticks", 500), link("Plain")]).await;
     rig.ok("swipe left --on Plain").await.has("nothing was seen to move");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_swipe_reveals_a_rows_buttons_and_only_a_full_one_deletes_it(on: TestPlatform) {
     let row = |label| dead_button(label).with("swipe", "removes_or_edits");

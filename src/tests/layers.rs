@@ -50,7 +50,7 @@ async fn a_row_under_a_footer_is_scrolled_out_and_a_half_free_one_is_touched_whe
     assert_eq!(rig.touches(1), ["Open", "Row 12", "Row 13"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_typeahead_hides_the_page_until_its_field_is_emptied(on: TestPlatform) {
     let page = [field("Search").with("suggests", "layer"), link("Trending")];
@@ -110,7 +110,7 @@ async fn a_companion_that_cannot_rotate_is_named_as_the_cause() {
     rig.fails(Unsupported, "rotate landscape-left").await.has("current companion");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_menu_or_a_sheet_is_dismissed_by_a_free_part_of_its_backdrop(on: TestPlatform) {
     let items = [button("Close", "crash"), button("Delete", "crash")];
@@ -123,7 +123,7 @@ async fn a_menu_or_a_sheet_is_dismissed_by_a_free_part_of_its_backdrop(on: TestP
             button("Row", "crash").with("repeat", 30),
         ];
         let rig = on.with_app(demo_with_layer(page, layer.clone())).await;
-        if on == Plain && layer["style"] == "menu" {
+        if on == Android && layer["style"] == "menu" {
             // This platform does not mark a menu, so its Close is taken at its word.
             continue;
         }

@@ -25,6 +25,7 @@ mod layers;
 mod secrets;
 mod deaths;
 mod backends;
+mod android;
 mod platforms;
 mod actors;
 mod logging;

@@ -69,7 +69,7 @@ async fn a_prompt_that_one_flow_left_does_not_fail_the_next_or_decide_for_it() {
     assert_eq!(permission(&rig, "photos"), Some(true));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_late_save_password_sheet_is_named_with_the_step_that_closes_it(on: TestPlatform) {
     let sheet = json!({"title": "Save Password?", "buttons": ["Not Now", "Save"]});

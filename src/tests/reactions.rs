@@ -45,7 +45,7 @@ async fn a_toast_does_not_end_the_wait_for_the_page_that_follows_it() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_toast_with_a_button_does_not_end_the_wait_even_for_a_tap_by_position(on: TestPlatform) {
     let toast = layer("view", [0, 740, 402, 110], [text("Saved").with("button", "Undo")]);
@@ -73,7 +73,7 @@ async fn a_ticking_title_and_a_row_that_changes_by_itself_do_not_end_the_wait() 
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn what_a_banner_uncovers_after_a_toast_still_belongs_to_the_old_page(on: TestPlatform) {
     let save = with_toast("Save", "Saved", &[after(1200, "dismiss"), open_next_after(2700)]);
@@ -107,7 +107,7 @@ async fn a_step_says_whether_its_change_was_clear_small_or_none() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_toast_can_be_asserted_before_it_leaves(on: TestPlatform) {
     let save = with_toast("Save", "Saved", &[after(1500, json!({"say": ""}))]);
@@ -165,7 +165,7 @@ async fn a_batch_that_ends_where_it_began_has_still_had_an_effect() {
     rig.ok("tap Demo --type Heading; tap Demo --type Heading").await.has("screen UNCHANGED");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_ticking_title_is_no_sign_that_lost_keys_moved_the_screen_on(on: TestPlatform) {
     let profile = demo([button("Go", json!({"open": "Expires in {}"}))])
@@ -174,7 +174,7 @@ async fn a_ticking_title_is_no_sign_that_lost_keys_moved_the_screen_on(on: TestP
     rig.fails(NotVerified, "fill Code abc --submit").await.lacks("moved on");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_label_that_a_banner_uncovers_is_no_sign_that_lost_keys_arrived(on: TestPlatform) {
     for ms in (600..2400).step_by(200) {
@@ -196,7 +196,7 @@ async fn a_field_that_the_app_fills_again_is_not_cleared() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_to_do_that_moves_down_is_followed(on: TestPlatform) {
     let to_do = |it| switch(it).with("button", "Done").with("does/all", ["usual", "move_down"]);

@@ -11,6 +11,7 @@ use super::text::{assert_has, assert_lacks};
 pub use crate::common::Code::*;
 use crate::common::RuntimeDir;
 pub use crate::common::prelude::*;
+use crate::device::System;
 pub use crate::engine::{AppLogFilter, Report};
 use crate::frontend::caller::ClaimOptions;
 pub use crate::frontend::output::{self, Format, ReplyContext};
@@ -24,9 +25,9 @@ pub use crate::supervisor::{Body, ClaimTerms, Command, SimulatorState, Work};
 use crate::supervisor::{Reply, Request, Sender, Settings, SimulatorStatus};
 pub use crate::verbs::{HistoryScope, parse_batch};
 use crate::virtual_device::InProcess;
-pub use crate::virtual_device::TestPlatform::{self, Ios, Plain};
+pub use crate::virtual_device::TestPlatform::{self, Android, Ios, Physical};
 
-pub const SETTINGS: &str = "launch com.apple.Preferences";
+pub const SETTINGS: &str = "launch Settings";
 pub const DEMO: &str = "launch dev.simfast.demo";
 pub const FAST_DEMO: &str = "launch dev.simfast.demo --fast";
 
@@ -104,8 +105,17 @@ impl Rig {
     }
 
     pub async fn ask(&self, command: Command) -> Reply {
-        let (simulator, sender) = (Some(self.udid(self.number)), self.sender.clone());
-        let request = Request { simulator, sender, settings: self.settings, command };
+        self.ask_for(Some(&self.udid(self.number)), None, command).await
+    }
+
+    pub async fn ask_for(
+        &self,
+        name: Option<&str>,
+        platform: Option<System>,
+        command: Command,
+    ) -> Reply {
+        let (simulator, sender) = (name.map(String::from), self.sender.clone());
+        let request = Request { simulator, platform, sender, settings: self.settings, command };
         reply_to(request, &self.state, &watch::Sender::default()).await
     }
 

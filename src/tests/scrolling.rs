@@ -40,7 +40,7 @@ async fn every_row_is_found_whatever_the_heights_and_the_momentum() {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_stroke_brakes_so_that_the_list_stops_with_it(on: TestPlatform) {
     let rig = on.with_page([items(120)]).await;
@@ -49,7 +49,7 @@ async fn a_stroke_brakes_so_that_the_list_stops_with_it(on: TestPlatform) {
     assert!(rig.count("drag") <= 2 && report.timing.total < Duration::from_secs(2));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn coasting_content_is_neither_listed_nor_aimed_at(on: TestPlatform) {
     let rig = on.with_page([items(200)]).await;
@@ -64,7 +64,7 @@ async fn coasting_content_is_neither_listed_nor_aimed_at(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_swipe_that_would_be_a_tap_is_refused(on: TestPlatform) {
     let rig = on.with_page([items(30)]).await;
@@ -72,7 +72,7 @@ async fn a_swipe_that_would_be_a_tap_is_refused(on: TestPlatform) {
     assert_eq!(rig.count("down"), 0);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_spinner_at_the_end_is_waited_out(on: TestPlatform) {
     let more = json!({"rows": 20, "ms": 4000, "times": 2});
@@ -81,7 +81,7 @@ async fn a_spinner_at_the_end_is_waited_out(on: TestPlatform) {
     rig.fails(NotFound, "scroll down --to Item 61").await.has("the end of");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_ticking_label_does_not_keep_a_search_going(on: TestPlatform) {
     let rig = on.with_page([items(20), text("Updated {} s ago").with("ticks", 300)]).await;
@@ -89,7 +89,7 @@ async fn a_ticking_label_does_not_keep_a_search_going(on: TestPlatform) {
     assert!(rig.count("drag") <= 3, "{} strokes", rig.count("drag"));
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_carousel_that_holds_the_target_is_scrolled(on: TestPlatform) {
     let cards = link("Card").with("cards", 15).with("heights", [120]);
@@ -97,7 +97,7 @@ async fn the_carousel_that_holds_the_target_is_scrolled(on: TestPlatform) {
     assert_eq!(rig.after("scroll right --to Card 12; tap Card 12").await.touches(1), ["Card 12"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_modal_that_is_up_is_scrolled(on: TestPlatform) {
     for (style, frame) in [("sheet", [0, 500, 402, 374]), ("menu", [140, 200, 250, 300])] {
@@ -109,7 +109,7 @@ async fn the_modal_that_is_up_is_scrolled(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_advice_for_a_target_out_of_sight_works(on: TestPlatform) {
     let mut rows = vec![link("Card").with("cards", 4)];
@@ -122,7 +122,7 @@ async fn the_advice_for_a_target_out_of_sight_works(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_list_whose_rows_all_tick_is_searched_to_its_end(on: TestPlatform) {
     let guests = text("Seen {} s ago, guest").with("ticks", 300).with("repeat", 40);
@@ -132,7 +132,7 @@ async fn a_list_whose_rows_all_tick_is_searched_to_its_end(on: TestPlatform) {
     rig.ok("assert Item 1").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_list_that_is_still_loading_has_not_ended(on: TestPlatform) {
     let more = json!({"rows": 20, "ms": 25_000, "times": 1});
@@ -153,7 +153,7 @@ async fn a_row_that_runs_under_the_home_indicator_is_pressed_however_much_of_it_
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_search_that_fails_names_the_ways_that_it_did_not_go(on: TestPlatform) {
     let rig = on.with_page([items(60)]).await;
@@ -161,7 +161,7 @@ async fn a_search_that_fails_names_the_ways_that_it_did_not_go(on: TestPlatform)
     rig.ok("scroll up --to Item 3").await;
 }
 
-#[test_matrix([Plain, Ios], ["Paris", ""], [300, 640])]
+#[test_matrix([Android, Ios], ["Paris", ""], [300, 640])]
 #[tokio::test(start_paused = true)]
 async fn a_stroke_goes_beside_a_map_that_would_keep_it(on: TestPlatform, name: &str, height: u32) {
     let map = json!({"kind": "Touchable", "label": name, "zooms": true, "heights": [height]});

@@ -33,7 +33,7 @@ async fn a_code_in_one_box_a_digit_is_masked_in_its_boxes_alone() {
     assert_eq!(rig.ok("key backspace").await.matches(MASKED_BOX).count(), 5);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_secret_that_is_also_a_state_a_key_or_the_start_of_a_label_masks_only_its_field(
     on: TestPlatform,
@@ -46,7 +46,7 @@ async fn a_secret_that_is_also_a_state_a_key_or_the_start_of_a_label_masks_only_
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_secret_that_a_field_formats_is_checked_and_stays_masked(on: TestPlatform) {
     let rig = keypad_page(on, field("Card").with("mask", "#### ####"), "42429876").await;
@@ -61,7 +61,7 @@ async fn a_code_in_boxes_stays_masked_when_the_device_is_turned() {
     assert_eq!(rig.ok("rotate landscape-left").await.matches(MASKED_BOX).count(), 6);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_short_password_is_not_masked_inside_the_apps_own_words(on: TestPlatform) {
     let profile = json!({"screens": {"pages": {"Welcome": [text("Latest news")]}}});
@@ -69,7 +69,7 @@ async fn a_short_password_is_not_masked_inside_the_apps_own_words(on: TestPlatfo
     on.with_app(profile).await.with_secret("test").ok(steps).await.has("\tLatest news\t");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_secret_stays_masked_while_it_is_edited_and_its_successor_is_not(on: TestPlatform) {
     let rig = on.with_page([field("Token")]).await.with_secret("hunter22");
@@ -80,7 +80,7 @@ async fn a_secret_stays_masked_while_it_is_edited_and_its_successor_is_not(on: T
     rig.ok("fill Token hello; assert Token --value hello").await.has("Token =hello");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn what_was_never_typed_or_is_known_only_later_is_not_repeated(on: TestPlatform) {
     let rig = on.with_page([field("Name"), password()]).await;

@@ -2,7 +2,7 @@
 
 use super::rig::*;
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_lookalike_is_not_touched_or_asserted(on: TestPlatform) {
     let labels = ["Unfollow", "Book now", "Disconnected", "Not signed in"];
@@ -14,7 +14,7 @@ async fn a_lookalike_is_not_touched_or_asserted(on: TestPlatform) {
     assert_eq!(rig.count("touch"), 0);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
     let rig = on.with_page(["Following", "Row 12", "Row 13"].map(dead_button)).await;
@@ -27,7 +27,7 @@ async fn a_partial_match_says_so_and_exact_takes_none(on: TestPlatform) {
     assert_eq!(rig.touches(1), ["Following", "Following", "Row 13"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_count_is_exact(on: TestPlatform) {
     let rig = on.with_page(["Row 12", "Row 13", "Rows"].map(dead_button)).await;
@@ -37,7 +37,7 @@ async fn a_count_is_exact(on: TestPlatform) {
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_assertion_waits_a_little_or_as_long_as_it_is_told(on: TestPlatform) {
     let done_after = |ms| on.with_page([timer("Job", ms, json!({"say": "Done"}))]);
@@ -48,7 +48,7 @@ async fn an_assertion_waits_a_little_or_as_long_as_it_is_told(on: TestPlatform) 
     rig.ok("assert Done --timeout 5000").await;
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_placeholder_is_not_text(on: TestPlatform) {
     let rig = on.with_page([field("Email").with("placeholder", "you@example.com")]).await;
@@ -68,7 +68,7 @@ async fn where_no_reader_gives_the_placeholder_only_clearing_shows_it() {
     assert_eq!(rig.after("clear Email; assert Email --empty").await.text_of("Email"), "");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn fill_takes_exact_wherever_it_stands(on: TestPlatform) {
     let rig = on.with_page([field("Name of file")]).await;
@@ -80,7 +80,7 @@ async fn fill_takes_exact_wherever_it_stands(on: TestPlatform) {
     );
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn near_takes_the_button_of_that_row_and_of_no_other(on: TestPlatform) {
     let rows = [deletable("Eggs"), text("Dairy"), deletable("Milk"), deletable("Cheese")];
@@ -93,7 +93,7 @@ async fn near_takes_the_button_of_that_row_and_of_no_other(on: TestPlatform) {
     rig.history().await.has("tap Delete --near Milk\n");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn scrolling_to_a_button_near_a_label_passes_its_namesakes(on: TestPlatform) {
     let items = json!({"label": "Item", "repeat": 60, "button": "Open", "does": "nothing"});
@@ -102,7 +102,7 @@ async fn scrolling_to_a_button_near_a_label_passes_its_namesakes(on: TestPlatfor
     assert_eq!(rig.touches(1), ["Open"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn an_index_whose_row_has_moved_is_written_by_its_row(on: TestPlatform) {
     let rig = on.with_page(["Milk", "Eggs", "Bread", "Tea"].map(deletable)).await;
@@ -110,7 +110,7 @@ async fn an_index_whose_row_has_moved_is_written_by_its_row(on: TestPlatform) {
     rig.after("tap 4; assert Eggs --gone").await.history().await.has("tap Delete --near Eggs\n");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn in_looks_only_inside_that_container(on: TestPlatform) {
     let shelf = |id| dead_button("Film").with("cards", 2).with("id", id);
@@ -118,12 +118,12 @@ async fn in_looks_only_inside_that_container(on: TestPlatform) {
     rig.fails(Ambiguous, "tap Film 2").await;
     let checks = "assert Film --contains --in new --count 2; assert Terms --in popular --gone";
     rig.ok(&format!("tap Film 2 --in #popular; {checks}")).await;
-    assert_eq!(rig.each("touch", "y")[0], 194.0);
+    assert_eq!(rig.each("touch", "y")[0].as_f64().map(f64::round), Some(194.0));
     rig.fails(NotFound, "tap Film 1 --in Terms").await.has("use --near");
     assert_eq!(rig.count("touch"), 1);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn only_a_target_or_an_alert_that_does_not_come_is_skipped(on: TestPlatform) {
     let rig = on.with_app(json!({})).await;
@@ -135,13 +135,16 @@ async fn only_a_target_or_an_alert_that_does_not_come_is_skipped(on: TestPlatfor
 
     rig.fails(Disabled, "optional tap Disabled").await;
     rig.fails(AssertionFailed, "optional assert Disabled --enabled").await;
-    rig.fails(Covered, "tap Show Alert; optional tap Form").await;
+    // Android gives nothing of the page under a dialog.
+    if on == Ios {
+        rig.fails(Covered, "tap Show Alert; optional tap Form").await;
+    }
     rig.fails(Ambiguous, "optional alert dismiss; tap Twins; optional tap Delete").await;
     rig.fails(AppCrashed, "back; optional tap Crash; optional tap Nothing").await;
     rig.fails(NotFound, "optional tap Nothing").await.has("the app has died");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn another_tools_index_or_point_is_still_a_label_and_a_miss_gives_the_command(
     on: TestPlatform,

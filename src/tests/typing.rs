@@ -35,7 +35,7 @@ async fn two_hundred_fills_into_fields_that_lose_keys_end_with_the_whole_text() 
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_field_that_takes_quick_keys_gets_them_once(on: TestPlatform) {
     let rig = on.with_page([field("Email")]).await.after("fill Email ada@example.com").await;
@@ -44,7 +44,7 @@ async fn a_field_that_takes_quick_keys_gets_them_once(on: TestPlatform) {
     assert!(times[14] - times[0] < 15 * 25);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn typing_at_the_caret_is_repaired_without_losing_what_was_there(on: TestPlatform) {
     let rig = on.with_page([field("Note").with("value", "Dear ").with("loses_keys", 30)]).await;
@@ -52,7 +52,7 @@ async fn typing_at_the_caret_is_repaired_without_losing_what_was_there(on: TestP
     assert_eq!(rig.text_of("Note"), "Dear Nobel.laureate+101");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn swapped_keys_are_not_taken_for_a_foreign_layout(on: TestPlatform) {
     for seed in 0..12 {
@@ -71,23 +71,21 @@ async fn long_text_is_set_and_ends_in_a_real_key() {
     assert!(report.timing.total < Duration::from_secs(2) && (1..4).contains(&rig.count("key")));
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_code_that_shows_only_in_a_label_is_verified_there(on: TestPlatform) {
+async fn a_code_that_shows_only_in_a_label_is_verified_there() {
     for loses_keys in [0, 40] {
         let code = json!({"kind": "TextField", "id": "code", "text_shows": "in_label"});
-        let rig = on.with_page([code.with("loses_keys", loses_keys).with("deaf_ms", 300)]).await;
+        let rig = Ios.with_page([code.with("loses_keys", loses_keys).with("deaf_ms", 300)]).await;
         rig.ok("fill #code 482913").await.lacks("not verified");
         assert_eq!(rig.text_of("code"), "482913");
         assert_eq!(rig.after("fill #code 1204; type 77").await.text_of("code"), "120477");
     }
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_hidden_field_that_shows_nothing_is_typed_into_once_and_not_verified(on: TestPlatform) {
+async fn a_hidden_field_that_shows_nothing_is_typed_into_once_and_not_verified() {
     let rows = [hidden("Email").with("value", "old"), text("Help").with("kind", "Touchable")];
-    let rig = on.with_page(rows).await;
+    let rig = Ios.with_page(rows).await;
     rig.ok("fill Email a@example.com").await.has("typed, not verified").lacks("again");
     assert_eq!(rig.text_of("Email"), "a@example.com");
 
@@ -110,10 +108,9 @@ async fn a_placeholder_names_its_field_in_the_very_next_step() {
     rig.fails(AssertionFailed, "assert Surname --gone").await;
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_hidden_field_with_the_whole_label_beats_a_partial_match(on: TestPlatform) {
-    let rig = on.with_page([field("Promo code"), hidden("Code")]).await;
+async fn a_hidden_field_with_the_whole_label_beats_a_partial_match() {
+    let rig = Ios.with_page([field("Promo code"), hidden("Code")]).await;
     rig.ok("fill Code 1234").await;
     assert_eq!([rig.text_of("Promo code"), rig.text_of("Code")], ["", "1234"]);
 }
@@ -134,7 +131,7 @@ async fn all_that_was_typed_unseen_is_erased() {
     assert_eq!(rig.text_of("Bio"), "short");
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_code_in_boxes_is_filled_again_and_cleared(on: TestPlatform) {
     let rig = on.with_page([field("Code").with("boxes", 6)]).await;
@@ -153,7 +150,7 @@ async fn a_field_is_emptied_although_it_lost_every_backspace_or_fills_itself() {
     assert_eq!([rig.text_of("Name"), rig.text_of("Quantity")], ["", "12"]);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified(on: TestPlatform) {
     for steps in ["tap City; type Paris", "fill City Paris"] {
@@ -163,7 +160,7 @@ async fn text_that_equals_the_placeholder_is_typed_once_and_not_called_verified(
     }
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails(on: TestPlatform) {
     let phone = field("Phone").with("placeholder", "(555) 123-4567").with("mask", "(###) ###-####");
@@ -172,7 +169,7 @@ async fn text_that_a_mask_turns_into_the_placeholder_is_typed_once_and_fails(on:
     assert_eq!(rig.count("key"), 10);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_fields_fixed_prefix_stays_and_is_not_typed_twice(on: TestPlatform) {
     let prefixed = |label, prefix| field(label).with("prefix", prefix).with("value", prefix);
@@ -201,13 +198,10 @@ async fn several_lines_with_accents_are_read_back_whole() {
     rig.fails(NotVerified, r"fill Digits 12\n34 --escapes").await.has("not all the lines");
 }
 
-#[test_matrix([Plain, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_test_passes_with_text_that_never_shows_only_if_a_later_check_finds_its_effect(
-    on: TestPlatform,
-) {
+async fn a_test_passes_with_text_that_never_shows_only_if_a_later_check_finds_its_effect() {
     let rig =
-        on.with_page([hidden("Code"), button("Send", json!({"say": "Accepted"}))]).await.in_test();
+        Ios.with_page([hidden("Code"), button("Send", json!({"say": "Accepted"}))]).await.in_test();
     for flow in ["fill Code 1234", "fill Code 1234; assert Send"] {
         rig.fails(NotVerified, flow).await.has("no later check shows that it arrived");
     }

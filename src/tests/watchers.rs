@@ -54,7 +54,7 @@ async fn each_step_is_on_the_timeline_with_its_agent_its_touch_and_its_failure()
     assert_eq!(rig.status().await.last_error.unwrap().failure.code, NotFound);
 }
 
-#[test_matrix([Plain, Ios])]
+#[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_step_that_is_stopped_is_no_longer_being_done(on: TestPlatform) {
     let rig = on.one(json!({})).await;

@@ -1,12 +1,13 @@
 //! `back`.
 
+use super::keyboard::Keyboard;
 use super::shared::prelude::*;
 use crate::common::text::is_among;
 use crate::device::Conventions;
 use crate::screen::Diff;
 
 pub const SPEC: Spec = Spec {
-    about: "Tap the navigation bar's back control",
+    about: "Go back a page, by the navigation bar's back control or Android's back button",
     examples: &["simfast back"],
     mcp_usage: "back",
     ..Spec::ACT
@@ -34,7 +35,12 @@ impl Verb for Back {
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (platform, titles) = (driver.conventions(), driver.journal.seen.lock().titles.clone());
         let (before, control, how) = if platform.has_back_button {
-            let seen = driver.observe(Look::Ready).await?;
+            let mut seen = driver.observe(Look::Ready).await?;
+            // The button's first press only puts the keyboard away.
+            if seen.screen().keyboard {
+                Keyboard.run(driver).await?;
+                seen = driver.observe(Look::Ready).await?;
+            }
             driver.send(Input::Back).await?;
             (seen, Part::from("the back button"), "the back button was pressed".into())
         } else {

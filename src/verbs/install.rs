@@ -4,7 +4,7 @@ use super::shared::apps::installed;
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
-    about: "Install an app that was built for the simulator",
+    about: "Install an .app that was built for the simulator, or an .apk",
     usage: "PATH",
     examples: &["simfast install build/Demo.app"],
     mcp_usage: "install PATH",
@@ -17,7 +17,7 @@ pub struct Install(pub CallerFile);
 pub fn parse(operands: &Operands) -> Result<Install> {
     match operands.phrase() {
         path if path.is_empty() => {
-            bail!(Usage, "install needs the path of an .app built for the simulator")
+            bail!(Usage, "install needs the path of an .app built for the simulator, or of an .apk")
         }
         path => Ok(Install(CallerFile::at(path))),
     }

@@ -64,6 +64,16 @@ impl Verb for Keyboard {
         if !first.screen().keyboard {
             return Ok(effect!["no keyboard was up"]);
         }
+        if driver.conventions().has_back_button {
+            let after = driver.act([Input::Back], |now| !now.screen().keyboard).await?;
+            return match (after.since(&first).title, after.screen().keyboard) {
+                (true, _) => Err(page_changed()),
+                (_, true) => {
+                    bail!(NotVerified, "the back button was pressed, but the keyboard is still up")
+                }
+                (_, false) => Ok(effect!["put the keyboard away with the back button"]),
+            };
+        }
         let mut tried = vec![];
         for (attempt, name) in ATTEMPTS {
             let seen = driver.observe(Look::Ready).await?;
@@ -73,7 +83,7 @@ impl Verb for Keyboard {
             let after = driver.observe(Look::Settled).await?;
             driver.note_no_effect_expected();
             if after.since(&first).title {
-                bail!(NotVerified, "the page changed while the keyboard was being put away");
+                return Err(page_changed());
             }
             if !after.screen().keyboard {
                 return Ok(effect!["put the keyboard away with ", way]);
@@ -92,6 +102,10 @@ impl Verb for Keyboard {
             ]
         )
     }
+}
+
+fn page_changed() -> Failure {
+    Code::NotVerified.with("the page changed while the keyboard was being put away")
 }
 
 /// The input for an attempt and the words for it, if the screen allows that attempt.

@@ -4,7 +4,7 @@ use super::grammar::variables::check_name;
 use super::shared::apps::{self, USUAL_LAUNCH};
 use super::shared::prelude::*;
 use crate::common::text::is_among;
-use crate::device::{App, LaunchOptions};
+use crate::device::{App, LaunchOptions, Trouble};
 use crate::engine::is_name_of_secret;
 
 pub const SPEC: Spec = Spec {
@@ -226,9 +226,8 @@ async fn launch(driver: &mut Driver, options: &LaunchOptions) -> Result<Effect> 
     }
     let fast = if is_fast { ", asking for fast animations" } else { "" };
     let locale = options.locale.as_ref().map(|it| format!(", asking for {it}")).unwrap_or_default();
-    let fresh = "; it was reinstalled, without its data and permissions. A sign-in in the keychain stays, until `keychain reset`";
-    Ok(effect!["launched {app_id}{fast}{locale}", if options.fresh { fresh } else { "" }]
-        .with_value(app_id))
+    let fresh = options.fresh.then(|| driver.advice(Trouble::AfterFreshLaunch).to_string());
+    Ok(effect!["launched {app_id}{fast}{locale}", fresh.unwrap_or_default()].with_value(app_id))
 }
 
 async fn is_running_fast(driver: &mut Driver, app_id: &str) -> Result<bool> {

@@ -50,6 +50,7 @@ mod shared;
 mod tests;
 
 pub use self::grammar::action::{Action, VerbName};
+pub use self::grammar::branches::WhichPlatform;
 pub use self::grammar::file::{Flow, MAX_FLOW_BYTES, parse_batch};
 pub use self::grammar::spec::{Field, McpTool, Purpose, Spec, Takes};
 pub use self::grammar::step::Step;

@@ -3,20 +3,22 @@
 use std::ffi::OsString;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::{BoxStream, StreamExt};
 use tokio::sync::watch;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::{Request, Status};
 
+use super::android::{self, Server};
 use super::ios::accessibility::{self, Query, Reader};
 use super::ios::companion::{self, Service};
 use super::ios::{axe, simctl};
 use super::phone::Phone;
-use super::plain::{self, PlainPlatform};
 use super::shared::clock::{now, pause};
 use super::shared::{Command, Device, DeviceState, Exit};
 use crate::common::prelude::*;
 use crate::device::{Platform, Recorder, ToolPaths};
+use crate::platform::android::{self as sdk, AndroidPlatform, Avd, KnownDisplay, Pipe, parse_read};
 use crate::platform::ios::idb::accessibility_info_request::Format;
 use crate::platform::ios::idb::companion_service_server::CompanionService;
 use crate::platform::ios::{
@@ -30,14 +32,16 @@ const LONG_AFTER_MS: u64 = 60_000;
 /// The platform through which a test reaches a virtual phone.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TestPlatform {
-    Plain,
     Ios,
+    Android,
+    /// Somebody's own Android phone.
+    Physical,
 }
 
 /// Simulators are numbered from 1.
 pub struct InProcess {
     devices: Vec<Device>,
-    platforms: Vec<TestPlatform>,
+    server: Arc<Server>,
     root: tempfile::TempDir,
     has_axe: AtomicBool,
     next_pid: AtomicU32,
@@ -54,13 +58,21 @@ impl InProcess {
     pub fn new(platforms: &[TestPlatform], profile: Value) -> Arc<InProcess> {
         let root = tempfile::tempdir().unwrap();
         let udid = |(number, platform): (usize, &TestPlatform)| match platform {
-            TestPlatform::Plain => format!("emulator-{}", 5552 + 2 * number),
+            TestPlatform::Android => format!("emulator-{}", 5552 + 2 * number),
+            TestPlatform::Physical => format!("4A{number}FDAQ"),
             TestPlatform::Ios => format!("{number:08X}-5117-4FA5-8000-{number:012X}"),
         };
-        let devices =
-            (1..).zip(platforms).map(|it| Device::in_memory(root.path(), udid(it))).collect();
+        let devices: Vec<_> = (1..)
+            .zip(platforms)
+            .map(|it| Device::in_memory(root.path(), udid(it), *it.1 != TestPlatform::Ios))
+            .collect();
         let (has_axe, next_pid) = (false.into(), 1.into());
-        let machine = InProcess { devices, platforms: platforms.into(), root, has_axe, next_pid };
+        let of_android = devices.iter().filter(|it| it.is_android).cloned().collect_vec();
+        let server = Arc::new(Server::new(move || of_android.clone()));
+        let machine = InProcess { devices, server, root, has_axe, next_pid };
+        for (number, _) in (1..).zip(&machine.devices).filter(|it| it.1.is_android) {
+            machine.set(number, json!({"name": format!("Pixel_{number}")}));
+        }
         (1..=platforms.len()).for_each(|number| machine.set(number, profile.clone()));
         Arc::new(machine)
     }
@@ -70,18 +82,20 @@ impl InProcess {
     }
 
     pub fn platforms(self: &Arc<Self>) -> Vec<Arc<dyn Platform>> {
-        let platform = |it: &TestPlatform| -> Arc<dyn Platform> {
-            match it {
-                TestPlatform::Plain => Arc::new(PlainPlatform(self.devices_of(*it))),
-                TestPlatform::Ios => Arc::new(IosPlatform::on(self.clone())),
-            }
-        };
-        self.platforms.iter().dedup().map(platform).collect()
+        vec![Arc::new(IosPlatform::on(self.clone())), Arc::new(AndroidPlatform::on(self.clone()))]
     }
 
-    fn devices_of(&self, platform: TestPlatform) -> Vec<Device> {
-        let numbers = self.platforms.iter().positions(|it| *it == platform);
-        numbers.map(|index| self.devices[index].clone()).collect()
+    pub fn is_android(&self, number: usize) -> bool {
+        self.devices[number - 1].is_android
+    }
+
+    /// A setting of an Android device, by its table and key.
+    pub fn setting(&self, number: usize, name: &str) -> Option<String> {
+        self.devices[number - 1].state().unwrap().defaults.remove(name)
+    }
+
+    fn devices_of(&self, is_android: bool) -> Vec<Device> {
+        self.devices.iter().filter(|it| it.is_android == is_android).cloned().collect()
     }
 
     pub fn install_axe(&self) {
@@ -131,9 +145,20 @@ impl InProcess {
     /// The screen as it will be once nothing moves.
     pub fn screen_at_rest(&self, number: usize) -> Screen {
         let (query, at) = (Query::new(Reader::Bridge, Format::Complete), now() + LONG_AFTER_MS);
-        let tree = self.with_phone(number, |phone, _| match self.platforms[number - 1] {
-            TestPlatform::Plain => plain::read(phone, at),
-            TestPlatform::Ios => parse_tree(&accessibility::tree(phone, &query, at), None).unwrap(),
+        let tree = self.with_phone(number, |phone, _| match self.is_android(number) {
+            true => {
+                let display = KnownDisplay {
+                    pixels_per_point: Some(android::DENSITY),
+                    ..KnownDisplay::default()
+                };
+                parse_read(
+                    &android::dump(phone, android::Reader::Helper, at).xml.unwrap(),
+                    &display,
+                )
+                .unwrap()
+            }
+
+            false => parse_tree(&accessibility::tree(phone, &query, at), None).unwrap(),
         });
         Snapshot::of(tree.unwrap()).screen
     }
@@ -144,7 +169,7 @@ impl Machine for InProcess {
     async fn run(&self, call: ToolCall) -> Result<ToolOutput> {
         let args = call.args.iter().map(|arg| arg.to_string_lossy().into()).collect();
         let command = Command { args, env: call.env, stdin: Some(call.stdin) };
-        let devices = &self.devices_of(TestPlatform::Ios);
+        let devices = &self.devices_of(false);
         let printed = match call.tool {
             Tool::Xcrun => simctl::run(self.root.path(), devices, &command).await,
             Tool::Axe => axe::run(devices, &command).await,
@@ -206,6 +231,62 @@ impl Machine for InProcess {
     }
 
     fn remove_stale_sockets(&self) {}
+}
+
+#[async_trait]
+impl sdk::Machine for InProcess {
+    fn ensure_tools(&self) -> Result<()> {
+        match self.devices.iter().any(|it| it.is_android) {
+            true => Ok(()),
+            false => bail!(ToolMissing, "there is no adb"),
+        }
+    }
+
+    async fn connect(&self) -> std::io::Result<Box<dyn Pipe>> {
+        if self.devices.iter().any(|it| it.is_android && it.has(|profile| profile.sandboxed)) {
+            return Err(std::io::ErrorKind::PermissionDenied.into());
+        }
+        let (server, (ours, theirs)) = (self.server.clone(), tokio::io::duplex(1 << 16));
+        tokio::spawn(async move { server.serve(Box::new(theirs)).await });
+        Ok(Box::new(ours))
+    }
+
+    async fn run_adb(&self, args: &[&str]) -> Result<String> {
+        let command =
+            Command { args: args.iter().map(|it| it.to_string()).collect(), ..Command::default() };
+        let printed = android::adb(self.root.path(), &self.devices, &command).await;
+        printed.map_err(|Exit(_, said)| Code::Device.with(said))
+    }
+
+    async fn avds(&self) -> Vec<Avd> {
+        let emulators = self.devices.iter().filter(|it| it.udid.starts_with("emulator-"));
+        emulators
+            .map(|it| Avd { name: it.profile().unwrap().name().into(), api_level: Some(36) })
+            .collect()
+    }
+
+    fn start_emulator(&self, avd: &str) -> Result<BoxFuture<'static, String>> {
+        let command = Command { args: vec!["-avd".into(), avd.into()], ..Command::default() };
+        android::emulator(&self.devices, &command)
+            .map_err(|Exit(_, said)| Code::Device.with(said))?;
+        Ok(Box::pin(std::future::pending()))
+    }
+
+    async fn helper_apk(&self, _: &(dyn Fn(String) + Send + Sync)) -> Result<Vec<u8>> {
+        Ok(android::HELPER_APK.into())
+    }
+
+    async fn clipboard(&self, _: &str, _: Option<&str>) -> Result<String> {
+        bail!(Unsupported, "the clipboard needs a socket")
+    }
+
+    fn runtime_folder(&self) -> &Path {
+        self.root.path()
+    }
+
+    fn tool_paths(&self) -> ToolPaths {
+        Machine::tool_paths(self)
+    }
 }
 
 #[async_trait]

@@ -1,6 +1,6 @@
-//! A simulator for hosts that have none: this binary plays `xcrun`, `axe` and `idb_companion`.
+//! Devices for hosts that have none: this binary plays `xcrun`, `axe`, `idb_companion`, `adb` and `emulator`.
 //!
-//! There is no daemon. The tools share each device through the files in its folder. For tests on a
+//! The tools share each device through the files in its folder. For tests on a
 //! paused clock, the same tools also run inside the test's own process.
 //!
 //! Each module imports only from those declared after it.
@@ -8,8 +8,7 @@
 mod roles;
 #[cfg(test)]
 mod in_process;
-#[cfg(test)]
-mod plain;
+mod android;
 mod ios;
 mod shared;
 mod phone;

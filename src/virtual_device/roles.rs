@@ -6,11 +6,12 @@ use std::os::unix::fs::symlink;
 use std::process::ExitCode;
 use std::{env, fs, process};
 
+use super::android;
 use super::ios::{axe, companion, simctl};
 use super::shared::{Command, Device, Exit, files};
 use crate::common::prelude::*;
 
-const TOOLS: [&str; 3] = ["xcrun", "axe", "idb_companion"];
+const TOOLS: [&str; 5] = ["xcrun", "axe", "idb_companion", "adb", "emulator"];
 
 /// Returns `None` unless this process was started under a tool's name.
 pub fn play_role() -> Option<ExitCode> {
@@ -22,7 +23,7 @@ pub fn play_role() -> Option<ExitCode> {
     Some(ExitCode::from(code))
 }
 
-/// Puts the tools in `root/bin` and makes sure that `count` devices exist.
+/// Puts the tools in `root/bin` and makes sure that `count` simulators exist, and as many emulators.
 pub fn provision(root: &Path, count: u32) -> io::Result<()> {
     let (bin, program) = (root.join("bin"), env::current_exe()?);
     fs::create_dir_all(&bin)?;
@@ -33,7 +34,13 @@ pub fn provision(root: &Path, count: u32) -> io::Result<()> {
         symlink(&program, &draft)?;
         fs::rename(draft, bin.join(name))?;
     }
+    files::replace(&root.join("helper.apk"), android::HELPER_APK)?;
     (1..=count).try_for_each(|n| {
+        Device::create(
+            root,
+            &format!("emulator-{}", 5552 + 2 * n),
+            &format!("{{\"name\": \"Virtual_Pixel_{n}\"}}\n"),
+        )?;
         let profile = format!("{{\"name\": \"Virtual iPhone {n}\"}}\n");
         Device::create(root, &format!("{n:08X}-5117-4FA5-8000-{n:012X}"), &profile)
     })
@@ -52,6 +59,8 @@ async fn run(tool: &str, program: &OsString) -> Result<(), Exit> {
     let stdout = match tool {
         "xcrun" => simctl::run(root, &devices, &command).await?,
         "axe" => axe::run(&devices, &command).await?,
+        "adb" => android::adb(root, &Device::all_of_android(root), &command).await?,
+        "emulator" => android::emulator(&Device::all_of_android(root), &command)?,
         _ => companion::run(&devices, &command).await?,
     };
     let is_verbatim = stdout.is_empty() || call.contains(" pbpaste ") || call.contains(" paste ");

@@ -48,7 +48,8 @@ impl Mirror {
     }
 
     fn cached(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.rig.path("Library/Caches/simfast/companion"));
+        let cache = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        let entries = fs::read_dir(self.rig.path(cache).join("simfast/companion"));
         entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
     }
 }

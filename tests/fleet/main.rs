@@ -25,3 +25,4 @@ mod backends;
 mod trees;
 mod watchers;
 mod download;
+mod android;

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::programs::PROGRAM;
 use super::replies::error_message;
-use super::rig::{Rig, udid};
+use super::rig::Rig;
 use super::waiting::{happens_within, lines_of};
 
 /// A command that has ended.
@@ -55,7 +55,7 @@ impl Rig {
     /// Like `ok`, with the `--udid` of simulator `number`.
     #[track_caller]
     pub fn ok_on(&self, number: u32, args: &[&str]) -> String {
-        self.ok(&[&["--udid", &udid(number)], args].concat())
+        self.ok(&[&["--udid", &self.udid(number)], args].concat())
     }
 
     /// Runs a command that must fail with `code`, and gives its message.
@@ -90,9 +90,14 @@ impl Rig {
         self.command_of(program, &[&["--format", "json"], args].concat())
     }
 
+    /// Runs one of the stand-in tools.
+    pub fn tool(&self, name: &str, args: &[&str]) -> Ran {
+        self.command_of(self.path("bin").join(name), args).run()
+    }
+
     /// Runs the stand-in simctl directly, so simfast is not told of what it changes.
     pub fn simctl(&self, args: &[&str]) -> Ran {
-        self.command_of(self.path("bin/xcrun"), &[&["simctl"], args].concat()).run()
+        self.tool("xcrun", &[&["simctl"], args].concat())
     }
 }
 

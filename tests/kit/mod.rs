@@ -25,7 +25,7 @@ pub use self::network::Network;
 pub use self::processes::{Process, Usage, await_exit, is_alive, pid_in, signal, try_signal};
 pub use self::programs::{PROGRAM, copy_program};
 pub use self::replies::{element, elements, error_message};
-pub use self::rig::{Rig, udid};
+pub use self::rig::{HELPER_APK, Rig, udid};
 pub use self::sshd::make_key;
 pub use self::text::{assert_has, assert_lacks};
 pub use self::waiting::{eventually, happens_within, lines_of};

@@ -15,7 +15,13 @@ use super::programs::PROGRAM;
 pub struct Rig {
     root: tempfile::TempDir,
     env: Vec<(String, String)>,
+    /// Whether its numbered devices are emulators.
+    pub is_android: bool,
 }
+
+const HELPER_SHA256: &str = "1cd408c9a561e62f82a92e6faee2180e340d7a9283190d38d33703c8897b8328";
+/// What the virtual emulator takes for the helper.
+pub const HELPER_APK: &str = "PK package=\"com.callstack.agentdevice.snapshothelper\"";
 
 /// The UDID of simulator `number`, counted from 1.
 pub fn udid(number: u32) -> String {
@@ -25,8 +31,36 @@ pub fn udid(number: u32) -> String {
 impl Rig {
     /// Simulators that are quicker than the default ones, with `profile` on top. AXe is not installed.
     pub fn new(count: u32, profile: Value) -> Rig {
-        let quick = json!({"animate_ms": 120, "read_ms": 10, "point_ms": 2, "axe_ms": 20, "simctl_ms": 5, "start_ms": 20, "boot_ms": 100, "launch_ms": 240, "first_report_ms": 0});
-        Rig::with_default_timings(count, merged(quick, profile))
+        Rig::with_default_timings(count, merged(quick(), profile))
+    }
+
+    /// The same with emulators, on a machine that has no Xcode.
+    pub fn android(count: u32, profile: Value) -> Rig {
+        Rig::android_with_default_timings(count, merged(quick(), profile))
+    }
+
+    pub fn android_with_default_timings(count: u32, profile: Value) -> Rig {
+        let mut rig = Rig::with_default_timings(0, json!({}));
+        rig.uninstall("xcrun");
+        rig.is_android = true;
+        rig.with_emulators(count, profile)
+    }
+
+    /// Installs Android's tools, with the helper in the cache.
+    pub fn with_emulators(self, count: u32, profile: Value) -> Rig {
+        ["adb", "emulator"].iter().for_each(|tool| self.install(tool));
+        self.write(&format!("cache/simfast/helper/{HELPER_SHA256}/helper.apk"), HELPER_APK);
+        for number in 1..=count {
+            let profile = merged(json!({"name": format!("Pixel_{number}")}), profile.clone());
+            self.write(&format!("android/{}/profile.json", serial(number)), profile.to_string());
+        }
+        let [socket, cache] = ["adb.sock", "cache"].map(|it| self.path(it).display().to_string());
+        self.with_env("ADB_SERVER_SOCKET", &format!("localfilesystem:{socket}"))
+            .with_env("XDG_CACHE_HOME", &cache)
+    }
+
+    pub fn udid(&self, number: u32) -> String {
+        if self.is_android { serial(number) } else { udid(number) }
     }
 
     pub fn one() -> Rig {
@@ -36,7 +70,7 @@ impl Rig {
     pub fn with_default_timings(count: u32, profile: Value) -> Rig {
         // macOS's own temporary folder has too long a path for sockets.
         let root = tempfile::Builder::new().prefix("sf").tempdir_in("/tmp").unwrap();
-        let rig = Rig { root, env: Vec::new() };
+        let rig = Rig { root, env: Vec::new(), is_android: false };
         fs::create_dir(rig.path("bin")).unwrap();
         rig.install("xcrun");
         rig.install("idb_companion");
@@ -103,7 +137,7 @@ impl Rig {
 
     /// The folder that holds a simulator's profile, state and record.
     pub fn device(&self, number: u32) -> PathBuf {
-        self.path("devices").join(udid(number))
+        self.path(if self.is_android { "android" } else { "devices" }).join(self.udid(number))
     }
 
     /// Creates any missing folders on the way to the file.
@@ -128,6 +162,14 @@ impl Drop for Rig {
     fn drop(&mut self) {
         _ = self.command(&["stop", "--all", "--force"]).output();
     }
+}
+
+fn serial(number: u32) -> String {
+    format!("emulator-{}", 5552 + 2 * number)
+}
+
+fn quick() -> Value {
+    json!({"animate_ms": 120, "read_ms": 10, "point_ms": 2, "axe_ms": 20, "simctl_ms": 5, "start_ms": 20, "boot_ms": 100, "launch_ms": 240, "first_report_ms": 0, "shell_ms": 1, "input_ms": 2, "dump_ms": 20})
 }
 
 fn merged(mut base: Value, changes: Value) -> Value {

@@ -1,6 +1,6 @@
 //! Starts, inspects and kills a rig's supervisor.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::commands::{Runnable, Running};
 use super::processes::{await_exit, pid_in, signal};
-use super::rig::{Rig, udid};
+use super::rig::Rig;
 use super::waiting::eventually;
 
 impl Rig {
@@ -51,16 +51,24 @@ impl Rig {
         await_exit(supervisor);
     }
 
+    /// As `adb kill-server` does. It fails quietly if no server runs.
+    pub fn kill_adb_server(&self) {
+        if let Ok(mut server) = UnixStream::connect(self.path("adb.sock")) {
+            _ = server.write_all(b"0009host:kill").and_then(|()| io::read_to_string(server));
+        }
+    }
+
     /// In a debug build, creating this file makes the simulator's actor panic once.
     pub fn panic_marker(&self, number: u32) -> PathBuf {
-        self.path(&format!("run/{}.panic", udid(number)))
+        let avd = if self.is_android { format!(".Pixel_{number}") } else { String::new() };
+        self.path(&format!("run/{}{avd}.panic", self.udid(number)))
     }
 
     /// A simulator's row in `ps`, or null if it has none.
     pub fn status(&self, number: u32) -> Value {
         let ps = self.json(&["ps"]);
         let mut rows = ps["simulators"].as_array().into_iter().flatten();
-        rows.find(|it| it["udid"] == udid(number)).cloned().unwrap_or_default()
+        rows.find(|it| it["udid"] == self.udid(number)).cloned().unwrap_or_default()
     }
 
     #[track_caller]

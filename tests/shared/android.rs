@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use itertools::Itertools;
+use serde_json::json;
 
-use crate::kit::Rig;
+use crate::kit::{Rig, Runnable};
 
 pub struct Dump {
     pub name: &'static str,
@@ -40,7 +41,16 @@ pub const DUMPS: &[Dump] = &[
 
 pub fn check(shared: &Path, dump: &Dump) {
     let path = shared.join(format!("android/dumps/{}.xml", dump.name));
-    let text = Rig::one().ok(&["see", "--from", path.to_str().unwrap()]).replace('\t', " ");
+    check_listing(&Rig::one().ok(&["see", "--from", path.to_str().unwrap()]), dump);
+    // The same screen on a device, through adb and each reader.
+    let rig = Rig::android(1, json!({"capture": path}));
+    for fallback_only in ["0", "1"] {
+        check_listing(&rig.command(&["see"]).env("SIMFAST_NO_COMPANION", fallback_only).ok(), dump);
+    }
+}
+
+fn check_listing(text: &str, dump: &Dump) {
+    let text = text.replace('\t', " ");
     assert_eq!(text.lines().next().unwrap().split_once("] ").unwrap().1, dump.header, "{text}");
     let mut lines = text.lines().filter_map(|line| line.split_once(' ')).map(|(_, rest)| rest);
     for start in dump.lines.split('|') {

@@ -140,7 +140,9 @@ impl KnownApp {
         let mut app_id = self.app_id.clone().or_else(|| running.get(&self.pid?).cloned());
         if app_id.is_none() {
             let mut installed = apps.list().await.unwrap_or_default().into_iter();
-            app_id = installed.find(|it| Some(&it.name) == self.name.as_ref()).map(|it| it.id);
+            let is_shown_as = |name: &String| Some(name) == self.name.as_ref();
+            app_id =
+                installed.find(|it| is_shown_as(&it.name) || is_shown_as(&it.id)).map(|it| it.id);
         }
         let process = running.iter().find(|(_, id)| Some(*id) == app_id.as_ref());
         KnownApp { pid: self.pid.or(process.map(|(pid, _)| *pid)), app_id, ..self.clone() }

@@ -7,8 +7,7 @@ use futures_util::StreamExt;
 use super::requests::Caller;
 use crate::common::prelude::*;
 use crate::common::variables;
-use crate::device::ModelFilter;
-use crate::platform::ios::CONVENTIONS;
+use crate::device::{ModelFilter, System};
 use crate::supervisor::{
     Body, ClaimTerms, Command, FleetStatus, Reply, SimulatorState, SimulatorStatus,
 };
@@ -37,12 +36,15 @@ pub struct ClaimOptions {
     /// Only this model, as in "iPhone SE"
     #[arg(long, value_name = "NAME")]
     pub device: Option<String>,
-    /// Only this iOS version, as in 26 or 18.5
+    /// Only this version of iOS or Android, as in 26 or 18.5
     #[arg(long, value_name = "VERSION")]
     pub runtime: Option<String>,
     /// Queue for this long if none is free
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub wait: Option<f64>,
+    /// For MCP, whose calls have no global flags.
+    #[arg(skip)]
+    pub platform: Option<System>,
 }
 
 /// The reply that granted a claim, or each host's reason for refusing it.
@@ -50,7 +52,7 @@ type ClaimResult = Result<Reply, Vec<Failure>>;
 
 impl ClaimOptions {
     pub fn terms(&self, holder: String, simulator: Option<&str>) -> Result<ClaimTerms> {
-        let ClaimOptions { boot, fresh, ref device, ref runtime, wait } = *self;
+        let ClaimOptions { boot, fresh, ref device, ref runtime, wait, platform } = *self;
         let (seconds, most) = (wait.unwrap_or_default(), LONGEST_WAIT.as_secs());
         let wait = Duration::try_from_secs_f64(seconds).ok().filter(|it| *it <= LONGEST_WAIT);
         let Some(wait) = wait else {
@@ -60,7 +62,8 @@ impl ClaimOptions {
             let why = "erases only simfast's own simulators, so it cannot be given";
             bail!(Usage, [flag("fresh"), " {why} {name}; choose a model with ", flag("device")]);
         }
-        let wanted = ModelFilter::new(device.as_deref(), runtime.as_deref(), CONVENTIONS.system)?;
+        let mut wanted = ModelFilter::new(device.as_deref(), runtime.as_deref())?;
+        wanted.system = platform.or(wanted.system);
         let size = fresh.then(|| variables::number("SIMFAST_POOL_SIZE", LARGEST_POOL));
         let pool_size = size.transpose()?.map(|size| size.unwrap_or(DEFAULT_POOL_SIZE) as usize);
         if holder.chars().count() > LONGEST_NAME {

@@ -11,5 +11,5 @@ mod watcher;
 pub use self::at_exit::ExitCleanup;
 pub use self::claims::ClaimOptions;
 pub use self::requests::{Caller, runtime_dir, wrong_answer};
-pub use self::steps::{FlowOptions, read_file, read_flow, refuse_undeclared};
+pub use self::steps::{FlowFile, FlowOptions, read_file, read_flow, refuse_undeclared};
 pub use self::watcher::Watcher;

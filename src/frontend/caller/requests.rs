@@ -9,8 +9,9 @@ use tokio::time::timeout_at;
 use super::route::Route;
 use crate::common::prelude::*;
 use crate::common::{RuntimeDir, variables};
+use crate::device::System;
 use crate::engine::SettleOptions;
-use crate::platform::ios;
+use crate::platform::{android, ios};
 use crate::supervisor::{
     Body, Command, HostStatus, Origin, Reply, Request, Sender, Settings, Shell, Work,
 };
@@ -37,12 +38,22 @@ pub struct Caller {
 
 impl Caller {
     /// The arguments are the flags, which win over the variables.
-    pub fn from_env(udid: Option<&str>, host: Option<&str>, is_virtual: bool) -> Result<Caller> {
+    pub fn from_env(
+        udid: Option<&str>,
+        host: Option<&str>,
+        platform: Option<&str>,
+        is_virtual: bool,
+    ) -> Result<Caller> {
+        let of_variable =
+            || variables::text("SIMFAST_PLATFORM").map(|it| System::named(&it, "SIMFAST_PLATFORM"));
+        let platform =
+            platform.map(|it| System::named(it, "--platform")).or_else(of_variable).transpose()?;
         let hosts = host.map(String::from).or(variables::text("SIMFAST_HOST"));
         let route = Route {
             hosts: hosts.map_or(Ok(Vec::new()), |list| Host::parse_list(&list))?,
             hosts_are_strict: host.is_some(),
             simulator: udid.map(String::from).or(variables::text("SIMFAST_UDID")),
+            platform,
         };
         let idle = variables::text("SIMFAST_IDLE_MIN").unwrap_or("30".into());
         let settings = Settings {
@@ -70,7 +81,10 @@ impl Caller {
                 // The library's error would repeat a value that is not UTF-8.
                 variable: |name| std::env::var(name).ok(),
                 app_variables: ios::client::app_variables,
-                check_app: ios::client::check_app,
+                check_app: |path| match android::client::is_meant_as_app(path) {
+                    true => android::client::check_app(path),
+                    false => ios::client::check_app(path),
+                },
             },
             progress: Arc::new(|_| {}),
             local: Local { dir: runtime_dir(is_virtual.into())? },
@@ -194,7 +208,8 @@ impl Caller {
     }
 
     pub(super) fn request(&self, simulator: Option<String>, command: Command) -> Request {
-        Request { simulator, sender: self.sender.clone(), settings: self.settings, command }
+        let (platform, sender) = (self.route.platform, self.sender.clone());
+        Request { simulator, platform, sender, settings: self.settings, command }
     }
 
     pub fn operation(&self, simulator: Option<String>, command: Command) -> Operation {

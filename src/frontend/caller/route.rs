@@ -1,6 +1,8 @@
 //! Decides which machine a command goes to.
 
 use crate::common::prelude::*;
+use crate::device::System;
+use crate::platform::android::client::is_emulator;
 use crate::platform::ios::client::is_udid_or_prefix;
 use crate::transport::client::Host;
 
@@ -12,6 +14,7 @@ pub struct Route {
     pub hosts_are_strict: bool,
     /// A UDID, a prefix of one, a name, or `HOST/UDID`.
     pub simulator: Option<String>,
+    pub platform: Option<System>,
 }
 
 impl Route {
@@ -48,7 +51,9 @@ impl Route {
         };
         match (self.hosts.iter().find_map(on_known), simulator.rsplit_once('/')) {
             (Some((host, "")), _) => bail!(Usage, "no simulator is named after {host}/"),
-            (None, Some((host, udid))) if is_udid_or_prefix(udid) && !host.contains(' ') => {
+            (None, Some((host, udid)))
+                if (is_udid_or_prefix(udid) || is_emulator(udid)) && !host.contains(' ') =>
+            {
                 Ok(Some((Host::parse(host)?, udid)))
             }
             (known, _) => Ok(known),
@@ -62,7 +67,8 @@ mod tests {
 
     fn check(hosts: &str, hosts_are_strict: bool, simulator: &str, expected: &str) {
         let hosts = Host::parse_list(hosts).unwrap_or_default();
-        let route = Route { hosts, hosts_are_strict, simulator: Some(simulator.into()) };
+        let route =
+            Route { hosts, hosts_are_strict, simulator: Some(simulator.into()), platform: None };
         let found = route.to_simulator().map_or("refused".into(), |(host, name)| {
             format!("{} on {}", name.unwrap(), host.as_ref().map_or("this", Host::as_str))
         });
@@ -74,6 +80,7 @@ mod tests {
         check("", false, "mini/0a1B-2", "0a1B-2 on mini");
         check("", false, "ssh://ci@mini:22/0A1B", "0A1B on ssh://ci@mini:22");
         check("a,b", false, "mini/0A1B\r", "0A1B on mini");
+        check("", false, "box/emulator-5554", "emulator-5554 on box");
         check("a,b", true, "b/iPhone 17", "iPhone 17 on b");
     }
 

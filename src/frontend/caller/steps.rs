@@ -1,15 +1,19 @@
 //! Runs steps for the caller: reads its step files, and saves the screenshots and videos they make.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 
-use super::requests::Caller;
+use super::requests::{Caller, wrong_answer};
 use super::videos::AskedVideos;
 use crate::common::prelude::*;
+use crate::device::System;
 use crate::engine::{FileRole, OutputFile, Report};
 use crate::frontend::output::ReplyContext;
 use crate::supervisor::{Body, Command, Reply, Work};
-use crate::verbs::{Action, Flow, MAX_FLOW_BYTES, Step, Variables, VerbName, files, media_files};
+use crate::verbs::{
+    Action, Flow, MAX_FLOW_BYTES, Step, Variables, VerbName, WhichPlatform, files, media_files,
+};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
 
@@ -53,6 +57,29 @@ impl Caller {
         self.run(vec![Step { no_see: true, ..action.into() }]).await.into_success()
     }
 
+    /// Parses step files. The supervisor is asked for the platform only if one of them branches on it.
+    pub async fn for_its_platform<T>(
+        &self,
+        parse: impl Fn(WhichPlatform) -> Result<T>,
+    ) -> Result<T> {
+        let has_branched = Cell::new(false);
+        let parsed = parse(&|| {
+            has_branched.set(true);
+            self.route.platform.unwrap_or(System::Ios)
+        });
+        if !has_branched.get() || self.route.platform.is_some() {
+            return parsed;
+        }
+        let mut asker = self.clone();
+        if asker.route.simulator.is_none() {
+            asker.route.hosts.truncate(1);
+        }
+        let Body::Tools(setup) = asker.ask(Command::Tools).await.body? else {
+            return Err(wrong_answer());
+        };
+        parse(&|| setup.system)
+    }
+
     /// Finds a mistake, or a missing file or secret, before any of the flow's steps has run.
     pub fn check_flow(&self, flow: &Flow) -> Result<()> {
         if !flow.mistakes.is_empty() {
@@ -87,20 +114,37 @@ impl Caller {
     }
 }
 
-/// `-` is standard input.
-pub fn read_flow(path: &Path, given: &Variables) -> Result<Flow> {
-    let read_include = |path: &Path| {
-        let shown = shown_path(path);
-        let real_path = path.canonicalize().context(Code::File, format!("cannot read {shown}"))?;
-        // Only the first file may be a pipe, as an include is read again for each use.
-        if !real_path.is_file() {
-            bail!(File, "{shown} is not a file");
-        }
-        read_file(&real_path, MAX_FLOW_BYTES).map(|bytes| (real_path, bytes))
-    };
-    let name = Some(path).filter(|it| *it != Path::new("-"));
-    let real_path = name.and_then(|it| it.canonicalize().ok());
-    Flow::parse(name, (real_path, &read_file(path, MAX_FLOW_BYTES)?), given, &read_include)
+/// A step file that has been read, and can be parsed for each platform.
+pub struct FlowFile {
+    name: Option<PathBuf>,
+    bytes: Vec<u8>,
+}
+
+impl FlowFile {
+    /// `-` is standard input.
+    pub fn read(path: &Path) -> Result<FlowFile> {
+        let name = (path != Path::new("-")).then(|| path.into());
+        Ok(FlowFile { name, bytes: read_file(path, MAX_FLOW_BYTES)? })
+    }
+
+    pub fn parse(&self, given: &Variables, platform: WhichPlatform) -> Result<Flow> {
+        let read_include = |path: &Path| {
+            let shown = shown_path(path);
+            let real_path =
+                path.canonicalize().context(Code::File, format!("cannot read {shown}"))?;
+            // Only the first file may be a pipe, as an include is read again for each use.
+            if !real_path.is_file() {
+                bail!(File, "{shown} is not a file");
+            }
+            read_file(&real_path, MAX_FLOW_BYTES).map(|bytes| (real_path, bytes))
+        };
+        let real_path = self.name.as_ref().and_then(|it| it.canonicalize().ok());
+        Flow::parse(self.name.as_deref(), (real_path, &self.bytes), given, platform, &read_include)
+    }
+}
+
+pub fn read_flow(path: &Path, given: &Variables, platform: System) -> Result<Flow> {
+    FlowFile::read(path)?.parse(given, &|| platform)
 }
 
 /// Without this check, a misspelt name would silently leave the variable at its default.

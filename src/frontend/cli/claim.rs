@@ -49,6 +49,8 @@ pub async fn run(args: ClaimArgs, caller: &Caller, format: Format) -> Result<Exi
     let mut child = tokio::process::Command::new(&command[0]);
     child.args(&command[1..]).env("SIMFAST_UDID", pin.unwrap_or_default());
     child.env("SIMFAST_AGENT", &terms.holder).envs(caller.virtual_variable());
+    // The variable may name another platform than the claim's.
+    child.envs(reply.simulator.as_ref().map(|it| ("SIMFAST_PLATFORM", it.platform.word())));
     // The command may build for a long time before it touches the simulator.
     let renewer = caller.unattended(host)?;
     let keep_renewing = async {

@@ -8,7 +8,7 @@ use super::terminal::{self, with_spinner};
 use crate::common::prelude::*;
 use crate::common::shell_word;
 use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
-use crate::frontend::caller::{self, Caller, ClaimOptions};
+use crate::frontend::caller::{self, Caller, ClaimOptions, FlowFile};
 use crate::frontend::output::{self, Format, Output, ReplyContext, json};
 use crate::frontend::suite::{self, SuiteOptions};
 use crate::frontend::watch::PageServer;
@@ -50,7 +50,8 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
             let given = options.variables()?;
-            let mut flow = caller::read_flow(&file, &given)?;
+            let file = FlowFile::read(&file)?;
+            let mut flow = caller.for_its_platform(|it| file.parse(&given, it)).await?;
             caller::refuse_undeclared(&given, &flow.declared)?;
             caller.check_flow(&flow)?;
             flow.pass_on_secrets();
@@ -200,11 +201,17 @@ pub async fn test(
     format: Format,
 ) -> Result<Output> {
     let ClaimOptions { boot, fresh, ref device, ref runtime, .. } = options.claim;
-    let Globals { is_virtual, ref host, ref udid, .. } = *globals;
+    let Globals { is_virtual, ref host, ref udid, ref platform, .. } = *globals;
     let switches =
         [("virtual", is_virtual), ("boot", boot), ("fresh", fresh), ("fast", options.fast)];
     let switches = switches.iter().filter(|it| it.1).map(|(flag, _)| format!("--{flag}"));
-    let values = [("host", host), ("udid", udid), ("device", device), ("runtime", runtime)];
+    let values = [
+        ("host", host),
+        ("platform", platform),
+        ("udid", udid),
+        ("device", device),
+        ("runtime", runtime),
+    ];
     let values = values.map(|(flag, it)| Some(format!("--{flag} {}", shell_word(it.as_ref()?))));
     options.rerun_flags = switches.chain(values.into_iter().flatten()).collect();
     suite::run(&options, caller, format).await

@@ -37,9 +37,10 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         *format = name.parse().map_err(|_| Code::Usage.with(problem))?;
     }
     let (words, format) = (translate_verb(words?)?, *format);
-    let Globals { ref udid, ref host, is_virtual, is_forced, .. } = globals;
+    let Globals { ref udid, ref host, ref platform, is_virtual, is_forced, .. } = globals;
     let caller = || {
-        let mut caller = Caller::from_env(udid.as_deref(), host.as_deref(), is_virtual)?;
+        let mut caller =
+            Caller::from_env(udid.as_deref(), host.as_deref(), platform.as_deref(), is_virtual)?;
         caller.sender.is_forced = is_forced;
         Result::<_>::Ok(caller)
     };

@@ -10,6 +10,7 @@ use crate::verbs::{Step, Takes, VerbName, aliases};
 pub struct Globals {
     pub udid: Option<String>,
     pub host: Option<String>,
+    pub platform: Option<String>,
     pub format: Option<String>,
     pub is_virtual: bool,
     pub is_forced: bool,
@@ -44,6 +45,7 @@ impl Globals {
                 }
                 "--udid" if !awaits_value(&rest) => &mut self.udid,
                 "--host" if !awaits_value(&rest) => &mut self.host,
+                "--platform" if !awaits_value(&rest) => &mut self.platform,
                 "--format" if !awaits_value(&rest) => &mut self.format,
                 _ => {
                     rest.push(word);

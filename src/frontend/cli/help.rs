@@ -96,11 +96,12 @@ fn groups(grammar: &Command) -> String {
 fn global_flags() -> impl Iterator<Item = Arg> {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
     [
-        flag("udid", "The simulator: a UDID, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]").value_name("UDID"),
+        flag("udid", "The device: a UDID or a serial, a prefix of one, a name, its holder, or HOST/UDID [env: SIMFAST_UDID]").value_name("UDID"),
         flag("host", "Another machine, through ssh; or several, with commas [env: SIMFAST_HOST]").value_name("DEST"),
+        flag("platform", "Which devices to choose among [default: ios if there is any simulator] [env: SIMFAST_PLATFORM]").value_name("PLATFORM").value_parser(["ios", "android"]),
         flag("format", "How to print [env: SIMFAST_FORMAT]").value_name("FORMAT").value_parser(["full", "brief", "json"]),
         flag("force", "Even if another agent holds the simulator. Put it before a step that takes text").action(ArgAction::SetTrue),
-        flag("virtual", "Use a virtual simulator, which needs no Mac [env: SIMFAST_VIRTUAL]").action(ArgAction::SetTrue),
+        flag("virtual", "Use a virtual simulator or emulator, which needs no Mac and no Android [env: SIMFAST_VIRTUAL]").action(ArgAction::SetTrue),
     ]
     .into_iter()
 }

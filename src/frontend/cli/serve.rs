@@ -6,6 +6,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 
 use crate::common::RuntimeDir;
 use crate::common::prelude::*;
+use crate::platform::android::{AndroidPlatform, Sdk};
 use crate::platform::ios::{IosPlatform, Mac, Tools};
 use crate::supervisor::platforms::Platforms;
 use crate::transport::client::StartReport;
@@ -59,10 +60,11 @@ fn serve(
     let runtime = runtime.worker_threads(4).thread_stack_size(STACK_BYTES).enable_all().build();
     runtime.context(Code::Supervisor, "cannot start")?.block_on(async {
         let start = async {
-            let mac = Mac { tools: tools(&dir, provision)?, runtime_folder: dir.path().into() };
-            let ios = IosPlatform::on(Arc::new(mac));
-            let storage = ios.storage_folder();
-            Supervisor::start(dir, Platforms(vec![Arc::new(ios)]), storage, served_from).await
+            let (tools, sdk) = tools(&dir, provision)?;
+            let ios = IosPlatform::on(Arc::new(Mac { tools, runtime_folder: dir.path().into() }));
+            let (storage, android) = (ios.storage_folder(), AndroidPlatform::on(Arc::new(sdk)));
+            let platforms = Platforms(vec![Arc::new(ios), Arc::new(android)]);
+            Supervisor::start(dir, platforms, storage, served_from).await
         };
         let started = start.await;
         announce(started.as_ref().map(drop).map_err(Clone::clone));
@@ -70,14 +72,14 @@ fn serve(
     })
 }
 
-fn tools(dir: &RuntimeDir, provision: Provision) -> Result<Tools> {
-    let tools = Tools::from_env()?;
+fn tools(dir: &RuntimeDir, provision: Provision) -> Result<(Tools, Sdk)> {
+    let (tools, sdk) = (Tools::from_env()?, Sdk::from_env(dir.path())?);
     // The folder that we were started in must stay free to be deleted or unmounted.
     std::env::set_current_dir("/").context(Code::Supervisor, "cannot leave the working folder")?;
-    let Some(count) = dir.virtual_count else { return Ok(tools) };
+    let Some(count) = dir.virtual_count else { return Ok((tools, sdk)) };
     let fleet = dir.path().join("fleet");
     dir.ensure()?;
     provision(&fleet, count)
         .map_err(|error| dir.explain("lay out the virtual simulators", error))?;
-    Ok(tools.confined_to(&fleet))
+    Ok((tools.confined_to(&fleet), sdk.confined_to(&fleet)))
 }

@@ -26,7 +26,7 @@ pub fn list() -> Vec<Tool> {
         tool(
             "simulators",
             "claim returns a udid of your own, to pass to every call. fresh: an erased one. wait: seconds to queue.",
-            json!({"action": one_of(&["list", "claim", "release"]), "device": text, "runtime": text, "fresh": flag, "wait": number}),
+            json!({"action": one_of(&["list", "claim", "release"]), "device": text, "runtime": text, "platform": one_of(&["ios", "android"]), "fresh": flag, "wait": number}),
             &["action"],
         ),
         tool("apps", "List bundle ids.", json!({}), &[]).annotate(read_only()),

@@ -5,6 +5,7 @@ use strum::VariantArray;
 
 use super::schemas;
 use crate::common::prelude::*;
+use crate::device::System;
 use crate::engine::{AppLogFilter, ShotOptions};
 use crate::frontend::caller::ClaimOptions;
 use crate::frontend::output::ReplyContext;
@@ -37,6 +38,7 @@ enum ToolArguments {
         action: FleetAction,
         device: Option<String>,
         runtime: Option<TextOrNumber>,
+        platform: Option<String>,
         fresh: Option<bool>,
         wait: Option<f64>,
     },
@@ -85,14 +87,19 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
             let options = ShotOptions { points: inline == Some(true), marks: marks == Some(true) };
             Call::Screenshot(path, options)
         }
-        ToolArguments::Simulators { action, device, runtime, fresh, wait } => match action {
-            FleetAction::List => Call::List,
-            FleetAction::Release => Call::Ask(Command::Release),
-            FleetAction::Claim => {
-                let (fresh, device, runtime) = (fresh == Some(true), given(device), given(runtime));
-                Call::Claim(ClaimOptions { boot: true, fresh, device, runtime, wait })
+        ToolArguments::Simulators { action, device, runtime, platform, fresh, wait } => {
+            match action {
+                FleetAction::List => Call::List,
+                FleetAction::Release => Call::Ask(Command::Release),
+                FleetAction::Claim => {
+                    let (fresh, device, runtime) =
+                        (fresh == Some(true), given(device), given(runtime));
+                    let platform =
+                        given(platform).map(|it| System::named(&it, "platform")).transpose()?;
+                    Call::Claim(ClaimOptions { boot: true, fresh, device, runtime, wait, platform })
+                }
             }
-        },
+        }
         ToolArguments::Apps {} => Call::Ask(Command::Work(Work::Apps)),
         ToolArguments::Logs { seconds, lines, grep, level } => {
             if seconds.is_some_and(|it| !(1..=AppLogFilter::MOST_SECONDS).contains(&it)) {

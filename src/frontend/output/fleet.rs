@@ -136,7 +136,7 @@ fn span(duration: Duration) -> String {
     }
 }
 
-fn remarks(FleetStatus { supervisor, simulators }: &FleetStatus) -> Vec<String> {
+fn remarks(FleetStatus { supervisor, simulators, .. }: &FleetStatus) -> Vec<String> {
     let SupervisorStatus { pid, version, uptime, discovery_error } = supervisor;
     let note = |it: &SimulatorStatus| {
         Some(format!("{}: {}", clipped(&it.name), one_line(it.note.as_ref()?)))
@@ -166,6 +166,7 @@ fn cut(text: &str, width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::System;
     use crate::engine::CurrentStep;
     use crate::supervisor::SimulatorState;
 
@@ -178,6 +179,8 @@ mod tests {
             short_id: udid[..8].into(),
             name: long.clone(),
             runtime: "iOS 26.0".into(),
+            platform: System::Ios,
+            is_physical: false,
             state: SimulatorState::Busy,
             backend: None,
             backend_pid: None,
@@ -192,7 +195,7 @@ mod tests {
         let supervisor =
             SupervisorStatus { pid: 1, version: "0".into(), uptime: time, discovery_error: None };
         let simulators = ["0A1B2C3D-1111", "0A1B2C3D-2222"].map(simulator).into();
-        let fleet = FleetStatus { supervisor, simulators };
+        let fleet = FleetStatus { supervisor, simulators, usual: System::Ios };
         let lines = for_terminal(&[(Some("mini"), Ok(&fleet))], 80);
         assert!(lines.iter().all(|line| measure_text_width(line) <= 80), "{lines:#?}");
         assert!(lines[1].starts_with("mini/0A1B2C3D-1 "), "{lines:#?}");

@@ -150,6 +150,7 @@ pub fn simulator(status: &SimulatorStatus, host: Option<&str>) -> Value {
         "udid": pin(host, &status.udid),
         "host": host,
         "name": status.name,
+        "platform": status.platform,
         "runtime": status.runtime,
         "state": status.state.to_string(),
         "backend": status.backend,

@@ -18,7 +18,7 @@ impl Worker<'_> {
             _ => None,
         };
         let leaves_it_alone = || {
-            let flow = read_flow(next, &self.options.flow.variables().ok()?).ok()?;
+            let flow = read_flow(next, &self.options.flow.variables().ok()?, self.platform).ok()?;
             let app = launched(flow.steps.first()?)?;
             let mut on_apps =
                 flow.steps.iter().filter(|it| it.action.name().spec().purpose == Purpose::Apps);

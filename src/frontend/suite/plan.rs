@@ -4,8 +4,8 @@ use walkdir::WalkDir;
 
 use crate::common::prelude::*;
 use crate::engine::Secrets;
-use crate::frontend::caller::{Caller, ClaimOptions, FlowOptions, read_flow, refuse_undeclared};
-use crate::verbs::{Action, Step};
+use crate::frontend::caller::{Caller, ClaimOptions, FlowFile, FlowOptions, refuse_undeclared};
+use crate::verbs::{Action, Step, WhichPlatform};
 
 #[derive(clap::Args)]
 pub struct SuiteOptions {
@@ -30,7 +30,7 @@ pub struct SuiteOptions {
     /// Put a video of each failure in the report. Any part that shows a secret is left out
     #[arg(long, requires = "out")]
     pub video: bool,
-    /// Shorten UIKit's animations, as with --fast on every launch [env: SIMFAST_FAST]
+    /// Shorten animations, as with --fast on every launch [env: SIMFAST_FAST]
     #[arg(long)]
     pub fast: bool,
     #[command(flatten)]
@@ -51,7 +51,7 @@ pub struct Plan {
     pub private_variables: BTreeSet<String>,
 }
 
-pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
+pub fn read(options: &SuiteOptions, caller: &Caller, platform: WhichPlatform) -> Result<Plan> {
     let (mut plan, mut seen) = (Plan::default(), BTreeSet::new());
     let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
     let variables = options.flow.variables()?;
@@ -61,7 +61,7 @@ pub fn read(options: &SuiteOptions, caller: &Caller) -> Result<Plan> {
     for root in &options.paths {
         let is_new = |path: &PathBuf| seen.insert(path.canonicalize().unwrap_or(path.clone()));
         for path in files_under(root)?.into_iter().filter(is_new) {
-            let mut flow = read_flow(&path, &variables)?;
+            let mut flow = FlowFile::read(&path)?.parse(&variables, platform)?;
             if wanted.is_empty() || !wanted.is_disjoint(&flow.tags) {
                 caller.check_flow(&flow)?;
                 plan.flows.push(path);

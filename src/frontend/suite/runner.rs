@@ -40,15 +40,16 @@ struct SuiteRun<'a> {
 pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> Result<Output> {
     caller.options.launches_fast |= options.fast;
     caller.options.updates_shots = options.flow.update_shots;
-    let prepare = || {
+    let prepare = async {
         // This only checks the claim's flags, before anything is read or started.
         options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
-        let Plan { flows, secrets, private_variables } = plan::read(options, &caller)?;
+        let Plan { flows, secrets, private_variables } =
+            caller.for_its_platform(|it| plan::read(options, &caller, it)).await?;
         Ok((flows, Summary::new(options, format, secrets, private_variables)?))
     };
     let replace_junit =
         |_: &Failure| options.junit.iter().for_each(|it| JunitReport::replace_earlier(it));
-    let (flows, summary) = prepare().inspect_err(replace_junit)?;
+    let (flows, summary) = prepare.await.inspect_err(replace_junit)?;
     let count = flows.len();
     caller.settings.settle.is_test = true;
     caller.settings.settle.lists_each_step = options.out.is_some();
@@ -86,8 +87,11 @@ async fn jobs(options: &SuiteOptions, caller: &Caller) -> Result<usize> {
         None if options.claim.fresh => return Ok(1),
         None => {}
     }
-    let free =
-        |fleet: &FleetStatus| fleet.simulators.iter().filter(|it| it.holder.is_none()).count();
+    let system = options.claim.terms(String::new(), None)?.wanted.system.or(caller.route.platform);
+    let free = |FleetStatus { simulators, usual, .. }: &FleetStatus| {
+        let chosen = simulators.iter().filter(|it| it.platform == system.unwrap_or(*usual));
+        chosen.filter(|it| it.holder.is_none() && !it.is_physical).count()
+    };
     Ok(1.max(match caller.ps().await?.body? {
         Body::Fleet(fleet) => free(&fleet),
         Body::Hosts(hosts) => hosts.iter().flat_map(|it| &it.fleet).map(free).sum(),
@@ -207,7 +211,9 @@ impl SuiteRun<'_> {
         let name = host.map_or(name.clone(), |host| format!("{name} on {host}"));
         let (options, baselines) = (self.options, &self.baselines);
         let udid = output::pin(host, &simulator.udid);
-        Ok(Worker { options, baselines, caller, name, udid, to_undo: Cell::default() })
+        let platform = simulator.platform;
+        caller.route.platform = Some(platform);
+        Ok(Worker { options, baselines, caller, name, udid, platform, to_undo: Cell::default() })
     }
 
     async fn claim(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Reply> {

@@ -13,13 +13,15 @@ use super::spool::Spool;
 use super::temp_text::TempText;
 use crate::common::prelude::*;
 use crate::common::{inert_json, is_special, shell_word, variables};
+use crate::device::System;
 use crate::engine::{Maskable, Secrets};
 use crate::frontend::caller::read_flow;
 use crate::frontend::output::{Format, json};
 
 const NO_TEMPORARY_FILE: &str = "cannot write a temporary file";
 /// The variables that change how a flow runs.
-const RERUN_SETTINGS: [&str; 5] = [
+const RERUN_SETTINGS: [&str; 6] = [
+    "SIMFAST_PLATFORM",
     "SIMFAST_FAST",
     "SIMFAST_SETTLE_MS",
     "SIMFAST_CONFIRM",
@@ -176,8 +178,9 @@ impl<'a> Summary<'a> {
     /// A clash of baselines takes two flows, so it is repeated only by the whole run.
     fn rerun(&self, path: &Path, is_clash: bool) -> String {
         let given = self.options.flow.variables().unwrap_or_default();
-        let flow = (!given.0.is_empty()).then(|| read_flow(path, &given).ok());
-        let declared = flow.flatten().unwrap_or_default().declared;
+        let platforms = System::VARIANTS.iter().filter(|_| !given.0.is_empty());
+        let flows = platforms.flat_map(|it| read_flow(path, &given, *it));
+        let declared: BTreeSet<_> = flows.flat_map(|it| it.declared).collect();
         let word = |path: &Path| match path.to_string_lossy() {
             name if name.starts_with('-') => shell_word(&format!("./{name}")),
             name => shell_word(&name),

@@ -8,6 +8,7 @@ use super::baselines::Baselines;
 use super::plan::SuiteOptions;
 use super::results::{Attachments, AttemptEnd, FlowAttempt, StepResult};
 use crate::common::prelude::*;
+use crate::device::System;
 use crate::engine::{EvidenceRequest, FileRole, Points, Report};
 use crate::frontend::caller::{Caller, read_flow};
 use crate::frontend::output;
@@ -22,6 +23,7 @@ pub struct Worker<'a> {
     pub caller: Caller,
     pub name: String,
     pub udid: String,
+    pub platform: System,
     pub to_undo: Cell<ToUndo>,
 }
 
@@ -71,7 +73,7 @@ impl Worker<'_> {
     }
 
     async fn run(&self, path: &Path, attempt: &mut FlowAttempt) -> Result<()> {
-        let mut flow = read_flow(path, &self.options.flow.variables()?)?;
+        let mut flow = read_flow(path, &self.options.flow.variables()?, self.platform)?;
         flow.pass_on_secrets();
         attempt.steps_not_run = flow.steps.len();
         let records_itself = flow.steps.iter().any(|it| it.action.name() == VerbName::Record);

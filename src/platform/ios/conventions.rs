@@ -1,7 +1,7 @@
 //! What is particular to iOS, and what to tell the user about its tools.
 
 use crate::common::prelude::*;
-use crate::device::{Conventions, PermissionPrompts, Trouble};
+use crate::device::{Conventions, PermissionPrompts, System, Trouble};
 
 /// Homebrew refuses the formulas of a tap until it is trusted.
 pub const COMPANION_INSTALL: &str =
@@ -10,7 +10,7 @@ pub const AXE_INSTALL: &str =
     "brew tap cameroncooke/axe && brew trust cameroncooke/axe && brew install cameroncooke/axe/axe";
 
 pub const CONVENTIONS: Conventions = Conventions {
-    system: "iOS",
+    system: System::Ios,
     manager: "simctl",
     sdk: "Xcode",
     backend: "companion",
@@ -65,6 +65,9 @@ pub fn advice(trouble: Trouble) -> Message {
         }
         Trouble::ClipboardUnchanged => message![
             ", as on Xcode 27 without devicectl. Use `fill`, or turn off the simulator's Automatically Sync Pasteboard"
+        ],
+        Trouble::AfterFreshLaunch => message![
+            "; it was reinstalled, without its data and permissions. A sign-in in the keychain stays, until `keychain reset`"
         ],
         Trouble::NoSuchDeviceType => {
             message![". Runtimes are installed under Components in its settings"]

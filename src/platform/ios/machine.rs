@@ -11,6 +11,7 @@ use super::idb;
 use super::redactor::Redactor;
 use crate::common::prelude::*;
 use crate::device::{Recorder, ToolPaths};
+pub use crate::platform::tools::command::{ToolOutput, run_within};
 
 /// Is called with what a slow start is waiting for.
 pub type StartProgress<'a> = &'a (dyn Fn(String) + Send + Sync);
@@ -124,12 +125,6 @@ impl ToolCall {
     }
 }
 
-pub struct ToolOutput {
-    pub succeeded: bool,
-    pub stdout: String,
-    pub stderr: String,
-}
-
 pub struct StartFailure {
     pub failure: Failure,
     /// Set if the usual back-off is too short.
@@ -145,20 +140,4 @@ impl From<Failure> for StartFailure {
 /// Takes what [`CompanionProcess::exit`] gave, and returns how the process ended.
 pub async fn wait_for_exit(mut exit: watch::Receiver<Option<String>>) -> String {
     exit.wait_for(Option::is_some).await.ok().and_then(|it| it.clone()).unwrap_or_default()
-}
-
-/// Stops a tool at its deadline. Only `name` is logged, as the arguments can be users' text.
-pub async fn run_within(
-    name: &str,
-    deadline: Duration,
-    tool: impl Future<Output = Result<ToolOutput>>,
-) -> Result<ToolOutput> {
-    let began = Instant::now();
-    let Ok(output) = timeout(deadline, tool).await else {
-        warn!("{name} gave no answer in {} s", deadline.as_secs());
-        bail!(Timeout, "{name} gave no answer in {} s and was stopped", deadline.as_secs())
-    };
-    let ok = output.as_ref().is_ok_and(|output| output.succeeded);
-    debug!(call = name, ms = began.elapsed().as_millis(), ok, "device call");
-    output
 }

@@ -13,7 +13,9 @@ mod redactor;
 pub mod client;
 pub mod idb;
 
-pub use self::conventions::{AXE_INSTALL, COMPANION_INSTALL, CONVENTIONS};
+#[cfg(test)]
+pub use self::conventions::CONVENTIONS;
+pub use self::conventions::{AXE_INSTALL, COMPANION_INSTALL};
 pub use self::mac::{Mac, Tools, guard};
 #[cfg(test)]
 pub use self::machine::{

@@ -90,6 +90,8 @@ pub struct Traits {
     pub selected: bool,
     pub editing: bool,
     pub back: bool,
+    /// Set if it is the button that the system marks as accepting its alert, or as dismissing it.
+    pub accepts: Option<bool>,
     pub web: bool,
     /// Its label had a character of an icon font, which has been removed.
     pub icon: bool,

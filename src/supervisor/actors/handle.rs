@@ -116,6 +116,8 @@ impl SimulatorHandle {
             short_id: self.simulator.short_id.clone(),
             name: self.simulator.name.clone(),
             runtime: self.simulator.runtime.clone(),
+            platform: self.simulator.platform.system,
+            is_physical: self.simulator.is_physical,
             state: match health.phase {
                 Phase::Cold | Phase::Ready if is_busy => SimulatorState::Busy,
                 Phase::Cold => SimulatorState::Cold,

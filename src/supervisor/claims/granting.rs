@@ -7,8 +7,9 @@ use super::table::{Claim, PendingClaim};
 use super::waiting::ClaimRequest;
 use crate::common::prelude::*;
 use crate::device::{Phase, Simulator};
+use crate::supervisor::choosing::{Choice, rows};
 use crate::supervisor::context::RequestContext;
-use crate::supervisor::fleet::{Fleet, choose, rows};
+use crate::supervisor::fleet::Fleet;
 use crate::supervisor::pool::fresh::{self, Reserved};
 use crate::supervisor::{Body, ClaimTerms, OnDrop};
 
@@ -21,6 +22,10 @@ pub async fn claim(context: &mut RequestContext<'_>, terms: ClaimTerms) -> Resul
     let mut request = ClaimRequest { number: context.request, udid: None, terms };
     if !is_fresh && context.name.is_some() {
         request.udid = Some(context.find_any().await?.udid);
+    } else {
+        let system = &mut request.terms.wanted.system;
+        context.platform = system.or(context.platform);
+        *system = Some(context.fleet.system_of(context.choice()));
     }
     let _turn = match request.terms.may_reuse {
         true => Some(await_turn(context.fleet, folded(&request.terms.holder)).await),
@@ -92,10 +97,10 @@ async fn held_already(
     if !terms.may_reuse || context.holdings(Some(&terms.holder)).is_empty() {
         return Ok(None);
     }
-    let all = fleet.refresh().await?;
+    let all = fleet.refresh(request.choice()).await?;
     let members = terms.pool_size.map(|_| fleet.pool.members(&all)).transpose()?;
     let suits = |it: &Simulator| {
-        udid.iter().all(|udid| *udid == it.udid)
+        udid.iter().all(|udid| it.has_or_had(udid))
             && terms.wanted.admits(it)
             && members.iter().all(|all| {
                 all.iter().any(|member| member.is_ours && member.simulator.udid == it.udid)
@@ -112,7 +117,7 @@ async fn held_already(
 
 /// Why the holder's name would not lead to the simulator that it has just claimed.
 fn name_clash(context: &RequestContext, holder: &str, claimed: &Simulator) -> Option<String> {
-    let why = match choose(&context.fleet.booted(), Some(holder)) {
+    let why = match context.fleet.choose(&context.fleet.booted(), Choice::named(holder)) {
         Ok(other) if other.udid != claimed.udid => format!("also means {}", one_line(&other.name)),
         Err(_) if context.holdings(Some(holder)).len() > 1 => "holds another simulator too".into(),
         _ => return None,
@@ -155,15 +160,17 @@ async fn reserve<'a>(
     request: &ClaimRequest,
 ) -> Result<Option<Reserved<'a>>> {
     let (fleet, wanted) = (context.fleet, &request.terms.wanted);
-    let mut all = fleet.refresh().await?;
+    let mut all = fleet.refresh(request.choice()).await?;
     if request.udid.is_none() {
         // The pool's simulators hold what their last holder left, and only a fresh claim erases that.
         let members = fleet.pool.members(&all)?;
         all.retain(|it| members.iter().all(|member| member.simulator.udid != it.udid));
+        all.retain(|it| !it.is_physical && wanted.system == Some(it.platform.system));
     }
     if !wanted.admits_all() && !all.iter().any(|it| wanted.admits(it)) {
         let rows = rows(&all.iter().collect_vec(), |it| &it.model);
-        let advice = message![flag("fresh"), " creates one, if ", fleet.platforms.sdk_names()];
+        let sdk = fleet.platforms.with(fleet.system_of(request.choice()))?.conventions().sdk;
+        let advice = message![flag("fresh"), " creates one, if {sdk}"];
         bail!(NoSimulator, ["there is no {wanted} (", advice, " can); these exist:{rows}"]);
     }
     // The least recently used comes first, as somebody may be using a simulator without a claim.

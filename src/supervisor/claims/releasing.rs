@@ -47,12 +47,14 @@ pub async fn put_settings_back(
     context: &RequestContext<'_>,
     handle: &SimulatorHandle,
 ) -> Result<()> {
+    let not_done = |why: Failure| why.prefixed("the settings were not put back");
+    let platform = context.fleet.platform_of(&handle.simulator);
+    let by_platform = platform.put_back(&handle.simulator.udid).await.map_err(not_done);
     if handle.history.undo.is_empty() {
-        return Ok(());
+        return by_platform;
     }
     context.tell("putting the settings back");
     let done = timeout(UNDO_TIMEOUT, context.submit(handle, Work::Undo(UndoScope::Claim))).await;
     let done = done.unwrap_or(Err(Code::Timeout.with("the simulator stayed busy")));
-    failure_in(&done)
-        .map_or(Ok(()), |why| Err(why.clone().prefixed("the settings were not put back")))
+    failure_in(&done).map_or(by_platform, |why| Err(not_done(why.clone())))
 }

@@ -39,6 +39,9 @@ pub struct Claim {
     made_in: Option<Shell>,
     /// It takes the place of `ttl` until the caller is known to have heard of the claim.
     first_ttl: Option<Duration>,
+    /// The identifier that its simulator had then, which a boot can change.
+    #[serde(skip)]
+    taken_as: String,
 }
 
 /// A claim whose simulator is being made ready. Dropping it unconfirmed undoes the claim.
@@ -72,6 +75,7 @@ impl Claim {
             made_by: String::new(),
             made_in: None,
             first_ttl: None,
+            taken_as: String::new(),
         }
     }
 
@@ -177,6 +181,10 @@ impl Claims {
 
     /// Ends the claims whose simulators have been shut down or rebooted.
     pub fn follow(&mut self, simulators: &[Simulator]) {
+        for Simulator { udid, udid_when_off, .. } in simulators {
+            let moved = udid_when_off.as_ref().and_then(|former| self.held.remove(former));
+            self.held.extend(moved.map(|claim| (udid.clone(), claim)));
+        }
         self.retain(|udid, claim| {
             let booted = simulators.iter().find(|it| it.udid == *udid && it.is_booted);
             let same_boot = booted.filter(|it| it.may_be_same_boot(&claim.booted_at));
@@ -245,7 +253,8 @@ impl<'a> PendingClaim<'a> {
         let mut locked = lock(claims);
         locked.expire_unused();
         let simulator = choose(&locked).filter(|it| locked.get(&it.udid).is_none())?.clone();
-        locked.held.insert(simulator.udid.clone(), Claim { name: simulator.name.clone(), ..claim });
+        let (name, taken_as) = (simulator.name.clone(), simulator.udid.clone());
+        locked.held.insert(simulator.udid.clone(), Claim { name, taken_as, ..claim });
         Some(PendingClaim { claims, simulator, is_confirmed: false })
     }
 
@@ -263,7 +272,7 @@ impl<'a> PendingClaim<'a> {
 impl Drop for PendingClaim<'_> {
     fn drop(&mut self) {
         if !self.is_confirmed {
-            lock(self.claims).retain(|udid, _| *udid != self.simulator.udid);
+            lock(self.claims).retain(|_, claim| claim.taken_as != self.simulator.udid);
         }
     }
 }

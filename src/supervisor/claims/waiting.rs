@@ -4,6 +4,7 @@ use tokio::sync::watch;
 
 use crate::device::Simulator;
 use crate::supervisor::ClaimTerms;
+use crate::supervisor::choosing::Choice;
 
 #[derive(Default)]
 pub struct WaitingLine {
@@ -21,11 +22,17 @@ pub struct ClaimRequest {
 }
 
 impl ClaimRequest {
+    pub fn choice(&self) -> Choice<'_> {
+        Choice { name: self.udid.as_deref(), platform: self.terms.wanted.system }
+    }
+
     /// A fresh claim accepts none. It waits for any room in the pool, whose simulators can be replaced.
     pub fn accepts(&self, simulator: &Simulator) -> bool {
         let ClaimRequest { udid, terms, .. } = self;
         terms.pool_size.is_none()
-            && udid.as_ref().map_or(simulator.claim_rank.is_some(), |udid| *udid == simulator.udid)
+            && udid
+                .as_ref()
+                .map_or(simulator.claim_rank.is_some(), |udid| simulator.has_or_had(udid))
             && terms.wanted.admits(simulator)
             && (simulator.is_booted || terms.boot && simulator.is_shut_down)
     }

@@ -2,9 +2,10 @@
 
 use super::record::PoolMember;
 use crate::common::prelude::*;
-use crate::device::{DeviceType, ModelFilter, Simulator, Trouble};
+use crate::device::{Conventions, DeviceType, ModelFilter, Simulator, Trouble};
 use crate::supervisor::ClaimTerms;
 use crate::supervisor::actors::handle::SimulatorHandle;
+use crate::supervisor::choosing::Choice;
 use crate::supervisor::claims::table::{Claim, Claims, PendingClaim};
 use crate::supervisor::context::RequestContext;
 use crate::supervisor::fleet::Fleet;
@@ -26,7 +27,7 @@ pub async fn reserve<'a>(
 ) -> Result<Option<Reserved<'a>>> {
     let (fleet, wanted) = (context.fleet, &terms.wanted);
     let _turn = fleet.pool.turn.lock().await;
-    let members = fleet.pool.members(&fleet.refresh().await?)?;
+    let members = fleet.pool.members(&fleet.refresh(context.choice()).await?)?;
     let claim = || Claim::new(terms, &context.agent);
     let room = pool_size.saturating_sub(members.len());
     let has_turn = |claims: &Claims| {
@@ -52,9 +53,9 @@ pub async fn reserve<'a>(
     }
     let (name, platform) = (fleet.pool.register(&device_type.model)?, device_type.platform);
     context.tell(format!("creating {name}"));
-    let udid = fleet.platforms.with(platform).create(&name, &device_type).await?;
+    let udid = fleet.platforms.with(platform.system)?.create(&name, &device_type).await?;
     fleet.pool.note_created(&name, &udid)?;
-    let all = fleet.refresh().await?;
+    let all = fleet.refresh(context.choice()).await?;
     match PendingClaim::take(&fleet.claims, claim(), |_| all.iter().find(|it| it.udid == udid)) {
         Some(claim) => Ok(Some(Reserved { claim, needs_erasing: false })),
         None => bail!(Device, "{name} was created, but {} does not list it", platform.manager),
@@ -80,7 +81,8 @@ pub async fn prune(context: &RequestContext<'_>) -> Result<String> {
     context.fleet.claims().ensure_read()?;
     let (_turn, mut deleted) = (context.fleet.pool.turn.lock().await, 0);
     loop {
-        let members = context.fleet.pool.members(&context.fleet.refresh().await?)?;
+        let members =
+            context.fleet.pool.members(&context.fleet.refresh(context.choice()).await?)?;
         if !delete_one(context, &members).await? {
             let deleted = counted(deleted, "simulator");
             return Ok(format!("deleted {deleted} of simfast's own; {} in use", members.len()));
@@ -97,17 +99,18 @@ fn idle<'a>(fleet: &Fleet, claims: &Claims, members: &'a [PoolMember]) -> Vec<&'
     idle.sorted_by_cached_key(|it| status(&it.udid).last_used).collect()
 }
 
-async fn device_type(Fleet { platforms, .. }: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> {
-    let all = platforms.device_types().await?;
+async fn device_type(fleet: &Fleet, wanted: &ModelFilter) -> Result<DeviceType> {
+    let platform =
+        fleet.platforms.with(fleet.system_of(Choice { name: None, platform: wanted.system }))?;
+    let all = platform.device_types().await?;
     let mut of_model = all.iter().filter(|it| wanted.admits_model(&it.model));
     if let Some(found) = of_model.find(|it| wanted.admits_runtime(&it.runtime)) {
         return Ok(found.clone());
     }
     let runtimes = all.iter().map(|it| one_line(&it.runtime)).sorted().dedup().join(", ");
     let models = all.iter().map(|it| one_line(&it.model)).sorted().dedup().join(", ");
-    let advice = platforms.0.iter().map(|it| (it.conventions().advice)(Trouble::NoSuchDeviceType));
-    let cause = message![platforms.sdk_names(), " cannot create any {wanted}"];
-    let why = advice.fold(cause, Message::and);
+    let Conventions { sdk, advice, .. } = platform.conventions();
+    let why = message!["{sdk} cannot create any {wanted}", advice(Trouble::NoSuchDeviceType)];
     bail!(NoSimulator, [why, "\n  runtimes: {runtimes}\n  models: {models}"])
 }
 
@@ -126,7 +129,7 @@ async fn erase(context: &RequestContext<'_>, simulator: &Simulator) -> Result<()
 
 /// It may be booted, or still booting if the command that claimed it was killed.
 async fn turn_off(context: &RequestContext<'_>, simulator: &Simulator) -> Result<()> {
-    let all = context.fleet.refresh().await?;
+    let all = context.fleet.refresh(context.choice()).await?;
     if all.iter().any(|it| it.udid == simulator.udid && !it.is_shut_down) {
         // This fails if it is already shutting down. Any failure that matters shows in the next step.
         _ = context.shut_down(simulator).await;
@@ -144,8 +147,8 @@ async fn delete_one(context: &RequestContext<'_>, members: &[PoolMember]) -> Res
     let Simulator { udid, name, platform, .. } = &claim.simulator;
     turn_off(context, &claim.simulator).await?;
     context.tell(format!("deleting {}", one_line(name)));
-    fleet.platforms.with(platform).delete(udid).await?;
-    if fleet.refresh().await?.iter().any(|it| it.udid == *udid) {
+    fleet.platform_of(&claim.simulator).delete(udid).await?;
+    if fleet.refresh(context.choice()).await?.iter().any(|it| it.udid == *udid) {
         bail!(NotVerified, "{} is still there after `{} delete`", one_line(name), platform.manager);
     }
     fleet.pool.forget(name).map(|()| true)

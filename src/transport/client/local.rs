@@ -280,11 +280,13 @@ fn unresponsive(why: String, pid_file: &str) -> Failure {
     Code::Supervisor.with(message![why, "; ", advice])
 }
 
-/// The supervisor serves every agent, so it gets only what it, Xcode's tools and curl need.
+/// The supervisor serves every agent, so it gets only what it, the platforms' tools and curl need.
 fn is_for_the_supervisor(variable: &OsStr) -> bool {
     const NEEDED: &str = "PATH HOME USER LOGNAME TMPDIR TZ LANG LC_ALL LC_CTYPE DEVELOPER_DIR \
         HOMEBREW_PREFIX XDG_CACHE_HOME SIMFAST_LOG SIMFAST_NO_DOWNLOAD SIMFAST_COMPANION \
         SIMFAST_COMPANION_URL SIMFAST_COMPANION_SHA256 HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY \
-        CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR";
+        CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR ADB_SERVER_SOCKET ANDROID_ADB_SERVER_ADDRESS \
+        ANDROID_ADB_SERVER_PORT ADB_VENDOR_KEYS ANDROID_HOME ANDROID_SDK_ROOT ANDROID_AVD_HOME \
+        ANDROID_USER_HOME ANDROID_EMULATOR_HOME XDG_RUNTIME_DIR SIMFAST_HELPER_URL SIMFAST_HELPER_SHA256";
     NEEDED.split(' ').any(|name| variable.eq_ignore_ascii_case(name))
 }

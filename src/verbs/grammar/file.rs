@@ -1,6 +1,7 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
 use super::action::Action;
+use super::branches::{self, WhichPlatform};
 use super::step::{Step, check_size};
 use super::variables::{Variables, check_name, mistakes};
 use super::{MAX_STEP_BYTES, MAX_STEPS, words};
@@ -37,6 +38,7 @@ pub struct Flow {
 
 struct Loader<'a> {
     read: ReadFile<'a>,
+    platform: WhichPlatform<'a>,
     flow: Flow,
     /// The files that are being read, the outermost first.
     open: Vec<PathBuf>,
@@ -79,11 +81,19 @@ impl Flow {
         path: Option<&Path>,
         (true_path, bytes): (Option<PathBuf>, &[u8]),
         given: &Variables,
+        platform: WhichPlatform,
         read: ReadFile,
     ) -> Result<Flow> {
         let open = true_path.into_iter().collect();
-        let mut loader =
-            Loader { read, flow: Flow::default(), open, includes: 0, bytes_read: 0, lines_read: 0 };
+        let mut loader = Loader {
+            read,
+            platform,
+            flow: Flow::default(),
+            open,
+            includes: 0,
+            bytes_read: 0,
+            lines_read: 0,
+        };
         loader.load(
             &Source { path, chain: "" },
             bytes,
@@ -114,6 +124,13 @@ impl Loader<'_> {
         if source.chain.is_empty() {
             self.flow.tags = comments.iter().flat_map(|(_, line)| tags(line)).collect();
         }
+        let [lines, for_others] = branches::sort(lines, self.platform)
+            .map_err(|(number, why)| why.prefixed(source.place(number)))?;
+        // One command line can then serve both platforms.
+        let declarations = for_others.iter().filter_map(|(_, line)| after_keyword("var", line));
+        self.flow
+            .declared
+            .extend(declarations.filter_map(|it| it.split_whitespace().next()).map_into());
         // A `var` holds for the whole file, unless it needs a variable that an include brings.
         let mut declared_early = BTreeSet::new();
         for &(number, line) in &lines {

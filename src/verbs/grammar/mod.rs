@@ -1,6 +1,7 @@
 //! The step grammar, shared by the shell, `do`, step files and MCP. Nothing here does I/O.
 
 pub mod file;
+pub mod branches;
 mod flow_secrets;
 pub mod step;
 pub mod aliases;

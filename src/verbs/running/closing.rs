@@ -2,18 +2,21 @@
 //! takes it back a moment later, and no later step would see that.
 
 use crate::common::prelude::*;
-use crate::engine::{Driver, LATE_CRASH, Observation, RETRY};
+use crate::engine::{Driver, LATE_CRASH, Look, Observation, RETRY};
 use crate::screen::{Element, Stability, Target};
 use crate::verbs::assert::{Assert, Assertion, State};
 use crate::verbs::grammar::action::Action;
 use crate::verbs::grammar::step::Step;
 use crate::verbs::shared::absence::in_tree;
 use crate::verbs::shared::verb::Verb;
+use crate::verbs::wait::Wait;
 
 /// Gives whether it has waited, and so has also watched for a late crash.
 pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     let mut checks = Vec::new();
-    for step in steps.iter().rev().take_while(|it| matches!(it.action, Action::Assert(_))) {
+    let is_check =
+        |it: &&Step| matches!(it.action, Action::Assert(_) | Action::Wait(Wait::Gone { .. }));
+    for step in steps.iter().rev().take_while(is_check) {
         // A check that a later one has outdated was of a passing state.
         if let Some(check) = lasting(step)
             && holds(driver, &check).await?
@@ -33,7 +36,11 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
         let (is_last_look, has_changed) = (Instant::now() >= deadline, |now: &Observation| {
             checks.iter().any(|(_, check)| change(check, now).is_some())
         });
-        let Some(now) = driver.until(has_changed, deadline).await? else { return Ok(true) };
+        let now = match driver.until(has_changed, deadline).await? {
+            Some(now) => now,
+            // An app that has gone blank has not been seen to keep its result.
+            None => driver.observe(Look::Settled).await?,
+        };
         for (step, check) in checks.iter().rev() {
             if let Some(change) = change(check, &now)
                 && !holds(driver, check).await?
@@ -52,7 +59,13 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
 
 /// The step as a check with no patience, if what it says should last. A text may be a toast, and so need not.
 fn lasting(step: &Step) -> Option<Assert> {
-    let Action::Assert(check) = step.action_to_run(true) else { return None };
+    let check = match step.action_to_run(true) {
+        Action::Assert(check) => check,
+        Action::Wait(Wait::Gone { target, timeout_ms, ignores_loading }) => {
+            Assert { target, claim: Assertion::Gone { ignores_loading }, timeout_ms }
+        }
+        _ => return None,
+    };
     let claim = match check.claim {
         Assertion::Gone { .. } => Assertion::Gone { ignores_loading: true },
         claim @ Assertion::There(State { holds: Some(_), .. }) => claim,
@@ -81,6 +94,10 @@ fn changed_value(
     let are_same = |a: &Element, b: &Element| (&a.label, &a.value) == (&b.label, &b.value);
     match in_tree(&now.snapshot, target) {
         _ if now.since(end).page && !is_alert => None,
+        // On Android no reader gives the page that is under a dialog.
+        None if now.snapshot.shows_only_alert() && !now.tree().is_system => {
+            Some(format!("an alert has come up, and hides {checked}"))
+        }
         None => (first.is_some() && !is_alert).then(|| format!("{checked} has gone")),
         Some(it) => {
             let is_clock = it.stability == Stability::Ticking

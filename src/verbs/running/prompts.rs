@@ -20,7 +20,13 @@ pub async fn dismiss_leftovers(driver: &mut Driver, first: &Action) -> Result<()
         {
             break;
         }
-        Alert::Dismiss.run(driver).await?;
+        // The back button leaves the question open, where Android would remember a refusal.
+        let has_left = |now: &Observation| !now.screen().alert || now.since(&seen).has_lost_words();
+        if !(driver.conventions().has_back_button
+            && has_left(&*driver.act([Input::Back], has_left).await?))
+        {
+            Alert::Dismiss.run(driver).await?;
+        }
         let (title, apps) = (seen.screen().title().unwrap_or_default(), driver.apps());
         driver.hint(format!("{} was up when this flow began, and was dismissed", quoted(title)));
         for app in apps.list().await? {

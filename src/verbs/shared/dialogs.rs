@@ -75,6 +75,12 @@ pub fn button(seen: &Snapshot, accepts: bool) -> Result<&Element> {
         (false, 1) => only(DISMISSING, true).or(only("ok|okay|好|확인", true)),
         (false, _) => only(DISMISSING, true),
     };
+    // An app may put Cancel where OK belongs, so its words come before the system's mark.
+    let is_marked = |it: &&Element| {
+        seen.tree[it.node].traits.accepts == Some(accepts)
+            && !is_among(if accepts { DISMISSING } else { ACCEPTING }, &it.label)
+    };
+    let choice = choice.or_else(|| buttons.iter().copied().find(is_marked));
     let (choices, answer) =
         (buttons.iter().format(", "), if accepts { "accept" } else { "dismiss" });
     choice.ok_or_else(|| {

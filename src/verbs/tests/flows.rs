@@ -17,6 +17,7 @@ fn flow(files: &[(&str, &str)], given: &[&str]) -> Result<Flow> {
         Some(files[0].0.as_ref()),
         (Some(files[0].0.into()), files[0].1.as_bytes()),
         &given,
+        &|| crate::device::System::Android,
         &read,
     )
 }
@@ -98,5 +99,23 @@ fn an_error_gives_its_place_and_the_chain_of_includes() {
                 && message.contains(cause),
             "{message}"
         );
+    }
+}
+
+#[test]
+fn a_file_branches_on_the_platform_for_steps_variables_and_includes() {
+    let text = "IF --platform iOS\r\n var APP dev.ios\n var TOKEN\n include none\nelse\n\tvar APP dev.droid\n back\nend\nlaunch ${APP}";
+    let flow = self::flow(&[("a.steps", text)], &[]).unwrap();
+    assert_eq!(flow.steps.iter().join("; "), "back; launch dev.droid");
+    assert!(flow.declared.contains("TOKEN") && flow.places == ["a.steps:7", "a.steps:9"]);
+    for (text, why) in [
+        ("back\nif --platform android\nback", "a.steps:2: this `if` has no `end`"),
+        ("if android\nend", "write `if --platform ios`"),
+        ("if --platform windows\nend", "ios or android"),
+        ("back\nelse", "no `if` before"),
+        ("if --platform ios\nback\nend", "no steps"),
+    ] {
+        let failure = self::flow(&[("a.steps", text)], &[]).err().unwrap().to_string();
+        assert!(failure.contains(why), "{failure}");
     }
 }

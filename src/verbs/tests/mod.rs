@@ -22,9 +22,13 @@ fn entered(step: Step) -> (String, bool) {
 
 /// A file with no name and no includes.
 fn parse_file(bytes: &[u8]) -> Result<Vec<Step>> {
-    let flow = Flow::parse(None, (None, bytes), &Variables::default(), &|_| {
-        bail!(File, "there are no files")
-    });
+    let flow = Flow::parse(
+        None,
+        (None, bytes),
+        &Variables::default(),
+        &|| crate::device::System::Ios,
+        &|_| bail!(File, "there are no files"),
+    );
     flow.map(|flow| flow.steps)
 }
 

@@ -8,11 +8,17 @@ pub static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
     serde_json::from_str(include_str!("screens.json")).expect("screens.json is well formed")
 });
 
+/// What takes the place of those on Android.
+pub static ANDROID: LazyLock<BuiltIn> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("android.json")).expect("android.json is well formed")
+});
+
 #[derive(Deserialize)]
 pub struct BuiltIn {
     /// App names by bundle identifier. An app's name is also the title of its first page.
     pub apps: BTreeMap<String, String>,
     /// Bundle identifiers by URL scheme.
+    #[serde(default)]
     pub schemes: BTreeMap<String, String>,
     #[serde(flatten)]
     screens: Catalogue,
@@ -22,6 +28,8 @@ pub struct BuiltIn {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Catalogue {
+    #[serde(skip)]
+    pub is_android: bool,
     alerts: BTreeMap<String, Alert>,
     /// By title. Each `{}` in a title is shown as a counter of seconds.
     pages: BTreeMap<String, Vec<PageRow>>,
@@ -336,6 +344,7 @@ impl Catalogue {
     }
 
     fn find<T: Clone>(&self, entry: impl Fn(&Catalogue) -> Option<&T>) -> Option<T> {
-        entry(self).or(entry(&BUILT_IN.screens)).cloned()
+        let of_android = || entry(&ANDROID.screens).filter(|_| self.is_android);
+        entry(self).or_else(of_android).or(entry(&BUILT_IN.screens)).cloned()
     }
 }

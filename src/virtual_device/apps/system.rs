@@ -51,7 +51,8 @@ pub struct Banner {
 impl SystemState {
     pub fn text_scale(&self) -> f64 {
         let size = TEXT_SIZES.iter().find(|(name, _)| Some(*name) == self.text_size.as_deref());
-        size.map_or(1.0, |(_, scale)| *scale)
+        // Android's setting is the scale itself.
+        size.map(|it| it.1).or_else(|| self.text_size.as_ref()?.parse().ok()).unwrap_or(1.0)
     }
 
     pub fn permission(&self, bundle: &str, service: &str) -> Option<bool> {

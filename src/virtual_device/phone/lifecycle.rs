@@ -85,5 +85,9 @@ impl Phone {
         self.write_log(pid, "Fault", "Fatal error: the Crash button was pressed".into(), now);
         self.record("crash", json!({"bundle": bundle, "name": name, "pid": pid}), now);
         self.terminate(bundle, now);
+        if self.profile.restarts_after_crash {
+            self.launch(bundle, false, now);
+            self.transition = None;
+        }
     }
 }

@@ -122,6 +122,15 @@ pub struct Profile {
     /// Stopping the bridge does not cure `wedged` or `zero_root`.
     pub incurable: bool,
     pub sandboxed: bool,
+    /// These are for Android. The API level is 36 by default.
+    pub api_level: Option<u32>,
+    pub is_offline: bool,
+    /// Another tool holds UiAutomation.
+    pub has_other_automation: bool,
+    /// The version code of a helper that is installed from the start.
+    pub helper_version: Option<u64>,
+    /// An app that crashes is started again at once, as Android does if it had several pages.
+    pub restarts_after_crash: bool,
 }
 
 /// Which reads find a push's banner. Meta's own demo finds it in none.
@@ -187,6 +196,10 @@ pub struct Timings {
     /// What a companion's first read, and a device's first push, take on top of the usual time.
     pub first_read_ms: u64,
     pub first_push_ms: u64,
+    /// On Android: starting a command, what `input` adds to that, and `uiautomator dump`.
+    pub shell_ms: u64,
+    pub input_ms: u64,
+    pub dump_ms: u64,
 }
 
 impl Default for Timings {
@@ -207,6 +220,9 @@ impl Default for Timings {
             unready_ms: 0,
             first_read_ms: 0,
             first_push_ms: 0,
+            shell_ms: 10,
+            input_ms: 15,
+            dump_ms: 2100,
         }
     }
 }

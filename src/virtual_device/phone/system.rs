@@ -3,6 +3,7 @@
 use super::model::Phone;
 use super::profile::Banners;
 use crate::common::prelude::*;
+use crate::virtual_device::apps::LayerStyle::{Menu, Sheet};
 use crate::virtual_device::apps::{Alert, Banner, Orientation, SystemState};
 
 const BANNER_MS: u64 = 6000;
@@ -33,6 +34,28 @@ impl Phone {
             Button::Home => scene.front = None,
             Button::Lock | Button::Side => scene.is_locked ^= true,
             Button::Siri | Button::ApplePay => {}
+        });
+    }
+
+    /// Android's back button closes whatever is on top: the keyboard, a dialog, a page or the app.
+    pub fn press_back(&mut self, now: u64) {
+        self.advance(now);
+        if self.profile.dead_input {
+            return;
+        }
+        let event = if self.scene.focused_row().is_some() { "keyboard_hidden" } else { "press" };
+        self.record(event, json!({"label": "Back", "page": self.scene.title()}), now);
+        self.animate(now, |scene| match scene.app_mut() {
+            None => scene.prompt = None,
+            Some(app) if app.alert.is_some() => app.alert = None,
+            Some(app) if app.page.focus.is_some() => app.blur(),
+            Some(app)
+                if app.page.layer.as_ref().is_some_and(|it| matches!(it.style, Sheet | Menu)) =>
+            {
+                app.page.layer = None
+            }
+            Some(app) if !app.back_stack.is_empty() => app.go_back(),
+            Some(_) => scene.front = None,
         });
     }
 

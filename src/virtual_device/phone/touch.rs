@@ -64,6 +64,15 @@ impl Phone {
         }
     }
 
+    /// Ends a touch with no effect.
+    pub fn withdraw_touch(&mut self, now: u64) {
+        self.finger.take().inspect(|_| self.record("withdrawal", json!({}), now));
+    }
+
+    pub fn has_field_at(&self, at: Point, now: u64) -> bool {
+        self.view_at(&self.at(now).scene, at, now).is_some_and(|it| it.kind.is_field())
+    }
+
     /// The accessibility action that presses whatever is on top at a point.
     pub fn press(&mut self, at: Point, now: u64) -> Result<(), String> {
         let view = self.action_target(at, now)?;
@@ -132,9 +141,10 @@ impl Phone {
                 view.kind == ViewKind::Switch && x < view.frame.right() - KNOB_WIDTH;
             is_pressable(view) && !view.is_disabled && !is_beside_knob
         };
+        let needs_hold = !self.profile.takes_unheld_touches && !self.profile.screens.is_android;
         let result = match &view {
             _ if finger.is_ignored || finger.stopped_a_list => "ignored",
-            _ if held_ms < SHORTEST_TOUCH_MS && !self.profile.takes_unheld_touches => "dropped",
+            _ if held_ms < SHORTEST_TOUCH_MS && needs_hold => "dropped",
             Some(view) if takes_touch(view) => "hit",
             _ => "miss",
         };

@@ -9,13 +9,17 @@ use serde_json::Map;
 use super::clock::{POLL_MS, now, pause};
 use super::files::{append, replace};
 use crate::common::prelude::*;
-use crate::virtual_device::apps::Point;
+use crate::virtual_device::apps::{ANDROID, Point};
 use crate::virtual_device::phone::{Phone, Profile};
+
+const SIMULATORS: &str = "devices";
+const ANDROID_DEVICES: &str = "android";
 
 #[derive(Clone)]
 pub struct Device {
     pub udid: String,
     pub folder: PathBuf,
+    pub is_android: bool,
     /// The home folder, under which crash reports are written.
     root: PathBuf,
     /// Replaces the folder's files when all the tools run in one process.
@@ -35,6 +39,9 @@ pub struct DeviceState {
     pub defaults: BTreeMap<String, String>,
     /// The crashes whose reports have not been written yet, each with the time when it is due.
     pub unreported: Vec<(u64, Value)>,
+    /// On Android: the crash log, and when the boot is complete.
+    pub crashes: Vec<Value>,
+    pub ready_at: u64,
 }
 
 #[derive(Default)]
@@ -56,10 +63,20 @@ impl DeviceState {
 
 impl Device {
     pub fn all(root: &Path) -> Vec<Device> {
-        let entries = fs::read_dir(root.join("devices")).into_iter().flatten().flatten();
+        Device::all_in(root, SIMULATORS)
+    }
+
+    /// Each is named by its serial, and is an emulator if that says so.
+    pub fn all_of_android(root: &Path) -> Vec<Device> {
+        Device::all_in(root, ANDROID_DEVICES)
+    }
+
+    fn all_in(root: &Path, folder: &str) -> Vec<Device> {
+        let is_android = folder == ANDROID_DEVICES;
+        let entries = fs::read_dir(root.join(folder)).into_iter().flatten().flatten();
         let device = |entry: fs::DirEntry| {
             let udid = entry.file_name().to_string_lossy().into_owned();
-            Device { udid, folder: entry.path(), root: root.into(), memory: None }
+            Device { udid, folder: entry.path(), is_android, root: root.into(), memory: None }
         };
         let mut devices: Vec<Device> = entries.map(device).filter(Device::exists).collect();
         devices.sort_by(|a, b| a.udid.cmp(&b.udid));
@@ -68,15 +85,20 @@ impl Device {
 
     /// A device that exists already keeps its profile.
     pub fn create(root: &Path, udid: &str, profile: &str) -> io::Result<()> {
-        let folder = root.join("devices").join(udid);
+        let folder = root
+            .join(if udid.starts_with("emulator-") { ANDROID_DEVICES } else { SIMULATORS })
+            .join(udid);
         fs::create_dir_all(&folder)?;
         let path = folder.join("profile.json");
         if path.exists() { Ok(()) } else { replace(&path, profile) }
     }
 
     #[cfg(test)]
-    pub fn in_memory(root: &Path, udid: String) -> Device {
-        Device { udid, folder: root.into(), root: root.into(), memory: Some(Arc::default()) }
+    pub fn in_memory(root: &Path, udid: String, is_android: bool) -> Device {
+        let device =
+            Device { udid, folder: root.into(), is_android, root: root.into(), memory: None };
+        let memory = Memory { state: device.first_state(), ..Memory::default() };
+        Device { memory: Some(Arc::new(memory.into())), ..device }
     }
 
     pub fn find<'a>(devices: &'a [Device], udid: &str) -> Option<&'a Device> {
@@ -90,7 +112,7 @@ impl Device {
     pub fn profile(&self) -> io::Result<Arc<Profile>> {
         match self.memory() {
             Some(memory) => Ok(memory.state.phone.profile.clone()),
-            None => Ok(Arc::new(Profile::deserialize(self.read_profile()?)?)),
+            None => self.parsed(&self.read_profile()?),
         }
     }
 
@@ -99,7 +121,7 @@ impl Device {
             return Ok(memory.state.clone());
         }
         let mut state: DeviceState = match fs::read(self.folder.join("state.json")) {
-            Err(error) if error.kind() == ErrorKind::NotFound => DeviceState::default(),
+            Err(error) if error.kind() == ErrorKind::NotFound => self.first_state(),
             json => serde_json::from_slice(&json?)?,
         };
         state.phone.profile = self.profile()?;
@@ -149,7 +171,7 @@ impl Device {
     pub fn edit_profile(&self, edit: impl FnOnce(&mut Map<String, Value>)) -> io::Result<()> {
         if let Some(mut memory) = self.memory() {
             edit(&mut memory.profile);
-            memory.state.phone.profile = Arc::new(Profile::deserialize(&memory.profile)?);
+            memory.state.phone.profile = self.parsed(&memory.profile)?;
             return Ok(());
         }
         let _lock = self.lock()?;
@@ -194,6 +216,20 @@ impl Device {
         self.with_phone(Phone::touch_up)
     }
 
+    fn first_state(&self) -> DeviceState {
+        let mut state = DeviceState::default();
+        if self.is_android {
+            state.phone.scene.installed = ANDROID.apps.clone();
+        }
+        state
+    }
+
+    fn parsed(&self, fields: &Map<String, Value>) -> io::Result<Arc<Profile>> {
+        let mut profile = Profile::deserialize(fields)?;
+        profile.screens.is_android = self.is_android;
+        Ok(profile.into())
+    }
+
     fn memory(&self) -> Option<MutexGuard<'_, Memory>> {
         Some(self.memory.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -208,6 +244,10 @@ impl Device {
     fn drain_events(&self, state: &mut DeviceState) -> io::Result<Vec<Value>> {
         let events = std::mem::take(&mut state.phone.events);
         for crash in events.iter().filter(|event| event["event"] == "crash") {
+            if self.is_android {
+                state.crashes.push(crash.clone());
+                continue;
+            }
             let is_first = !std::mem::replace(&mut state.has_crashed, true);
             let delay = if is_first { state.phone.profile.timing.first_report_ms } else { 0 };
             state.unreported.push((crash["at"].as_u64().unwrap_or(0) + delay, crash.clone()));

@@ -105,6 +105,7 @@ impl RowLayout<'_> {
         }
         View {
             kind: row.kind,
+            last_character: text.chars().next_back(),
             value: match row.kind {
                 _ if text.is_empty() => row.placeholder.clone().into(),
                 ViewKind::StaticText if row.does == Behaviour::Nothing => serde_json::Value::Null,

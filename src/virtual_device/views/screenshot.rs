@@ -15,6 +15,8 @@ const LIGHT: Palette =
     Palette { page: [242, 242, 247], panel: [255; 3], ink: [0; 3], faint: [199, 199, 204] };
 const DARK: Palette =
     Palette { page: [0; 3], panel: [28, 28, 30], ink: [255; 3], faint: [72, 72, 74] };
+/// A video with no frames.
+pub const EMPTY_MP4: &[u8] = b"\0\0\0\x14ftypisom\0\0\0\0isom\0\0\0\x08mdat";
 const LAND: Colour = [196, 224, 180];
 const BLUE: Colour = [0, 122, 255];
 const GREEN: Colour = [52, 199, 89];
@@ -47,30 +49,40 @@ pub fn take(
         Some(max) => ((max / PORTRAIT.height as u32).clamp(1, SCALE as u32), ImageFormat::Jpeg),
         None => (SCALE as u32, ImageFormat::Png),
     };
-    let screen = scene.orientation.screen();
-    let (width, height) = (screen.width as u32, screen.height as u32);
-    let colours = if scene.system.is_dark { DARK } else { LIGHT };
-    let image = RgbImage::from_pixel(width * scale, height * scale, Rgb(colours.page));
-    let mut painter = Painter { canvas: Canvas { image, scale: scale.into() }, colours, scene };
-    root.iter().for_each(|root| painter.draw(root));
-    painter.draw_system(screen);
+    let (screen, mut picture) = (scene.orientation.screen(), drawn(scene, root, scale.into()));
     if let Some((display, (x, y), zoom)) = window {
         let (display, [width, height]) = (
             scene.orientation.turned(display),
             [screen.width, screen.height].map(|it| (it * zoom) as u32),
         );
-        let app = imageops::thumbnail(&painter.canvas.image, width, height);
-        painter.canvas.image = RgbImage::new(display.width as u32, display.height as u32);
-        imageops::replace(&mut painter.canvas.image, &app, x as i64, y as i64);
+        let app = imageops::thumbnail(&picture, width, height);
+        picture = RgbImage::new(display.width as u32, display.height as u32);
+        imageops::replace(&mut picture, &app, x as i64, y as i64);
     }
     // The framebuffer stays in portrait however the interface is rotated.
     let framebuffer = match scene.orientation {
-        Orientation::Portrait => painter.canvas.image,
-        Orientation::UpsideDown => imageops::rotate180(&painter.canvas.image),
-        Orientation::LandscapeLeft => imageops::rotate270(&painter.canvas.image),
-        Orientation::LandscapeRight => imageops::rotate90(&painter.canvas.image),
+        Orientation::Portrait => picture,
+        Orientation::UpsideDown => imageops::rotate180(&picture),
+        Orientation::LandscapeLeft => imageops::rotate270(&picture),
+        Orientation::LandscapeRight => imageops::rotate90(&picture),
     };
     canvas::encoded(&framebuffer, format).map_err(io::Error::other)
+}
+
+/// A PNG that is turned with the interface.
+pub fn upright(scene: &Scene, root: Option<&View>, scale: f64) -> io::Result<Vec<u8>> {
+    canvas::encoded(&drawn(scene, root, scale), ImageFormat::Png).map_err(io::Error::other)
+}
+
+fn drawn(scene: &Scene, root: Option<&View>, scale: f64) -> RgbImage {
+    let screen = scene.orientation.screen();
+    let [width, height] = [screen.width, screen.height].map(|it| (it * scale).round() as u32);
+    let colours = if scene.system.is_dark { DARK } else { LIGHT };
+    let image = RgbImage::from_pixel(width, height, Rgb(colours.page));
+    let mut painter = Painter { canvas: Canvas { image, scale }, colours, scene };
+    root.iter().for_each(|root| painter.draw(root));
+    painter.draw_system(screen);
+    painter.canvas.image
 }
 
 impl Painter<'_> {

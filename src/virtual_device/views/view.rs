@@ -11,6 +11,8 @@ pub struct View {
     pub id: Option<String>,
     pub value: Value,
     pub placeholder: Option<String>,
+    /// Android shows this much of a password while it is typed.
+    pub last_character: Option<char>,
     pub frame: Rect,
     pub is_disabled: bool,
     pub is_editing: bool,

@@ -22,7 +22,7 @@ const FLICK: i32 = 60;
 /// Others have measured 0.3 s from a braked stroke to rest, and 2.8 s from a flick.
 const LONGEST_BRAKING_MS: u128 = 1500;
 /// Each setting that is tried, with two of its values.
-const DEVICE_SETTINGS: [(&str, VerbName, [&str; 2]); 5] = [
+pub const DEVICE_SETTINGS: [(&str, VerbName, [&str; 2]); 5] = [
     ("appearance", VerbName::Appearance, ["dark", "light"]),
     ("text-size", VerbName::TextSize, ["extra-large", "large"]),
     ("status-bar", VerbName::StatusBar, ["clean", "clear"]),
@@ -86,7 +86,7 @@ impl Simulator {
         (!controls.is_empty()).then_some(found).ok_or_else(cannot_try)
     }
 
-    async fn fallbacks(&self) -> Result<String> {
+    pub async fn fallbacks(&self) -> Result<String> {
         let Body::Message(detail) = self.0.work(Work::RehearseFallbacks).await.body? else {
             return Err(wrong_answer());
         };
@@ -104,7 +104,7 @@ impl Simulator {
         }
     }
 
-    async fn read_times(&self) -> Result<String> {
+    pub async fn read_times(&self) -> Result<String> {
         let mut times = Vec::new();
         for _ in 0..READS {
             times.push(self.0.work(Work::See).await.into_success()?.timing.read);
@@ -257,7 +257,7 @@ impl Simulator {
         pinched.map(|_| "the companion took a pinch".into())
     }
 
-    async fn video(&self) -> Result<String> {
+    pub async fn video(&self) -> Result<String> {
         let folder = tempfile::tempdir().context(Code::File, "cannot make a temporary folder")?;
         let path = folder.path().join("trial.mp4");
         self.act(Action::Record(Record::Start {
@@ -273,7 +273,7 @@ impl Simulator {
     }
 
     /// Tries whichever of the two values the setting does not have.
-    async fn setting(&self, verb: VerbName, values: [&str; 2]) -> Result<String> {
+    pub async fn setting(&self, verb: VerbName, values: [&str; 2]) -> Result<String> {
         let step = async |operands: &[&str]| {
             let value = first_value(&self.act(Step::from_args(verb, operands)?).await?);
             value.ok_or(Code::NotVerified.with("the simulator did not say what it has"))
@@ -327,6 +327,6 @@ fn distance_scrolled(before: &Screen, after: &Screen) -> Option<f64> {
     moves.filter(|by| *by >= 1.0).reduce(f64::max)
 }
 
-fn millis(duration: Duration) -> String {
+pub fn millis(duration: Duration) -> String {
     format!("{} ms", duration.as_millis())
 }

@@ -1,6 +1,7 @@
 //! `doctor`: checks the set-up, and gives each fault its fix.
 
 mod setup;
+mod android;
 mod live;
 mod trials;
 mod simulator;

@@ -2,19 +2,20 @@
 
 use super::checks::Status::{Failed, Passed, Warning};
 use super::checks::{Check, Checks};
-use super::live;
+use super::{android, live};
 use crate::common::prelude::*;
-use crate::device::ToolPaths;
+use crate::device::{System, ToolPaths};
 use crate::frontend::caller::Caller;
 use crate::frontend::cli::terminal::with_spinner;
 use crate::frontend::output::{Format, Output};
-use crate::platform::ios::{AXE_INSTALL, COMPANION_INSTALL, CONVENTIONS};
+use crate::platform::ios::{AXE_INSTALL, COMPANION_INSTALL};
 use crate::supervisor::{Body, Command, FleetStatus, Reply, SimulatorStatus, Work};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const RESTART: &str = "simfast stop --all";
 const SELECT_XCODE: &str = "sudo xcode-select -s /Applications/Xcode.app";
 const RESTART_SERVICE: &str = "killall -9 com.apple.CoreSimulator.CoreSimulatorService";
+const FIND_SDK: &str = "export ANDROID_HOME=/path/to/sdk; simfast stop --all";
 const NEW_RUNTIME_DIR: &str = "export SIMFAST_RUNTIME_DIR=\"$(mktemp -d /tmp/simfast.XXXXXX)\"";
 const VIRTUAL: &str = "with VIRTUAL simulators: nothing here says anything about a real one";
 
@@ -27,10 +28,13 @@ pub async fn run(caller: &Caller, live: bool, format: Format) -> Result<Output> 
     let mut checks = Checks::default();
     let check_all = async |caller: Caller| {
         let Reply { host, body: tools, .. } = caller.ask(Command::Tools).await;
-        if let Err(failure) = check_machine(&mut checks, tools, host.as_deref(), &caller).await {
-            report_no_supervisor(&mut checks, &failure, host);
-        } else if live && checks.failure().is_none() {
-            live::check(&mut checks, caller).await;
+        match check_machine(&mut checks, tools, host.as_deref(), &caller).await {
+            Err(failure) => {
+                report_no_supervisor(&mut checks, &failure, host, caller.route.platform)
+            }
+            Ok(_) if !live || checks.failure().is_some() => {}
+            Ok(System::Ios) => live::check(&mut checks, caller).await,
+            Ok(System::Android) => android::check_live(&mut checks, caller).await,
         }
     };
     with_spinner(caller, check_all).await;
@@ -43,12 +47,13 @@ async fn check_machine(
     tools: Result<Body>,
     host: Option<&str>,
     caller: &Caller,
-) -> Result<()> {
+) -> Result<System> {
     let answers = (tools?, caller.ask(Command::Ps).await.body?);
-    let (Body::Tools(setup), Body::Fleet(FleetStatus { supervisor, simulators })) = answers else {
+    let (Body::Tools(setup), Body::Fleet(FleetStatus { supervisor, mut simulators, .. })) = answers
+    else {
         bail!(Supervisor, "it gave the wrong kind of answer");
     };
-    let build = format!("{VERSION} on {}", setup.platform);
+    let build = format!("{VERSION} on {}", setup.machine);
     match setup.are_virtual {
         true => checks.add("simfast", Warning.with(format!("{build}, {VIRTUAL}"))),
         false => checks.add("simfast", Passed.with(build)),
@@ -60,31 +65,51 @@ async fn check_machine(
     checks.add("socket", Passed.with(setup.socket.display()));
     let (version, pid) = (supervisor.version, supervisor.pid);
     checks.add("supervisor", Passed.with(format!("{version}, pid {pid}")));
-    let tools = &setup.tools[CONVENTIONS.system];
-    let xcode = match (&tools.manager, supervisor.discovery_error) {
-        (Ok(xcrun), None) => Passed.with(format!("simctl answers through {}", xcrun.display())),
-        (Ok(_), Some(error)) => Failed(Code::Device).with(error).fix(RESTART_SERVICE),
-        (Err(failure), _) => Check::failed(failure, SELECT_XCODE),
+    let (system, tools) = (setup.system, &setup.tools);
+    let (name, tool, install, restart) = match system {
+        System::Ios => ("Xcode", "simctl", SELECT_XCODE, RESTART_SERVICE),
+        System::Android => ("adb", "the server", FIND_SDK, "adb kill-server; adb start-server"),
     };
-    checks.add("Xcode", xcode);
+    let manager = match (&tools.manager, setup.list_failure) {
+        (Ok(path), None) => Passed.with(format!("{tool} answers through {}", path.display())),
+        (Err(missing), None) => Warning.with(format!("{tool} answers, but {missing}")).fix(install),
+        (Ok(_), Some(error)) => Failed(Code::Device).with(error).fix(restart),
+        (Err(failure), Some(_)) => Check::failed(failure, install),
+    };
+    checks.add(name, manager);
+    simulators.retain(|it| it.platform == system);
     let names = simulators.iter().map(|it| &it.name).join(", ");
     let booted = match simulators.len() {
-        0 => Warning.with("none is booted").fix("simfast claim --boot"),
+        0 => Warning.with("none is booted").fix(if system == System::Ios {
+            "simfast claim --boot"
+        } else {
+            "simfast --platform android claim --boot"
+        }),
         count => Passed.with(format!("{} booted: {names}", counted(count, "simulator"))),
     };
     checks.add("simulators", booted);
-    check_backends(checks, tools, caller.settings.fallback_only);
-    // Reading a simulator changes its automation mode, so of several only a named one is read.
-    if checks.failure().is_none() && (simulators.len() == 1 || caller.route.simulator.is_some()) {
-        check_path_in_use(checks, caller).await;
+    match system {
+        System::Ios => check_backends(checks, tools, caller.settings.fallback_only),
+        System::Android => checks.add("helper", android::check_helper(tools)),
     }
-    Ok(())
+    // Reading a simulator changes its automation mode, so of several only a named one is read.
+    let is_only_one = matches!(&simulators[..], [only] if !only.is_physical);
+    if checks.failure().is_none() && (is_only_one || caller.route.simulator.is_some()) {
+        check_path_in_use(checks, caller, system).await;
+    }
+    Ok(system)
 }
 
-fn report_no_supervisor(checks: &mut Checks, failure: &Failure, host: Option<String>) {
+fn report_no_supervisor(
+    checks: &mut Checks,
+    failure: &Failure,
+    host: Option<String>,
+    platform: Option<System>,
+) {
     let run_there = host.map(|host| format!("ssh {host} simfast doctor"));
     let (name, fix) = match (run_there.as_deref(), failure.code) {
         (Some(run_there), _) => ("host", run_there),
+        (_, Code::ToolMissing) if platform == Some(System::Android) => ("adb", FIND_SDK),
         (_, Code::ToolMissing) => ("Xcode", SELECT_XCODE),
         (_, Code::RuntimeDir) => ("socket", NEW_RUNTIME_DIR),
         (_, Code::Sandbox) => ("sandbox", "simfast serve  # in a terminal outside the sandbox"),
@@ -116,12 +141,16 @@ fn check_backends(checks: &mut Checks, tools: &ToolPaths, fallback_only: bool) {
     checks.add("AXe", axe);
 }
 
-async fn check_path_in_use(checks: &mut Checks, caller: &Caller) {
+async fn check_path_in_use(checks: &mut Checks, caller: &Caller, system: System) {
+    let (fastest, mend) = match system {
+        System::Ios => (", with the warm reader, actions and the quiet signal", COMPANION_INSTALL),
+        System::Android => (", which stays warm, and can set any text", android::MEND_HELPER),
+    };
     if let Err(failure) = caller.work(Work::Warm).await.body {
         let fix = match failure.code {
             Code::NoSimulator | Code::AmbiguousSimulator => "simfast ps",
             Code::Unreadable => "simfast shutdown && simfast boot NAME",
-            _ => COMPANION_INSTALL,
+            _ => mend,
         };
         return checks.add("path", Check::failed(&failure, fix));
     }
@@ -129,8 +158,8 @@ async fn check_path_in_use(checks: &mut Checks, caller: &Caller) {
     for SimulatorStatus { name, runtime, backend, note, .. } in fleet.simulators {
         let path = format!("{name} ({runtime}) is read via {}", backend.unwrap_or_default());
         let check = match note {
-            Some(why) => Warning.with(format!("{path}: {why}")).fix(COMPANION_INSTALL),
-            None => Passed.with(path + ", with the warm reader, actions and the quiet signal"),
+            Some(why) => Warning.with(format!("{path}: {why}")).fix(mend),
+            None => Passed.with(path + fastest),
         };
         checks.add("path", check);
     }

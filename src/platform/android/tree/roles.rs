@@ -9,8 +9,21 @@ use crate::common::prelude::*;
 use crate::common::text::without_icons;
 use crate::screen::{Insets, Kind, Node, Rect, Traits, Tree};
 
-const BULLET: char = '•';
+pub const BULLET: char = '•';
 const SWITCH_WIDTH: f64 = 80.0;
+/// The size, in pixels, that is given to a view whose far edge is not known.
+const UNKNOWN_LENGTH: f64 = 100.0;
+const PASSWORD_WORDS: [&str; 9] =
+    ["password", "passcode", "pin", "passwort", "passe", "contraseña", "senha", "пароль", "密码"];
+/// The system's own names for the buttons that accept an alert, and for those that dismiss it.
+const ACCEPTING: [&str; 4] = [
+    "button1",
+    "permission_allow_button",
+    "permission_allow_foreground_only_button",
+    "permission_allow_all_button",
+];
+const DISMISSING: [&str; 4] =
+    ["button2", "permission_deny_button", "permission_deny_and_dont_ask_again_button", "aerr_wait"];
 
 #[derive(Clone, Copy)]
 pub struct Display {
@@ -42,19 +55,38 @@ pub fn tree(views: &[View], display: Display) -> Tree {
             tree.nodes[ended].end = index;
         }
         let parent = open.last().copied();
-        let own = if view.is_invisible {
-            Node::default()
+        let scroller =
+            open.iter().rfind(|&&it| tree[it].kind.scrolls()).map(|&it| views[it].bounds);
+        let bounds = if view.is_invisible {
+            scroller.and_then(|it| scrolled_out(view, it))
         } else {
-            node(view, parent.map(|it| &views[it]), display)
+            Some(view.bounds)
         };
+        let own = bounds
+            .map(|bounds| node(view, bounds, parent.map(|it| &views[it]), display))
+            .unwrap_or_default();
         tree.nodes.push(Node { parent, end: views.len(), ..own });
         open.push(index);
     }
     tree
 }
 
-fn node(view: &View, parent: Option<&View>, display: Display) -> Node {
-    let (kind, frame) = (kind(view, parent, display), display.in_points(view.bounds));
+/// Android clips a view to its list, so one that is out of sight keeps only the edge that is nearer.
+fn scrolled_out(View { edges: [left, top, right, bottom], .. }: &View, list: Rect) -> Option<Rect> {
+    let span = |from: f64, to: f64, start: f64, end: f64| match () {
+        () if from < to => Some((from, to)),
+        () if from >= end => Some((from, from + UNKNOWN_LENGTH)),
+        () => (to <= start).then_some((to - UNKNOWN_LENGTH, to)),
+    };
+    let (across, along) =
+        (span(*left, *right, list.x, list.right())?, span(*top, *bottom, list.y, list.bottom())?);
+    let is_placed = left < right || top < bottom;
+    Some(Rect::between(across.0, along.0, across.1, along.1))
+        .filter(|it| is_placed && !it.overlaps(list))
+}
+
+fn node(view: &View, bounds: Rect, parent: Option<&View>, display: Display) -> Node {
+    let (kind, frame) = (kind(view, parent, display), display.in_points(bounds));
     let readable = |text: &Option<String>| {
         let text = text.as_deref()?;
         Some(without_icons(text).as_deref().unwrap_or(text).trim().to_owned())
@@ -87,6 +119,9 @@ fn node(view: &View, parent: Option<&View>, display: Display) -> Node {
         selected: view.is_selected && !kind.is_plain(),
         editing: view.is_focused && kind.is_field(),
         back: is_back,
+        accepts: view.id.as_deref().and_then(|id| {
+            (ACCEPTING.contains(&id) || DISMISSING.contains(&id)).then(|| ACCEPTING.contains(&id))
+        }),
         ..Traits::default()
     };
     let (class, id) = (FixedState::default().hash_one(&view.class), view.id.clone());
@@ -108,17 +143,25 @@ fn node(view: &View, parent: Option<&View>, display: Display) -> Node {
 fn contents(view: &View) -> (Option<String>, Option<String>) {
     let Some(text) = &view.text else { return (view.hint.clone(), view.hint.clone()) };
     // A password is bullets, except that its last character can show for a moment.
-    let is_no_password = view.is_password
+    let is_in_doubt = view.is_password
         && view.hint.is_none()
+        && view.shows_hint.is_none()
         && text.chars().nth(1).is_some()
         && !text.contains(BULLET);
-    match view.shows_hint.unwrap_or(view.hint == view.text || is_no_password) {
+    match view.shows_hint.unwrap_or(view.hint == view.text || is_in_doubt) {
+        // An old reader does not say whether this is the hint, so it shows only if it reads as one.
+        true if is_in_doubt && !asks_for_password(text) => (None, None),
         true => (Some(text.clone()), Some(text.clone())),
         false if view.is_password => {
             (Some(text.chars().map(|_| BULLET).collect()), view.hint.clone())
         }
         false => (Some(text.clone()), view.hint.clone()),
     }
+}
+
+fn asks_for_password(text: &str) -> bool {
+    let text = folded(text.trim_end_matches(['*', ':', '.', '…']));
+    !text.contains(char::is_numeric) && text.split(' ').any(|word| PASSWORD_WORDS.contains(&word))
 }
 
 fn kind(view: &View, parent: Option<&View>, display: Display) -> Kind {

@@ -80,6 +80,8 @@ fn a_password_is_only_ever_bullets_and_a_hint_is_a_placeholder() {
         ("password|text=secret|hint=PIN", "••••••", Some("PIN")),
         ("password|text=secret|hint-showing=false", "••••••", None),
         ("password|text=Your password", "Your password", Some("Your password")),
+        ("password|text=open sesame", "", None),
+        ("password|text=password123", "", None),
         ("text=Email|hint=Email", "Email", Some("Email")),
         ("text=Email|hint=Email|hint-showing=false", "Email", Some("Email")),
         ("text=ada|hint=Email", "ada", Some("Email")),
@@ -87,8 +89,8 @@ fn a_password_is_only_ever_bullets_and_a_hint_is_a_placeholder() {
         let seen = snapshot(&[app(&[view("EditText", [60, 300, 1020, 440], attributes, &[])])]);
         let field = &seen.screen.elements[0];
         assert_eq!(
-            (field.value.as_deref(), field.placeholder.as_deref()),
-            (Some(value), placeholder),
+            (field.value.as_deref().unwrap_or_default(), field.placeholder.as_deref()),
+            (value, placeholder),
             "{attributes}"
         );
     }

@@ -3,26 +3,49 @@
 use super::roles::Display;
 use super::xml::View;
 use crate::common::prelude::*;
-use crate::screen::{Certainty, Kind, Occluder, Rect, Tree};
+use crate::screen::{Certainty, Direction, Kind, Occluder, Rect, Tree};
 
 /// A dump does not give the density, so its points are those of a phone of the commonest width.
 const USUAL_WIDTH: f64 = 1080.0 / 2.625;
 const KEYBOARD_WINDOW: i32 = 2;
 const SYSTEM_UI: &str = "com.android.systemui";
 
-/// Without layers, windows come in no order. A smaller one then lies on a larger.
-pub fn bottom_first(mut windows: Vec<Vec<View>>) -> Vec<View> {
-    windows.sort_by_key(|views| (views[0].window_layer, -views[0].bounds.area() as i64));
-    windows.into_iter().flatten().collect()
+/// What a live read knows besides its XML. Everything is in pixels.
+#[derive(Default)]
+pub struct KnownDisplay {
+    pub pixels_per_point: Option<f64>,
+    pub size: Option<(f64, f64)>,
+    /// The windows that the reader leaves out.
+    pub keyboard: Option<Rect>,
+    pub bars: Vec<Rect>,
+    pub is_cut_short: bool,
 }
 
-pub fn display(views: &[View]) -> Option<Display> {
+/// Without layers, windows come in no order. A smaller one then lies on a larger.
+pub fn bottom_first(mut windows: Vec<Vec<View>>, known: &KnownDisplay) -> Vec<View> {
+    windows.sort_by_key(|views| (views[0].window_layer, -views[0].bounds.area() as i64));
+    let keyboard = known.keyboard.map(|bounds| View {
+        bounds,
+        window_type: Some(KEYBOARD_WINDOW),
+        ..View::default()
+    });
+    let bars = known.bars.iter().map(|&bounds| View {
+        bounds,
+        package: SYSTEM_UI.into(),
+        ..View::default()
+    });
+    windows.into_iter().flatten().chain(keyboard).chain(bars).collect()
+}
+
+pub fn display(views: &[View], known: &KnownDisplay) -> Option<Display> {
     let windows = views.iter().filter(|it| it.depth == 0 && !it.bounds.is_empty());
     let all = windows.map(|it| it.bounds).reduce(Rect::union)?;
     // A dump can have nothing but a dialog, which stands in the middle of the display.
-    let bounds = Rect::sized(all.right() + all.x.max(0.0), all.bottom() + all.y.max(0.0));
-    let width = if all.x > 0.0 { bounds.width } else { bounds.shorter_side() };
-    Some(Display { bounds, pixels_per_point: width / USUAL_WIDTH })
+    let (width, height) =
+        known.size.unwrap_or((all.right() + all.x.max(0.0), all.bottom() + all.y.max(0.0)));
+    let upright_width = if all.x > 0.0 { width } else { width.min(height) };
+    let pixels_per_point = known.pixels_per_point.unwrap_or(upright_width / USUAL_WIDTH);
+    Some(Display { bounds: Rect::sized(width, height), pixels_per_point })
 }
 
 pub fn mark(tree: &mut Tree, views: &[View]) {
@@ -32,13 +55,15 @@ pub fn mark(tree: &mut Tree, views: &[View]) {
         let cover = Occluder::new(window, frame, 0..window, Certainty::Certain);
         if view.window_type == Some(KEYBOARD_WINDOW) {
             (tree.nodes[window].kind, tree.keyboard) = (Kind::Keyboard, Some(frame));
-            tree.occluders.insert(0, cover.named("the keyboard"));
+            tree.occluders.insert(0, cover.named("the keyboard").towards(Direction::Down));
         } else if view.package == SYSTEM_UI && is_bar(frame, tree.bounds) {
             tree.nodes[window].kind = Kind::StatusBar;
             if frame.is_at_origin() && frame.is_landscape() {
                 tree.insets.top = frame.height;
             }
-            tree.occluders.insert(0, cover.named("a system bar"));
+            let side = if frame.is_at_origin() { Direction::Up } else { Direction::Down };
+            let side = Some(side).filter(|_| frame.is_landscape());
+            tree.occluders.insert(0, Occluder { side, ..cover.named("a system bar") });
         } else {
             let is_modal = has_barrier(tree, window) | is_dialog(tree, views, window);
             // A suggestion or a tooltip floats over the active window, and takes nothing from it.
@@ -58,7 +83,10 @@ pub fn mark(tree: &mut Tree, views: &[View]) {
 }
 
 fn is_system(package: &str) -> bool {
-    ["android", SYSTEM_UI].contains(&package) || package.ends_with(".permissioncontroller")
+    let launchers = ["com.google.android.apps.nexuslauncher", "com.android.launcher3"];
+    ["android", SYSTEM_UI].contains(&package)
+        || launchers.contains(&package)
+        || package.ends_with(".permissioncontroller")
 }
 
 /// Whether it is a strip along one edge of the display.

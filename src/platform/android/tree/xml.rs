@@ -23,6 +23,10 @@ pub struct View {
     pub id: Option<String>,
     /// In pixels.
     pub bounds: Rect,
+    /// Its left, top, right and bottom as they were given.
+    pub edges: [f64; 4],
+    /// Its place among its siblings, from 1. It is 0 if the reader does not say.
+    pub drawing_order: u32,
     pub is_clickable: bool,
     pub is_checkable: bool,
     pub is_checked: bool,
@@ -43,7 +47,7 @@ pub struct View {
 }
 
 pub fn is_dump(text: &str) -> bool {
-    text.trim_start().starts_with('<')
+    text.trim_start().starts_with('<') || text.starts_with("ERROR: ")
 }
 
 /// The views of each window.
@@ -85,6 +89,7 @@ pub fn parse(text: &str) -> Result<Vec<Vec<View>>> {
 
 fn view(tag: &BytesStart, depth: usize) -> Result<View, String> {
     let (mut view, mut has_bounds) = (View { depth, ..View::default() }, false);
+    let (mut is_checkable, mut is_checked) = (None, None);
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|it| it.to_string())?;
         let value: Cow<str> =
@@ -98,13 +103,17 @@ fn view(tag: &BytesStart, depth: usize) -> Result<View, String> {
             "hint" => view.hint = text(),
             "resource-id" => view.id = value.split_once(":id/").map(|it| it.1.into()).or_else(text),
             "bounds" => {
-                view.bounds = bounds(&value)
-                    .ok_or_else(|| format!("the bounds {} are not four numbers", quoted(&value)))?;
+                let faulty = || format!("the bounds {} are not four numbers", quoted(&value));
+                view.edges = edges(&value).ok_or_else(faulty)?;
+                // A view that is clipped away ends before it begins.
+                let [left, top, right, bottom] = view.edges;
+                view.bounds = Rect::between(left, top, right.max(left), bottom.max(top));
                 has_bounds = true;
             }
             "clickable" => view.is_clickable = is_true,
-            "checkable" => view.is_checkable = is_true,
-            "checked" => view.is_checked = is_true,
+            "checkable" => is_checkable = Some(is_true),
+            "checked" => is_checked = Some(is_true),
+            "drawing-order" => view.drawing_order = value.parse().unwrap_or_default(),
             "enabled" => view.is_disabled = !is_true,
             "editable" => view.is_editable = is_true,
             "focused" => view.is_focused = is_true,
@@ -120,13 +129,16 @@ fn view(tag: &BytesStart, depth: usize) -> Result<View, String> {
             _ => {}
         }
     }
+    // The helper gives no `checkable`, and gives `checked` only for a view that is.
+    (view.is_checkable, view.is_checked) =
+        (is_checkable.unwrap_or(is_checked.is_some()), is_checked == Some(true));
     if has_bounds { Ok(view) } else { Err("a view has no bounds".into()) }
 }
 
-/// From `[left,top][right,bottom]`. A view that is clipped away can end before it begins.
-fn bounds(text: &str) -> Option<Rect> {
+/// From `[left,top][right,bottom]`.
+fn edges(text: &str) -> Option<[f64; 4]> {
     let numbers = text.split(['[', ']', ',']).filter(|it| !it.is_empty());
-    let (left, top, right, bottom) =
-        numbers.map(|it| it.parse::<i32>().ok().map(f64::from)).collect_tuple()?;
-    Some(Rect::between(left?, top?, right?.max(left?), bottom?.max(top?)))
+    let [left, top, right, bottom] =
+        numbers.map(|it| it.parse::<i32>().ok().map(f64::from)).collect_array()?;
+    Some([left?, top?, right?, bottom?])
 }

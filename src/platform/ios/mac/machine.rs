@@ -7,10 +7,9 @@ use std::{env, fs};
 
 use tokio::process::Command;
 
-use super::command;
 use super::companion::{GuardedCompanion, is_companion_socket};
-use super::download::Release;
 use super::recorder::GuardedRecorder;
+use super::release::COMPANION;
 use crate::common::prelude::*;
 use crate::common::variables;
 use crate::device::{Recorder, ToolPaths};
@@ -19,6 +18,8 @@ use crate::platform::ios::machine::{
     CompanionProcess, Machine, StartFailure, StartProgress, Tool, ToolCall, ToolOutput,
 };
 use crate::platform::ios::redactor::Redactor;
+use crate::platform::tools::command;
+use crate::platform::tools::download::{BACKOFF, Release};
 
 /// A supervisor started by launchd or by a desktop app has neither on its PATH.
 const HOMEBREW_FOLDERS: &str = "/opt/homebrew/bin:/usr/local/bin";
@@ -64,7 +65,11 @@ impl Machine for Mac {
     ) -> Result<Arc<dyn CompanionProcess>, StartFailure> {
         let program = match (self.tools.companion()?, self.tools.downloadable()) {
             (Some(program), _) => program,
-            (None, Some(release)) => release.install(progress).await?,
+            (None, Some(release)) => release.install(progress).await.map_err(|why| {
+                let failure =
+                    why.followed_by(message![". Install it with ", shell(COMPANION_INSTALL)]);
+                StartFailure { failure, backoff: Some(BACKOFF) }
+            })?,
             (None, None) => {
                 let missing = Code::ToolMissing.with("idb_companion is not installed; run ");
                 return Err(missing.followed_by(shell(COMPANION_INSTALL)).into());
@@ -119,14 +124,13 @@ impl Tools {
     pub fn from_env() -> Result<Tools> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
         let home = env::home_dir().unwrap_or_default();
-        let cache = variable("XDG_CACHE_HOME").map_or(home.join("Library/Caches"), PathBuf::from);
         let homebrew = variable("HOMEBREW_PREFIX").map(|it| Path::new(&it).join("bin").into());
         let homebrew = homebrew.unwrap_or(HOMEBREW_FOLDERS.into());
         Ok(Tools {
             search_paths: [variable("PATH").unwrap_or_default(), homebrew],
             chosen_companion: variable("SIMFAST_COMPANION").map(absolute_unless_bare),
             home,
-            release: Release::from_env(cache.join("simfast/companion"))?,
+            release: Release::from_env(&COMPANION)?,
             may_download: !variables::switch("SIMFAST_NO_DOWNLOAD")?,
             own_program: env::current_exe()
                 .context(Code::Supervisor, "cannot find our own program")?,
@@ -147,8 +151,7 @@ impl Tools {
     /// `None` if none is installed.
     fn companion(&self) -> Result<Option<PathBuf>> {
         let Some(chosen) = &self.chosen_companion else {
-            let downloaded =
-                || self.release.as_ref().map(Release::program).filter(|it| it.is_file());
+            let downloaded = || self.release.as_ref().map(Release::file).filter(|it| it.is_file());
             return Ok(self.find("idb_companion").or_else(downloaded));
         };
         let Some(program) = self.find(chosen) else {

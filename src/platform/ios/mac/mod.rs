@@ -3,8 +3,7 @@
 mod machine;
 mod companion;
 mod recorder;
-mod download;
-mod command;
+mod release;
 pub mod guard;
 
 pub use self::machine::{Mac, Tools};

@@ -61,6 +61,8 @@ pub async fn simulators(machine: &dyn Machine) -> Result<Vec<Simulator>> {
             let model = device.device_type_identifier.as_deref().map(last_part);
             let model = model.unwrap_or(&device.name).replace('-', " ");
             simulators.push(Simulator {
+                udid_when_off: None,
+                is_physical: false,
                 claim_rank: runtime.starts_with("iOS").then(|| u8::from(!model.contains("iPhone"))),
                 model,
                 platform: &CONVENTIONS,

@@ -10,7 +10,7 @@ use crate::common::prelude::*;
 use crate::common::text;
 use crate::screen::{Kind, Node, Rect, Tree};
 
-pub const MAX_TREE_BYTES: usize = 32 << 20;
+pub const MAX_TREE_BYTES: usize = crate::platform::tools::command::MAX_OUTPUT_BYTES;
 const MAX_LEVELS: usize = 200;
 const TOO_DEEP: &str = "the tree is deeper than the limit of 200 levels";
 

@@ -12,9 +12,9 @@ use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::clock::{now, pause};
 use crate::virtual_device::shared::{Command, Device, Exit, ToolResult, no_output};
+use crate::virtual_device::views::screenshot::EMPTY_MP4;
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
-const EMPTY_MP4: &[u8] = b"\0\0\0\x14ftypisom\0\0\0\0isom\0\0\0\x08mdat";
 /// How long a video takes to start. Others have measured 0.14 to 0.23 s.
 const VIDEO_START_MS: u64 = 150;
 

@@ -7,8 +7,14 @@ use std::io::{self, Read, Seek, Write};
 use tokio::process::Command;
 
 use crate::common::prelude::*;
-use crate::platform::ios::machine::ToolOutput;
-use crate::platform::ios::tree::MAX_TREE_BYTES;
+
+pub const MAX_OUTPUT_BYTES: usize = 32 << 20;
+
+pub struct ToolOutput {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
 
 /// A child that inherits only its standard streams. macOS cannot make a pipe close-on-exec as it
 /// is created, so a child started at that moment would keep a guard's pipe open.
@@ -43,6 +49,22 @@ pub async fn run(mut command: Command, stdin: &str) -> Result<ToolOutput> {
 fn contents(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
-    file.take(MAX_TREE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    file.take(MAX_OUTPUT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+/// Stops a tool at its deadline. Only `name` is logged, as the arguments can be users' text.
+pub async fn run_within(
+    name: &str,
+    deadline: Duration,
+    tool: impl Future<Output = Result<ToolOutput>>,
+) -> Result<ToolOutput> {
+    let began = Instant::now();
+    let Ok(output) = timeout(deadline, tool).await else {
+        warn!("{name} gave no answer in {} s", deadline.as_secs());
+        bail!(Timeout, "{name} gave no answer in {} s and was stopped", deadline.as_secs())
+    };
+    let ok = output.as_ref().is_ok_and(|output| output.succeeded);
+    debug!(call = name, ms = began.elapsed().as_millis(), ok, "device call");
+    output
 }
