@@ -2,7 +2,7 @@
 
 # Builds simfast from the git repository that HOMEBREW_SIMFAST_REPO names.
 class Simfast < Formula
-  desc 'Fast, token-cheap iOS Simulator control for AI agents'
+  desc 'Token-cheap iOS Simulator and Android emulator control for AI agents'
   license 'MIT'
   head ENV.fetch('HOMEBREW_SIMFAST_REPO', 'set HOMEBREW_SIMFAST_REPO'), using: :git, branch: 'main'
 

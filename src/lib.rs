@@ -1,4 +1,4 @@
-//! Fast, token-cheap iOS Simulator control for AI agents.
+//! Fast, token-cheap control of iOS Simulators and Android emulators for AI agents.
 //!
 //! simfast is a program, and this library holds only its entry point. The folders are in the order
 //! in which a request passes through them, and each imports only from those below it.

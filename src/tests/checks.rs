@@ -501,12 +501,12 @@ async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on:
 async fn a_last_wait_for_something_to_go_is_watched_too_and_a_blank_app_is_no_pass(
     on: TestPlatform,
 ) {
-    let later = json!({"all": [{"say": "Saved"}, after(2500, json!({"say": "Failed"}))]});
+    let later = json!({"all": [{"say": "Saved"}, after(1800, json!({"say": "Failed"}))]});
     let rig = on
         .with_page([button("Save", later), button("Send", json!({"say": "Sent"}))])
         .await
         .in_test();
-    rig.fails(AssertionFailed, "tap Save; wait --gone Failed").await.has("has come");
+    rig.fails(AssertionFailed, "tap Save; assert Saved; wait --gone Failed").await.has("has come");
 
     let running = rig.spawn("tap Send; assert Failed --gone");
     wait_until(async || rig.count("touch") == 2).await;

@@ -80,7 +80,7 @@ pub async fn edited(
 pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
     let mut image = canvas::decoded(picture)?;
     if let Some(size) = scale_to {
-        image = image.thumbnail_exact(size.width as u32, size.height as u32);
+        image = image.thumbnail_exact(size.width.round() as u32, size.height.round() as u32);
     }
     let scale = (f64::from(image.width()) / screen.width).max(1.0);
     Ok(Canvas { image: image.into_rgb8(), scale })

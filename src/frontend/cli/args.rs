@@ -9,7 +9,7 @@ use crate::engine::AppLogFilter;
 use crate::frontend::caller::{ClaimOptions, FlowOptions};
 use crate::frontend::suite::SuiteOptions;
 
-/// Fast, token-cheap iOS Simulator control for AI agents
+/// Fast, token-cheap control of iOS Simulators and Android emulators for AI agents
 #[derive(Parser)]
 #[command(name = "simfast", version)]
 pub struct Args {

@@ -21,7 +21,7 @@ use crate::frontend::caller::Caller;
 use crate::frontend::output::{self, Format, ReplyContext};
 use crate::supervisor::{Body, Origin, Reply, Work};
 
-const INSTRUCTIONS: &str = "Controls iOS Simulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
+const INSTRUCTIONS: &str = "Controls iOS Simulators and Android emulators. Every action returns the new screen, so there is no need to call screen after one; when most lines stay as they were, only those that differ are repeated. If other agents may be at work, first claim a simulator with simulators, pass the udid that it returns on every call, and release it at the end.";
 
 struct Server {
     session: Arc<Session>,

@@ -137,7 +137,8 @@ def an_emulator_is_read_and_driven() -> None:
     assert simfast("open", link)["ok"]
     assert ["am", "start", "-a", "android.intent.action.VIEW", "-d", link] in calls()
     assert simfast("shot", "shot.png")["ok"]
-    assert (WORK / "shot.png").read_bytes() == (GUEST / "screen.png").read_bytes()
+    # simfast puts its mark after the 33 bytes of the header.
+    assert (WORK / "shot.png").read_bytes().endswith((GUEST / "screen.png").read_bytes()[33:])
 
 
 def touches() -> list[list[str]]:

@@ -51,7 +51,8 @@ impl Helper {
         words
             .extend(options.iter().flat_map(|(name, value)| ["-e", name, value]).chain([&*runner]));
         let start = async {
-            let mut shell = guest.start(&quote(&words)).await?;
+            // A hang-up reaches only the process that adbd started, so no shell may stay in between.
+            let mut shell = guest.start(&format!("exec {}", quote(&words))).await?;
             match shell.await_words("INSTRUMENTATION_STATUS_CODE: 2").await? {
                 Some(output) => {
                     bail!(Device, "it ended as it started: {}", gist(&output.all_text()))
