@@ -20,8 +20,8 @@ pub use self::compare::{Diff, ElementsByName};
 pub use self::cover::{Findings, Hit, Question};
 pub use self::matching::{Nearness, contains, regex};
 pub use self::model::{
-    Certainty, Direction, Element, HiddenReason, Insets, Kind, Matching, Node, Occluder, Point,
-    Rect, Screen, Selector, Stability, Target, Traits, Tree,
+    Certainty, Direction, Element, Gap, HiddenReason, Insets, Kind, Matching, Node, Occluder,
+    Point, Rect, Screen, Selector, Stability, Target, Traits, Tree,
 };
 pub use self::snapshot::Snapshot;
 pub use self::viewport::{Shift, Viewport};

@@ -513,3 +513,46 @@ async fn a_last_wait_for_something_to_go_is_watched_too_and_a_blank_app_is_no_pa
     rig.after_ms(2000).await.set(1, json!({"wedged": true, "incurable": true}));
     assert_eq!(code_of(&running.await.unwrap()), Some(Unreadable));
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn an_error_or_a_blank_page_that_follows_the_last_check_fails_the_flow(on: TestPlatform) {
+    for (later, code) in [
+        (json!({"alert": "failed"}), Some(AssertionFailed)),
+        (json!({"open": "Oops"}), Some(AssertionFailed)),
+        (json!({"open": "Blank"}), Some(AssertionFailed)),
+        (json!({"alert": "rate"}), None),
+        (json!({"open": "Shop"}), None),
+    ] {
+        let pay = button("Pay", json!({"all": [{"say": "Paid"}, after(1300, later.clone())]}));
+        let app = demo([pay])
+            .with("screens/alerts/failed", json!({"title": "Payment failed", "buttons": ["OK"]}))
+            .with("screens/alerts/rate", json!({"title": "Like it?", "buttons": ["OK"]}))
+            .with("screens/pages/Oops", [text("TypeError: undefined is not a function")])
+            .with("screens/pages/Blank", json!([]))
+            .with("screens/pages/Shop", [text("Open until 9")]);
+        let rig = on.with_app(app).await.in_test();
+        let reply = rig.run("tap Pay; assert Paid; assert Declined --gone").await;
+        assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
+    }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_flow_that_ends_in_set_or_on_react_natives_error_screen_is_no_pass(on: TestPlatform) {
+    let store = |value: &str| json!({"store": {"Sync": value}});
+    let sync = switch("Sync").with("does", json!({"all": [store("1"), after(1300, store("0"))]}));
+    let app = demo([sync, switch("Sound"), link("Red")])
+        .with("screens/pages/Red", [dead_button("Reload").with("id", "rn_redbox_reload_button")]);
+    let rig = on.with_app(app).await.in_test();
+    rig.ok("set Sound on").await;
+    rig.fails(AssertionFailed, "set Sync on").await.has("has the value \"off\"");
+    rig.fails(AssertionFailed, "tap Red").await.has("React Native");
+}
+
+#[tokio::test(start_paused = true)]
+async fn back_says_when_it_has_left_the_app_which_fails_a_test() {
+    let rig = Android.with_page([link("Help")]).await;
+    rig.ok("back").await.has("left the app");
+    rig.after(DEMO).await.in_test().fails(NotVerified, "back").await.has("left the app");
+}

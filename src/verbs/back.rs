@@ -54,6 +54,16 @@ impl Verb for Back {
         let seen = driver.act([], |now| is_asking(now) || is_back(now)).await?;
         match is_back(&seen) {
             _ if is_asking(&seen) => bail!(NotVerified, "{how}, but an alert came up; answer it"),
+            true if seen.tree().is_system && !before.tree().is_system => {
+                // Later checks would be made on the home screen.
+                if driver.options().is_test {
+                    bail!(
+                        NotVerified,
+                        ["{how}, which left the app; for that, use ", step("button home")]
+                    );
+                }
+                Ok(effect!["left the app with ", control])
+            }
             true => Ok(effect!["went back with ", control]),
             false if seen.since(&before).gone.is_empty() => {
                 bail!(NotVerified, "{how}, but no other page was seen")

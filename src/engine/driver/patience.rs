@@ -47,6 +47,11 @@ impl Patience {
 }
 
 impl Observation {
+    pub fn has_only_its_bar(&self) -> bool {
+        let title = self.screen().title_element().map(|it| it.node);
+        self.screen().elements.iter().all(|it| it.is_back || title == Some(it.node))
+    }
+
     /// A spinner, or a text that can only mean that the app is at work.
     pub fn loading_sign(&self) -> Option<&Element> {
         self.screen().elements.iter().find(|it| it.shows_loading() == Some(Certainty::Certain))
@@ -63,11 +68,8 @@ impl Driver {
         let is_new = |it: &Element| {
             !before.iter().any(|old| old.screen().elements.iter().any(|old| old.is(it)))
         };
-        let (screen, title) = (seen.screen(), seen.screen().title_element());
-        let is_in_body =
-            |it: &Element| !it.is_back && title.is_none_or(|title| title.node != it.node);
-        let is_blank = !screen.elements.iter().any(is_in_body) && screen.gaps.is_empty();
-        is_blank
+        let screen = seen.screen();
+        seen.has_only_its_bar() && screen.gaps.is_empty()
             || screen.is_splash()
             || screen.elements.iter().any(|it| it.shows_loading().is_some() && is_new(it))
     }

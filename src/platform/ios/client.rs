@@ -24,7 +24,7 @@ pub fn app_variables() -> Vec<(String, String)> {
 /// Without this check, a mistyped path could send a whole home folder to another machine.
 pub fn check_app(path: &Path) -> Result<()> {
     if !path.join("Info.plist").is_file() {
-        let fix = "give the .app folder that was built for the simulator";
+        let fix = "give the .app folder that was built for the simulator, or an .apk for Android";
         bail!(File, "{} has no Info.plist; {fix}", shown_path(path));
     }
     Ok(())

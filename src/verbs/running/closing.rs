@@ -3,22 +3,33 @@
 
 use crate::common::prelude::*;
 use crate::engine::{Driver, LATE_CRASH, Look, Observation, RETRY};
-use crate::screen::{Element, Stability, Target};
-use crate::verbs::assert::{Assert, Assertion, State};
+use crate::screen::{Element, Gap, Stability, Target};
+use crate::verbs::assert::{Assert, Assertion, Holding, State};
 use crate::verbs::grammar::action::Action;
 use crate::verbs::grammar::step::Step;
+use crate::verbs::set::Set;
 use crate::verbs::shared::absence::in_tree;
 use crate::verbs::shared::verb::Verb;
 use crate::verbs::wait::Wait;
 
+/// Parts of the English texts with which apps report a failure.
+const ERROR_WORDS: [&str; 8] =
+    ["error", "failed", "failure", "went wrong", "exception", "unable to", "could not", "couldn't"];
+
 /// Gives whether it has waited, and so has also watched for a late crash.
 pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
+    let Some(last) = driver.latest() else { return Ok(false) };
+    // The identifiers of its parts have this word on both platforms.
+    if last.tree().nodes.iter().any(|it| it.id.as_ref().is_some_and(|id| id.contains("redbox"))) {
+        bail!(AssertionFailed, "the flow ends on React Native's error screen");
+    }
     let mut checks = Vec::new();
-    let is_check =
-        |it: &&Step| matches!(it.action, Action::Assert(_) | Action::Wait(Wait::Gone { .. }));
+    let is_check = |it: &&Step| {
+        matches!(it.action, Action::Assert(_) | Action::Wait(Wait::Gone { .. }) | Action::Set(_))
+    };
     for step in steps.iter().rev().take_while(is_check) {
         // A check that a later one has outdated was of a passing state.
-        if let Some(check) = lasting(step)
+        if let Some(check) = lasting(step, &last)
             && holds(driver, &check).await?
         {
             checks.push((step, check));
@@ -34,7 +45,7 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     };
     loop {
         let (is_last_look, has_changed) = (Instant::now() >= deadline, |now: &Observation| {
-            checks.iter().any(|(_, check)| change(check, now).is_some())
+            trouble(&end, now).is_some() || checks.iter().any(|it| change(&it.1, now).is_some())
         });
         let now = match driver.until(has_changed, deadline).await? {
             Some(now) => now,
@@ -42,12 +53,14 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
             None => driver.observe(Look::Settled).await?,
         };
         for (step, check) in checks.iter().rev() {
-            if let Some(change) = change(check, &now)
-                && !holds(driver, check).await?
-            {
+            let change = match change(check, &now) {
+                Some(change) if !holds(driver, check).await? => Some(change),
+                _ => trouble(&end, &now),
+            };
+            if let Some(change) = change {
                 let when = format!("within {} s after the last step", LATE_CRASH.as_secs());
-                let why = format!("`{step}` passed, but {when} {change}; if that is meant, add ");
-                bail!(AssertionFailed, [why, flag("timeout"), " 0"]);
+                let why = format!("`{step}` passed, but {when} {change}");
+                bail!(AssertionFailed, "{why}; if that is meant, end with a check of it");
             }
         }
         if is_last_look || !has_changed(&now) && Instant::now() >= deadline {
@@ -58,11 +71,16 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
 }
 
 /// The step as a check with no patience, if what it says should last. A text may be a toast, and so need not.
-fn lasting(step: &Step) -> Option<Assert> {
+fn lasting(step: &Step, end: &Observation) -> Option<Assert> {
     let check = match step.action_to_run(true) {
         Action::Assert(check) => check,
         Action::Wait(Wait::Gone { target, timeout_ms, ignores_loading }) => {
             Assert { target, claim: Assertion::Gone { ignores_loading }, timeout_ms }
+        }
+        Action::Set(Set { target, .. }) => {
+            let holds = Some(Holding::Value(in_tree(&end.snapshot, &target)?.value.clone()?));
+            let claim = Assertion::There(State { holds, enabled: None });
+            Assert { target, claim, timeout_ms: None }
         }
         _ => return None,
     };
@@ -73,6 +91,22 @@ fn lasting(step: &Step) -> Option<Assert> {
     };
     let is_of_the_moment = step.is_optional || check.timeout_ms == Some(0);
     (!is_of_the_moment).then_some(Assert { target: check.target, claim, timeout_ms: Some(0) })
+}
+
+/// What no check names, and yet undoes them all.
+fn trouble(end: &Observation, now: &Observation) -> Option<String> {
+    let is_error = |it: &&Element| {
+        let text = it.label.as_deref().filter(|_| it.kind.is_text()).map(folded);
+        text.is_some_and(|text| ERROR_WORDS.iter().any(|word| text.contains(word)))
+            && !end.snapshot.everything().any(|old| old.same_but_for_digits(it))
+    };
+    // A list that has lost its last row is as bare, so the page must be another.
+    let is_blank = |seen: &Observation| {
+        seen.screen().gaps.contains(&Gap::MainArea)
+            || seen.has_only_its_bar() && seen.since(end).page
+    };
+    let error = now.screen().elements.iter().find(is_error).map(|it| format!("{it} has come"));
+    error.or((is_blank(now) && !is_blank(end)).then(|| "the page has gone blank".into()))
 }
 
 async fn holds(driver: &mut Driver, check: &Assert) -> Result<bool> {

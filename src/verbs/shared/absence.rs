@@ -99,6 +99,10 @@ fn newcomer<'a>(driver: &Driver, seen: &'a Observation, target: &Target) -> Opti
 /// Only a tree that could have shown the target is evidence that it is gone.
 fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
     match snapshot.find_all(target, None) {
+        Ok(matches) if target.is_part_of(matches[0]) => {
+            let why = format!("{} is still on screen; if that is another thing, add ", matches[0]);
+            bail!(AssertionFailed, [why, flag("exact")])
+        }
         Ok(matches) => bail!(AssertionFailed, "{} is still on screen", matches[0]),
         Err(failure) if matches!(failure.code, Code::Covered | Code::OffScreen) => {
             Err(failure.prefixed("it is out of reach, but not gone"))

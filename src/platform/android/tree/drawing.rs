@@ -13,7 +13,13 @@ pub fn mark(tree: &mut Tree, views: &[View]) {
     let cover = |over: usize| {
         let Node { frame, label, .. } = &tree[over];
         // A nameless view with nothing in it may be clear, as the one that draws a card's ripple is.
-        let is_opaque = label.is_some() || has_content[over];
+        // React Native lifts a view's contents out of it, and draws them next.
+        let is_content = |&it: &usize| {
+            frame.encloses(tree[it].frame)
+                && tree[it].parent == tree[over].parent
+                && is_drawn_later(tree, views, it, over)
+        };
+        let is_opaque = label.is_some() || has_content[over] || listed.iter().any(is_content);
         let is_under = |&it: &usize| {
             let shared = tree[it].frame.intersection(*frame);
             shared.shorter_side() > 1.0

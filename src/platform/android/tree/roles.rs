@@ -200,6 +200,8 @@ fn kind(view: &View, parent: Option<&View>, display: Display) -> Kind {
             Kind::Button
         }
         () if view.is_clickable || is_named && is("Button") => Kind::Button,
+        // React Native's touchables take no click while they are disabled.
+        () if view.is_disabled && view.description.is_some() && is("ViewGroup") => Kind::Button,
         () if is("ProgressBar") && view.bounds.width > view.bounds.height * 2.0 => {
             Kind::ProgressIndicator
         }

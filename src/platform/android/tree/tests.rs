@@ -217,3 +217,20 @@ fn the_selected_tab_is_a_button_and_a_filled_field_keeps_its_hint_as_its_name() 
     assert_eq!(lines(&screen), ["TextField | Email | ada", "Button | Home"]);
     assert!(screen.elements[1].selected);
 }
+
+#[test]
+fn react_natives_disabled_button_is_one_and_its_flattened_overlay_covers_text() {
+    let pay = [text("Pay", 520)];
+    let pay = view("ViewGroup", [40, 500, 1040, 600], "content-desc=Pay|enabled=false", &pay);
+    assert_eq!(lines(&snapshot(&[app(&[pay])]).screen), ["Button | Pay"]);
+
+    let line = |words: &str, order: u8| {
+        let top = i32::from(order) * 200;
+        let attributes = format!("text={words}|drawing-order={order}");
+        view("TextView", [60, top, 700, top + 60], &attributes, &[])
+    };
+    let cover = view("ViewGroup", [0, 100, 1080, 2400], "clickable|drawing-order=2", &[]);
+    let seen = snapshot(&[app(&[line("Order placed", 1), cover, line("Went wrong", 3)])]);
+    assert!(!lines(&seen.screen).contains(&"StaticText | Order placed".into()));
+    assert!(lines(&seen.screen).contains(&"StaticText | Went wrong".into()));
+}
