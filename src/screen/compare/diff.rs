@@ -62,9 +62,14 @@ impl<'a> Diff<'a> {
             || !came.is_empty()
             || pairs.iter().any(|(old, new)| old.is_listed != new.is_listed);
         diff.moved = has_shifted || diff.text || old.keyboard != new.keyboard;
+        // A banner that takes a touch is a button, and leaves by itself.
+        let covers = |it: &Element| {
+            pairs.iter().any(|(old, _)| !old.is_listed && it.frame.overlaps(old.element.frame))
+        };
+        let has_banner_left = matches!(diff.gone[..], [it] if covers(it)) && !has_shifted;
         diff.controls = old.keyboard != new.keyboard
             || old.alert != new.alert
-            || diff.gone.iter().any(|it| it.kind.is_control())
+            || diff.gone.iter().any(|it| it.kind.is_control()) && !has_banner_left
             || diff.has_new_controls(before, now, has_shifted);
         shown.into_iter().for_each(|(old, new)| diff.compare(old, new));
 
