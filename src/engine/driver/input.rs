@@ -57,9 +57,10 @@ impl Driver {
         if read * 2 > LONGEST_HOLD || !reader.device.begin_tap(tap, reader.read_connection).await? {
             return Ok(None);
         }
-        // The read is timed to end about when the finger is due to lift.
+        // The read is timed to end about when the finger is due to lift. Lifting takes as long to
+        // reach the device as putting it down did.
         let down_at = Instant::now();
-        tokio::time::sleep_until(down_at + hold.saturating_sub(read + read / 4)).await;
+        tokio::time::sleep_until(began.0 + hold.saturating_sub(read + read / 4)).await;
         let seen = reader.read_aside().await.filter(|_| down_at.elapsed() < LONGEST_HOLD);
         let has_slid_away = seen.as_deref().is_some_and(is_wrong);
         let sent = reader.device.end_tap(has_slid_away).await;

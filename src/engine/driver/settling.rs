@@ -120,10 +120,14 @@ impl Driver {
                 return Ok(());
             }
             let is_busy = signal == Signal::Busy && heard.is_some_and(|it| !it.quiet);
+            let last_start = reaction.since + SAFE_WAIT.saturating_sub(sample.took);
             let next = if is_at_rest && sample.at >= SAFE_WAIT / 2 {
                 (began + SLOW_POLL).min(reaction.since + policy.patience)
             } else if is_busy && reaction.has_seen_change() {
                 Instant::now() + BUSY_POLL
+            } else if signal == Signal::Unknown && Instant::now() + sample.took > last_start {
+                // Without a signal no touch may follow sooner, so a read is timed to end just then.
+                last_start.max(began + POLL)
             } else {
                 began + POLL
             };

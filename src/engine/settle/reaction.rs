@@ -175,6 +175,7 @@ impl Reaction {
         let is_new_page = read.as_ref().is_some_and(|(_, diff)| diff.page);
         let sample = Sample {
             at: began.saturating_duration_since(self.since),
+            took,
             is_usable: usable.is_some(),
             still_for,
             signal: self.signal(usable.filter(|_| !is_half_way), is_new_page, activity, began),

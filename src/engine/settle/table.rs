@@ -11,6 +11,8 @@ pub const LATE_EFFECT: Duration = Duration::from_secs(3);
 pub const LATEST_RESPONSE: Duration = Duration::from_secs(5);
 /// An easing curve barely moves at its ends, and the signal notices a busy app up to 70 ms late.
 pub const USUAL_HOLD: Duration = Duration::from_millis(90);
+/// Enough for a page that has come, once a transition has had its usual time and no signal can be late.
+const LATE_HOLD: Duration = Duration::from_millis(60);
 /// If the app says that it is busy and the screen stays the same for this long, it is a spinner.
 pub const BUSY_HOLD: Duration = Duration::from_millis(1300);
 
@@ -29,6 +31,7 @@ pub struct Policy {
 pub struct Sample {
     /// When the read began.
     pub at: Duration,
+    pub took: Duration,
     /// False for an empty tree, a splash, and a read that was slow.
     pub is_usable: bool,
     /// `None` if it differs from the read before.
@@ -76,6 +79,13 @@ impl Policy {
         let hold = match sample.signal {
             Signal::Busy | Signal::Ending => BUSY_HOLD,
             Signal::Ended => Duration::ZERO,
+            Signal::Unknown
+                if self.hold == USUAL_HOLD
+                    && sample.has_effect
+                    && sample.at + sample.took >= SAFE_WAIT =>
+            {
+                LATE_HOLD
+            }
             Signal::Quiet | Signal::Unknown => self.hold,
         };
         sample.still_for.is_some_and(|still_for| still_for >= hold)
@@ -84,7 +94,7 @@ impl Policy {
 
 #[cfg(test)]
 mod tests {
-    use super::Signal::{Busy, Ended, Quiet};
+    use super::Signal::{Busy, Ended, Quiet, Unknown};
     use super::*;
 
     #[test]
@@ -101,12 +111,20 @@ mod tests {
             (1400, true, Some(1300), Busy, true, "settled"),
             (400, true, Some(300), Quiet, false, "again"),
             (500, true, Some(400), Quiet, false, "settled"),
+            (400, true, Some(70), Unknown, true, "again"),
+            (480, true, Some(70), Unknown, true, "settled"),
         ];
         for (row, (at, is_usable, still, signal, has_effect, wanted)) in
             rows.into_iter().enumerate()
         {
-            let sample =
-                Sample { at: ms(at), is_usable, still_for: still.map(ms), signal, has_effect };
+            let sample = Sample {
+                at: ms(at),
+                took: ms(30),
+                is_usable,
+                still_for: still.map(ms),
+                signal,
+                has_effect,
+            };
             let decision = match policy.decide(&sample) {
                 Decision::ReadAgain(_) => "again",
                 Decision::Settled => "settled",

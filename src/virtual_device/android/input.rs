@@ -7,7 +7,6 @@ use regex::Regex;
 use super::console::{Console, STDOUT};
 use super::guest::{Guest, in_points};
 use crate::common::prelude::*;
-use crate::virtual_device::apps::Point;
 use crate::virtual_device::phone::{Button, Phone};
 use crate::virtual_device::shared::clock::pause;
 use crate::virtual_device::shared::{Exit, ToolResult, no_output};
@@ -19,18 +18,21 @@ use crate::virtual_device::views::keyboard::{
 const KEY_MS: u64 = 4;
 const LONG_PRESS_MS: u64 = 600;
 
-/// The point, and the seconds after which the script lifts the finger by itself.
-pub fn held_tap(script: &str) -> Option<(Point, f64)> {
+/// The seconds after which the script lifts the finger by itself.
+pub fn held_tap(script: &str) -> Option<f64> {
     static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"input motionevent DOWN (\d+) (\d+) .*echo down.*timeout ([\d.]+) head")
+        Regex::new(r"^read x y .*motionevent DOWN \$x \$y .*echo down.*timeout ([\d.]+) head")
             .expect("the pattern is well formed")
     });
-    let [x, y, seconds] =
-        SCRIPT.captures(script)?.extract().1.map(|it| it.parse().unwrap_or_default());
-    Some((in_points(x, y), seconds))
+    SCRIPT.captures(script)?[1].parse().ok()
 }
 
-pub async fn hold(guest: &Guest, (at, seconds): (Point, f64), console: &mut Console) -> ToolResult {
+pub async fn hold(guest: &Guest, seconds: f64, console: &mut Console) -> ToolResult {
+    let line = console.read().await?.unwrap_or_default();
+    let numbers =
+        String::from_utf8_lossy(&line).split_whitespace().flat_map(str::parse).collect_vec();
+    let [x, y] = numbers[..] else { return Err(Exit(1, String::new())) };
+    let at = in_points(x, y);
     start(guest).await?;
     guest.device.with_phone(|phone, now| phone.touch_down(at, now))?;
     _ = console.write(STDOUT, b"down\n").await;

@@ -2,6 +2,7 @@
 //! its own, so a script on the device holds the finger, and lifts it even if simfast is killed.
 
 use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::actions::pixel;
 use super::sending::unknown;
@@ -22,15 +23,26 @@ pub struct Finger {
     ending: tokio::task::JoinHandle<Result<bool>>,
 }
 
-impl Finger {
-    pub async fn put_down(guest: &Guest, tap: HeldTap, scale: f64) -> Result<Finger> {
-        let ((x, y), seconds) = (pixel(tap.at, scale), (LONGEST_HOLD + CHOICE_GRACE).as_secs_f64());
+/// The script, waiting for its point. It is started ahead of the tap, which saves a shell's start.
+pub struct Standby(AbortOnDropHandle<Result<Shell>>);
+
+impl Standby {
+    pub fn start(guest: Arc<Guest>) -> Standby {
+        let seconds = (LONGEST_HOLD + CHOICE_GRACE).as_secs_f64();
         let script = format!(
-            "trap '' HUP PIPE; input motionevent DOWN {x} {y} || exit; echo down; \
-             end=$(timeout {seconds} head -n 1); input motionevent ${{end:-UP}} {x} {y} && echo ${{end:-UP}}"
+            "read x y || exit; trap '' HUP PIPE; input motionevent DOWN $x $y || exit; echo down; \
+             end=$(timeout {seconds} head -n 1); input motionevent ${{end:-UP}} $x $y && echo ${{end:-UP}}"
         );
+        Standby(AbortOnDropHandle::new(tokio::spawn(async move { guest.start(&script).await })))
+    }
+}
+
+impl Finger {
+    pub async fn put_down(standby: Standby, tap: HeldTap, scale: f64) -> Result<Finger> {
+        let (x, y) = pixel(tap.at, scale);
         let start = async {
-            let mut shell = guest.start(&script).await?;
+            let mut shell = standby.0.await.context(Code::Device, "the shell did not start")??;
+            shell.write(format!("{x} {y}\n").as_bytes()).await?;
             match shell.await_words("down").await? {
                 Some(output) => {
                     bail!(OutcomeUnknown, "`input` failed: {}", gist(&output.all_text()))

@@ -12,7 +12,7 @@ mod uiautomator;
 use futures_util::future::BoxFuture;
 
 use self::backends::Backends;
-use self::held_tap::Finger;
+use self::held_tap::{Finger, Standby};
 use super::conventions::CONVENTIONS;
 use super::guest::Guest;
 use super::tree::{masked_xml, parse_read};
@@ -41,6 +41,8 @@ pub struct AndroidDevice {
     pixels_per_point: f64,
     is_shell_quick: bool,
     finger: Option<Finger>,
+    /// It is good only for as long as that connection lasts.
+    standby: Option<(ConnectionId, Standby)>,
     last_raw_read: Option<Arc<str>>,
 }
 
@@ -55,6 +57,7 @@ impl AndroidDevice {
             pixels_per_point: 0.0,
             is_shell_quick: false,
             finger: None,
+            standby: None,
             last_raw_read: None,
         }
     }
@@ -166,13 +169,19 @@ impl Device for AndroidDevice {
         if self.backends.connect().await?.api_level < 31 || !self.is_shell_quick {
             return Ok(false);
         }
-        self.finger = Some(Finger::put_down(&self.guest, tap, scale).await?);
+        let standby = self.standby.take().filter(|it| it.0 == self.connection());
+        let standby = standby.map_or_else(|| Standby::start(self.guest.clone()), |it| it.1);
+        self.finger = Some(Finger::put_down(standby, tap, scale).await?);
         Ok(true)
     }
 
     async fn end_tap(&mut self, cancels: bool) -> Result<()> {
         let Some(finger) = self.finger.take() else { return Ok(()) };
-        finger.lift(cancels).await
+        finger.lift(cancels).await?;
+        // Only the helper's end tells that the device's connection has been lost meanwhile.
+        let has_helper = self.backends.helper().is_some();
+        self.standby = has_helper.then(|| (self.connection(), Standby::start(self.guest.clone())));
+        Ok(())
     }
 
     async fn recover(&mut self) -> Result<Duration> {
@@ -246,7 +255,7 @@ impl Device for AndroidDevice {
 
     async fn release(&mut self) {
         self.backends.release().await;
-        self.last_raw_read = None;
+        (self.last_raw_read, self.standby) = (None, None);
         self.guest.end_launch_settings().await.unwrap_or_else(|why| warn!("{why}"));
     }
 }
