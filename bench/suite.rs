@@ -14,6 +14,10 @@ const REPORTS: [&str; 4] = ["--junit", "junit.xml", "--out", "report"];
 
 fn main() {
     print_conditions();
+    compare_with_maestro();
+    if std::env::args().any(|it| it == "maestro") {
+        return;
+    }
     let rig = Rig::with_default_timings(SIMULATORS, json!({}));
     for number in 1..=SIMULATORS {
         rig.ok_on(number, &["do", SETTINGS]);
@@ -45,6 +49,25 @@ fn main() {
     let [few, many] = [100, 1000].map(|count| peak_megabytes(&rig, count));
     println!("the runner holds at most {few:.1} MB for 100 flows, and {many:.1} MB for 1,000");
     judge("the second, over the first", many / few, 1.25, " x");
+}
+
+/// The same launch, taps and check, as a step file and as a Maestro flow.
+fn compare_with_maestro() {
+    let rig = Rig::with_default_timings(1, json!({}));
+    let lines = |form: &str| FLOW.map(|label| format!("{form} {label}\n")).concat();
+    rig.write("a.steps", format!("{SETTINGS} --restart\n{}assert General", lines("tap")));
+    let header = "appId: com.apple.Preferences\n---\n- launchApp";
+    rig.write("a.yaml", format!("{header}\n{}- assertVisible: General", lines("- tapOn:")));
+    rig.ok(&["do", SETTINGS]);
+    let [steps, flow] = ["a.steps", "a.yaml"].map(|file| {
+        Summary::of((0..3).map(|_| {
+            let run = rig.json(&["test", file]);
+            assert_eq!(run["passed"], 1, "{run}");
+            run["flows"][0]["duration_ms"].as_f64().unwrap() / 1e3
+        }))
+    });
+    println!("A step file takes {steps:.2} s, and the same as a Maestro flow {flow:.2} s");
+    judge("the second, over the first", flow.median / steps.median, 1.1, " x");
 }
 
 fn write_flows(rig: &Rig, folder: &str, count: usize, steps: &str) {

@@ -7,4 +7,9 @@ if [ ! -x "$darwin/rust/bin/cargo" ]; then
   micromamba create --quiet --yes --prefix "$darwin/rust" --channel conda-forge \
     rust=1.96.0 rust-std-aarch64-apple-darwin=1.96.0
 fi
-export PATH="$darwin/rust/bin:$PATH" CARGO_TARGET_DIR="$darwin/target"
+# zig compiles QuickJS's C for a Mac, and links.
+if [ ! -x "$darwin/zig/bin/cargo-zigbuild" ]; then
+  python3 -m venv "$darwin/zig"
+  "$darwin/zig/bin/pip" install --quiet ziglang==0.17.1 cargo-zigbuild==0.24.1
+fi
+export PATH="$darwin/rust/bin:$darwin/zig/bin:$PATH" CARGO_TARGET_DIR="$darwin/target"

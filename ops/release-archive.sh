@@ -11,12 +11,8 @@ if [ "$(uname)" = Darwin ]; then
 else
   # shellcheck source=ops/darwin-toolchain.sh
   source ops/darwin-toolchain.sh
-  if [ ! -x "$darwin/zig/bin/cargo-zigbuild" ]; then
-    python3 -m venv "$darwin/zig"
-    "$darwin/zig/bin/pip" install --quiet ziglang==0.17.1 cargo-zigbuild==0.24.1
-  fi
   export CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS="-L framework=$PWD/ops/frameworks"
-  PATH="$darwin/zig/bin:$PATH" cargo zigbuild --locked --release --target "$target"
+  cargo zigbuild --locked --release --target "$target"
 fi
 
 package=$(cargo pkgid)

@@ -40,7 +40,7 @@ async function judgeOutcome(phone, task, answer, isLast) {
     return cause ? [{ verdict: "FALSE SUCCESS", cause: `${cause}, but simfast said: ${said}` }] : [];
   }
   const stepsDone = answer.steps?.filter((it) => it.ok && !it.skipped).length ?? 0;
-  const isLastStep = isLast && stepsDone === (task.run.at(-1) ?? "").split("; ").length - 1;
+  const isLastStep = isLast && stepsDone === (task.flow ?? (task.run.at(-1) ?? "").split("; ")).length - 1;
   if (!task.fails || !isLastStep || !REFUSALS.test(answer.error?.code ?? "")) {
     return [{ verdict: "false failure", cause: `${answer.error?.code}: ${said}` }];
   }
@@ -89,6 +89,10 @@ export async function attempt(phone, simfast, task, folder) {
     commands.push({ command, answer });
     findings.push(...(await judgeListing(phone, answer, listAgain)));
     if (!answer.ok) break;
+  }
+  if (task.flow && answer.ok) {
+    answer = await simfast.flow(`web.${task.at.split("/")[0]}`, task.flow);
+    commands.push({ command: task.flow, answer });
   }
   findings.push(...(await judgeTouches(phone, task)), ...(await judgeOutcome(phone, task, answer, done === task.run.length)));
 

@@ -11,6 +11,7 @@ import { VERDICTS } from "./judge.js";
 import { startRig } from "./rig.js";
 import framework7 from "./tasks/framework7.js";
 import ionic from "./tasks/ionic.js";
+import maestro from "./tasks/maestro.js";
 import reactNative from "./tasks/react-native.js";
 import wiki from "./tasks/wiki.js";
 
@@ -39,7 +40,7 @@ function readArguments() {
 }
 
 const { quick, only = "", keep, program } = readArguments();
-const tasks = [...ionic, ...framework7, ...reactNative, ...wiki]
+const tasks = [...ionic, ...framework7, ...reactNative, ...wiki, ...maestro]
   .map((task) => ({ ...task, name: `${task.at.split("/")[0]}-${task.name}` }))
   .filter((task) => (task.quick || !quick) && task.name.includes(only));
 if (!existsSync(program)) refuse(`${program} does not exist`);

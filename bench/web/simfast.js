@@ -1,6 +1,7 @@
 // Runs the program under test, with a home and a supervisor of its own.
 
 import { execFile } from "node:child_process";
+import { writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -41,6 +42,14 @@ export class Simfast {
   command(command) {
     const words = (command.match(/"[^"]*"|\S+/g) ?? []).map((it) => it.replace(/^"(.*)"$/, "$1"));
     return this.run(command.includes("; ") ? ["do", ...command.split("; ")] : words);
+  }
+
+  /** Runs a Maestro flow, and answers as a `do` would. @param {string} app @param {string[]} commands @returns {Promise<Answer>} */
+  async flow(app, commands) {
+    const file = join(this.runtimeDir, "flow.yaml");
+    await writeFile(file, `appId: ${app}\n---\n${commands.map((it) => `- ${it}\n`).join("")}`);
+    const { ok, error, flows } = await this.run(["test", file, "--optional-timeout", "2s"]);
+    return { ok, error: flows?.[0]?.error ?? error, steps: flows?.[0]?.attempts[0]?.steps };
   }
 
   stop() {

@@ -51,6 +51,7 @@ interface Answer {
   ok: boolean;
   error: { code: string; message: string } | null;
   steps?: { step: string; ok: boolean; skipped: boolean; message: string }[];
+  flows?: { error: Answer["error"]; attempts: { steps: Answer["steps"] }[] }[];
   screen?: { settled: boolean; elements: Listed[] } | null;
 }
 
@@ -64,6 +65,8 @@ interface Task {
    * `!name` is no command, but a change that the app makes by itself.
    */
   run: string[];
+  /** The commands of a Maestro flow, which runs after those. */
+  flow?: string[];
   /** The last step must fail, or it may fail because the agent asked for something that has since changed. */
   fails?: "must" | "may";
   /** Everything that the app's handlers must have done, in order. */

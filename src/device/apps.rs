@@ -80,7 +80,7 @@ pub enum Permit {
     Reset,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct App {
     pub id: String,
     pub name: String,

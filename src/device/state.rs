@@ -66,6 +66,7 @@ pub enum Setting {
     /// Whether a face or a finger is enrolled.
     Biometrics,
     Clipboard,
+    Airplane,
 }
 
 /// An event that cannot be read back. It shows only in how an app reacts.

@@ -36,7 +36,7 @@ pub use self::secrets::known::{BULLET, Secrets};
 pub use self::secrets::masking::Maskable;
 pub(crate) use self::secrets::masking::maskable;
 pub use self::secrets::names::is_name_of_secret;
-pub use self::settle::reaction::SettleOptions;
+pub use self::settle::reaction::{FlowPart, SettleOptions};
 pub use self::settle::table::LATE_EFFECT;
 pub use self::settle::ticking_text::TICK;
 pub use self::timeline::events::{EndedStep, Event, EventBatch, EventCursor, EventKind, ScreenId};

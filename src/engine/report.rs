@@ -6,6 +6,8 @@ use crate::common::prelude::*;
 use crate::engine::secrets::masking::maskable;
 use crate::screen::Screen;
 
+const MOST_LISTED_ELEMENTS: usize = 100_000;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     pub crash: Option<Crash>,
@@ -54,6 +56,38 @@ pub enum FileRole {
 }
 
 impl Report {
+    /// Adds the report of a flow's next request.
+    pub fn append(&mut self, mut next: Report) {
+        next.files.iter_mut().for_each(|it| it.step += self.steps.len());
+        next.warning.take().into_iter().for_each(|it| self.warn(it));
+        let (old, new) = (self.timing, next.timing);
+        *self = Report {
+            crash: self.crash.take().filter(|it| !it.is_earlier).or(next.crash),
+            steps: std::mem::take(&mut self.steps).into_iter().chain(next.steps).collect(),
+            steps_asked: self.steps_asked + next.steps_asked,
+            warning: self.warning.take(),
+            listing: next.listing.or(self.listing.take()),
+            timing: Timing {
+                total: old.total + new.total,
+                act: old.act + new.act,
+                settle: old.settle + new.settle,
+                ..new
+            },
+            files: std::mem::take(&mut self.files).into_iter().chain(next.files).collect(),
+            ..next
+        };
+        self.drop_oldest_listings();
+    }
+
+    /// Without a bound, the listings of a long flow on a large screen would not fit in an answer.
+    pub fn drop_oldest_listings(&mut self) {
+        let mut elements = 0;
+        for step in self.steps.iter_mut().rev() {
+            elements += step.screen.as_ref().map_or(0, |it| it.elements.len());
+            step.screen.take_if(|_| elements > MOST_LISTED_ELEMENTS);
+        }
+    }
+
     pub fn warn(&mut self, warning: impl Into<Message>) {
         let warning = warning.into();
         self.warning = Some(match self.warning.take() {

@@ -4,6 +4,7 @@
 mod cli;
 mod mcp;
 mod suite;
+pub mod maestro;
 mod watch;
 mod report;
 pub mod caller;

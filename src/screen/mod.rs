@@ -21,7 +21,7 @@ pub use self::cover::{Findings, Hit, Question};
 pub use self::matching::{Nearness, contains, regex};
 pub use self::model::{
     Certainty, Direction, Element, Gap, HiddenReason, Insets, Kind, Matching, Node, Occluder,
-    Point, Rect, Screen, Selector, Stability, Target, Traits, Tree,
+    Point, Rect, Screen, Selector, Stability, Target, Traits, Tree, Views,
 };
 pub use self::snapshot::Snapshot;
 pub use self::viewport::{Shift, Viewport};

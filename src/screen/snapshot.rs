@@ -1,6 +1,7 @@
 //! One read of the device: the screen to show, and the tree behind it that touches are aimed with.
 
-use super::cover::{Column, Cover, Findings, Question};
+use super::cover::{Column, Cover, Findings, Question, occlusion};
+use super::listing::candidates::Candidate;
 use super::listing::placement::{self, Elements, Placement};
 use super::listing::{bar_items, gaps};
 use super::model::{
@@ -81,6 +82,38 @@ impl Snapshot {
     /// The listed elements, and then the hidden ones.
     pub fn everything(&self) -> impl Iterator<Item = &Element> {
         self.screen.elements.iter().chain(self.hidden.iter().map(|hidden| &hidden.element))
+    }
+
+    /// The element that any node is or belongs to. A container gets one of its own.
+    pub fn element_for(&self, node: usize) -> Element {
+        let line = [node].into_iter().chain(self.tree.ancestors(node));
+        let mut line = line.filter(|&it| self.tree[it].kind.is_listed());
+        let owner = line.find_map(|node| self.everything().find(|it| it.node == node));
+        owner.cloned().unwrap_or_else(|| Candidate::of(&self.tree, node).element)
+    }
+
+    /// The part of a node's frame that a touch could reach.
+    pub fn free_part(&self, node: usize, frame: Rect) -> Result<Rect, HiddenReason> {
+        let owner = self.element_for(node);
+        let hidden = self.hidden.iter().find(|it| it.element.node == owner.node);
+        let clipped = frame.intersection(self.clips[node]);
+        // A row is off screen as soon as its switch is, and its text may still show.
+        match hidden.filter(|it| !matches!(it.reason, HiddenReason::Off { under: None, .. })) {
+            Some(hidden) => return Err(hidden.reason.clone()),
+            None if clipped.is_empty() => {
+                return Err(HiddenReason::Off {
+                    side: frame.side_of(self.screen.bounds),
+                    under: None,
+                });
+            }
+            None => {}
+        }
+        let mut part = occlusion::certain_part(&self.tree, owner.node, clipped, frame)?;
+        let is_listed = self.screen.elements.iter().any(|it| it.node == owner.node);
+        if is_listed && !owner.kind.is_toggle() && part.overlaps(owner.visible) {
+            part = part.intersection(owner.visible);
+        }
+        self.cover.blocks(owner.node, part).filter(|_| !is_listed).map_or(Ok(part), Err)
     }
 
     /// Whether an alert is all that the tree has, as with a system prompt. The page under it is unknown.

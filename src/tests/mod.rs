@@ -26,6 +26,8 @@ mod secrets;
 mod deaths;
 mod backends;
 mod android;
+mod maestro;
+mod step_files;
 mod platforms;
 mod actors;
 mod logging;

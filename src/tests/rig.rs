@@ -12,8 +12,9 @@ pub use crate::common::Code::*;
 use crate::common::RuntimeDir;
 pub use crate::common::prelude::*;
 use crate::device::System;
+use crate::engine::FlowPart;
 pub use crate::engine::{AppLogFilter, Report};
-use crate::frontend::caller::ClaimOptions;
+use crate::frontend::caller::{ClaimOptions, StepRunner};
 pub use crate::frontend::output::{self, Format, ReplyContext};
 use crate::screen::Screen;
 pub use crate::supervisor::dispatch::reply_to;
@@ -23,6 +24,7 @@ use crate::supervisor::platforms::Platforms;
 use crate::supervisor::state::SupervisorState;
 pub use crate::supervisor::{Body, ClaimTerms, Command, SimulatorState, Work};
 use crate::supervisor::{Reply, Request, Sender, Settings, SimulatorStatus};
+use crate::verbs::Step;
 pub use crate::verbs::{HistoryScope, parse_batch};
 use crate::virtual_device::InProcess;
 pub use crate::virtual_device::TestPlatform::{self, Android, Ios, Physical};
@@ -235,6 +237,15 @@ impl TestPlatform {
     /// The demo app, whose first page has these rows.
     pub async fn with_page(self, rows: impl Serialize) -> Rig {
         self.with_app(demo(rows)).await
+    }
+}
+
+#[async_trait(?Send)]
+impl StepRunner for Rig {
+    async fn run_part(&self, steps: Vec<Step>, part: FlowPart) -> Reply {
+        let mut rig = self.clone();
+        rig.settings.settle.part = part;
+        rig.work(Work::Steps(steps)).await
     }
 }
 

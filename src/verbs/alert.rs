@@ -75,7 +75,7 @@ pub async fn answer(
     if !has_gone(driver, &aim.seen).await? {
         bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
     }
-    Ok(effect!["answered the alert with ", &aim.element])
+    Ok(effect!["answered the alert with ", &aim.element].on(aim.element))
 }
 
 async fn await_dialog(driver: &mut Driver) -> Result<Arc<Observation>> {

@@ -34,6 +34,7 @@ impl Verb for Back {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (platform, titles) = (driver.conventions(), driver.journal.seen.lock().titles.clone());
+        let mut tapped = None;
         let (before, control, how) = if platform.has_back_button {
             let mut seen = driver.observe(Look::Ready).await?;
             // The button's first press only puts the keyboard away.
@@ -46,6 +47,7 @@ impl Verb for Back {
         } else {
             let aim = aim::at(driver, |snapshot| back_control(snapshot, &titles, platform)).await?;
             let Aim { element, seen } = finger::tap(driver, aim).await?;
+            tapped = Some(element.clone());
             (seen, Part::from(&element), format!("{element} was tapped"))
         };
         let pages = driver.journal.seen.lock().pages.clone();
@@ -64,7 +66,7 @@ impl Verb for Back {
                 }
                 Ok(effect!["left the app with ", control])
             }
-            true => Ok(effect!["went back with ", control]),
+            true => Ok(effect!["went back with ", control].on(tapped)),
             false if seen.since(&before).gone.is_empty() => {
                 bail!(NotVerified, "{how}, but no other page was seen")
             }

@@ -68,8 +68,16 @@ impl Verb for Permit {
         {
             let (grants, is_grant) =
                 (&mut driver.journal.lock().grants, *change == device::Permit::Grant);
-            grants.retain(|it| is_grant || it.app.id != *app_id || !overlap(&it.service, service));
-            grants.extend(is_grant.then(|| Grant { app, service: service.clone() }));
+            grants.retain(|it| {
+                is_grant && it.change == *change
+                    || it.app.id != *app_id
+                    || !overlap(&it.service, service)
+            });
+            grants.extend(is_grant.then(|| Grant {
+                app,
+                service: service.clone(),
+                change: *change,
+            }));
         }
         let remark =
             if driver.note_expected_exit(app_id).await { "; that ended the app" } else { "" };

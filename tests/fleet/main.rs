@@ -26,3 +26,5 @@ mod trees;
 mod watchers;
 mod download;
 mod android;
+mod maestro;
+mod suite_options;

@@ -12,6 +12,7 @@ mod expected;
 mod gestures;
 mod layered;
 mod listings;
+mod maestro;
 mod recorded;
 
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ fn main() -> std::process::ExitCode {
             "the_released_step_file_of_format_1_gives_its_new_form",
             the_released_step_file_of_format_1_gives_its_new_form,
         ),
+        trial("every_public_maestro_flow_loads", maestro::every_flow_loads),
         trial("the_released_suite_passes", the_released_suite_passes),
         trial("a_menu_is_scrolled_inside_itself", gestures::a_menu_is_scrolled_inside_itself),
         trial(

@@ -34,6 +34,8 @@ export function simctl(phone, args) {
     open("");
     return "";
   }
+  // A page has no permissions.
+  if (command === "privacy") return "";
   if (command === "spawn" && operand === "launchctl" && detail === "list") {
     return `PID\tStatus\tLabel\n${phone.app && `${phone.pid}\t0\tUIKitApplication:web.${phone.app}[0001][rb-legacy]`}`;
   }

@@ -53,6 +53,13 @@ impl Observation {
         [label.as_deref().unwrap_or_default(), self.real_value(element)]
     }
 
+    /// A node as it really is, which must never be shown.
+    pub fn real_node<'a>(&'a self, node: &'a Node) -> &'a Node {
+        let is_it =
+            |it: &Node| (it.parent, it.end, it.frame) == (node.parent, node.end, node.frame);
+        self.unmasked.iter().find(|it| is_it(&it.0)).map_or(node, |it| &it.1)
+    }
+
     /// Where a secret shows. A secure field shows its last character for a moment.
     pub fn secret_frames(&self) -> Vec<Rect> {
         let secure = self.screen().elements.iter().filter(|it| it.kind == Kind::SecureTextField);

@@ -8,7 +8,7 @@ use crate::common::prelude::*;
 use crate::device::Input;
 use crate::engine::settle::reaction::{Expected, Reaction};
 use crate::engine::settle::table::LATE_EFFECT;
-use crate::screen::{Element, Node, Point};
+use crate::screen::{Element, Hit, Node, Point};
 
 /// An app gives an empty tree for about a second while it starts.
 const EMPTY_FOR_AT_MOST: Duration = Duration::from_secs(2);
@@ -145,6 +145,11 @@ impl Driver {
                 .cloned());
         }
         self.reader.read_point(at, seen).await
+    }
+
+    /// Whether a touch at the element's point would reach it.
+    pub async fn hit_test(&mut self, seen: &Observation, element: &Element) -> Result<Hit> {
+        self.reader.hit_test(seen, element).await
     }
 
     /// Whether the app says that it is animating or working.

@@ -26,7 +26,11 @@ impl Patience {
         let (now, soon) = (Instant::now(), driver.target_deadline());
         match timeout.map(|it| now + it) {
             Some(end) => Patience { soon: end, end, limit: end },
-            None => Patience { soon, end: soon.max(now + usual), limit: now + LONGEST_LOADING },
+            None => Patience {
+                soon,
+                end: soon.max(now + usual),
+                limit: soon.max(now + LONGEST_LOADING),
+            },
         }
     }
 
@@ -159,7 +163,8 @@ impl Driver {
     /// wait is longer, as the target may be a part of the effect.
     fn target_deadline(&self) -> Instant {
         let is_needed = self.options().is_test && !self.request.is_optional;
-        let least = if is_needed { WAIT_IN_TEST } else { Duration::ZERO };
+        let in_test = self.options().target_wait_ms.map_or(WAIT_IN_TEST, Duration::from_millis);
+        let least = if is_needed { in_test } else { Duration::ZERO };
         let usual = Instant::now() + self.reader.limits().label_wait().max(least);
         let after_input = self.request.acted_at.map(|at| at + LATE_EFFECT);
         let late_response = self.request.late_response.as_ref().map(|(_, until)| *until);

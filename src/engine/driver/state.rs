@@ -26,6 +26,8 @@ pub struct Driver {
     pub(in crate::engine) reader: Reader,
     pub(in crate::engine) request: RequestState,
     pub(in crate::engine) input: InputState,
+    /// That of a flow which is between two of its requests.
+    paused: Option<Box<RequestState>>,
 }
 
 /// What earlier input has left to do or to know. It carries over to the next request.
@@ -117,13 +119,30 @@ impl Driver {
     pub fn new(device: Box<dyn Device>, journal: SharedJournal) -> Driver {
         let reader = Reader::new(device, journal.clone());
         let (request, input) = Default::default();
-        Driver { journal, recorder: None, reader, request, input }
+        Driver { journal, recorder: None, reader, request, input, paused: None }
     }
 
     pub fn begin_request(&mut self, options: SettleOptions, cancel: CancellationToken) {
-        let began = Some(Instant::now());
-        self.request = RequestState { began, options, cancel, ..RequestState::default() };
-        self.journal.lock().apps.end_watches_of_flow();
+        let last = std::mem::take(&mut self.request);
+        if last.options.part.goes_on {
+            self.paused = Some(last.into());
+        }
+        if self.paused.is_none() {
+            self.journal.lock().apps.end_watches_of_flow();
+        }
+        let flow = *self.paused.take_if(|_| options.part.continues).unwrap_or_default();
+        let RequestState { acted_at, late_response, has_seen_app, filled, unseen_text, .. } = flow;
+        self.request = RequestState {
+            began: flow.began.or(Some(Instant::now())),
+            options,
+            cancel,
+            acted_at,
+            late_response,
+            has_seen_app,
+            filled,
+            unseen_text,
+            ..RequestState::default()
+        };
         // A new claim forgets the last holder's recording.
         self.recorder.take_if(|_| self.journal.lock().recording.is_none());
     }
@@ -134,6 +153,10 @@ impl Driver {
         is_optional: bool,
         needs_app: bool,
     ) -> Result<()> {
+        // Any other step of the holder's shows that the flow was given up.
+        if self.paused.take_if(|_| !options.is_onlooker).is_some() {
+            self.journal.lock().apps.end_watches_of_flow();
+        }
         let request = &mut self.request;
         (request.is_optional, request.needs_app) = (is_optional, needs_app);
         (request.options, request.has_steps) = (options, true);

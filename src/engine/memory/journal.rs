@@ -43,10 +43,12 @@ pub struct Journal {
     pub grants: Vec<Grant>,
 }
 
-/// A permission that `permit` has granted, and that the system may ask for all the same.
+/// A permission that has been set, and that the system may ask for all the same. The latest counts.
+#[derive(Clone, PartialEq)]
 pub struct Grant {
     pub app: App,
     pub service: String,
+    pub change: crate::device::Permit,
 }
 
 pub struct Recording {

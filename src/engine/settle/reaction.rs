@@ -38,6 +38,19 @@ pub struct SettleOptions {
     pub lists_each_step: bool,
     /// Somebody else holds the simulator, and these steps are no part of that agent's history.
     pub is_onlooker: bool,
+    /// What a suite's set-up changes stays for its flows.
+    pub is_setup: bool,
+    /// In a test, how long a step waits for its target.
+    pub target_wait_ms: Option<u64>,
+    pub is_condition: bool,
+    pub part: FlowPart,
+}
+
+/// A flow can take several requests, which then count as one.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct FlowPart {
+    pub continues: bool,
+    pub goes_on: bool,
 }
 
 pub struct Reaction {

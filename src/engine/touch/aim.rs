@@ -72,7 +72,7 @@ pub async fn at(
 }
 
 /// After a slow read or point read, a quick one must show that nothing has changed.
-async fn is_current(driver: &mut Driver, aim: &Aim) -> Result<bool> {
+pub async fn is_current(driver: &mut Driver, aim: &Aim) -> Result<bool> {
     if !driver.reader.is_too_old(&aim.seen) {
         return Ok(true);
     }
@@ -157,6 +157,14 @@ pub fn refuse_secret_text(driver: &Driver, text: &str, seen: Option<&Observation
             Unsupported,
             "the step looks for a secret, which is masked on screen from when it is typed until the simulator shuts down; use an index, an identifier or other words"
         );
+    }
+    Ok(())
+}
+
+/// An answer has its secrets masked, so the caller would go on with bullets for this text.
+pub fn refuse_to_hand_out(driver: &Driver, text: &str) -> Result<()> {
+    if driver.journal.lock().secrets.for_output().masked(text) != text {
+        bail!(Unsupported, "that text holds a secret, which is masked, and so cannot be read");
     }
     Ok(())
 }

@@ -101,6 +101,11 @@ pub fn note_check(driver: &mut Driver, found: Option<&Element>) {
     });
 }
 
+/// For a caller that checks its text by itself, or not at all.
+pub fn expect_nothing_more(driver: &mut Driver) {
+    (driver.request.filled, driver.request.unseen_text) = Default::default();
+}
+
 /// At the end of a flow.
 pub fn refuse_unseen_text(driver: &Driver) -> Result<()> {
     if driver.request.unseen_text.is_some() {

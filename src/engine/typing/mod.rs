@@ -12,5 +12,7 @@ mod text;
 
 pub use self::enter::{enter_lines, submit};
 pub use self::fields::{erase, focus, is_empty};
-pub use self::follow_up::{note_check, refuse_autocorrection, refuse_unseen_text};
+pub use self::follow_up::{
+    expect_nothing_more, note_check, refuse_autocorrection, refuse_unseen_text,
+};
 pub use self::text::{Placement, Submit, Text, TextMention, TextResult, Typed};

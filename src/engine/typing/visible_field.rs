@@ -268,7 +268,7 @@ impl Line<'_> {
         let has_vanished =
             !was.is_empty() && readback::bullets(was) == 0 && readback::added(was, is).is_none();
         let mut journal = self.driver.journal.lock();
-        let is_usable = has_vanished && field.label.is_none() && journal.secrets.masked(was) == was;
+        let is_usable = has_vanished && journal.secrets.masked(was) == was;
         if let Some(placeholder) = field.placeholder.as_deref().or(is_usable.then_some(was)) {
             journal.placeholders.note(after.tree(), field.node, placeholder, is);
         }

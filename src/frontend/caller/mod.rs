@@ -1,5 +1,6 @@
 //! What belongs to the caller and not to the supervisor: its settings, variables and files.
 
+mod flow_run;
 mod requests;
 mod route;
 mod steps;
@@ -10,6 +11,9 @@ mod watcher;
 
 pub use self::at_exit::ExitCleanup;
 pub use self::claims::ClaimOptions;
+#[cfg(test)]
+pub use self::flow_run::StepRunner;
+pub use self::flow_run::{FlowRun, MAX_STEPS_RUN};
 pub use self::requests::{Caller, runtime_dir, wrong_answer};
 pub use self::steps::{FlowFile, FlowOptions, read_file, read_flow, refuse_undeclared};
 pub use self::watcher::Watcher;

@@ -19,8 +19,8 @@ const MOST_MISTAKES_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct FlowOptions {
-    /// A value for a step file's `var`
-    #[arg(short = 'e', value_name = "NAME=VALUE")]
+    /// A value for a step file's `var`, or for a Maestro flow
+    #[arg(short = 'e', alias = "env", value_name = "NAME=VALUE")]
     pub variables: Vec<String>,
     /// Save the screen as the baseline, wherever `shot --compare` differs or has none
     #[arg(long)]
@@ -85,22 +85,9 @@ impl Caller {
         if !flow.mistakes.is_empty() {
             bail!(Usage, "{}", flow.mistakes.iter().take(MOST_MISTAKES_SHOWN).join("\n"));
         }
-        flow.steps.iter().zip(&flow.places).try_for_each(|(step, place)| {
+        flow.known_steps().try_for_each(|(step, place)| {
             step.clone().resolve_in_client(&self.options).map_err(|it| it.prefixed(place))
         })
-    }
-
-    /// A failure begins with the file and line of its step.
-    pub async fn run_flow(&self, flow: &Flow) -> Reply {
-        let mut reply = self.run(flow.steps.clone()).await;
-        if let Ok(Body::Report(report)) = &mut reply.body
-            && let Some((last, place)) = report.steps.iter_mut().zip(&flow.places).next_back()
-        {
-            for failure in last.failure.iter_mut().chain(&mut report.failure) {
-                *failure = failure.clone().prefixed(place);
-            }
-        }
-        reply
     }
 
     /// Asks for a screenshot, and saves it at `to` or else in a new temporary file.

@@ -26,7 +26,7 @@ pub enum CliCommand {
         after_help = "Examples:\n  simfast claim --boot --wait 300 --holder checkout-test\n  simfast --udid checkout-test see\n  simfast claim --fresh --device \"iPhone SE\" -- ./check.sh"
     )]
     Claim(ClaimArgs),
-    /// Run step files on the free simulators, and report how they went
+    /// Run step files and Maestro flows on the free simulators, and report how they went
     #[command(
         after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
     )]
@@ -246,7 +246,7 @@ pub enum CliRequest {
     },
     /// Print the steps that succeeded or crashed the app since the last claim, as a step file
     #[command(
-        after_help = "Examples:\n  simfast history > login.steps\n  simfast history --since-launch"
+        after_help = "Examples:\n  simfast history > login.steps\n  simfast history --since-launch\n  simfast history --format maestro > login.yaml"
     )]
     History {
         /// Only the last N steps
@@ -261,5 +261,8 @@ pub enum CliRequest {
         /// Those from before the claim too
         #[arg(long)]
         all: bool,
+        /// `--format maestro` sets this.
+        #[arg(skip)]
+        as_maestro_flow: bool,
     },
 }

@@ -8,7 +8,8 @@ use super::terminal::{self, with_spinner};
 use crate::common::prelude::*;
 use crate::common::shell_word;
 use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
-use crate::frontend::caller::{self, Caller, ClaimOptions, FlowFile};
+use crate::frontend::caller::{self, Caller, ClaimOptions, FlowFile, FlowRun};
+use crate::frontend::maestro;
 use crate::frontend::output::{self, Format, Output, ReplyContext, json};
 use crate::frontend::suite::{self, SuiteOptions};
 use crate::frontend::watch::PageServer;
@@ -49,13 +50,18 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
 async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyContext)> {
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
+            if maestro::is_flow_file(&file) {
+                bail!(Usage, "{} is a Maestro flow, which `simfast test` runs", shown_path(&file));
+            }
             let given = options.variables()?;
             let file = FlowFile::read(&file)?;
-            let mut flow = caller.for_its_platform(|it| file.parse(&given, it)).await?;
+            let flow = caller.for_its_platform(|it| file.parse(&given, it)).await?;
             caller::refuse_undeclared(&given, &flow.declared)?;
             caller.check_flow(&flow)?;
-            flow.pass_on_secrets();
-            return Ok((caller.run_flow(&flow).await, ReplyContext::Batch));
+            let mut run = FlowRun::new(caller);
+            // The reply has the failure.
+            _ = run.run_file(&flow).await;
+            return Ok((run.into_reply(), ReplyContext::Batch));
         }
         CliRequest::Do { steps, file: None, flow: options } => {
             caller::refuse_undeclared(&options.variables()?, &Default::default())?;
@@ -80,8 +86,8 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
         CliRequest::Stop { all: true } => caller.stop_supervisor().await?,
         CliRequest::Stop { all: false } => caller.ask(Command::Stop).await,
         CliRequest::Status => caller.ask(Command::Status).await,
-        CliRequest::History { last, since_launch, all, ids } => {
-            let scope = HistoryScope { all, since_launch, last, prefers_ids: ids };
+        CliRequest::History { last, since_launch, all, ids, as_maestro_flow } => {
+            let scope = HistoryScope { all, since_launch, last, prefers_ids: ids, as_maestro_flow };
             caller.ask(Command::History(scope)).await
         }
         CliRequest::Release { .. } => caller.ask(Command::Release).await,
@@ -213,6 +219,7 @@ pub async fn test(
         ("runtime", runtime),
     ];
     let values = values.map(|(flag, it)| Some(format!("--{flag} {}", shell_word(it.as_ref()?))));
-    options.rerun_flags = switches.chain(values.into_iter().flatten()).collect();
+    options.rerun_flags =
+        switches.chain(values.into_iter().flatten()).chain(options.run_flags()).collect();
     suite::run(&options, caller, format).await
 }

@@ -32,8 +32,13 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let mut globals = Globals::default();
     let words = globals.extract(words);
     let chosen_format = globals.format.clone().or(variables::text("SIMFAST_FORMAT"));
-    if let Some(name) = &chosen_format {
-        let problem = format!("the format is full, brief or json, not {}", quoted(name));
+    let command = words.as_ref().ok().and_then(|it| it.first().cloned()).unwrap_or_default();
+    let is_for_maestro =
+        command == "history" && chosen_format.iter().any(|it| it.eq_ignore_ascii_case("maestro"));
+    if let Some(name) = chosen_format.as_ref().filter(|_| !is_for_maestro) {
+        let advice =
+            if command == "test" { "; for a report, use --junit FILE or --out DIR" } else { "" };
+        let problem = format!("the format is full, brief or json, not {}{advice}", quoted(name));
         *format = name.parse().map_err(|_| Code::Usage.with(problem))?;
     }
     let (words, format) = (translate_verb(words?)?, *format);
@@ -48,16 +53,20 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if !asks_for_help && let Some(verb) = words.first().and_then(|word| help::step_verb(word)) {
         let step = Step::from_args(verb, &words[1..])?;
+        step.refuse_variable()?;
         let remark = globals.check_around_text(verb, &words[1..])?;
         return block_on(commands::step(step, remark, &caller()?, format)).map(terminal::finish);
     }
     let mut grammar = help::grammar();
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
     let args = parsed.and_then(|matches| Args::from_arg_matches(&matches)).map_err(usage_error)?;
-    let Some(command) = args.command else {
+    let Some(mut command) = args.command else {
         _ = grammar.print_help();
         return Ok(ExitCode::SUCCESS);
     };
+    if let CliCommand::Request(CliRequest::History { as_maestro_flow, .. }) = &mut command {
+        *as_maestro_flow = is_for_maestro;
+    }
     let no_output = |()| Output::default();
     let output = match command {
         CliCommand::Request(CliRequest::See { from: Some(file), ids, .. }) => {

@@ -4,8 +4,9 @@
 use std::cell::RefCell;
 
 use crate::common::prelude::*;
-use crate::engine::{FileRole, Report};
-use crate::verbs::{Flow, VerbName};
+use crate::engine::FileRole;
+use crate::frontend::caller::FlowRun;
+use crate::verbs::VerbName;
 
 /// Each use of a baseline in this run, by its path.
 #[derive(Default)]
@@ -18,16 +19,19 @@ struct Use {
 
 impl Baselines {
     /// `began` is when the flow did.
-    pub fn note(&self, flow: &Flow, report: &Report, began: Instant) -> Result<()> {
+    pub fn note(&self, run: &FlowRun, began: Instant) -> Result<()> {
         let (mut all, mut clash) = (self.0.borrow_mut(), Ok(()));
-        for (at, (step, outcome)) in flow.steps.iter().zip(&report.steps).enumerate() {
+        let report = &run.report;
+        for (at, ((step, place), outcome)) in run.done.iter().zip(&report.steps).enumerate() {
             let path = outcome.effect.as_ref().and_then(|it| it.value.clone());
-            let Some(path) = path.filter(|_| step.action.name() == VerbName::Shot) else {
+            let Some(path) =
+                path.filter(|_| step.iter().any(|it| it.action.name() == VerbName::Shot))
+            else {
                 continue;
             };
             let has_saved =
                 report.files.iter().any(|it| it.step == at && it.role == FileRole::Baseline);
-            let (place, uses) = (&flow.places[at], all.entry(path.clone()).or_default());
+            let uses = all.entry(path.clone()).or_default();
             // A picture that was saved while this flow ran may not be the one that it matched.
             let clashes =
                 |it: &&Use| it.place != *place && (has_saved || it.saved_at > Some(began));

@@ -2,9 +2,9 @@
 
 use std::{fs, io};
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestRerun, TestSuite};
+use quick_junit::{NonSuccessKind, Property, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::results::{AttemptEnd, FlowResult, FlowStatus};
+use super::results::{AttemptEnd, FlowResult, FlowStatus, MaestroNames};
 use crate::common::output_file;
 use crate::common::prelude::*;
 use crate::verbs::files;
@@ -84,6 +84,13 @@ impl JunitReport {
         if !notes.is_empty() {
             case.set_system_out(notes);
         }
+        if let Some(names) = &flow.maestro {
+            self.suite.name = "Test Suite".into();
+            self.suite
+                .extra
+                .extend(flow.attempts.last().map(|it| ("device".into(), (&*it.simulator).into())));
+            name_as_maestro_does(&mut case, names, flow.status);
+        }
         case.extra.insert("file".into(), (&*flow.path).into());
         self.suite.add_test_case(case);
     }
@@ -94,4 +101,20 @@ impl JunitReport {
         report.set_time(took).add_test_suite(self.suite);
         output_file::replace(&self.path, |file| report.serialize(file).map_err(io::Error::other))
     }
+}
+
+/// A team's CI then keeps each flow's history.
+fn name_as_maestro_does(case: &mut TestCase, names: &MaestroNames, status: FlowStatus) {
+    let MaestroNames { name, tags, properties } = names;
+    let given = |key: &str| properties.iter().find(|it| it.0 == key).map_or(name, |it| &it.1);
+    case.name = name.into();
+    case.set_classname(given("junitClassname"));
+    let has_passed = matches!(status, FlowStatus::Passed | FlowStatus::Flaky);
+    case.extra.insert("id".into(), given("junitId").into());
+    case.extra.insert("status".into(), if has_passed { "SUCCESS" } else { "ERROR" }.into());
+    let others = properties.iter().filter(|it| !["junitId", "junitClassname"].contains(&&*it.0));
+    let tags = (!tags.is_empty()).then(|| ("tags".to_owned(), tags.join(", ")));
+    case.add_properties(
+        others.cloned().chain(tags).map(|(name, value)| Property::new(name, value)),
+    );
 }

@@ -1,9 +1,12 @@
 //! `simfast test`: many flows on many simulators, and the reports of how they went.
 
+mod options;
 mod plan;
+mod check;
 mod runner;
 mod queue;
 mod late_crash;
+mod attempt;
 mod worker;
 mod baselines;
 mod results;
@@ -14,5 +17,5 @@ mod spool;
 mod temp_text;
 mod progress;
 
-pub use self::plan::SuiteOptions;
+pub use self::options::SuiteOptions;
 pub use self::runner::run;

@@ -2,104 +2,237 @@
 
 use walkdir::WalkDir;
 
+use super::options::{Shard, SuiteOptions};
 use crate::common::prelude::*;
-use crate::engine::Secrets;
-use crate::frontend::caller::{Caller, ClaimOptions, FlowFile, FlowOptions, refuse_undeclared};
-use crate::verbs::{Action, Step, WhichPlatform};
+use crate::engine::{Secrets, is_name_of_secret};
+use crate::frontend::caller::{Caller, FlowFile, refuse_undeclared};
+use crate::frontend::maestro::{self, Header, Workspace};
+use crate::verbs::{Action, Step, Variables, WhichPlatform};
 
-#[derive(clap::Args)]
-pub struct SuiteOptions {
-    /// Step files, or folders with *.steps files in them
-    #[arg(value_name = "PATH", required = true)]
-    pub paths: Vec<PathBuf>,
-    /// The most simulators to use [default: all that are booted and free]
-    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
-    pub jobs: Option<u8>,
-    /// How often a flow that fails runs again
-    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=10))]
-    pub retries: u8,
-    /// Only flows that have one of these in a `# tags:` line
-    #[arg(long = "tag", value_name = "TAG")]
-    pub tags: Vec<String>,
-    /// Write JUnit XML
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Write an HTML report, as index.html
-    #[arg(long, value_name = "DIR")]
-    pub out: Option<PathBuf>,
-    /// Put a video of each failure in the report. Any part that shows a secret is left out
-    #[arg(long, requires = "out")]
-    pub video: bool,
-    /// Shorten animations, as with --fast on every launch [env: SIMFAST_FAST]
-    #[arg(long)]
-    pub fast: bool,
-    #[command(flatten)]
-    pub flow: FlowOptions,
-    #[command(flatten)]
-    pub claim: ClaimOptions,
-    /// The flags that a rerun needs too, in the shell's words.
-    #[arg(skip)]
-    pub rerun_flags: Vec<String>,
-}
+const MOST_FAULTS_SHOWN: usize = 20;
 
 #[derive(Default)]
 pub struct Plan {
-    /// Only the paths are kept, so that memory does not grow with the suite.
-    pub flows: Vec<PathBuf>,
+    /// Their steps are not kept, so that memory does not grow with the suite.
+    pub flows: Vec<PlannedFlow>,
+    /// The files that cannot run.
+    pub faults: Vec<(PathBuf, Failure)>,
     pub secrets: Secrets,
     /// The variables of `-e` that any flow types or gives to the app, or that are secrets.
     pub private_variables: BTreeSet<String>,
+    /// How many of the first flows must run in turn, on one simulator.
+    pub in_order: usize,
+    /// Whether a failure among those ends their turn.
+    pub stops_at_failure: bool,
+    pub output_folder: PathBuf,
 }
 
+pub struct PlannedFlow {
+    pub path: PathBuf,
+    /// A Maestro flow's own, or else its file's.
+    pub name: String,
+    pub tags: Vec<String>,
+}
+
+struct Planner<'a> {
+    options: &'a SuiteOptions,
+    caller: &'a Caller,
+    platform: WhichPlatform<'a>,
+    variables: Variables,
+    workspace: Workspace,
+    plan: Plan,
+    /// `None` once there is a Maestro flow, which takes any variable.
+    declared: Option<BTreeSet<String>>,
+    /// Those of every flow, wanted or not.
+    tags: BTreeSet<String>,
+}
+
+/// It fails for what is wrong with the suite as a whole. What is wrong with a file is among the faults.
 pub fn read(options: &SuiteOptions, caller: &Caller, platform: WhichPlatform) -> Result<Plan> {
-    let (mut plan, mut seen) = (Plan::default(), BTreeSet::new());
-    let (mut declared, mut tags) = (BTreeSet::new(), BTreeSet::new());
-    let variables = options.flow.variables()?;
-    let normalize = |tag: &str| tag.trim().trim_start_matches('@').to_lowercase();
-    let wanted: BTreeSet<_> =
-        options.tags.iter().flat_map(|it| it.split(',')).map(normalize).collect();
-    for root in &options.paths {
-        let is_new = |path: &PathBuf| seen.insert(path.canonicalize().unwrap_or(path.clone()));
-        for path in files_under(root)?.into_iter().filter(is_new) {
-            let mut flow = FlowFile::read(&path)?.parse(&variables, platform)?;
-            if wanted.is_empty() || !wanted.is_disjoint(&flow.tags) {
-                caller.check_flow(&flow)?;
-                plan.flows.push(path);
-            }
-            flow.secrets(&caller.options).iter().for_each(|it| plan.secrets.keep_text(it));
-            let passed = |step: &mut Step| match &mut step.action {
-                Action::Launch(launch) => launch.0.env.iter().map(|it| it.1.clone()).collect(),
-                action => Vec::from_iter(action.text_mut().map(|it| it.content.clone())),
-            };
-            let typed = flow.steps.iter_mut().flat_map(passed).collect_vec();
-            let is_typed =
-                |value: &str| !value.is_empty() && typed.iter().any(|it| it.contains(value));
-            let private = variables
-                .0
-                .iter()
-                .filter(|(_, it)| is_typed(it) || plan.secrets.is_or_holds_one(it));
-            plan.private_variables.extend(private.map(|(name, _)| name.clone()));
-            declared.extend(flow.declared);
-            tags.extend(flow.tags);
-        }
-    }
-    if seen.is_empty() {
-        let paths = listed(options.paths.iter().map(|it| shown_path(it)).collect());
-        let rule = "a flow is a *.steps file whose name does not begin with _";
+    let (variables, workspace) =
+        (options.flow.variables()?, Workspace::read(options.config.as_deref(), &options.paths)?);
+    let (plan, declared, tags) = (Plan::default(), Some(BTreeSet::new()), BTreeSet::new());
+    let mut planner =
+        Planner { options, caller, platform, variables, workspace, plan, declared, tags };
+    let real = |path: &PathBuf| path.canonicalize().unwrap_or(path.clone());
+    let hooks = options.setup.iter().chain(&options.teardown).collect_vec();
+    let files: Vec<_> = options
+        .paths
+        .iter()
+        .map(|it| files_under(it, &planner.workspace))
+        .flatten_ok()
+        .try_collect()?;
+    let files = files
+        .into_iter()
+        .filter(|it| options.paths.contains(it) || hooks.iter().all(|hook| real(hook) != real(it)));
+    let files = files.unique_by(real).collect_vec();
+    if files.is_empty() {
+        let paths = listed(options.paths.iter().map(|it| shown_path(it)));
+        let rule = "a flow is a *.steps file whose name does not begin with _, or a Maestro flow at the folder's \
+            top level or among the `flows` of its config.yaml";
         bail!(Usage, "there are no flows in {paths}: {rule}");
     }
-    if !wanted.is_subset(&tags) {
-        let missing = listed(&wanted - &tags);
-        bail!(Usage, "no flow has the tag {missing}; their tags are: {}", listed(tags));
+    for (path, is_hook) in
+        files.iter().map(|it| (it, false)).chain(hooks.iter().map(|it| (*it, true)))
+    {
+        let read = if maestro::is_flow_file(path) {
+            planner.maestro_flow(path, is_hook)
+        } else {
+            planner.step_file(path, is_hook)
+        };
+        match read {
+            Ok(flow) => planner.plan.flows.extend(flow.filter(|_| !is_hook)),
+            Err(why) => planner.plan.faults.push((path.clone(), why)),
+        }
     }
-    refuse_undeclared(&variables, &declared).map(|()| plan)
+    if planner.plan.faults.is_empty() {
+        planner.refuse_what_matches_nothing()?;
+    }
+    planner.arrange()
 }
 
-fn listed(names: BTreeSet<String>) -> String {
-    if names.is_empty() { "none".into() } else { names.iter().join(", ") }
+impl Plan {
+    /// A subflow's fault is said once, however many flows run it.
+    pub fn refuse_faults(&self) -> Result<()> {
+        let Some((_, first)) = self.faults.first() else { return Ok(()) };
+        let own_line = |it: &&Failure| {
+            let (place, why) = it.message.split_once(": ").unwrap_or_default();
+            (
+                place.split(", ").next().map(|it| Path::new(it).file_name().map(PathBuf::from)),
+                why.to_owned(),
+            )
+        };
+        let all = self.faults.iter().map(|it| &it.1).unique_by(own_line).collect_vec();
+        let more =
+            all.len().checked_sub(MOST_FAULTS_SHOWN + 1).map(|it| format!("\nand {} more", it + 1));
+        let others =
+            all[1..].iter().take(MOST_FAULTS_SHOWN - 1).map(|it| format!("\n{it}")).join("");
+        Err(first.clone().followed_by(others + &more.unwrap_or_default()))
+    }
 }
 
-fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
+fn normalized(tag: &str) -> String {
+    tag.trim().trim_start_matches('@').to_lowercase()
+}
+
+impl Planner<'_> {
+    /// `None` if its tags leave it out.
+    fn step_file(&mut self, path: &Path, is_hook: bool) -> Result<Option<PlannedFlow>> {
+        let Planner { options, caller, variables, plan, .. } = self;
+        let mut flow = FlowFile::read(path)?.parse(variables, self.platform)?;
+        let has_any = |tags: &[String]| tags.iter().any(|it| flow.tags.contains(&normalized(it)));
+        let is_wanted = is_hook
+            || (options.tags.is_empty() || has_any(&options.tags))
+                && !has_any(&options.excluded_tags);
+        if is_wanted {
+            caller.check_flow(&flow)?;
+        }
+        flow.secrets(&caller.options).iter().for_each(|it| plan.secrets.keep_text(it));
+        let passed = |step: &mut Step| match &mut step.action {
+            Action::Launch(launch) => launch.0.env.iter().map(|it| it.1.clone()).collect(),
+            action => Vec::from_iter(action.text_mut().map(|it| it.content.clone())),
+        };
+        let typed = flow.steps.iter_mut().flat_map(passed).collect_vec();
+        let is_typed = |value: &str| !value.is_empty() && typed.iter().any(|it| it.contains(value));
+        let private =
+            variables.0.iter().filter(|(_, it)| is_typed(it) || plan.secrets.is_or_holds_one(it));
+        plan.private_variables.extend(private.map(|(name, _)| name.clone()));
+        self.declared.iter_mut().for_each(|it| it.append(&mut flow.declared));
+        self.tags.extend(flow.tags.iter().cloned());
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
+        Ok(is_wanted.then(|| PlannedFlow {
+            path: path.into(),
+            name,
+            tags: flow.tags.into_iter().collect(),
+        }))
+    }
+
+    /// Maestro's tags are case-sensitive, and do not apply to a file that is given alone.
+    fn maestro_flow(&mut self, path: &Path, is_hook: bool) -> Result<Option<PlannedFlow>> {
+        let Planner { options, workspace, variables, plan, .. } = self;
+        self.declared = None;
+        let Header { name, tags, app_id, .. } = maestro::Flow::read(path)?.header;
+        // A script can take any variable anywhere, so only the app's identifier is known to be public.
+        for (name, value) in &variables.0 {
+            if is_name_of_secret(name) {
+                plan.secrets.keep_text(value);
+            }
+            if !app_id.contains(&format!("${{{name}}}")) {
+                plan.private_variables.insert(name.clone());
+            }
+        }
+        let (included, excluded) = (
+            [&options.tags, &workspace.include_tags],
+            [&options.excluded_tags, &workspace.exclude_tags],
+        );
+        let has_any = |lists: [&Vec<String>; 2]| {
+            lists.into_iter().flatten().any(|it| tags.iter().any(|tag| tag == it.trim()))
+        };
+        let is_tagged =
+            (included.iter().all(|it| it.is_empty()) || has_any(included)) && !has_any(excluded);
+        let is_alone = options.paths == [path];
+        self.tags.extend(tags.iter().chain(options.tags.iter().filter(|_| is_alone)).cloned());
+        Ok((is_hook || is_alone || is_tagged).then(|| PlannedFlow {
+            path: path.into(),
+            name,
+            tags,
+        }))
+    }
+
+    fn refuse_what_matches_nothing(&self) -> Result<()> {
+        let is_known =
+            |tag: &&String| self.tags.contains(tag.trim()) || self.tags.contains(&normalized(tag));
+        let (missing, theirs) =
+            (self.options.tags.iter().filter(|it| !is_known(it)).collect_vec(), listed(&self.tags));
+        if !missing.is_empty() {
+            bail!(
+                Usage,
+                "no flow has the tag {}; their tags are: {theirs}",
+                listed(missing.iter().map(|it| normalized(it)))
+            );
+        } else if self.plan.flows.is_empty() {
+            bail!(Usage, "the tags leave no flow to run; the flows' tags are: {theirs}");
+        }
+        self.declared.iter().try_for_each(|declared| refuse_undeclared(&self.variables, declared))
+    }
+
+    fn arrange(self) -> Result<Plan> {
+        let Planner { options, workspace, mut plan, .. } = self;
+        let turn = |flow: &PlannedFlow| {
+            let is_it = |name: &String| {
+                *name == flow.name || flow.path.file_stem().is_some_and(|it| it == &**name)
+            };
+            workspace.order.iter().position(is_it)
+        };
+        plan.flows.sort_by_key(|it| turn(it).unwrap_or(usize::MAX));
+        plan.in_order = plan.flows.iter().filter_map(turn).count();
+        if plan.in_order > 0 && (options.shard.is_some() || options.jobs > Some(1)) {
+            bail!(
+                Usage,
+                "`executionOrder` runs flows in turn on one simulator, so leave out --shard and --jobs"
+            );
+        }
+        if let Some(Shard { index, count }) = options.shard.filter(|_| plan.faults.is_empty()) {
+            if index >= plan.flows.len() {
+                bail!(
+                    Usage,
+                    "there are only {}, so this shard has none",
+                    counted(plan.flows.len(), "flow")
+                );
+            }
+            plan.flows = plan.flows.into_iter().skip(index).step_by(count).collect();
+        }
+        let output_folder =
+            options.test_output_dir.clone().or(workspace.output_folder).unwrap_or_default();
+        Ok(Plan { stops_at_failure: workspace.stops_at_failure, output_folder, ..plan })
+    }
+}
+
+fn listed(names: impl IntoIterator<Item: std::fmt::Display>) -> String {
+    Some(names.into_iter().join(", ")).filter(|it| !it.is_empty()).unwrap_or("none".into())
+}
+
+fn files_under(root: &Path, workspace: &Workspace) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(root).follow_links(true).sort_by_file_name() {
         let entry = entry.context(Code::File, format_args!("cannot read {}", shown_path(root)))?;
@@ -109,6 +242,15 @@ fn files_under(root: &Path) -> Result<Vec<PathBuf>> {
         if entry.file_type().is_file() && (is_flow || entry.depth() == 0) {
             files.push(entry.into_path());
         }
+    }
+    if root.is_dir() {
+        // Beside step files there may be YAML of any kind.
+        let has_steps = !files.is_empty();
+        let names_app = |path: &PathBuf| {
+            std::fs::read(path).is_ok_and(|it| encoding_rs::UTF_8.decode(&it).0.contains("appId"))
+        };
+        files
+            .extend(workspace.flows_in(root)?.into_iter().filter(|it| !has_steps || names_app(it)));
     }
     Ok(files)
 }

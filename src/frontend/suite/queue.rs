@@ -67,6 +67,14 @@ impl FlowQueue {
         None
     }
 
+    /// Takes off the queue the flows whose numbers are below `end`.
+    pub fn take_waiting_before(&self, end: usize) -> Vec<QueuedFlow> {
+        let (taken, left): (VecDeque<_>, _) =
+            self.waiting.take().into_iter().partition(|it| it.0 < end);
+        self.waiting.replace(left);
+        taken.into_iter().map(|it| it.1).collect()
+    }
+
     pub async fn done(&self) {
         _ = self.changed.subscribe().wait_for(|()| self.is_done()).await;
     }

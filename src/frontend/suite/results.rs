@@ -28,6 +28,15 @@ pub struct FlowResult {
     pub error: Option<Failure>,
     pub rerun: String,
     pub attempts: Vec<FlowAttempt>,
+    pub maestro: Option<MaestroNames>,
+}
+
+/// What a Maestro flow's header says for a JUnit report.
+#[derive(Serialize, Deserialize)]
+pub struct MaestroNames {
+    pub name: String,
+    pub tags: Vec<String>,
+    pub properties: Vec<(String, String)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -73,9 +82,13 @@ pub struct StepResult {
     pub duration_ms: f64,
 }
 
-/// What only the HTML report shows.
+/// What the JSON leaves out.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Attachments {
+    #[serde(skip)]
+    pub has_evidence: bool,
+    /// The screen of a failure.
+    pub last_screen: Option<Screen>,
     /// One for each step.
     pub listings: Vec<Option<Screen>>,
     pub screenshot: Option<CoveredPicture>,
@@ -109,7 +122,7 @@ impl FlowResult {
         };
         let duration_ms = attempts.iter().fold(0.0, |sum, it| sum + it.duration_ms);
         let error = last_failure.or(unfinished.filter(|_| status == FlowStatus::NotRun));
-        FlowResult { path, status, duration_ms, error, rerun, attempts }
+        FlowResult { path, status, duration_ms, error, rerun, attempts, maestro: None }
     }
 
     /// Its shape is released.
@@ -138,7 +151,7 @@ impl FlowResult {
 }
 
 // The rerun line has no variable that may be a secret.
-maskable!(FlowResult { error attempts; path status duration_ms rerun });
+maskable!(FlowResult { error attempts; path status duration_ms rerun maestro });
 maskable!(FlowAttempt {
     error steps warnings attachments;
     udid simulator result duration_ms steps_not_run running_apps is_final secrets
@@ -148,6 +161,8 @@ maskable!(StepResult { step message; place ok skipped duration_ms });
 impl Maskable for Attachments {
     fn mask(&mut self, secrets: &Secrets) -> bool {
         let Attachments {
+            has_evidence: _,
+            last_screen,
             listings,
             screenshot,
             difference,
@@ -158,7 +173,8 @@ impl Maskable for Attachments {
             crash,
             crash_report,
         } = self;
-        let was_on_screen = listings.mask(secrets) | screenshot.mask(secrets);
+        let was_on_screen =
+            listings.mask(secrets) | last_screen.mask(secrets) | screenshot.mask(secrets);
         // These were made before the secret was known, and it is not known where they show it.
         if was_on_screen && (difference.take().is_some() | video.take().is_some()) {
             *video_file = None;

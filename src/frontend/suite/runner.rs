@@ -8,10 +8,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::baselines::Baselines;
+use super::check;
 use super::junit::JunitReport;
-use super::plan::{self, Plan, SuiteOptions};
+use super::options::SuiteOptions;
+use super::plan::{self, Plan};
 use super::progress::{ProgressDisplay, StatusLine};
-use super::queue::FlowQueue;
+use super::queue::{FlowQueue, QueuedFlow};
 use super::results::{AttemptEnd, FlowAttempt};
 use super::summary::Summary;
 use super::worker::Worker;
@@ -32,6 +34,9 @@ struct SuiteRun<'a> {
     summary: RefCell<Summary<'a>>,
     progress: ProgressDisplay,
     baselines: Baselines,
+    /// If one of this many first flows fails, the rest of them do not run.
+    chained: usize,
+    output_folder: PathBuf,
     cleanup: ExitCleanup,
     interrupt: CancellationToken,
 }
@@ -40,23 +45,33 @@ struct SuiteRun<'a> {
 pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> Result<Output> {
     caller.options.launches_fast |= options.fast;
     caller.options.updates_shots = options.flow.update_shots;
+    if options.check {
+        return check::run(options, &caller, format);
+    }
     let prepare = async {
         // This only checks the claim's flags, before anything is read or started.
         options.claim.terms(String::new(), caller.route.simulator.as_deref())?;
-        let Plan { flows, secrets, private_variables } =
-            caller.for_its_platform(|it| plan::read(options, &caller, it)).await?;
-        Ok((flows, Summary::new(options, format, secrets, private_variables)?))
+        let mut plan = caller.for_its_platform(|it| plan::read(options, &caller, it)).await?;
+        plan.refuse_faults()?;
+        let (secrets, private) =
+            (std::mem::take(&mut plan.secrets), std::mem::take(&mut plan.private_variables));
+        Ok((plan, Summary::new(options, format, secrets, private)?))
     };
     let replace_junit =
         |_: &Failure| options.junit.iter().for_each(|it| JunitReport::replace_earlier(it));
-    let (flows, summary) = prepare.await.inspect_err(replace_junit)?;
+    let (plan, summary) = prepare.await.inspect_err(replace_junit)?;
+    let Plan { flows, in_order, stops_at_failure, output_folder, .. } = plan;
     let count = flows.len();
     caller.settings.settle.is_test = true;
     caller.settings.settle.lists_each_step = options.out.is_some();
-    let jobs = jobs(options, &caller).await?.min(count);
+    caller.settings.settle.target_wait_ms = options.timeout;
+    // The flows after those that run in turn may need what these have left.
+    let jobs = if in_order > 0 { 1 } else { jobs(options, &caller).await?.min(count) };
     let run = SuiteRun {
         options,
-        queue: FlowQueue::new(flows),
+        queue: FlowQueue::new(flows.into_iter().map(|it| it.path).collect()),
+        chained: if stops_at_failure { in_order } else { 0 },
+        output_folder,
         summary: summary.into(),
         progress: ProgressDisplay::new(count, format),
         cleanup: ExitCleanup::start(&caller)?,
@@ -123,11 +138,10 @@ impl SuiteRun<'_> {
     /// A job whose simulator is lost looks for another. It fails if there is none.
     async fn work(&self, job: usize) -> Result<()> {
         let line = self.progress.add_line();
-        let may_boot = job == 1 || self.options.jobs.is_some();
         for claims in 1..=MOST_CLAIMS {
             let holder = format!("test-{}-{job}-{claims}", process::id());
             let claimed = tokio::select! {
-                claimed = self.worker(holder, may_boot, line.clone()) => claimed,
+                claimed = self.worker(holder, job, line.clone()) => claimed,
                 () = self.interrupt.cancelled() => return Ok(()),
                 () = self.queue.done() => return Ok(()),
             };
@@ -138,8 +152,10 @@ impl SuiteRun<'_> {
                 }
             })?;
             let name = worker.name.clone();
-            match self.interrupt.run_until_cancelled(self.run_flows(&worker, &line)).await {
+            match self.interrupt.run_until_cancelled(self.run_suite(&worker, &line)).await {
                 Some(Ok(())) => break,
+                // It would fail on the next simulator too.
+                Some(Err(why)) if why.code == Code::FlowFailed => return Err(why),
                 // It stays claimed until the end, so that no other job takes it in this state.
                 Some(Err(why)) => self.progress.say(&format!("{name} is out of the run: {why}")),
                 None => return timeout(RESTORE_TIMEOUT, worker.restore()).await.unwrap_or(Ok(())),
@@ -148,10 +164,48 @@ impl SuiteRun<'_> {
         Ok(())
     }
 
+    async fn run_suite(&self, worker: &Worker<'_>, line: &StatusLine) -> Result<()> {
+        let SuiteOptions { setup, teardown, .. } = self.options;
+        let ran = match self.run_hook(worker, line, setup.as_deref(), true).await? {
+            true => self.run_flows(worker, line).await,
+            false => Err(Code::FlowFailed.with("the set-up failed")),
+        };
+        // A simulator that is lost cannot be torn down.
+        if ran.as_ref().is_err_and(|why| why.code != Code::FlowFailed)
+            && !worker.is_reachable().await
+        {
+            return ran;
+        }
+        ran.and(self.run_hook(worker, line, teardown.as_deref(), false).await.map(drop))
+    }
+
+    /// Says whether it passed. Only one that fails is among the results.
+    async fn run_hook(
+        &self,
+        worker: &Worker<'_>,
+        line: &StatusLine,
+        path: Option<&Path>,
+        is_setup: bool,
+    ) -> Result<bool> {
+        let Some(path) = path else { return Ok(true) };
+        line.show(&worker.name, &shown_path(path));
+        let attempt = worker.await_late_crash(worker.attempt(path, is_setup).await, true).await;
+        self.summary.borrow_mut().learn(&attempt.secrets);
+        match (attempt.result, attempt.error.clone()) {
+            (_, None) => worker.restore().await.map(|()| true),
+            (AttemptEnd::Lost, Some(why)) if is_setup => Err(why),
+            (_, why) => {
+                let flow = QueuedFlow { path: path.into(), attempts: vec![attempt] };
+                self.progress.show_result(&self.summary.borrow_mut().add(flow, why));
+                Ok(false)
+            }
+        }
+    }
+
     async fn run_flows(&self, worker: &Worker<'_>, line: &StatusLine) -> Result<()> {
         let start = async |path: &Path| {
             line.show(&worker.name, &shown_path(path));
-            worker.attempt(path).await
+            worker.attempt(path, false).await
         };
         while let Some(mut flow) = self.queue.next().await {
             let mut attempt = start(&flow.1).await;
@@ -187,7 +241,14 @@ impl SuiteRun<'_> {
         let (shown, name) = (shown_path(&path), &worker.name);
         let loss = attempt.error.clone().filter(|_| attempt.result == AttemptEnd::Lost);
         if let Some(flow) = self.queue.record(number, attempt, self.options.retries) {
+            let has_passed = flow.attempts.last().is_some_and(|it| it.result == AttemptEnd::Passed);
             self.progress.show_result(&self.summary.borrow_mut().add(flow, loss.clone()));
+            let why =
+                Code::FlowFailed.with(format!("{shown} failed, and `continueOnFailure` is false"));
+            let end = if has_passed || number >= self.chained { 0 } else { self.chained };
+            for flow in self.queue.take_waiting_before(end) {
+                self.progress.show_result(&self.summary.borrow_mut().add(flow, Some(why.clone())));
+            }
         } else if loss.is_some() {
             self.progress.say(&format!("{shown} was cut off on {name}, and starts again"));
         } else {
@@ -196,7 +257,8 @@ impl SuiteRun<'_> {
         loss
     }
 
-    async fn worker(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Worker<'_>> {
+    async fn worker(&self, holder: String, job: usize, line: StatusLine) -> Result<Worker<'_>> {
+        let may_boot = job == 1 || self.options.jobs.is_some();
         line.show("", "claiming a simulator");
         let (holder, reply) = match self.own_simulator().await? {
             Some(held) => held,
@@ -213,7 +275,19 @@ impl SuiteRun<'_> {
         let udid = output::pin(host, &simulator.udid);
         let platform = simulator.platform;
         caller.route.platform = Some(platform);
-        Ok(Worker { options, baselines, caller, name, udid, platform, to_undo: Cell::default() })
+        let shard_index = options.shard.map_or(job - 1, |it| it.index + it.count * (job - 1));
+        let (output_folder, to_undo) = (&self.output_folder, Cell::default());
+        Ok(Worker {
+            options,
+            baselines,
+            caller,
+            name,
+            udid,
+            platform,
+            to_undo,
+            shard_index,
+            output_folder,
+        })
     }
 
     async fn claim(&self, holder: String, may_boot: bool, line: StatusLine) -> Result<Reply> {

@@ -6,9 +6,9 @@ use strum::VariantArray;
 
 use super::html::HtmlReport;
 use super::junit::JunitReport;
-use super::plan::SuiteOptions;
+use super::options::SuiteOptions;
 use super::queue::QueuedFlow;
-use super::results::{FlowResult, FlowStatus};
+use super::results::{FlowResult, FlowStatus, MaestroNames};
 use super::spool::Spool;
 use super::temp_text::TempText;
 use crate::common::prelude::*;
@@ -16,8 +16,10 @@ use crate::common::{inert_json, is_special, shell_word, variables};
 use crate::device::System;
 use crate::engine::{Maskable, Secrets};
 use crate::frontend::caller::read_flow;
-use crate::frontend::output::{Format, json};
+use crate::frontend::maestro::{self, Header};
+use crate::frontend::output::{Format, json, plain_listing};
 
+const MOST_SCREEN_LINES: usize = 40;
 const NO_TEMPORARY_FILE: &str = "cannot write a temporary file";
 /// The variables that change how a flow runs.
 const RERUN_SETTINGS: [&str; 6] = [
@@ -94,6 +96,12 @@ impl<'a> Summary<'a> {
         let QueuedFlow { path, attempts } = flow;
         let rerun = self.rerun(&path, attempts.last().is_some_and(|it| it.is_final));
         let mut flow = FlowResult::new(shown_path(&path), rerun, attempts, unfinished);
+        let header = maestro::is_flow_file(&path).then(|| Header::read(&path).ok()).flatten();
+        flow.maestro = header.map(|Header { name, tags, properties, .. }| MaestroNames {
+            name,
+            tags,
+            properties,
+        });
         flow.mask(&self.secrets);
         self.counts[flow.status as usize] += 1;
         self.skipped_steps += flow.skipped_steps();
@@ -117,8 +125,11 @@ impl<'a> Summary<'a> {
                 (_, FlowStatus::Failed | FlowStatus::Flaky, Some(error)) => {
                     let status = status.to_string().to_uppercase();
                     let why = error.message.replace('\n', "\n  ");
-                    self.printed
-                        .add("", &format!("\n{status} {path}\n  {why}\n  rerun: {rerun}\n"))?
+                    let screen = last_screen(&flow).unwrap_or_default();
+                    self.printed.add(
+                        "",
+                        &format!("\n{status} {path}\n  {why}\n{screen}  rerun: {rerun}\n"),
+                    )?
                 }
                 _ => {}
             }
@@ -179,13 +190,20 @@ impl<'a> Summary<'a> {
     fn rerun(&self, path: &Path, is_clash: bool) -> String {
         let given = self.options.flow.variables().unwrap_or_default();
         let platforms = System::VARIANTS.iter().filter(|_| !given.0.is_empty());
-        let flows = platforms.flat_map(|it| read_flow(path, &given, *it));
+        let hooks =
+            || self.options.setup.as_deref().into_iter().chain(self.options.teardown.as_deref());
+        let files = [path].into_iter().chain(hooks()).cartesian_product(platforms);
+        let flows = files.flat_map(|(file, platform)| read_flow(file, &given, *platform));
         let declared: BTreeSet<_> = flows.flat_map(|it| it.declared).collect();
+        let takes_all = is_clash || [path].into_iter().chain(hooks()).any(maestro::is_flow_file);
         let word = |path: &Path| match path.to_string_lossy() {
             name if name.starts_with('-') => shell_word(&format!("./{name}")),
             name => shell_word(&name),
         };
         let tags = self.options.tags.iter().map(|it| format!("--tag {}", shell_word(it)));
+        let tags = tags.chain(
+            self.options.excluded_tags.iter().map(|it| format!("--exclude-tag {}", shell_word(it))),
+        );
         let flows = match is_clash {
             true => self.options.paths.iter().map(|it| word(it)).chain(tags).join(" "),
             false => word(path),
@@ -195,7 +213,8 @@ impl<'a> Summary<'a> {
             .iter()
             .filter_map(|name| Some(format!("{name}={}", shell_word(&variables::text(name)?))));
         let mut words = settings.chain(["simfast test".into(), flows]).chain(update).collect_vec();
-        for (name, value) in given.0.iter().filter(|(name, _)| is_clash || declared.contains(*name))
+        for (name, value) in
+            given.0.iter().filter(|(name, _)| takes_all || declared.contains(*name))
         {
             let is_private = self.private_variables.contains(name);
             // The shell's own USER or PATH is another value.
@@ -209,4 +228,14 @@ impl<'a> Summary<'a> {
         }
         words.iter().chain(&self.options.rerun_flags).join(" ")
     }
+}
+
+/// The start of the listing on which the flow failed, indented.
+fn last_screen(flow: &FlowResult) -> Option<String> {
+    let screen = flow.attempts.iter().rev().find_map(|it| it.attachments.last_screen.as_ref())?;
+    let listing = plain_listing(screen);
+    let more = listing.lines().count().saturating_sub(MOST_SCREEN_LINES);
+    let rest = (more > 0).then(|| format!("… and {}", counted(more, "more line")));
+    let lines = listing.lines().take(MOST_SCREEN_LINES).chain(rest.as_deref());
+    Some(lines.map(|line| format!("    {line}\n")).collect())
 }

@@ -42,6 +42,11 @@ const PROMPTS: PermissionPrompts = PermissionPrompts {
         ("motion & fitness", &["motion", "all"]),
         ("apple music", &["media-library", "all"]),
         ("with siri", &["siri", "all"]),
+        ("track your activity", &["tracking"]),
+        ("use face id", &["face-id"]),
+        ("speech recognition", &["speech"]),
+        ("home data", &["home"]),
+        ("use bluetooth", &["bluetooth"]),
     ],
     granting: &[
         "allow full access",

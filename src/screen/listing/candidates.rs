@@ -134,7 +134,7 @@ fn is_mirrored(tree: &Tree, node: &Node) -> bool {
 }
 
 impl Candidate {
-    fn of(tree: &Tree, index: usize) -> Candidate {
+    pub fn of(tree: &Tree, index: usize) -> Candidate {
         let node = &tree[index];
         let inside = tree.descendants(index);
         let label_inside = |test: fn(Kind) -> bool| {

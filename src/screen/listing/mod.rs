@@ -1,6 +1,6 @@
 //! The stages that turn a tree into the elements of a listing, in order. `snapshot.rs` runs them.
 
 pub mod bar_items;
-mod candidates;
+pub mod candidates;
 pub mod placement;
 pub mod gaps;

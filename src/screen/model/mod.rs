@@ -15,4 +15,4 @@ pub use self::kind::Kind;
 pub use self::occluder::{Certainty, Occluder};
 pub use self::screen::{Gap, OffScreen, Screen};
 pub use self::target::{Matching, Selector, Target};
-pub use self::tree::{Insets, Node, Stability, Traits, Tree};
+pub use self::tree::{Insets, Node, Stability, Traits, Tree, Views};

@@ -2,6 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
 use foldhash::fast::FixedState;
 
@@ -33,6 +34,15 @@ pub struct Tree {
     pub shows_containers: bool,
     /// Whether the reader says which views take a touch. If not, that is told from their shape.
     pub shows_what_is_touchable: bool,
+    /// Set if the platform has moved texts from one node to another.
+    pub views: Option<Arc<Views>>,
+}
+
+/// A tree's nodes as the reader gave them, in the same order. They are never masked, and never shown.
+#[derive(Debug)]
+pub struct Views {
+    pub nodes: Vec<Node>,
+    pub pixels_per_point: f64,
 }
 
 /// The sizes of the system's own views, which the platform supplies.

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use strum::{Display, EnumString, VariantArray};
 
 use super::operands::Operands;
-use super::spec::Spec;
+use super::spec::{Purpose, Spec};
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::screen::Target;
@@ -14,12 +14,17 @@ use crate::verbs::shared::verb::{Secret, Verb};
 
 macro_rules! verbs {
     ($($file:ident::$name:ident)+) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
+        #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
         #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
         pub enum VerbName { $($name),+ }
 
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         pub enum Action { $($name(crate::verbs::$file::$name)),+ }
+
+        /// The last is for Maestro's flows, and is no verb that can be written.
+        impl VariantArray for VerbName {
+            const VARIANTS: &[VerbName] = [$(VerbName::$name),+].split_last().unwrap().1;
+        }
 
         impl VerbName {
             pub fn spec(self) -> &'static Spec {
@@ -58,6 +63,14 @@ include!(concat!(env!("OUT_DIR"), "/verbs.rs"));
 impl Action {
     pub fn target(&self) -> Option<Target> {
         self.clone().target_mut().cloned()
+    }
+
+    /// Whether it uses the screen, and so fails for an app that has died.
+    pub fn needs_app(&self) -> bool {
+        match self {
+            Action::Maestro(it) => it.needs_app(),
+            _ => self.name().spec().purpose == Purpose::Act || self.target().is_some(),
+        }
     }
 
     /// Whether it checks only that its target's text shows, or does not.

@@ -7,6 +7,40 @@ use crate::device::Button;
 use crate::screen::{Selector, Target};
 use crate::verbs::key;
 
+/// Maestro's commands, in lower case, and our steps for them.
+const FROM_MAESTRO: [(&str, &str); 30] = [
+    ("tapon", "tap TARGET"),
+    ("doubletapon", "tap TARGET --count 2"),
+    ("longpresson", "tap TARGET --long"),
+    ("assertvisible", "assert TARGET"),
+    ("assertnotvisible", "assert TARGET --gone"),
+    ("extendedwaituntil", "wait --for TARGET --timeout MS"),
+    ("waitforanimationtoend", "wait MS"),
+    ("inputtext", "type TEXT"),
+    ("erasetext", "clear TARGET"),
+    ("presskey", "key NAME"),
+    ("copytextfrom", "read TARGET"),
+    ("setclipboard", "clipboard TEXT"),
+    ("scrolluntilvisible", "scroll --to TARGET"),
+    ("launchapp", "launch APP --restart"),
+    ("stopapp", "terminate APP"),
+    ("killapp", "terminate APP"),
+    ("clearstate", "launch APP --fresh"),
+    ("clearkeychain", "keychain reset"),
+    ("setpermissions", "permit grant SERVICE APP"),
+    ("openlink", "open URL"),
+    ("setlocation", "location LAT,LON"),
+    ("setorientation", "rotate landscape-left"),
+    ("setdarkmode", "appearance dark"),
+    ("setairplanemode", "airplane on"),
+    ("addmedia", "media FILE"),
+    ("takescreenshot", "shot PATH"),
+    ("assertscreenshot", "shot --compare BASELINE"),
+    ("startrecording", "record start PATH"),
+    ("stoprecording", "record stop"),
+    ("runflow", "include FILE"),
+];
+
 /// Our words for another tool's verb, where it can mean only one thing.
 pub fn translation(verb: &str) -> Option<&'static [&'static str]> {
     Some(match &*verb.to_lowercase().replace(['-', '_'], "") {
@@ -38,7 +72,24 @@ pub fn advice(verb: &str, operands: &str, prefix: &str) -> Option<String> {
         "find" => format!(
             "`{prefix}assert {target}` if it should be on screen, or `{prefix}scroll down --to {target}`"
         ),
-        _ => return None,
+        "-" | "appid:" => {
+            return Some(
+                "this is a line of a Maestro flow; name its file *.yaml, and run it with `test`"
+                    .into(),
+            );
+        }
+        other => {
+            let (_, ours) = FROM_MAESTRO.iter().find(|it| it.0 == other.trim_end_matches(':'))?;
+            let ours = if operands.is_empty() {
+                ours.to_string()
+            } else {
+                ours.replace("TARGET", &target)
+            };
+            return Some(format!(
+                "`{}` is Maestro's word; use `{prefix}{ours}`",
+                verb.trim_end_matches(':')
+            ));
+        }
     };
     Some(format!("there is no `{}`; use {way}", verb.to_lowercase()))
 }

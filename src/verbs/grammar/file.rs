@@ -1,14 +1,17 @@
 //! Several steps at once: the arguments of `do`, or a step file. All are checked before any runs.
 
 use super::action::Action;
-use super::branches::{self, WhichPlatform};
+use super::branches::{self, Keyword, Outline, Statement, WhichPlatform, after_keyword};
+use super::late_step::{self, LateStep};
 use super::step::{Step, check_size};
 use super::variables::{Variables, check_name, mistakes};
 use super::{MAX_STEP_BYTES, MAX_STEPS, words};
 use crate::common::prelude::*;
 use crate::engine::is_name_of_secret;
 use crate::screen::Selector;
+use crate::verbs::read::Read;
 
+const RANDOM: &str = "RANDOM";
 const MAX_DEPTH: usize = 32;
 /// Of a flow with all its includes.
 pub const MAX_FLOW_BYTES: usize = MAX_STEPS * MAX_STEP_BYTES;
@@ -23,7 +26,11 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Result<(PathBuf, Vec<u8>)>;
 /// A step file with its includes and variables filled in.
 #[derive(Default)]
 pub struct Flow {
+    /// Each of its steps and conditions once, in the order of the lines.
     pub steps: Vec<Step>,
+    pub statements: Vec<Statement>,
+    /// By their place among the steps, which hold only samples of them.
+    pub(super) late: BTreeMap<usize, LateStep>,
     /// Where each step is, and through which includes.
     pub places: Vec<String>,
     /// In lower case.
@@ -40,6 +47,9 @@ struct Loader<'a> {
     read: ReadFile<'a>,
     platform: WhichPlatform<'a>,
     flow: Flow,
+    outline: Outline,
+    /// The variables that need no `var`.
+    built_in: Variables,
     /// The files that are being read, the outermost first.
     open: Vec<PathBuf>,
     includes: usize,
@@ -69,7 +79,7 @@ pub fn parse_batch(lines: &[String]) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for (number, line) in (1..).zip(lines) {
         Step::parse(line)
-            .and_then(|step| append(&mut steps, step))
+            .and_then(|step| step.refuse_variable().and_then(|()| append(&mut steps, step, false)))
             .map_err(|it| it.prefixed(format!("step {number}")))?;
     }
     refuse_empty(&steps).map(|()| steps)
@@ -85,7 +95,11 @@ impl Flow {
         read: ReadFile,
     ) -> Result<Flow> {
         let open = true_path.into_iter().collect();
+        let random = given.0.get(RANDOM).cloned();
+        let random = random.unwrap_or_else(|| fastrand::u32(10_000_000..100_000_000).to_string());
         let mut loader = Loader {
+            outline: Outline::default(),
+            built_in: Variables([(RANDOM.into(), random)].into()),
             read,
             platform,
             flow: Flow::default(),
@@ -101,12 +115,28 @@ impl Flow {
         )?;
         let named =
             |failure: Failure| path.iter().fold(failure, |it, path| it.prefixed(shown_path(path)));
+        loader.flow.statements = loader.outline.statements;
+        loader.flow.declared.insert(RANDOM.into());
         refuse_empty(&loader.flow.steps).map(|()| loader.flow).map_err(named)
+    }
+
+    /// A step, with what `read` has kept so far.
+    pub fn step(&self, number: usize, read: &Variables) -> Result<Step> {
+        let Some(late) = self.late.get(&number) else { return Ok(self.steps[number].clone()) };
+        let step = late.step(read).map_err(|it| it.prefixed(&self.places[number]))?;
+        Ok(anchored(step, &late.folder))
+    }
+
+    /// The steps that are known in full before the run.
+    pub fn known_steps(&self) -> impl Iterator<Item = (&Step, &String)> {
+        let all = self.steps.iter().zip(&self.places).enumerate();
+        all.filter(|(number, _)| !self.late.contains_key(number)).map(|it| it.1)
     }
 }
 
 impl Loader<'_> {
     fn load(&mut self, source: &Source, bytes: &[u8], scope: &mut Scope) -> Result<()> {
+        scope.included = self.built_in.clone();
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let text = text.replace("\r\n", "\n");
         self.bytes_read += bytes.len();
@@ -160,18 +190,55 @@ impl Loader<'_> {
                 self.include(source, &place, operands, scope)?;
                 variables = scope.visible();
             } else {
-                let step =
-                    Step::parse_with(line, Some(&variables)).map(|step| source.anchored(step));
                 let why = |failure| found.first().map_or(failure, |it| Code::Usage.with(&**it));
-                step.and_then(|step| append(&mut self.flow.steps, step))
+                self.statement(source, line, &variables, &place)
                     .map_err(|it| why(it).prefixed(&place))?;
-                self.flow.places.push(place.clone());
+                let last =
+                    self.flow.steps.last().filter(|_| self.flow.places.last() == Some(&place));
+                if let Some(Step {
+                    action: Action::Read(Read { variable: Some(name), .. }), ..
+                }) = last
+                {
+                    scope.keep_read(name).map_err(|it| it.prefixed(&place))?;
+                    variables = scope.visible();
+                }
             }
             self.flow.mistakes.extend(found.iter().map(|it| format!("{place}: {it}")));
         }
         self.flow.declared.extend(scope.own.0.keys().cloned());
         let secrets = scope.own.0.iter().filter(|(name, _)| is_name_of_secret(name));
         self.flow.secret_values.extend(secrets.map(|(_, value)| value.clone()));
+        Ok(())
+    }
+
+    fn statement(
+        &mut self,
+        source: &Source,
+        line: &str,
+        variables: &Variables,
+        place: &str,
+    ) -> Result<()> {
+        let (keyword, number) = (Keyword::of(line)?, self.flow.steps.len());
+        let step_line = match keyword {
+            None => Some(line.to_owned()),
+            Some(Keyword::If(condition) | Keyword::Repeat(_, Some(condition))) => {
+                Some(format!("assert {condition}"))
+            }
+            Some(_) => None,
+        };
+        match &keyword {
+            Some(keyword) => self.outline.follow(keyword, number),
+            None => self.outline.add(Statement::Step(number)),
+        }
+        let Some(line) = step_line else { return Ok(()) };
+        let folder = source.beside("".as_ref());
+        let late = LateStep::of(&line, variables, folder.clone());
+        let step = late
+            .as_ref()
+            .map_or_else(|| Step::parse_with(&line, Some(variables)), LateStep::sample)?;
+        append(&mut self.flow.steps, anchored(step, &folder), self.outline.is_in_block())?;
+        self.flow.late.extend(late.map(|it| (number, it)));
+        self.flow.places.push(place.into());
         Ok(())
     }
 
@@ -234,26 +301,31 @@ impl Source<'_> {
     fn beside(&self, path: &Path) -> PathBuf {
         self.path.and_then(Path::parent).map_or(path.into(), |folder| folder.join(path))
     }
-
-    /// A baseline belongs with its flow, wherever that is run from.
-    fn anchored(&self, mut step: Step) -> Step {
-        if let Action::Shot(shot) = &mut step.action
-            && let Some(comparison) = &mut shot.comparison
-        {
-            comparison.baseline.path = self.beside(&comparison.baseline.path);
-        }
-        step
-    }
 }
 
-fn after_keyword<'a>(keyword: &str, line: &'a str) -> Option<&'a str> {
-    let (first, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-    first.eq_ignore_ascii_case(keyword).then(|| rest.trim())
+/// A baseline belongs with its flow, wherever that is run from.
+fn anchored(mut step: Step, folder: &Path) -> Step {
+    if let Action::Shot(shot) = &mut step.action
+        && let Some(comparison) = &mut shot.comparison
+    {
+        comparison.baseline.path = folder.join(&comparison.baseline.path);
+    }
+    step
 }
 
 impl Scope {
     fn visible(&self) -> Variables {
         merged([&self.included, &self.own])
+    }
+
+    /// A loop would otherwise use the `var`'s value on some lines, and what was read on others.
+    fn keep_read(&mut self, name: &str) -> Result<()> {
+        let mark = late_step::mark(name);
+        if self.visible().0.get(name).is_some_and(|it| *it != mark) {
+            bail!(Usage, "{name} is a variable already; give `read` a name of its own");
+        }
+        self.included.0.insert(name.into(), mark);
+        self.check_size()
     }
 
     fn declare(&mut self, declaration: &str) -> Result<()> {
@@ -311,7 +383,7 @@ fn tags(comment: &str) -> Vec<String> {
     words.filter(is_tag).map(String::from).collect()
 }
 
-fn append(steps: &mut Vec<Step>, mut step: Step) -> Result<()> {
+fn append(steps: &mut Vec<Step>, mut step: Step, is_in_block: bool) -> Result<()> {
     if steps.len() == MAX_STEPS {
         bail!(
             Limit,
@@ -324,7 +396,7 @@ fn append(steps: &mut Vec<Step>, mut step: Step) -> Result<()> {
     }
     let targets = [step.action.target(), step.action.other_target_mut().cloned()];
     if targets.iter().flatten().any(|it| matches!(it.selector, Selector::Index(_)))
-        && !steps.is_empty()
+        && (is_in_block || !steps.is_empty())
     {
         bail!(
             Usage,

@@ -3,6 +3,7 @@
 pub mod file;
 pub mod branches;
 mod flow_secrets;
+mod late_step;
 pub mod step;
 pub mod aliases;
 pub mod action;

@@ -18,6 +18,8 @@ pub struct Step {
     pub action: Action,
     /// It is skipped if its target or its alert does not come.
     pub is_optional: bool,
+    /// It is a check that decides what the flow does next, and so does not fail.
+    pub is_condition: bool,
     /// Its targets may be parts of texts, even in a check or a test.
     pub contains: bool,
     pub no_see: bool,
@@ -55,6 +57,9 @@ impl Step {
             }
             return Ok(Step { is_optional: true, ..step });
         }
+        if ["if", "else", "repeat", "end"].iter().any(|it| it.eq_ignore_ascii_case(&verb.text)) {
+            bail!(Usage, "`{}` is a line of a step file; run one with `do --file`", verb.text);
+        }
         if let Some(ours) = aliases::translation(&verb.text) {
             return Step::parse_with(&format!("{} {rest}", ours.join(" ")), variables);
         }
@@ -85,6 +90,14 @@ impl Step {
         check_size(operand.len() + flags.iter().map(|(_, value)| value.len()).sum::<usize>())?;
         let words = vec![Word::whole(operand, true)];
         verb.build(Operands { words, flags, ..verb.sort(Vec::new())? }, None)
+    }
+
+    /// For a step that is in no step file.
+    pub fn refuse_variable(&self) -> Result<()> {
+        if matches!(&self.action, Action::Read(read) if read.variable.is_some()) {
+            bail!(Usage, "only a step file has variables, so leave out --as");
+        }
+        Ok(())
     }
 
     /// Its action, with how strictly its targets match. A label is completed only for an action whose
@@ -130,6 +143,7 @@ impl From<Action> for Step {
         Step {
             action,
             is_optional: false,
+            is_condition: false,
             contains: false,
             no_see: false,
             confirm: false,
@@ -142,7 +156,9 @@ impl From<Action> for Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut line = Line::default();
-        self.action.print(line.flag("optional", self.is_optional).syntax(self.action.name()));
+        line.flag("if", self.is_condition).flag("optional", self.is_optional);
+        let name = self.action.name();
+        self.action.print(line.flag(&name.to_string(), name != VerbName::Maestro));
         line.end_operands().flag("--contains", self.contains);
         line.flag("--no-see", self.no_see).flag("--confirm", self.confirm);
         line.value("--settle", self.settle_ms).fmt(f)
@@ -160,6 +176,7 @@ impl VerbName {
         Ok(Step {
             action: self.parse(&operands)?,
             is_optional: false,
+            is_condition: false,
             contains: operands.has("contains"),
             no_see: operands.has("no-see"),
             confirm: operands.has("confirm"),

@@ -45,6 +45,12 @@ impl Variables {
         used.filter_map(|it| self.0.get(&it[2]).map(String::as_str))
     }
 
+    /// Only those that the text uses.
+    pub fn used_in(&self, text: &str) -> Variables {
+        let used = REFERENCE.captures_iter(text).filter_map(|it| self.0.get_key_value(&it[2]));
+        Variables(used.map(|(name, value)| (name.clone(), value.clone())).collect())
+    }
+
     pub fn refuse_undeclared(&self, text: &str) -> Result<()> {
         let is_undeclared = |it: &Captures| it[1].is_empty() && !self.0.contains_key(&it[2]);
         let Some(found) = REFERENCE.captures_iter(text).find(is_undeclared) else { return Ok(()) };

@@ -5,19 +5,19 @@ use super::{closing, prompts, replay};
 use crate::common::prelude::*;
 use crate::engine::typing::{self, Text};
 use crate::engine::{
-    Driver, Effect, Engine, Look, Report, RunningStep, SettleOptions, StepOutcome, effect,
+    Driver, Effect, Engine, FlowPart, Look, Report, RunningStep, SettleOptions, StepOutcome, effect,
 };
 use crate::screen::Nearness;
 use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::aliases;
-use crate::verbs::grammar::spec::Purpose;
 use crate::verbs::grammar::step::Step;
 use crate::verbs::record::{self, Record};
 use crate::verbs::shared::verb::Secret;
 use crate::verbs::wait::Wait;
 
-const MOST_LISTED_ELEMENTS: usize = 100_000;
+/// The value of a condition that holds.
+pub const CONDITION_HOLDS: &str = "yes";
 
 /// Where a step stands in its request.
 struct Place {
@@ -32,7 +32,8 @@ pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Repo
     let (driver, began) = (&mut engine.driver, Instant::now());
     let mut report = run_steps(driver, history, steps).await;
     let mut has_watched_app = false;
-    if report.failure.is_none() && driver.options().is_test && driver.request_has_acted() {
+    let (is_test, goes_on) = (driver.options().is_test, driver.options().part.goes_on);
+    if report.failure.is_none() && is_test && !goes_on && driver.request_has_acted() {
         match closing::check_again(driver, steps).await {
             Ok(has_waited) => has_watched_app = has_waited,
             Err(failure) => report.failure = Some(failure),
@@ -40,7 +41,8 @@ pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Repo
     }
     end_recording_that_was_cut_short(driver, history, steps, &mut report).await;
     let mut seen = None;
-    while seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
+    let is_listed = !goes_on || report.failure.is_some();
+    while is_listed && seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
         match driver.observe(Look::Settled).await {
             Ok(settled) => seen = Some(settled),
             // A death is reported once, so the next read lists what the app left.
@@ -70,6 +72,7 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
         let options = SettleOptions {
             settle_ms: step.settle_ms.or(usual.settle_ms),
             confirm: step.confirm || usual.confirm,
+            is_condition: step.is_condition,
             ..usual
         };
         let is_typing = step.clone().action.text_mut().is_some();
@@ -80,8 +83,9 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
         }
         let running = RunningStep::begin(driver, shown(step, true), is_typing);
         let is_recording = |it: &Step| it.action.name() == VerbName::Record;
-        let begins_flow =
-            options.is_test && steps.iter().position(|it| !is_recording(it)) == Some(number - 1);
+        let begins_flow = options.is_test
+            && !options.part.continues
+            && steps.iter().position(|it| !is_recording(it)) == Some(number - 1);
         let place = Place { number, steps: steps.len(), begins_flow };
         let mut outcome = run_step(driver, history, step, options, place).await;
         running.end(driver, &outcome);
@@ -96,22 +100,15 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
         }
         report.files.extend(driver.take_files(number - 1));
         report.steps.push(outcome);
-        drop_oldest_listings(&mut report.steps);
+        report.drop_oldest_listings();
         if report.failure.is_some() {
             break;
         }
     }
-    report.failure = report.failure.or(typing::refuse_unseen_text(driver).err());
-    report
-}
-
-/// Without a bound, the listings of a long flow on a large screen would not fit in an answer.
-fn drop_oldest_listings(steps: &mut [StepOutcome]) {
-    let mut elements = 0;
-    for step in steps.iter_mut().rev() {
-        elements += step.screen.as_ref().map_or(0, |it| it.elements.len());
-        step.screen.take_if(|_| elements > MOST_LISTED_ELEMENTS);
+    if !usual.part.goes_on {
+        report.failure = report.failure.or(typing::refuse_unseen_text(driver).err());
     }
+    report
 }
 
 async fn run_step(
@@ -123,9 +120,10 @@ async fn run_step(
 ) -> StepOutcome {
     let (began, mut effect) = (Instant::now(), None);
     let action = &step.action_to_run(options.is_test);
-    let needs_app = action.name().spec().purpose == Purpose::Act || action.target().is_some();
+    let needs_app = action.needs_app();
     let result = async {
-        let begin = |driver: &mut Driver| driver.begin_step(options, step.is_optional, needs_app);
+        let is_optional = step.is_optional || step.is_condition;
+        let begin = |driver: &mut Driver| driver.begin_step(options, is_optional, needs_app);
         begin(driver)?;
         if begins_flow {
             prompts::dismiss_leftovers(driver, action).await?;
@@ -156,10 +154,11 @@ async fn run_step(
             typing::note_check(driver, done.element.as_ref());
         }
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
-        if step.no_see && number == steps {
+        let FlowPart { continues, goes_on } = options.part;
+        if step.no_see && number == steps && !goes_on {
             return Ok(None);
         }
-        let change = driver.await_step(steps > 1).await?;
+        let change = driver.await_step(steps > 1 || continues || goes_on).await?;
         typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())?;
         if number == steps && action.acts() && !options.is_onlooker {
             prompts::answer_granted(driver, None).await?;
@@ -172,6 +171,18 @@ async fn run_step(
         prompts::with_alert_named(driver, action, failure.followed_by(hint.unwrap_or_default()))
     });
     let (result, skipped) = match result {
+        Err(why)
+            if step.is_condition
+                && matches!(why.code, Code::AssertionFailed | Code::NotFound)
+                && !driver.has_app_died() =>
+        {
+            effect = Some(effect!["no: ", why.message.to_string()]);
+            (Ok(None), None)
+        }
+        Ok(change) if step.is_condition => {
+            effect = effect.map(|it| effect!["yes: ", it].with_value(CONDITION_HOLDS));
+            (Ok(change), None)
+        }
         Err(failure) if step.is_optional => match skip(driver, action, failure) {
             Ok(why) => (Ok(None), Some(why)),
             Err(failure) => (Err(failure), None),
@@ -187,9 +198,15 @@ async fn run_step(
 
     let has_killed_app = has_acted && result.as_ref().is_err_and(|it| it.code == Code::AppCrashed);
     let is_kept = result.is_ok() || has_killed_app;
-    if is_kept && !options.is_onlooker {
+    if is_kept && !options.is_onlooker && !step.is_condition {
         let kept = if skipped.is_some() { &without_text(step) } else { step };
-        replay::record(driver, history, kept, effect.as_ref(), number == 1);
+        replay::record(
+            driver,
+            history,
+            kept,
+            effect.as_ref(),
+            number == 1 && !options.part.continues,
+        );
     }
     let secrets = &driver.journal.lock().secrets;
     let text = step.action.clone().text_mut().map(|it| it.content.clone());
@@ -284,7 +301,7 @@ async fn end_recording_that_was_cut_short(
         && let Ok(Some(path)) = stop.action.run(driver).await.map(|it| it.value)
     {
         report.warn(format!("the recording was stopped at the failure, and goes to {path}"));
-        history.record(stop.clone(), None);
+        history.record(stop.clone(), None, Default::default());
         report.files.extend(driver.take_files(index));
     }
 }

@@ -8,6 +8,7 @@ use crate::screen::Target;
 use crate::verbs::grammar::MAX_STEPS;
 use crate::verbs::grammar::action::VerbName;
 use crate::verbs::grammar::step::Step;
+use crate::verbs::maestro::export::{self, Met};
 use crate::verbs::shared::verb::Secret;
 
 /// Stands for text that may be a secret.
@@ -21,7 +22,7 @@ pub struct History {
 #[derive(Default)]
 struct Steps {
     /// Each step, and its target's identifier where that would do as well.
-    kept: VecDeque<(Step, Option<Target>)>,
+    kept: VecDeque<(Step, Option<Target>, Met)>,
     dropped: usize,
     /// Dropped ones count too.
     before_claim: usize,
@@ -34,6 +35,7 @@ pub struct HistoryScope {
     pub since_launch: bool,
     pub last: Option<usize>,
     pub prefers_ids: bool,
+    pub as_maestro_flow: bool,
 }
 
 impl History {
@@ -44,7 +46,7 @@ impl History {
     /// As the lines of a step file.
     pub fn lines(&self, scope: HistoryScope, journal: &SharedJournal) -> Vec<String> {
         let Steps { kept, dropped, before_claim } = &*lock(&self.steps);
-        let launch = kept.iter().rposition(|(step, _)| step.action.name() == VerbName::Launch);
+        let launch = kept.iter().rposition(|(step, ..)| step.action.name() == VerbName::Launch);
         let starts = [
             (!scope.all).then_some(*before_claim),
             launch.filter(|_| scope.since_launch).map(|at| dropped + at),
@@ -54,17 +56,26 @@ impl History {
         let notice =
             (*dropped > start).then(|| format!("# {} earlier steps are not kept", dropped - start));
         let mut secrets = journal.lock().secrets.for_output();
-        let lines =
-            kept.iter().skip(start.saturating_sub(*dropped)).cloned().map(|(mut step, by_id)| {
-                if let Some((target, by_id)) =
-                    step.action.target_mut().zip(by_id).filter(|_| scope.prefers_ids)
-                {
-                    *target = by_id;
-                }
+        let kept = || kept.iter().skip(start.saturating_sub(*dropped));
+        let header = scope.as_maestro_flow.then(|| export::header(kept().map(|it| &it.0)));
+        let lines = kept().cloned().flat_map(|(mut step, by_id, met)| {
+            if let Some((target, by_id)) =
+                step.action.target_mut().zip(by_id).filter(|_| scope.prefers_ids)
+            {
+                *target = by_id;
+            }
+            let line = line(&mut step, &mut secrets);
+            match scope.as_maestro_flow {
+                _ if line.starts_with('#') => vec![line],
+                true => match export::lines(&step, &met) {
+                    Some(lines) => lines.iter().map(|it| secrets.masked(it)).collect(),
+                    None => vec![format!("# Maestro has no command for this step: {line}")],
+                },
                 // In a step file, `${` would begin a variable.
-                line(step, &mut secrets).replace("${", "$${")
-            });
-        notice.into_iter().chain(lines).collect()
+                false => vec![line.replace("${", "$${")],
+            }
+        });
+        header.into_iter().flatten().chain(notice).chain(lines).collect()
     }
 
     pub fn begin_claim(&self) {
@@ -73,14 +84,18 @@ impl History {
         steps.before_claim = steps.dropped + steps.kept.len();
     }
 
-    pub(super) fn record(&self, step: Step, by_id: Option<Target>) {
+    pub(super) fn record(&self, step: Step, by_id: Option<Target>, met: Met) {
         let mut steps = lock(&self.steps);
-        steps.dropped += usize::from(push_bounded(&mut steps.kept, (step, by_id), MAX_STEPS));
+        steps.dropped += usize::from(push_bounded(&mut steps.kept, (step, by_id, met), MAX_STEPS));
     }
 }
 
-fn line(mut step: Step, secrets: &mut Secrets) -> String {
+/// A secret in the step itself becomes a variable.
+fn line(step: &mut Step, secrets: &mut Secrets) -> String {
     let is_optional = step.is_optional;
+    if step.action.name() == VerbName::Maestro {
+        return format!("# in a Maestro flow: {}", secrets.masked(&step.to_string()));
+    }
     match step.action.secret() {
         Secret::Entered(text)
             if is_optional && text.variable.is_none() && text.content == HIDDEN_TEXT =>

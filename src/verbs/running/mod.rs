@@ -4,6 +4,6 @@ pub mod batch;
 pub mod history;
 pub mod undo;
 mod closing;
-mod prompts;
+pub mod prompts;
 mod replay;
 mod waits;

@@ -1,6 +1,7 @@
 //! The system's prompts and other alerts that come between steps.
 
 use crate::device::Permit;
+use crate::engine::Grant;
 use crate::screen::HiddenReason;
 use crate::verbs::alert::{self, Alert};
 use crate::verbs::grammar::action::Action;
@@ -55,7 +56,7 @@ pub async fn answer_granted(driver: &mut Driver, next: Option<&Action>) -> Resul
         alert::answer(driver, |now| now.find_same(&seen.snapshot, button).ok_or_else(gone)).await?;
         let title = quoted(seen.screen().title().unwrap_or_default());
         driver.hint(format!(
-            "{title} came although that was granted, and was answered with {button}"
+            "{title} came although that permission was set, and was answered with {button}"
         ));
         has_answered = true;
     }
@@ -105,15 +106,20 @@ fn addresses(action: &Action, alert: &Snapshot) -> bool {
 }
 
 fn granting_button<'a>(driver: &Driver, prompt: &'a Snapshot) -> Option<&'a Element> {
-    let is_granted = driver.journal.lock().grants.iter().any(|grant| {
+    let is_asked = |grant: &&Grant| {
         services_asked(driver, prompt, &grant.app.name)
             .is_some_and(|it| it.contains(&&*grant.service))
-    });
+    };
+    let change = driver.journal.lock().grants.iter().rfind(is_asked)?.change;
     let button = |label: &&str| {
         let mut buttons = prompt.screen.elements.iter().filter(|it| it.kind == Kind::Button);
         buttons.find(|it| it.label.as_deref().map(folded).as_deref() == Some(label))
     };
-    driver.conventions().prompts.granting.iter().find_map(button).filter(|_| is_granted)
+    match change {
+        Permit::Grant => driver.conventions().prompts.granting.iter().find_map(button),
+        Permit::Revoke => dialogs::button(prompt, false).ok(),
+        Permit::Reset => None,
+    }
 }
 
 /// The services whose grant answers this prompt, if it is that app's.

@@ -9,6 +9,7 @@ use crate::screen::{Element, Selector, Snapshot, Target};
 use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::operands::is_written_plainly;
 use crate::verbs::grammar::step::Step;
+use crate::verbs::maestro::export::Met;
 use crate::verbs::wait::Wait;
 
 pub fn record(
@@ -33,12 +34,14 @@ pub fn record(
     if let Some((left, found)) = left.zip(driver.first_screen())
         && let Some(wait) = waits::before(&mut written.action, &left, &found)
     {
-        history.record(wait.into(), None);
+        history.record(wait.into(), None, Met::default());
     }
     // With an identifier in place of its text, a check of that text would check nothing.
-    let element = element.filter(|_| !step.action.checks_only_text() && !written.contains);
-    history
-        .record(written, element.zip(found_on).and_then(|(it, on)| on.snapshot.target_by_id(it)));
+    let is_of_text = step.action.checks_only_text();
+    let met = Met::on(found_on.as_deref(), element, is_of_text, driver.conventions().system);
+    let element = element.filter(|_| !is_of_text && !written.contains);
+    let by_id = element.zip(found_on).and_then(|(it, on)| on.snapshot.target_by_id(it));
+    history.record(written, by_id, met);
     // A replay's pause would begin before the thinking time, and end too early.
     if !matches!(step.action, Action::Wait(Wait::Pause { .. })) {
         driver.journal.seen.lock().after_last_step = now.map(|it| ScreenAfterStep {

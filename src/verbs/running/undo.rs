@@ -49,7 +49,8 @@ impl UndoList {
 
     /// Call this before the action runs. It reads only a setting that is about to change for the first time.
     pub(super) async fn note(&self, driver: &mut Driver, action: &Action) -> Result<()> {
-        let (verb, is_test) = (action.name(), driver.options().is_test);
+        let (verb, is_test) =
+            (action.name(), driver.options().is_test && !driver.options().is_setup);
         let is_new = |pending: &Pending| {
             let lines = if is_test { &pending.flow } else { &pending.claim };
             (is_test || pending.is_claimed)

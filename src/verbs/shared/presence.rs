@@ -6,6 +6,7 @@ use super::prelude::*;
 pub fn refuse_tapped(driver: &Driver, target: &Target, Aim { element, seen }: &Aim) -> Result<()> {
     let is_text = matches!(target.selector, Selector::Text(_)) && target.kind.is_none();
     if is_text
+        && !driver.options().is_condition
         && driver.was_tapped_in_vain(seen, element)
         && !seen.snapshot.has_other_match(target, element)
     {

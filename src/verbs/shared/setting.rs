@@ -51,6 +51,7 @@ impl Verb for SettingStep {
             Setting::TextSize => Some("large"),
             Setting::StatusBar => Some("clear"),
             Setting::Biometrics => None,
+            Setting::Airplane => Some("off"),
         };
         Some(Undo::EarlierValue { usual })
     }

@@ -109,7 +109,7 @@ fn a_file_branches_on_the_platform_for_steps_variables_and_includes() {
     assert_eq!(flow.steps.iter().join("; "), "back; launch dev.droid");
     assert!(flow.declared.contains("TOKEN") && flow.places == ["a.steps:7", "a.steps:9"]);
     for (text, why) in [
-        ("back\nif --platform android\nback", "a.steps:2: this `if` has no `end`"),
+        ("back\nif --platform android\nback", "a.steps:2: this `if` or `repeat` has no `end`"),
         ("if android\nend", "write `if --platform ios`"),
         ("if --platform windows\nend", "ios or android"),
         ("back\nelse", "no `if` before"),

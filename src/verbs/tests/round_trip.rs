@@ -243,6 +243,7 @@ fn step() -> impl Strategy<Value = Step> {
     let action = prop_oneof![3 => action_on_element(), 1 => action_on_device(), 1 => gesture(), 1 => action_on_state()];
     (action, any::<bool>(), any::<bool>(), option::of(0..=MAX_WAIT_MS)).prop_map(
         |(action, no_see, confirm, settle_ms)| Step {
+            is_condition: false,
             secrets: Vec::new(),
             is_optional: confirm && action.target().is_some(),
             contains: no_see

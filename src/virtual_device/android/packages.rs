@@ -136,7 +136,8 @@ async fn start(guest: &Guest, intent: &[&str]) -> ToolResult {
         Some(package) => {
             let extras = intent.iter().tuple_windows().filter(|(flag, _, _)| **flag == "--es");
             let extras: BTreeMap<_, _> = extras.map(|(_, name, value)| (name, value)).collect();
-            device.record("launch_options", json!({"env": extras}))?;
+            let typed = intent.iter().skip_while(|it| !it.starts_with("--e")).collect_vec();
+            device.record("launch_options", json!({"env": extras, "extras": typed}))?;
             let locale = guest.stored(&format!("locale {package}"))?.unwrap_or_default();
             let is_fast = guest.stored("global animator_duration_scale")?.as_deref() == Some("0");
             let launch = |phone: &mut Phone, now| {

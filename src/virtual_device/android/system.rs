@@ -75,6 +75,9 @@ pub fn run(guest: &Guest, words: &[&str]) -> ToolResult {
             set(guest, &format!("{table} {key}"), Some(value))?
         }
         ["settings", "delete", table, key] => set(guest, &format!("{table} {key}"), None)?,
+        ["cmd", "connectivity", "airplane-mode", change @ ("enable" | "disable")] => {
+            set(guest, "global airplane_mode_on", Some(if change == "enable" { "1" } else { "0" }))?
+        }
         ["cmd", "uimode", "night"] => {
             format!("Night mode: {}\n", if phone.system().is_dark { "yes" } else { "no" })
         }

@@ -45,6 +45,7 @@ pub async fn check(checks: &mut Checks, mut caller: Caller) {
     if is_launched {
         checks.record("read", simulator.read_times().await);
         checks.record("vocabulary", simulator.vocabulary().await);
+        checks.record("containers", simulator.containers().await);
         checks.record("fallbacks", simulator.fallbacks().await);
         checks.record("momentum", simulator.momentum().await);
         let tapped = simulator.tap_general().await;
@@ -126,6 +127,32 @@ impl Simulator {
             bail!(NotVerified, "the app's name was not found; {types}");
         }
         Ok(format!("the app is {}; {types}", clipped(&name)))
+    }
+
+    /// Most Maestro flows select by identifier, and some of those are on containers.
+    async fn containers(&self) -> Result<String> {
+        let tree = parse_tree(&self.raw_tree().await?, None)?.unwrap_or_default();
+        let (all, named): (Vec<_>, Vec<_>) = (
+            tree.nodes.iter().filter(|it| !it.kind.is_listed() && it.parent.is_some()).collect(),
+            tree.nodes
+                .iter()
+                .filter(|it| !it.kind.is_listed())
+                .filter_map(|it| it.id.as_deref())
+                .collect(),
+        );
+        let Some(id) = named.first() else {
+            let count = counted(all.len(), "container");
+            bail!(
+                NotVerified,
+                "the tree has {count}, and none with an identifier, so a Maestro flow cannot select one by `id`"
+            );
+        };
+        Ok(format!(
+            "{} of {} have an identifier, such as {}",
+            named.len(),
+            counted(all.len(), "container"),
+            quoted(id)
+        ))
     }
 
     async fn momentum(&self) -> Result<String> {

@@ -31,6 +31,9 @@ pub fn of_key(key: Key) -> Result<u16> {
         82 => 19,
         // The menu key, which opens React Native's developer menu.
         101 | 118 => 82,
+        119 => 23,
+        128 => 24,
+        129 => 25,
         other => return not_on_android(&format!("the key {other}")),
     })
 }

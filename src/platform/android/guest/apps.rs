@@ -25,14 +25,16 @@ const GENERIC_PARTS: [&str; 8] =
 impl AppControl for Guest {
     async fn launch(&self, options: &LaunchOptions) -> Result<u32> {
         let LaunchOptions { app_id, fast, locale, env, inherited_env, .. } = options;
-        if !options.args.is_empty() {
-            bail!(
-                Unsupported,
-                ["an Android app has no arguments; ", flag("env"), " gives it the intent's extras"]
-            );
-        }
         if locale.is_some() && self.api_level().await? < 33 {
             bail!(Unsupported, [flag("locale"), " needs Android 13 or later"]);
+        }
+        // Anything else could send `am` to another app.
+        if options.args.chunks(3).any(|it| it.len() < 3 || !it[0].starts_with("--e")) {
+            let form = "an extra of the intent, as in --arg --ez --arg NAME --arg true";
+            bail!(
+                Unsupported,
+                ["on Android ", flag("arg"), " gives {form}; ", flag("env"), " gives a string"]
+            );
         }
         let activity = self.launcher_activity(app_id).await?;
         let restarts =
@@ -60,6 +62,7 @@ impl AppControl for Guest {
         words.extend(
             inherited_env.iter().chain(env).flat_map(|(name, value)| ["--es", name, value]),
         );
+        words.extend(options.args.iter().map(String::as_str));
         started(self.run_unlogged(&words).await?)
             .map_err(|it| it.prefixed(format!("{app_id} did not start")))?;
         self.main_process(app_id).await

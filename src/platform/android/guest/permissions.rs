@@ -6,7 +6,11 @@ use crate::device::Permit;
 use crate::platform::android::conventions::not_on_android;
 
 /// Each has several, of which an app asks for some, depending on the version of Android.
-const SERVICES: [(&str, &str); 11] = [
+const SERVICES: [(&str, &str); 15] = [
+    ("bluetooth", "BLUETOOTH_CONNECT BLUETOOTH_SCAN BLUETOOTH_ADVERTISE"),
+    ("phone", "CALL_PHONE ANSWER_PHONE_CALLS READ_PHONE_STATE"),
+    ("sms", "READ_SMS RECEIVE_SMS SEND_SMS"),
+    ("storage", "READ_EXTERNAL_STORAGE WRITE_EXTERNAL_STORAGE"),
     ("calendar", "READ_CALENDAR WRITE_CALENDAR"),
     ("camera", "CAMERA"),
     ("contacts", "READ_CONTACTS WRITE_CONTACTS"),
@@ -34,6 +38,7 @@ impl Guest {
         let is_meant = |name: &str| name == service || service == "all" && name != "notifications";
         let names = SERVICES.iter().filter(|it| is_meant(it.0)).flat_map(|it| it.1.split(' '));
         let mut names = names.unique().map(|it| format!("android.permission.{it}")).collect_vec();
+        names.extend(service.contains('.').then(|| service.to_owned()));
         let Some(first) = names.first().cloned() else {
             return not_on_android(&format!("the service {service}"));
         };

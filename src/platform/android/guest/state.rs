@@ -43,6 +43,10 @@ impl StateControl for Guest {
                 let distance = |it: &&(&str, f64)| ((it.1 - scale).abs() * 1e3) as u64;
                 FONT_SCALES.iter().min_by_key(distance).map(|it| it.0.into())
             }
+            Setting::Airplane => {
+                let is_on = self.setting("global", "airplane_mode_on").await? == "1";
+                Some(if is_on { "on" } else { "off" }.into())
+            }
             Setting::Clipboard => Some(self.machine.clipboard(&self.serial, None).await?),
             Setting::StatusBar | Setting::Biometrics => {
                 return not_on_android(&setting.to_string());
@@ -58,6 +62,10 @@ impl StateControl for Guest {
                 .map(drop),
             (Setting::TextSize, Some((_, scale))) => {
                 self.set("system", "font_scale", &format!("{scale:?}")).await
+            }
+            (Setting::Airplane, _) => {
+                let change = if value == "on" { "enable" } else { "disable" };
+                self.run(&["cmd", "connectivity", "airplane-mode", change]).await.map(drop)
             }
             (Setting::Clipboard, _) => {
                 self.machine.clipboard(&self.serial, Some(value)).await.map(drop)

@@ -7,6 +7,7 @@ use crate::common::prelude::*;
 use crate::device::{Recorder, Setting, StateControl, Stimulus};
 use crate::platform::ios::machine::{Target, Tool, ToolCall};
 
+const NO_AIRPLANE_MODE: &str = "a simulator has no airplane mode, as it uses the Mac's network";
 const MEDIA_DEADLINE: Duration = Duration::from_secs(180);
 /// The first push after an erase waits until the system has built its store of notifications.
 const PUSH_DEADLINE: Duration = Duration::from_secs(300);
@@ -41,6 +42,7 @@ impl StateControl for Target {
                     _ => None,
                 })
             }
+            Setting::Airplane => bail!(Unsupported, "{NO_AIRPLANE_MODE}"),
             Setting::Clipboard => self.pasteboard("paste", "").await.map(Some),
         }
     }
@@ -57,6 +59,7 @@ impl StateControl for Target {
                 self.notify(&["-s", ENROLMENT, if value == "enroll" { "1" } else { "0" }]).await?;
                 self.notify(&["-p", ENROLMENT]).await
             }
+            (Setting::Airplane, _) => bail!(Unsupported, "{NO_AIRPLANE_MODE}"),
             (Setting::Clipboard, _) => {
                 self.redactor.register(value);
                 self.pasteboard("copy", value).await

@@ -1,0 +1,4 @@
+output.user = {
+  name: faker.name().firstName(),
+  email: `ada+${Date.now()}@example.com`,
+};
