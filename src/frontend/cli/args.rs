@@ -30,7 +30,7 @@ pub enum CliCommand {
     #[command(
         after_help = "Examples:\n  simfast test flows\n  simfast test flows --boot --jobs 4 --retries 1 --junit junit.xml --out report"
     )]
-    Test(SuiteOptions),
+    Test(Box<SuiteOptions>),
     /// Print every recent step, failures too, with its time, agent, duration and result
     #[command(
         after_help = "It covers every simulator, unless one is named.\n\nExamples:\n  simfast trace --since 5m --follow\n  simfast trace --udid checkout-test --save bug-report"

@@ -79,7 +79,7 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             caller.route.simulator = udid.clone();
             return block_on(claim::run(args, &caller, format));
         }
-        CliCommand::Test(args) => block_on(commands::test(args, &globals, caller()?, format)),
+        CliCommand::Test(args) => block_on(commands::test(*args, &globals, caller()?, format)),
         CliCommand::Trace(args) => block_on(trace::run(args, &caller()?, format)),
         CliCommand::Watch(args) => block_on(commands::watch(args, &caller()?, format)),
         CliCommand::Doctor { live } => block_on(doctor::run(&caller()?, live, format)),
