@@ -98,6 +98,8 @@ fn a_fault_in_any_file_is_found_before_the_run_with_its_line() {
         ("runScript: s.js", "s.js: SyntaxError"),
         ("addMedia: [cat.png]", "there is no file"),
         ("tapOn: \"Save", "not valid YAML"),
+        ("tapOn: #save", "begins with # needs quotes"),
+        ("inputText: ${new Date().toLocaleDateString('de')}", "needs `Intl`"),
     ] {
         let (_, loaded) =
             load(&[("a.yaml", &flow("", commands)), ("in/b.yaml", &sub), ("s.js", &script)]);
@@ -107,6 +109,10 @@ fn a_fault_in_any_file_is_found_before_the_run_with_its_line() {
         ("- back", "a line of `---`"),
         ("name: A\n---\n- back", "needs an `appId`"),
         ("url: x\n---\n- back", "the web"),
+        (
+            "appId: a\nonFlowComplet: [back]\n---\n- back",
+            "a.yaml:2: \"onFlowComplet\" would be passed over; did you mean onFlowComplete?",
+        ),
     ] {
         load(&[("a.yaml", text)]).1.err().unwrap().to_string().has(why);
     }
@@ -382,6 +388,16 @@ async fn the_later_variable_wins_and_a_subflows_changes_end_with_it() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_check_that_cannot_fail_passes_as_in_maestro_and_says_so() {
+    let rig = Ios.with_page([text("Price 5")]).await;
+    run(&rig, "assertTrue: output.total > 100").await.passes().said.has("checks nothing");
+    run(&rig, "assertTrue: ${1} == 2").await.passes().said.has("checks nothing");
+    run(&rig, "assertNotVisible: ${ERORR}").await.passes().said.has("${ERORR} is undefined");
+    let plain = "assertTrue: ${1 < 2};; evalScript: ${void 0};; runFlow: {when: {true: '${NO}'}, commands: [back]}";
+    run(&rig, plain).await.passes().said.lacks("warning");
+}
+
+#[tokio::test(start_paused = true)]
 async fn loops_retries_hooks_and_optional_commands_follow_maestro() {
     let rig = Ios
         .with_page([
@@ -431,7 +447,7 @@ async fn loops_retries_hooks_and_optional_commands_follow_maestro() {
 async fn a_history_replays_as_a_maestro_flow(on: TestPlatform) {
     let rig = on.one(json!({})).await;
     let steps = "launch Demo --restart; tap Twins; tap Delete --nth 2; back; tap Form; fill Name \"A ${x} (b)\"; keyboard dismiss; \
-        set Newsletter on; assert Newsletter --value on; assert Name --value \"A ${x} (b)\"; text-size large; back; tap Show Alert; \
+        set Newsletter on; assert Newsletter --value on; assert Name --value \"A ${x} (b)\"; text-size large; tap Name; back; tap Show Alert; \
         alert dismiss; tap List; scroll --to Row 30; tap Row 30; assert Error --gone";
     rig.ok(steps).await;
     let count = rig.count("touch");

@@ -64,6 +64,8 @@ fn a_folder_means_its_top_level_unless_its_configuration_says_more() {
         &rig.fails("usage", &["test", "m", "--include-tags", "smoke"]),
         "no flow has the tag",
     );
+    rig.write("m/config.yml", "excludeTag: [util]");
+    assert_has(&rig.fails("usage", &["test", "m"]), "did you mean excludeTags?");
     rig.write("m/config.yml", "flows: ['**', '!in/d*']\nexcludeTags: [util]\nenv: {A: 1}");
     assert_eq!(paths(&["m"]), "m/a.yaml m/b.YML");
     assert_eq!(paths(&["m", "--exclude-tags", "slow,other"]), "m/a.yaml");
@@ -145,7 +147,7 @@ fn a_script_makes_requests_and_an_error_status_is_only_a_status() {
             stream.read_exact(&mut body).unwrap();
             write!(
                 stream.get_mut(),
-                "HTTP/1.1 {status}\r\nConnection: close\r\n\r\n{{\"name\": \"Zoë\"}}"
+                "HTTP/1.1 {status}\r\nConnection: close\r\n\r\n{{\"name\": \"Zoë\", \"user\": [{{\"apiToken\": \"tok_5517\"}}]}}"
             )
             .unwrap();
             head.join("\n") + "\n\n" + &String::from_utf8(body).unwrap()
@@ -157,13 +159,18 @@ fn a_script_makes_requests_and_an_error_status_is_only_a_status() {
         r#"const made = http.post(URL + "/a?b=[1]", {headers: {Authorization: 'Bearer "x"'}, body: '@file\n"\\'});
            const lost = http.request(URL, {method: "delete"});
            http.put(URL, {multipartForm: {note: "@cat.txt", photo: {filePath: "cat.txt", mediaType: "text/plain"}}});
+           output.login = {password: "Made-4471", passwordField: "Your password"};
+           console.log(made.body, JSON.stringify(output));
            output.all = [made.ok, json(made.body).name, made.headers["x-id"], lost.ok, lost.status].join(" ")"#,
     );
     rig.write(
         "a.yaml",
         flow("", &["runScript: s.js", "assertTrue: ${output.all == 'true Zoë 1,2 false 404'}"]),
     );
-    rig.ok(&["test", "a.yaml", "-e", &url]);
+    rig.ok(&["test", "a.yaml", "-e", &url, "--out", "out"]);
+    let report = rig.read("out/index.html");
+    assert_has(&report, "Your password");
+    ["tok_5517", "Made-4471"].iter().for_each(|it| assert_lacks(&report, it));
     let [post, next, delete, put] = serving.join().unwrap();
     assert!(
         post.starts_with("POST /a?b=[1] ")

@@ -20,6 +20,8 @@ fn shards_share_out_the_flows_that_the_tags_leave_and_a_check_names_every_fault(
             .collect::<String>()
     };
     assert_eq!([names("1/2"), names("2/2")], ["ad", "c"]);
+    assert_has(&rig.ok(&["test", "f", "--shard", "5/6", "--junit", "j.xml"]), "0 flows");
+    assert_has(&rig.read("j.xml"), r#"tests="0""#);
     assert_has(&rig.fails("usage", &["test", "f", "--shard", "0/2"]), "from 1");
     rig.write("f/a.steps", "tpa Save");
     rig.write("f/c.steps", "back\nif --platform android\nswipe sideways\nend");

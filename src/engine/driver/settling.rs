@@ -7,7 +7,9 @@ use super::state::Driver;
 use crate::common::prelude::*;
 use crate::engine::report::Change;
 use crate::engine::settle::reaction::{Expected, Reaction, Response, SIGNAL_PERIOD};
-use crate::engine::settle::table::{Decision, LATE_EFFECT, LATEST_RESPONSE, SAFE_WAIT, Signal};
+use crate::engine::settle::table::{
+    Decision, LATE_EFFECT, LATE_HOLD, LATEST_RESPONSE, SAFE_WAIT, Signal,
+};
 use crate::screen::ElementsByName;
 
 /// For a screen at rest that has outlasted any usual reaction.
@@ -126,8 +128,10 @@ impl Driver {
             } else if is_busy && reaction.has_seen_change() {
                 Instant::now() + BUSY_POLL
             } else if signal == Signal::Unknown && Instant::now() + sample.took > last_start {
-                // Without a signal no touch may follow sooner, so a read is timed to end just then.
-                last_start.max(began + POLL)
+                // Without a signal no touch may follow sooner, so a read is timed to end just then,
+                // or once the hold is over: one that ends a moment early would need another.
+                let hold_left = sample.still_for.map(|it| LATE_HOLD.saturating_sub(it * 9 / 10));
+                last_start.max(began + POLL.max(hold_left.unwrap_or_default()))
             } else {
                 began + POLL
             };

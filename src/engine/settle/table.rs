@@ -12,7 +12,7 @@ pub const LATEST_RESPONSE: Duration = Duration::from_secs(5);
 /// An easing curve barely moves at its ends, and the signal notices a busy app up to 70 ms late.
 pub const USUAL_HOLD: Duration = Duration::from_millis(90);
 /// Enough for a page that has come, once a transition has had its usual time and no signal can be late.
-const LATE_HOLD: Duration = Duration::from_millis(60);
+pub const LATE_HOLD: Duration = Duration::from_millis(60);
 /// If the app says that it is busy and the screen stays the same for this long, it is a spinner.
 pub const BUSY_HOLD: Duration = Duration::from_millis(1300);
 

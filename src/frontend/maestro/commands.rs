@@ -2,7 +2,7 @@
 
 use super::faker;
 use super::options::{self, Options, number, suggestion};
-use super::selectors::{self, position, selector, selector_if_any};
+use super::selectors::{self, NEEDS_QUOTES, position, selector, selector_if_any};
 use super::yaml::{Node, Yaml};
 use crate::common::prelude::*;
 use crate::device::System;
@@ -350,9 +350,9 @@ impl Situation<'_> {
         let it = selectors::options(node, name, self.is_trial)?;
         let (selector, at) = (selector_if_any(it)?, position(it, "point")?);
         if selector.is_none() && at.is_none() {
-            return Err(
-                node.refuse(format!("{name} needs a text, a selector such as `id`, or a `point`"))
-            );
+            return Err(node.refuse(format!(
+                "{name} needs a text, a selector such as `id`, or a `point`; {NEEDS_QUOTES}"
+            )));
         }
         let patience = self.timeout(node).saturating_sub(self.since_action);
         let count =

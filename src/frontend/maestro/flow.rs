@@ -67,8 +67,11 @@ impl Header {
         Header::of(&two_documents(path, "")?.0, path)
     }
 
-    /// As in Maestro, a key that is not known is passed over.
     fn of(node: &Node, path: &Path) -> Result<Header> {
+        options::refuse_near_misses(
+            node,
+            "appId name tags env properties onFlowStart onFlowComplete",
+        )?;
         let text = |key| node.get(key).and_then(Node::text).map(String::from);
         let Some(app_id) = text("appId") else {
             let why = if node.get("url").is_some() {

@@ -39,6 +39,8 @@ pub struct Interpreter<'a, 'r> {
     copied: Option<String>,
     /// What scripts have logged since the last step that was noted.
     log: Vec<String>,
+    /// The present command's expressions that had no value.
+    undefined: Vec<String>,
     last_action: Instant,
     is_recording: bool,
 }
@@ -65,6 +67,7 @@ impl<'a, 'r> Interpreter<'a, 'r> {
             env,
             copied,
             log,
+            undefined: Vec::new(),
             last_action: Instant::now(),
             is_recording: false,
         };
@@ -187,10 +190,16 @@ impl<'a, 'r> Interpreter<'a, 'r> {
     }
 
     fn set(&mut self, name: &str, value: String) {
-        if is_name_of_secret(name) && is_true(&value) && value != "true" {
-            self.run.keep_secret(value.clone());
+        if is_name_of_secret(name) {
+            self.keep_secret(&value);
         }
         self.env.insert(name.into(), value);
+    }
+
+    fn keep_secret(&mut self, value: &str) {
+        if is_true(value) && value != "true" {
+            self.run.keep_secret(value.into());
+        }
     }
 
     async fn number(&mut self, command: &Command, key: &str, flow: &Flow) -> Result<Option<f64>> {
@@ -230,11 +239,12 @@ impl<'a, 'r> Interpreter<'a, 'r> {
 
     async fn evaluate(&mut self, source: &str, kind: Kind, folder: &Path) -> Result<String> {
         let (env, copied) = (self.env.clone(), self.copied.clone());
-        let (value, log) = self
+        let (value, traces) = self
             .scripts
             .run(Job { source: source.into(), kind, env, copied, folder: folder.into() })
             .await;
-        self.log.extend(log);
+        self.log.extend(traces.log);
+        traces.secrets.iter().for_each(|it| self.keep_secret(it));
         value
     }
 
@@ -243,7 +253,11 @@ impl<'a, 'r> Interpreter<'a, 'r> {
         for piece in scripts::pieces(text) {
             match piece {
                 Ok(source) if is_blank(source) => {}
-                Ok(source) => all += &self.evaluate(source, Kind::Expression, &flow.folder).await?,
+                Ok(source) => {
+                    let value = self.evaluate(source, Kind::Expression, &flow.folder).await?;
+                    self.undefined.extend((value == "undefined").then(|| one_line(source)));
+                    all += &value;
+                }
                 Err(plain) => all += plain,
             }
         }
@@ -282,7 +296,9 @@ impl<'a, 'r> Interpreter<'a, 'r> {
         flow: &Flow,
     ) -> Result<()> {
         let (began, steps_before) = (Instant::now(), self.run.report.steps.len());
+        self.undefined.clear();
         let options = self.expanded(written, name, flow).await?;
+        self.warn_of_slips(name, written);
         let names_app =
             ["launchApp", "stopApp", "killApp", "clearState", "setPermissions"].contains(&&**name);
         let app_id = if names_app {
@@ -322,6 +338,25 @@ impl<'a, 'r> Interpreter<'a, 'r> {
                 .for_each(|it| it.step = one_line(label));
         }
         done
+    }
+
+    /// Maestro lets these pass in silence, and its verdict stands.
+    fn warn_of_slips(&mut self, name: &str, written: &Node) {
+        let condition = written.get("condition").unwrap_or(written).text().unwrap_or_default();
+        let is_text =
+            |it: &Result<&str, &str>| it.is_err_and(|it| !["", "true"].contains(&it.trim()));
+        let slips = match name {
+            "assertTrue" if scripts::pieces(condition).iter().any(is_text) => {
+                vec!["text outside `${…}` is not run, so this checks nothing".into()]
+            }
+            "assertTrue" | "evalScript" => Vec::new(),
+            _ => self
+                .undefined
+                .iter()
+                .map(|it| format!("${{{it}}} is undefined, so that word was used"))
+                .collect(),
+        };
+        slips.iter().for_each(|it| self.run.report.warn(format!("{}: {it}", written.place())));
     }
 
     /// Gives the outcome of what the client did itself, if it did anything.

@@ -160,3 +160,17 @@ pub fn texts<'a>(node: Option<&'a Node>, key: &str) -> Result<Vec<&'a str>> {
         .map(|it| it.text().ok_or_else(|| it.refuse(format!("`{key}` takes a list of texts"))))
         .collect()
 }
+
+/// Maestro passes over a key that it does not know here, so only one that is nearly known is refused.
+pub fn refuse_near_misses(node: &Node, keys: &str) -> Result<()> {
+    for (key, _) in node.entries() {
+        let name = clipped(key.text().unwrap_or_default());
+        let distance = |it: &str| strsim::damerau_levenshtein(&folded(&name), &it.to_lowercase());
+        let nearest = keys.split(' ').find(|it| distance(it) <= (it.len() / 4).min(2));
+        if let Some(known) = nearest.filter(|_| !keys.split(' ').contains(&&*name)) {
+            let why = format!("{} would be passed over; did you mean {known}?", quoted(&name));
+            return Err(key.refuse(why));
+        }
+    }
+    Ok(())
+}

@@ -49,7 +49,13 @@
     const own = {
       output: {},
       maestro: { platform, copiedText: /** @type {string | null} */ (null) },
-      json: (/** @type {string} */ text) => parse(text),
+      json: (/** @type {string} */ text) => {
+        try {
+          return parse(text);
+        } catch {
+          throw new SyntaxError("json() was given no JSON; if it is a response's body, check its `ok` first");
+        }
+      },
       relativePoint: (/** @type {number} */ x, /** @type {number} */ y) =>
         `${Math.ceil(x * 100)}%,${Math.ceil(y * 100)}%`,
       console: { log, info: log, warn: log, error: log, debug: log },
@@ -59,6 +65,14 @@
     Object.assign(globals, own);
     // A name that nothing defines is then `undefined`, as `${USER || "guest"}` needs.
     Object.setPrototypeOf(globals, new Proxy(Object.prototype, { has: () => true }));
+
+    const showOutput = () => {
+      try {
+        call("output", globals.output);
+      } catch {
+        // A cycle or a BigInt has no JSON, and that is no fault of the script.
+      }
+    };
 
     /** @type {string[]} */
     let variables = [];
@@ -81,6 +95,8 @@
         const line = error instanceof Error && /<input>:(\d+)/.exec(error.stack ?? "")?.[1];
         const place = line && job.source.includes("\n") ? `line ${line}: ` : "";
         return stringify({ error: place + String(error ?? "out of memory").toWellFormed() });
+      } finally {
+        if (job.kind !== "check" && job.source.includes("output")) showOutput();
       }
     };
   }

@@ -11,12 +11,20 @@ use rquickjs::{CatchResultExt, Function, Runtime};
 use super::{faker, http};
 use crate::common::prelude::*;
 use crate::device::System;
+use crate::engine::is_name_of_secret;
 
 /// An expression runs to the last `}` before the next `$`.
 static EXPRESSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\\?)\$\{([^$]*)\}").expect("the pattern is well formed"));
+/// QuickJS has no `Intl`, and would pass over a locale in silence.
+static NEEDS_INTL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\bIntl\.[A-Z]\w+\(|\.toLocale(Date|Time)?String\(\s*[^\s)]")
+        .expect("the pattern is well formed")
+});
 const THREAD_STACK_BYTES: usize = 16 << 20;
 const MOST_LOG_LINES: usize = 200;
+/// Of one script. A long list of records could have a token in each.
+const MOST_SECRETS: usize = 200;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -51,8 +59,15 @@ pub enum Kind {
     File,
 }
 
-/// A script's value as text, and what it has logged.
-type Outcome = (Result<String>, Vec<String>);
+/// What a script has left besides its value.
+#[derive(Default)]
+pub struct Traces {
+    pub log: Vec<String>,
+    /// The texts under keys that are named like secrets, in `output` and in requests and responses.
+    pub secrets: Vec<String>,
+}
+
+type Outcome = (Result<String>, Traces);
 
 pub struct Scripts(mpsc::Sender<(Job, mpsc::Sender<Outcome>)>);
 
@@ -61,7 +76,7 @@ pub struct Scripts(mpsc::Sender<(Job, mpsc::Sender<Outcome>)>);
 struct Shared {
     deadline: Cell<Option<time::Instant>>,
     folder: RefCell<PathBuf>,
-    log: RefCell<Vec<String>>,
+    traces: RefCell<Traces>,
 }
 
 pub fn expressions(text: &str) -> impl Iterator<Item = &str> {
@@ -96,6 +111,12 @@ impl Scripts {
     /// Compiles a script, and runs none of it.
     pub fn check(&self, source: &str) -> Result<()> {
         faker::check(source)?;
+        if NEEDS_INTL.is_match(source) {
+            bail!(
+                Usage,
+                "formatting for a locale needs `Intl`, which is not supported; build the text from its parts"
+            );
+        }
         let (env, folder) = Default::default();
         self.submit(Job { source: source.into(), kind: Kind::Check, env, copied: None, folder })()
             .0
@@ -115,7 +136,7 @@ impl Scripts {
 }
 
 fn stopped() -> Outcome {
-    (Err(Code::Usage.with("the JavaScript engine has stopped")), Vec::new())
+    (Err(Code::Usage.with("the JavaScript engine has stopped")), Traces::default())
 }
 
 fn serve(
@@ -155,7 +176,7 @@ fn serve(
                 _ if shared.is_late() => over(format!("{} s", limits.time.as_secs())),
                 _ => over(format!("{} MiB of memory", limits.memory_bytes >> 20)),
             };
-            _ = answer.send((value, shared.log.take()));
+            _ = answer.send((value, shared.traces.take()));
         }
         Ok(())
     })
@@ -164,6 +185,18 @@ fn serve(
 impl Shared {
     fn is_late(&self) -> bool {
         self.deadline.get().is_some_and(|it| time::Instant::now() >= it)
+    }
+
+    fn note_secrets(&self, value: &Value) {
+        // Page objects keep labels and identifiers under such keys: `password: "Your password"`.
+        let is_label = |it: &str| is_name_of_secret(it) && !it.contains(char::is_numeric);
+        value.as_array().into_iter().flatten().for_each(|it| self.note_secrets(it));
+        for (key, value) in value.as_object().into_iter().flatten() {
+            let secret = value.as_str().filter(|it| is_name_of_secret(key) && !is_label(it));
+            let secrets = &mut self.traces.borrow_mut().secrets;
+            secrets.extend(secret.filter(|_| secrets.len() < MOST_SECRETS).map(String::from));
+        }
+        value.as_object().into_iter().flatten().for_each(|it| self.note_secrets(it.1));
     }
 
     fn call(&self, name: &str, arguments: &[Value]) -> Result<Value> {
@@ -175,10 +208,19 @@ impl Shared {
                     (time::Instant::now(), arguments.get(2).unwrap_or(&Value::Null));
                 let response = http::request(text(0), text(1), options, &self.folder.borrow());
                 self.deadline.set(self.deadline.get().map(|it| it + began.elapsed()));
+                for whole in response.iter().chain([options]) {
+                    self.note_secrets(whole);
+                    let body = whole["body"].as_str().and_then(|it| serde_json::from_str(it).ok());
+                    body.iter().for_each(|it| self.note_secrets(it));
+                }
                 response
             }
+            "output" => {
+                arguments.iter().for_each(|it| self.note_secrets(it));
+                Ok(Value::Null)
+            }
             _ => {
-                let mut log = self.log.borrow_mut();
+                let log = &mut self.traces.borrow_mut().log;
                 let has_room = log.len() < MOST_LOG_LINES;
                 log.extend(has_room.then(|| format!("{:.2000}", one_line(text(0)))));
                 Ok(Value::Null)
@@ -203,6 +245,7 @@ mod tests {
             ),
             ("const f = () => f() + 1; f()", "stack"),
             ("let a;\nlet b;\na.b", "line 3: TypeError"),
+            ("let a;\nlet b;\njson('<html>')", "line 3: SyntaxError: json() was given no JSON"),
         ] {
             let (env, folder) = Default::default();
             let job = Job { source: source.into(), kind: Kind::File, env, copied: None, folder };

@@ -21,10 +21,15 @@ pub fn options<'a>(node: &'a Node, owner: &str, is_trial: bool) -> Result<Option
     Options::of(node, owner, KEYS, is_trial)
 }
 
+/// YAML takes the rest of the line for a comment.
+pub const NEEDS_QUOTES: &str = "a text that begins with # needs quotes";
+
 /// A selector with no key would match anything.
 pub fn selector(node: &Node, owner: &str, is_trial: bool) -> Result<Selector> {
     let found = selector_if_any(options(node, owner, is_trial)?)?;
-    found.ok_or_else(|| node.refuse(format!("{owner} needs a text, or a selector such as `id`")))
+    found.ok_or_else(|| {
+        node.refuse(format!("{owner} needs a text, or a selector such as `id`; {NEEDS_QUOTES}"))
+    })
 }
 
 pub fn selector_if_any(it: Options) -> Result<Option<Selector>> {

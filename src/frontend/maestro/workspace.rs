@@ -4,7 +4,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use walkdir::WalkDir;
 
 use super::flow::is_flow_file;
-use super::options::{Options, texts};
+use super::options::{Options, refuse_near_misses, texts};
 use super::yaml::{self, Node};
 use crate::common::prelude::*;
 
@@ -34,6 +34,7 @@ impl Workspace {
         let Some(node) = documents.first() else {
             return Ok(Workspace { config, ..Workspace::default() });
         };
+        refuse_near_misses(node, "flows includeTags excludeTags executionOrder testOutputDir")?;
         let list = |of: &Node, key| {
             Result::<Vec<_>>::Ok(texts(of.get(key), key)?.into_iter().map(String::from).collect())
         };

@@ -45,8 +45,9 @@ pub fn documents(path: &Path, chain: &str) -> Result<Vec<Node>> {
     let (mut anchors, mut size) = (BTreeMap::<usize, (Node, usize)>::new(), 0);
     for event in Parser::new_from_str(&text) {
         let (event, span) = event.map_err(|why| {
+            let hint = "check the indentation, and put quotes round a text that has `: ` in it";
             node(why.marker().line(), Yaml::Null)
-                .refuse(format!("this is not valid YAML: {}", why.info()))
+                .refuse(format!("this is not valid YAML: {}; {hint}", why.info()))
         })?;
         let here = |value| node(span.start.line(), value);
         let (done, anchor, size_before) = match event {

@@ -213,13 +213,6 @@ impl Planner<'_> {
             );
         }
         if let Some(Shard { index, count }) = options.shard.filter(|_| plan.faults.is_empty()) {
-            if index >= plan.flows.len() {
-                bail!(
-                    Usage,
-                    "there are only {}, so this shard has none",
-                    counted(plan.flows.len(), "flow")
-                );
-            }
             plan.flows = plan.flows.into_iter().skip(index).step_by(count).collect();
         }
         let output_folder =

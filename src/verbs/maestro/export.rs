@@ -28,6 +28,7 @@ pub struct Met {
     /// The screen's width and height.
     size: (f64, f64),
     is_android: bool,
+    has_keyboard: bool,
 }
 
 impl Met {
@@ -53,6 +54,7 @@ impl Met {
             element: element.cloned().map(Box::new),
             size,
             is_android: system == System::Android,
+            has_keyboard: seen.is_some_and(|it| it.screen().keyboard),
         }
     }
 }
@@ -155,6 +157,10 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
             Vec::from_iter(tap("tapOn", Some(&it.target), "").filter(|_| !is_set))
         }
         Action::Alert(_) => vec![tap("tapOn", None, "")?],
+        // The button's first press only puts the keyboard away.
+        Action::Back(_) if met.is_android && met.has_keyboard => {
+            vec!["hideKeyboard".into(), "back".into()]
+        }
         Action::Back(_) if met.is_android => vec!["back".into()],
         Action::Back(_) => vec![tap("tapOn", None, "")?],
         Action::Assert(Assert { target, claim, .. }) => vec![match claim {

@@ -93,7 +93,10 @@ async fn run_steps(driver: &mut Driver, history: &History, steps: &[Step]) -> Re
         // The step did what it says, and the death is the request's failure.
         let has_effect = outcome.effect.is_some();
         if outcome.failure.take_if(|it| it.code == Code::AppCrashed && has_effect).is_some() {
-            report.failure = Some(Code::AppCrashed.with(format!("the app died at step {number}")));
+            // A later part of a flow counts its steps anew.
+            let step =
+                if options.part.continues { "this step".into() } else { format!("step {number}") };
+            report.failure = Some(Code::AppCrashed.with(format!("the app died at {step}")));
         }
         if let (Action::Record(record), true) = (&step.action, has_effect) {
             report.is_recording = matches!(record, Record::Start { .. });
