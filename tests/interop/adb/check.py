@@ -61,7 +61,9 @@ def deny_vsock() -> None:
 
 
 def run(*words: str | Path, **env: str) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(words, env=ENV | env, cwd=WORK, capture_output=True, timeout=120)
+    return subprocess.run(
+        words, env=ENV | env, cwd=WORK, capture_output=True, timeout=120, check=False
+    )
 
 
 def simfast(*args: str) -> Any:
@@ -96,7 +98,8 @@ def start_real_tools() -> subprocess.Popen[bytes]:
         folder.mkdir(parents=True)
     cached.write_bytes(APK)
     (GUEST / "screen.png").write_bytes(noise_png())
-    for name in "am cmd dumpsys getprop input logcat pidof pm ps screencap settings wm".split():
+    commands = "am cmd dumpsys getprop input logcat pidof pm ps screencap settings wm"
+    for name in commands.split():
         (GUEST / "bin" / name).symlink_to(HERE / "stand_in.sh")
     guest = {"ADBD_PORT": str(ADBD_PORT), "GUEST": str(GUEST), "PATH": f"{GUEST}/bin:/usr/bin:/bin"}
     quiet = subprocess.DEVNULL
@@ -154,7 +157,7 @@ def the_helper_ends_with_a_supervisor_that_is_killed() -> None:
 
 def a_lost_device_is_an_unknown_outcome(adbd: subprocess.Popen[bytes]) -> None:
     (GUEST / "hang").touch()
-    taps = [HERE / "simfast", "--format", "json", "do", *["tap Zoë 1 🙂"] * 20]
+    taps = [str(HERE / "simfast"), "--format", "json", "do", *["tap Zoë 1 🙂"] * 20]
     with subprocess.Popen(taps, env=ENV, stdout=subprocess.PIPE) as tapping:
         eventually("the finger is down", lambda: len(touches()) == 3)
         adbd.kill()
