@@ -44,7 +44,7 @@ fn no_false_success(platform: TestPlatform) {
             total.add(tally);
         }
     }
-    println!("{total}");
+    println!("On {platform:?}:\n{total}");
     assert!(total.keeps_the_promise(), "the oracle objects");
 }
 

@@ -30,7 +30,7 @@ use crate::screen::{Screen, Snapshot};
 const LONG_AFTER_MS: u64 = 60_000;
 
 /// The platform through which a test reaches a virtual phone.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TestPlatform {
     Ios,
     Android,

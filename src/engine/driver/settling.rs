@@ -12,6 +12,8 @@ use crate::engine::settle::table::{
 };
 use crate::screen::ElementsByName;
 
+/// Two reads of one screen differ in length by about this much.
+const READ_JITTER: Duration = Duration::from_millis(4);
 /// For a screen at rest that has outlasted any usual reaction.
 const SLOW_POLL: Duration = Duration::from_millis(100);
 /// Reads are rare while the app is busy, so that none is running when it goes idle.
@@ -130,8 +132,9 @@ impl Driver {
             } else if signal == Signal::Unknown && Instant::now() + sample.took > last_start {
                 // Without a signal no touch may follow sooner, so a read is timed to end just then,
                 // or once the hold is over: one that ends a moment early would need another.
-                let hold_left = sample.still_for.map(|it| LATE_HOLD.saturating_sub(it * 9 / 10));
-                last_start.max(began + POLL.max(hold_left.unwrap_or_default()))
+                let hold_left = LATE_HOLD.saturating_sub(sample.still_for.unwrap_or_default());
+                last_start
+                    .max(began + if began < last_start { hold_left + READ_JITTER } else { POLL })
             } else {
                 began + POLL
             };
