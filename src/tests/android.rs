@@ -77,6 +77,16 @@ async fn input_whose_connection_is_lost_is_never_sent_again(api_level: u32) {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_finger_that_was_left_down_does_not_spoil_the_next_touch() {
+    let rig = Android.with_app(json!({})).await;
+    rig.set(1, json!({"leaves_finger_down": true}));
+    rig.fails(OutcomeUnknown, "tap Form").await;
+    rig.set(1, json!({"leaves_finger_down": false}));
+    rig.ok("tap List").await;
+    assert_eq!((rig.touches(1), rig.count("drag")), (vec!["List".into()], 0));
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_text_of_the_users_is_in_what_adbd_logs_and_no_read_shows_a_password() {
     let rig = Android.one(json!({})).await;
     rig.ok("launch dev.simfast.demo --env MODE=a;b$(c)'; open demo://form?token=QQQ").await;

@@ -35,6 +35,9 @@ pub async fn hold(guest: &Guest, seconds: f64, console: &mut Console) -> ToolRes
     let at = in_points(x, y);
     start(guest).await?;
     guest.device.with_phone(|phone, now| phone.touch_down(at, now))?;
+    if guest.device.has(|it| it.leaves_finger_down) {
+        return Err(Exit(137, "Killed\n".into()));
+    }
     _ = console.write(STDOUT, b"down\n").await;
     let choice = timeout(Duration::from_secs_f64(seconds), console.read()).await;
     let cancels = matches!(choice, Ok(Ok(Some(line))) if line == b"CANCEL\n");
@@ -73,6 +76,9 @@ pub async fn command(guest: &Guest, operands: &[&str]) -> ToolResult {
         (["keycombination", "113", key @ ("29" | "123")], _) if guest.api_level() >= 33 => {
             let code = if *key == "29" { A } else { DOWN };
             no_output(device.with_phone(|phone, now| type_key(phone, code, Some(COMMAND), now)))
+        }
+        (["motionevent", "CANCEL", ..], _) if guest.api_level() >= 31 => {
+            no_output(device.with_phone(Phone::withdraw_touch))
         }
         (["tap", ..], &[x, y]) => {
             no_output(device.swipe(in_points(x, y), in_points(x, y), 0).await)

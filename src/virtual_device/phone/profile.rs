@@ -97,6 +97,8 @@ pub struct Profile {
     pub no_resources: bool,
     pub crash_on_start: bool,
     pub crash_on_hid: bool,
+    /// On Android, the script of a held tap is killed before it lifts the finger.
+    pub leaves_finger_down: bool,
     pub panic_on_hid: bool,
     pub exit_after_point_read: bool,
     /// The calls that show what a companion can do fail, as they may just after a boot.

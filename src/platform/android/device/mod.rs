@@ -41,6 +41,8 @@ pub struct AndroidDevice {
     pixels_per_point: f64,
     is_shell_quick: bool,
     finger: Option<Finger>,
+    /// Input was begun, and its end was not seen.
+    may_have_finger_down: bool,
     /// It is good only for as long as that connection lasts.
     standby: Option<(ConnectionId, Standby)>,
     last_raw_read: Option<Arc<str>>,
@@ -57,6 +59,7 @@ impl AndroidDevice {
             pixels_per_point: 0.0,
             is_shell_quick: false,
             finger: None,
+            may_have_finger_down: false,
             standby: None,
             last_raw_read: None,
         }
@@ -75,7 +78,23 @@ impl AndroidDevice {
                 ]
             );
         }
+        self.withdraw_stray_finger().await?;
         Ok(if self.front.is_some() { self.pixels_per_point } else { density })
+    }
+
+    /// The next touch could be taken for a move of that finger, or be dropped.
+    async fn withdraw_stray_finger(&mut self) -> Result<()> {
+        if self.may_have_finger_down && self.backends.connect().await?.api_level >= 31 {
+            // It may well fail if no finger is down, so its status is not looked at.
+            let withdrawn =
+                self.guest.output_of(&["input", "motionevent", "CANCEL", "0", "0"]).await;
+            withdrawn.context(
+                Code::Device,
+                "an earlier touch could not be ended, so nothing was sent",
+            )?;
+        }
+        self.may_have_finger_down = false;
+        Ok(())
     }
 }
 
@@ -154,6 +173,7 @@ impl Device for AndroidDevice {
             actions::Means { scale, has_helper, has_key_combinations: facts.api_level >= 33 };
         let sent = sending::send(&self.guest, self.backends.helper(), means.actions(input)?).await;
         if sent.as_ref().is_err_and(|it| it.code == Code::OutcomeUnknown) {
+            self.may_have_finger_down = true;
             self.backends.lose_helper();
         }
         sent
@@ -171,6 +191,7 @@ impl Device for AndroidDevice {
         }
         let standby = self.standby.take().filter(|it| it.0 == self.connection());
         let standby = standby.map_or_else(|| Standby::start(self.guest.clone()), |it| it.1);
+        self.may_have_finger_down = true;
         self.finger = Some(Finger::put_down(standby, tap, scale).await?);
         Ok(true)
     }
@@ -178,6 +199,7 @@ impl Device for AndroidDevice {
     async fn end_tap(&mut self, cancels: bool) -> Result<()> {
         let Some(finger) = self.finger.take() else { return Ok(()) };
         finger.lift(cancels).await?;
+        self.may_have_finger_down = false;
         // Only the helper's end tells that the device's connection has been lost meanwhile.
         let has_helper = self.backends.helper().is_some();
         self.standby = has_helper.then(|| (self.connection(), Standby::start(self.guest.clone())));
