@@ -27,5 +27,5 @@ pub fn measure(runs: u32) {
         " tokens",
     );
 
-    judge("tools/list", rig.mcp(&[]).list_tools().len() as f64, 5000.0, " bytes");
+    judge("tools/list", rig.mcp(&[]).list_tools().len() as f64, 6000.0, " bytes");
 }

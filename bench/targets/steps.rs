@@ -39,11 +39,10 @@ pub fn measure(runs: u32) {
         );
     }
     let (label, least) = (format!("Row {ROW}"), fewest_strokes(ROW) * (STROKE_MS + READ_MS));
-    let took = milliseconds(&["tap List"], &["scroll", "down", "--to", &label], "reached");
-    judge(
-        &format!("scroll --to row {ROW}"),
-        took / least as f64,
-        1.4,
-        " x the fewest strokes and reads",
-    );
+    for (list, one_in) in [("brakes", None), ("coasts after every stroke", Some(1))] {
+        rig.set(1, json!({"brake_fails_one_in": one_in}));
+        let took = milliseconds(&["tap List"], &["scroll", "down", "--to", &label], "reached");
+        let what = format!("scroll --to row {ROW}, in a list that {list}");
+        judge(&what, took / least as f64, 1.4, " x the fewest strokes and reads");
+    }
 }

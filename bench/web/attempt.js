@@ -13,7 +13,7 @@ import { judgeListing, judgeTouches, shortfall } from "./judge.js";
 const REFUSALS = /^(not_found|off_screen|ambiguous|stale_index|covered|disabled|not_verified|assertion_failed|timeout|unsupported)$/;
 
 /** Each task has a new supervisor, so that nothing that simfast learns in one helps in the next. @param {Phone} phone @param {Simfast} simfast @param {Task} task */
-async function prepare(phone, simfast, task) {
+export async function prepare(phone, simfast, task) {
   const [app = "", screen] = task.at.split("/");
   await rm(simfast.runtimeDir, { recursive: true, force: true });
   phone.record = emptyRecord();

@@ -25,6 +25,10 @@ pub enum Advice {
     Shell(String),
     #[strum(to_string = "`see`")]
     See,
+    #[strum(to_string = "`see --find TEXT`, `see --in CONTAINER` or `see --all`")]
+    SeeMore,
+    #[strum(to_string = "--format json has them all")]
+    Json,
     #[strum(to_string = "`shot`")]
     Shot,
     #[strum(to_string = "`do`")]

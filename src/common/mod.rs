@@ -4,6 +4,7 @@ pub mod prelude;
 mod failure;
 mod message;
 pub mod text;
+pub mod budget;
 pub mod variables;
 mod runtime_dir;
 mod build;

@@ -1,11 +1,14 @@
 //! What an app has logged: filtered, masked, and continued from an earlier answer.
 
 use super::memory::journal::SharedJournal;
+use crate::common::budget::{self, MOST_TOKENS};
 use crate::common::prelude::*;
 use crate::device::{AppControl, LogEntry, LogLevel};
 use crate::screen::regex;
 
 const MAX_LINE_CHARS: usize = 300;
+/// For a crash, and the note on what is left out.
+const OTHER_TOKENS: usize = 200;
 /// How far back the log goes when nothing has been done yet.
 const EARLIER_LOG: Duration = Duration::from_secs(60);
 /// An entry can be stored some time after it was logged.
@@ -15,7 +18,8 @@ const LATE_ENTRY: Duration = Duration::from_secs(5);
 pub struct AppLogFilter {
     grep: Option<String>,
     least_level: LogLevel,
-    pub most_lines: usize,
+    /// With none, it gives as many of the usual lines as an answer has tokens for.
+    pub most_lines: Option<usize>,
 }
 
 /// How far one process's log has been read.
@@ -48,11 +52,15 @@ pub async fn recent(
 }
 
 impl AppLogFilter {
-    pub const USUAL_LINES: usize = 50;
+    const USUAL_LINES: usize = 50;
     pub const MOST_LINES: usize = 2000;
     pub const MOST_SECONDS: u64 = 86_400;
 
-    pub fn new(grep: Option<String>, level: Option<&str>, most_lines: usize) -> Result<Self> {
+    pub fn new(
+        grep: Option<String>,
+        level: Option<&str>,
+        most_lines: Option<usize>,
+    ) -> Result<Self> {
         grep.as_deref().map(regex).transpose()?;
         let (level, limit) = (level.unwrap_or("debug"), AppLogFilter::MOST_LINES);
         let Ok(least_level) = level.parse() else {
@@ -62,14 +70,14 @@ impl AppLogFilter {
                 quoted(level)
             );
         };
-        if !(1..=limit).contains(&most_lines) {
+        if let Some(most_lines) = most_lines.filter(|it| !(1..=limit).contains(it)) {
             bail!(Usage, [flag("lines"), " takes a number from 1 to {limit}, not {most_lines}"]);
         }
         Ok(AppLogFilter { grep, least_level, most_lines })
     }
 
     pub fn unfiltered(most_lines: usize) -> AppLogFilter {
-        AppLogFilter { grep: None, least_level: LogLevel::Debug, most_lines }
+        AppLogFilter { grep: None, least_level: LogLevel::Debug, most_lines: Some(most_lines) }
     }
 
     /// Masking comes first, or a search could spell a secret out.
@@ -84,7 +92,15 @@ impl AppLogFilter {
                 lines.push(format!("{line:.MAX_LINE_CHARS$}").into());
             }
         }
-        let left_out = lines.len().saturating_sub(self.most_lines);
+        let affordable = || {
+            let last =
+                lines.iter().rev().take(Self::USUAL_LINES).map(|it: &Message| &**it).collect_vec();
+            budget::fitting(&last, MOST_TOKENS - OTHER_TOKENS, |at| at)
+                .into_iter()
+                .filter(|it| *it)
+                .count()
+        };
+        let left_out = lines.len().saturating_sub(self.most_lines.unwrap_or_else(affordable));
         let notice = message!["({left_out} earlier lines are left out; ", flag("lines")];
         lines.splice(..left_out, (left_out > 0).then(|| notice.and(" shows more)")));
         Ok(lines)

@@ -16,6 +16,7 @@ mod effect;
 
 pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
 pub use self::crashes::{LATE_CRASH, await_late as await_late_crash};
+pub use self::driver::state::Exhibits;
 pub use self::driver::{Driver, Look, Observation, Patience, RETRY};
 pub(crate) use self::effect::effect;
 pub use self::effect::{Effect, Part, Points};
@@ -25,6 +26,7 @@ pub use self::memory::journal::{Grant, Recording, SharedJournal};
 pub use self::memory::seen::ScreenAfterStep;
 pub use self::pictures::covered::CoveredPicture;
 pub use self::pictures::difference::Difference;
+pub use self::pictures::drawing::canvas_of;
 pub use self::pictures::evidence::{Evidence, EvidenceRequest};
 pub use self::pictures::shot::{self, Shot, ShotOptions};
 pub use self::pictures::thumbnail::{self, Thumbnail};

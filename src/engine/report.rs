@@ -2,11 +2,13 @@
 
 use super::effect::Effect;
 use super::memory::apps::KnownApp;
+use super::pictures::covered::CoveredPicture;
 use crate::common::prelude::*;
 use crate::engine::secrets::masking::maskable;
-use crate::screen::Screen;
+use crate::screen::{Finding, Found, Screen};
 
 const MOST_LISTED_ELEMENTS: usize = 100_000;
+const MOST_PICTURE_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
@@ -81,10 +83,12 @@ impl Report {
 
     /// Without a bound, the listings of a long flow on a large screen would not fit in an answer.
     pub fn drop_oldest_listings(&mut self) {
-        let mut elements = 0;
+        let (mut elements, mut bytes) = (0, 0);
         for step in self.steps.iter_mut().rev() {
             elements += step.screen.as_ref().map_or(0, |it| it.elements.len());
             step.screen.take_if(|_| elements > MOST_LISTED_ELEMENTS);
+            bytes += step.picture.as_ref().map_or(0, |it| it.png.len());
+            step.picture.take_if(|_| bytes > MOST_PICTURE_BYTES);
         }
     }
 
@@ -115,6 +119,9 @@ pub struct StepOutcome {
     pub has_secret: bool,
     /// The screen after it, if the request asked for each step's.
     pub screen: Option<Screen>,
+    /// What it saw, if the request asked for each step's screen and the step is about a picture.
+    pub picture: Option<CoveredPicture>,
+    pub findings: Vec<Finding>,
 }
 
 /// How much the screen changed after input.
@@ -136,6 +143,8 @@ pub struct Listing {
     pub settled: bool,
     /// The listing that was shown before this one, unless everything is to be listed.
     pub previous: Option<Screen>,
+    /// Set if only a part was asked for.
+    pub found: Option<Found>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -161,7 +170,14 @@ pub struct Timing {
 impl Listing {
     /// For a screen that follows no action and no earlier listing.
     pub fn of(screen: Screen) -> Listing {
-        Listing { screen, changed: None, settled: true, previous: None }
+        Listing { screen, changed: None, settled: true, previous: None, found: None }
+    }
+
+    /// Usually a listing shows only the identifiers of unlabelled elements.
+    pub fn show_all_ids(&mut self) {
+        let out_of_reach =
+            self.found.iter_mut().flat_map(|it| &mut it.out_of_reach).map(|it| &mut it.0);
+        self.screen.elements.iter_mut().chain(out_of_reach).for_each(|it| it.has_own_label = false);
     }
 }
 
@@ -169,7 +185,7 @@ maskable!(Report {
     crash steps failure warning listing peeked;
     steps_asked backend timing heard_quiet files is_recording running_apps
 });
-maskable!(StepOutcome { step effect failure skipped screen; change is_partial_match duration has_secret });
-maskable!(Listing { screen previous; changed settled });
+maskable!(StepOutcome { step effect failure skipped screen picture findings; change is_partial_match duration has_secret });
+maskable!(Listing { screen previous found; changed settled });
 maskable!(PeekAge { during; age });
 maskable!(Crash { exception; app_id report is_earlier });

@@ -17,7 +17,7 @@ use super::touch::{aim, finger};
 use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::device::{Device, Trouble};
-use crate::screen::Target;
+use crate::screen::{Search, Target};
 
 const EVIDENCE_LOG_LINES: usize = 200;
 /// After this many inputs in a row that changed nothing, the report warns of dead input.
@@ -52,6 +52,21 @@ impl Engine {
         let crash = report.crash.as_ref().filter(|it| !it.is_earlier);
         report.failure = crash.map(|_| Code::AppCrashed.with("the app died"));
         Ok(report)
+    }
+
+    pub async fn search(&mut self, search: &Search) -> Result<Report> {
+        let mut report = self.see().await?;
+        self.note_listing_unread();
+        match self.driver.shown_listing().map(|it| it.search(search)).transpose() {
+            Ok(found) => report.listing.iter_mut().for_each(|it| it.found = found.clone()),
+            Err(failure) => _ = report.failure.get_or_insert(failure),
+        }
+        Ok(report)
+    }
+
+    /// The agent was given indexes of the last listing, but not its lines.
+    pub fn note_listing_unread(&self) {
+        self.driver.journal.seen.lock().agents.note_unread();
     }
 
     /// No recovery is attempted, and errors are ignored.
@@ -183,6 +198,7 @@ impl Engine {
             changed: summary.baseline.as_deref().map(has_changed),
             settled: !summary.not_settled,
             previous: previous.filter(|_| !in_full).map(|shown| shown.screen.clone()),
+            found: None,
         }
     }
 }

@@ -10,7 +10,7 @@ use embedded_graphics::primitives::{PrimitiveStyle, Rectangle, RoundedRectangle}
 use embedded_graphics::text::{Baseline, Text};
 use image::{DynamicImage, ImageFormat, ImageReader, ImageResult, Limits, Rgb, RgbImage};
 
-use super::Rect;
+use super::model::Rect;
 
 /// In pixels. The largest iPad has 2,752.
 const LONGEST_SIDE: u32 = 8192;

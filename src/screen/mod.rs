@@ -12,16 +12,18 @@ mod compare;
 pub mod render;
 mod matching;
 pub mod canvas;
+pub mod audit;
 
 #[cfg(test)]
 pub mod tests;
 
+pub use self::audit::Finding;
 pub use self::compare::{Diff, ElementsByName};
 pub use self::cover::{Findings, Hit, Question};
-pub use self::matching::{Nearness, contains, regex};
+pub use self::matching::{Nearness, Search, contains, regex};
 pub use self::model::{
-    Certainty, Direction, Element, Gap, HiddenReason, Insets, Kind, Matching, Node, Occluder,
-    Point, Rect, Screen, Selector, Stability, Target, Traits, Tree, Views,
+    Certainty, Direction, Element, Found, Gap, HiddenReason, Insets, Kind, Matching, Node,
+    Occluder, Point, Position, Rect, Screen, Selector, Stability, Target, Traits, Tree, Views,
 };
 pub use self::snapshot::Snapshot;
 pub use self::viewport::{Shift, Viewport};

@@ -1,5 +1,7 @@
 //! One read of the device: the screen to show, and the tree behind it that touches are aimed with.
 
+use strum::VariantArray;
+
 use super::cover::{Column, Cover, Findings, Question, occlusion};
 use super::listing::candidates::Candidate;
 use super::listing::placement::{self, Elements, Placement};
@@ -8,6 +10,8 @@ use super::model::{
     Direction, Element, Gap, Hidden, HiddenReason, Kind, OffScreen, Rect, Screen, Tree,
 };
 use crate::common::prelude::*;
+
+const NEXT_LABELS: usize = 3;
 
 pub struct Snapshot {
     pub screen: Screen,
@@ -70,6 +74,7 @@ impl Snapshot {
             app: tree.app.clone().unwrap_or("?".into()),
             bounds: tree.bounds,
             off_screen: OffScreen { up, down, left, right },
+            next_labels: next_labels(&elements, &hidden),
             alert,
             keyboard: tree.keyboard.is_some_and(|region| region.overlaps(tree.bounds)),
             truncated: tree.truncated,
@@ -142,6 +147,22 @@ impl Snapshot {
         let buttons = self.screen.elements.iter().filter(|it| it.kind == Kind::Button);
         buttons.filter(is_leading).min_by_key(|it| it.point.x)
     }
+}
+
+/// A label that is on screen too, as each row's button is, says nothing of what lies beyond.
+fn next_labels(shown: &[Element], hidden: &[Hidden]) -> Vec<(Direction, String)> {
+    let mut next: Vec<(Direction, String)> = Vec::new();
+    for &side in Direction::VARIANTS {
+        let is_before = matches!(side, Direction::Up | Direction::Left);
+        let in_turn =
+            (0..hidden.len()).map(|at| &hidden[if is_before { hidden.len() - 1 - at } else { at }]);
+        let labels =
+            in_turn.filter(|it| it.reason.side() == Some(side)).map(|it| &it.element.label);
+        let new =
+            labels.take(NEXT_LABELS * 10).filter(|it| shown.iter().all(|old| old.label != **it));
+        next.extend(new.flatten().unique().take(NEXT_LABELS).map(|it| (side, it.clone())));
+    }
+    next
 }
 
 /// A dialog that an app draws itself has no type. It is recognised by having buttons, and by being

@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::device::{App, System, ToolPaths};
 use crate::engine::{
-    Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, LogCursor, OutputFile,
-    PeekAge, Report, Shot, Thumbnail,
+    Crash, CurrentStep, EventBatch, Evidence, KeptScreen, LastError, Listing, LogCursor,
+    OutputFile, PeekAge, Report, Shot, Thumbnail,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -142,6 +142,13 @@ impl Reply {
             bail!(Supervisor, "the supervisor gave the wrong kind of answer")
         };
         report.failure.take().map_or(Ok(*report), Err)
+    }
+
+    pub fn with_ids(mut self, are_wanted: bool) -> Reply {
+        if are_wanted && let Ok(Body::Report(report)) = &mut self.body {
+            report.listing.iter_mut().for_each(Listing::show_all_ids);
+        }
+        self
     }
 
     /// The files that its steps made for the caller.

@@ -6,7 +6,7 @@ use crate::engine::{
     AppLogFilter, EventCursor, EvidenceRequest, KnownApp, LogCursor, ScreenId, SettleOptions,
     ShotOptions,
 };
-use crate::screen::Target;
+use crate::screen::{Search, Target};
 use crate::verbs::{HistoryScope, Step, UndoScope};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -138,6 +138,8 @@ pub struct ClaimTerms {
 pub enum Work {
     Warm,
     See,
+    #[strum(serialize = "see")]
+    Search(Search),
     /// One read, which is only shown to watchers.
     Refresh,
     #[strum(serialize = "see --raw")]
@@ -163,7 +165,12 @@ impl Work {
     /// Whether it does more than look, which only a simulator's holder may.
     pub fn acts(&self) -> bool {
         match self {
-            Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => false,
+            Work::Warm
+            | Work::See
+            | Work::Search(_)
+            | Work::Refresh
+            | Work::Raw
+            | Work::Shot(_) => false,
             Work::Evidence(_) | Work::Apps | Work::Logs { .. } | Work::RehearseFallbacks => false,
             Work::RehearseCancelling(_) | Work::Undo(_) => true,
             Work::Steps(steps) => steps.iter().any(|step| step.action.acts()),
@@ -173,7 +180,12 @@ impl Work {
     /// Whether doing it twice is the same as doing it once.
     pub fn may_retry(&self) -> bool {
         match self {
-            Work::Warm | Work::See | Work::Refresh | Work::Raw | Work::Shot(_) => true,
+            Work::Warm
+            | Work::See
+            | Work::Search(_)
+            | Work::Refresh
+            | Work::Raw
+            | Work::Shot(_) => true,
             Work::Undo(_) | Work::Evidence(_) | Work::Apps | Work::Logs { .. } => true,
             Work::RehearseCancelling(_) | Work::RehearseFallbacks => false,
             Work::Steps(steps) => steps.iter().all(|step| step.action.name().spec().may_retry),

@@ -14,7 +14,7 @@ async fn a_death_during_a_wait_fails_the_request() {
         let rig = shop(Ios).await;
         let answer = rig.fails(AppCrashed, &format!("tap Pay; wait {wait}")).await;
         assert!(answer.starts_with("APP CRASHED: dev.simfast.demo"), "{answer}");
-        answer.has("[SpringBoard]");
+        assert_eq!(answer.contains("[SpringBoard]"), !wait.contains("--no-see"), "{answer}");
 
         rig.after(DEMO).await.ok("tap Pay").await;
         let report = rig.report(&format!("wait {wait}")).await;

@@ -93,7 +93,7 @@ async fn an_alert_and_a_keyboard_on_a_turned_device_are_upright() {
     for side in ["landscape-left", "landscape-right"] {
         let rig = Ios.with_app(json!({})).await;
         rig.ok(&format!("rotate {side}; tap Ask Location; alert dismiss; tap Form")).await;
-        rig.ok("tap Name").await.has("keyboard up").has("Email").lacks("Volume");
+        rig.ok("tap Name").await.has("keyboard up").has("Email").lacks("\tVolume");
         assert_eq!(rig.touches(1), ["Ask Location", "Don’t Allow", "Form", "Name"]);
     }
 }

@@ -9,6 +9,7 @@ mod settling;
 mod reactions;
 mod aiming;
 mod agents;
+mod answers;
 mod claims;
 mod watchers;
 mod targets;

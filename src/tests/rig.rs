@@ -171,7 +171,7 @@ impl Rig {
 
     /// It asks for all time, as the paused clock is not the system's.
     pub async fn app_log(&self, grep: Option<&str>, level: Option<&str>, lines: usize) -> String {
-        let filter = AppLogFilter::new(grep.map(String::from), level, lines).unwrap();
+        let filter = AppLogFilter::new(grep.map(String::from), level, Some(lines)).unwrap();
         let period = std::time::UNIX_EPOCH.elapsed().ok();
         printed(&self.work(Work::Logs { period, filter }).await)
     }
@@ -240,7 +240,7 @@ impl TestPlatform {
     }
 }
 
-#[async_trait(?Send)]
+#[async_trait]
 impl StepRunner for Rig {
     async fn run_part(&self, steps: Vec<Step>, part: FlowPart) -> Reply {
         let mut rig = self.clone();

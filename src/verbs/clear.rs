@@ -34,7 +34,7 @@ impl Verb for Clear {
     }
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
-        let (field, before) = typing::focus(driver, &self.0).await?;
+        let (field, before) = typing::focus(driver, &self.0, "").await?;
         if !field.kind.is_field() {
             bail!(
                 Unsupported,

@@ -93,7 +93,7 @@ impl Verb for Drag {
 async fn end_of(driver: &mut Driver, target: &Target) -> Result<(Point, Option<Element>)> {
     if let Selector::Point(at) = target.selector {
         let seen = driver.observe(Look::Ready).await?;
-        return gesture::refuse_outside(Some(seen.screen().bounds), at).map(|()| (at, None));
+        return gesture::place(Some(seen.screen().bounds), at).map(|at| (at, None));
     }
     let element = aim::for_gesture(driver, target).await?.element;
     Ok((element.point, Some(element)))

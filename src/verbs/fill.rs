@@ -53,7 +53,7 @@ impl Verb for Fill {
             let cleared = clear::Clear(self.target.clone()).run(driver).await?;
             return Ok(cleared.and(typed::submitted(&typing::submit(driver, self.submit).await?)));
         }
-        let (field, _) = typing::focus(driver, &self.target).await?;
+        let (field, _) = typing::focus(driver, &self.target, &self.text.content).await?;
         let typed =
             typing::enter_lines(driver, &self.text, Placement::Replace, self.submit).await?;
         Ok(effect!["filled ", &field, " with ", typed::text(&typed), typed::remark(typed.result)]

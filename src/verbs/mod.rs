@@ -23,6 +23,7 @@ pub mod rotate;
 pub mod wait;
 pub mod assert;
 pub mod read;
+pub mod audit;
 pub mod launch;
 pub mod open;
 pub mod install;

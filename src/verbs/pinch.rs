@@ -75,9 +75,7 @@ impl Verb for Pinch {
         let screen = seen.screen().bounds;
         let (area, center) = match (&element, on.map(|it| &it.selector)) {
             (Some(element), _) => (element.visible, element.visible.center()),
-            (None, Some(&Selector::Point(at))) => {
-                (gesture::refuse_outside(Some(screen), at).map(|()| screen)?, at)
-            }
+            (None, Some(&Selector::Point(at))) => (screen, gesture::place(Some(screen), at)?),
             _ => (seen.snapshot.main_viewport().area, seen.snapshot.main_viewport().area.center()),
         };
         // Some back ends move the fingers across the display as it is mounted, so they must fit either way.

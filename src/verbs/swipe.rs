@@ -47,7 +47,7 @@ pub struct Swipe {
 pub enum SwipePath {
     /// The way that the finger goes, across the screen or on an element.
     Towards(Direction, Option<Target>),
-    Between(Point, Point),
+    Between(Position, Position),
 }
 
 pub fn parse(operands: &Operands) -> Result<Swipe> {
@@ -77,9 +77,7 @@ impl Verb for Swipe {
     fn print(&self, line: &mut Line) {
         match &self.path {
             SwipePath::Towards(finger, on) => line.syntax(finger).target_after("--on", on),
-            SwipePath::Between(from, to) => {
-                line.syntax(format!("{},{} {},{}", from.x, from.y, to.x, to.y))
-            }
+            SwipePath::Between(from, to) => line.syntax(format!("{from} {to}")),
         }
         .flag("--full", self.is_full)
         .value("--duration", self.duration_ms);
@@ -131,7 +129,10 @@ impl Swipe {
         Ok(effect!["swipe {finger}"])
     }
 
-    async fn between(&self, driver: &mut Driver, from: Point, to: Point) -> Result<Effect> {
+    async fn between(&self, driver: &mut Driver, from: Position, to: Position) -> Result<Effect> {
+        let seen = driver.observe_if_readable().await?;
+        let bounds = gesture::screen_size(driver, seen.as_deref()).await?;
+        let (from, to) = (gesture::place(bounds, from)?, gesture::place(bounds, to)?);
         if from.distance_to(to) <= gesture::SLOP {
             bail!(
                 Usage,
@@ -139,9 +140,6 @@ impl Swipe {
                 driver.conventions().system
             );
         }
-        let seen = driver.observe_if_readable().await?;
-        let bounds = gesture::screen_size(driver, seen.as_deref()).await?;
-        [from, to].into_iter().try_for_each(|point| gesture::refuse_outside(bounds, point))?;
         driver.send(self.flick(from, to)).await?;
         Ok(effect!["swipe from {from} to {to}"])
     }

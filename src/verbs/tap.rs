@@ -2,6 +2,7 @@
 
 use super::shared::dialogs;
 use super::shared::prelude::*;
+use crate::screen::Hit;
 
 pub const SPEC: Spec = Spec {
     about: "Tap an element or a point",
@@ -71,12 +72,16 @@ impl Verb for Tap {
             {
                 seen = driver.observe_if_readable().await?;
             }
-            gesture::refuse_outside(gesture::screen_size(driver, seen.as_deref()).await?, at)?;
+            let at = gesture::place(gesture::screen_size(driver, seen.as_deref()).await?, at)?;
             let under = seen.as_ref().and_then(|seen| seen.snapshot.resolve(target, None).ok());
             driver.journal.lock().last_tapped_field =
                 under.filter(|it| it.kind.may_take_text()).cloned();
+            let hit = match &seen {
+                Some(seen) => what_is_at(driver, seen, under, at).await,
+                None => Effect::default(),
+            };
             driver.send(touch(at)).await?;
-            return Ok(effect!["tapped point at {at}{times}"]);
+            return Ok(effect!["tapped point at {at}{times}", hit]);
         }
         let mut aim = aim::at_target(driver, target).await?;
         if dialogs::is_backdrop(&aim.seen.snapshot, &aim.element) {
@@ -94,6 +99,21 @@ impl Verb for Tap {
         let flip = if is_switch { await_flip(driver, &aim, count).await? } else { String::new() };
         Ok(effect!["tapped ", &aim.element, Part::At(aim.element.point), times, flip]
             .on(aim.element))
+    }
+}
+
+/// The tap goes ahead whatever is there, and even if the point cannot be read.
+async fn what_is_at(
+    driver: &mut Driver,
+    seen: &Observation,
+    listed: Option<&Element>,
+    at: Point,
+) -> Effect {
+    let Some(element) = listed else { return effect![", where nothing is listed"] };
+    match driver.hit_test(seen, &Element { point: at, ..element.clone() }).await {
+        Ok(Hit::Other(cover)) => effect![", on ", cover.name, ", which covers ", element],
+        _ if element.disabled => effect![", on ", element, ", which is disabled"],
+        _ => effect![", on ", element],
     }
 }
 

@@ -12,7 +12,7 @@ pub const SPEC: Spec = Spec {
     ..Spec::DEVICE
 };
 
-const SIZES: [&str; 12] = [
+pub const SIZES: [&str; 12] = [
     "extra-small",
     "small",
     "medium",

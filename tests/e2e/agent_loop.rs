@@ -115,7 +115,10 @@ fn each_step_of_the_node_tool_reaches_the_device() {
     assert_has(&rig.ok(&["open", "demo://list"]), "opened demo://list in Demo");
     assert_lacks(&rig.ok(&["swipe", "up"]), "\tRow 1\t");
     assert_eq!(rig.ok(&["wait", "10"]), "waited 10 ms\n");
-    assert_eq!(rig.ok(&["tap", "5,400", "--long", "--no-see"]), "tapped point at (5,400)\n");
+    assert_eq!(
+        rig.ok(&["tap", "5,400", "--long", "--no-see"]),
+        "tapped point at (5,400), where nothing is listed\n"
+    );
     assert!(rig.events(1, "touch").last().unwrap()["held_ms"].as_u64().unwrap() >= 799);
     let touches = rig.touches(1).len();
     rig.ok(&["tap", "5,400", "--count", "2"]);

@@ -10,7 +10,7 @@ fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
     let mut session = rig.mcp(&[]);
     assert_eq!(session.name, "simfast");
     let line = session.list_tools();
-    assert!(line.len() <= 5000, "{} bytes", line.len());
+    assert!(line.len() < 6000, "{} bytes", line.len());
     let tools = serde_json::from_str::<Value>(&line).unwrap()["result"]["tools"]
         .as_array()
         .unwrap()
@@ -25,7 +25,7 @@ fn the_tool_list_is_small_and_the_simulator_warms_unasked() {
     };
     assert_eq!(
         names(|it| it["inputSchema"]["properties"]["udid"].is_object()),
-        "screen tap type_text scroll swipe key button launch_app open_url batch screenshot simulators apps logs history"
+        "screen tap type_text scroll swipe key button launch_app open_url batch test audit screenshot simulators apps logs history"
     );
     assert_eq!(names(|it| it["annotations"]["readOnlyHint"] == true), "screen apps logs history");
     rig.await_status(1, "state", "ready");
@@ -177,4 +177,34 @@ fn a_request_that_cannot_be_parsed_gets_an_error() {
     session.send_line(&"x".repeat(81 << 20));
     assert_has(session.receive()["error"]["message"].as_str().unwrap(), "limit of 80 MiB");
     assert!(!session.call("screen", json!({})).0);
+}
+
+#[test]
+fn an_agent_can_find_run_a_file_test_and_audit() {
+    let rig = Rig::one();
+    rig.write("open.steps", "var PAGE\nlaunch Demo --restart\ntap ${PAGE}\n");
+    rig.write("flows/bad.steps", "launch Demo --restart\nassert For\n");
+    let mut session = rig.mcp(&[]);
+    let udid = session.call("simulators", json!({"action": "claim"})).1;
+    let mut call = |name, mut arguments: Value| {
+        arguments["udid"] = udid.trim().into();
+        session.call(name, arguments)
+    };
+    assert_has(
+        &call("batch", json!({"file": "open.steps", "vars": {"PAGE": "Form"}})).1,
+        "2. tapped \"Form\"",
+    );
+    let found = call("screen", json!({"find": "mail", "ids": true})).1;
+    assert!(
+        found.contains("\n3\tTextField\tEmail") && found.contains(" #") && !found.contains("Name"),
+        "{found}"
+    );
+    assert_has(&call("audit", json!({})).1, "the audit found");
+    let (failed, text) = call("test", json!({"path": "flows"}));
+    assert!(
+        failed && text.contains("bad.steps:2: ") && text.contains("1 of 1 flow failed"),
+        "{text}"
+    );
+    let (failed, text) = call("test", json!({"path": "open.steps", "vars": {"PAGE": "Form"}}));
+    assert!(!failed && text.contains("1 passed"), "{text}");
 }

@@ -122,8 +122,8 @@ fn a_step_file_is_refused_or_read_within_a_cap_on_memory_and_time() {
         ),
         (many, "limit of 1,000"),
         ("#\n".repeat(5_000_000), "100,000 lines"),
-        (long("a "), "a.steps:22: a step's verb"),
-        (long("'a "), "a.steps:22: a step's verb"),
+        (long("a "), "a.steps:22: there is no step"),
+        (long("'a "), "a.steps:22: there is no step"),
     ] {
         rig.write("a.steps", text);
         // Seconds of CPU, which a busy machine does not use up. macOS has no cap on address space.

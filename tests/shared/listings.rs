@@ -51,8 +51,9 @@ fn check_text(text: &str, expected: &Expected) {
     for element in expected.elements {
         assert!(lines.any(|line| line.starts_with(element)), "it lacks {element}:\n{text}");
     }
+    let listed = text.split("\noff-screen: ").next().unwrap();
     for absent in expected.absent {
-        assert!(!text.contains(absent), "it lists {absent}:\n{text}");
+        assert!(!listed.contains(absent), "it lists {absent}:\n{text}");
     }
     assert!(!text.contains(|c| ('\u{E000}'..'\u{F8FF}').contains(&c)), "it has an icon:\n{text}");
 }

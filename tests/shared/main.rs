@@ -7,6 +7,7 @@
 mod kit;
 
 mod android;
+mod audits;
 mod cases;
 mod expected;
 mod gestures;
@@ -32,6 +33,7 @@ fn main() -> std::process::ExitCode {
             the_released_step_file_of_format_1_gives_its_new_form,
         ),
         trial("every_public_maestro_flow_loads", maestro::every_flow_loads),
+        trial("apples_screens_have_no_audit_error", audits::apples_screens_have_no_error),
         trial("the_released_suite_passes", the_released_suite_passes),
         trial("a_menu_is_scrolled_inside_itself", gestures::a_menu_is_scrolled_inside_itself),
         trial(

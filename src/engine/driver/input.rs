@@ -87,6 +87,11 @@ impl Driver {
         self.request.step_scrolls = true;
     }
 
+    /// The last reads differed only as the content slid, which swallows no touch.
+    pub fn note_sliding(&mut self) {
+        self.reader.recent.change_began = None;
+    }
+
     /// The screens that were scrolled from, if other input has followed and has had no clear effect.
     pub fn scrolled_from(&self) -> &[Arc<Observation>] {
         let was_in_vain = self.input.last.iter().any(|it| !it.has_effect && !it.is_scroll);

@@ -113,7 +113,15 @@ impl Driver {
                 return self.unless_crashed(seen).await;
             }
             self.unless_crashed(Ok(())).await?;
-            self.sleep_and_invalidate(Instant::now() + RETRY).await?;
+            // An app that goes quiet has most likely just shown what is awaited.
+            let (mut activity, was_busy) = (self.reader.device.activity(), self.is_app_busy());
+            let goes_quiet =
+                async { activity.wait_for(|it| it.is_some_and(|it| it.quiet)).await.is_ok() };
+            tokio::select! {
+                slept = self.sleep_until(Instant::now() + RETRY) => slept?,
+                true = goes_quiet, if was_busy => {}
+            }
+            self.sleep_and_invalidate(Instant::now()).await?;
         }
     }
 

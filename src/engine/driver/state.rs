@@ -1,6 +1,7 @@
 //! The driver's state, and the beginning and end of a request or a step.
 
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::observation::Observation;
 use super::reader::Reader;
@@ -9,11 +10,12 @@ use crate::device::{
     Abilities, AppControl, Conventions, Device, Orientation, Recorder, StateControl, Trouble,
 };
 use crate::engine::memory::journal::SharedJournal;
+use crate::engine::pictures::covered::CoveredPicture;
 use crate::engine::report::{Crash, FileRole, OutputFile, Timing};
 use crate::engine::settle::reaction::{Reaction, SettleOptions};
 use crate::engine::timeline::events::TouchMark;
 use crate::engine::touch::risk::TapRisk;
-use crate::screen::{Element, Snapshot};
+use crate::screen::{Element, Finding, Snapshot};
 
 /// Its longer side, in pixels.
 const SMALL_PICTURE: u32 = 900;
@@ -85,10 +87,20 @@ pub struct RequestState {
     pub touches: Vec<TouchMark>,
     pub tap_risk: Option<TapRisk>,
     pub filled: Vec<Filled>,
+    /// Whether the keyboard's layout suits the step's text, asked while its field was tapped.
+    pub layout_check: Option<AbortOnDropHandle<Option<bool>>>,
     /// The screen on which a test typed text that did not show, until a check finds something new.
     pub unseen_text: Option<Arc<Observation>>,
     pub files: Vec<OutputFile>,
+    pub exhibits: Exhibits,
     pub summary: RequestSummary,
+}
+
+/// What a step shows besides its sentence, even if it fails.
+#[derive(Default)]
+pub struct Exhibits {
+    pub picture: Option<CoveredPicture>,
+    pub findings: Vec<Finding>,
 }
 
 /// A field that was filled and may still have the focus.
@@ -161,13 +173,17 @@ impl Driver {
         (request.is_optional, request.needs_app) = (is_optional, needs_app);
         (request.options, request.has_steps) = (options, true);
         (request.step_has_acted, request.step_baseline) = (false, None);
-        request.step_scrolls = false;
+        (request.step_scrolls, request.layout_check) = (false, None);
         self.check_cancelled()
     }
 
     /// Leaves a file for the caller, even if the step then fails.
     pub fn add_output_file(&mut self, role: FileRole, path: &Path, stored: PathBuf) {
         self.request.files.push(OutputFile { step: 0, path: path.into(), stored, role });
+    }
+
+    pub fn exhibits(&mut self) -> &mut Exhibits {
+        &mut self.request.exhibits
     }
 
     pub fn take_files(&mut self, step: usize) -> Vec<OutputFile> {

@@ -31,7 +31,8 @@ struct AgentView {
     agent: AgentId,
     /// An agent whose listing was dropped must not get another's in its place.
     listing: Option<Arc<Snapshot>>,
-    is_of_earlier_claim: bool,
+    /// Whether the agent lacks the lines of that listing.
+    is_unread: bool,
     /// A crash that another agent's request found, and that this agent has not been told of.
     unheard_crash: Option<Crash>,
 }
@@ -66,7 +67,11 @@ impl AgentViews {
             nodes += view.listing.as_ref().map_or(0, |it| it.tree.nodes.len());
             view.listing.take_if(|_| is_too_many);
         }
-        earlier.filter(|view| !view.is_of_earlier_claim)?.listing
+        earlier.filter(|view| !view.is_unread)?.listing
+    }
+
+    pub fn note_unread(&mut self) {
+        self.views.iter_mut().for_each(|view| view.is_unread |= view.agent == self.asking);
     }
 
     /// A crash is found once, by whoever looks first, and every agent at the simulator is told.
@@ -88,7 +93,7 @@ impl AgentViews {
     /// A new holder may use the last one's name, but has not seen its listings.
     pub fn begin_claim(&mut self) {
         for view in &mut self.views {
-            (view.is_of_earlier_claim, view.unheard_crash) = (true, None);
+            (view.is_unread, view.unheard_crash) = (true, None);
         }
     }
 }

@@ -4,4 +4,5 @@ pub mod evidence;
 pub mod thumbnail;
 pub mod covered;
 pub mod shot;
+pub mod drawing;
 pub mod difference;

@@ -1,18 +1,12 @@
 //! Screenshots, in the listing's own coordinates.
 
-use embedded_graphics::mono_font::ascii::FONT_7X13_BOLD;
-use image::ImageResult;
-
+use super::covered::CoveredPicture;
+use super::drawing::{CANNOT_EDIT, canvas_of, cover, mark};
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Look, Observation};
 use crate::engine::report::{Crash, Listing, PeekAge};
 use crate::engine::secrets::masking::maskable;
-use crate::screen::canvas::{self, Canvas, Colour};
-use crate::screen::{Rect, Screen};
-
-pub const CANNOT_EDIT: &str = "cannot edit the screenshot";
-const COVER: Colour = [96, 96, 104];
-const MARK: Colour = [220, 0, 110];
+use crate::screen::{Node, Rect, Screen, canvas};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct ShotOptions {
@@ -77,29 +71,34 @@ pub async fn edited(
     off_thread(Code::Device, CANNOT_EDIT, edit).await
 }
 
-pub fn canvas_of(picture: &[u8], scale_to: Option<Rect>, screen: Rect) -> ImageResult<Canvas> {
-    let mut image = canvas::decoded(picture)?;
-    if let Some(size) = scale_to {
-        image = image.thumbnail_exact(size.width.round() as u32, size.height.round() as u32);
-    }
-    let scale = (f64::from(image.width()) / screen.width).max(1.0);
-    Ok(Canvas { image: image.into_rgb8(), scale })
-}
-
-pub fn cover(canvas: &mut Canvas, frames: &[Rect], screen: Rect) {
-    frames.iter().for_each(|frame| canvas.fill(frame.intersection(screen), 0, COVER));
-}
-
-pub fn mark(canvas: &mut Canvas, screen: &Screen, indexes: Vec<usize>) {
-    let frame_of = |index: usize| screen.elements[index].frame.intersection(screen.bounds);
-    indexes.iter().for_each(|&index| canvas.outline(frame_of(index), MARK));
-    for index in indexes {
-        let (number, frame) = (index.to_string(), frame_of(index));
-        let width = 7.0 * number.len() as f64 + 4.0;
-        // Outside the box where there is room, so that it hides none of the label.
-        let tag = Rect::new((frame.x - width).max(0.0), frame.y, width, 14.0);
-        canvas.fill(tag, 0, MARK);
-        canvas.write(&number, tag.x + 2.0, tag.y + 1.0, &FONT_7X13_BOLD, [255; 3]);
+impl CoveredPicture {
+    /// The elements that `choose` gives are marked with their indexes. It needs a readable tree, to
+    /// know what to cover.
+    pub async fn take(
+        driver: &mut Driver,
+        points: bool,
+        choose: impl FnOnce(&Observation) -> Vec<usize>,
+    ) -> Result<(CoveredPicture, Arc<Observation>)> {
+        let seen = driver.observe(Look::Fresh).await?;
+        let png = driver.screenshot().await?;
+        // A secret may have moved while the picture was taken.
+        let later = driver.observe(Look::Fresh).await?;
+        let (covers, chosen) =
+            ([seen.secret_frames(), later.secret_frames()].concat(), choose(&seen));
+        let (screen, bounds) = (seen.screen().clone(), seen.screen().bounds);
+        let edit = move || {
+            let mut canvas = canvas_of(&png, points.then_some(bounds), bounds)?;
+            cover(&mut canvas, &covers, bounds);
+            mark(&mut canvas, &screen, chosen);
+            canvas::png(&canvas.image)
+        };
+        let png = off_thread(Code::Device, CANNOT_EDIT, edit).await?;
+        let nodes = [&seen, &later].into_iter().flat_map(|it| &it.tree().nodes);
+        let texts_of =
+            |it: &Node| [&it.label, &it.value].map(|text| Some((it.frame, text.clone()?)));
+        let texts =
+            nodes.filter(|it| it.frame.overlaps(bounds)).flat_map(texts_of).flatten().collect();
+        Ok((CoveredPicture { png, bounds, texts }, seen))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::fast::RandomState;
 use image::ImageFormat;
 
-use super::shot::{CANNOT_EDIT, canvas_of, cover};
+use super::drawing::{CANNOT_EDIT, canvas_of, cover};
 use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::journal::SharedJournal;

@@ -3,7 +3,7 @@
 
 use super::known::Secrets;
 use crate::common::prelude::*;
-use crate::screen::{Element, Screen, Selector, Target};
+use crate::screen::{Direction, Element, Finding, Found, Screen, Selector, Target};
 
 pub trait Maskable {
     /// Says whether that changed anything.
@@ -24,7 +24,9 @@ macro_rules! maskable {
 pub(crate) use maskable;
 
 maskable!(Failure { message; code });
-maskable!(Screen { elements; app bounds off_screen alert keyboard truncated gaps });
+maskable!(Screen { elements next_labels; app bounds off_screen alert keyboard truncated gaps });
+maskable!(Found { out_of_reach; indexes });
+maskable!(Finding { problem elements; severity rule });
 maskable!(Target { selector near within; kind nth matching is_whole is_text_only });
 
 impl Maskable for String {
@@ -54,6 +56,18 @@ impl Maskable for Element {
         let texts = [self.label.as_mut(), self.placeholder.as_mut(), value].into_iter().flatten();
         let has_id = self.id.as_mut().is_some_and(|id| replace(id, |it| secrets.masked_in_id(it)));
         texts.fold(has_id, |so_far, text| so_far | replace(text, |it| secrets.masked_in_label(it)))
+    }
+}
+
+impl Maskable for (Direction, String) {
+    fn mask(&mut self, secrets: &Secrets) -> bool {
+        replace(&mut self.1, |it| secrets.masked_in_label(it))
+    }
+}
+
+impl Maskable for (Element, Option<Direction>) {
+    fn mask(&mut self, secrets: &Secrets) -> bool {
+        self.0.mask(secrets)
     }
 }
 

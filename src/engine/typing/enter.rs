@@ -1,6 +1,8 @@
 //! Enters a step's whole text. Return and Tab can submit or move the focus, so the text between
 //! them is entered and read back a line at a time.
 
+use futures_util::future::OptionFuture;
+
 use super::fields::{self, focused};
 use super::line::Line;
 use super::text::{Entered, Placement, Submit, Text, TextMention, TextResult, Typed};
@@ -95,10 +97,11 @@ impl Line<'_> {
             .any(|it| is_secure(&it));
         if (is_hidden || may_be_secure) && self.has_keys() {
             let is_remapped = self.driver.journal.lock().keys_are_remapped;
-            self.has_right_layout = if is_remapped {
-                Some(false)
-            } else {
-                self.driver.state().has_us_keys_for(self.text).await
+            let early = OptionFuture::from(self.driver.request.layout_check.take()).await;
+            self.has_right_layout = match early {
+                _ if is_remapped => Some(false),
+                Some(Ok(Some(true))) => Some(true),
+                _ => self.driver.state().has_us_keys_for(self.text).await,
             };
         }
         let entered = match is_hidden {

@@ -1,5 +1,8 @@
 //! Focusing a field, emptying it, and setting its value.
 
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
 use super::{follow_up, readback};
 use crate::common::prelude::*;
 use crate::device::{Input, Key, Pace};
@@ -17,13 +20,21 @@ const FEWEST_BOXES: usize = 4;
 const PROMPT_FOCUS: Duration = Duration::from_millis(120);
 const NOT_FOCUSED: &str = "did not take the keyboard focus, so nothing was typed";
 
-/// Taps a field, and makes sure that keys would not go to another.
-pub async fn focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
-    let (field, seen) = move_focus(driver, target).await?;
+/// Taps a field, and makes sure that keys would not go to another. `text` is what is to be typed.
+pub async fn focus(
+    driver: &mut Driver,
+    target: &Target,
+    text: &str,
+) -> Result<(Element, Arc<Observation>)> {
+    let (field, seen) = move_focus(driver, target, text).await?;
     follow_up::refuse_loss(driver, &seen, &field).map(|()| (field, seen))
 }
 
-async fn move_focus(driver: &mut Driver, target: &Target) -> Result<(Element, Arc<Observation>)> {
+async fn move_focus(
+    driver: &mut Driver,
+    target: &Target,
+    text: &str,
+) -> Result<(Element, Arc<Observation>)> {
     let as_field = Target { kind: target.kind.or(Some(Kind::TextField)), ..target.clone() };
     aim::refuse_secrets(driver, target, None)?;
     let shown = driver.shown_listing();
@@ -47,6 +58,12 @@ async fn move_focus(driver: &mut Driver, target: &Target) -> Result<(Element, Ar
     if aim.element.focused && aim.element.kind.is_field() {
         driver.journal.lock().last_tapped_field = Some(aim.element.clone());
         return Ok((aim.element, aim.seen));
+    }
+    // Asking takes as long as the tap. A keyboard that has yet to come may bring another layout.
+    if aim.element.kind == Kind::SecureTextField && aim.seen.screen().keyboard && !text.is_empty() {
+        let (state, text) = (driver.state(), text.to_owned());
+        let check = async move { state.has_us_keys_for(&text).await }.in_current_span();
+        driver.request.layout_check = Some(AbortOnDropHandle::new(tokio::spawn(check)));
     }
     let aim = finger::tap(driver, aim).await?;
     let field = &aim.element;

@@ -2,6 +2,7 @@
 //! treats as one, and whose reports are joined here.
 
 use super::requests::{Caller, wrong_answer};
+use super::steps::{FlowFile, is_maestro_flow, refuse_undeclared};
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
 use crate::engine::{Effect, FlowPart, Report, StepOutcome};
@@ -11,12 +12,12 @@ use crate::verbs::{Action, CONDITION_HOLDS, Flow, MAX_STEPS, Statement, Step, Va
 /// With its loops unrolled.
 pub const MAX_STEPS_RUN: usize = 10_000;
 
-#[async_trait(?Send)]
-pub trait StepRunner {
+#[async_trait]
+pub trait StepRunner: Sync {
     async fn run_part(&self, steps: Vec<Step>, part: FlowPart) -> Reply;
 }
 
-#[async_trait(?Send)]
+#[async_trait]
 impl StepRunner for Caller {
     async fn run_part(&self, steps: Vec<Step>, part: FlowPart) -> Reply {
         let mut caller = self.clone();
@@ -257,4 +258,19 @@ impl<'a> FlowRun<'a> {
         }
         step
     }
+}
+
+/// Runs a step file as one batch, on the screen as it is.
+pub async fn run_step_file(caller: &Caller, file: &Path, given: &Variables) -> Result<Reply> {
+    if is_maestro_flow(file) {
+        bail!(Usage, "{} is a Maestro flow, which `simfast test` runs", shown_path(file));
+    }
+    let file = FlowFile::read(file)?;
+    let flow = caller.for_its_platform(|it| file.parse(given, it)).await?;
+    refuse_undeclared(given, &flow.declared)?;
+    caller.check_flow(&flow)?;
+    let mut run = FlowRun::new(caller);
+    // The reply has the failure.
+    _ = run.run_file(&flow).await;
+    Ok(run.into_reply())
 }

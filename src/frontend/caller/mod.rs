@@ -13,7 +13,9 @@ pub use self::at_exit::ExitCleanup;
 pub use self::claims::ClaimOptions;
 #[cfg(test)]
 pub use self::flow_run::StepRunner;
-pub use self::flow_run::{FlowRun, MAX_STEPS_RUN};
+pub use self::flow_run::{FlowRun, MAX_STEPS_RUN, run_step_file};
 pub use self::requests::{Caller, runtime_dir, wrong_answer};
-pub use self::steps::{FlowFile, FlowOptions, read_file, read_flow, refuse_undeclared};
+pub use self::steps::{
+    FlowFile, FlowOptions, is_maestro_flow, read_file, read_flow, refuse_undeclared,
+};
 pub use self::watcher::Watcher;

@@ -1,8 +1,8 @@
 //! Runs steps for the caller: reads its step files, and saves the screenshots and videos they make.
 
-use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::requests::{Caller, wrong_answer};
 use super::videos::AskedVideos;
@@ -62,12 +62,12 @@ impl Caller {
         &self,
         parse: impl Fn(WhichPlatform) -> Result<T>,
     ) -> Result<T> {
-        let has_branched = Cell::new(false);
+        let has_branched = AtomicBool::new(false);
         let parsed = parse(&|| {
-            has_branched.set(true);
+            has_branched.store(true, Relaxed);
             self.route.platform.unwrap_or(System::Ios)
         });
-        if !has_branched.get() || self.route.platform.is_some() {
+        if !has_branched.load(Relaxed) || self.route.platform.is_some() {
             return parsed;
         }
         let mut asker = self.clone();
@@ -138,6 +138,10 @@ pub fn read_flow(path: &Path, given: &Variables, platform: System) -> Result<Flo
 pub fn refuse_undeclared(given: &Variables, declared: &BTreeSet<String>) -> Result<()> {
     let Some(name) = given.0.keys().find(|name| !declared.contains(*name)) else { return Ok(()) };
     bail!(Usage, "-e gives {}, which no file declares with `var`", quoted(name))
+}
+
+pub fn is_maestro_flow(path: &Path) -> bool {
+    files::has_extension(path, &["yaml", "yml"])
 }
 
 /// `-` is standard input.

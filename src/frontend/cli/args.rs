@@ -86,6 +86,31 @@ pub enum CliCommand {
 }
 
 #[derive(clap::Args)]
+pub struct SeeArgs {
+    /// Only what has this in its label, value or #identifier, on screen or off it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub find: Option<String>,
+    /// Only what is in the container with this label or #identifier
+    #[arg(long = "in", value_name = "CONTAINER")]
+    pub within: Option<String>,
+    /// Every line, even if that is over 1,200 tokens
+    #[arg(long)]
+    pub all: bool,
+    /// Show the identifiers of labelled elements too
+    #[arg(long)]
+    pub ids: bool,
+    /// Print the device's own JSON instead
+    #[arg(long, conflicts_with_all = ["from", "ids", "find", "within"])]
+    pub raw: bool,
+    /// Answer at once, even during another agent's step, and change nobody's indexes
+    #[arg(long, conflicts_with_all = ["raw", "from", "find", "within"])]
+    pub peek: bool,
+    /// List a saved iOS tree or Android dump (- for standard input), with no device
+    #[arg(long, value_name = "FILE")]
+    pub from: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
 pub struct TraceArgs {
     /// Only this far back, as in 30s, 5m or 2h
     #[arg(long, value_name = "PERIOD")]
@@ -129,22 +154,9 @@ pub enum CliRequest {
     /// List what is on screen
     #[command(
         alias = "snapshot",
-        after_help = "Examples:\n  simfast see\n  simfast see --from tree.json"
+        after_help = "Examples:\n  simfast see\n  simfast see --find total\n  simfast see --from tree.json"
     )]
-    See {
-        /// Print the device's own JSON instead
-        #[arg(long, conflicts_with = "from")]
-        raw: bool,
-        /// Show the identifiers of labelled elements too
-        #[arg(long, conflicts_with = "raw")]
-        ids: bool,
-        /// Answer at once, even during another agent's step, and change nobody's indexes
-        #[arg(long, conflicts_with_all = ["raw", "from"])]
-        peek: bool,
-        /// List a saved iOS tree or Android dump (- for standard input), with no device
-        #[arg(long, value_name = "FILE")]
-        from: Option<PathBuf>,
-    },
+    See(SeeArgs),
     /// Run many steps, and list the screen once at the end
     #[command(
         after_help = "Examples:\n  simfast do \"tap General\" \"tap About\"\n  simfast do --file login.steps"
@@ -231,9 +243,9 @@ pub enum CliRequest {
         /// Go back this many seconds instead
         #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..=AppLogFilter::MOST_SECONDS))]
         last: Option<u64>,
-        /// The most lines to show
-        #[arg(long, default_value_t = AppLogFilter::USUAL_LINES)]
-        lines: usize,
+        /// The most lines to show [default: 50, or as many as 1,200 tokens hold]
+        #[arg(long)]
+        lines: Option<usize>,
         /// Only messages that match this regular expression, ignoring case
         #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
         grep: Option<String>,

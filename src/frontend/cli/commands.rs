@@ -2,20 +2,17 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use super::args::{CliRequest, WatchArgs};
+use super::args::{CliRequest, SeeArgs, WatchArgs};
 use super::globals::Globals;
 use super::terminal::{self, with_spinner};
 use crate::common::prelude::*;
 use crate::common::shell_word;
-use crate::engine::{AppLogFilter, Listing, Report, ShotOptions, Timing};
-use crate::frontend::caller::{self, Caller, ClaimOptions, FlowFile, FlowRun};
-use crate::frontend::maestro;
+use crate::engine::{AppLogFilter, ShotOptions};
+use crate::frontend::caller::{self, Caller, ClaimOptions, run_step_file};
 use crate::frontend::output::{self, Format, Output, ReplyContext, json};
 use crate::frontend::suite::{self, SuiteOptions};
 use crate::frontend::watch::PageServer;
-use crate::platform::android::{is_dump, parse_dump};
-use crate::platform::ios::{MAX_TREE_BYTES, parse_tree};
-use crate::screen::Snapshot;
+use crate::screen::Search;
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::verbs::{self, HistoryScope, Step, VerbName};
 
@@ -50,18 +47,10 @@ pub async fn run(request: CliRequest, mut caller: Caller, format: Format) -> Res
 async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyContext)> {
     let reply = match request {
         CliRequest::Do { file: Some(file), flow: options, .. } => {
-            if maestro::is_flow_file(&file) {
-                bail!(Usage, "{} is a Maestro flow, which `simfast test` runs", shown_path(&file));
-            }
-            let given = options.variables()?;
-            let file = FlowFile::read(&file)?;
-            let flow = caller.for_its_platform(|it| file.parse(&given, it)).await?;
-            caller::refuse_undeclared(&given, &flow.declared)?;
-            caller.check_flow(&flow)?;
-            let mut run = FlowRun::new(caller);
-            // The reply has the failure.
-            _ = run.run_file(&flow).await;
-            return Ok((run.into_reply(), ReplyContext::Batch));
+            return Ok((
+                run_step_file(caller, &file, &options.variables()?).await?,
+                ReplyContext::Batch,
+            ));
         }
         CliRequest::Do { steps, file: None, flow: options } => {
             caller::refuse_undeclared(&options.variables()?, &Default::default())?;
@@ -93,10 +82,15 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
         CliRequest::Release { .. } => caller.ask(Command::Release).await,
         CliRequest::Boot { .. } => caller.ask(Command::Boot).await,
         CliRequest::Shutdown { .. } => caller.ask(Command::Shutdown).await,
-        CliRequest::See { raw: true, .. } => caller.work(Work::Raw).await,
-        CliRequest::See { ids, peek, .. } => {
-            let command = if peek { Command::Peek(None) } else { Command::Work(Work::See) };
-            with_ids(caller.ask(command).await, ids)
+        CliRequest::See(SeeArgs { raw: true, .. }) => caller.work(Work::Raw).await,
+        CliRequest::See(SeeArgs { find, within, all, ids, peek, .. }) => {
+            let work = Search::of(find, within)?.map_or(Work::See, Work::Search);
+            let reply =
+                caller.ask(if peek { Command::Peek(None) } else { Command::Work(work) }).await;
+            return Ok((
+                reply.with_ids(ids),
+                ReplyContext::Listing { is_saved: false, is_all: all },
+            ));
         }
         CliRequest::Warm => caller.work(Work::Warm).await,
         CliRequest::Apps => caller.work(Work::Apps).await,
@@ -121,29 +115,6 @@ pub async fn step(
     Ok(output::answer(&reply, &ReplyContext::Plain, format))
 }
 
-/// `see --from`, which needs no supervisor.
-pub fn see_saved(file: &Path, ids: bool, format: Format) -> Result<Output> {
-    let bytes = caller::read_file(file, MAX_TREE_BYTES)?;
-    let began = Instant::now();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let tree = if is_dump(&text) { parse_dump(&text) } else { parse_tree(&text, None) };
-    let Some(tree) = tree? else {
-        let causes = "an app is starting or the accessibility service is stuck";
-        bail!(Unreadable, "the tree is empty or 0 x 0, as it is when {causes}; capture it again");
-    };
-    let listing = Some(Listing::of(Snapshot::of(tree).screen));
-    let timing = Timing { total: began.elapsed(), ..Timing::default() };
-    let reply = Body::Report(Box::new(Report { listing, timing, ..Report::default() })).into();
-    Ok(output::answer(&with_ids(reply, ids), &ReplyContext::SavedTree, format))
-}
-
-fn with_ids(mut reply: Reply, are_wanted: bool) -> Reply {
-    if are_wanted && let Ok(Body::Report(report)) = &mut reply.body {
-        report.listing.iter_mut().for_each(|listing| listing.screen.list_all_ids());
-    }
-    reply
-}
-
 async fn watch_ps(caller: &Caller, format: Format) -> Result<Output> {
     let redraws = io::stdout().is_terminal() && format != Format::Json;
     let clear_screen = if redraws { "\x1b[H\x1b[J" } else { "" };
@@ -166,7 +137,7 @@ async fn follow_log(
     caller: &Caller,
     format: Format,
 ) -> Result<Output> {
-    filter.most_lines = AppLogFilter::MOST_LINES;
+    filter.most_lines = Some(AppLogFilter::MOST_LINES);
     loop {
         let answer = output::answer(&reply, &ReplyContext::Plain, format);
         let Ok(Body::Lines { lines, crash, cursor: Some(cursor) }) = reply.body else {

@@ -6,17 +6,18 @@ use clap::FromArgMatches;
 use clap::error::{ContextKind, Error};
 use futures_util::FutureExt;
 
-use super::args::{Args, CliCommand, CliRequest};
+use super::args::{Args, CliCommand, CliRequest, SeeArgs};
 use super::globals::Globals;
 use super::serve::{self, Provision};
-use super::{claim, commands, doctor, help, relay, skill, terminal, trace};
+use super::{claim, commands, doctor, help, relay, saved, skill, terminal, trace};
 use crate::common::prelude::*;
 use crate::common::variables;
 use crate::frontend::caller::{self, Caller, ExitCleanup};
 use crate::frontend::mcp;
 use crate::frontend::output::{self, Format, Output, ReplyContext};
 use crate::platform::ios::guard;
-use crate::verbs::{Step, aliases};
+use crate::verbs::audit::Audit;
+use crate::verbs::{Action, Step, aliases};
 
 pub fn main(provision: Provision) -> ExitCode {
     let mut format = Format::Full;
@@ -53,11 +54,26 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     let asks_for_help = matches!(&words[..], [_, flag] if flag == "--help" || flag == "-h");
     if !asks_for_help && let Some(verb) = words.first().and_then(|word| help::step_verb(word)) {
         let step = Step::from_args(verb, &words[1..])?;
+        if let Action::Audit(Audit { from: Some(file), .. }) = &step.action {
+            return saved::audit(file, format).map(terminal::finish);
+        }
         step.refuse_variable()?;
         let remark = globals.check_around_text(verb, &words[1..])?;
         return block_on(commands::step(step, remark, &caller()?, format)).map(terminal::finish);
     }
     let mut grammar = help::grammar();
+    if !command.is_empty()
+        && !command.starts_with('-')
+        && command != "help"
+        && grammar.find_subcommand(&words[0]).is_none()
+    {
+        let commands = grammar.get_subcommands().filter(|it| !it.is_hide_set());
+        bail!(
+            Usage,
+            "{}",
+            aliases::unknown("command", &command, commands.map(|it| it.get_name().into()))
+        );
+    }
     let parsed = grammar.try_get_matches_from_mut(["simfast".into()].into_iter().chain(words));
     let args = parsed.and_then(|matches| Args::from_arg_matches(&matches)).map_err(usage_error)?;
     let Some(mut command) = args.command else {
@@ -69,8 +85,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
     }
     let no_output = |()| Output::default();
     let output = match command {
-        CliCommand::Request(CliRequest::See { from: Some(file), ids, .. }) => {
-            commands::see_saved(&file, ids, format)
+        CliCommand::Request(CliRequest::See(ref args @ SeeArgs { from: Some(ref file), .. })) => {
+            saved::see(file, args, format)
         }
         CliCommand::Request(request) => block_on(commands::run(request, caller()?, format)),
         CliCommand::Claim(args) => {

@@ -30,7 +30,7 @@ Examples:
 `simfast COMMAND --help` describes one. Exit status: 0 done, 1 failed, 2 wrong usage.";
 
 const TARGETS: &str = "\
-A TARGET is an index from the last listing, a label, #identifier or X,Y. Narrow it with --near LABEL,
+A TARGET is an index from the last listing, a label, #identifier, X,Y or X%,Y%. Narrow it with --near LABEL,
 --in CONTAINER, --type T or --nth N; --label makes digits a label. A check, and any step of a test, needs the
 whole label unless it has --contains. --exact takes no part of one, and --regex a regular expression.";
 

@@ -5,6 +5,7 @@ mod globals;
 mod args;
 mod help;
 mod commands;
+mod saved;
 mod claim;
 mod trace;
 mod doctor;

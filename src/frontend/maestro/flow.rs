@@ -9,7 +9,6 @@ use super::yaml::{self, MAX_FILE_BYTES, Node, Yaml};
 use crate::common::prelude::*;
 use crate::device::System;
 use crate::frontend::caller::read_file;
-use crate::verbs::files;
 
 const MAX_DEPTH: usize = 32;
 /// Of a flow with all its subflows.
@@ -56,10 +55,6 @@ struct Loader<'a> {
     open: Vec<PathBuf>,
     commands: usize,
     records: bool,
-}
-
-pub fn is_flow_file(path: &Path) -> bool {
-    files::has_extension(path, &["yaml", "yml"])
 }
 
 impl Header {

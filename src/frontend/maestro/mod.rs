@@ -12,6 +12,6 @@ mod faker;
 mod options;
 mod yaml;
 
-pub use self::flow::{Flow, Header, is_flow_file};
+pub use self::flow::{Flow, Header};
 pub use self::interpreter::{Interpreter, Settings};
 pub use self::workspace::Workspace;

@@ -3,10 +3,10 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use walkdir::WalkDir;
 
-use super::flow::is_flow_file;
 use super::options::{Options, refuse_near_misses, texts};
 use super::yaml::{self, Node};
 use crate::common::prelude::*;
+use crate::frontend::caller::is_maestro_flow;
 
 const CONFIG_NAMES: [&str; 2] = ["config.yaml", "config.yml"];
 
@@ -63,7 +63,7 @@ impl Workspace {
                 |[taken, left]: &[GlobSet; 2]| taken.is_match(relative) && !left.is_match(relative);
             // macOS leaves a `._NAME` beside each file on some disks.
             let is_flow =
-                is_flow_file(path) && !CONFIG_NAMES.contains(&&*name) && !name.starts_with("._");
+                is_maestro_flow(path) && !CONFIG_NAMES.contains(&&*name) && !name.starts_with("._");
             if entry.file_type().is_file()
                 && is_flow
                 && self.globs.as_ref().is_none_or(is_wanted)

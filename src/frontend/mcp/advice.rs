@@ -12,6 +12,8 @@ pub fn wording(advice: &Advice, tool: &str) -> String {
         Advice::Flag(flag) => field_for(flag, tool).unwrap_or(format!("a batch step's {advice}")),
         Advice::Shell(_) => format!("{advice} (a shell command, for the user to run)"),
         Advice::See => "`screen`".into(),
+        Advice::SeeMore => "`screen` with find, in or all".into(),
+        Advice::Json => "the shell's --format json has them all".into(),
         Advice::Shot => "`screenshot`".into(),
         Advice::Batch => "`batch`".into(),
         Advice::Apps => "`apps`".into(),

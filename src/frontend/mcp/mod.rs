@@ -5,6 +5,7 @@ mod transport;
 mod session;
 mod order;
 mod tools;
+mod suites;
 mod schemas;
 mod advice;
 

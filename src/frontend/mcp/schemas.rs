@@ -11,12 +11,34 @@ pub fn list() -> Vec<Tool> {
     let [text, flag, number] = ["string", "boolean", "integer"].map(|name| json!({"type": name}));
     let read_only = || ToolAnnotations::new().read_only(true);
     let steps = VerbName::VARIANTS.iter().map(|verb| verb.spec().mcp_usage).join("; ");
-    let batch =
-        format!("Run steps until one fails. An index works in the first only. Steps: {steps}");
-    let screen = tool("screen", "List the screen.", json!({}), &[]).annotate(read_only());
+    let batch = format!(
+        "Run steps, or a step file, until one fails. An index works in the first only. Steps: {steps}"
+    );
+    let about = "List the screen. find: only what has this text, off screen too. in: only this container. all: past 1,200 tokens.";
+    let screen =
+        tool("screen", about, json!({"ids": flag, "find": text, "in": text, "all": flag}), &[])
+            .annotate(read_only());
+    let vars = json!({"type": "object"});
     let of_verbs = VerbName::VARIANTS.iter().filter_map(|verb| verb.spec().mcp_tool.as_ref());
     let others = [
-        tool("batch", &batch, json!({"steps": {"type": "array", "items": text}}), &["steps"]),
+        tool(
+            "batch",
+            &batch,
+            json!({"steps": {"type": "array", "items": text}, "file": text, "vars": vars}),
+            &[],
+        ),
+        tool(
+            "test",
+            "Run a step file, a Maestro flow or a folder of them as tests. out: a folder for an HTML report.",
+            json!({"path": text, "tag": text, "vars": vars, "out": text}),
+            &["path"],
+        ),
+        tool(
+            "audit",
+            "Check the screen's accessibility. sizes: also at the largest text size.",
+            json!({"sizes": flag}),
+            &[],
+        ),
         tool(
             "screenshot",
             "Save a PNG, if a listing is in doubt. inline returns it, a pixel a point. marks draws indexes.",

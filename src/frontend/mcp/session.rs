@@ -6,7 +6,7 @@ use futures_util::future::OptionFuture;
 use super::order::CallOrder;
 use super::tools::Call;
 use crate::common::prelude::*;
-use crate::frontend::caller::{Caller, ClaimOptions, ExitCleanup};
+use crate::frontend::caller::{Caller, ClaimOptions, ExitCleanup, run_step_file};
 use crate::frontend::output::{self, ReplyContext};
 use crate::supervisor::{Body, Command, Reply, Work};
 use crate::verbs::Action;
@@ -49,6 +49,16 @@ impl Session {
             Call::List => (caller.ps().await?, ReplyContext::Plain),
             Call::Claim(options) => self.claim(&options, &caller).await?,
             Call::Steps(steps, context) => (caller.run(steps).await, context),
+            Call::Screen { work, with_ids, is_all } => (
+                caller.work(work).await.with_ids(with_ids),
+                ReplyContext::Listing { is_saved: false, is_all },
+            ),
+            Call::StepFile(file, variables) => {
+                (run_step_file(&caller, &file, &variables).await?, ReplyContext::Batch)
+            }
+            Call::Test(suite) => {
+                (Body::Message(suite.run(&caller).await?).into(), ReplyContext::Plain)
+            }
             Call::Screenshot(path, options) => {
                 caller.shot(Command::Work(Work::Shot(options)), path.as_deref()).await?
             }

@@ -4,19 +4,31 @@ use rmcp::model::JsonObject;
 use strum::VariantArray;
 
 use super::schemas;
+use super::suites::Suite;
 use crate::common::prelude::*;
 use crate::device::System;
 use crate::engine::{AppLogFilter, ShotOptions};
-use crate::frontend::caller::ClaimOptions;
+use crate::frontend::caller::{ClaimOptions, refuse_undeclared};
 use crate::frontend::output::ReplyContext;
+use crate::screen::Search;
 use crate::supervisor::{Command, Work};
-use crate::verbs::{Field, HistoryScope, McpTool, Spec, Step, VerbName, parse_batch};
+use crate::verbs::audit::Audit;
+use crate::verbs::{
+    Action, Field, HistoryScope, McpTool, Spec, Step, Variables, VerbName, parse_batch,
+};
 
 pub enum Call {
     Ask(Command),
     List,
     Claim(ClaimOptions),
+    Screen {
+        work: Work,
+        with_ids: bool,
+        is_all: bool,
+    },
     Steps(Vec<Step>, ReplyContext),
+    StepFile(PathBuf, Variables),
+    Test(Suite),
     /// The image is also returned inline if it is in points.
     Screenshot(Option<PathBuf>, ShotOptions),
 }
@@ -25,9 +37,25 @@ pub enum Call {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum ToolArguments {
-    Screen {},
+    Screen {
+        ids: Option<bool>,
+        find: Option<TextOrNumber>,
+        r#in: Option<String>,
+        all: Option<bool>,
+    },
     Batch {
-        steps: Vec<String>,
+        steps: Option<Vec<String>>,
+        file: Option<String>,
+        vars: Option<BTreeMap<String, TextOrNumber>>,
+    },
+    Test {
+        path: String,
+        tag: Option<String>,
+        vars: Option<BTreeMap<String, TextOrNumber>>,
+        out: Option<String>,
+    },
+    Audit {
+        sizes: Option<bool>,
     },
     Screenshot {
         path: Option<PathBuf>,
@@ -81,8 +109,35 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
     refuse_unknown(name)?;
     let arguments = serde_json::from_value(json!({name: arguments}));
     let call = match arguments.context(Code::Usage, format_args!("cannot call {name}"))? {
-        ToolArguments::Screen {} => Call::Ask(Command::Work(Work::See)),
-        ToolArguments::Batch { steps } => Call::Steps(parse_batch(&steps)?, ReplyContext::Batch),
+        ToolArguments::Screen { ids, find, r#in, all } => {
+            let work = Search::of(given(find), given(r#in))?.map_or(Work::See, Work::Search);
+            Call::Screen { work, with_ids: ids == Some(true), is_all: all == Some(true) }
+        }
+        ToolArguments::Batch { steps, file, vars } => {
+            match (steps.filter(|it| !it.is_empty()), given(file)) {
+                (Some(steps), None) => {
+                    refuse_undeclared(&variables(vars)?, &Default::default())?;
+                    Call::Steps(parse_batch(&steps)?, ReplyContext::Batch)
+                }
+                (None, Some(file)) => Call::StepFile(path_of(file), variables(vars)?),
+                _ => bail!(Usage, "cannot call batch: give either `steps` or `file`"),
+            }
+        }
+        ToolArguments::Test { path, tag, vars, out } => {
+            let path =
+                given(Some(path)).ok_or(Code::Usage.with("cannot call test: `path` is empty"))?;
+            Call::Test(Suite {
+                path: path_of(path),
+                tag: given(tag),
+                variables: variables(vars)?,
+                out: given(out),
+            })
+        }
+        ToolArguments::Audit { sizes } => {
+            let audit =
+                Action::Audit(Audit { tries_largest_text: sizes == Some(true), from: None });
+            Call::Steps(vec![audit.into()], ReplyContext::Plain)
+        }
         ToolArguments::Screenshot { path, inline, marks } => {
             let options = ShotOptions { points: inline == Some(true), marks: marks == Some(true) };
             Call::Screenshot(path, options)
@@ -105,7 +160,6 @@ pub fn parse(name: &str, mut arguments: JsonObject) -> Result<(Option<String>, C
             if seconds.is_some_and(|it| !(1..=AppLogFilter::MOST_SECONDS).contains(&it)) {
                 bail!(Usage, "seconds is from 1 to {}", AppLogFilter::MOST_SECONDS);
             }
-            let lines = lines.unwrap_or(AppLogFilter::USUAL_LINES);
             let filter = AppLogFilter::new(given(grep), given(level).as_deref(), lines)?;
             let period = seconds.map(Duration::from_secs);
             Call::Ask(Command::Work(Work::Logs { period, filter }))
@@ -152,6 +206,17 @@ fn refuse_unknown(name: &str) -> Result<()> {
         Ok(spec) => bail!(Usage, ["{no_tool}; use ", step(spec.mcp_usage)]),
         Err(_) => bail!(Usage, "{no_tool}; the tools are {}", tools.join(", ")),
     }
+}
+
+fn variables(given: Option<BTreeMap<String, TextOrNumber>>) -> Result<Variables> {
+    let assignments =
+        given.into_iter().flatten().map(|(name, value)| format!("{name}={}", String::from(value)));
+    Variables::from_assignments(assignments.collect_vec().iter().map(String::as_str))
+}
+
+/// `-` would be standard input, which is the client's, and any other such name would be a flag.
+fn path_of(given: String) -> PathBuf {
+    if given.starts_with('-') { Path::new(".").join(given) } else { given.into() }
 }
 
 /// Models fill an optional field with an empty string.

@@ -15,8 +15,11 @@ pub enum Format {
 pub enum ReplyContext {
     Plain,
     Batch,
-    /// A tree from a file, which involved no device.
-    SavedTree,
+    /// `is_saved` is for a tree from a file, which involved no device. `is_all` lifts the cap on tokens.
+    Listing {
+        is_saved: bool,
+        is_all: bool,
+    },
     ShotSavedAt(PathBuf),
     /// A claim whose simulator is to be named in this way.
     PinnedAs(String),

@@ -5,7 +5,7 @@ use super::outcome;
 use crate::common::inert_json;
 use crate::common::prelude::*;
 use crate::engine::{Crash, Listing, PeekAge, Points};
-use crate::screen::Element;
+use crate::screen::{Element, Finding};
 use crate::supervisor::{Body, HostStatus, Reply, SimulatorStatus, SupervisorStatus};
 
 pub fn object(reply: &Reply, context: &ReplyContext) -> String {
@@ -48,6 +48,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
                 "duration_ms": milliseconds(it.duration),
                 "message": outcome::step_message(report, it, Points::Shown),
             })),
+            "findings": report.steps.iter().flat_map(|it| &it.findings).map(finding).collect::<Value>(),
             "screen": report.listing.as_ref().map(screen),
             "crash": report.crash.as_ref().map(crash),
             "warning": report.warning.as_deref(),
@@ -84,9 +85,11 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
     }
 }
 
-pub fn screen(Listing { screen, changed, settled, .. }: &Listing) -> Value {
+pub fn screen(Listing { screen, changed, settled, found, .. }: &Listing) -> Value {
     let off = screen.off_screen;
-    json!({
+    let is_wanted = |index: &usize| found.iter().all(|it| it.indexes.binary_search(index).is_ok());
+    let listed = screen.elements.iter().enumerate().filter(|it| is_wanted(&it.0));
+    let mut object = json!({
         "app": screen.app,
         "width": screen.bounds.width.round() as i64,
         "height": screen.bounds.height.round() as i64,
@@ -96,12 +99,24 @@ pub fn screen(Listing { screen, changed, settled, .. }: &Listing) -> Value {
         "keyboard": screen.keyboard,
         "truncated": screen.truncated,
         "incomplete": each(&screen.gaps, |gap| gap.to_string().into()),
-        "elements": screen.elements.iter().enumerate().map(element).collect::<Value>(),
+        "elements": listed.map(|(index, it)| element(Some(index), it)).collect::<Value>(),
         "off_screen": {"up": off.up, "down": off.down, "left": off.left, "right": off.right},
-    })
+    });
+    if let Some(found) = found {
+        object["out_of_reach"] = each(
+            &found.out_of_reach,
+            |(it, side)| json!({"element": element(None, it), "side": side.map(|it| it.to_string())}),
+        );
+    }
+    object
 }
 
-fn element((index, element): (usize, &Element)) -> Value {
+fn finding(Finding { severity, rule, problem, elements }: &Finding) -> Value {
+    let elements = each(elements, |it| element(None, it));
+    json!({"severity": severity.to_string(), "rule": rule.to_string(), "message": problem, "elements": elements})
+}
+
+fn element(index: Option<usize>, element: &Element) -> Value {
     let whole = |length: f64| length.round() as i64;
     json!({
         "index": index,

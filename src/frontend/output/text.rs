@@ -1,14 +1,17 @@
 //! The full and brief formats.
 
+use std::cmp::Reverse;
+
 use super::context::{Format, ReplyContext, pin};
 use super::fleet;
-use super::outcome::step_message;
+use super::outcome::{self, step_message};
+use crate::common::budget::{self, MOST_TOKENS};
 use crate::common::inert_json;
 use crate::common::prelude::*;
 use crate::device::App;
 use crate::engine::{Crash, Listing, PeekAge, Points, Report};
 use crate::screen::Screen;
-use crate::screen::render::{self, ScreenStatus};
+use crate::screen::render::Print;
 use crate::supervisor::{Body, Reply};
 
 /// A front end's own words for advice.
@@ -16,6 +19,12 @@ pub type Wording<'a> = &'a dyn Fn(&Advice) -> String;
 
 /// A step is repeated in a failure only so that it can be recognised.
 const MAX_STEP_CHARS: usize = 200;
+/// The part of an answer's tokens that its steps may take, if a listing follows.
+const STEP_TOKENS: usize = 600;
+/// The timing line, and a peek's.
+const FOOTER_TOKENS: usize = 60;
+/// After a failure, a listing that is longer than this has only what the agent's last one lacked.
+const SHORT_LISTING_TOKENS: usize = 400;
 
 /// A crash comes first, then `error`, and then the reply's own lines.
 pub fn lines(
@@ -26,7 +35,17 @@ pub fn lines(
     wording: Wording,
 ) -> Vec<String> {
     let Ok(body) = &reply.body else { return error.into_iter().collect() };
-    let listing = |it: &Listing| listing(it, format).worded(wording).to_string();
+    let on_stderr = outcome::failure(reply).filter(|_| error.is_none());
+    let on_stderr = on_stderr.map_or(0, |it| budget::tokens(&it.message));
+    let room = |used: &[String]| match context {
+        ReplyContext::Listing { is_all: true, .. } => usize::MAX,
+        _ => MOST_TOKENS.saturating_sub(budget::of_all(used) + on_stderr + FOOTER_TOKENS),
+    };
+    let has_failed = reply.failure().is_some();
+    let listing =
+        |it: &Listing, room| listing(it, format, has_failed, room).worded(wording).to_string();
+    let left_out =
+        |noun| move |count| format!("… {}; {}", counted(count, noun), wording(&Advice::Json));
     let host = reply.host.as_deref();
     let table = |machines: &[_]| match context {
         ReplyContext::Terminal(columns) => fleet::for_terminal(machines, *columns),
@@ -41,20 +60,33 @@ pub fn lines(
     let mut lines = crash.iter().map(|crash| crash_line(crash, host)).chain(error).collect_vec();
     match body {
         Body::Report(report) => {
-            lines.extend(step_lines(report, *context == ReplyContext::Batch, format));
-            lines.extend(report.warning.iter().map(|warning| format!("warning: {warning}")));
-            lines.extend(report.listing.iter().map(listing));
-            let is_timed = report.peeked.is_none() && *context != ReplyContext::SavedTree;
-            if format == Format::Full && report.listing.is_some() && is_timed {
+            let warning = report.warning.iter().map(|it| format!("warning: {it}")).collect_vec();
+            let most = room(&[&lines[..], &warning].concat());
+            let most = if report.listing.is_some() { most.min(STEP_TOKENS) } else { most };
+            let (ranks, steps): (Vec<_>, _) =
+                step_lines(report, *context == ReplyContext::Batch, format).unzip();
+            let rank = |at: usize| (ranks[at], Reverse(at));
+            lines.extend(budget::fitted(steps, most, rank, left_out("more line")));
+            lines.extend(warning);
+            lines.extend(report.listing.as_ref().map(|it| listing(it, room(&lines))));
+            let is_saved = matches!(context, ReplyContext::Listing { is_saved: true, .. });
+            if format == Format::Full
+                && report.listing.is_some()
+                && report.peeked.is_none()
+                && !is_saved
+            {
                 lines.push(timing_line(report, reply, context));
             }
         }
         Body::Raw(json) => lines.push(inert_json(json.trim_end())),
         Body::Shot(shot) => {
             lines.extend(context.shot_path().map(|path| path.display().to_string()));
-            lines.extend(shot.listing.iter().map(listing));
+            lines.extend(shot.listing.as_ref().map(|it| listing(it, room(&lines))));
         }
-        Body::Apps(apps) => lines.extend(apps.iter().map(app_line)),
+        Body::Apps(apps) => {
+            let all = apps.iter().map(app_line).collect();
+            lines.extend(budget::fitted(all, room(&[]), |at| apps[at].system, left_out("more app")))
+        }
         Body::Lines { lines: given, .. } => lines.extend(given.iter().map(ToString::to_string)),
         Body::Fleet(fleet) => lines.extend(table(&[(host, Ok(fleet))])),
         Body::Hosts(hosts) => {
@@ -78,17 +110,28 @@ fn age_line(PeekAge { age, during }: &PeekAge) -> Option<String> {
     Some(format!("· as read {:.1}s ago{}", age.as_ref()?.as_secs_f64(), during.unwrap_or_default()))
 }
 
-fn step_lines(report: &Report, is_batch: bool, format: Format) -> impl Iterator<Item = String> {
-    (1..).zip(&report.steps).filter_map(move |(number, outcome)| {
+/// Each line comes with its rank among those that may be left out. A failure goes last, and a step
+/// that only did as it was told goes first.
+fn step_lines(
+    report: &Report,
+    is_batch: bool,
+    format: Format,
+) -> impl Iterator<Item = (usize, String)> {
+    (1..).zip(&report.steps).flat_map(move |(number, outcome): (usize, _)| {
         let is_ok = outcome.failure.is_none();
         let points = if format == Format::Brief && is_ok { Points::LeftOut } else { Points::Shown };
         let message = step_message(report, outcome, points);
+        let has_value = outcome.effect.as_ref().is_some_and(|it| it.value.is_some());
+        let is_news = has_value || outcome.skipped.is_some() || message.contains(" · ");
         let step: String = outcome.step.chars().take(MAX_STEP_CHARS).collect();
-        match (is_batch, is_ok) {
-            (true, true) => Some(format!("{number}. {message}")),
-            (true, false) => Some(format!("STEP {number} FAILED ({step}): {message}")),
-            (false, _) => is_ok.then_some(message),
-        }
+        let line = match (is_batch, is_ok) {
+            (true, true) => Some((if is_news { 2 } else { 4 }, format!("{number}. {message}"))),
+            (true, false) => Some((0, format!("STEP {number} FAILED ({step}): {message}"))),
+            (false, _) => is_ok.then_some((0, message)),
+        };
+        let findings =
+            outcome.findings.iter().map(|it| (if it.is_error() { 1 } else { 3 }, it.to_string()));
+        line.into_iter().chain(findings)
     })
 }
 
@@ -106,15 +149,25 @@ fn timing_line(report: &Report, reply: &Reply, context: &ReplyContext) -> String
 
 /// A screen in the full format, for a report.
 pub fn plain_listing(screen: &Screen) -> String {
-    render::full(screen, ScreenStatus { changed: None, settled: true }).to_string()
+    Print::whole(screen).text().to_string()
 }
 
-fn listing(listing: &Listing, format: Format) -> Message {
-    let status = ScreenStatus { changed: listing.changed, settled: listing.settled };
-    match format {
-        Format::Brief => render::brief(&listing.screen, status, listing.previous.as_ref()),
-        _ => render::full(&listing.screen, status),
-    }
+fn listing(listing: &Listing, format: Format, has_failed: bool, most_tokens: usize) -> Message {
+    let Listing { screen, changed, settled, previous, found } = listing;
+    let is_brief = format == Format::Brief;
+    let print = Print {
+        screen,
+        changed: *changed,
+        settled: *settled,
+        is_brief,
+        previous: previous.as_ref(),
+        skips_known: is_brief && !has_failed,
+        only: found.as_ref(),
+        most_tokens,
+    };
+    let text = print.text();
+    let is_too_long = has_failed && budget::tokens(&text) > SHORT_LISTING_TOKENS;
+    if is_too_long { Print { skips_known: true, ..print }.text() } else { text }
 }
 
 fn app_line(App { id, name, system }: &App) -> String {

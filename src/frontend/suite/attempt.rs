@@ -6,6 +6,7 @@ use super::results::{Attachments, FlowAttempt, StepResult};
 use super::worker::{ToUndo, Worker, is_cut_off};
 use crate::common::prelude::*;
 use crate::engine::{EvidenceRequest, FileRole, Points};
+use crate::frontend::caller::is_maestro_flow;
 use crate::frontend::caller::{FlowRun, read_flow};
 use crate::frontend::maestro::{self, Interpreter};
 use crate::frontend::output;
@@ -30,7 +31,7 @@ impl Worker<'_> {
     }
 
     async fn run(&self, path: &Path, is_setup: bool, attempt: &mut FlowAttempt) -> Result<()> {
-        let flow = match maestro::is_flow_file(path) {
+        let flow = match is_maestro_flow(path) {
             true => AnyFlow::Maestro(maestro::Flow::read(path)?.into()),
             false => {
                 AnyFlow::Steps(read_flow(path, &self.options.flow.variables()?, self.platform)?)
@@ -86,7 +87,10 @@ impl Worker<'_> {
                 self.keep_evidence(failure, &run, began, &mut attempt.attachments).await
             }
         }
-        result
+        let errors =
+            report.steps.iter().filter(|it| it.failure.is_some()).flat_map(|it| &it.findings);
+        let errors = errors.filter(|it| it.is_error()).map(|it| format!("\n{it}")).join("");
+        result.map_err(|it| it.followed_by(errors))
     }
 
     async fn interpret(
@@ -172,15 +176,18 @@ impl Worker<'_> {
 fn note_steps(attempt: &mut FlowAttempt, run: &FlowRun) {
     for (outcome, (step, place)) in run.report.steps.iter().zip(&run.done) {
         let message = output::step_message(&run.report, outcome, Points::Shown);
+        let findings =
+            (1..).zip(&outcome.findings).map(|(number, it)| format!("\n{number}. {it}")).join("");
         attempt.steps.push(StepResult {
             step: outcome.step.clone(),
             place: place.clone(),
             ok: outcome.failure.is_none(),
             skipped: outcome.skipped.is_some(),
-            message: message.replacen(&format!("{place}: "), "", 1),
+            message: message.replacen(&format!("{place}: "), "", 1) + &findings,
             duration_ms: milliseconds(outcome.duration),
         });
         attempt.attachments.listings.push(outcome.screen.clone());
+        attempt.attachments.pictures.push(outcome.picture.clone());
         let mut with_secret = step.clone().filter(|_| outcome.has_secret);
         attempt.secrets.extend(
             with_secret.as_mut().and_then(|it| Some(it.action.text_mut()?.content.clone())),

@@ -8,6 +8,7 @@ use strum::VariantArray;
 use super::results::{Attachments, FlowResult, FlowStatus};
 use super::temp_text::TempText;
 use crate::common::prelude::*;
+use crate::engine::CoveredPicture;
 use crate::frontend::output::plain_listing;
 use crate::frontend::report::ReportFolder;
 
@@ -53,6 +54,7 @@ impl HtmlReport {
     fn store(&mut self, attachments: &Attachments) -> Result<Value> {
         let Attachments {
             listings,
+            pictures,
             screenshot,
             difference,
             video,
@@ -63,20 +65,19 @@ impl HtmlReport {
             ..
         } = attachments;
         let name = |extension: &str| format!("{:016x}.{extension}", fastrand::u64(..));
-        let write = |png| self.folder.store(&name("png"), |to| fs::write(to, png));
-        let screenshot = screenshot
-            .as_ref()
-            .map(|it| &it.png)
-            .filter(|it| !it.is_empty())
-            .map(write)
-            .transpose()?;
+        let mut write = |picture: &Option<CoveredPicture>| {
+            let png = picture.as_ref().map(|it| &it.png).filter(|it| !it.is_empty());
+            png.map(|png| self.folder.store(&name("png"), |to| fs::write(to, png))).transpose()
+        };
+        let screenshot = write(screenshot)?;
+        let pictures: Vec<_> = pictures.iter().map(write).try_collect()?;
         let mut copy = |from: &Path, extension| {
             self.folder.store(&name(extension), |to| fs::copy(from, to).map(drop))
         };
         let difference = difference.as_ref().map(|from| copy(from, "png")).transpose()?;
         let video = video.as_ref().map(|from| copy(from, "mp4")).transpose()?;
         Ok(json!({
-            "screenshot": screenshot, "difference": difference, "video": video, "notes": notes,
+            "screenshot": screenshot, "pictures": pictures, "difference": difference, "video": video, "notes": notes,
             "listings": listings.iter().map(|it| it.as_ref().map(plain_listing)).collect_vec(),
             "log": log.join("\n"), "crash": crash, "crash_report": crash_report,
         }))

@@ -5,6 +5,7 @@ use walkdir::WalkDir;
 use super::options::{Shard, SuiteOptions};
 use crate::common::prelude::*;
 use crate::engine::{Secrets, is_name_of_secret};
+use crate::frontend::caller::is_maestro_flow;
 use crate::frontend::caller::{Caller, FlowFile, refuse_undeclared};
 use crate::frontend::maestro::{self, Header, Workspace};
 use crate::verbs::{Action, Step, Variables, WhichPlatform};
@@ -75,7 +76,7 @@ pub fn read(options: &SuiteOptions, caller: &Caller, platform: WhichPlatform) ->
     for (path, is_hook) in
         files.iter().map(|it| (it, false)).chain(hooks.iter().map(|it| (*it, true)))
     {
-        let read = if maestro::is_flow_file(path) {
+        let read = if is_maestro_flow(path) {
             planner.maestro_flow(path, is_hook)
         } else {
             planner.step_file(path, is_hook)

@@ -91,6 +91,8 @@ pub struct Attachments {
     pub last_screen: Option<Screen>,
     /// One for each step.
     pub listings: Vec<Option<Screen>>,
+    /// One for each step.
+    pub pictures: Vec<Option<CoveredPicture>>,
     pub screenshot: Option<CoveredPicture>,
     pub difference: Option<PathBuf>,
     /// A temporary file, which lasts as long as `video_file` does.
@@ -164,6 +166,7 @@ impl Maskable for Attachments {
             has_evidence: _,
             last_screen,
             listings,
+            pictures,
             screenshot,
             difference,
             video,
@@ -173,8 +176,10 @@ impl Maskable for Attachments {
             crash,
             crash_report,
         } = self;
-        let was_on_screen =
-            listings.mask(secrets) | last_screen.mask(secrets) | screenshot.mask(secrets);
+        let was_on_screen = listings.mask(secrets)
+            | pictures.mask(secrets)
+            | last_screen.mask(secrets)
+            | screenshot.mask(secrets);
         // These were made before the secret was known, and it is not known where they show it.
         if was_on_screen && (difference.take().is_some() | video.take().is_some()) {
             *video_file = None;

@@ -15,8 +15,9 @@ use crate::common::prelude::*;
 use crate::common::{inert_json, is_special, shell_word, variables};
 use crate::device::System;
 use crate::engine::{Maskable, Secrets};
+use crate::frontend::caller::is_maestro_flow;
 use crate::frontend::caller::read_flow;
-use crate::frontend::maestro::{self, Header};
+use crate::frontend::maestro::Header;
 use crate::frontend::output::{Format, json, plain_listing};
 
 const MOST_SCREEN_LINES: usize = 40;
@@ -96,7 +97,7 @@ impl<'a> Summary<'a> {
         let QueuedFlow { path, attempts } = flow;
         let rerun = self.rerun(&path, attempts.last().is_some_and(|it| it.is_final));
         let mut flow = FlowResult::new(shown_path(&path), rerun, attempts, unfinished);
-        let header = maestro::is_flow_file(&path).then(|| Header::read(&path).ok()).flatten();
+        let header = is_maestro_flow(&path).then(|| Header::read(&path).ok()).flatten();
         flow.maestro = header.map(|Header { name, tags, properties, .. }| MaestroNames {
             name,
             tags,
@@ -195,7 +196,7 @@ impl<'a> Summary<'a> {
         let files = [path].into_iter().chain(hooks()).cartesian_product(platforms);
         let flows = files.flat_map(|(file, platform)| read_flow(file, &given, *platform));
         let declared: BTreeSet<_> = flows.flat_map(|it| it.declared).collect();
-        let takes_all = is_clash || [path].into_iter().chain(hooks()).any(maestro::is_flow_file);
+        let takes_all = is_clash || [path].into_iter().chain(hooks()).any(is_maestro_flow);
         let word = |path: &Path| match path.to_string_lossy() {
             name if name.starts_with('-') => shell_word(&format!("./{name}")),
             name => shell_word(&name),

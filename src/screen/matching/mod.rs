@@ -1,6 +1,7 @@
 //! Finds the element that a target means, and checks that a point read has found that element.
 
 mod resolve;
+mod search;
 mod misses;
 mod narrowing;
 mod pattern;
@@ -8,3 +9,4 @@ mod hit_test;
 
 pub use self::narrowing::Nearness;
 pub use self::pattern::{contains, regex};
+pub use self::search::Search;

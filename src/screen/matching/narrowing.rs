@@ -46,6 +46,23 @@ impl Snapshot {
         let found: Vec<usize> = self.tree.indices().filter(is_container).collect();
         if found.is_empty() {
             let why = format!("no container has the label or identifier {}", quoted(name));
+            let name = |it: usize| {
+                let Node { id, label, .. } = &self.tree[it];
+                id.as_ref().map(|id| format!("#{}", clipped(id))).or(label.as_deref().map(quoted))
+            };
+            let holds_several = |&it: &usize| {
+                it > 0 && !self.tree[it].kind.is_listed() && self.tree.descendants(it).len() > 1
+            };
+            let others = self
+                .tree
+                .indices()
+                .filter(holds_several)
+                .filter_map(name)
+                .unique()
+                .take(5)
+                .join(", ");
+            let why =
+                if others.is_empty() { why } else { format!("{why}, but there are {others}") };
             bail!(NotFound, ["{why}; for something beside the target use ", flag("near")]);
         }
         Ok(found)
@@ -296,7 +313,5 @@ fn nearest<'a>(mut elements: Vec<&'a Element>, anchor: &Element) -> Vec<&'a Elem
 }
 
 fn gap(a: &Element, b: &Element) -> f64 {
-    let (a, b) = (a.frame, b.frame);
-    let across = (a.x - b.right()).max(b.x - a.right()).max(0.0);
-    across.hypot((a.y - b.bottom()).max(b.y - a.bottom()).max(0.0))
+    a.frame.gap_to(b.frame)
 }

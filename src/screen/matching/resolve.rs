@@ -4,7 +4,7 @@ use super::narrowing::Nearness;
 use super::pattern::{Pattern, Tier};
 use crate::common::prelude::*;
 use crate::screen::compare::Rows;
-use crate::screen::model::{Element, Hidden, HiddenReason, Selector, Target};
+use crate::screen::model::{Element, Hidden, HiddenReason, Kind, Selector, Target};
 use crate::screen::render;
 use crate::screen::snapshot::Snapshot;
 
@@ -110,12 +110,32 @@ impl Snapshot {
 
     /// The element that `--near` named, and how it led to `element`.
     pub fn anchor_of(&self, target: &Target, element: &Element) -> Option<(&Element, Nearness)> {
-        self.nearness(&self.by_selector(&target.anchor()?, None).ok()?, self.find_again(element)?)
+        let element = self.find_again(element)?;
+        self.nearness(&self.anchors(&target.anchor()?, &[element]).ok()?, element)
+    }
+
+    /// A link outranks a heading of its name, but may only lead to it, as in a sidebar. So the heading
+    /// counts if it has a match on its line and the link has none.
+    fn anchors(&self, anchor: &Target, matches: &[&Element]) -> Result<Vec<&Element>> {
+        let best = self.by_selector(anchor, None)?;
+        let has_match = |it: &&Element| matches.iter().any(|found| found.shares_line_with(it));
+        let is_namesake = |it: &&Element| {
+            it.kind == Kind::Heading
+                && it.label == best[0].label
+                && !self.tree.is_inside(it.node, Kind::is_bar)
+        };
+        let headings =
+            self.screen.elements.iter().filter(is_namesake).filter(has_match).collect_vec();
+        Ok(if headings.is_empty() || best.iter().any(|it| it.kind != Kind::Link || has_match(it)) {
+            best
+        } else {
+            headings
+        })
     }
 
     fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
-        let anchors = self.by_selector(anchor, None)?;
-        let matches = self.by_selector(target, None)?;
+        let matches = self.by_selector(anchor, None).and(self.by_selector(target, None))?;
+        let anchors = self.anchors(anchor, &matches)?;
         let own = matches.iter().copied().filter(|it| !self.has_other_figure(&anchors, it, target));
         match self
             .beside(&anchors, &own.collect_vec(), matches[0])
@@ -161,7 +181,8 @@ impl Snapshot {
         match &target.selector {
             Selector::Index(index) => Ok(vec![self.by_index(*index, shown)?]),
             Selector::Point(point) => {
-                let under = self.screen.elements.iter().filter(|it| it.frame.contains(*point));
+                let point = point.on(self.screen.bounds);
+                let under = self.screen.elements.iter().filter(|it| it.frame.contains(point));
                 match under.min_by(|a, b| a.frame.area().total_cmp(&b.frame.area())) {
                     Some(smallest) => Ok(vec![smallest]),
                     None => bail!(NotFound, "no element is at {point}"),
@@ -208,7 +229,7 @@ impl Snapshot {
             |it: Target| Some(Target { nth: Some(element.position_in(&matches(&it))? + 1), ..it });
         let best = targets.clone().find(is_unique).or_else(with_near);
         let best = best.or_else(|| targets.clone().find_map(with_nth));
-        best.unwrap_or(Target::new(Selector::Point(element.point)))
+        best.unwrap_or(Target::at(element.point))
     }
 
     fn by_index(&self, index: usize, shown: Option<&Snapshot>) -> Result<&Element> {

@@ -10,6 +10,14 @@ pub struct Point {
     pub y: i32,
 }
 
+/// A point as a step gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Position {
+    At(Point),
+    /// Of the screen's width and height.
+    Percent(f64, f64),
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Rect {
     pub x: f64,
@@ -57,6 +65,31 @@ impl Point {
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "({},{})", self.x, self.y)
+    }
+}
+
+impl Position {
+    pub fn on(self, screen: Rect) -> Point {
+        // 100% is the last point that is on the screen.
+        let along = |share: f64, length: f64| {
+            (length * share / 100.0).min(if share > 100.0 { f64::MAX } else { length - 1.0 })
+        };
+        match self {
+            Position::At(point) => point,
+            Position::Percent(x, y) => {
+                Point::rounded(along(x, screen.width), along(y, screen.height))
+            }
+        }
+    }
+}
+
+/// As it is written in a step.
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Position::At(Point { x, y }) => write!(f, "{x},{y}"),
+            Position::Percent(x, y) => write!(f, "{x}%,{y}%"),
+        }
     }
 }
 
@@ -162,6 +195,11 @@ impl Rect {
 
     pub fn coincides(self, other: Rect) -> bool {
         self.encloses(other) && other.encloses(self)
+    }
+
+    pub fn gap_to(self, other: Rect) -> f64 {
+        let across = (self.x - other.right()).max(other.x - self.right()).max(0.0);
+        across.hypot((self.y - other.bottom()).max(other.y - self.bottom()).max(0.0))
     }
 
     pub fn overlaps(self, other: Rect) -> bool {

@@ -10,9 +10,9 @@ mod screen;
 mod target;
 
 pub use self::element::{Element, Hidden, HiddenReason, Name};
-pub use self::geometry::{Direction, Point, Rect};
+pub use self::geometry::{Direction, Point, Position, Rect};
 pub use self::kind::Kind;
 pub use self::occluder::{Certainty, Occluder};
-pub use self::screen::{Gap, OffScreen, Screen};
+pub use self::screen::{Found, Gap, OffScreen, Screen};
 pub use self::target::{Matching, Selector, Target};
 pub use self::tree::{Insets, Node, Stability, Traits, Tree, Views};

@@ -16,6 +16,8 @@ pub struct Screen {
     pub bounds: Rect,
     pub elements: Vec<Element>,
     pub off_screen: OffScreen,
+    /// The labels that scrolling would bring first, the nearest first on each side.
+    pub next_labels: Vec<(Direction, String)>,
     pub alert: bool,
     pub keyboard: bool,
     pub truncated: bool,
@@ -28,6 +30,15 @@ pub struct OffScreen {
     pub down: usize,
     pub left: usize,
     pub right: usize,
+}
+
+/// What a search of a screen found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Found {
+    /// In the whole listing.
+    pub indexes: Vec<usize>,
+    /// Each with the way to scroll to it, unless it is covered.
+    pub out_of_reach: Vec<(Element, Option<Direction>)>,
 }
 
 /// A part of the screen whose contents the reader left out.
@@ -53,11 +64,6 @@ pub enum Gap {
 }
 
 impl Screen {
-    /// Makes a listing show every identifier. Usually it shows only those of unlabelled elements.
-    pub fn list_all_ids(&mut self) {
-        self.elements.iter_mut().for_each(|element| element.has_own_label = false);
-    }
-
     /// The page's title: an alert's first text, or the first heading.
     pub fn title(&self) -> Option<&str> {
         self.title_element()?.label.as_deref()

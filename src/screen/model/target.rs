@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::geometry::Point;
+use super::geometry::{Point, Position};
 use super::kind::Kind;
 use crate::common::prelude::*;
 use crate::common::shell_word;
@@ -46,7 +46,7 @@ impl Matching {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Selector {
     Index(usize),
-    Point(Point),
+    Point(Position),
     Id(String),
     Text(String),
 }
@@ -94,7 +94,7 @@ impl Target {
     pub fn in_shell_words(&self) -> String {
         let word = match &self.selector {
             Selector::Index(index) => index.to_string(),
-            Selector::Point(Point { x, y }) => format!("{x},{y}"),
+            Selector::Point(at) => at.to_string(),
             name => name.as_label().unwrap_or_default(),
         };
         let is_text = matches!(self.selector, Selector::Text(_));
@@ -116,6 +116,10 @@ impl Target {
         }
     }
 
+    pub fn at(point: Point) -> Target {
+        Target::new(Selector::Point(Position::At(point)))
+    }
+
     pub fn text(text: &str) -> Target {
         Target::new(Selector::Text(text.into()))
     }
@@ -125,7 +129,7 @@ impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.selector {
             Selector::Index(index) => write!(f, "element {index}"),
-            Selector::Point(point) => write!(f, "{point}"),
+            Selector::Point(point) => write!(f, "({point})"),
             name => f.write_str(&quoted(&name.as_label().unwrap_or_default())),
         }?;
         self.kind.map_or(Ok(()), |kind| write!(f, " of type {kind}"))?;

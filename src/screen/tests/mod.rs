@@ -11,14 +11,13 @@ mod web;
 mod printing;
 mod targets;
 mod changes;
+mod audits;
 mod properties;
 
-use super::render::{self, ScreenStatus};
-use super::{Node, Rect, Snapshot, Target};
+use super::render::Print;
+use super::{Node, Rect, Screen, Snapshot, Target};
 use crate::common::prelude::*;
 use crate::platform::ios::{parse_node, parse_tree};
-
-const AT_REST: ScreenStatus = ScreenStatus { changed: None, settled: true };
 
 /// Asserts the whole listing of an app whose content is `sketch`.
 #[track_caller]
@@ -26,11 +25,12 @@ fn check(sketch: &str, expected: &str) {
     assert_lists(&app(sketch), expected);
 }
 
-/// Asserts the full listing. `expected` may be indented, and has spaces between its columns.
+/// Asserts the full listing, less the labels off screen. `expected` may be indented, and has spaces between its columns.
 #[track_caller]
 fn assert_lists(snapshot: &Snapshot, expected: &str) {
     let expected: Vec<&str> = expected.trim().lines().map(str::trim).collect();
-    assert_eq!(render::full(&snapshot.screen, AT_REST).replace('\t', " "), expected.join("\n"));
+    let screen = Screen { next_labels: Vec::new(), ..snapshot.screen.clone() };
+    assert_eq!(Print::whole(&screen).text().replace('\t', " "), expected.join("\n"));
 }
 
 /// How far down the screen `target` would be touched, or why it is refused.

@@ -1,12 +1,14 @@
 //! The text of a listing: labels with special characters, the header and the brief format.
 
-use super::{AT_REST, app, app_of, node};
+use super::{app, app_of, node};
 use crate::common::prelude::*;
 use crate::common::text;
 use crate::screen::Screen;
-use crate::screen::render::{self, ScreenStatus};
+use crate::screen::render::Print;
 
-const CHANGED: ScreenStatus = ScreenStatus { changed: Some(true), settled: true };
+fn brief(screen: &Screen, previous: Option<&Screen>) -> Message {
+    Print { is_brief: true, previous, skips_known: true, ..Print::whole(screen) }.text()
+}
 
 fn rows(labels: &str) -> Screen {
     let rows = labels.split(' ').zip((100..).step_by(50));
@@ -32,7 +34,7 @@ fn any_label_value_or_identifier_stays_on_its_line() {
             let mut field = node("TextField 0,100,100,40");
             field[key] = hostile.as_str().into();
             let expected = format!("[App] 1 elements\n0\tTextField\t{mark}{shown}\t(50,120)");
-            assert_eq!(*render::full(&app_of(json!([field])).screen, AT_REST), expected);
+            assert_eq!(*Print::whole(&app_of(json!([field])).screen).text(), expected);
         }
     }
 }
@@ -57,7 +59,7 @@ fn json_is_made_inert_without_changing_its_meaning() {
 #[test]
 fn the_header_is_one_line_that_ends_in_the_change() {
     let screen = Screen { app: "Two\nLines".into(), keyboard: true, ..rows("A B") };
-    let listing = render::full(&screen, ScreenStatus { changed: Some(false), settled: false });
+    let listing = Print { changed: Some(false), settled: false, ..Print::whole(&screen) }.text();
     assert_eq!(
         listing.lines().next(),
         Some("[Two Lines] 2 elements · keyboard up · not settled · screen UNCHANGED")
@@ -67,7 +69,7 @@ fn the_header_is_one_line_that_ends_in_the_change() {
 #[test]
 fn brief_has_points_only_to_tell_equal_lines_apart() {
     assert_eq!(
-        &*render::brief(&rows("A B B"), AT_REST, None),
+        &*brief(&rows("A B B"), None),
         "[App] 3 elements\n0\tButton\tA\n1\tButton\tB\t(50,170)\n2\tButton\tB\t(50,220)"
     );
 }
@@ -84,7 +86,7 @@ fn brief_gives_only_the_difference_when_half_the_lines_stay() {
         ("B C D", "0\tButton\tB\n1\tButton\tC\n2\tButton\tD"),
     ];
     for (now, expected) in cases {
-        let brief = render::brief(&rows(now), CHANGED, Some(&rows("A B C D")));
+        let brief = brief(&rows(now), Some(&rows("A B C D")));
         assert_eq!(brief.split_once('\n').unwrap().1, expected, "{now}");
     }
 }

@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{AT_REST, node, parse};
+use super::{node, parse};
 use crate::common::prelude::*;
 use crate::common::text;
-use crate::screen::{Snapshot, render};
+use crate::screen::Snapshot;
+use crate::screen::render::Print;
 
 const TYPES: &str = "Application Window Other Group GenericElement Button Button Cell Switch \
     Switch StaticText Heading Image TextField Slider PopUpButton Stepper ScrollView WebView \
@@ -91,7 +92,7 @@ proptest! {
         let json = tree.to_string();
         if let Some(snapshot) = parse(&json, None).unwrap() {
             let screen = &snapshot.screen;
-            let listing = render::full(screen, AT_REST);
+            let listing = Print::whole(screen).text();
             let rows = listing.lines().filter(|line| line.split('\t').count() == 4);
             prop_assert_eq!(rows.count(), screen.elements.len());
             prop_assert!(!listing.replace(['\n', '\t'], "").contains(text::is_special));

@@ -53,7 +53,7 @@ fn the_best_tier_wins_and_in_it_a_control() {
         (Target { nth: Some(2), ..Target::text("Delete") }, 9),
         (Target::new(Selector::Id("save".into())), 4),
         (Target::new(Selector::Id("general".into())), 11),
-        (Target::new(Selector::Point(Point { x: 9, y: 140 })), 2),
+        (Target::at(Point { x: 9, y: 140 }), 2),
     ];
     let form = app(FORM);
     for (target, index) in cases {

@@ -178,6 +178,7 @@ async fn answer(engine: &mut Engine, history: &History, work: &Work) -> Result<B
         }
         Work::Warm => engine.warm().await.map(|()| Body::Message("warm".into()))?,
         Work::See => Body::Report(Box::new(engine.see().await?)),
+        Work::Search(search) => Body::Report(Box::new(engine.search(search).await?)),
         Work::RehearseCancelling(target) => {
             engine.rehearse_cancelling(target).await.map(|()| Body::Message("cancelled".into()))?
         }

@@ -69,6 +69,7 @@ impl Action {
     pub fn needs_app(&self) -> bool {
         match self {
             Action::Maestro(it) => it.needs_app(),
+            Action::Audit(_) => true,
             _ => self.name().spec().purpose == Purpose::Act || self.target().is_some(),
         }
     }

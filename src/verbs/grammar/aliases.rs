@@ -41,6 +41,35 @@ const FROM_MAESTRO: [(&str, &str); 30] = [
     ("runflow", "include FILE"),
 ];
 
+/// Words that models try, and our step for each.
+const SYNONYMS: [(&str, &str); 9] = [
+    ("enter|input|settext|write", "fill"),
+    ("sleep|pause|delay|waitfor", "wait"),
+    ("expect|check|verify|exists", "assert"),
+    ("start|run|restart|relaunch|reload", "launch"),
+    ("toggle|select|choose|pick", "set"),
+    ("goto|navigate|openurl|url|deeplink", "open"),
+    ("kill|quit|close", "terminate"),
+    ("get|gettext|text", "read"),
+    ("home", "button home"),
+];
+
+/// The message for a word that is none of `known`, with the one that it most likely meant.
+pub fn unknown(what: &str, word: &str, known: impl Iterator<Item = String>) -> String {
+    let typed: String = word.to_lowercase().replace(['-', '_'], "").chars().take(40).collect();
+    let synonym = SYNONYMS.iter().find(|it| it.0.split('|').any(|it| it == typed));
+    let likeness = |it: String| (strsim::normalized_damerau_levenshtein(&typed, &it), it);
+    let nearest = known.map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 >= 0.6);
+    let advice = match synonym.map(|it| it.1.into()).or(nearest.map(|it| it.1)) {
+        _ if ["see", "screen", "apps", "logs", "history"].contains(&&*typed) && what == "step" => {
+            "it is a call of its own, and every answer lists the screen".into()
+        }
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "`simfast --help` lists them".into(),
+    };
+    format!("there is no {what} {}; {advice}", quoted(word))
+}
+
 /// Our words for another tool's verb, where it can mean only one thing.
 pub fn translation(verb: &str) -> Option<&'static [&'static str]> {
     Some(match &*verb.to_lowercase().replace(['-', '_'], "") {

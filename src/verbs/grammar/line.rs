@@ -142,7 +142,7 @@ fn escaped(c: char) -> String {
 fn spelled(selector: &Selector) -> String {
     match selector {
         Selector::Index(index) => index.to_string(),
-        Selector::Point(point) => format!("{},{}", point.x, point.y),
+        Selector::Point(point) => point.to_string(),
         Selector::Id(id) => format!("#{id}"),
         Selector::Text(text) => text.clone(),
     }

@@ -12,7 +12,7 @@ use super::words::{self, Word};
 use super::{MAX_STEP_BYTES, MAX_WAIT_MS};
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
-use crate::screen::{Kind, Matching, Point, Selector, Target, regex};
+use crate::screen::{Kind, Matching, Point, Position, Selector, Target, regex};
 
 pub const NO_JSON_FLAG: &str = "there is no --json; write `--format json` in its place";
 const QUOTE_TEXT: &str = "To type it, put the whole text in quotes, or write -- before the text";
@@ -312,14 +312,17 @@ pub fn selector(text: &str) -> Selector {
     }
 }
 
-/// `X,Y`, or `(X,Y)` as a listing prints it.
-pub fn point(text: &str) -> Option<Point> {
+/// `X,Y`, `X%,Y%`, or `(X,Y)` as a listing prints it.
+pub fn point(text: &str) -> Option<Position> {
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
     let (x, y) = bare.split_once(',')?;
     let length = |text: &str| {
         text.parse::<f64>().ok().filter(|length| length.is_finite() && !is_padded(text))
     };
-    Some(Point::rounded(length(x.trim())?, length(y.trim())?))
+    Some(match [x, y].map(|it| it.trim().strip_suffix('%')) {
+        [Some(x), Some(y)] => Position::Percent(length(x)?, length(y)?),
+        _ => Position::At(Point::rounded(length(x.trim())?, length(y.trim())?)),
+    })
 }
 
 /// No listing pads a number with zeros, so "05" and "1,000" can only be labels.

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use strum::VariantArray;
+
 use super::action::{Action, VerbName};
 use super::line::Line;
-use super::operands::{Operands, choice};
+use super::operands::Operands;
 use super::spec::Purpose;
 use super::variables::{self, Variables};
 use super::words::{self, Word};
@@ -66,7 +68,9 @@ impl Step {
         if let Some(advice) = aliases::advice(&verb.text, words::unquoted(rest.trim()), "") {
             bail!(Usage, "{advice}");
         }
-        let verb: VerbName = choice("a step's verb", &verb.text)?;
+        let verbs = || VerbName::VARIANTS.iter().map(VerbName::to_string);
+        let unknown = |_| Code::Usage.with(aliases::unknown("step", &verb.text, verbs()));
+        let verb: VerbName = verb.text.parse().map_err(unknown)?;
         verb.build(verb.sort(words::split(rest))?, variables)
     }
 

@@ -101,6 +101,7 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
             written => format!("{{text: {written}{more}}}"),
         }
     };
+    let bounds = screen::Rect::sized(met.size.0, met.size.1);
     let percent = |at: screen::Point| {
         let [x, y] = [f64::from(at.x) / met.size.0, f64::from(at.y) / met.size.1]
             .map(|it| (it * 100.0).round());
@@ -109,7 +110,7 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
     let own = |target: &Target| met.selector.clone().or_else(|| written(target, step.contains));
     let tap = |name: &str, target: Option<&Target>, more: &str| {
         let point = match (target.map(|it| &it.selector), element) {
-            (Some(screen::Selector::Point(at)), _) => *at,
+            (Some(screen::Selector::Point(at)), _) => at.on(bounds),
             (_, Some(it)) if !met.is_centered => it.point,
             _ => {
                 let selector = met.selector.clone().or_else(|| own(target?))?;
@@ -215,7 +216,11 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
                 format!("swipe: {{from: {}, direction: {}}}", with(&own(on)?, ""), upper(*finger))
             }
             SwipePath::Between(from, to) => {
-                format!("swipe: {{start: {}, end: {}}}", percent(*from)?, percent(*to)?)
+                format!(
+                    "swipe: {{start: {}, end: {}}}",
+                    percent(from.on(bounds))?,
+                    percent(to.on(bounds))?
+                )
             }
         }],
         Action::Launch(it)

@@ -87,7 +87,7 @@ impl Tap {
             let views = Hierarchy::of(&seen);
             let at = self.at.unwrap_or(Position::MIDDLE).within(views.bounds, &views);
             gesture::refuse_outside(Some(views.bounds), at)?;
-            let under = seen.snapshot.resolve(&Target::new(Selector::Point(at)), None).ok();
+            let under = seen.snapshot.resolve(&Target::at(at), None).ok();
             self.send(driver, at, under).await?;
             return Ok(effect!["tapped point at {at}"]);
         };

@@ -5,7 +5,8 @@ use super::{closing, prompts, replay};
 use crate::common::prelude::*;
 use crate::engine::typing::{self, Text};
 use crate::engine::{
-    Driver, Effect, Engine, FlowPart, Look, Report, RunningStep, SettleOptions, StepOutcome, effect,
+    Driver, Effect, Engine, Exhibits, FlowPart, Look, Report, RunningStep, SettleOptions,
+    StepOutcome, effect,
 };
 use crate::screen::Nearness;
 use crate::verbs::assert::{Assert, Assertion};
@@ -42,7 +43,14 @@ pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Repo
     end_recording_that_was_cut_short(driver, history, steps, &mut report).await;
     let mut seen = None;
     let is_listed = !goes_on || report.failure.is_some();
-    while is_listed && seen.is_none() && ends_in_listing(steps, report.failure.as_ref()) {
+    // A test's report needs the screen of a failure.
+    let last_run = steps.get(report.steps.len().saturating_sub(1));
+    let is_unwanted = !is_test && last_run.into_iter().chain(steps.last()).any(|it| it.no_see);
+    let is_unwanted = is_unwanted && report.failure.is_some();
+    while is_listed
+        && seen.is_none()
+        && ends_in_listing(steps, report.failure.as_ref(), is_unwanted)
+    {
         match driver.observe(Look::Settled).await {
             Ok(settled) => seen = Some(settled),
             // A death is reported once, so the next read lists what the app left.
@@ -56,9 +64,10 @@ pub async fn run(engine: &mut Engine, history: &History, steps: &[Step]) -> Repo
             }
         }
     }
-    // After a failure the agent has to find its way again.
-    let in_full = report.failure.is_some();
-    let mut report = engine.finish(report, seen.as_deref(), in_full, began).await;
+    let mut report = engine.finish(report, seen.as_deref(), false, began).await;
+    if report.listing.take_if(|_| is_unwanted).is_some() {
+        engine.note_listing_unread();
+    }
     if has_watched_app {
         report.running_apps.clear();
     }
@@ -211,6 +220,7 @@ async fn run_step(
             number == 1 && !options.part.continues,
         );
     }
+    let Exhibits { picture, findings } = std::mem::take(driver.exhibits());
     let secrets = &driver.journal.lock().secrets;
     let text = step.action.clone().text_mut().map(|it| it.content.clone());
     let is_known = text.as_ref().is_some_and(|it| secrets.variable_of(it).is_some());
@@ -225,6 +235,8 @@ async fn run_step(
         skipped,
         duration: began.elapsed(),
         screen: driver.latest().filter(|_| options.lists_each_step).map(|it| it.screen().clone()),
+        picture,
+        findings,
         change: result.clone().ok().flatten(),
         failure: result.err(),
     }
@@ -309,12 +321,15 @@ async fn end_recording_that_was_cut_short(
     }
 }
 
-fn ends_in_listing(steps: &[Step], failure: Option<&Failure>) -> bool {
+fn ends_in_listing(steps: &[Step], failure: Option<&Failure>, is_unwanted: bool) -> bool {
     match (steps, failure.map(|failure| failure.code)) {
         (_, Some(Code::Cancelled | Code::Unreadable | Code::NoSimulator | Code::ToolMissing)) => {
             false
         }
-        (_, Some(_)) => true,
+        // The message gives indexes, which need a listing behind them.
+        (_, Some(Code::Ambiguous)) => true,
+        ([Step { action: Action::Audit(_), .. }], None | Some(Code::AssertionFailed)) => false,
+        (_, Some(_)) => !is_unwanted,
         ([Step { action: Action::Wait(Wait::Pause { .. }), .. }], None) => false,
         (_, None) => steps.last().is_none_or(|step| !step.no_see),
     }

@@ -104,7 +104,7 @@ fn with_lasting_targets(step: &Step, driver: &Driver) -> Step {
         {
             *target = Some(shown.stable_target(element))
                 .filter(|it| may_narrow || is_written_plainly(it))
-                .unwrap_or(Target::new(Selector::Point(element.point)));
+                .unwrap_or(Target::at(element.point));
         }
     };
     rename(written.action.target_mut(), true);

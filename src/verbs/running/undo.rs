@@ -49,8 +49,12 @@ impl UndoList {
 
     /// Call this before the action runs. It reads only a setting that is about to change for the first time.
     pub(super) async fn note(&self, driver: &mut Driver, action: &Action) -> Result<()> {
-        let (verb, is_test) =
-            (action.name(), driver.options().is_test && !driver.options().is_setup);
+        let verb = if let Some(Undo::AsFor(other)) = action.undo() {
+            Step::parse(other)?.action.name()
+        } else {
+            action.name()
+        };
+        let is_test = driver.options().is_test && !driver.options().is_setup;
         let is_new = |pending: &Pending| {
             let lines = if is_test { &pending.flow } else { &pending.claim };
             (is_test || pending.is_claimed)
@@ -60,6 +64,7 @@ impl UndoList {
             match action.undo().filter(|_| lock(&self.pending).as_ref().is_ok_and(is_new)) {
                 None => return Ok(()),
                 Some(Undo::With(operand)) => vec![operand.into()],
+                Some(Undo::AsFor(_)) => current_value(driver, verb).await?.into_iter().collect(),
                 Some(Undo::EarlierValue { usual }) => current_value(driver, verb)
                     .await?
                     .into_iter()

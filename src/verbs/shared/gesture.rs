@@ -2,7 +2,7 @@
 
 use crate::common::prelude::*;
 use crate::engine::{Driver, Observation};
-use crate::screen::{Direction, Element, Kind, Point, Rect, Snapshot, Viewport};
+use crate::screen::{Direction, Element, Kind, Point, Position, Rect, Snapshot, Viewport};
 
 /// The share of a viewport that one gesture crosses. What is left over overlaps, so no row is skipped.
 pub const STRIDE: f64 = 0.6;
@@ -68,6 +68,18 @@ pub async fn screen_size(driver: &mut Driver, seen: Option<&Observation>) -> Res
         Some(seen) => Ok(Some(seen.screen().bounds)),
         None => Ok(driver.abilities().await?.display),
     }
+}
+
+/// The point that a step's position means, which must be on the screen.
+pub fn place(bounds: Option<Rect>, position: Position) -> Result<Point> {
+    if bounds.is_none() && matches!(position, Position::Percent(..)) {
+        bail!(
+            Unreadable,
+            "the screen's size is unknown while its tree cannot be read; give X,Y in points"
+        );
+    }
+    let point = position.on(bounds.unwrap_or_default());
+    refuse_outside(bounds, point).map(|()| point)
 }
 
 pub fn refuse_outside(bounds: Option<Rect>, point: Point) -> Result<()> {

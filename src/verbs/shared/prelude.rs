@@ -13,7 +13,7 @@ pub(crate) use crate::engine::{
     Driver, Effect, FileRole, Look, Observation, OutputFile, Part, Patience, RETRY, effect,
 };
 pub use crate::screen::{
-    Direction, Element, Kind, Point, Rect, Screen, Selector, Snapshot, Target,
+    Direction, Element, Kind, Point, Position, Rect, Screen, Selector, Snapshot, Target,
 };
 pub use crate::verbs::grammar::line::Line;
 pub use crate::verbs::grammar::operands::{Operands, choice, joined, refuse_index};

@@ -17,6 +17,8 @@ const MARGIN: f64 = 24.0;
 const FRUITLESS_STROKES: usize = 3;
 /// Strokes to bring a target clear of the edges. One whose brake fails can carry it to the other edge.
 const CLEARING_STROKES: usize = 6;
+/// A stroke that stops a coasting list. It is too long to be a tap, and too slow to set the list going again.
+const CATCH: f64 = 18.0;
 const EXACT_RETURNS_OF_A_PAGER: usize = 3;
 const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 /// For an app that is busy and shows no spinner.
@@ -34,8 +36,8 @@ struct Search<'a> {
     scrolls: usize,
     /// How far the content goes for each point of a stroke. Above 1, it has coasted.
     gain: f64,
-    /// Whether the content has always stopped with the finger, once that has been tried. A stroke need not then wait for it.
-    brakes: Option<bool>,
+    /// Whether the content went with the finger in the last stroke. The next need not then wait for it to stop.
+    follows: bool,
     /// Set when the container turns whole pages, so that no two reads overlap.
     turns_pages: bool,
     /// Set after a stroke that may have skipped rows.
@@ -72,7 +74,7 @@ pub async fn run(
         last_side: direction,
         scrolls: 0,
         gain: 1.0,
-        brakes: None,
+        follows: false,
         turns_pages: false,
         skip: None,
         exact_returns: 0,
@@ -240,26 +242,48 @@ impl Search<'_> {
         let length = length.min(from.distance_to(to) + 1.0);
         let shift_in =
             |now: &Observation| now.snapshot.shift_from(&self.seen.snapshot, viewport.area, side);
-        let has_braked =
-            |shift| matches!(shift, Shift::By(points) if (points + SLOP - length).abs() <= SLOP);
-        // If the list coasts after all, the next stroke stops it, and the read after that shows whether rows were skipped.
+        let points_in =
+            |now: &Observation| if let Shift::By(points) = shift_in(now) { points } else { 0.0 };
+        // Sideways, what goes further than the finger may be a pager.
+        let has_followed =
+            |points| points >= length - 2.0 * SLOP && (points <= length || side.is_vertical());
+        // If the list coasts, the next stroke stops it, and the read after that shows whether rows were skipped.
         let is_absent = |why: Failure| matches!(why.code, Code::NotFound | Code::OffScreen);
         let is_only_passing = |now: &Observation| {
-            has_braked(shift_in(now))
+            has_followed(points_in(now))
                 && !now.since(&self.seen).title
                 && now.snapshot.resolve(self.target, None).is_err_and(is_absent)
         };
         self.driver.send(Input::Drag { from, to }).await?;
-        let passing = match self.brakes {
-            Some(true) => self.driver.read_until_shown(Duration::ZERO, is_only_passing).await?,
-            _ => None,
-        };
+        let first = self.driver.read_until_shown(Duration::ZERO, |_| true).await?;
+        let mut passing = first.clone().filter(|it| self.follows && is_only_passing(it));
+        if let (Some(first), None, true) =
+            (first, &passing, side.is_vertical() && !self.turns_pages)
+        {
+            let is_coasting = |now: &Observation| {
+                let further = now.snapshot.shift_from(&first.snapshot, viewport.area, side);
+                has_followed(points_in(&first))
+                    && matches!(further, Shift::By(points) if points > SLOP / 2.0)
+            };
+            match self.driver.read_until_shown(Duration::ZERO, is_coasting).await? {
+                Some(now) if is_only_passing(&now) => passing = Some(now),
+                Some(_) => {
+                    let to = gesture::along(from, side.opposite(), CATCH);
+                    self.driver.note_sliding();
+                    self.driver.send(Input::Drag { from, to }).await?
+                }
+                None => {}
+            }
+        }
         let after = match passing {
-            Some(after) => after,
+            Some(after) => {
+                self.driver.note_sliding();
+                after
+            }
             None => at_rest(self.driver).await?,
         };
         let shift = shift_in(&after);
-        self.brakes = Some(self.brakes != Some(false) && has_braked(shift));
+        self.follows = has_followed(points_in(&after));
         debug!(%side, length, ?shift, "stroke");
         match shift {
             Shift::By(points) if points > 0.0 => self.gain = (points / length).max(1.0),

@@ -5,7 +5,7 @@ use crate::device::{Setting, Stimulus, Trouble};
 
 /// The tree shows nothing of a change of colours, and a screenshot may follow.
 const FADE: Duration = Duration::from_millis(500);
-const NEW_LAYOUT: Duration = Duration::from_secs(1);
+pub const NEW_LAYOUT: Duration = Duration::from_secs(1);
 /// A simulated event reaches the app through the system's daemons.
 const EVENT_DELAY: Duration = Duration::from_millis(1500);
 

@@ -89,6 +89,8 @@ pub enum Undo {
     With(&'static str),
     /// Run the same verb with the value that it read beforehand, or else with the usual one.
     EarlierValue { usual: Option<&'static str> },
+    /// It changes what this verb does, and puts that back by itself unless it is cut off.
+    AsFor(&'static str),
 }
 
 /// What steps may take from the calling process.

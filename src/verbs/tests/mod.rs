@@ -9,7 +9,7 @@ use super::grammar::{MAX_STEP_BYTES, MAX_STEPS};
 use super::tap::Tap;
 use super::*;
 use crate::common::prelude::*;
-use crate::screen::{Point, Selector, Target};
+use crate::screen::{Point, Position, Selector, Target};
 
 /// The text that a step enters, and whether it submits it.
 fn entered(step: Step) -> (String, bool) {
@@ -94,7 +94,8 @@ fn a_target_is_an_index_a_point_an_identifier_or_text() {
     let cases = [
         ("0", Selector::Index(0)),
         ("12", Selector::Index(12)),
-        ("10,0", Selector::Point(Point { x: 10, y: 0 })),
+        ("10,0", Selector::Point(Position::At(Point { x: 10, y: 0 }))),
+        ("50%,12.5%", Selector::Point(Position::Percent(50.0, 12.5))),
         ("#save", Selector::Id("save".into())),
         ("#", text("#")),
         ("12 --label", text("12")),
@@ -172,7 +173,7 @@ fn a_shell_argument_is_never_parsed_again() {
 fn a_wrong_step_says_what_is_wrong() {
     let cases = [
         ("", "empty"),
-        ("tpa OK", "one of tap, type"),
+        ("tpa OK", "did you mean `tap`?"),
         ("tap", "a target is needed"),
         ("tap OK --lnog", "no flag \"--lnog\""),
         ("tap OK —long", "write --long"),
@@ -253,7 +254,7 @@ fn a_step_file_is_read_however_an_editor_saved_it() {
 #[test]
 fn errors_give_the_line_or_the_step() {
     let files: [(&[u8], &str); _] = [
-        (b"# a\r\n\r\nback\r\ntpa OK\r\n", "line 4: a step's verb"),
+        (b"# a\r\n\r\nback\r\ntpa OK\r\n", "line 4: there is no step"),
         (b"\ntap 1\ntap 2", "line 3: an index is valid in the first step only"),
         (b"back\ntype caf\xe9", "line 2 is not UTF-8"),
         (b"b\0a\0c\0k\0", "line 1 is not UTF-8"),

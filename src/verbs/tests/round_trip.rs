@@ -12,7 +12,7 @@ use crate::common::is_special;
 use crate::common::prelude::*;
 use crate::device::{self, LaunchOptions, Orientation, Setting};
 use crate::engine::typing::Text;
-use crate::screen::{Direction, Kind, Matching, Point, Selector, Target};
+use crate::screen::{Direction, Kind, Matching, Point, Position, Selector, Target};
 use crate::verbs::assert::{Assertion, Holding};
 use crate::verbs::grammar::operands::selector;
 use crate::verbs::push::PushContent;
@@ -65,7 +65,7 @@ fn target() -> impl Strategy<Value = Target> {
     prop_oneof![
         4 => named(),
         1 => (0..500usize).prop_map(|index| Target::new(Selector::Index(index))),
-        1 => point().prop_map(|point| Target::new(Selector::Point(point))),
+        1 => point().prop_map(Target::at),
     ]
 }
 
@@ -100,7 +100,7 @@ fn gesture() -> impl Strategy<Value = Action> {
             })
         ),
         (point(), duration()).prop_map(|(from, duration_ms)| {
-            let path = SwipePath::Between(from, Point { y: from.y + 1, ..from });
+            let path = SwipePath::Between(Position::At(from), Position::Percent(12.5, 80.0));
             Action::Swipe(swipe::Swipe { path, duration_ms, is_full: false })
         }),
         (target(), plain_target(), duration())

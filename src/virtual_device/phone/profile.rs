@@ -51,6 +51,7 @@ pub struct Profile {
     /// A file with a saved tree, which reads return instead of the screen.
     pub capture: Option<PathBuf>,
     pub capture_hits: CaptureHits,
+    pub records_point_reads: bool,
     pub splash_label: Option<String>,
     /// Seeds the faults that happen at random.
     pub seed: u64,

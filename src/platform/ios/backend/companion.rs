@@ -207,8 +207,15 @@ impl Companion {
     }
 
     async fn describe(&mut self) -> Result<(), Fault> {
-        let described = self.call("describe", DEADLINE, self.process.describe()).await;
-        if let Some(target) = unless_lost(described)?.and_then(|it| it.target_description) {
+        // A companion that has no description to give has answered too.
+        let answer = async {
+            match self.process.describe().await {
+                Err(status) if status.code() == Unimplemented => Ok(Default::default()),
+                answer => answer,
+            }
+        };
+        if let Some(answer) = unless_lost(self.call("describe", DEADLINE, answer).await)? {
+            let target = answer.target_description.unwrap_or_default();
             let size = target.screen_dimensions.unwrap_or_default();
             let size = Rect::sized(size.width_points as f64, size.height_points as f64);
             let display = Some(size).filter(|size| !size.is_empty());

@@ -194,6 +194,9 @@ impl CompanionService for Service {
         let latency = if is_slow { timing.slow_read_ms } else { latency };
         // Wait a millisecond less, because tokio's timer rounds up to the next one.
         sleep_until(started + Duration::from_millis(latency.saturating_sub(1))).await;
+        if profile.records_point_reads && at.is_some() {
+            self.device.record("point_read", json!({}))?;
+        }
         if profile.exit_after_point_read && at.is_some() {
             self.device.clear_faults(&["exit_after_point_read"])?;
             (self.exit)(0);

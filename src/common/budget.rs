@@ -1,0 +1,87 @@
+//! Keeps a text answer within a number of tokens. A real tokenizer takes longer to load than a step
+//! takes to run, so the count is an estimate, which errs on the high side.
+
+use itertools::Itertools;
+
+/// The most that a text answer costs by default.
+pub const MOST_TOKENS: usize = 1200;
+
+/// A line's tokens, with its line end.
+pub fn tokens(line: &str) -> usize {
+    // A word costs a token for its first letter, and a share of one for each further letter.
+    let twelfths = |(before, c): (char, char)| match c {
+        ' ' => 0,
+        'a'..='z' if before.is_ascii_alphabetic() => 2,
+        'A'..='Z' if before.is_ascii_uppercase() => 6,
+        '0'..='9' if before.is_ascii_digit() => 3,
+        '0'..='9' if before == ' ' => 24,
+        _ if c.is_ascii() => 12,
+        _ if c.is_alphabetic() && c.len_utf8() == 2 => 7,
+        _ if c.is_alphabetic() && c.len_utf8() == 3 => 14,
+        _ => 9 * c.len_utf8(),
+    };
+    let pairs = ['\n'].into_iter().chain(line.chars()).tuple_windows();
+    1 + pairs.map(twelfths).sum::<usize>().div_ceil(12)
+}
+
+pub fn of_all(lines: impl IntoIterator<Item: AsRef<str>>) -> usize {
+    lines.into_iter().map(|it| tokens(it.as_ref())).sum()
+}
+
+/// Says of each line whether it is kept. Lines are taken by rank, the lowest first, while they fit.
+pub fn fitting<Rank: Ord>(
+    lines: &[impl AsRef<str>],
+    mut room: usize,
+    rank: impl Fn(usize) -> Rank,
+) -> Vec<bool> {
+    let mut is_kept = vec![false; lines.len()];
+    for index in (0..lines.len()).sorted_by_cached_key(|index| rank(*index)) {
+        let Some(left) = room.checked_sub(tokens(lines[index].as_ref())) else { break };
+        (room, is_kept[index]) = (left, true);
+    }
+    is_kept
+}
+
+/// The lines that fit. `note` is given the number of the others, and stands where the first of those was.
+pub fn fitted<Rank: Ord>(
+    lines: Vec<String>,
+    room: usize,
+    rank: impl Fn(usize) -> Rank,
+    note: impl Fn(usize) -> String,
+) -> Vec<String> {
+    if of_all(&lines) <= room {
+        return lines;
+    }
+    let is_kept = fitting(&lines, room.saturating_sub(tokens(&note(lines.len()))), rank);
+    let mut note = Some(note(is_kept.iter().filter(|it| !**it).count()));
+    let kept = |(line, is_kept)| if is_kept { Some(line) } else { note.take() };
+    lines.into_iter().zip(is_kept).filter_map(kept).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_estimate_is_above_a_real_tokenizers_count_and_near_it() {
+        for label in [
+            "Privacy & Security",
+            "Cell 417",
+            "Re: order #48213-B has shipped, 12/31/2026, $1,249.99",
+            "Datenschutzeinstellungen für Benachrichtigungen",
+            "Конфиденциальность и безопасность",
+            "プライバシーとセキュリティ、通知",
+            "隐私与安全性、无障碍",
+            "الخصوصية والأمان",
+            "ความเป็นส่วนตัวและความปลอดภัย",
+            "🎉🇫🇮👩‍👩‍👧 🥑",
+            "#3F2504E0-4F89-11D3-9A0C-0305E82C3301",
+            "aGVsbG8gd29ybGQsIHRoaXMgaXMgYmFzZTY0Cg==",
+            "#com.example.shop:id/row_item_checkout_button",
+        ] {
+            let line = format!("117\tStaticText\t{label} [selected]\t(201,84)");
+            let real =
+                tiktoken_rs::o200k_base_singleton().encode_ordinary(&format!("{line}\n")).len();
+            let estimate = super::tokens(&line);
+            assert!((real..=real * 5 / 2).contains(&estimate), "{label}: {estimate} for {real}");
+        }
+    }
+}

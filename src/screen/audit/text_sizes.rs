@@ -1,0 +1,53 @@
+//! Compares a screen with itself at the largest text size.
+
+use super::finding::Severity::{Error, Warning};
+use super::finding::{Finding, Rule};
+use crate::common::prelude::*;
+use crate::screen::model::{Element, Kind};
+use crate::screen::snapshot::Snapshot;
+
+pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
+    // The system's bars keep their size, and magnify an item that is held.
+    let is_content =
+        |it: &&Element| it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar);
+    let mut unpaired = large.everything().sorted_by_key(|it| it.node).collect_vec();
+    let pair = |old: &'_ Element| {
+        let at = unpaired
+            .iter()
+            .position(|it| it.is(old))
+            .or_else(|| unpaired.iter().position(|it| old.ticks() && it.same_but_for_digits(old)));
+        (old.clone(), at.map(|at| unpaired.remove(at)))
+    };
+    let pairs = usual.screen.elements.iter().filter(is_content).map(pair).collect_vec();
+    let has_grown = |old: &Element, new: &Element| new.frame.height > old.frame.height + 1.0;
+    let has_any_grown = pairs.iter().any(|(old, new)| new.is_some_and(|new| has_grown(old, new)));
+    // A list drops the rows that no longer fit from its tree, but only those at its ends.
+    let is_in_list = |at: &usize| usual.tree.may_scroll(pairs[*at].0.node);
+    let kept = (0..pairs.len())
+        .filter(|at| is_in_list(at) && pairs[*at].1.is_some())
+        .minmax()
+        .into_option();
+    let is_pushed_out = |at: usize| {
+        has_any_grown && is_in_list(&at) && kept.is_none_or(|(first, last)| at < first || at > last)
+    };
+    let can_be_reached = |new: &Element| {
+        let hidden = large.hidden.iter().find(|it| it.element.node == new.node);
+        hidden.is_none_or(|it| it.reason.side().is_some() && large.tree.may_scroll(new.node))
+    };
+    let fault = |(at, (old, new)): (usize, &(Element, Option<&Element>))| match new {
+        None if is_pushed_out(at) => None,
+        _ if !new.is_some_and(can_be_reached) => {
+            Some(Finding::of(old, Error, Rule::LostText, "lost at the largest text size"))
+        }
+        // A control may have room to spare, or only an icon.
+        Some(new)
+            if !has_grown(old, new)
+                && (old.kind.is_text() || !has_any_grown && old.kind != Kind::Image) =>
+        {
+            let severity = if has_any_grown || !old.kind.is_text() { Warning } else { Error };
+            Some(Finding::of(old, severity, Rule::FixedText, "does not grow with the text size"))
+        }
+        _ => None,
+    };
+    pairs.iter().enumerate().filter_map(fault).collect()
+}
