@@ -16,9 +16,11 @@ pub fn tokens(line: &str) -> usize {
         '0'..='9' if before.is_ascii_digit() => 3,
         '0'..='9' if before == ' ' => 24,
         _ if c.is_ascii() => 12,
-        _ if c.is_alphabetic() && c.len_utf8() == 2 => 7,
-        _ if c.is_alphabetic() && c.len_utf8() == 3 => 14,
-        _ => 9 * c.len_utf8(),
+        // Tokenizers know the letters of the common scripts. Any other character can cost a token for each byte.
+        '\u{B7}'..='\u{17F}' | '\u{386}'..='\u{45F}' | '\u{531}'..='\u{6FF}' => 7,
+        '\u{900}'..='\u{E7F}' | '\u{1E00}'..='\u{1EFF}' | '\u{2013}'..='\u{2026}' => 14,
+        '\u{3000}'..='\u{30FF}' | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' => 14,
+        _ => 12 * c.len_utf8(),
     };
     let pairs = ['\n'].into_iter().chain(line.chars()).tuple_windows();
     1 + pairs.map(twelfths).sum::<usize>().div_ceil(12)
@@ -26,6 +28,14 @@ pub fn tokens(line: &str) -> usize {
 
 pub fn of_all(lines: impl IntoIterator<Item: AsRef<str>>) -> usize {
     lines.into_iter().map(|it| tokens(it.as_ref())).sum()
+}
+
+pub fn shortened(line: String, room: usize) -> String {
+    let ends = line.char_indices().map(|it| it.0).collect_vec();
+    match ends.partition_point(|end| tokens(&line[..*end]) + 2 <= room) {
+        _ if tokens(&line) <= room => line,
+        fitting => format!("{}…", &line[..ends[fitting.saturating_sub(1)]]),
+    }
 }
 
 /// Says of each line whether it is kept. Lines are taken by rank, the lowest first, while they fit.
@@ -72,6 +82,8 @@ mod tests {
             "隐私与安全性、无障碍",
             "الخصوصية والأمان",
             "ความเป็นส่วนตัวและความปลอดภัย",
+            "የእርስዎ ትዕዛዝ በተሳካ ሁኔታ ተልኳል",
+            "ຄວາມເປັນສ່ວນຕົວ ແລະ ຄວາມປອດໄພ",
             "🎉🇫🇮👩‍👩‍👧 🥑",
             "#3F2504E0-4F89-11D3-9A0C-0305E82C3301",
             "aGVsbG8gd29ybGQsIHRoaXMgaXMgYmFzZTY0Cg==",

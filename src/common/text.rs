@@ -136,3 +136,19 @@ pub fn shell_word(text: &str) -> String {
         false => format!("\"{word}\""),
     }
 }
+
+/// For two texts that are cut short before they differ: a sentence that shows each from near there.
+pub fn where_they_differ(first: &str, second: &str) -> String {
+    let same = first.chars().zip(second.chars()).take_while(|(a, b)| a == b).count();
+    let from_there =
+        |text: &str| quoted(&format!("…{}", text.chars().skip(same - 20).collect::<String>()));
+    match same >= MAX_NAME_CHARS - 1 && first != second {
+        true => format!(
+            "; they differ at character {}: {} and {}",
+            same + 1,
+            from_there(first),
+            from_there(second)
+        ),
+        false => String::new(),
+    }
+}

@@ -1,5 +1,7 @@
 //! What an app has logged: filtered, masked, and continued from an earlier answer.
 
+use jiff::Timestamp;
+
 use super::memory::journal::SharedJournal;
 use crate::common::budget::{self, MOST_TOKENS};
 use crate::common::prelude::*;
@@ -18,6 +20,8 @@ const LATE_ENTRY: Duration = Duration::from_secs(5);
 pub struct AppLogFilter {
     grep: Option<String>,
     least_level: LogLevel,
+    /// A device gives its log from a whole second, which would bring in the flow before.
+    not_before: Option<SystemTime>,
     /// With none, it gives as many of the usual lines as an answer has tokens for.
     pub most_lines: Option<usize>,
 }
@@ -73,18 +77,29 @@ impl AppLogFilter {
         if let Some(most_lines) = most_lines.filter(|it| !(1..=limit).contains(it)) {
             bail!(Usage, [flag("lines"), " takes a number from 1 to {limit}, not {most_lines}"]);
         }
-        Ok(AppLogFilter { grep, least_level, most_lines })
+        Ok(AppLogFilter { grep, least_level, most_lines, not_before: None })
     }
 
-    pub fn unfiltered(most_lines: usize) -> AppLogFilter {
-        AppLogFilter { grep: None, least_level: LogLevel::Debug, most_lines: Some(most_lines) }
+    pub fn of_flow(began: SystemTime, most_lines: usize) -> AppLogFilter {
+        AppLogFilter {
+            grep: None,
+            least_level: LogLevel::Debug,
+            most_lines: Some(most_lines),
+            not_before: Some(began),
+        }
     }
 
     /// Masking comes first, or a search could spell a secret out.
     fn lines(&self, entries: &[LogEntry], journal: &SharedJournal) -> Result<Vec<Message>> {
         let pattern = self.grep.as_deref().map(regex).transpose()?;
         let (secrets, mut lines) = (journal.lock().secrets.for_output(), Vec::new());
-        for entry in entries.iter().filter(|it| it.level >= self.least_level) {
+        let is_earlier = |entry: &LogEntry| {
+            let time = || Timestamp::strptime("%F %T%.f%z", &entry.timestamp).ok();
+            self.not_before.is_some_and(|start| {
+                time().is_some_and(|it| Some(it) < Timestamp::try_from(start).ok())
+            })
+        };
+        for entry in entries.iter().filter(|it| it.level >= self.least_level && !is_earlier(it)) {
             let message = one_line(&secrets.masked(&entry.message));
             if pattern.as_ref().is_none_or(|it| it.is_match(&message)) {
                 let time = entry.timestamp.get(11..23).unwrap_or(&entry.timestamp);

@@ -111,9 +111,11 @@ impl Engine {
 
     /// Each part is left out if it cannot be had.
     pub async fn evidence(&mut self, request: &EvidenceRequest) -> Evidence {
+        let began = SystemTime::now() - request.period;
         let shot = CoveredPicture::take(&mut self.driver, false, |it| request.candidates(it)).await;
-        let filter = AppLogFilter::unfiltered(EVIDENCE_LOG_LINES);
-        let logs = self.logs(Some(request.period), &filter).await;
+        let filter = AppLogFilter::of_flow(began, EVIDENCE_LOG_LINES);
+        let logs =
+            self.logs(began.elapsed().ok().map(|it| it + Duration::from_secs(1)), &filter).await;
         let (log, found) = logs.map(|(lines, _, crash)| (lines, crash)).unwrap_or_default();
         let mut crash = request.crash.clone().map(|known| found.unwrap_or(known));
         let deadline = Instant::now() + SLOWEST_REPORT;
@@ -171,7 +173,7 @@ impl Engine {
         }
         summary.hints.iter().for_each(|hint| report.warn(hint.clone()));
         let count = self.driver.input.without_effect;
-        if summary.baseline.is_some() && count >= DEAD_INPUT_COUNT {
+        if summary.baseline.is_some() && !summary.saw_effect && count >= DEAD_INPUT_COUNT {
             let warning = "changed nothing. If they should have, input may be dead.";
             let advice = self.driver.advice(Trouble::DeadInput);
             report.warn(message!["{count} inputs in a row {warning} ", advice]);

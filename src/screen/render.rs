@@ -8,6 +8,7 @@ use crate::common::prelude::*;
 
 /// Enough for the line that counts what is left out.
 const NOTE_TOKENS: usize = 75;
+const NEXT_LABELS_TOKENS: usize = 50;
 
 /// One listing of a screen.
 #[derive(Clone, Copy)]
@@ -67,7 +68,7 @@ impl<'a> Print<'a> {
             rows = found.map(|it| it.1).chain(out_of_reach.iter().map(row_out_of_reach)).collect();
             notes = vec![match rows.len() {
                 0 => {
-                    "none found, on screen or off it. A long list may have more rows than its tree"
+                    "none found there, on screen or off it. A long list makes its rows only as it scrolls"
                         .into()
                 }
                 count => format!("{count} found"),
@@ -117,7 +118,8 @@ impl<'a> Print<'a> {
         let counts =
             (!counts.is_empty()).then(|| format!("off-screen: {counts} ({verb} to reveal)"));
         let next = |side: &[(Direction, String)]| {
-            format!("{}: {}", side[0].0, side.iter().map(|it| clipped(&it.1)).join(" | "))
+            let labels = side.iter().map(|it| clipped(&it.1)).join(" | ");
+            budget::shortened(format!("{}: {labels}", side[0].0), NEXT_LABELS_TOKENS)
         };
         counts.into_iter().chain(next_labels.chunk_by(|a, b| a.0 == b.0).map(next)).collect()
     }

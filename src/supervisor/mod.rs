@@ -6,6 +6,7 @@ mod reply;
 pub mod dispatch;
 mod masking;
 mod watchers;
+mod thumbnails;
 mod claims;
 mod pool;
 mod context;
@@ -31,3 +32,5 @@ impl<F: FnMut()> Drop for OnDrop<F> {
         self.0()
     }
 }
+pub use self::reply::SharedThumbnail;
+pub use self::thumbnails::PICTURE_LASTS;

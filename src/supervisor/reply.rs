@@ -41,7 +41,7 @@ pub enum Body {
     Updates(Box<Updates>),
     /// `None` if it is no longer kept.
     KeptScreen(Option<Box<KeptScreen>>),
-    Thumbnail(Thumbnail),
+    Thumbnail(SharedThumbnail),
     /// By the tool's name.
     Versions(Vec<(String, String)>),
     Tools(SupervisorSetup),
@@ -52,6 +52,13 @@ pub enum Body {
         name_clash: Option<String>,
     },
     Message(String),
+}
+
+/// Watchers count from when it was taken, so that they all want the next at the same time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SharedThumbnail {
+    pub thumbnail: Thumbnail,
+    pub age: Duration,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

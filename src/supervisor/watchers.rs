@@ -73,7 +73,8 @@ pub async fn thumbnail(context: &mut RequestContext<'_>, known: Option<u64>) -> 
             _ = timeout(NEXT_READ, handle.journal.seen.await_read(Instant::now())).await;
         }
     };
-    Ok(Body::Thumbnail(engine::thumbnail::take(&handle.journal, known, read_again).await?))
+    let take = |last| engine::thumbnail::take(&handle.journal, last, read_again);
+    Ok(Body::Thumbnail(context.state.thumbnails.get(&handle.simulator.udid, known, take).await?))
 }
 
 /// A simulator that is free is read afresh. A busy one gives its last read, with that one's age.

@@ -17,7 +17,7 @@ async fn gestures_land_in_each_orientation_whichever_way_the_companion_takes_poi
     for (generation, turn) in cases {
         let rig = at(Ios, "Packing List", json!({"generation": generation})).await;
         rig.ok(&format!("rotate {turn}")).await;
-        rig.ok("swipe left --on Umbrella --full").await.has("(Button): it is no longer listed");
+        rig.ok("swipe left --on Umbrella --full").await.has("(Button): it went out of view");
         rig.ok("drag Passport --to Guidebook").await.has("it moved 104 pt down");
         rig.ok("swipe left --on Guidebook").await.has("revealing \"Delete\" (Button)");
         rig.ok("swipe right --on Charger").await.has("nothing was seen to move");
@@ -61,7 +61,7 @@ async fn a_gesture_that_cannot_be_aimed_or_made_sends_nothing() {
     rig.fails(Unsupported, "drag Passport --to Umbrella").await.has("needs a current companion");
     rig.fails(Unsupported, "pinch out").await.has("needs a current companion");
     assert_eq!(rig.count("down") + rig.count("pinch"), touches);
-    rig.ok("swipe left --on Passport --full").await.has("it is no longer listed");
+    rig.ok("swipe left --on Passport --full").await.has("it went out of view");
     let oldest = at(Ios, "Map", json!({"generation": "A"})).await;
     oldest.fails(Unsupported, "pinch out").await.has("pinching needs a current companion");
 }

@@ -3,7 +3,7 @@
 use super::rig::*;
 use crate::engine::{ScreenId, ShotOptions, Thumbnail};
 use crate::frontend::output::TraceEntry;
-use crate::supervisor::{UpdateCursor, Updates};
+use crate::supervisor::{PICTURE_LASTS, UpdateCursor, Updates};
 
 const WAITING: &str = "wait --for Nothing --timeout 600000";
 /// The colour that hides a secret in a picture.
@@ -28,7 +28,8 @@ async fn everything(rig: &Rig) -> String {
 }
 
 async fn thumbnail(rig: &Rig, known: Option<u64>) -> Thumbnail {
-    body!(Thumbnail, rig.ask(Command::Thumbnail(known)).await)
+    sleep(PICTURE_LASTS).await;
+    body!(Thumbnail, rig.ask(Command::Thumbnail(known)).await).thumbnail
 }
 
 fn is_covered_at(thumbnail: &Thumbnail, x: u32, y: u32) -> bool {
@@ -143,7 +144,7 @@ async fn pictures_are_scaled_by_a_companion_that_can_and_else_by_us() {
         let rig = Ios.with_app(json!({"generation": generation})).await;
         let Thumbnail::New { jpeg, key, shows } = thumbnail(&rig, None).await else { panic!() };
         assert_eq!(image::load_from_memory(&jpeg).unwrap().width(), 402);
-        assert_eq!(shows, Some(ScreenId(2)));
+        assert_eq!(shows, Some(1));
         assert_eq!(rig.each("screenshot", "is_scaled")[0], is_scaled);
         assert!(matches!(thumbnail(&rig, Some(key)).await, Thumbnail::Unchanged(_)));
     }
@@ -159,7 +160,6 @@ async fn no_picture_shows_a_secret_while_it_is_typed_or_afterwards() {
         assert!(!is_covered_at(&thumbnail(&rig, None).await, x, y));
         let typing = rig.spawn("type --from-env TOKEN");
         while !typing.is_finished() {
-            sleep(Duration::from_millis(40)).await;
             let picture = thumbnail(&rig, None).await;
             assert!(matches!(picture, Thumbnail::Withheld) || is_covered_at(&picture, x, y));
         }
@@ -177,4 +177,65 @@ async fn text_that_turns_out_to_be_a_secret_is_masked_in_what_was_recorded_befor
     assert_eq!(rig.status().await.doing.unwrap().step, "fill Password …");
     typing.await.unwrap();
     everything(&rig).await.has("children").lacks("swordfish");
+}
+
+fn step_shown(thumbnail: Thumbnail) -> Option<u64> {
+    let (Thumbnail::New { shows, .. } | Thumbnail::Unchanged(shows)) = thumbnail else {
+        panic!("it is withheld")
+    };
+    shows
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_picture_is_a_steps_own_only_if_it_shows_what_the_step_left() {
+    let rig = Ios.with_page([button("Sign in", after(1000, json!({"open": "Next"})))]).await;
+    rig.fails(Timeout, "tap Sign in --settle 600; wait --for Nothing --timeout 200").await;
+    assert_eq!(step_shown(thumbnail(&rig.after_ms(700).await, None).await), None);
+    rig.ok("appearance dark").await;
+    let last = entries(&rig).await.last().unwrap()["number"].as_u64();
+    assert_eq!(step_shown(thumbnail(&rig, None).await), last);
+    assert_eq!(step_shown(thumbnail(&rig, None).await), None);
+    rig.ok("appearance light").await;
+    assert_eq!(step_shown(thumbnail(&rig.after_ms(5000).await, None).await), None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn twenty_watchers_share_one_picture() {
+    let rig = Ios.with_app(json!({})).await;
+    for _ in 0..20 {
+        let shared = body!(Thumbnail, rig.after_ms(10).await.ask(Command::Thumbnail(None)).await);
+        assert!(matches!(shared.thumbnail, Thumbnail::New { .. }));
+    }
+    assert_eq!(rig.count("screenshot"), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn with_axe_alone_a_picture_comes_from_simctl() {
+    let rig = Ios.one(json!({})).await.with_axe(true).after(DEMO).await;
+    let Thumbnail::New { jpeg, .. } = thumbnail(&rig, None).await else { panic!() };
+    assert_eq!(image::load_from_memory(&jpeg).unwrap().width(), 402);
+    assert_eq!(rig.count("companion_started"), 0);
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn the_last_character_of_a_password_is_covered(on: TestPlatform) {
+    let mut pictures = Vec::new();
+    for secret in ["hunter2W", "hunter2i"] {
+        let rig = on.with_page([password()]).await.after(&format!("fill Password {secret}")).await;
+        let bare = body!(Shot, rig.work(Work::Shot(ShotOptions::default())).await).png;
+        let Thumbnail::New { jpeg, .. } = thumbnail(&rig, None).await else { panic!() };
+        pictures.push((bare, jpeg));
+    }
+    assert!(pictures[0].0 != pictures[1].0, "the device shows the character");
+    assert!(pictures[0].1 == pictures[1].1, "the page must not");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_new_holder_is_not_shown_with_the_last_ones_error() {
+    let rig = Ios.with_app(json!({})).await;
+    rig.fails(NotFound, "tap Nothing").await;
+    let terms = crate::frontend::caller::ClaimOptions::default().terms("bob".into(), None).unwrap();
+    assert_eq!(rig.ask(Command::Claim(terms)).await.failure(), None);
+    assert!(rig.status().await.last_error.is_none());
 }

@@ -294,9 +294,10 @@ fn checked_value<'a>(
     if !is_right {
         bail!(
             AssertionFailed,
-            "{element} has the value {}, {unlike} {}",
+            "{element} has the value {}, {unlike} {}{}",
             quoted(held),
-            quoted(wanted)
+            quoted(wanted),
+            crate::common::text::where_they_differ(held, wanted)
         );
     }
     Ok(held)

@@ -120,8 +120,16 @@ impl Verb for Shot {
         let (shot, _) =
             shot::take(driver, ShotOptions { points: self.points, marks: false }).await?;
         files::add_output_file(driver, FileRole::Asked, &self.path, |file| {
-            fs::write(file, shot.png)
+            fs::write(file, &shot.png)
         })?;
+        if let Some(seen) = driver.latest().filter(|_| driver.options().lists_each_step) {
+            let covered = CoveredPicture::of(driver, shot.png, seen, false, |_| Vec::new()).await;
+            // A crash that this read found is the step's. A tree that cannot be read only costs the report its picture.
+            match covered {
+                Err(death) if death.code == Code::AppCrashed => return Err(death),
+                covered => driver.exhibits().picture = covered.ok().map(|it| it.0),
+            }
+        }
         Ok(effect!["saved ", shown_path(&self.path)])
     }
 }
@@ -133,8 +141,9 @@ impl Shot {
 
     /// Secrets are covered, as a baseline gets committed and a difference goes into a report.
     async fn compare(&self, driver: &mut Driver, comparison: &Comparison) -> Result<Effect> {
-        let (CoveredPicture { png, .. }, seen) =
-            CoveredPicture::take(driver, self.points, |_| Vec::new()).await?;
+        let (picture, seen) = CoveredPicture::take(driver, self.points, |_| Vec::new()).await?;
+        let png = picture.png.clone();
+        driver.exhibits().picture = driver.options().lists_each_step.then_some(picture);
         if let Some(path) = self.asked_path() {
             files::add_output_file(driver, FileRole::Asked, path, |file| fs::write(file, &png))?;
         }

@@ -158,3 +158,12 @@ fn the_log_covers_a_whole_batch_and_can_be_followed_during_another_step_and_acro
     assert_has(&next(), "Showing List");
     assert_has(&next(), "Showing Trip");
 }
+
+#[test]
+fn two_long_values_are_shown_where_they_differ() {
+    let (rig, long) = (Rig::one(), "x".repeat(90));
+    rig.ok(&["do", DEMO, "tap Form", &format!("fill Name {long}a"), "--no-see"]);
+    let failure =
+        rig.fails("assertion_failed", &["assert", "Name", "--value", &format!("{long}b")]);
+    assert_has(&failure, &format!("character 91: \"…{0}a\" and \"…{0}b\"", &long[..20]));
+}

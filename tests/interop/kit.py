@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,12 +14,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from selenium import webdriver
+from selenium.webdriver.common.by import By
+from selenium.webdriver.remote.webdriver import WebDriver
+from selenium.webdriver.remote.webelement import WebElement
+from selenium.webdriver.support.wait import WebDriverWait
 
 # The MCP client is imported where it is used, so that bench/watch.py needs only selenium.
 if TYPE_CHECKING:
     from mcp import ClientSession
     from mcp.types import CallToolResult
 
+ENGINES = ("chromium", "firefox")
 CHROMIUM_FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     " --disable-component-update --disable-sync"
@@ -161,10 +167,83 @@ def text_of(result: "CallToolResult") -> str:
     return first.text
 
 
-def open_browser() -> webdriver.Chrome:
-    """Headless Chromium, from Debian's packages."""
+def open_browser(engine: str = "chromium") -> WebDriver:
+    """Headless Chromium, or conda-forge's Firefox. Each and its driver must be on PATH."""
+    if engine == "firefox":
+        firefox = webdriver.FirefoxOptions()
+        firefox.add_argument("--headless")
+        firefox.enable_bidi = True
+        firefox.binary_location = str(Path(on_path("firefox")).parent / "FirefoxApp/firefox")
+        return webdriver.Firefox(firefox, webdriver.FirefoxService(on_path("geckodriver")))
     options = webdriver.ChromeOptions()
+    options.enable_bidi = True
     # Chromium's sandbox refuses to run as root.
     for flag in CHROMIUM_FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
         options.add_argument(flag)
-    return webdriver.Chrome(options, webdriver.ChromeService("/usr/bin/chromedriver"))
+    return webdriver.Chrome(options, webdriver.ChromeService(on_path("chromedriver")))
+
+
+def on_path(name: str) -> str:
+    found = shutil.which(name)
+    assert found, f"{name} is not on PATH"
+    return found
+
+
+class Page:
+    """A page in a browser, and the things that tests ask of one."""
+
+    def __init__(self, browser: WebDriver) -> None:
+        self.browser = browser
+        self.wait = WebDriverWait(browser, 60, poll_frequency=0.05)
+
+    def run(self, script: str, *arguments: object) -> Any:
+        return self.browser.execute_script(script, *arguments)
+
+    def text(self, selector: str) -> str:
+        found = "[...document.querySelectorAll(arguments[0])]"
+        return str(self.run(f"return {found}.map((it) => it.innerText).join()", selector))
+
+    def shows(self, selector: str, text: str) -> None:
+        self.wait.until(lambda _: text in self.text(selector), f"{selector} never showed {text!r}")
+
+    def all(self, selector: str) -> list[WebElement]:
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def attribute(self, selector: str, name: str) -> str | None:
+        script = "return document.querySelector(arguments[0])?.getAttribute(arguments[1]) ?? null"
+        value: str | None = self.run(script, selector, name)
+        return value
+
+    def click(self, selector: str) -> None:
+        self.all(selector)[0].click()
+
+    def is_in_view(self, selector: str) -> bool:
+        box = "const it = document.querySelector(arguments[0]).getBoundingClientRect();"
+        return bool(
+            self.run(
+                box + "return it.height && it.top >= -1 && it.bottom <= innerHeight + 1", selector
+            )
+        )
+
+    def fits_across(self) -> bool:
+        return bool(self.run("return document.documentElement.scrollWidth <= innerWidth"))
+
+    def resize(self, width: int, height: int) -> None:
+        """Sets the size of the page itself, which can be narrower than any window."""
+        self.browser.browsing_context.set_viewport(
+            context=self.browser.current_window_handle, viewport={"width": width, "height": height}
+        )
+        self.wait.until(lambda _: self.run("return innerWidth") == width)
+
+    def keeps_order(self, selector: str, first: str, second: str) -> bool:
+        """Whether one text in an element is drawn to the left of another."""
+        script = """
+            const texts = document.createTreeWalker(document.querySelector(arguments[0]), NodeFilter.SHOW_TEXT);
+            for (let node; (node = texts.nextNode()); ) {
+                const [at, range] = [node.data.indexOf(arguments[1]), new Range()];
+                if (at < 0) continue;
+                range.setStart(node, at);
+                range.setEnd(node, at + arguments[1].length);
+                return range.getBoundingClientRect().left;
+            }"""
+        return bool(self.run(script, selector, first) < self.run(script, selector, second))

@@ -87,6 +87,7 @@ impl SharedJournal {
     pub fn begin_claim(&self) {
         self.lock().recording = None;
         self.lock().grants.clear();
+        self.timeline.forget_last_error();
         let mut seen = self.seen.lock();
         seen.after_last_step = None;
         seen.agents.begin_claim();

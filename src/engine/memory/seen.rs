@@ -8,7 +8,6 @@ use super::agents::AgentViews;
 use crate::common::prelude::*;
 use crate::device::Camera;
 use crate::engine::driver::observation::Observation;
-use crate::engine::timeline::events::ScreenId;
 use crate::screen::Snapshot;
 
 const MAX_TITLES: usize = 32;
@@ -46,8 +45,16 @@ pub struct LiveState {
     pub knows_secrets: bool,
     /// While text is entered, what is to be masked is not known yet, so no read is shown.
     pub is_typing: bool,
-    /// The timeline's copy of what the last step left, unless something has been done since.
-    pub kept_screen: Option<ScreenId>,
+    /// The last step, until another begins or a picture has been taken of what it left.
+    pub unpictured: Option<StepEnd>,
+}
+
+#[derive(Clone)]
+pub struct StepEnd {
+    /// Of its event.
+    pub number: u64,
+    pub at: Instant,
+    pub read: Arc<Observation>,
 }
 
 /// The screen that the last step in the history left.
@@ -99,7 +106,7 @@ impl SeenStore {
 
     pub fn note_input(&self) {
         let live = &mut self.lock().live;
-        (live.acted_at, live.kept_screen) = (Some(Instant::now()), None);
+        (live.acted_at, live.unpictured) = (Some(Instant::now()), None);
     }
 }
 

@@ -81,6 +81,17 @@ impl CoveredPicture {
     ) -> Result<(CoveredPicture, Arc<Observation>)> {
         let seen = driver.observe(Look::Fresh).await?;
         let png = driver.screenshot().await?;
+        CoveredPicture::of(driver, png, seen, points, choose).await
+    }
+
+    /// For a screenshot that has just been taken, after the read `seen`.
+    pub async fn of(
+        driver: &mut Driver,
+        png: Vec<u8>,
+        seen: Arc<Observation>,
+        points: bool,
+        choose: impl FnOnce(&Observation) -> Vec<usize>,
+    ) -> Result<(CoveredPicture, Arc<Observation>)> {
         // A secret may have moved while the picture was taken.
         let later = driver.observe(Look::Fresh).await?;
         let (covers, chosen) =

@@ -10,7 +10,7 @@ use super::drawing::{CANNOT_EDIT, canvas_of, cover};
 use crate::common::prelude::*;
 use crate::engine::driver::Observation;
 use crate::engine::memory::journal::SharedJournal;
-use crate::engine::timeline::events::ScreenId;
+use crate::engine::memory::seen::StepEnd;
 use crate::screen::{Node, canvas};
 
 /// In pixels. A phone is about this high in points.
@@ -18,21 +18,24 @@ const LONGEST_SIDE: u32 = 900;
 /// Random, so that a key cannot be tried against guesses at a covered secret.
 static KEYS: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
+/// A picture that is taken later than this after a step is not that step's, whatever the tree says.
+const STEPS_MOMENT: Duration = Duration::from_secs(2);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Thumbnail {
     New {
         jpeg: Vec<u8>,
         /// Stands for this picture in the next request.
         key: u64,
-        /// The step's screen that it shows, if nothing has been done since that step.
-        shows: Option<ScreenId>,
+        /// The number of the step whose result it shows.
+        shows: Option<u64>,
     },
-    Unchanged(Option<ScreenId>),
+    Unchanged(Option<u64>),
     /// A secret may be in it, at a place that is not known yet.
     Withheld,
 }
 
-/// `read_again` tries to get a new read. It is awaited only if there is something to hide.
+/// `read_again` tries to get a new read. It is awaited only if there is something to hide, or a step to match.
 pub async fn take(
     journal: &SharedJournal,
     known: Option<u64>,
@@ -51,15 +54,24 @@ pub async fn take(
     };
     let picture = camera.take(Some(LONGEST_SIDE)).await?;
     let (key, taken) = (KEYS.hash_one(&picture), Instant::now());
-    let shows = |left_now: Option<ScreenId>| start.kept_screen.filter(|it| Some(*it) == left_now);
-    if known == Some(key) {
-        return Ok(Thumbnail::Unchanged(shows(seen.live().kept_screen)));
-    }
-    // The screen may have changed by itself, and then an old read would put covers in wrong places.
-    if start.knows_secrets || !before.secret_frames().is_empty() {
+    let step = start.unpictured.filter(|it| taken <= it.at + STEPS_MOMENT);
+    // The screen may have changed by itself. An old read would then put covers in wrong places, and
+    // the picture would not be of what the step saw.
+    let has_secrets = start.knows_secrets || !before.secret_frames().is_empty();
+    if step.is_some() || has_secrets && known != Some(key) {
         read_again.await;
     }
     let end = seen.live();
+    let is_as_left = |step: &StepEnd| {
+        let is_same =
+            |now: &Arc<Observation>| now.began >= taken && now.since(&step.read).is_none();
+        let is_last = seen.lock().live.unpictured.take_if(|it| it.number == step.number).is_some();
+        is_last && end.read.as_ref().is_some_and(is_same)
+    };
+    let shows = step.filter(is_as_left).map(|it| it.number);
+    if known == Some(key) {
+        return Ok(Thumbnail::Unchanged(shows));
+    }
     // Two reads around the picture must agree on where the secrets are.
     let is_safe = |after: &Arc<Observation>| {
         !end.knows_secrets
@@ -82,5 +94,5 @@ pub async fn take(
         };
         off_thread(Code::Device, CANNOT_EDIT, edit).await?
     };
-    Ok(Thumbnail::New { jpeg, key, shows: shows(end.kept_screen) })
+    Ok(Thumbnail::New { jpeg, key, shows })
 }

@@ -51,6 +51,8 @@ pub struct SettleOptions {
 pub struct FlowPart {
     pub continues: bool,
     pub goes_on: bool,
+    /// Lets a caller that gives up on the request find its steps on the timeline.
+    pub id: u32,
 }
 
 pub struct Reaction {

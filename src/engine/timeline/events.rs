@@ -34,6 +34,8 @@ pub struct EndedStep {
     /// The screen that it acted on, and the one that it left.
     pub before: Option<ScreenId>,
     pub after: Option<ScreenId>,
+    /// The `id` of its flow's part.
+    pub part: u32,
 }
 
 /// Where a finger came down, and where it went if it moved.
@@ -79,7 +81,7 @@ impl TouchMark {
 
 maskable!(EventBatch { events; lost cursor });
 maskable!(Event { kind; number at agent });
-maskable!(EndedStep { outcome; touches before after });
+maskable!(EndedStep { outcome; touches before after part });
 
 impl Maskable for EventKind {
     fn mask(&mut self, secrets: &Secrets) -> bool {

@@ -88,6 +88,11 @@ impl Timeline {
         Some(LastError { step, failure, age: at.elapsed() })
     }
 
+    /// A new holder is not to blame for the last one's error.
+    pub fn forget_last_error(&self) {
+        self.lock().last_error = None;
+    }
+
     pub fn secrets(&self) -> Arc<Secrets> {
         self.lock().secrets.clone()
     }
@@ -122,23 +127,24 @@ impl Timeline {
         self.push(ring, EventKind::StepBegan(step));
     }
 
-    /// Gives the id of the screen after the step.
+    /// Gives the number of its event.
     pub fn end_step(
         &self,
         outcome: StepOutcome,
         touches: Vec<TouchMark>,
         screens: StepScreens,
         secrets: Secrets,
-    ) -> Option<ScreenId> {
+        part: u32,
+    ) -> u64 {
         let mut ring = self.lock();
         let [before, after] = screens.map(|screen| Some(ring.screens.keep(screen?)));
         (ring.running, ring.secrets) = (None, Arc::new(secrets));
         if let Some(failure) = outcome.failure.clone() {
             ring.last_error = Some((Some(outcome.step.clone()), failure, Instant::now()));
         }
-        let ended = EndedStep { outcome, touches, before, after };
+        let (ended, number) = (EndedStep { outcome, touches, before, after, part }, ring.next);
         self.push(ring, EventKind::StepEnded(Box::new(ended)));
-        after
+        number
     }
 
     fn push(&self, mut ring: MutexGuard<'_, Ring>, kind: EventKind) {

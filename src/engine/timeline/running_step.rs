@@ -6,6 +6,7 @@ use crate::common::prelude::*;
 use crate::device::Mask;
 use crate::engine::driver::{Driver, Observation};
 use crate::engine::memory::journal::SharedJournal;
+use crate::engine::memory::seen::StepEnd;
 use crate::engine::report::StepOutcome;
 
 pub struct RunningStep {
@@ -13,6 +14,7 @@ pub struct RunningStep {
     /// `None` once it has ended.
     step: Option<String>,
     began: Instant,
+    part: u32,
 }
 
 impl RunningStep {
@@ -21,22 +23,30 @@ impl RunningStep {
         let journal = driver.journal.clone();
         let step = journal.lock().secrets.for_output().masked(&step);
         journal.seen.lock().live.is_typing = is_typing;
+        journal.seen.lock().live.unpictured = None;
         journal.timeline.begin_step(step.clone());
-        RunningStep { journal, step: Some(step), began: Instant::now() }
+        RunningStep {
+            journal,
+            step: Some(step),
+            began: Instant::now(),
+            part: driver.options().part.id,
+        }
     }
 
     pub fn end(mut self, driver: &mut Driver, outcome: &StepOutcome) {
         let before = driver.step_screen().filter(|_| driver.step_has_acted());
         let screens = [before.as_deref().and_then(packed), self.screen_left(driver)];
         let touches = std::mem::take(&mut driver.request.touches);
-        self.note_end(StepOutcome { screen: None, ..outcome.clone() }, touches, screens);
+        let outcome =
+            StepOutcome { screen: None, picture: None, findings: Vec::new(), ..outcome.clone() };
+        self.note_end(outcome, touches, screens, driver.latest());
         driver.reader.show_latest();
     }
 
     /// For a request that has no steps.
     pub fn end_request(mut self, driver: &Driver, failure: Option<Failure>) {
         let screens = [None, self.screen_left(driver)];
-        self.note_end(self.plain_outcome(failure), Vec::new(), screens);
+        self.note_end(self.plain_outcome(failure), Vec::new(), screens, driver.latest());
     }
 
     fn screen_left(&self, driver: &Driver) -> Option<PackedScreen> {
@@ -53,12 +63,20 @@ impl RunningStep {
         StepOutcome { step, failure, duration: self.began.elapsed(), ..StepOutcome::default() }
     }
 
-    fn note_end(&mut self, outcome: StepOutcome, touches: Vec<TouchMark>, screens: StepScreens) {
+    fn note_end(
+        &mut self,
+        outcome: StepOutcome,
+        touches: Vec<TouchMark>,
+        screens: StepScreens,
+        read: Option<Arc<Observation>>,
+    ) {
         let secrets = self.journal.lock().secrets.for_output();
         let knows_secrets = !secrets.is_empty();
-        let left = self.journal.timeline.end_step(outcome, touches, screens, secrets);
+        let read = read.filter(|_| screens[1].is_some());
+        let number = self.journal.timeline.end_step(outcome, touches, screens, secrets, self.part);
+        let left = read.map(|read| StepEnd { number, at: Instant::now(), read });
         let live = &mut self.journal.seen.lock().live;
-        (live.is_typing, live.knows_secrets, live.kept_screen) = (false, knows_secrets, left);
+        (live.is_typing, live.knows_secrets, live.unpictured) = (false, knows_secrets, left);
         self.step = None;
     }
 }
@@ -67,7 +85,7 @@ impl Drop for RunningStep {
     fn drop(&mut self) {
         if self.step.is_some() {
             let outcome = self.plain_outcome(Some(Code::Cancelled.with("it was cut short")));
-            self.note_end(outcome, Vec::new(), [None, None]);
+            self.note_end(outcome, Vec::new(), [None, None], None);
         }
     }
 }

@@ -5,7 +5,7 @@ use super::requests::{Caller, wrong_answer};
 use super::steps::{FlowFile, is_maestro_flow, refuse_undeclared};
 use crate::common::prelude::*;
 use crate::engine::typing::Text;
-use crate::engine::{Effect, FlowPart, Report, StepOutcome};
+use crate::engine::{CoveredPicture, Effect, FlowPart, Report, StepOutcome};
 use crate::supervisor::{Body, Reply};
 use crate::verbs::{Action, CONDITION_HOLDS, Flow, MAX_STEPS, Statement, Step, Variables};
 
@@ -37,6 +37,8 @@ pub struct FlowRun<'a> {
     /// The texts that the flow names as secrets.
     pub secrets: Vec<String>,
     secrets_sent: usize,
+    /// That of a forgotten step, for the step that it was a means to.
+    spare_picture: Option<CoveredPicture>,
     /// The last one, without its body.
     reply: Option<Reply>,
 }
@@ -44,7 +46,17 @@ pub struct FlowRun<'a> {
 impl<'a> FlowRun<'a> {
     pub fn new(runner: &'a dyn StepRunner) -> FlowRun<'a> {
         let (queued, done, report, secrets) = Default::default();
-        FlowRun { runner, queued, done, report, not_run: 0, secrets, secrets_sent: 0, reply: None }
+        FlowRun {
+            runner,
+            queued,
+            done,
+            report,
+            not_run: 0,
+            secrets,
+            secrets_sent: 0,
+            spare_picture: None,
+            reply: None,
+        }
     }
 
     pub fn host(&self) -> Option<&str> {
@@ -107,6 +119,7 @@ impl<'a> FlowRun<'a> {
             effect,
             failure,
             duration,
+            picture: self.spare_picture.take(),
             ..StepOutcome::default()
         });
         self.report.steps_asked += 1;
@@ -116,7 +129,7 @@ impl<'a> FlowRun<'a> {
 
     /// For a step that was only a means to another.
     pub fn forget_last_step(&mut self) {
-        self.report.steps.pop();
+        self.spare_picture = self.report.steps.pop().and_then(|it| it.picture);
         self.done.pop();
         self.report.files.retain(|it| it.step < self.done.len());
     }
@@ -161,7 +174,7 @@ impl<'a> FlowRun<'a> {
             first.secrets = self.secrets[self.secrets_sent..].iter().map(Text::literal).collect();
             self.secrets_sent = self.secrets.len();
         }
-        let part = FlowPart { continues: self.reply.is_some(), goes_on };
+        let part = FlowPart { continues: self.reply.is_some(), goes_on, id: fastrand::u32(1..) };
         let mut reply = self.runner.run_part(steps.clone(), part).await;
         let body = std::mem::replace(&mut reply.body, Err(wrong_answer()));
         self.reply = Some(reply);

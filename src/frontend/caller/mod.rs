@@ -11,9 +11,7 @@ mod watcher;
 
 pub use self::at_exit::ExitCleanup;
 pub use self::claims::ClaimOptions;
-#[cfg(test)]
-pub use self::flow_run::StepRunner;
-pub use self::flow_run::{FlowRun, MAX_STEPS_RUN, run_step_file};
+pub use self::flow_run::{FlowRun, MAX_STEPS_RUN, StepRunner, run_step_file};
 pub use self::requests::{Caller, runtime_dir, wrong_answer};
 pub use self::steps::{
     FlowFile, FlowOptions, is_maestro_flow, read_file, read_flow, refuse_undeclared,

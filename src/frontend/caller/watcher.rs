@@ -2,8 +2,8 @@
 
 use super::requests::Caller;
 use crate::common::prelude::*;
-use crate::engine::{KeptScreen, ScreenId, Thumbnail};
-use crate::supervisor::{Body, Command, UpdateCursor, Updates};
+use crate::engine::{KeptScreen, ScreenId};
+use crate::supervisor::{Body, Command, SharedThumbnail, UpdateCursor, Updates};
 use crate::transport::Operation;
 use crate::transport::client::{Host, OpenRelay};
 
@@ -87,7 +87,7 @@ impl Watcher {
         }
     }
 
-    pub async fn thumbnail(&mut self, udid: &str, known: Option<u64>) -> Result<Thumbnail> {
+    pub async fn thumbnail(&mut self, udid: &str, known: Option<u64>) -> Result<SharedThumbnail> {
         match self.ask(Some(udid.into()), Command::Thumbnail(known), false).await? {
             Body::Thumbnail(thumbnail) => Ok(thumbnail),
             _ => Err(supervisor_has_gone()),

@@ -167,6 +167,9 @@ pub enum CliRequest {
         /// Read the steps from a file (- for standard input), one a line
         #[arg(long, conflicts_with = "steps")]
         file: Option<PathBuf>,
+        /// Print no listing, as with --no-see on the last step
+        #[arg(long, conflicts_with = "file")]
+        no_see: bool,
         #[command(flatten)]
         flow: FlowOptions,
     },

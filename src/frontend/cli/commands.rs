@@ -52,9 +52,11 @@ async fn perform(request: CliRequest, caller: &Caller) -> Result<(Reply, ReplyCo
                 ReplyContext::Batch,
             ));
         }
-        CliRequest::Do { steps, file: None, flow: options } => {
+        CliRequest::Do { steps, file: None, flow: options, no_see } => {
             caller::refuse_undeclared(&options.variables()?, &Default::default())?;
-            return Ok((caller.run(verbs::parse_batch(&steps)?).await, ReplyContext::Batch));
+            let mut steps = verbs::parse_batch(&steps)?;
+            steps.last_mut().into_iter().for_each(|it| it.no_see |= no_see);
+            return Ok((caller.run(steps).await, ReplyContext::Batch));
         }
         CliRequest::Shot { path, points, marks, peek, compare: None, .. } => {
             let shot = ShotOptions { points, marks };

@@ -29,7 +29,7 @@ pub fn list() -> Vec<Tool> {
         ),
         tool(
             "test",
-            "Run a step file, a Maestro flow or a folder of them as tests. out: a folder for an HTML report.",
+            "Run a step file, a Maestro flow or a folder of them as tests. If you claimed a simulator, give its udid. out: a folder for an HTML report.",
             json!({"path": text, "tag": text, "vars": vars, "out": text}),
             &["path"],
         ),

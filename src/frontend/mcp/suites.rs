@@ -39,14 +39,21 @@ impl Suite {
         let (mut lines, errors) = tokio::join!(lines_of(output, caller), lines_of(errors, caller));
         let status = running.0.wait().await.context(Code::Supervisor, "cannot wait for the run")?;
         lines.extend(errors);
-        // The tally and the error end the output. A failure's screen is indented furthest.
+        // A failure's lines are kept together, and its screen, which is indented further, comes after them.
+        let paragraphs = lines.chunk_by(|_, next| next.starts_with(' ')).flat_map(|lines| {
+            let (screen, rest): (Vec<_>, Vec<_>) =
+                lines.iter().partition(|it| it.starts_with("    ") && lines[0].starts_with("F"));
+            [rest, screen].map(|it| it.iter().join("\n"))
+        });
+        let lines = paragraphs.filter(|it| !it.is_empty()).collect_vec();
         let ranks = lines
             .iter()
-            .map(|it| ["    ", "passed "].iter().position(|start| it.starts_with(start)))
+            .map(|it| ["    ", "failed ", "passed "].iter().position(|start| it.starts_with(start)))
             .collect_vec();
-        let rank = |at: usize| (at + 3 < ranks.len(), ranks[at]);
+        // The tally and the error end the output.
+        let rank = |at: usize| (at + 3 < ranks.len() || ranks[at].is_some(), ranks[at]);
         let note = |count| {
-            format!("… {}; give `out` for a report with them all", counted(count, "more line"))
+            format!("… {}; give `out` for a report with them all", counted(count, "more part"))
         };
         let text = budget::fitted(lines, MOST_TOKENS - 20, rank, note).join("\n");
         if status.success() {
@@ -75,7 +82,9 @@ impl Suite {
             flags.iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))),
         );
         command.args(self.variables.0.iter().map(|(name, value)| format!("-e={name}={value}")));
-        command.envs(caller.virtual_variable());
+        command
+            .envs(caller.virtual_variable())
+            .args(caller.virtual_variable().map(|_| "--virtual"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)
     }

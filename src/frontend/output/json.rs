@@ -45,6 +45,7 @@ fn members(body: &Body, host: Option<&str>, context: &ReplyContext) -> Value {
                 "ok": it.failure.is_none(),
                 "skipped": it.skipped.is_some(),
                 "change": it.change,
+                "value": it.effect.as_ref().and_then(|it| it.value.as_deref()),
                 "duration_ms": milliseconds(it.duration),
                 "message": outcome::step_message(report, it, Points::Shown),
             })),

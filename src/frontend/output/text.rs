@@ -19,8 +19,10 @@ pub type Wording<'a> = &'a dyn Fn(&Advice) -> String;
 
 /// A step is repeated in a failure only so that it can be recognised.
 const MAX_STEP_CHARS: usize = 200;
-/// The part of an answer's tokens that its steps may take, if a listing follows.
-const STEP_TOKENS: usize = 600;
+/// What the steps must leave for a listing.
+const LISTING_TOKENS: usize = 350;
+/// A long line is not cut shorter than this to make room for others.
+const LEAST_LINE_TOKENS: usize = 80;
 /// The timing line, and a peek's.
 const FOOTER_TOKENS: usize = 60;
 /// After a failure, a listing that is longer than this has only what the agent's last one lacked.
@@ -62,9 +64,16 @@ pub fn lines(
         Body::Report(report) => {
             let warning = report.warning.iter().map(|it| format!("warning: {it}")).collect_vec();
             let most = room(&[&lines[..], &warning].concat());
-            let most = if report.listing.is_some() { most.min(STEP_TOKENS) } else { most };
-            let (ranks, steps): (Vec<_>, _) =
+            let most =
+                most.saturating_sub(if report.listing.is_some() { LISTING_TOKENS } else { 0 });
+            let (ranks, steps): (Vec<_>, Vec<_>) =
                 step_lines(report, *context == ReplyContext::Batch, format).unzip();
+            let share = most.saturating_sub(LEAST_LINE_TOKENS)
+                / ranks.iter().filter(|it| **it <= 2).count().max(1);
+            let steps = steps
+                .into_iter()
+                .map(|it| budget::shortened(it, share.max(LEAST_LINE_TOKENS)))
+                .collect();
             let rank = |at: usize| (ranks[at], Reverse(at));
             lines.extend(budget::fitted(steps, most, rank, left_out("more line")));
             lines.extend(warning);

@@ -3,9 +3,14 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::sync::LazyLock;
 
-use minijinja::{Environment, context};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use minijinja::{Environment, HtmlEscape, context};
+use regex::Regex;
+use sha2::{Digest, Sha256};
 
+use super::overview::Overview;
 use crate::common::output_file;
 use crate::common::prelude::*;
 use crate::verbs::files::read_start;
@@ -17,6 +22,7 @@ const SIGNATURE: &str = r#"<meta name="generator" content="simfast">"#;
 /// The signature and the title are within this.
 const HEAD_BYTES: usize = 1024;
 const BAD_TEMPLATE: &str = "the report's template is faulty";
+const SCRIPT: &str = include_str!("report.js");
 const SECTIONS_GO_HERE: &str = "<!-- sections -->";
 
 pub struct ReportFolder {
@@ -49,6 +55,7 @@ impl ReportFolder {
             templates.add_template(name, text).context(Code::File, BAD_TEMPLATE)?;
         }
         templates.add_filter("seconds", |ms: f64| format!("{:.1} s", ms / 1000.0));
+        templates.add_filter("text", isolated);
         let prepare = || {
             fs::create_dir_all(&files)?;
             let earlier = fs::read_to_string(files.join(MANIFEST)).unwrap_or_default();
@@ -93,12 +100,17 @@ impl ReportFolder {
         self,
         summary: &str,
         mut statuses: Vec<Value>,
+        overview: Overview,
         write_sections: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<PathBuf> {
         statuses.retain(|it| it["count"] != 0);
         let index = self.path.join("index.html");
-        let page =
-            self.render("page.html", context! { command => self.command, summary, statuses })?;
+        // The page's policy lets only this very script run.
+        let (script, hash) = (SCRIPT, BASE64_STANDARD.encode(Sha256::digest(SCRIPT)));
+        let page = self.render(
+            "page.html",
+            context! { command => self.command, summary, statuses, overview, script, hash },
+        )?;
         let (head, tail) = page.split_once(SECTIONS_GO_HERE).unwrap_or((&page, ""));
         output_file::replace(&index, |file| {
             file.write_all(head.as_bytes())?;
@@ -112,6 +124,17 @@ impl ReportFolder {
         let rendered = self.templates.get_template(name).and_then(|it| it.render(values));
         rendered.context(Code::File, BAD_TEMPLATE)
     }
+}
+
+/// Escapes a text, and sets each run of Arabic or Hebrew apart, so that it cannot reorder what is beside it.
+fn isolated(text: &str) -> minijinja::Value {
+    static RUN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[\u0590-\u08FF](?:[\u0590-\u08FF\d .,:!?-]*[\u0590-\u08FF])?")
+            .expect("the pattern is well formed")
+    });
+    minijinja::Value::from_safe_string(
+        RUN.replace_all(&HtmlEscape(text).to_string(), "<bdi>$0</bdi>").into(),
+    )
 }
 
 fn cannot_write_in(folder: &Path) -> String {

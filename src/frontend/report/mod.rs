@@ -2,6 +2,8 @@
 
 mod trace;
 mod folder;
+mod overview;
 
 pub use self::folder::ReportFolder;
+pub use self::overview::{FailureLink, Overview};
 pub use self::trace::save_trace;

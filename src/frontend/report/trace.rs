@@ -5,6 +5,7 @@ use std::fs;
 use minijinja::context;
 
 use super::folder::ReportFolder;
+use super::overview::{FailureLink, Overview};
 use crate::common::prelude::*;
 use crate::engine::KeptScreen;
 use crate::frontend::caller::Watcher;
@@ -38,17 +39,33 @@ pub async fn save_trace(machines: &mut [(Watcher, Updates)], folder: &Path) -> R
         |it: &Value| matches!(it["result"].as_str(), Some("failed" | "crash" | "fault"));
     let has_failed = |simulator: &&Value| events(simulator).iter().any(is_failure);
     let (failed, passed): (Vec<_>, Vec<_>) = simulators.iter().partition(has_failed);
-    let (mut sections, mut counts) = (String::new(), Vec::new());
+    let (mut sections, mut counts, mut overview) =
+        (String::new(), Vec::new(), Overview::from_now());
+    let text = |it: &Value| it.as_str().unwrap_or_default().to_owned();
     let groups = [("failed", "with failures", failed), ("passed", "without", passed)];
     for (status, name, group) in groups {
         counts.push(json!({"key": status, "name": name, "count": group.len()}));
         for simulator in group {
-            sections += &folder.section(context! { simulator, status, data })?;
+            overview.devices.insert(format!(
+                "{} ({})",
+                text(&simulator["name"]),
+                text(&simulator["udid"])
+            ));
+            let number = overview.devices.len();
+            let failures = (1..).zip(events(simulator)).filter(|it| is_failure(&it.1));
+            overview.failures.extend(failures.map(|(place, event): (usize, _)| FailureLink {
+                anchor: format!("step-{number}-{place}"),
+                status: text(&event["result"]),
+                name: text(&simulator["name"]),
+                step: event["step"].as_str().map(String::from),
+                why: gist(&text(&event["message"])),
+            }));
+            sections += &folder.section(context! { simulator, status, data, number })?;
         }
     }
     let summary =
         format!("{} on {}", counted(steps, "step"), counted(simulators.len(), "simulator"));
-    folder.finish(&summary, counts, |file| file.write_all(sections.as_bytes()))
+    folder.finish(&summary, counts, overview, |file| file.write_all(sections.as_bytes()))
 }
 
 /// Stores its trees, whose names begin with `number`, and gives its part of `trace.json`.

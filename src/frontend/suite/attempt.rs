@@ -2,6 +2,7 @@
 
 use tempfile::{NamedTempFile, TempPath};
 
+use super::interruption::Interruptible;
 use super::results::{Attachments, FlowAttempt, StepResult};
 use super::worker::{ToUndo, Worker, is_cut_off};
 use crate::common::prelude::*;
@@ -49,7 +50,8 @@ impl Worker<'_> {
             if self.options.video && !to_undo.recording { self.start_video().await } else { None };
         let mut caller = self.caller.clone();
         caller.settings.settle.is_setup = is_setup;
-        let (mut run, began) = (FlowRun::new(&caller), Instant::now());
+        let runner = Interruptible { caller: &caller, interrupt: self.interrupt };
+        let (mut run, began) = (FlowRun::new(&runner), Instant::now());
         let result = match &flow {
             AnyFlow::Steps(flow) => run.run_file(flow).await,
             AnyFlow::Maestro(flow) => self.interpret(flow, &mut run, began, attempt).await,
@@ -152,7 +154,7 @@ impl Worker<'_> {
                 target: run.done.last().and_then(|it| it.0.as_ref()?.action.target()),
                 message: failure.to_string(),
                 crash: run.report.crash.clone().filter(|it| !it.is_earlier),
-                period: began.elapsed() + Duration::from_secs(2),
+                period: began.elapsed(),
             };
             let difference = run.report.files.iter().find(|it| it.role == FileRole::Difference);
             to.difference = difference.map(|it| it.path.clone());
@@ -178,6 +180,9 @@ fn note_steps(attempt: &mut FlowAttempt, run: &FlowRun) {
         let message = output::step_message(&run.report, outcome, Points::Shown);
         let findings =
             (1..).zip(&outcome.findings).map(|(number, it)| format!("\n{number}. {it}")).join("");
+        if outcome.skipped.is_none() && step.as_ref().is_some_and(|it| it.action.acts()) {
+            attempt.last_action = attempt.steps.len();
+        }
         attempt.steps.push(StepResult {
             step: outcome.step.clone(),
             place: place.clone(),

@@ -75,9 +75,7 @@ impl Worker<'_> {
         (attempt.attachments.crash, attempt.attachments.crash_report) =
             (Some(line), evidence.crash_report);
         if is_free && self.options.out.is_some() {
-            let period = Duration::from_secs_f64(attempt.duration_ms / 1000.0)
-                + began.elapsed()
-                + LATE_CRASH;
+            let period = Duration::from_secs_f64(attempt.duration_ms / 1000.0) + began.elapsed();
             let request = EvidenceRequest {
                 target: None,
                 message: String::new(),

@@ -8,6 +8,7 @@ mod queue;
 mod late_crash;
 mod attempt;
 mod worker;
+mod interruption;
 mod baselines;
 mod results;
 mod summary;

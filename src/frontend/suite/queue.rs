@@ -67,6 +67,10 @@ impl FlowQueue {
         None
     }
 
+    pub fn note_interrupted(&self, number: usize, attempt: FlowAttempt) {
+        self.running.borrow_mut().entry(number).and_modify(|flow| flow.attempts.push(attempt));
+    }
+
     /// Takes off the queue the flows whose numbers are below `end`.
     pub fn take_waiting_before(&self, end: usize) -> Vec<QueuedFlow> {
         let (taken, left): (VecDeque<_>, _) =

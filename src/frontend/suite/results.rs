@@ -63,6 +63,9 @@ pub struct FlowAttempt {
     /// The apps that are still to be watched for a late crash.
     #[serde(skip)]
     pub running_apps: Vec<KnownApp>,
+    /// The index of the last step that did anything to the simulator.
+    #[serde(skip)]
+    pub last_action: usize,
     /// Whether it failed in a way that a retry would only hide.
     #[serde(skip)]
     pub is_final: bool,
@@ -156,7 +159,7 @@ impl FlowResult {
 maskable!(FlowResult { error attempts; path status duration_ms rerun maestro });
 maskable!(FlowAttempt {
     error steps warnings attachments;
-    udid simulator result duration_ms steps_not_run running_apps is_final secrets
+    udid simulator result duration_ms steps_not_run running_apps last_action is_final secrets
 });
 maskable!(StepResult { step message; place ok skipped duration_ms });
 

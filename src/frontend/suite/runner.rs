@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::baselines::Baselines;
 use super::check;
+use super::interruption::interrupted;
 use super::junit::JunitReport;
 use super::options::SuiteOptions;
 use super::plan::{self, Plan};
@@ -24,6 +25,8 @@ use crate::supervisor::{Body, Command, FleetStatus, Reply};
 
 /// A job stops after this many claims, as the caller's own simulator is given to it each time.
 const MOST_CLAIMS: usize = 8;
+/// How long a flow may take to say where it was after Ctrl-C.
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long a simulator may take to be restored after Ctrl-C.
 const RESTORE_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -83,7 +86,7 @@ pub async fn run(options: &SuiteOptions, mut caller: Caller, format: Format) -> 
     run.cleanup.finish().await;
     run.progress.total.finish_and_clear();
     let why = match endings.into_iter().find_map(Result::err) {
-        _ if run.interrupt.is_cancelled() => Code::Cancelled.with("the run was interrupted"),
+        _ if run.interrupt.is_cancelled() => interrupted(),
         Some(failure) => failure,
         None => Code::NoSimulator.with("no simulator was left"),
     };
@@ -152,7 +155,16 @@ impl SuiteRun<'_> {
                 }
             })?;
             let name = worker.name.clone();
-            match self.interrupt.run_until_cancelled(self.run_suite(&worker, &line)).await {
+            let has_stopped = async {
+                self.interrupt.cancelled().await;
+                timeout(STOP_TIMEOUT, worker.in_flow.lock()).await.is_ok()
+            };
+            let ending = tokio::select! {
+                biased;
+                _ = has_stopped => None,
+                ended = self.run_suite(&worker, &line) => Some(ended),
+            };
+            match ending {
                 Some(Ok(())) => break,
                 // It would fail on the next simulator too.
                 Some(Err(why)) if why.code == Code::FlowFailed => return Err(why),
@@ -203,16 +215,24 @@ impl SuiteRun<'_> {
     }
 
     async fn run_flows(&self, worker: &Worker<'_>, line: &StatusLine) -> Result<()> {
-        let start = async |path: &Path| {
+        let start = async |(number, path): &(usize, PathBuf)| {
             line.show(&worker.name, &shown_path(path));
-            worker.attempt(path, false).await
+            let in_flow = worker.in_flow.lock().await;
+            let attempt = worker.attempt(path, false).await;
+            if attempt.result != AttemptEnd::Lost || !self.interrupt.is_cancelled() {
+                return attempt;
+            }
+            self.summary.borrow_mut().learn(&attempt.secrets);
+            self.queue.note_interrupted(*number, attempt);
+            drop(in_flow);
+            std::future::pending().await
         };
         while let Some(mut flow) = self.queue.next().await {
-            let mut attempt = start(&flow.1).await;
+            let mut attempt = start(&flow).await;
             // The next flow starts while the last one's app is watched, if it leaves that app alone.
             while let Some(next) = self.queue.next_if(|path| worker.can_overlap(&attempt, path)) {
                 (_, attempt) =
-                    tokio::join!(self.conclude(worker, flow, attempt, false), start(&next.1));
+                    tokio::join!(self.conclude(worker, flow, attempt, false), start(&next));
                 flow = next;
             }
             let loss = self.conclude(worker, flow, attempt, true).await;
@@ -287,6 +307,8 @@ impl SuiteRun<'_> {
             to_undo,
             shard_index,
             output_folder,
+            interrupt: &self.interrupt,
+            in_flow: Default::default(),
         })
     }
 

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use tokio_util::sync::CancellationToken;
+
 use super::baselines::Baselines;
 use super::options::SuiteOptions;
 use super::results::{Attachments, AttemptEnd, FlowAttempt};
@@ -25,6 +27,9 @@ pub struct Worker<'a> {
     /// No other simulator of the run, or of its other shards, has the same.
     pub shard_index: usize,
     pub output_folder: &'a Path,
+    pub interrupt: &'a CancellationToken,
+    /// Held while a flow runs.
+    pub in_flow: tokio::sync::Mutex<()>,
 }
 
 /// What the last flow may have left, and has not been undone yet.
@@ -38,6 +43,13 @@ impl Worker<'_> {
     pub async fn fail(&self, attempt: &mut FlowAttempt, failure: Failure) {
         let is_lost = is_cut_off(&failure) || !self.is_reachable().await;
         attempt.result = if is_lost { AttemptEnd::Lost } else { AttemptEnd::Failed };
+        // The step that ended the app did what it says, and so has no failure of its own.
+        if failure.code == Code::AppCrashed
+            && attempt.steps.iter().all(|it| it.ok)
+            && let Some(step) = attempt.steps.get_mut(attempt.last_action)
+        {
+            (step.ok, step.message) = (false, format!("{}, but then the app died", step.message));
+        }
         attempt.error = Some(failure);
     }
 
@@ -68,7 +80,8 @@ impl Worker<'_> {
 
     pub async fn attach_evidence(&self, request: EvidenceRequest, to: &mut Attachments) {
         let reply = self.caller.work(Work::Evidence(request.into())).await;
-        let Ok(Body::Evidence(evidence)) = reply.body else { return };
+        let evidence =
+            if let Ok(Body::Evidence(evidence)) = reply.body { evidence } else { Box::default() };
         to.crash = evidence.crash.map(|it| output::crash_line(&it, reply.host.as_deref()));
         (to.screenshot, to.log, to.crash_report) =
             (evidence.picture, evidence.log, evidence.crash_report);

@@ -1,4 +1,4 @@
-//! Asks one machine for pictures of its simulators, one at a time, so as to add little load.
+//! Asks one machine for pictures of its simulators, one at a time.
 
 use base64::prelude::*;
 use tokio::sync::{mpsc, watch};
@@ -8,10 +8,11 @@ use crate::engine::{EventCursor, Thumbnail};
 use crate::frontend::caller::Watcher;
 use crate::frontend::output::pin;
 
-/// The least rest after a picture. After a slow one, the rest is twice its time.
-const REST: Duration = Duration::from_millis(120);
-/// How often a simulator's picture is taken while its screen changes, and while it does not.
-const WHILE_CHANGING: Duration = Duration::from_millis(300);
+use crate::supervisor::PICTURE_LASTS;
+
+/// How soon a step's end is noticed.
+const POLL: Duration = Duration::from_millis(50);
+/// How often a picture is asked for while the screen does not change.
 const WHILE_STILL: Duration = Duration::from_secs(2);
 
 /// The simulators that are in use, by UDID, and how far their events have got.
@@ -34,12 +35,16 @@ pub async fn send(mut watcher: Watcher, in_use: watch::Receiver<InUse>, page: mp
         let due_at = |(udid, events): &(String, EventCursor)| {
             let last = taken.get(udid)?;
             let is_still = last.was_still && last.events == *events;
-            Some(last.at + if is_still { WHILE_STILL } else { WHILE_CHANGING })
+            Some(last.at + if is_still { WHILE_STILL } else { PICTURE_LASTS })
         };
-        let due = in_use.into_iter().filter(|it| due_at(it) <= Some(began));
-        if let Some((udid, events)) = due.min_by_key(due_at) {
+        let next = in_use.into_iter().min_by_key(due_at);
+        let due = next.as_ref().map_or(began + POLL, |it| due_at(it).unwrap_or(began));
+        tokio::time::sleep_until(due.min(began + POLL)).await;
+        if let Some((udid, events)) = next.filter(|_| due <= Instant::now()) {
             let mut key = taken.get(&udid).and_then(|it| it.key);
             let thumbnail = watcher.thumbnail(&udid, key).await;
+            let at = Instant::now() - thumbnail.as_ref().map_or(Duration::ZERO, |it| it.age);
+            let thumbnail = thumbnail.map(|it| it.thumbnail);
             let was_still = matches!(thumbnail, Ok(Thumbnail::Unchanged(_)) | Err(_));
             let mut update = match thumbnail {
                 Ok(Thumbnail::New { jpeg, key: new, shows }) => {
@@ -52,11 +57,10 @@ pub async fn send(mut watcher: Watcher, in_use: watch::Receiver<InUse>, page: mp
             };
             (update["kind"], update["udid"]) =
                 ("picture".into(), pin(watcher.host_name(), &udid).into());
-            taken.insert(udid, LastPicture { at: Instant::now(), events, key, was_still });
+            taken.insert(udid, LastPicture { at, events, key, was_still });
             if page.send(update).await.is_err() {
                 return;
             }
         }
-        sleep(REST.max(began.elapsed() * 2).min(WHILE_STILL)).await;
     }
 }

@@ -14,15 +14,16 @@ use super::{access, updates};
 use crate::common::prelude::*;
 use crate::engine::{Listing, ScreenId};
 use crate::frontend::caller::{Caller, Watcher};
-use crate::frontend::output::json;
+use crate::frontend::output::{json, plain_listing};
 
-const ASSETS: [(&str, &str, &str); 7] = [
+const ASSETS: [(&str, &str, &str); 8] = [
     ("", "text/html", include_str!("page/index.html")),
     ("style.css", "text/css", include_str!("page/style.css")),
     ("main.js", "text/javascript", include_str!("page/main.js")),
     ("fleet.js", "text/javascript", include_str!("page/fleet.js")),
     ("tiles.js", "text/javascript", include_str!("page/tiles.js")),
     ("timeline.js", "text/javascript", include_str!("page/timeline.js")),
+    ("steps.js", "text/javascript", include_str!("page/steps.js")),
     ("dom.js", "text/javascript", include_str!("page/dom.js")),
 ];
 
@@ -92,7 +93,8 @@ async fn kept_screen(
     match watcher.kept_screen(&udid, ScreenId(id), false).await {
         Ok(kept) => {
             let listing = kept.and_then(|it| it.screen).map(Listing::of);
-            let screen = listing.as_ref().map(json::screen).unwrap_or_default();
+            let mut screen = listing.as_ref().map(json::screen).unwrap_or_default();
+            listing.iter().for_each(|it| screen["text"] = plain_listing(&it.screen).into());
             ([(header::CONTENT_TYPE, "application/json")], screen.to_string()).into_response()
         }
         Err(failure) => (StatusCode::BAD_GATEWAY, failure.to_string()).into_response(),

@@ -57,7 +57,7 @@ pub fn of_picture(seen: &Snapshot, picture: &Canvas) -> (Vec<Finding>, usize) {
 }
 
 /// The contrast of the strongest ink in a frame, and the height in points of its tallest line.
-fn measure(Canvas { image, scale }: &Canvas, frame: Rect) -> Option<(f64, f64)> {
+fn measure(Canvas { image, scale, .. }: &Canvas, frame: Rect) -> Option<(f64, f64)> {
     let rows = pixels(image, frame, *scale);
     let colours = rows.iter().flatten().copied().counts().into_iter();
     let (background, count) = colours.max_by_key(|(colour, count)| (*count, *colour))?;

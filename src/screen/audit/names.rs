@@ -8,6 +8,7 @@ use super::finding::Rule::{CodeName, NoLabel, Twins};
 use super::finding::Severity::{Error, Warning};
 use super::finding::{Finding, visited};
 use crate::common::prelude::*;
+use crate::common::text::as_typed;
 use crate::screen::listing::candidates::Candidate;
 use crate::screen::model::{Element, Kind};
 use crate::screen::snapshot::Snapshot;
@@ -18,10 +19,9 @@ const SMALLEST_PICTURE: f64 = 60.0;
 /// user's name or an address.
 const WORDS_OF_CODE: &str = "ic|ico|icon|btn|button|img|image|lbl|label|txt|field|input|view|cell|logo|asset|\
     fill|filled|circle|square|outline|outlined|rounded|chevron|arrow|slash|badge|crop|horizontal|vertical|\
-    xmark|checkmark|ellipsis|magnifyingglass|gearshape|paperplane";
-/// SF Symbols whose names are no words.
-const SYMBOLS: &str =
-    "xmark|magnifyingglass|gearshape|paperplane|ellipsis|chevron|undefined|null|[object Object]";
+    xmark|checkmark|ellipsis|magnifyingglass|gearshape|paperplane|vert|horiz|png|svg";
+/// SF Symbols whose names are no words, and what a label is when nobody has set it.
+const SYMBOLS: &str = "xmark|magnifyingglass|gearshape|paperplane|ellipsis|chevron|Button|button|icon|undefined|null|[object Object]";
 
 pub fn faults(seen: &Snapshot) -> Vec<Finding> {
     let mut found = visited(seen).filter_map(|it| fault_of(seen, it)).collect_vec();
@@ -43,7 +43,12 @@ pub fn faults(seen: &Snapshot) -> Vec<Finding> {
 fn fault_of(seen: &Snapshot, it: &Element) -> Option<Finding> {
     let fault = |severity, rule, problem| Some(Finding::of(it, severity, rule, problem));
     let is_used = !it.kind.is_plain();
-    match it.label.as_deref().map(str::trim) {
+    match it
+        .label
+        .as_deref()
+        .map(str::trim)
+        .filter(|it| !is_blank(&as_typed(it).replace('\u{FFFC}', "")))
+    {
         // These read out a value that says what they are.
         None if matches!(
             it.kind,
@@ -86,10 +91,12 @@ fn is_from_code(label: &str, element: &Element) -> bool {
         LazyLock::new(|| Regex::new(r"[A-Z]?[a-z]+|[A-Z]+|\d+").expect("well formed"));
     let words = WORD.find_iter(label).map(|it| it.as_str().to_lowercase()).collect_vec();
     let is_among = |list: &str, word: &str| list.split('|').any(|it| it == word);
-    // A row may list a file, or a person, by just such a name.
-    let is_content = element.kind == Kind::Cell
-        || element.kind == Kind::Link
-        || element.frame.width > 250.0 && label.contains('.');
+    // A row may list a file or a site by just such a name.
+    let is_file = words
+        .last()
+        .is_some_and(|it| is_among("png|jpg|jpeg|heic|gif|svg|pdf|txt|mov|com|org", it));
+    let is_content =
+        is_file && (matches!(element.kind, Kind::Cell | Kind::Link) || element.frame.width > 250.0);
     let is_written_as_code = label.starts_with(char::is_lowercase)
         || label.contains('_')
         || element.id.as_deref() == Some(label);

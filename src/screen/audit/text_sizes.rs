@@ -8,8 +8,13 @@ use crate::screen::snapshot::Snapshot;
 
 pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
     // The system's bars keep their size, and magnify an item that is held.
-    let is_content =
-        |it: &&Element| it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar);
+    let is_fixed_title = |it: &Element| {
+        usual.screen.title_element().is_some_and(|title| title.node == it.node)
+            && !usual.tree.may_scroll(it.node)
+    };
+    let is_content = |it: &&Element| {
+        it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar) && !is_fixed_title(it)
+    };
     let mut unpaired = large.everything().sorted_by_key(|it| it.node).collect_vec();
     let pair = |old: &'_ Element| {
         let at = unpaired

@@ -4,6 +4,7 @@ use strsim::normalized_damerau_levenshtein;
 
 use super::pattern::{Pattern, contains};
 use crate::common::prelude::*;
+use crate::common::text::where_they_differ;
 use crate::screen::model::{Element, Matching, Selector, Target};
 use crate::screen::snapshot::Snapshot;
 
@@ -30,7 +31,11 @@ impl Snapshot {
         match names.is_empty() {
             true if self.shows_only_alert() => failure.followed_by("; an alert hides the page"),
             true => failure,
-            false => failure.followed_by(format!("; did you mean {}?", names.join(" or "))),
+            false => {
+                let difference =
+                    where_they_differ(text, similar[0].1.label.as_deref().unwrap_or_default());
+                failure.followed_by(format!("{difference}; did you mean {}?", names.join(" or ")))
+            }
         }
     }
 

@@ -51,7 +51,10 @@ impl Snapshot {
                 id.as_ref().map(|id| format!("#{}", clipped(id))).or(label.as_deref().map(quoted))
             };
             let holds_several = |&it: &usize| {
-                it > 0 && !self.tree[it].kind.is_listed() && self.tree.descendants(it).len() > 1
+                it > 0
+                    && !self.tree[it].kind.is_listed()
+                    && !self.tree[it].kind.is_bar()
+                    && self.tree.descendants(it).len() > 1
             };
             let others = self
                 .tree

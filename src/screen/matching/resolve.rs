@@ -2,6 +2,7 @@
 
 use super::narrowing::Nearness;
 use super::pattern::{Pattern, Tier};
+use crate::common::budget;
 use crate::common::prelude::*;
 use crate::screen::compare::Rows;
 use crate::screen::model::{Element, Hidden, HiddenReason, Kind, Selector, Target};
@@ -9,6 +10,7 @@ use crate::screen::render;
 use crate::screen::snapshot::Snapshot;
 
 const MAX_CANDIDATES_SHOWN: usize = 10;
+const CANDIDATE_TOKENS: usize = 350;
 
 /// Says how well an element matches, if it does.
 type TierOf<'a> = dyn Fn(&Element) -> Option<Tier> + 'a;
@@ -24,7 +26,8 @@ impl Snapshot {
             let index = element.position_in(&self.screen.elements).unwrap_or_default();
             format!("\n  {}", render::full_line(index, element).replace('\t', " "))
         };
-        let rows: String = matches.iter().take(MAX_CANDIDATES_SHOWN).map(row).collect();
+        let rows = matches.iter().take(MAX_CANDIDATES_SHOWN).map(row).collect();
+        let rows = budget::fitted(rows, CANDIDATE_TOKENS, |at| at, |_| "\n  …".into()).concat();
         let count = matches.len();
         let flags = message![flag("near"), ", ", flag("type"), " or ", flag("nth")];
         bail!(Ambiguous, ["{target} matches {count} elements; use an index, ", flags, ":{rows}"])

@@ -25,6 +25,8 @@ fn each_fault_of_a_tree_is_found_and_its_lookalike_is_not() {
         ("Image 20,200,200,200", "warning no_label 1"),
         ("Image 20,200,20,20", ""),
         ("Button 20,200,44,44 chevron.right", "error code_name 1"),
+        ("Button 16,200,370,52 chevron.right", "error code_name 1"),
+        ("Button 20,200,44,44 \u{200B}", "error no_label 1"),
         ("Button 20,200,44,44 ic_close", "error code_name 1"),
         ("Button 20,200,44,44 submitButton", "error code_name 1"),
         ("Button 20,200,44,44 xmark", "error code_name 1"),
@@ -67,11 +69,10 @@ fn contrast_is_that_of_the_text_with_its_own_background() {
         // The black page shows behind the round corners, and is no ink.
         (0, 220, 255, 12.0, "error contrast 1"),
     ] {
-        let mut canvas =
-            Canvas { image: RgbImage::from_pixel(804, 1748, Rgb([page; 3])), scale: 2.0 };
-        canvas.fill(Rect::new(20.0, 200.0, 120.0, 44.0), 12, [button; 3]);
+        let mut canvas = Canvas::new(RgbImage::from_pixel(804, 1748, Rgb([page; 3])), 2.0);
+        canvas.fill(Rect::new(20.0, 200.0, 120.0, 44.0), 12.0, [button; 3]);
         (0..8).for_each(|at| {
-            canvas.fill(Rect::new(40.0 + f64::from(at) * 8.0, 210.0, 2.0, letters), 0, [ink; 3])
+            canvas.fill(Rect::new(40.0 + f64::from(at) * 8.0, 210.0, 2.0, letters), 0.0, [ink; 3])
         });
         let (found, unmeasured) = audit::of_picture(&seen, &canvas);
         assert_eq!((&*said(&found), unmeasured), (expected, 0), "{ink} on {button}");

@@ -64,6 +64,7 @@ pub fn unknown(what: &str, word: &str, known: impl Iterator<Item = String>) -> S
         _ if ["see", "screen", "apps", "logs", "history"].contains(&&*typed) && what == "step" => {
             "it is a call of its own, and every answer lists the screen".into()
         }
+        _ if word.contains(' ') => "write a step without quotes, or after `do`".into(),
         Some(meant) => format!("did you mean `{meant}`?"),
         None => "`simfast --help` lists them".into(),
     };

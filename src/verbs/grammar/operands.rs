@@ -83,6 +83,9 @@ impl Operands {
                     (!phrase.is_empty()).then(|| joined(&phrase))
                 }
             };
+            if value.is_none() && flag == "gone" {
+                bail!(Usage, "--gone comes before its target here, as in: {verb} --gone Loading");
+            }
             let Some(value) = value else { bail!(Usage, "--{flag} needs a value") };
             if sorted.has(flag) && takes != Takes::Words {
                 bail!(Usage, "--{flag} is given twice");

@@ -166,7 +166,7 @@ async fn run_step(
             typing::note_check(driver, done.element.as_ref());
         }
         // With `--no-see` the request ends with its input, and the next answer tells the rest.
-        let FlowPart { continues, goes_on } = options.part;
+        let FlowPart { continues, goes_on, .. } = options.part;
         if step.no_see && number == steps && !goes_on {
             return Ok(None);
         }

@@ -73,7 +73,7 @@ impl From<Movement> for Effect {
     fn from(Movement { result, revealed }: Movement) -> Effect {
         let result = match result {
             Outcome::OtherPage => effect!["another page or an alert came"],
-            Outcome::Left => effect!["it is no longer listed"],
+            Outcome::Left => effect!["it went out of view"],
             Outcome::Moved(direction, points) => {
                 effect!["it moved {points:.0} pt {direction}"]
             }

@@ -10,8 +10,9 @@ use super::hierarchy::{Reader, dump};
 use super::{helper, input, packages, system};
 use crate::common::prelude::*;
 use crate::virtual_device::shared::clock::{now, pause};
+use crate::virtual_device::shared::video;
 use crate::virtual_device::shared::{Exit, ToolResult};
-use crate::virtual_device::views::screenshot::{self, EMPTY_MP4};
+use crate::virtual_device::views::screenshot;
 
 const LARGEST_INPUT: usize = 1 << 30;
 /// `uiautomator dump` waits this long for a screen that keeps changing.
@@ -115,9 +116,10 @@ async fn record(guest: &Guest, seconds: &str, path: &str, console: &mut Console)
     *lock(&guest.recorder) = interrupt.clone();
     lock(&guest.files).insert(path.into(), Vec::new());
     guest.device.record("recording_started", json!({}))?;
-    _ = timeout(Duration::from_secs(seconds), interrupt.run_until_cancelled(console.hang_up()))
-        .await;
-    lock(&guest.files).insert(path.into(), EMPTY_MP4.into());
+    let end =
+        timeout(Duration::from_secs(seconds), interrupt.run_until_cancelled(console.hang_up()));
+    let video = video::record(&guest.device, end).await?;
+    lock(&guest.files).insert(path.into(), video);
     guest.device.record("recording_ended", json!({}))?;
     Ok(String::new())
 }

@@ -1,6 +1,7 @@
 //! Turns a scene into a tree of views with frames, and draws that tree.
 
 pub mod screenshot;
+pub mod painter;
 pub mod layout;
 mod rows;
 mod controls;

@@ -107,7 +107,7 @@ async fn landscape(device: &Simulator, is_turned: bool) -> Result<String> {
 }
 
 async fn log(device: &Simulator) -> Result<String> {
-    let filter = AppLogFilter::unfiltered(50);
+    let filter = AppLogFilter::new(None, None, Some(50))?;
     match device.0.work(Work::Logs { period: Some(Duration::from_secs(600)), filter }).await.body? {
         Body::Lines { lines, .. } if !lines.is_empty() => {
             Ok(format!("logcat gave {} of Settings", counted(lines.len(), "line")))

@@ -1,5 +1,16 @@
 // Makes elements. Text only ever goes in as text, so that a label cannot become markup.
 
+const RIGHT_TO_LEFT = /([\u0590-\u08FF](?:[\u0590-\u08FF\d .,:!?-]*[\u0590-\u08FF])?)/;
+
+/**
+ * Sets each run of Arabic or Hebrew apart, so that it cannot reorder what is beside it.
+ * @param {string} text
+ * @returns {(Node | string)[]}
+ */
+function isolated(text) {
+  return text.split(RIGHT_TO_LEFT).map((part, at) => (at % 2 ? Object.assign(document.createElement("bdi"), { textContent: part }) : part));
+}
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -9,7 +20,7 @@
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   made.className = className;
-  made.append(...children);
+  made.append(...children.flatMap((it) => (typeof it === "string" ? isolated(it) : it)));
   return made;
 }
 
@@ -38,16 +49,18 @@ export function byId(id) {
  * @param {string} text
  */
 export function setText(target, text) {
-  if (target.textContent !== text) target.textContent = text;
+  if (target.textContent !== text) target.replaceChildren(...isolated(text));
 }
 
 /**
+ * Children that stay are not touched, so that they keep the focus and any click that has begun.
  * @param {Element} parent
  * @param {Element[]} children
  */
 export function setChildren(parent, children) {
-  const areThere = children.every((child, index) => parent.children[index] === child);
-  if (!areThere || parent.children.length !== children.length) parent.replaceChildren(...children);
+  const wanted = new Set(children);
+  for (const old of [...parent.children]) if (!wanted.has(old)) old.remove();
+  children.forEach((child, index) => parent.children[index] === child || parent.insertBefore(child, parent.children[index] ?? null));
 }
 
 /** @param {number} seconds */

@@ -36,7 +36,7 @@
  * @property {Entry[]} entries
  * @property {string | null} picture
  * @property {string | null} whyNoPicture
- * @property {Map<number, string>} pictures Of the screens that steps left.
+ * @property {Map<number, string>} pictures Of what steps left, by their numbers.
  *
  * @typedef {{host: string | null, hasAnswered: boolean, outage: Failure | null}} Machine
  *
@@ -56,6 +56,8 @@ export const fleet = {
   machines: [],
   /** @type {Map<string, Simulator>} */
   simulators: new Map(),
+  /** What became of a simulator whose steps are gone, by its UDID. @type {Map<string, string>} */
+  endings: new Map(),
 };
 
 /** @param {HostsUpdate | NewsUpdate | OutageUpdate | PictureUpdate} update */
@@ -83,8 +85,12 @@ export function isStale(simulator) {
 /** @param {NewsUpdate} update */
 function applyNews({ machine, simulators, events }) {
   for (const [udid, known] of fleet.simulators) {
-    const isThere = simulators.some((it) => it.udid === udid && it.timeline === known.status.timeline);
-    if (known.machine === machine && !isThere) fleet.simulators.delete(udid);
+    const now = simulators.find((it) => it.udid === udid);
+    if (known.machine !== machine || now?.timeline === known.status.timeline) continue;
+    const what = now ? "or its supervisor restarted" : "was shut down";
+    const time = new Date().toLocaleTimeString([], { hourCycle: "h23" });
+    fleet.endings.set(udid, `${known.status.name} ${what} at about ${time}, so its earlier steps are gone.`);
+    fleet.simulators.delete(udid);
   }
   for (const status of simulators) {
     /** @type {Simulator} */
@@ -108,8 +114,7 @@ function applyPicture({ udid, jpeg, shows, why_not }) {
   if (!simulator) return;
   simulator.whyNoPicture = why_not ?? null;
   if (jpeg) simulator.picture = `data:image/jpeg;base64,${jpeg}`;
-  // A later picture may be of a change that no step saw.
-  if (shows && simulator.picture && !simulator.pictures.has(shows)) {
+  if (shows && simulator.picture && !why_not) {
     simulator.pictures.set(shows, simulator.picture);
     const surplus = [...simulator.pictures.keys()].slice(0, -MOST_PICTURES);
     surplus.forEach((id) => simulator.pictures.delete(id));

@@ -2,7 +2,7 @@
 
 import { byId, element, setText } from "./dom.js";
 import { apply, fleet, isStale } from "./fleet.js";
-import { showTiles } from "./tiles.js";
+import { hasJustFailed, showFailing, showTiles } from "./tiles.js";
 import { showTimeline } from "./timeline.js";
 
 const RETRY_MS = 2000;
@@ -38,14 +38,25 @@ function show() {
   setText(byId("summary"), `${simulators.length} simulator${simulators.length === 1 ? "" : "s"} · ${atWork} at work`);
   byId("tiles").hidden = Boolean(opened);
   byId("detail").hidden = !opened;
-  if (opened) showTimeline(opened);
-  else showTiles();
+  showTimeline(opened ?? null);
+  if (!opened) showTiles();
+  showFailing(simulators.filter((it) => !opened && hasJustFailed(it)));
 
-  const all = notices();
+  const all = [...notices(), ...endings(opened)];
   if (shownNotices !== JSON.stringify(all)) {
     shownNotices = JSON.stringify(all);
     byId("notices").replaceChildren(...all.map(({ text, isBad }) => element("div", isBad ? "notice bad" : "notice", text)));
   }
+}
+
+/**
+ * An ending is news until the simulator has had steps again. Among the tiles, only one that is missing is explained.
+ * @param {import("./fleet.js").Simulator | undefined} opened
+ */
+function endings(opened) {
+  const isNews = (/** @type {string} */ udid) =>
+    opened ? udid === opened.status.udid && opened.entries.length < 5 : !fleet.simulators.has(udid);
+  return [...fleet.endings].filter(([udid]) => isNews(udid)).slice(-3).map(([, text]) => ({ text, isBad: false }));
 }
 
 function notices() {

@@ -7,11 +7,26 @@ import { fleet, isStale } from "./fleet.js";
 
 /** @type {WeakMap<Simulator, ReturnType<typeof newTile>>} */
 const tiles = new WeakMap();
+/** @type {Record<string, string>} */
+const MARKS = { ok: "✓", skipped: "skipped", failed: "✕", crash: "✕", fault: "✕" };
 
 export function showTiles() {
   const simulators = [...fleet.simulators.values()];
   simulators.sort((a, b) => a.machine - b.machine || a.status.udid.localeCompare(b.status.udid));
   setChildren(byId("tiles"), simulators.map(updatedTile));
+}
+
+/**
+ * Names them in the header, as their tiles may be further down the page.
+ * @param {Simulator[]} simulators
+ */
+export function showFailing(simulators) {
+  setChildren(byId("failing"), simulators.flatMap((it) => tiles.get(it)?.chip ?? []));
+}
+
+/** @param {Simulator} simulator */
+export function hasJustFailed({ status, entries }) {
+  return Boolean(status.last_error) && MARKS[entries.findLast((it) => it.step !== "see")?.result ?? "ok"] === "✕";
 }
 
 /**
@@ -42,7 +57,8 @@ function updatedTile(simulator) {
   tile.link.classList.toggle("stale", isStale(simulator));
   tile.link.title = `${name} · ${runtime} · ${simulator.status.udid}`;
   setText(tile.name, name);
-  setText(tile.holder, [holder ?? "not claimed", host].filter(Boolean).join(" · "));
+  setText(tile.chip, `✕ ${name}`);
+  setText(tile.holder, [holder ? `held by ${holder}` : "not claimed", host].filter(Boolean).join(" · "));
   showState(tile.state, simulator);
 
   tile.picture.hidden = !simulator.picture;
@@ -52,9 +68,10 @@ function updatedTile(simulator) {
   setText(tile.why, whyNoPicture(simulator));
 
   const last = simulator.entries.findLast((entry) => entry.step);
-  const took = `${last?.result === "failed" ? "✕" : "✓"} ${((last?.duration_ms ?? 0) / 1000).toFixed(1)} s`;
+  const took = `${MARKS[last?.result ?? "ok"]} ${((last?.duration_ms ?? 0) / 1000).toFixed(1)} s`;
   tile.doing.classList.toggle("past", !doing);
-  setText(tile.step, doing?.step ?? last?.step ?? "no steps yet");
+  const { agent, step } = doing ?? last ?? { agent: null, step: "no steps yet" };
+  setText(tile.step, [agent, step].filter(Boolean).join(": "));
   setText(tile.elapsed, doing ? `${span(doing.elapsed_ms / 1000)}…` : last ? took : "");
   setText(tile.error, error ? [`${span(error.age_s)} ago`, error.step, error.message].filter(Boolean).join(": ") : "");
   return tile.link;
@@ -68,8 +85,9 @@ function newTile(udid) {
   const [holder, error] = [element("span", "holder soft"), element("div", "error")];
   const doing = element("div", "row doing", step, elapsed);
   const frame = element("div", "frame", picture, why);
-  const link = element("a", "tile", name, element("div", "row", holder, state), frame, doing, error);
-  link.href = `#${encodeURIComponent(udid)}`;
+  const link = element("a", "tile", name, element("div", "row", holder, state), doing, error, frame);
+  const chip = element("a", "chip");
+  link.href = chip.href = `#${encodeURIComponent(udid)}`;
   picture.alt = "Its screen";
-  return { link, name, state, holder, picture, source: "", why, doing, step, elapsed, error };
+  return { link, chip, name, state, holder, picture, source: "", why, doing, step, elapsed, error };
 }

@@ -1,6 +1,7 @@
-// One simulator: its steps, and the picture and the listing of the one that is chosen.
+// One simulator: the picture and the listing of the step that is chosen.
 
-import { byId, element, setChildren, setText, shape, span } from "./dom.js";
+import { byId, element, setText, shape } from "./dom.js";
+import { scrollToPresent, showSteps, whenChosen } from "./steps.js";
 import { showState, whyNoPicture } from "./tiles.js";
 
 /**
@@ -8,38 +9,35 @@ import { showState, whyNoPicture } from "./tiles.js";
  * @typedef {import("./fleet.js").Entry} Entry
  * @typedef {{index: number, type: string, label: string | null, value: string | null, id: string | null,
  *   left: number, top: number, width: number, height: number}} Listed
- * @typedef {{app: string, width: number, height: number, elements: Listed[]}} Listing
+ * @typedef {{app: string, width: number, height: number, elements: Listed[], text: string}} Listing
  */
 
 const TOUCH_RADIUS = 16;
 
-/** @type {WeakMap<Entry, HTMLElement>} */
-const rows = new WeakMap();
 /** @type {{simulator: Simulator | null, entry: Entry | null, showsBefore: boolean}} */
 const chosen = { simulator: null, entry: null, showsBefore: false };
 /** @type {{address: string | null, listing: Listing | null, boxes: SVGElement}} */
 const shown = { address: null, listing: null, boxes: shape("g", {}) };
 const stage = { screen: shape("rect", { class: "screen", rx: 8 }), picture: shape("image", {}), touches: shape("g", {}) };
 
-byId("live").onclick = () => choose(null, false);
+whenChosen((entry) => choose(entry, Boolean(entry?.touches.length && entry.screen_before && entry.result === "ok")));
 byId("before").onclick = () => choose(chosen.entry, true);
 byId("after").onclick = () => choose(chosen.entry, false);
 
-/** @param {Simulator} simulator */
+/** @param {Simulator | null} simulator Null closes it, so that it opens at the present next time. */
 export function showTimeline(simulator) {
   if (chosen.simulator !== simulator) {
     Object.assign(chosen, { simulator, entry: null, showsBefore: false });
     showListing(null, "");
     shown.address = null;
+    scrollToPresent();
   }
-  const { name, runtime, udid, holder, doing } = simulator.status;
+  if (!simulator) return;
+  const { name, runtime, udid, holder } = simulator.status;
   setText(byId("title"), name);
   setText(byId("subtitle"), [holder, runtime, udid].filter(Boolean).join(" · "));
   showState(byId("state"), simulator);
-  const agent = doing?.agent ? `${doing.agent}: ` : "";
-  setText(byId("now"), doing ? `${agent}${doing.step} · ${span(doing.elapsed_ms / 1000)}` : "idle");
-  byId("live").ariaPressed = String(!chosen.entry);
-  setChildren(byId("past"), simulator.entries.map(updatedRow).reverse());
+  showSteps(simulator, chosen.entry);
   showScreen(simulator);
 }
 
@@ -52,19 +50,15 @@ function choose(entry, showsBefore) {
   if (chosen.simulator) showTimeline(chosen.simulator);
 }
 
-/** @param {Entry} entry */
-function updatedRow(entry) {
-  let row = rows.get(entry);
-  if (!row) {
-    const took = entry.duration_ms === null ? null : `${(entry.duration_ms / 1000).toFixed(1)} s`;
-    const facts = [entry.agent, new Date(entry.time).toLocaleTimeString([], { hourCycle: "h23" }), took].filter(Boolean);
-    const parts = [element("code", "", entry.step ?? entry.result), element("span", "soft", facts.join(" · "))];
-    row = element("button", `step ${entry.result}`, ...parts, element("span", "said", entry.message));
-    row.onclick = () => choose(entry, entry.touches.length > 0 && entry.screen_before !== null);
-    rows.set(entry, row);
-  }
-  row.ariaPressed = String(entry === chosen.entry);
-  return row;
+/**
+ * The screen before a step has a picture if the step before it left that very screen.
+ * @param {Simulator} simulator
+ * @param {Entry} entry
+ */
+function pictureOf({ entries, pictures }, entry) {
+  if (!chosen.showsBefore) return pictures.get(entry.number ?? -1);
+  const earlier = entries[entries.indexOf(entry) - 1];
+  return earlier?.screen_after === entry.screen_before ? pictures.get(earlier.number ?? -1) : undefined;
 }
 
 /** @param {Simulator} simulator */
@@ -75,17 +69,17 @@ function showScreen(simulator) {
   const udid = encodeURIComponent(simulator.status.udid.split("/").at(-1) ?? "");
   void loadListing(id === null ? "" : `screen/${simulator.machine}/${udid}/${id}`);
 
-  const picture = entry ? simulator.pictures.get(id ?? 0) : simulator.picture;
+  const picture = entry ? pictureOf(simulator, entry) : simulator.picture;
   if (stage.picture.getAttribute("href") !== (picture ?? "")) stage.picture.setAttribute("href", picture ?? "");
   stage.picture.setAttribute("visibility", picture ? "visible" : "hidden");
   byId("stage").classList.toggle("sketch", !picture);
   shown.boxes.querySelectorAll("text").forEach((it) => it.setAttribute("visibility", picture ? "hidden" : "visible"));
-  const touched = entry ?? simulator.entries.findLast((it) => it.step);
-  stage.touches.replaceChildren(...(touched?.touches ?? []).flatMap(touchMark));
+  stage.touches.replaceChildren(...(entry && showsBefore ? entry.touches : []).flatMap(touchMark));
 
-  const sketch = shown.listing ? "Drawn from the listing, as no picture was taken then" : "";
-  const live = whyNoPicture(simulator) || "Live. The listing and the touches are the last step's";
-  setText(byId("caption"), entry ? (picture ? "" : sketch) : live);
+  const sketch = shown.listing ? "A drawing of the listing, as no picture was taken then" : "";
+  const taken = showsBefore ? "The picture from the end of the step before" : "The picture from the end of this step";
+  const live = whyNoPicture(simulator) || "Live. The listing is the last step's";
+  setText(byId("caption"), entry ? (picture ? taken : sketch) : live);
   for (const [side, screen] of Object.entries({ before: entry?.screen_before, after: entry?.screen_after })) {
     byId(side).toggleAttribute("disabled", !screen);
     byId(side).ariaPressed = String(Boolean(screen) && showsBefore === (side === "before"));
@@ -118,8 +112,9 @@ async function loadListing(address) {
 function showListing(listing, whyNone) {
   const { width, height, elements } = listing ?? { width: 402, height: 874, elements: [] };
   Object.assign(shown, { listing, boxes: shape("g", {}) });
-  setText(byId("listing-title"), listing ? `[${listing.app}] ${elements.length} elements` : whyNone);
-  byId("listing").replaceChildren(...elements.map(listedLine));
+  const [header, ...lines] = listing?.text.split("\n") ?? [whyNone];
+  setText(byId("listing-title"), header ?? "");
+  byId("listing").replaceChildren(...lines.map((line, at) => listedLine(line, elements[at])));
   for (const part of [stage.screen, stage.picture]) {
     part.setAttribute("width", String(width));
     part.setAttribute("height", String(height));
@@ -129,17 +124,17 @@ function showListing(listing, whyNone) {
 }
 
 /**
- * Also draws its box, which is lit while the line is pointed at.
- * @param {Listed} listed
+ * Also draws its element's box, which is lit while the line is pointed at.
+ * @param {string} text As the agent had it.
+ * @param {Listed | undefined} listed The lines after the elements have none.
  */
-function listedLine({ index, type, label, value, id, left: x, top: y, width, height }) {
-  const name = [label ?? (id && `#${id}`), value && value !== label && `=${value}`].filter(Boolean).join(" ");
+function listedLine(text, listed) {
+  if (!listed) return element("li", "soft note", text);
+  const [[index = "", type = "", name = ""], { left: x, top: y, width, height }] = [text.split("\t"), listed];
   const box = shape("rect", { class: "box", x, y, width, height, rx: 4 });
   shown.boxes.append(box, shape("svg", { x, y, width, height }, shape("text", { x: 6, y: "50%" }, name)));
-  const cells = [element("span", "soft", String(index)), element("span", "soft", type), element("span", "", name)];
-  const line = element("li", "", ...cells);
-  line.tabIndex = 0;
-  line.onpointerenter = line.onfocus = () => box.classList.add("lit");
-  line.onpointerleave = line.onblur = () => box.classList.remove("lit");
+  const line = element("li", "", element("span", "soft", index), element("span", "soft", type), element("span", "", name));
+  line.onpointerenter = () => box.classList.add("lit");
+  line.onpointerleave = () => box.classList.remove("lit");
   return line;
 }

@@ -11,8 +11,8 @@ use super::{apps, devices, settings, spawn};
 use crate::common::prelude::*;
 use crate::virtual_device::phone::Phone;
 use crate::virtual_device::shared::clock::{now, pause};
+use crate::virtual_device::shared::video;
 use crate::virtual_device::shared::{Command, Device, Exit, ToolResult, no_output};
-use crate::virtual_device::views::screenshot::EMPTY_MP4;
 
 const SANDBOXED: &str = "CoreSimulatorService connection became invalid.  Simulator services will no longer be available.";
 /// How long a video takes to start. Others have measured 0.14 to 0.23 s.
@@ -97,7 +97,7 @@ async fn run_on(device: &Device, verb: &str, operands: &[&str], command: &Comman
     }
 }
 
-/// Writes an MP4 file that has no frames. If the process is ended by anything but SIGINT, the
+/// If the process is ended by anything but SIGINT, the
 /// device cannot record again until it reboots.
 async fn record_video(device: &Device, file: &str) -> ToolResult {
     let mut interrupt = signal(SignalKind::interrupt())?;
@@ -108,10 +108,10 @@ async fn record_video(device: &Device, file: &str) -> ToolResult {
     pause(VIDEO_START_MS).await;
     device.record("recording_started", json!({"pid": process::id()}))?;
     writeln!(io::stderr(), "Recording started")?;
-    interrupt.recv().await;
+    let video = video::record(device, interrupt.recv()).await?;
     // If nothing reads stderr any more, this fails and no file is written, as with a real SIGPIPE.
     writeln!(io::stderr(), "Recording completed. Writing to disk.")?;
-    fs::write(file, EMPTY_MP4)?;
+    fs::write(file, video)?;
     device.update(|state, _| state.is_recording = false)?;
     no_output(device.record("recording_ended", json!({})))
 }
