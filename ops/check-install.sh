@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the committed source as users would, from the packaged crate and from git, and uses each
-# copy outside the checkout: the README's first command, the example suite, and the live page.
+# Installs the committed source as users would, from the packaged crate, from git and from npm, and
+# uses each copy outside the checkout. Any flags, such as --debug, go to `cargo install`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -28,8 +28,25 @@ cargo package --locked --no-verify
 mkdir "$work/crate"
 tar -xzf "$CARGO_TARGET_DIR"/package/simfast-*.crate -C "$work/crate" --strip-components 1
 cd "$work"
-cargo install --locked --path crate --root from-crate
+cargo install --locked --path crate --root from-crate "$@"
 use from-crate
-cargo install --locked --git "file://$checkout" --root from-git
+cargo install --locked --git "file://$checkout" --root from-git "$@"
 use from-git
-echo "Both copies work"
+
+# Packs the crate's program for this machine, as a release would, and gives the folder.
+pack() {
+    local name
+    name=$(from-crate/bin/simfast --version | tr ' ' -)
+    mkdir -p "$name/$name-$host"
+    cp from-crate/bin/simfast "$name/$name-$host"
+    tar -czf "$name/$name-$host.tar.gz" -C "$name" "$name-$host"
+    python3 crate/ops/package.py --partial "$name" >&2
+    echo "$work/$name"
+}
+host=$(rustc --print host-tuple)
+first=$(pack)
+perl -0pi -e 's/(name = "simfast"\nversion = ")/${1}9/' crate/Cargo.toml crate/Cargo.lock
+cargo install --locked --path crate --root from-crate --force "$@"
+second=$(pack)
+python3 "$checkout/ops/check_npm.py" "$first" "$second"
+echo "Every copy works"

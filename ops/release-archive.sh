@@ -1,24 +1,28 @@
 #!/usr/bin/env bash
-# Links simfast for Apple silicon, on a Mac or on Linux, and packs it in target/dist.
+# Builds simfast with full optimisation, and packs it in target/dist.
+# Usage: ops/release-archive.sh [TARGET]. The default is Apple silicon, which Linux can build too.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-target=aarch64-apple-darwin
+target=${1:-aarch64-apple-darwin}
 # Without this, zig's linker would demand macOS 15.
 export MACOSX_DEPLOYMENT_TARGET=13.0
 
-if [ "$(uname)" = Darwin ]; then
-  cargo build --locked --release --target "$target"
-else
+case $(uname),$target in
+Darwin,*) cargo build --locked --profile dist --target "$target" ;;
+*,aarch64-apple-darwin)
   # shellcheck source=ops/darwin-toolchain.sh
   source ops/darwin-toolchain.sh
   export CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS="-L framework=$PWD/ops/frameworks"
-  cargo zigbuild --locked --release --target "$target"
-fi
+  cargo zigbuild --locked --profile dist --target "$target"
+  ;;
+# zig links against an old glibc, so that the program runs on older systems than this one.
+*) cargo zigbuild --locked --profile dist --target "$target.2.28" ;;
+esac
 
 package=$(cargo pkgid)
 name="simfast-${package##*[#@]}-$target"
-mkdir -p "target/dist/$name"
-cp "${CARGO_TARGET_DIR:-target}/$target/release/simfast" LICENSE README.md "target/dist/$name"
-cd target/dist
-tar -czf "$name.tar.gz" "$name"
-shasum -a 256 "$name.tar.gz" | tee "$name.tar.gz.sha256"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/$name" target/dist
+cp "${CARGO_TARGET_DIR:-target}/$target/dist/simfast" LICENSE README.md "$work/$name"
+tar -czf "target/dist/$name.tar.gz" -C "$work" "$name"

@@ -1,15 +1,15 @@
 # frozen_string_literal: true
 
-# Builds simfast from the git repository that HOMEBREW_SIMFAST_REPO names.
+# The source has `head`, which builds the repository that HOMEBREW_SIMFAST_REPO names. A release has its archives.
 class Simfast < Formula
   desc 'Token-cheap iOS Simulator and Android emulator control for AI agents'
   license 'MIT'
   head ENV.fetch('HOMEBREW_SIMFAST_REPO', 'set HOMEBREW_SIMFAST_REPO'), using: :git, branch: 'main'
 
-  depends_on 'rust' => :build
+  depends_on 'rust' => :build if head
 
   def install
-    system 'cargo', 'install', *std_cargo_args
+    build.head? ? system('cargo', 'install', *std_cargo_args) : bin.install('simfast')
     generate_completions_from_executable(bin / 'simfast', 'completions')
   end
 

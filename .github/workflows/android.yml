@@ -5,6 +5,12 @@ on:
     branches: [main]
   pull_request:
   workflow_dispatch:
+  workflow_call:
+    inputs:
+      is_release:
+        description: Try the release's own archive, and build nothing
+        type: boolean
+        required: true
 
 permissions:
   contents: read
@@ -18,7 +24,17 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - name: Install
-        run: cargo install --locked --path . --target-dir target
+        if: ${{ !inputs.is_release }}
+        uses: ./
+      - if: inputs.is_release
+        uses: actions/download-artifact@v4
+        with:
+          name: archive-x86_64-unknown-linux-gnu
+      - name: Install the release
+        if: inputs.is_release
+        run: |
+          tar -xzf simfast-*.tar.gz -C "$RUNNER_TEMP" --strip-components 1
+          echo "$RUNNER_TEMP" >> "$GITHUB_PATH"
       - name: Create an AVD
         run: |
           sudo chmod a+rw /dev/kvm

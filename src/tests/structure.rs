@@ -1,4 +1,4 @@
-//! The rules of docs/architecture.md, checked against the source. Tests are exempt.
+//! The rules of src/README.md, checked against the source. Tests are exempt.
 
 use regex::Regex;
 
@@ -98,5 +98,5 @@ fn the_engine_and_the_supervisor_name_nothing_of_ios() {
 #[test]
 fn the_manual_shows_a_real_verb() {
     let verb = include_str!("../verbs/keychain.rs");
-    assert!(include_str!("../../docs/architecture.md").contains(verb));
+    assert!(include_str!("../../CONTRIBUTING.md").contains(verb));
 }

@@ -6,6 +6,10 @@ use crate::engine::LATE_EFFECT;
 
 pub const SPEC: Spec = Spec {
     about: "Answer the alert that is up, or close a menu, popover or sheet",
+    details: "It taps the button that clearly means yes or no. If there is none, `accept` fails and \
+        lists the buttons, and `dismiss` taps the backdrop.\n\n\
+        iOS can show \"Save Password?\" up to 6 s after a sign-in. To allow for that, add \
+        `optional wait --for \"Not Now\" --timeout 6s` and `optional alert dismiss`.",
     usage: "accept|dismiss",
     examples: &["simfast alert dismiss"],
     mcp_usage: "alert accept|dismiss",

@@ -9,6 +9,8 @@ type Seen = Arc<Observation>;
 
 pub const SPEC: Spec = Spec {
     about: "Fail unless an element is as expected",
+    details: "It needs the whole label, unless you add `--contains`. `--count N` needs exactly N \
+        matches on screen. `--empty` passes on a field that shows only its placeholder.",
     usage: "TARGET [--gone [--ignore-loading] | --count N | --value V | --empty] [--enabled | --disabled] [--timeout MS]",
     examples: &[
         "simfast assert Newsletter --value on",

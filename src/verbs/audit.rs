@@ -9,6 +9,7 @@ use crate::screen::audit::{self, Finding};
 
 pub const SPEC: Spec = Spec {
     about: "Check the screen's accessibility: labels, target sizes, contrast and large text",
+    details: "It fails on an error, but not on a warning. `--sizes` also tries the largest text size.",
     usage: "[--sizes | --from FILE]",
     examples: &["simfast audit", "simfast audit --sizes"],
     mcp_usage: "audit [--sizes]",

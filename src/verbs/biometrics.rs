@@ -6,6 +6,7 @@ use crate::device::{Setting, Stimulus};
 
 pub const SPEC: Spec = Spec {
     about: "Enroll Face ID or Touch ID, or answer its prompt",
+    details: "`match` and `fail` cannot be read back, so check what the app shows.",
     usage: "[enroll|unenroll|match|fail]",
     examples: &["simfast biometrics enroll", "simfast biometrics match"],
     mcp_usage: "biometrics enroll|match|fail",

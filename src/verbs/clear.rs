@@ -5,6 +5,7 @@ use crate::device::{Key, Pace};
 
 pub const SPEC: Spec = Spec {
     about: "Empty a field",
+    details: "It fails if the app puts text back.",
     usage: "TARGET",
     examples: &["simfast clear Email"],
     mcp_usage: "clear T",

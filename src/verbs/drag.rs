@@ -5,6 +5,7 @@ use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
     about: "Hold an element or a point, and carry it to another",
+    details: "It holds for 0.8 s before it moves. It needs a companion.",
     usage: "TARGET --to TARGET [--duration MS]",
     examples: &["simfast drag Milk --to Eggs"],
     mcp_usage: "drag T --to T",

@@ -6,6 +6,7 @@ use super::shared::typed;
 
 pub const SPEC: Spec = Spec {
     about: "Replace a field's text, and read it back",
+    details: "Put a target of several words in quotes. `--submit` then presses Return.",
     usage: "TARGET TEXT|--from-env VAR [--submit]",
     examples: &[
         "simfast fill Email a@example.com",

@@ -6,6 +6,7 @@ use crate::device::Key::*;
 
 pub const SPEC: Spec = Spec {
     about: "Press a key",
+    details: "CODE is a HID key code from 1 to 231.",
     usage: "return|tab|backspace|escape|space|up|down|left|right|CODE",
     examples: &["simfast key return"],
     mcp_usage: "key K",

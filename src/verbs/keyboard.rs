@@ -7,6 +7,7 @@ use crate::screen::Node;
 
 pub const SPEC: Spec = Spec {
     about: "Put the keyboard away without submitting",
+    details: "It never presses Return, and fails if the keyboard stays.",
     usage: "dismiss",
     examples: &["simfast keyboard dismiss"],
     mcp_usage: "keyboard dismiss",

@@ -6,6 +6,7 @@ use crate::device::Stimulus;
 
 pub const SPEC: Spec = Spec {
     about: "Simulate a GPS position",
+    details: "The app needs the location permission.",
     usage: "LAT,LON | clear",
     examples: &["simfast location -33.8568,151.2153"],
     mcp_usage: "location LAT,LON|clear",

@@ -7,6 +7,11 @@ use crate::engine::Grant;
 
 pub const SPEC: Spec = Spec {
     about: "Change an app's permission",
+    details: "SERVICE is all, calendar, camera, contacts, contacts-limited, location, location-always, \
+        media-library, microphone, motion, notifications, photos, photos-add, reminders or siri. \
+        `all` leaves out notifications, which need a companion.\n\n\
+        If iOS still asks for a permission that you granted, simfast allows it and says so, \
+        unless the next step is about that prompt. It knows these prompts in English only.",
     usage: "grant|revoke|reset SERVICE BUNDLE",
     examples: &["simfast permit grant photos com.example.app"],
     mcp_usage: "permit grant|revoke|reset SERVICE ID",

@@ -6,6 +6,7 @@ use crate::engine::Difference;
 
 pub const SPEC: Spec = Spec {
     about: "Move two fingers apart (out, which zooms in) or together",
+    details: "It needs a companion newer than 1.1.8.",
     usage: "in|out [--on TARGET] [--duration MS]",
     examples: &["simfast pinch out --on Map"],
     mcp_usage: "pinch in|out [--on T]",

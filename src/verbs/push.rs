@@ -8,6 +8,10 @@ use crate::device::App;
 
 pub const SPEC: Spec = Spec {
     about: "Send an app a push notification, and perhaps open it",
+    details: "FILE is JSON with an `aps` object. Grant the notifications permission first, and leave \
+        the app with `button home`, as an app in front usually shows no banner.\n\n\
+        `--open` taps the banner at once, and checks that the app came to the front. The first \
+        push to a new simulator can take minutes.",
     usage: "BUNDLE FILE|[--title T] [--body B] [--open]",
     examples: &[
         "simfast push com.example.app order.json",

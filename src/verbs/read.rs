@@ -6,6 +6,7 @@ use crate::screen;
 
 pub const SPEC: Spec = Spec {
     about: "Print an element's text or value. A step file can keep it as a variable",
+    details: "`--regex` takes the pattern's first group. It fails on an empty text or a secret.",
     usage: "TARGET [--as NAME] [--regex R]",
     examples: &["simfast read '#total'", r"simfast read Order --contains --regex '\d+'"],
     mcp_usage: "read T [--regex R]",

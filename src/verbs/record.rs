@@ -5,6 +5,10 @@ use crate::engine::Recording;
 
 pub const SPEC: Spec = Spec {
     about: "Record a video of the screen",
+    details: "PATH ends in .mp4 or .mov. A recording ends by itself after 600 s, or after `--max`. A \
+        `do` that fails still saves its video.\n\n\
+        If a recording is cut off, `record stop` saves it or says where it is. Never end `simctl \
+        io recordVideo` with `kill -9`, as that simulator then cannot record until it reboots.",
     usage: "start PATH [--max SECONDS] | stop",
     examples: &["simfast record start demo.mp4", "simfast record stop"],
     mcp_usage: "record start PATH.mp4|stop",

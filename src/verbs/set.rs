@@ -7,6 +7,13 @@ use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
     about: "Give a switch, slider, stepper, picker or group of choices a value",
+    details: "Name the control, or the caption beside it. The step does nothing if the value is \
+        already there, and fails if the value cannot be read back.\n\n\
+        A switch takes `on` or `off`, and a stepper a number. A slider takes `30%`, or its own \
+        units such as \"25 km\". A date picker takes `1990-03-15`, and is read in English only. \
+        A wheel, a menu, a segmented control and a radio group take the choice's label.\n\n\
+        To find a slider's range, simfast may drag it to both ends, which the app sees and which \
+        can take 30 s.",
     usage: "TARGET VALUE",
     examples: &[
         "simfast set Newsletter on",

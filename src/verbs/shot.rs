@@ -10,6 +10,8 @@ use crate::screen::canvas;
 
 pub const SPEC: Spec = Spec {
     about: "Save a screenshot",
+    details: "It saves PNG or JPEG, as the path says. `--points` scales it to one pixel a point. \
+        `--compare` fails if the screen differs from a baseline.",
     usage: "[PATH] [--points] [--compare BASELINE [--tolerance PERCENT]]",
     examples: &["simfast shot dark.png"],
     mcp_usage: "shot PATH [--compare FILE]",

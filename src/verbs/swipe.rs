@@ -7,6 +7,8 @@ use crate::screen::Viewport;
 
 pub const SPEC: Spec = Spec {
     about: "Flick a finger: across the screen, on an element, or between two points",
+    details: "The direction is the finger's. A sideways swipe `--on` a row reveals its buttons. With \
+        `--full` it goes all the way, which usually deletes the row.",
     usage: "up|down|left|right [--on TARGET [--full]] [--duration MS] | X,Y X,Y",
     examples: &[
         "simfast swipe left",

@@ -6,6 +6,8 @@ use crate::screen::Hit;
 
 pub const SPEC: Spec = Spec {
     about: "Tap an element or a point",
+    details: "`--count 2` is a double tap, and `--long` a press of 800 ms. A switch is checked to have \
+        flipped. A point is always tapped, and the answer says what was there.",
     usage: "TARGET [--count N] [--long | --duration MS]",
     examples: &["simfast tap Sign In", "simfast tap Delete --near Milk"],
     mcp_usage: "tap T [--nth N|--near T|--in T|--exact|--regex|--long]",

@@ -6,6 +6,8 @@ use crate::device::Setting;
 
 pub const SPEC: Spec = Spec {
     about: "Set the Dynamic Type size; large is the usual one",
+    details: "The largest sizes are `extra-extra-extra-large` and \
+        `accessibility-extra-extra-extra-large`.",
     usage: "[extra-small|small|medium|large|extra-large|...|accessibility-medium|...]",
     examples: &["simfast text-size accessibility-large"],
     mcp_usage: "text-size large|accessibility-large|...",

@@ -5,6 +5,7 @@ use super::shared::typed;
 
 pub const SPEC: Spec = Spec {
     about: "Type into the focused field, and read it back",
+    details: "`--submit` then presses Return. `--from-env` takes a password from that variable.",
     usage: "TEXT [--submit] | --from-env VAR",
     examples: &["simfast type hello --submit"],
     mcp_usage: "type TEXT",

@@ -6,6 +6,8 @@ use super::shared::{absence, presence};
 
 pub const SPEC: Spec = Spec {
     about: "Pause, or wait for an element to come or go",
+    details: "It waits 10 s for an element, and longer while the app is loading. A bare `wait` pauses \
+        for 500 ms.",
     usage: "MS | --for TARGET | --gone TARGET [--ignore-loading] [--timeout MS]",
     examples: &["simfast wait --for Welcome", "simfast wait --gone Loading --timeout 30s"],
     mcp_usage: "wait MS|--for T|--gone T [--timeout MS]",

@@ -107,3 +107,13 @@ fn output_that_cannot_be_written_is_a_failure() {
     assert_eq!(ran.status, Some(1));
     assert_has(&ran.stderr, "cannot write to standard output");
 }
+
+#[test]
+fn the_skill_can_be_installed_for_a_project() {
+    let rig = Rig::one().with_env("CLAUDE_CONFIG_DIR", "elsewhere");
+    rig.write(".git/HEAD", "");
+    rig.ok(&["skill", "--install", "--project"]);
+    assert!(
+        rig.path(".claude/skills/simfast/SKILL.md").is_file() && !rig.path("elsewhere").exists()
+    );
+}

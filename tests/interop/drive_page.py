@@ -6,6 +6,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from kit import ENGINES, Page, Rig, open_browser, open_rig, program_argument, udid
@@ -156,7 +157,7 @@ def check_many_pages(rig: Rig, url: str) -> None:
         before = len(rig.events(1, "screenshot"))
         list(pages.map(listen, [4.0] * 20))
     times = [it["at"] for it in rig.events(1, "screenshot")[before:]]
-    assert len(times) > 2 and min(b - a for a, b in zip(times, times[1:], strict=False)) >= 300
+    assert len(times) > 2 and min(b - a for a, b in pairwise(times)) >= 300
 
 
 def check_hidden_page(rig: Rig, page: Page) -> None:

@@ -1,7 +1,7 @@
 """Runs the manual's examples on the virtual simulator, each page in a shell and folder of its own.
 
 A `console` block must print what the page says, times aside. An `sh` block is run if it asks for
-the virtual simulator, and must succeed.
+the virtual simulator, and must succeed. Every link must lead somewhere.
 """
 
 import difflib
@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```(console|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 VARYING = re.compile(r"\d\d:\d\d:\d\d\.\d+| *\d+\.\d+ ?s\b|\(act .*\)|report: .*\.ips")
 # The program has been built already.
-CARGO = 'cargo() { [ "$1 $2 $3" = "run --release --" ] && simfast "${@:4}"; }\n'
+CARGO = 'cargo() { [ "$1 $2" = "run --" ] && simfast "${@:3}"; }\n'
 
 
 def script_and_output(page: Path) -> tuple[str, list[str]]:
@@ -50,11 +50,31 @@ def differences(page: Path, program: Path) -> list[str]:
     return list(difflib.unified_diff(want, got, page.name, "what was printed", lineterm=""))
 
 
+def broken_links(page: Path) -> list[str]:
+    broken = []
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text()):
+        name, _, anchor = link.partition("#")
+        file = page.parent / name if name else page
+        headings = (
+            re.findall("^#+ (.*)", file.read_text(), re.MULTILINE)
+            if anchor and file.exists()
+            else []
+        )
+        anchors = [re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings]
+        if not file.exists() or (anchor and anchor not in anchors):
+            broken.append(f"{page.relative_to(ROOT)} has a broken link to {link}")
+    return broken
+
+
 def main() -> int:
     program = program_argument()
     pages = [it for it in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if script_and_output(it)[0]]
     with ThreadPoolExecutor() as pool:
         wrong = [lines for lines in pool.map(lambda it: differences(it, program), pages) if lines]
+    linking = ("*.md", "docs/*.md", "src/**/*.md", "tests/*.md", "bench/*.md")
+    wrong += [
+        lines for pattern in linking for it in ROOT.glob(pattern) if (lines := broken_links(it))
+    ]
     for lines in wrong:
         print("\n".join(lines))
     print(f"{len(pages) - len(wrong)} of {len(pages)} pages print what they say")

@@ -59,6 +59,9 @@ pub enum CliCommand {
         /// Write it to Claude Code's skills folder instead
         #[arg(long)]
         install: bool,
+        /// Into this repository's .claude/skills, to commit for the whole team
+        #[arg(long, requires = "install")]
+        project: bool,
     },
     /// Run the supervisor in the foreground
     #[command(after_help = "Example:\n  simfast serve")]

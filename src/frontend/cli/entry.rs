@@ -103,8 +103,10 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
             let format = if chosen_format.is_some() { format } else { Format::Brief };
             block_on(mcp::serve(caller()?, format)).map(no_output)
         }
-        CliCommand::Skill { install: false } => Ok(Output::success(skill::TEXT)),
-        CliCommand::Skill { install: true } => skill::install().map(Output::success),
+        CliCommand::Skill { install: false, .. } => Ok(Output::success(skill::TEXT)),
+        CliCommand::Skill { install: true, project } => {
+            skill::install(project).map(Output::success)
+        }
         CliCommand::Serve { .. } if host.is_some() => {
             let advice = "with --host, any other command starts a supervisor there";
             bail!(Usage, "serve runs where it is started; {advice}")

@@ -64,9 +64,10 @@ fn step_verbs() -> impl Iterator<Item = VerbName> {
 }
 
 fn step(verb: VerbName) -> Command {
-    let Spec { about, usage, examples, has_target, .. } = *verb.spec();
+    let Spec { about, details, usage, examples, has_target, .. } = *verb.spec();
     let examples = format!("Examples:\n  {}", examples.join("\n  "));
     let paragraphs = [
+        Some(details).filter(|it| !it.is_empty()),
         has_target.then_some(TARGETS),
         usage.contains("TEXT").then_some(LITERAL_TEXT),
         Some(SETTLING),
@@ -119,6 +120,37 @@ fn concerns(flag: &str, command: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    /// `UPDATE_DOCS=1` writes the page.
+    #[test]
+    fn the_manuals_steps_are_those_of_the_verbs_files() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/steps.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let mut wanted = page[..page.find("\n## ").unwrap_or(page.len())].to_owned();
+        for (heading, purpose) in [
+            ("Act", Purpose::Act),
+            ("Check", Purpose::Check),
+            ("Apps", Purpose::Apps),
+            ("The device's state", Purpose::Device),
+        ] {
+            wanted += &format!("\n## {heading}\n");
+            for verb in VerbName::VARIANTS.iter().filter(|it| it.spec().purpose == purpose) {
+                let Spec { about, details, usage, .. } = verb.spec();
+                let (usage, text) = (format!("{verb} {usage}"), format!("{about}. {details}"));
+                wanted +=
+                    &format!("\n### {verb}\n\n`{}`\n\n{}\n", usage.trim_end(), text.trim_end());
+            }
+        }
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            return std::fs::write(path, wanted).unwrap();
+        }
+        assert!(
+            page == wanted,
+            "docs/steps.md is out of date; run `UPDATE_DOCS=1 cargo test --lib manuals_steps`"
+        );
+    }
+
     #[test]
     fn every_command_is_under_one_heading() {
         let mut grammar = super::grammar();

@@ -8,9 +8,22 @@ use crate::common::prelude::*;
 pub const TEXT: &str = include_str!("../../../skills/simfast/SKILL.md");
 
 /// Writes the skill where Claude Code looks for it, and says what was done.
-pub fn install() -> Result<String> {
-    let config = std::env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from);
-    let config = config.or(std::env::home_dir().map(|home| home.join(".claude")));
+pub fn install(is_for_project: bool) -> Result<String> {
+    let config = match is_for_project {
+        true => {
+            let here =
+                std::env::current_dir().context(Code::File, "cannot find the working folder")?;
+            Some(
+                here.ancestors()
+                    .find(|it| it.join(".git").exists())
+                    .unwrap_or(&here)
+                    .join(".claude"),
+            )
+        }
+        false => std::env::var_os("CLAUDE_CONFIG_DIR")
+            .map(PathBuf::from)
+            .or(std::env::home_dir().map(|home| home.join(".claude"))),
+    };
     let Some(config) = config else { bail!(File, "there is no home folder; set HOME") };
     let folder = config.join("skills/simfast");
     let path = folder.join("SKILL.md");

@@ -3,7 +3,6 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anstyle::AnsiColor;
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
 use crate::common::prelude::*;
@@ -28,8 +27,7 @@ pub fn print(text: &str) -> Result<bool> {
 pub fn finish(Output { text, failure }: Output) -> ExitCode {
     let unwritten = print(&text).err();
     let Some(failure) = failure.or(unwritten) else { return ExitCode::SUCCESS };
-    let red = AnsiColor::Red.on_default().bold();
-    _ = writeln!(anstream::stderr(), "{red}error:{red:#} {failure}");
+    _ = writeln!(io::stderr(), "{} {failure}", console::style("error:").for_stderr().red().bold());
     ExitCode::from(if failure.code == Code::Usage { 2 } else { 1 })
 }
 

@@ -5,6 +5,8 @@ use crate::common::prelude::*;
 pub struct Spec {
     pub purpose: Purpose,
     pub about: &'static str,
+    /// Further paragraphs for `--help` and the manual.
+    pub details: &'static str,
     /// Its operands and its own flags, for `--help`.
     pub usage: &'static str,
     pub examples: &'static [&'static str],
@@ -79,6 +81,7 @@ impl Spec {
     pub const ACT: Spec = Spec {
         purpose: Purpose::Act,
         about: "",
+        details: "",
         usage: "",
         examples: &[],
         mcp_usage: "",
