@@ -191,7 +191,7 @@ def check_outages(rig: Rig, page: Page) -> None:
 def check_hosts(rig: Rig, page: Page) -> None:
     script = "#!/bin/sh\necho 'ssh: connect to host mini: Connection refused' >&2; exit 255"
     rig.write("bin/ssh", script).chmod(0o755)
-    with rig.watch("--host", "mini") as url, open_rig(rig.program, 1) as host:
+    with rig.watch("--host", "mini") as url, open_rig(rig.program, 2) as host:
         page.browser.get(url)
         page.shows("#notices", "mini is unreachable")
         host.do(1, "launch Settings", "tap General")

@@ -19,7 +19,7 @@ let options = [null];
 let current = null;
 /** @type {(entry: Entry | null) => void} */
 let onChoice = () => {};
-let [pointedAt, isPressed, rowsMade] = [-Infinity, false, 0];
+let [pointedAt, isPressed, rowsMade, leftOver] = [-Infinity, false, 0, 0];
 
 list.onpointermove = (event) => void (event.movementX || event.movementY ? (pointedAt = performance.now()) : 0);
 list.onpointerdown = () => void (isPressed = true);
@@ -57,7 +57,7 @@ export function showSteps({ entries, status: { doing } }, chosen) {
   setChildren(past, entries.map(rowOf).reverse());
   // New rows go above the view, so that those which somebody is using stay where they are.
   const isInUse = chosen || list.scrollTop > 0 || isPressed || performance.now() - pointedAt < AIMING_MS;
-  if (isInUse && newest?.isConnected) list.scrollTop += newest.getBoundingClientRect().top - top;
+  if (isInUse && newest?.isConnected) scrollBy(newest.getBoundingClientRect().top - top);
 
   const row = chosen ? rowOf(chosen) : live;
   list.querySelectorAll("[aria-selected=true]").forEach((it) => it === row || it.setAttribute("aria-selected", "false"));
@@ -66,6 +66,13 @@ export function showSteps({ entries, status: { doing } }, chosen) {
   const agent = doing?.agent ? `${doing.agent}: ` : "";
   setText(byId("now"), doing ? `${agent}${doing.step} · ${span(doing.elapsed_ms / 1000)}` : "idle");
   setText(byId("newer"), list.scrollTop > 0 ? "↑ newer steps" : "");
+}
+
+/** Browsers scroll by whole pixels. What is left over goes into the next scroll, or the rows would creep. */
+function scrollBy(/** @type {number} */ distance) {
+  const wanted = list.scrollTop + distance + leftOver;
+  list.scrollTop = wanted;
+  leftOver = (wanted - list.scrollTop) % 1;
 }
 
 /** @param {Entry | null} entry */
