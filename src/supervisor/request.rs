@@ -153,6 +153,7 @@ pub enum Work {
     #[strum(serialize = "put the settings back")]
     Undo(UndoScope),
     Shot(ShotOptions),
+    #[strum(serialize = "collect evidence of the failure")]
     Evidence(Box<EvidenceRequest>),
     Apps,
     Logs {

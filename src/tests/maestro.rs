@@ -453,6 +453,7 @@ async fn a_history_replays_as_a_maestro_flow(on: TestPlatform) {
     let count = rig.count("touch");
     let yaml = rig.history_of(HistoryScope { as_maestro_flow: true, ..Default::default() }).await;
     yaml.has("# Maestro has no command for this step: text-size large");
+    assert!(on == Android || yaml.contains("%\"} # \"Newsletter\""), "{yaml}");
     run_files(&rig, &[("a.yaml", &yaml)]).await.passes();
     // On iOS `set` presses a switch through accessibility, and a flow can only tap it.
     let (all, is_switch) = (touched(&rig), |it: &&Value| **it == "Newsletter");

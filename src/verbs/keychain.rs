@@ -3,7 +3,7 @@
 use super::shared::prelude::*;
 
 pub const SPEC: Spec = Spec {
-    about: "Clear the keychain, of every app's items",
+    about: "Delete every app's keychain items",
     usage: "reset",
     examples: &["simfast keychain reset"],
     mcp_usage: "keychain reset",

@@ -8,14 +8,14 @@ use crate::device::{App, LaunchOptions, Trouble};
 use crate::engine::is_name_of_secret;
 
 pub const SPEC: Spec = Spec {
-    about: "Launch an app, and wait for its first screen. --fast shortens its animations",
+    about: "Launch an app, and wait for its first screen",
     details: "`--restart` ends the app first. `--fresh` reinstalls it, so it loses its data and \
         permissions; on iOS it keeps its keychain items. `--locale` restarts it in that language \
         and region.\n\n\
         `--env K=V` and `--arg` pass it an environment variable and a launch argument. `--env K` \
         passes one of your own variables as a secret. It also gets your `SIMCTL_CHILD_` \
         variables.\n\n\
-        On iOS, `--fast` uses a private UIKit setting that any release may drop. It does not \
+        `--fast` shortens the app's animations. On iOS it uses a private UIKit setting that any release may drop. It does not \
         speed up the keyboard, scrolling or JavaScript animations. It can hide timing bugs, so \
         run without it too.",
     usage: "BUNDLE|NAME [--restart] [--fresh] [--fast] [--locale de_DE] [--env K[=V]]... [--arg A]...",

@@ -6,7 +6,7 @@ use crate::engine::is_name_of_secret;
 
 pub const SPEC: Spec = Spec {
     about: "Open a URL",
-    details: "The URL can be a deep link or a universal link. It fails if no app handles the scheme.",
+    details: "Deep links and universal links work too. It fails if no app handles the scheme.",
     usage: "URL",
     examples: &["simfast open https://example.com"],
     mcp_usage: "open URL",

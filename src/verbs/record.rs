@@ -58,6 +58,8 @@ pub fn parse(operands: &Operands) -> Result<Record> {
 impl Verb for Record {
     fn print(&self, line: &mut Line) {
         match self {
+            // A report's video is in a temporary file, which would be gone when this is read.
+            Record::Start { hides_secrets: true, .. } => line.syntax("start").word("report.mp4"),
             Record::Start { path, most_seconds, .. } => line
                 .syntax("start")
                 .word(path.display())
@@ -177,5 +179,6 @@ async fn stop(driver: &mut Driver, only_own: bool) -> Result<Effect> {
     }
     files::add_output_file(driver, FileRole::Asked, &path, |file| std::fs::rename(&video, file))?;
     let remark = if had_ended { "; the recording had ended before this step" } else { "" };
-    Ok(effect!["saved ", shown_path(&path), remark].with_value(shown_path(&path)))
+    let name = if hides_secrets { "the report's video".into() } else { shown_path(&path) };
+    Ok(effect!["saved ", name.as_str(), remark].with_value(name))
 }

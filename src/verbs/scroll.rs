@@ -8,8 +8,8 @@ pub const SPEC: Spec = Spec {
     about: "Reveal the content in a direction",
     details: "It drags without momentum. `--in` names the container.\n\n\
         `--to` goes on until the target is clear of the bars and the keyboard, for up to 200 \
-        strokes. It waits up to 15 s for a list to load more rows. A row that the list has not \
-        made yet is searched for in one direction only, by default down.",
+        strokes. It waits up to 15 s for a list to load more rows. A row that is not \
+        rendered yet is searched for in one direction only, by default down.",
     usage: "[up|down|left|right] [--to TARGET] [--in TARGET]",
     examples: &["simfast scroll down", "simfast scroll down --to Row 150"],
     mcp_usage: "scroll DIR [--to T] [--in T]",

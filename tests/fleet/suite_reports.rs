@@ -35,7 +35,8 @@ fn no_secret_reaches_an_artifact_and_markup_stays_text() {
     for text in [&html, &xml, &ran.stdout, &ran.stderr] {
         assert!(!text.contains(SECRET) && !text.contains("73914682"), "{text}");
     }
-    assert!(!html.contains("<script") && !html.contains("<b>") && !xml.contains("<b>"));
+    // The one script is the report's own.
+    assert!(html.matches("<script").count() == 1 && !html.contains("<b>") && !xml.contains("<b>"));
     assert_has(&html, "&lt;script&gt;x");
     assert_has(&html, "The video is left out");
     assert_eq!(attachments(&rig, "mp4").len(), 0);

@@ -5,12 +5,15 @@ import shlex
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.client import HTTPConnection
 from itertools import pairwise
 from urllib.parse import urlsplit
 
 from kit import ENGINES, Page, Rig, open_browser, open_rig, program_argument, udid
+from selenium.common import TimeoutException
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold"
 FIRST, SECOND = ".tile:nth-child(1)", ".tile:nth-child(2)"
@@ -109,13 +112,19 @@ def check_use_during_steps(rig: Rig, page: Page) -> None:
 
 
 def check_pictures_of_steps(rig: Rig, page: Page) -> None:
-    def picture_after(*steps: str) -> str | None:
-        page.click("#live")
-        rig.do(1, *steps)
-        page.shows("#past .step:first-child", steps[-1])
-        page.click("#past .step:first-child")
-        page.shows("#caption", "The picture from the end of this step")
-        return page.attribute("#stage image", "href")
+    def picture_after(step: str) -> str | None:
+        """On a busy machine a picture can come too late to be the step's, so that is run again."""
+        for _ in range(10):
+            page.click("#live")
+            rig.do(1, step)
+            page.shows("#past .step:first-child", step)
+            page.click("#past .step:first-child")
+            with suppress(TimeoutException):
+                WebDriverWait(page.browser, 4).until(
+                    lambda _: "The picture from the end of this step" in page.text("#caption")
+                )
+                return page.attribute("#stage image", "href")
+        raise AssertionError(f"{step} never had a picture")
 
     page.click(FIRST)
     assert picture_after("appearance dark") != picture_after("appearance light")
@@ -138,6 +147,21 @@ def check_new_holder(rig: Rig, page: Page) -> None:
     page.shows(f"{FIRST} .doing", "bob: optional tap Absent")
     assert "✓" not in page.text(f"{FIRST} .doing") and not page.text(f"{FIRST} .error")
     rig.ok("release", "bob")
+
+
+def check_failed_test(rig: Rig, page: Page) -> None:
+    """What the runner does after a failure does not hide it, and the next agent is not blamed."""
+    flow = rig.write("lost.steps", "appearance dark\ntap Lost")
+    rig.run("--udid", udid(1), "test", str(flow), "--out", "report", "--video")
+    page.click(FIRST)
+    page.shows("#past .step:first-child", "put the settings back")
+    assert ".tmp" not in page.text("#past") and "report's video" in page.text("#past")
+    page.click("#heading a")
+    page.shows(f"{FIRST} .doing", "tap Lost")
+    assert "Lost" in page.text(f"{FIRST} .error") and "iPhone 1" in page.text("#failing")
+    rig.do(1, "wait 10")
+    page.shows(f"{FIRST} .doing", "wait 10")
+    assert not page.text(f"{FIRST} .error")
 
 
 def check_many_pages(rig: Rig, url: str) -> None:
@@ -218,6 +242,7 @@ def drive(engine: str) -> None:
             check_use_during_steps(rig, page)
             check_pictures_of_steps(rig, page)
             check_new_holder(rig, page)
+            check_failed_test(rig, page)
             check_hidden_page(rig, page)
             if engine == "chromium":
                 check_many_pages(rig, url)

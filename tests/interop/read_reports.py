@@ -136,6 +136,8 @@ def check_interrupted(page: Page) -> None:
 
 def check_trace(page: Page) -> None:
     assert len(page.all(".flow li")) > 480
+    page.resize(390, 700)
+    assert page.all(".flow .name")[0].rect["height"] < 70
 
 
 def check_way_to_failure(page: Page, step: str) -> None:

@@ -84,7 +84,7 @@ impl Driver {
         for old in watched {
             let app = old.identified(&running, &*apps).await;
             if !app.is_among(&running) && may_be_it(&app) {
-                self.journal.lock().apps.update(&old, &app, None);
+                self.journal.lock().apps.note_exit(&old, &app);
                 has_ended = true;
             }
         }

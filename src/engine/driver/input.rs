@@ -135,7 +135,7 @@ impl Driver {
         self.journal.seen.note_input();
 
         let mut journal = self.journal.lock();
-        journal.apps.is_death_on_screen = false;
+        (journal.apps.is_death_on_screen, journal.apps.is_exit_on_screen) = (false, false);
         if request.acted_at.replace(now).is_none() {
             journal.last_action = Some(at);
         }

@@ -13,6 +13,8 @@ pub struct KnownApps {
     all: Vec<KnownApp>,
     /// True from a crash until the next action, or until an app is in front again.
     pub is_death_on_screen: bool,
+    /// True from an app's expected exit until the next action, or until another screen is read.
+    pub is_exit_on_screen: bool,
     /// A crashed app whose report has not been written yet.
     pub awaited: Option<KnownApp>,
     /// For each app id, the process that was last launched with short animations.
@@ -86,12 +88,15 @@ impl KnownApps {
     }
 
     pub fn note_front(&mut self, tree: &Tree) {
+        self.is_exit_on_screen &= self.all.iter().any(|it| it.alive_at.is_none() && it.is_in(tree));
         if tree.is_system || tree.app.is_none() && tree.pid.is_none() {
             return;
         }
         let known = self.all.iter().position(|app| app.is_in(tree)).map(|at| self.all.remove(at));
-        // An app that was ended is still in the trees of its last moments.
-        let has_ended = tree.pid.is_some() && known.iter().any(|app| app.alive_at.is_none());
+        // An app that was ended is still in the trees of its last moments. Without a process id,
+        // only the time tells those from the trees of a new launch.
+        let is_same_run = tree.pid.is_some() || self.is_exit_on_screen;
+        let has_ended = is_same_run && known.iter().any(|app| app.alive_at.is_none());
         let known = known.filter(|app| has_ended || app.alive_at.is_some());
         let app = known.unwrap_or_else(|| KnownApp::new(tree.pid, SystemTime::now()));
         self.all.retain(|app| {
@@ -111,6 +116,11 @@ impl KnownApps {
 
     pub fn watched(&self) -> impl Iterator<Item = &KnownApp> {
         self.all.iter().filter(|app| app.alive_at.is_some())
+    }
+
+    pub fn note_exit(&mut self, old: &KnownApp, new: &KnownApp) {
+        self.update(old, new, None);
+        self.is_exit_on_screen = true;
     }
 
     /// Replaces `old` with `new`, which was last alive at `alive_at`.
@@ -157,5 +167,24 @@ impl KnownApp {
             Some(_) => tree.pid == self.pid,
             None => self.name.is_some() && self.name == tree.app,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ended_app_without_a_process_is_watched_again_only_after_another_screen() {
+        let tree = |app: &str, pid| Tree { app: Some(app.into()), pid, ..Tree::default() };
+        let mut apps = KnownApps::default();
+        apps.note_front(&tree("Shop", Some(7)));
+        let shop = apps.latest().cloned().unwrap();
+        apps.note_exit(&shop, &shop);
+        apps.note_front(&tree("Shop", None));
+        assert_eq!(apps.watched().count(), 0);
+        apps.note_front(&Tree { is_system: true, ..tree("Home", None) });
+        apps.note_front(&tree("Shop", None));
+        assert_eq!(apps.watched().count(), 1);
     }
 }

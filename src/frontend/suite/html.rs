@@ -64,7 +64,9 @@ impl HtmlReport {
         let (Overview { devices, slowest, failures, .. }, anchor) =
             (&mut self.overview, format!("flow-{}", self.flows));
         devices.extend(flow.attempts.iter().map(|it| format!("{} ({})", it.simulator, it.udid)));
-        slowest.push((flow.duration_ms, flow.path.clone(), anchor.clone()));
+        if !flow.attempts.is_empty() {
+            slowest.push((flow.duration_ms, flow.path.clone(), anchor.clone()));
+        }
         slowest.sort_by(|a, b| b.0.total_cmp(&a.0));
         slowest.truncate(SLOWEST_NAMED);
         let Some((at, attempt)) = flow.attempts.iter().enumerate().rfind(|it| it.1.error.is_some())

@@ -179,7 +179,7 @@ impl QueueActor {
         match event {
             ActorEvent::Finished(result) => self.finish(queue, result),
             ActorEvent::Interrupted => {
-                let stopped = message![Advice::Stop, " cancelled the request"];
+                let stopped = message![Advice::Stop, " or a shutdown cancelled the request"];
                 let mut why = queue.closed.clone().unwrap_or(Code::Cancelled.with(stopped));
                 if queue.running.as_ref().is_some_and(|it| !it.job.work.may_retry()) {
                     let part_way = why.message.and(" part-way, so the outcome is unknown; ");

@@ -117,7 +117,9 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
                 return Some(format!("{name}: {}", with(&selector, more)));
             }
         };
-        Some(format!("{name}: {{point: {}{more}}}", percent(point)?))
+        let label = element.and_then(|it| it.label.as_deref());
+        let comment = label.map(|it| format!(" # {}", json!(it))).unwrap_or_default();
+        Some(format!("{name}: {{point: {}{more}}}{comment}", percent(point)?))
     };
     let typed = |it: &Text, submits: bool| {
         let content =

@@ -9,6 +9,8 @@ import { fleet, isStale } from "./fleet.js";
 const tiles = new WeakMap();
 /** @type {Record<string, string>} */
 const MARKS = { ok: "✓", skipped: "skipped", failed: "✕", crash: "✕", fault: "✕" };
+/** What is done around an agent's steps, or after a test's, and says nothing of how they went. */
+const CHORES = /^(see$|collect evidence|put the settings back|record )/;
 
 export function showTiles() {
   const simulators = [...fleet.simulators.values()];
@@ -26,7 +28,21 @@ export function showFailing(simulators) {
 
 /** @param {Simulator} simulator */
 export function hasJustFailed({ status, entries }) {
-  return Boolean(status.last_error) && MARKS[entries.findLast((it) => it.step !== "see")?.result ?? "ok"] === "✕";
+  return Boolean(status.last_error) && MARKS[entries.findLast(matters)?.result ?? "ok"] === "✕";
+}
+
+/** @param {import("./fleet.js").Entry} entry */
+function matters({ step, result }) {
+  return result !== "ok" || !CHORES.test(step ?? "");
+}
+
+/**
+ * Under another agent's step it would read as that agent's.
+ * @param {Simulator} simulator
+ */
+function errorOfLastAgent({ status, entries }) {
+  const [failed, last] = [entries.findLast((it) => MARKS[it.result] === "✕"), entries.findLast(matters)];
+  return failed?.agent && last?.step && failed.agent !== last.agent ? null : status.last_error;
 }
 
 /**
@@ -44,7 +60,7 @@ export function showState(badge, simulator) {
  * @param {Simulator} simulator
  */
 export function whyNoPicture({ status, picture, whyNoPicture }) {
-  if (status.state === "cold") return "No picture until an agent uses it";
+  if (status.state === "cold") return "No picture until an agent next uses it";
   if (status.state !== "ready" && status.state !== "busy") return status.note ?? "";
   return whyNoPicture ?? (picture ? "" : "Waiting for a picture");
 }
@@ -53,7 +69,8 @@ export function whyNoPicture({ status, picture, whyNoPicture }) {
 function updatedTile(simulator) {
   const tile = tiles.get(simulator) ?? newTile(simulator.status.udid);
   tiles.set(simulator, tile);
-  const { name, host, runtime, holder, doing, last_error: error } = simulator.status;
+  const { name, host, runtime, holder, doing } = simulator.status;
+  const error = errorOfLastAgent(simulator);
   tile.link.classList.toggle("stale", isStale(simulator));
   tile.link.title = `${name} · ${runtime} · ${simulator.status.udid}`;
   setText(tile.name, name);
@@ -67,7 +84,8 @@ function updatedTile(simulator) {
   }
   setText(tile.why, whyNoPicture(simulator));
 
-  const last = simulator.entries.findLast((entry) => entry.step);
+  const steps = simulator.entries.filter((entry) => entry.step);
+  const last = steps.findLast(matters) ?? steps.at(-1);
   const took = `${MARKS[last?.result ?? "ok"]} ${((last?.duration_ms ?? 0) / 1000).toFixed(1)} s`;
   tile.doing.classList.toggle("past", !doing);
   const { agent, step } = doing ?? last ?? { agent: null, step: "no steps yet" };
