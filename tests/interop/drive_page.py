@@ -161,7 +161,7 @@ def check_failed_test(rig: Rig, page: Page) -> None:
     assert "Lost" in page.text(f"{FIRST} .error") and "iPhone 1" in page.text("#failing")
     rig.do(1, "wait 10")
     page.shows(f"{FIRST} .doing", "wait 10")
-    assert not page.text(f"{FIRST} .error")
+    page.wait.until(lambda _: not page.text(f"{FIRST} .error"))
 
 
 def check_many_pages(rig: Rig, url: str) -> None:
