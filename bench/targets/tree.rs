@@ -13,8 +13,7 @@ const ROW_HEIGHT: f64 = 52.0;
 pub fn measure(runs: u32) {
     let [(small, bare), (large, _)] =
         [BYTES, BYTES * 10].map(|bytes| parse_and_list(bytes, runs * CALLS_A_RUN));
-    // The second limit allows for a slow machine.
-    judge("parsing and listing a 600 KB tree", small, f64::max(4.0, 1.5 * bare), " ms");
+    judge("parsing and listing a 600 KB tree", small / bare, 2.0, " x a validating pass");
     judge("the same at 6 MB", large / small, 12.0, " x that");
 }
 

@@ -40,7 +40,7 @@ pub fn measure(runs: u32) {
             judge(
                 &format!("{}, {how}", flow.key),
                 measured(&method, flow).0 / floor(flow),
-                1.25,
+                if flow.key == "500-cells" { 1.2 } else { 1.25 },
                 " x the floor",
             );
         }
