@@ -10,7 +10,7 @@ from mcp.types import ImageContent
 
 async def drive(rig: Rig) -> None:
     async with rig.mcp() as session:
-        assert len((await session.list_tools()).tools) == 15
+        assert len((await session.list_tools()).tools) == 17
 
         await session.call_tool("launch_app", {"bundle_id": "com.apple.Preferences"})
         tapped = await session.call_tool("tap", {"target": "General"})
