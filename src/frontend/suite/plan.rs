@@ -5,8 +5,7 @@ use walkdir::WalkDir;
 use super::options::{Shard, SuiteOptions};
 use crate::common::prelude::*;
 use crate::engine::{Secrets, is_name_of_secret};
-use crate::frontend::caller::is_maestro_flow;
-use crate::frontend::caller::{Caller, FlowFile, refuse_undeclared};
+use crate::frontend::caller::{Caller, FlowFile, is_maestro_flow, refuse_undeclared};
 use crate::frontend::maestro::{self, Header, Workspace};
 use crate::verbs::{Action, Step, Variables, WhichPlatform};
 

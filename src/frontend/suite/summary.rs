@@ -15,8 +15,7 @@ use crate::common::prelude::*;
 use crate::common::{inert_json, is_special, shell_word, variables};
 use crate::device::System;
 use crate::engine::{Maskable, Secrets};
-use crate::frontend::caller::is_maestro_flow;
-use crate::frontend::caller::read_flow;
+use crate::frontend::caller::{is_maestro_flow, read_flow};
 use crate::frontend::maestro::Header;
 use crate::frontend::output::{Format, json, plain_listing};
 

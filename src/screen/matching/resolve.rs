@@ -114,13 +114,13 @@ impl Snapshot {
     /// The element that `--near` named, and how it led to `element`.
     pub fn anchor_of(&self, target: &Target, element: &Element) -> Option<(&Element, Nearness)> {
         let element = self.find_again(element)?;
-        self.nearness(&self.anchors(&target.anchor()?, &[element]).ok()?, element)
+        let best = self.by_selector(&target.anchor()?, None).ok()?;
+        self.nearness(&self.anchors(best, &[element]), element)
     }
 
     /// A link outranks a heading of its name, but may only lead to it, as in a sidebar. So the heading
     /// counts if it has a match on its line and the link has none.
-    fn anchors(&self, anchor: &Target, matches: &[&Element]) -> Result<Vec<&Element>> {
-        let best = self.by_selector(anchor, None)?;
+    fn anchors<'a>(&'a self, best: Vec<&'a Element>, matches: &[&Element]) -> Vec<&'a Element> {
         let has_match = |it: &&Element| matches.iter().any(|found| found.shares_line_with(it));
         let is_namesake = |it: &&Element| {
             it.kind == Kind::Heading
@@ -129,16 +129,17 @@ impl Snapshot {
         };
         let headings =
             self.screen.elements.iter().filter(is_namesake).filter(has_match).collect_vec();
-        Ok(if headings.is_empty() || best.iter().any(|it| it.kind != Kind::Link || has_match(it)) {
+        if headings.is_empty() || best.iter().any(|it| it.kind != Kind::Link || has_match(it)) {
             best
         } else {
             headings
-        })
+        }
     }
 
     fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
-        let matches = self.by_selector(anchor, None).and(self.by_selector(target, None))?;
-        let anchors = self.anchors(anchor, &matches)?;
+        let best = self.by_selector(anchor, None)?;
+        let matches = self.by_selector(target, None)?;
+        let anchors = self.anchors(best, &matches);
         let own = matches.iter().copied().filter(|it| !self.has_other_figure(&anchors, it, target));
         match self
             .beside(&anchors, &own.collect_vec(), matches[0])

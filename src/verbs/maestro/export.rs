@@ -118,7 +118,7 @@ pub fn lines(step: &Step, met: &Met) -> Option<Vec<String>> {
             }
         };
         let label = element.and_then(|it| it.label.as_deref());
-        let comment = label.map(|it| format!(" # {}", json!(it))).unwrap_or_default();
+        let comment = label.map(|it| format!(" # {}", quoted(it))).unwrap_or_default();
         Some(format!("{name}: {{point: {}{more}}}{comment}", percent(point)?))
     };
     let typed = |it: &Text, submits: bool| {
