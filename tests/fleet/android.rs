@@ -6,9 +6,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::kit::{
-    DEMO, EXAMPLE_SUITE, HELPER_APK, Rig, Runnable, assert_has, assert_lacks, eventually, udid,
-};
+use crate::kit::{DEMO, EXAMPLE_SUITE, HELPER_APK, Rig, Runnable, assert_has, assert_lacks, udid};
 
 const BOTH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/settings.steps");
 
@@ -72,12 +70,12 @@ fn an_avd_is_booted_claimed_over_mcp_and_shut_down() {
 }
 
 #[test]
-fn a_server_that_is_restarted_ends_no_claim() {
+fn a_server_that_is_killed_fails_no_later_step_and_ends_no_claim() {
     let rig = Rig::android(1, json!({})).with_env("SIMFAST_AGENT", "ada");
     rig.ok(&["claim"]);
     rig.ok(&["do", DEMO]);
     rig.kill_adb_server();
-    eventually("a tap works", || rig.json(&["tap", "Form"])["ok"] == true);
+    assert_has(&rig.ok(&["tap", "Form"]), "via helper");
     assert_eq!((rig.touches(1), &rig.status(1)["holder"]), (vec!["Form".into()], &json!("ada")));
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use dashmap::{DashMap, DashSet};
 use futures_util::future::join_all;
 
-use super::adb::{Attached, Tracker};
+use super::adb::{Attached, RECONNECTION, Tracker, start_server};
 use super::client::is_emulator;
 use super::conventions::CONVENTIONS;
 use super::device::AndroidDevice;
@@ -23,8 +23,6 @@ const BOOT_DEADLINE: Duration = Duration::from_secs(300);
 const SHUTDOWN_DEADLINE: Duration = Duration::from_secs(60);
 const POLL: Duration = Duration::from_millis(250);
 const AVDS_KEPT_FOR: Duration = Duration::from_secs(10);
-/// A new server takes this long to find the emulators again, which keep their claims meanwhile.
-const RECONNECTION: Duration = Duration::from_secs(10);
 
 pub struct AndroidPlatform {
     machine: Arc<dyn Machine>,
@@ -64,10 +62,7 @@ impl AndroidPlatform {
             _ if !self.is_wanted.load(Relaxed) => return Ok(None),
             refused => drop(refused?),
         }
-        self.machine
-            .run_adb(&["start-server"])
-            .await
-            .map_err(|it| it.prefixed("no adb server runs"))?;
+        start_server(&*self.machine).await.map_err(|it| it.prefixed("no adb server runs"))?;
         start().await.context(Code::Timeout, failed)?.context(Code::Device, failed).map(Some)
     }
 
@@ -100,6 +95,7 @@ impl AndroidPlatform {
     }
 
     async fn follow_emulators(&self, known: &mut Known, attached: &[Attached]) {
+        // Emulators keep their claims while a new server looks for them.
         let is_reconnecting =
             known.tracker.as_ref().is_some_and(|it| it.since.elapsed() < RECONNECTION);
         known

@@ -4,6 +4,6 @@ mod tracker;
 mod shell;
 mod request;
 
-pub use self::request::{lost, open};
+pub use self::request::{RECONNECTION, lost, open, start_server};
 pub use self::shell::{Output, Packet, Shell};
 pub use self::tracker::{Attached, Tracker};
