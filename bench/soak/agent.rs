@@ -10,6 +10,7 @@ use crate::audit::{Tap, Told};
 use crate::fleet::{DEADLINE, Fleet, now};
 
 const RELAUNCH: &str = "launch Settings --restart";
+const FAST_BACKENDS: [&str; 2] = ["companion", "helper"];
 const AFTER_FAILURE: Duration = Duration::from_millis(200);
 /// The failures that say that nothing was touched.
 const REFUSALS: [&str; 5] = ["not_found", "off_screen", "ambiguous", "covered", "disabled"];
@@ -46,7 +47,8 @@ impl Agent<'_> {
         }
     }
 
-    /// With the faults gone, the simulator must come to take a tap again with no help.
+    /// With the faults gone, the simulator must come to take a tap again with no help, and through
+    /// its fast back end. A fallback holds fewer resources, so footprints could not be compared.
     pub fn recover(&mut self) {
         let began = Instant::now();
         loop {
@@ -54,12 +56,13 @@ impl Agent<'_> {
             if reply["ok"] == true {
                 reply = self.tap(1, None);
             }
-            if reply["ok"] == true {
+            if reply["ok"] == true && FAST_BACKENDS.iter().any(|it| reply["backend"] == *it) {
                 return;
             }
             if began.elapsed() > DEADLINE {
-                let why = &reply["error"];
-                return self.fleet.violation(format!("simulator {} is stuck: {why}", self.number));
+                let (why, backend) = (&reply["error"], &reply["backend"]);
+                let stuck = format!("simulator {} is stuck on {backend}: {why}", self.number);
+                return self.fleet.violation(stuck);
             }
         }
     }
