@@ -103,6 +103,7 @@ impl Supervisor {
         let finished = state.stopping.run_until_cancelled(connections.wait());
         let why = match timeout(RETIRE_DEADLINE, finished).await {
             Ok(_) => "the supervisor was stopped",
+            Err(_) if !was_reachable => "the supervisor's socket was removed",
             Err(_) => "the supervisor was replaced by a newer simfast",
         };
         fleet.close(why).await;
