@@ -183,7 +183,7 @@ fn a_request_that_cannot_be_parsed_gets_an_error() {
 fn an_agent_can_find_run_a_file_test_and_audit() {
     let rig = Rig::one();
     rig.write("open.steps", "var PAGE\nlaunch Demo --restart\ntap ${PAGE}\n");
-    rig.write("flows/bad.steps", "launch Demo --restart\nassert For\n");
+    rig.write("flows/bad.steps", "launch Demo --restart\nassert error: For\n");
     let mut session = rig.mcp(&[]);
     let udid = session.call("simulators", json!({"action": "claim"})).1;
     let mut call = |name, mut arguments: Value| {
@@ -205,6 +205,7 @@ fn an_agent_can_find_run_a_file_test_and_audit() {
         failed && text.contains("bad.steps:2: ") && text.contains("1 of 1 flow failed"),
         "{text}"
     );
+    assert!(text.contains("\"error: For\"") && text.contains("Sign In"), "{text}");
     let (failed, text) = call("test", json!({"path": "open.steps", "vars": {"PAGE": "Form"}}));
     assert!(!failed && text.contains("1 passed"), "{text}");
 }

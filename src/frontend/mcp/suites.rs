@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
-use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 use crate::common::budget::{self, MOST_TOKENS};
@@ -29,38 +29,65 @@ impl Drop for Running {
     }
 }
 
+/// The part of a run's JSON that an agent needs.
+#[derive(Deserialize)]
+struct Run {
+    error: Option<Error>,
+    summary: Option<String>,
+    report: Option<String>,
+    #[serde(default)]
+    flows: Vec<Flow>,
+}
+
+#[derive(Deserialize)]
+struct Flow {
+    path: String,
+    status: String,
+    error: Option<Error>,
+    screen: Option<String>,
+    attempts: Vec<Attempt>,
+}
+
+#[derive(Deserialize)]
+struct Attempt {
+    warnings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Error {
+    code: Code,
+    message: String,
+}
+
+/// A long answer leaves out the last of these first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Part {
+    Verdict,
+    Failure,
+    Warning,
+    Screen,
+    Pass,
+}
+
 impl Suite {
-    /// Gives what the run printed, as the failure's message if it failed.
     pub async fn run(&self, caller: &Caller) -> Result<String> {
         let mut running = Running(
             self.command(caller)?.spawn().context(Code::Supervisor, "cannot start the run")?,
         );
-        let (output, errors) = (running.0.stdout.take(), running.0.stderr.take());
-        let (mut lines, errors) = tokio::join!(lines_of(output, caller), lines_of(errors, caller));
-        let status = running.0.wait().await.context(Code::Supervisor, "cannot wait for the run")?;
-        lines.extend(errors);
-        // A failure's lines are kept together, and its screen, which is indented further, comes after them.
-        let paragraphs = lines.chunk_by(|_, next| next.starts_with(' ')).flat_map(|lines| {
-            let (screen, rest): (Vec<_>, Vec<_>) =
-                lines.iter().partition(|it| it.starts_with("    ") && lines[0].starts_with("F"));
-            [rest, screen].map(|it| it.iter().join("\n"))
-        });
-        let lines = paragraphs.filter(|it| !it.is_empty()).collect_vec();
-        let ranks = lines
-            .iter()
-            .map(|it| ["    ", "failed ", "passed "].iter().position(|start| it.starts_with(start)))
-            .collect_vec();
-        // The tally and the error end the output.
-        let rank = |at: usize| (at + 3 < ranks.len() || ranks[at].is_some(), ranks[at]);
-        let note = |count| {
-            format!("… {}; give `out` for a report with them all", counted(count, "more part"))
+        let (mut json, piped) = (Vec::new(), "the stream is piped");
+        let mut output = running.0.stdout.take().expect(piped);
+        let mut lines = BufReader::new(running.0.stderr.take().expect(piped)).lines();
+        // Progress keeps the client from timing out.
+        let progress = async {
+            while let Ok(Some(line)) = lines.next_line().await {
+                (caller.progress)(&line);
+            }
         };
-        let text = budget::fitted(lines, MOST_TOKENS - 20, rank, note).join("\n");
-        if status.success() {
-            Ok(text)
-        } else {
-            Err(Code::FlowFailed.with(text.replace('\t', " ").replace("error: ", "")))
-        }
+        _ = tokio::join!(output.read_to_end(&mut json), progress);
+        running.0.wait().await.context(Code::Supervisor, "cannot wait for the run")?;
+        let run: Run =
+            serde_json::from_slice(&json).context(Code::Supervisor, "the run gave no result")?;
+        run.answer()
     }
 
     fn command(&self, caller: &Caller) -> Result<Command> {
@@ -77,7 +104,7 @@ impl Suite {
             ("tag", &self.tag),
             ("out", &self.out),
         ];
-        command.args(["test", "--format=full"]).arg(&self.path);
+        command.args(["test", "--format=json"]).arg(&self.path);
         command.args(
             flags.iter().filter_map(|(flag, value)| Some(format!("--{flag}={}", value.as_ref()?))),
         );
@@ -90,14 +117,35 @@ impl Suite {
     }
 }
 
-/// Each line also goes to the client as progress, which keeps it from timing out.
-async fn lines_of(pipe: Option<impl tokio::io::AsyncRead + Unpin>, caller: &Caller) -> Vec<String> {
-    let (mut reader, mut lines) = (pipe.map(|it| BufReader::new(it).lines()), Vec::new());
-    while let Some(reader) = &mut reader
-        && let Ok(Some(line)) = reader.next_line().await
-    {
-        (caller.progress)(&line);
-        lines.extend(Some(line).filter(|it| !it.is_empty()));
+impl Run {
+    fn answer(self) -> Result<String> {
+        let verdict = [self.error.as_ref().map(|it| it.message.clone()), self.summary];
+        let verdict = verdict.into_iter().chain([self.report.map(|it| format!("report: {it}"))]);
+        let parts = verdict.flatten().map(|it| (Part::Verdict, it));
+        let (kinds, parts): (Vec<_>, Vec<_>) =
+            parts.chain(self.flows.into_iter().flat_map(Flow::parts)).unzip();
+        let note = |count| {
+            format!("… {}; give `out` for a report with them all", counted(count, "more part"))
+        };
+        let text = budget::fitted(parts, MOST_TOKENS - 20, |at| kinds[at], note).join("\n");
+        self.error.map_or(Ok(text.clone()), |it| Err(it.code.with(text)))
     }
-    lines
+}
+
+impl Flow {
+    fn parts(mut self) -> impl Iterator<Item = (Part, String)> {
+        let indented = |text: &str| text.lines().map(|it| format!("  {it}")).join("\n");
+        let head = format!("{} {}", self.status, self.path);
+        let warnings = self.attempts.pop().map(|it| it.warnings).unwrap_or_default();
+        let head = match self.error {
+            Some(error) => (Part::Failure, format!("{head}\n{}", indented(&error.message))),
+            None if warnings.is_empty() => (Part::Pass, head),
+            None => (Part::Warning, head),
+        };
+        let warnings = warnings.into_iter().map(move |it| (Part::Warning, indented(&it)));
+        [head]
+            .into_iter()
+            .chain(warnings)
+            .chain(self.screen.map(|it| (Part::Screen, indented(&it))))
+    }
 }

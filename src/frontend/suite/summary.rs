@@ -120,12 +120,15 @@ impl<'a> Summary<'a> {
             let FlowResult { path, status, error, rerun, .. } = &flow;
             match (self.format, status, error) {
                 (Format::Json, ..) => {
-                    self.printed.add(",", &inert_json(&flow.json().to_string()))?
+                    let mut json = flow.json();
+                    json["screen"] = last_screen(&flow).into();
+                    self.printed.add(",", &inert_json(&json.to_string()))?
                 }
                 (_, FlowStatus::Failed | FlowStatus::Flaky, Some(error)) => {
                     let status = status.to_string().to_uppercase();
                     let why = error.message.replace('\n', "\n  ");
                     let screen = last_screen(&flow).unwrap_or_default();
+                    let screen: String = screen.lines().map(|it| format!("    {it}\n")).collect();
                     self.printed.add(
                         "",
                         &format!("\n{status} {path}\n  {why}\n{screen}  rerun: {rerun}\n"),
@@ -164,20 +167,21 @@ impl<'a> Summary<'a> {
             .or(why_not_run.map(|why| why.prefixed(not_run_note)))
             .or((failed > 0).then(|| Code::FlowFailed.with(format!("{failed} of {flows} failed"))));
         let index = index.ok().flatten().map(|it| shown_path(&it));
+        let summary = format!("{flows}: {tally}, in {:.1} s{skipped}", took.as_secs_f64());
         let print = || {
             let mut out = io::stdout().lock();
             if format == Format::Json {
                 let head = json!({
                     "ok": failure.is_none(), "udid": null, "host": null, "error": failure.as_ref().map(json::error), "report": index,
                     "duration_ms": json::milliseconds(took), "passed": passed, "flaky": flaky, "failed": failed, "not_run": not_run,
-                    "skipped_steps": self.skipped_steps,
+                    "skipped_steps": self.skipped_steps, "summary": summary,
                 });
                 let head = inert_json(&head.to_string());
                 write!(out, r#"{},"flows":["#, &head[..head.len() - 1])?;
                 return printed.copy_to(&mut out).and_then(|()| writeln!(out, "]}}"));
             }
             printed.copy_to(&mut out)?;
-            writeln!(out, "\n{flows}: {tally}, in {:.1} s{skipped}", took.as_secs_f64())?;
+            writeln!(out, "\n{summary}")?;
             index.iter().try_for_each(|index| writeln!(out, "report: {index}"))
         };
         let printed = print().or_else(|it| if it.kind() == BrokenPipe { Ok(()) } else { Err(it) });
@@ -230,12 +234,11 @@ impl<'a> Summary<'a> {
     }
 }
 
-/// The start of the listing on which the flow failed, indented.
+/// The start of the listing on which the flow failed.
 fn last_screen(flow: &FlowResult) -> Option<String> {
     let screen = flow.attempts.iter().rev().find_map(|it| it.attachments.last_screen.as_ref())?;
     let listing = plain_listing(screen);
     let more = listing.lines().count().saturating_sub(MOST_SCREEN_LINES);
     let rest = (more > 0).then(|| format!("… and {}", counted(more, "more line")));
-    let lines = listing.lines().take(MOST_SCREEN_LINES).chain(rest.as_deref());
-    Some(lines.map(|line| format!("    {line}\n")).collect())
+    Some(listing.lines().take(MOST_SCREEN_LINES).chain(rest.as_deref()).join("\n"))
 }
