@@ -317,6 +317,23 @@ async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
     rig.ok("tap Help; assert Help").await;
 }
 
+#[tokio::test(start_paused = true)]
+async fn the_back_button_is_no_sign_of_the_page_that_it_leads_to() {
+    let app = demo([link("Order")]).with("screens/pages/Order", [dead_button("Reorder")]);
+    let rig = Ios.with_app(app).await.in_test();
+    rig.fails(AssertionFailed, "tap Order; tap Reorder; assert Demo").await.has("the way back");
+    rig.fails(Timeout, "wait --for Demo").await.has("--type Button");
+    rig.ok("assert Demo --type Button; back; assert Demo").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tab_is_no_sign_that_a_dead_button_has_led_to_its_page() {
+    let tab = json!({"kind": "Segments", "label": "Page", "value": "Shop", "choices": ["Shop", "Orders"]});
+    let rig = Ios.with_page([dead_button("Reorder"), tab]).await.in_test();
+    rig.ok("assert Orders").await;
+    rig.fails(AssertionFailed, "tap Reorder; assert Orders").await.has("--type Tab");
+}
+
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_number_that_came_with_a_spinner_is_checked_after_the_loading(on: TestPlatform) {

@@ -226,7 +226,7 @@ impl Assert {
                 aim::chooser(|now| now.find_every(target)?.get(at).copied().ok_or_else(changed));
             let aim = aim::on_screen(driver, seen.clone(), &choose).await?;
             if count == 1 {
-                presence::refuse_tapped(driver, target, &aim)?;
+                presence::refuse_way_there(driver, target, &aim)?;
             }
         }
         let count = counted(count, "element");
@@ -242,7 +242,7 @@ impl Assert {
         });
         let aim = aim::on_screen(driver, seen.clone(), &choose).await?;
         if state.is_any() {
-            presence::refuse_tapped(driver, target, &aim)?;
+            presence::refuse_way_there(driver, target, &aim)?;
         }
         let Aim { element, seen } = aim;
         let held = match &state.holds {

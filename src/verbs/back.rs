@@ -90,6 +90,17 @@ fn has_left(before: &Snapshot, now: &Snapshot, earlier: &VecDeque<u64>) -> bool 
         || !diff.unclear && (has_lost_control || is_reworded && !diff.has_lost_words())
 }
 
+/// Whether `element` is the way back, and `text` names it by the page that it leads to.
+pub fn is_named_by_page(driver: &Driver, on: &Snapshot, element: &Element, text: &str) -> bool {
+    let titles = driver.journal.seen.lock().titles.clone();
+    back_control(on, &titles, driver.conventions()).is_ok_and(|it| it.node == element.node)
+        && !is_word_for_back(&folded(text))
+}
+
+fn is_word_for_back(text: &str) -> bool {
+    BACK.split('|').chain(["go back", "navigate back", "navigate up"]).contains(&text)
+}
+
 /// The bar's leading button could as well be Edit or Cancel, so its place alone is not enough.
 fn back_control<'a>(
     snapshot: &'a Snapshot,
@@ -134,10 +145,9 @@ fn says_back(button: &Element, names_last_page: bool, platform: &Conventions) ->
     let label = button.label.as_deref().map(folded).unwrap_or_default();
     let id = button.id.as_deref().unwrap_or_default().to_lowercase();
     let id_words = id.replace("button", "-").replace("btn", "-");
-    let mut words = BACK.split('|').chain(["go back", "navigate back"]);
     let is_arrow = label.starts_with(['‹', '←', '<', '❮'])
         || platform.back_icons.iter().any(|icon| *icon == label || *icon == id);
-    words.any(|word| label.split(", ").contains(&word))
+    label.split(", ").any(is_word_for_back)
         || label.starts_with("back to ")
         || id_words.split(|c: char| !c.is_alphabetic()).any(|it| matches!(it, "back" | "goback"))
         || button.frame.x <= 64.0 && (is_arrow || names_last_page)

@@ -153,7 +153,7 @@ async fn until_there(
         let deadline = patience.deadline(driver, &seen, is_near_miss(&seen));
         let found = aim::on_screen(driver, seen, &choose).await;
         let found =
-            found.and_then(|aim| presence::refuse_tapped(driver, target, &aim).map(|()| aim));
+            found.and_then(|aim| presence::refuse_way_there(driver, target, &aim).map(|()| aim));
         let is_final = match &found {
             Ok(aim) => !driver.may_be_outdated(&aim.seen, &aim.element),
             Err(failure) if aim::may_pass(failure) => false,

@@ -113,18 +113,11 @@ impl Driver {
         is_surely_loading && is_same || is_new_content
     }
 
-    /// Whether the last input was a tap on this element, which has led nowhere so far.
-    pub fn was_tapped_in_vain(&self, seen: &Observation, element: &Element) -> bool {
-        let Some(LastInput {
-            before: Some(before), tapped: Some(tapped), has_effect: false, ..
-        }) = &self.input.last
-        else {
-            return false;
-        };
-        tapped.is(element)
-            && !element.selected
-            && !element.kind.is_field()
-            && !seen.since(before).page
+    /// The element that the last input tapped, if that has led nowhere so far.
+    pub fn tapped_in_vain(&self, seen: &Observation) -> Option<&Element> {
+        let LastInput { before, tapped, has_effect, .. } = self.input.last.as_ref()?;
+        let is_in_vain = !has_effect && !seen.since(before.as_ref()?).page;
+        tapped.as_ref().filter(|it| is_in_vain && !it.selected)
     }
 
     /// A check has found this element. If it is new, the app has responded as the caller expected.

@@ -82,11 +82,16 @@ impl Snapshot {
             .collect())
     }
 
-    /// Whether something listed matches, however weakly, that is neither `element` nor a part of it.
-    pub fn has_other_match(&self, target: &Target, element: &Element) -> bool {
-        let Ok(pattern) = Pattern::new(target) else { return false };
+    /// What is listed and matches, however weakly, and is neither `element` nor a part of it.
+    pub fn other_matches(&self, target: &Target, element: &Element) -> Vec<&Element> {
+        let Ok(pattern) = Pattern::new(target) else { return Vec::new() };
         let is_other = |it: &&Element| !it.is(element) && !element.frame.encloses(it.frame);
-        self.screen.elements.iter().filter(is_other).any(|it| pattern.tier(it).is_some())
+        self.screen
+            .elements
+            .iter()
+            .filter(is_other)
+            .filter(|it| pattern.tier(it).is_some())
+            .collect()
     }
 
     /// For a target with no match: an element that a person might still take for it. That is too

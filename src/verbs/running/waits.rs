@@ -108,7 +108,8 @@ fn landmark(on: &Snapshot, not_on: &Snapshot) -> Option<Target> {
         let names = [None, Some(it.kind)].map(|kind| Target { kind, ..Target::text(label) });
         names.into_iter().find(is_absent).filter(|_| !may_be_a_clock)
     };
-    let elements = || on.screen.title_element().into_iter().chain(&on.screen.elements);
+    let others = || on.screen.elements.iter().filter(|it| !it.is_back);
+    let elements = || on.screen.title_element().into_iter().chain(others());
     let has_no_digits =
         |it: &&Element| !it.label.iter().any(|label| label.contains(char::is_numeric));
     elements().filter(has_no_digits).chain(elements()).find_map(target)
