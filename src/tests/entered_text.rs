@@ -125,6 +125,20 @@ async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestP
 
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
+async fn a_text_that_return_rewrites_fails_unless_it_was_sent_or_completed(on: TestPlatform) {
+    let page = |after| on.with_page([field("Name").with("on_blur", after)]);
+    for steps in ["fill Name Siobhan --submit", "fill Name Siobhan; key return"] {
+        for wrong in ["Sobbing", "Siob"] {
+            page(wrong).await.fails(NotVerified, steps).await.has(&format!("to \"{wrong}\""));
+        }
+        for harmless in ["", "Siobhan Doyle", "SIOBHAN"] {
+            page(harmless).await.ok(steps).await;
+        }
+    }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
 async fn a_password_that_is_lost_with_the_focus_stops_the_batch(on: TestPlatform) {
     let rig = on.with_page([password().with("on_blur", ""), field("City")]).await;
     rig.fails(NotVerified, "fill Password hunter2; fill City Oslo").await.has("lost the focus");

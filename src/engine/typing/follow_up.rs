@@ -2,6 +2,7 @@
 
 use strsim::damerau_levenshtein;
 
+use super::fields;
 use super::readback::{amount, bullets};
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Filled, Observation};
@@ -46,10 +47,10 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
             Ok(())
         };
     }
-    let amounts = amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic));
     // Bare digits may be a postcode, whose leading zeros count.
     let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
-    if amounts.map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
+    if amounts(was, is)
+        .map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
         || is_autocorrection(was, is)
     {
         return Err(changed(now, is_autocorrection(was, is)));
@@ -59,7 +60,7 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
 
 /// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only
 /// what looks like autocorrect counts, and not a suggestion that was `touched`.
-pub fn refuse_autocorrection(
+pub async fn refuse_autocorrection(
     driver: &mut Driver,
     touched: Option<&Element>,
     only_moves_focus: bool,
@@ -77,7 +78,7 @@ pub fn refuse_autocorrection(
         // A key, such as Return, has no element. A button, such as Max, may set any amount.
         let was_submitted =
             touched.map_or(!now.focused && seen.tree().reports_focus, |it| it.is(now));
-        if was_submitted && is_other_amount(&filled, is) {
+        if was_submitted && is_rewritten(driver, &seen, &filled, now).await? {
             return Err(changed(now, false));
         } else if is == was && (now.focused || !seen.tree().reports_focus) {
             kept.push(filled);
@@ -115,10 +116,30 @@ pub fn refuse_unseen_text(driver: &Driver) -> Result<()> {
     Ok(())
 }
 
-fn is_other_amount(Filled { text: was, before, .. }: &Filled, is: &str) -> bool {
-    let earlier = [&before.value, &before.placeholder].map(|it| it.as_deref().and_then(amount));
-    let (Some(old), Some(new)) = (amount(was), amount(is)) else { return false };
-    ![0, old].contains(&new) && !earlier.contains(&Some(new)) && !was.contains(char::is_alphabetic)
+/// Return may empty a field, reset it or complete it, but not leave something else in it.
+async fn is_rewritten(
+    driver: &mut Driver,
+    seen: &Observation,
+    Filled { text: was, before, .. }: &Filled,
+    now: &Element,
+) -> Result<bool> {
+    let (is, earlier) = (seen.real_value(now), [&before.value, &before.placeholder]);
+    let mut earlier = earlier.into_iter().flatten();
+    if let Some((old, new)) = amounts(was, is) {
+        return Ok(![0, old].contains(&new) && earlier.all(|it| amount(it) != Some(new)));
+    }
+    // A browser's address, or the next step of a form, comes with another page.
+    let has_moved_on = driver.read_before_input().is_none_or(|it| seen.since(&it).page);
+    Ok(!has_moved_on
+        && now.kind != Kind::SecureTextField
+        && !keeps_letters_of(was, is)
+        && earlier.all(|it| Some(it) != now.value.as_ref())
+        // A field that showed nothing while it was empty has no placeholder.
+        && !fields::is_empty(driver, seen, now).await?.unwrap_or(before.value.is_some()))
+}
+
+fn amounts(was: &str, is: &str) -> Option<(i128, i128)> {
+    amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic))
 }
 
 fn changed(field: &Element, may_be_autocorrect: bool) -> Failure {
