@@ -1,5 +1,6 @@
 //! How long a large tree takes to become a listing, and how that grows.
 
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -37,9 +38,32 @@ fn parse_and_list(bytes: usize, calls: u32) -> (f64, f64) {
     let kilobytes = tree.len() / 1000;
     let validate = |_| timed(|| serde_json::from_str::<IgnoredAny>(&tree).unwrap());
     let bare = Summary::in_milliseconds((0..calls).map(validate)).median;
+    let decode = |_| timed(|| serde_json::from_str::<Decoded>(&tree).unwrap());
+    let decoded = Summary::in_milliseconds((0..calls).map(decode)).median;
     println!("{kilobytes} KB, {row_count} rows: {inside:.2} ms, in a process of {whole:.1} ms");
     println!("That is {:.1} x a bare validating pass, of {bare:.2} ms", inside.median / bare);
+    println!("Only decoding the nodes, in a warm process, takes {:.1} x that pass", decoded / bare);
     (inside.median, bare)
+}
+
+/// The least that a listing needs of each node. No text is copied.
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "only the time to fill it counts")]
+struct Decoded<'a> {
+    r#type: Option<&'a str>,
+    label: Option<&'a str>,
+    frame: Option<Frame>,
+    #[serde(default, alias = "elements")]
+    children: Vec<Decoded<'a>>,
+}
+
+#[derive(Deserialize)]
+#[expect(dead_code, reason = "only the time to fill it counts")]
+struct Frame {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
 }
 
 /// As a current companion gives it: compact, with only the keys that we ask for. That is the most

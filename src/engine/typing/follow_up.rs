@@ -2,7 +2,6 @@
 
 use strsim::damerau_levenshtein;
 
-use super::fields;
 use super::readback::{amount, bullets};
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Filled, Observation};
@@ -60,7 +59,7 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
 
 /// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only
 /// what looks like autocorrect counts, and not a suggestion that was `touched`.
-pub async fn refuse_autocorrection(
+pub fn refuse_autocorrection(
     driver: &mut Driver,
     touched: Option<&Element>,
     only_moves_focus: bool,
@@ -78,7 +77,7 @@ pub async fn refuse_autocorrection(
         // A key, such as Return, has no element. A button, such as Max, may set any amount.
         let was_submitted =
             touched.map_or(!now.focused && seen.tree().reports_focus, |it| it.is(now));
-        if was_submitted && is_rewritten(driver, &seen, &filled, now).await? {
+        if was_submitted && is_rewritten(driver, &seen, &filled, now) {
             return Err(changed(now, false));
         } else if is == was && (now.focused || !seen.tree().reports_focus) {
             kept.push(filled);
@@ -117,25 +116,20 @@ pub fn refuse_unseen_text(driver: &Driver) -> Result<()> {
 }
 
 /// Return may empty a field, reset it or complete it, but not leave something else in it.
-async fn is_rewritten(
-    driver: &mut Driver,
-    seen: &Observation,
-    Filled { text: was, before, .. }: &Filled,
-    now: &Element,
-) -> Result<bool> {
+fn is_rewritten(driver: &Driver, seen: &Observation, filled: &Filled, now: &Element) -> bool {
+    let Filled { text: was, before, .. } = filled;
     let (is, earlier) = (seen.real_value(now), [&before.value, &before.placeholder]);
-    let mut earlier = earlier.into_iter().flatten();
+    let mut earlier = earlier.into_iter().chain([&now.placeholder]).flatten();
     if let Some((old, new)) = amounts(was, is) {
-        return Ok(![0, old].contains(&new) && earlier.all(|it| amount(it) != Some(new)));
+        return ![0, old].contains(&new) && earlier.all(|it| amount(it) != Some(new));
     }
     // A browser's address, or the next step of a form, comes with another page.
     let has_moved_on = driver.read_before_input().is_none_or(|it| seen.since(&it).page);
-    Ok(!has_moved_on
-        && now.kind != Kind::SecureTextField
-        && !keeps_letters_of(was, is)
-        && earlier.all(|it| Some(it) != now.value.as_ref())
-        // A field that showed nothing while it was empty has no placeholder.
-        && !fields::is_empty(driver, seen, now).await?.unwrap_or(before.value.is_some()))
+    // A field that showed nothing while it was empty has no placeholder.
+    let may_be_placeholder = now.placeholder.is_none() && before.value.is_some();
+    let is_reset = is.is_empty() || earlier.any(|it| Some(it) == now.value.as_ref());
+    let is_legible = now.kind != Kind::SecureTextField && !may_be_placeholder;
+    is_legible && !has_moved_on && !is_reset && !keeps_letters_of(was, is)
 }
 
 fn amounts(was: &str, is: &str) -> Option<(i128, i128)> {

@@ -171,8 +171,7 @@ async fn run_step(
             return Ok(None);
         }
         let change = driver.await_step(steps > 1 || continues || goes_on).await?;
-        typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())
-            .await?;
+        typing::refuse_autocorrection(driver, done.element.as_ref(), action.only_moves_focus())?;
         if number == steps && action.acts() && !options.is_onlooker {
             prompts::answer_granted(driver, None).await?;
         }
