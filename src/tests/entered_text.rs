@@ -106,6 +106,16 @@ async fn a_fields_name_is_not_typed_by_accident(on: TestPlatform) {
 
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
+async fn a_fields_own_minus_sign_makes_another_amount(on: TestPlatform) {
+    for prefix in ["-", "-$"] {
+        let rig = on.with_page([field("Amount").with("prefix", prefix)]).await;
+        rig.fails(NotVerified, "fill Amount 50").await.has(&format!("\"{prefix}50\""));
+        rig.ok(&format!("fill Amount \"{prefix}50\"")).await;
+    }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
 async fn a_postcode_that_loses_its_leading_zero_stops_the_batch(on: TestPlatform) {
     let rig = on.with_page([field("ZIP").with("on_blur", "2134"), field("City")]).await;
     rig.fails(NotVerified, "fill ZIP 02134; fill City Boston").await.has("changed to \"2134\"");

@@ -38,7 +38,8 @@ pub fn judge(before: &str, after: &str, entered: &str) -> Readback {
 pub fn is_between_affixes(left: &str, after: &str, entered: &str) -> bool {
     let is_suffix = |end: &str| end.is_empty() || end.starts_with([' ', '@', '%', '.', '/']);
     insertions(left, after).any(|[start, added, end]| {
-        (start.is_empty() || is_prefix(start) && !entered.starts_with(start.trim()))
+        let is_sign = start.contains(['-', '−']) && !start.contains(char::is_alphanumeric);
+        (start.is_empty() || is_prefix(start) && !is_sign && !entered.starts_with(start.trim()))
             && is_suffix(end)
             && judge("", added, entered) != Readback::Garbled
     })
@@ -141,9 +142,9 @@ fn is_formatted(held: &str, entered: &str) -> bool {
         .skip(1)
         .last()
         .is_some_and(|it| it.matches(char::is_numeric).count() == 2);
-    if let (Some(is), Some(typed), true) =
-        (amount(held), amount(entered), has_cents && !entered.contains(char::is_alphabetic))
-    {
+    let amounts = amount(held).zip(amount(entered));
+    let amounts = amounts.filter(|_| !entered.contains(char::is_alphabetic));
+    if let (Some((is, typed)), true) = (amounts, has_cents) {
         // Bare digits can fill an amount from the cents, so that 75 becomes "$0.75".
         return is == typed
             || is.checked_mul(100) == Some(typed) && entered.bytes().all(|it| it.is_ascii_digit());
@@ -166,7 +167,9 @@ fn is_formatted(held: &str, entered: &str) -> bool {
         && [entered.to_uppercase(), entered.to_lowercase()].contains(&held.into());
     let has_other_spaces = as_typed(held) == as_typed(entered);
     let is_restyled = is_same_number || is_in_one_case || has_other_spaces;
-    !entered.is_empty() && (only_gained_separators || is_restyled)
+    // A minus sign or a decimal point is no mere separator.
+    let is_same_amount = amounts.is_none_or(|(is, typed)| is == typed);
+    !entered.is_empty() && (only_gained_separators && is_same_amount || is_restyled)
 }
 
 /// A number with any currency and grouping, as its sign and its hundredths: "-$1,000.5" is -100050.
@@ -207,6 +210,9 @@ mod tests {
             ("", "$0.07", "75", Garbled),
             ("", "$1.00", "$100", Garbled),
             ("", "$5.00", "-5", Garbled),
+            ("", "-50", "50", Garbled),
+            ("", "12.5", "125", Garbled),
+            ("", "1,250", "1250", Formatted),
             ("", "1.000,00 €", "1000", Formatted),
             ("", "it’s", "it's", Garbled),
             ("", "a\"b.c", "a@b.c", Garbled),
