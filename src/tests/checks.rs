@@ -317,6 +317,42 @@ async fn a_dead_button_is_no_sign_of_the_page_that_it_names(on: TestPlatform) {
     rig.ok("tap Help; assert Help").await;
 }
 
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_better_match_elsewhere_hides_nothing_in_a_row(on: TestPlatform) {
+    let row = |name, state| json!({"columns": [text(name), text(state)]});
+    let filters = json!({"columns": [dead_button("Rent"), dead_button("Overdue")]});
+    let rows = [
+        filters,
+        row("Gym", "Overdue"),
+        row("Milk", "Overdue by 3 days"),
+        row("Rent", "Unpaid"),
+        row("Tax", "Paid"),
+    ];
+    let rig = on.with_page(rows).await;
+    for step in
+        ["Overdue --gone --near Gym", "Overdue --gone --near Milk", "Unpaid --gone --near Rent"]
+    {
+        rig.fails(AssertionFailed, &format!("assert {step}")).await;
+    }
+    rig.ok("assert Overdue --near Gym; assert Overdue --contains --near Milk").await;
+    rig.ok("assert Overdue --gone --near Tax; assert Unpaid --near Rent").await;
+    rig.fails(NotFound, "tap Overdue --near Milk").await;
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_count_takes_in_texts_beside_controls_and_all_of_a_row(on: TestPlatform) {
+    let row = |name, last| json!({"columns": [text(name), text("Missed"), text(last)]});
+    let rows = [dead_button("Hello"), text("Hello"), row("Ada", "Missed call"), row("Bob", "Done")];
+    let rig = on.with_page(rows).await;
+    rig.fails(AssertionFailed, "assert Hello --count 1").await.has("2 elements");
+    rig.fails(AssertionFailed, "assert Missed --contains --count 1 --near Ada")
+        .await
+        .has("2 elements");
+    rig.ok("assert Hello --count 1 --type Button; assert Missed --count 1 --near Bob").await;
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_back_button_is_no_sign_of_the_page_that_it_leads_to() {
     let app = demo([link("Order")]).with("screens/pages/Order", [dead_button("Reorder")]);

@@ -64,22 +64,21 @@ impl Snapshot {
         Ok(vec![element])
     }
 
-    /// For counting: the best matches and the worse ones. A text is no match beside a control.
+    /// For counting: the best matches and the worse ones. Beside a control, a text counts only if it
+    /// matches in full and is no heading.
     pub fn find_every(&self, target: &Target) -> Result<Vec<&Element>> {
-        let (best, pattern) = (self.find_all(target, None)?, Pattern::new(target)?);
-        if target.near.is_some() || !matches!(target.selector, Selector::Text(_)) {
-            return Ok(best);
-        }
-        let is_in_scope = self.scope(target)?;
-        let is_alike =
-            |it: &&Element| it.kind.is_plain() == best[0].kind.is_plain() && is_in_scope(it);
-        Ok(self
-            .screen
-            .elements
-            .iter()
-            .filter(is_alike)
-            .filter(|it| pattern.tier(it).is_some())
-            .collect())
+        let best = self.find_all(target, None)?;
+        let anchors = target.anchor().map(|it| self.anchors(&it)).transpose()?;
+        let mut all = match &target.selector {
+            Selector::Text(_) => self.ranked(target)?,
+            _ => self.by_selector(target, None)?.into_iter().map(|it| (Tier::Id, it)).collect(),
+        };
+        all.retain(|(tier, it)| {
+            let is_alike = it.kind.is_plain() == best[0].kind.is_plain();
+            (is_alike || *tier <= Tier::Part && it.kind != Kind::Heading)
+                && anchors.as_ref().is_none_or(|all| self.nearness(all, it).is_some())
+        });
+        Ok(all.into_iter().map(|it| it.1).collect())
     }
 
     /// What is listed and matches, however weakly, and is neither `element` nor a part of it.
@@ -104,9 +103,10 @@ impl Snapshot {
                 .find(|it| pattern.is_in_joined_words(it))
                 .filter(|_| target.nth.is_none());
         };
-        let anchors = self.by_selector(&anchor, None).ok()?;
-        listed.find(|it| {
-            pattern.tier(it).is_some() && anchors.iter().any(|anchor| self.stands_by(it, anchor))
+        let anchors = self.anchors(&anchor).ok()?;
+        listed.filter(|it| pattern.tier(it).is_some()).find(|it| {
+            self.nearness(&anchors, it).is_some()
+                || anchors.iter().any(|anchor| self.stands_by(it, anchor))
         })
     }
 
@@ -119,53 +119,55 @@ impl Snapshot {
     /// The element that `--near` named, and how it led to `element`.
     pub fn anchor_of(&self, target: &Target, element: &Element) -> Option<(&Element, Nearness)> {
         let element = self.find_again(element)?;
-        let best = self.by_selector(&target.anchor()?, None).ok()?;
-        self.nearness(&self.anchors(best, &[element]), element)
+        self.nearness(&self.anchors(&target.anchor()?).ok()?, element)
     }
 
-    /// A link outranks a heading of its name, but may only lead to it, as in a sidebar. So the heading
-    /// counts if it has a match on its line and the link has none.
-    fn anchors<'a>(&'a self, best: Vec<&'a Element>, matches: &[&Element]) -> Vec<&'a Element> {
-        let has_match = |it: &&Element| matches.iter().any(|found| found.shares_line_with(it));
-        let is_namesake = |it: &&Element| {
-            it.kind == Kind::Heading
-                && it.label == best[0].label
-                && !self.tree.is_inside(it.node, Kind::is_bar)
-        };
-        let headings =
-            self.screen.elements.iter().filter(is_namesake).filter(has_match).collect_vec();
-        if headings.is_empty() || best.iter().any(|it| it.kind != Kind::Link || has_match(it)) {
-            best
-        } else {
-            headings
-        }
+    /// Every listed element that has the text, from the best match to the worst.
+    fn ranked(&self, target: &Target) -> Result<Vec<(Tier, &Element)>> {
+        let (pattern, is_in_scope) = (Pattern::new(target)?, self.scope(target)?);
+        let listed = self.screen.elements.iter().filter(|it| is_in_scope(it));
+        let matches = listed.filter_map(|it| Some((pattern.tier(it)?, it)));
+        Ok(matches.sorted_by_key(|(tier, it)| (*tier, it.kind.is_plain())).collect())
     }
 
-    fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
+    /// A control does not outrank a text here, as a filter or a link may have the name of a row.
+    fn anchors(&self, anchor: &Target) -> Result<Vec<&Element>> {
         let best = self.by_selector(anchor, None)?;
-        let matches = self.by_selector(target, None)?;
-        let anchors = self.anchors(best, &matches);
-        let own = matches.iter().copied().filter(|it| !self.has_other_figure(&anchors, it, target));
-        match self
-            .beside(&anchors, &own.collect_vec(), matches[0])
-            .map_err(|it| out_of_reach(it, target))?
-        {
-            found if found.is_empty() => {
-                let row = Rows::of(self).around(anchors[0]);
-                if let Some(it) = matches.iter().find(|it| it.position_in(&row).is_some()) {
-                    let why = format!("{it} may belong to another row than that of {}", anchors[0]);
-                    bail!(NotFound, ["{why}; use its identifier, or ", flag("nth")]);
-                }
-                let has = match &row[..] {
-                    [] => String::new(),
-                    row => format!(", only {}", row.iter().take(3).join(", ")),
-                };
-                let why =
-                    format!("the row of {} has no {}{has}; other rows do", anchors[0], matches[0]);
-                bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
+        let Selector::Text(_) = anchor.selector else { return Ok(best) };
+        let ranked = self.ranked(anchor)?;
+        Ok(ranked.iter().take_while(|it| it.0 == ranked[0].0).map(|it| it.1).collect())
+    }
+
+    /// The best matches that belong to the anchor, although another row may have better ones.
+    fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
+        let (anchors, best) = (self.anchors(anchor)?, self.by_selector(target, None)?);
+        let mut worse = match target.selector {
+            Selector::Text(_) => self.ranked(target)?.split_off(best.len()),
+            _ => Vec::new(),
+        };
+        // "Add to wish list" does not stand in for the "Add" that other rows have.
+        worse.retain(|it| it.0 <= Tier::Part || target.is_text_only);
+        let worse = worse.chunk_by(|a, b| (a.0, a.1.kind.is_plain()) == (b.0, b.1.kind.is_plain()));
+        let worse = worse.map(|rank| rank.iter().map(|it| it.1).collect_vec());
+        for matches in [best.clone()].into_iter().chain(worse) {
+            let own = matches.iter().filter(|it| !self.has_other_figure(&anchors, it, target));
+            let found = self.beside(&anchors, &own.copied().collect_vec(), matches[0]);
+            let found = found.map_err(|it| out_of_reach(it, target))?;
+            if !found.is_empty() {
+                return Ok(found);
             }
-            found => Ok(found),
         }
+        let row = Rows::of(self).around(anchors[0]);
+        if let Some(it) = best.iter().find(|it| it.position_in(&row).is_some()) {
+            let why = format!("{it} may belong to another row than that of {}", anchors[0]);
+            bail!(NotFound, ["{why}; use its identifier, or ", flag("nth")]);
+        }
+        let has = match &row[..] {
+            [] => String::new(),
+            row => format!(", only {}", row.iter().take(3).join(", ")),
+        };
+        let why = format!("the row of {} has no {}{has}; other rows do", anchors[0], best[0]);
+        bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
     }
 
     /// Whether `found` is on no anchor's line, while one has the target's text there with other digits.
@@ -266,7 +268,7 @@ impl Snapshot {
     /// The element that `target` means, if it is in the tree and out of reach.
     pub fn hidden_match(&self, target: &Target) -> Option<&Hidden> {
         if let Some(anchor) = target.anchor() {
-            let Ok(anchors) = self.by_selector(&anchor, None) else {
+            let Ok(anchors) = self.anchors(&anchor) else {
                 return self.hidden_match(&anchor);
             };
             let namesake = self.hidden_match(&Target { near: None, ..target.clone() })?;
