@@ -155,3 +155,29 @@ async fn another_tools_index_or_point_is_still_a_label_and_a_miss_gives_the_comm
     rig.fails(NotFound, "tap 200 400").await.has("`tap 200,400`");
     assert_eq!(rig.after("tap @7").await.touches(1), ["@7"]);
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn typed_text_does_not_stand_in_for_the_result_that_it_should_bring(on: TestPlatform) {
+    let rig = on.with_page([field("Search"), text("No results")]).await;
+    rig.ok("fill Search Blue Shirt; tap Blue Shirt").await.has("partial match");
+    rig.fails(NotFound, "scroll --to Blue Shirt").await.has("outside a field");
+    let rig = rig.in_test();
+    rig.fails(NotFound, "tap Blue Shirt").await.has("outside a field");
+    rig.fails(NotFound, "scroll --to Blue --contains").await;
+    rig.ok("tap Blue Shirt --type TextField").await;
+
+    let rig = on.with_page([field("Search"), dead_button("Blue Shirt, $20")]).await;
+    rig.ok("fill Search Blue Shirt; tap Blue Shirt").await;
+    assert_eq!(rig.touches(1), ["Search", "Blue Shirt, $20"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn scrolling_to_a_section_passes_over_a_back_button_of_its_name() {
+    let rows = dead_button("Row").with("repeat", 30);
+    let page = |last| demo([link("Shirt")]).with("screens/pages/Shirt", [rows.clone(), text(last)]);
+    let rig = Ios.with_app(page("Demo")).await;
+    rig.ok("tap Shirt; scroll --to Demo").await.has("reached \"Demo\" (StaticText)");
+    let rig = Ios.with_app(page("Other")).await;
+    rig.fails(NotFound, "tap Shirt; scroll --to Demo").await.has("the back button");
+}

@@ -77,11 +77,23 @@ impl<'a> Pattern<'a> {
     }
 
     pub fn tier(&self, element: &Element) -> Option<Tier> {
+        let Target { is_text_only, is_whole, is_content, kind, .. } = *self.target;
+        let value = element.value.as_deref();
+        if kind.is_none() && is_content && element.is_back {
+            None
+        } else if kind.is_none() && element.may_hold_input() {
+            // What was typed is no sign that the app has taken it, so it names its field only as a guess.
+            let may_guess = !(is_text_only || is_whole || is_content);
+            let guess = || self.tier_with(element, value).filter(|_| may_guess);
+            self.tier_with(element, None).or_else(|| guess().map(|_| Tier::Substring))
+        } else {
+            self.tier_with(element, value)
+        }
+    }
+
+    fn tier_with(&self, element: &Element, value: Option<&str>) -> Option<Tier> {
         let Target { is_text_only, is_whole, matching, .. } = *self.target;
-        // What a test has just typed is no sign that the app has taken it.
-        let is_draft = is_text_only && self.target.kind.is_none() && element.may_hold_input();
-        let (label, value) =
-            (element.label.as_deref(), element.value.as_deref().filter(|_| !is_draft));
+        let label = element.label.as_deref();
         let id = element.id.as_deref().filter(|_| !is_text_only);
         // A placeholder shows only while it is the value, but it still names a field with no label.
         let placeholder =

@@ -22,6 +22,8 @@ pub struct Target {
     pub is_whole: bool,
     /// Whether the text has to show, so that an identifier does not count unless written with `#`.
     pub is_text_only: bool,
+    /// Whether it is sought in a page's content, of which the back button and typed text are no part.
+    pub is_content: bool,
 }
 
 /// How a target's text is compared with an element's.
@@ -73,12 +75,13 @@ impl Target {
             within: None,
             is_whole: false,
             is_text_only: false,
+            is_content: false,
         }
     }
 
     /// The same target, matched as freely as it can be.
     pub fn loosened(&self) -> Target {
-        Target { is_whole: false, is_text_only: false, ..self.clone() }
+        Target { is_whole: false, is_text_only: false, is_content: false, ..self.clone() }
     }
 
     /// What `--near` names.
