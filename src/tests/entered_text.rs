@@ -45,6 +45,8 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
         ("10", "$0.10"),
         ("100", "$10.00"),
         ("ada+1@x.com", "ada1@x.com"),
+        ("ada_l", "adal"),
+        ("Mary-Jane", "MaryJane"),
     ] {
         form(becomes).await.fails(NotVerified, &format!("fill Name {typed}; fill City Oslo")).await;
     }
@@ -149,9 +151,11 @@ async fn a_text_that_return_rewrites_fails_unless_it_was_sent_or_completed(on: T
 
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
-async fn a_password_that_is_lost_with_the_focus_stops_the_batch(on: TestPlatform) {
-    let rig = on.with_page([password().with("on_blur", ""), field("City")]).await;
-    rig.fails(NotVerified, "fill Password hunter2; fill City Oslo").await.has("lost the focus");
+async fn a_password_that_is_lost_or_cut_with_the_focus_stops_the_batch(on: TestPlatform) {
+    for left in ["", "hunt"] {
+        let rig = on.with_page([password().with("on_blur", left), field("City")]).await;
+        rig.fails(NotVerified, "fill Password hunter2; fill City Oslo").await.has("lost the focus");
+    }
     on.with_page([password(), field("City")])
         .await
         .ok("fill Password hunter2; fill City Oslo")

@@ -1,6 +1,7 @@
 //! Looks at a field again once it has lost the focus, which is when autocorrect changes a last word.
 
 use strsim::damerau_levenshtein;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::readback::{amount, bullets};
 use crate::common::prelude::*;
@@ -39,17 +40,15 @@ fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -
     let Some(now) = seen.snapshot.find_again(field) else { return Ok(()) };
     let is = seen.real_value(now);
     if now.kind == Kind::SecureTextField {
-        // Some readers show any password as the same few bullets.
-        return if bullets(was) > 0 && bullets(is) == 0 {
-            Err(changed(now, false))
-        } else {
-            Ok(())
-        };
+        // An empty one shows its placeholder, and the last character typed can show for a moment.
+        let length = |it: &str| if bullets(it) > 0 { it.graphemes(true).count() } else { 0 };
+        let has_changed = length(was) > 0 && length(is) != length(was);
+        return if has_changed { Err(changed(now, false)) } else { Ok(()) };
     }
     // Bare digits may be a postcode, whose leading zeros count.
     let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
     if amounts(was, is)
-        .map_or(!keeps_letters_of(was, is), |(old, new)| old != new || are_codes && was != is)
+        .map_or(!keeps_text_of(was, is), |(old, new)| old != new || are_codes && was != is)
         || is_autocorrection(was, is)
     {
         return Err(changed(now, is_autocorrection(was, is)));
@@ -129,7 +128,7 @@ fn is_rewritten(driver: &Driver, seen: &Observation, filled: &Filled, now: &Elem
     let may_be_placeholder = now.placeholder.is_none() && before.value.is_some();
     let is_reset = is.is_empty() || earlier.any(|it| Some(it) == now.value.as_ref());
     let is_legible = now.kind != Kind::SecureTextField && !may_be_placeholder;
-    is_legible && !has_moved_on && !is_reset && !keeps_letters_of(was, is)
+    is_legible && !has_moved_on && !is_reset && !keeps_text_of(was, is)
 }
 
 fn amounts(was: &str, is: &str) -> Option<(i128, i128)> {
@@ -174,15 +173,16 @@ fn is_autocorrection(was: &str, is: &str) -> bool {
         && damerau_levenshtein(old, new) <= MOST_EDITS
 }
 
-/// Whether every letter and digit is still there, in order. Zeros may go, as they pad numbers. In an
-/// email address, every character counts.
-fn keeps_letters_of(was: &str, is: &str) -> bool {
+/// Whether every character but spaces is still there, in order. Zeros may go, as they pad numbers, and
+/// so may a number's separators. In an email address, every character counts.
+fn keeps_text_of(was: &str, is: &str) -> bool {
     let is = folded(is);
     if was.find('@').is_some_and(|at| at > 0) && !was.trim().contains(' ') {
         return is.contains(&folded(was));
     }
-    let mut rest = is.chars();
-    folded(was).chars().filter(|c| c.is_alphanumeric() && *c != '0').all(|c| rest.any(|it| it == c))
+    let (mut rest, is_number) = (is.chars(), !was.contains(char::is_alphabetic));
+    let counts = |c: &char| !" 0".contains(*c) && (c.is_alphanumeric() || !is_number);
+    folded(was).chars().filter(counts).all(|c| rest.any(|it| it == c))
 }
 
 #[cfg(test)]
