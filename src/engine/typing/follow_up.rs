@@ -3,7 +3,7 @@
 use strsim::damerau_levenshtein;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::readback::{amount, bullets};
+use super::readback::{amount, amounts, bullets};
 use crate::common::prelude::*;
 use crate::engine::driver::{Driver, Filled, Observation};
 use crate::screen::{Element, Kind};
@@ -129,10 +129,6 @@ fn is_rewritten(driver: &Driver, seen: &Observation, filled: &Filled, now: &Elem
     let is_reset = is.is_empty() || earlier.any(|it| Some(it) == now.value.as_ref());
     let is_legible = now.kind != Kind::SecureTextField && !may_be_placeholder;
     is_legible && !has_moved_on && !is_reset && !keeps_text_of(was, is)
-}
-
-fn amounts(was: &str, is: &str) -> Option<(i128, i128)> {
-    amount(was).zip(amount(is)).filter(|_| !was.contains(char::is_alphabetic))
 }
 
 fn changed(field: &Element, may_be_autocorrect: bool) -> Failure {

@@ -142,9 +142,8 @@ fn is_formatted(held: &str, entered: &str) -> bool {
         .skip(1)
         .last()
         .is_some_and(|it| it.matches(char::is_numeric).count() == 2);
-    let amounts = amount(held).zip(amount(entered));
-    let amounts = amounts.filter(|_| !entered.contains(char::is_alphabetic));
-    if let (Some((is, typed)), true) = (amounts, has_cents) {
+    let amounts = amounts(entered, held);
+    if let (Some((typed, is)), true) = (amounts, has_cents) {
         // Bare digits can fill an amount from the cents, so that 75 becomes "$0.75".
         return is == typed
             || is.checked_mul(100) == Some(typed) && entered.bytes().all(|it| it.is_ascii_digit());
@@ -168,8 +167,13 @@ fn is_formatted(held: &str, entered: &str) -> bool {
     let has_other_spaces = as_typed(held) == as_typed(entered);
     let is_restyled = is_same_number || is_in_one_case || has_other_spaces;
     // A minus sign or a decimal point is no mere separator.
-    let is_same_amount = amounts.is_none_or(|(is, typed)| is == typed);
+    let is_same_amount = amounts.is_none_or(|(typed, is)| is == typed);
     !entered.is_empty() && (only_gained_separators && is_same_amount || is_restyled)
+}
+
+/// Both as amounts, if a number was entered and the field holds one.
+pub fn amounts(entered: &str, held: &str) -> Option<(i128, i128)> {
+    amount(entered).zip(amount(held)).filter(|_| !entered.contains(char::is_alphabetic))
 }
 
 /// A number with any currency and grouping, as its sign and its hundredths: "-$1,000.5" is -100050.

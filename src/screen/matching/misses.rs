@@ -59,6 +59,7 @@ impl Snapshot {
         let is_in_label = |it: &Element| {
             target.is_part_of(&Element { value: None, placeholder: None, ..it.clone() })
         };
+        let loosely = best(target.loosened());
         let in_part = best(Target { is_whole: false, ..target.clone() });
         if let Some(it) = in_part.filter(|it| !is_in_field(it) || is_in_label(it)) {
             let value = it.value.as_deref().filter(|_| !is_in_label(it) && it.label.is_some());
@@ -66,18 +67,16 @@ impl Snapshot {
                 value.map(|it| format!(", with the value {},", quoted(it))).unwrap_or_default();
             let advice = message!["write the whole text, or add ", flag("contains")];
             Some(message![" in full: {it}{value} only contains it; ", advice])
-        } else if let Some(it) = best(target.loosened()).filter(|it| is_in_field(it)) {
+        } else if let Some(it) = loosely.filter(|it| is_in_field(it)) {
             let advice = message!["name a field by its label, and check it with ", flag("value")];
             Some(message![" outside a field: only {it} shows it; ", advice])
-        } else if let Some(it) =
-            best(target.loosened()).filter(|it| it.is_back && target.is_content)
-        {
+        } else if let Some(it) = loosely.filter(|it| it.is_back && target.is_content) {
             Some(message![" but {it}, which is the back button"])
-        } else if let Some(it) = best(target.loosened()).filter(|it| is_in_label(it)) {
+        } else if let Some(it) = loosely.filter(|it| is_in_label(it)) {
             Some(message![
                 ": {it} only contains it, and means something else; write the whole text"
             ])
-        } else if let Some(it @ Element { id: Some(id), .. }) = best(target.loosened()) {
+        } else if let Some(it @ Element { id: Some(id), .. }) = loosely {
             Some(message![
                 " as text: it is the identifier of {it}, which is written #",
                 clipped(id)
