@@ -9,7 +9,7 @@ async fn timed(work: impl Future) -> Duration {
 }
 
 /// A button that shows `saying` for a while, and then `result`.
-fn slow(label: &str, saying: &str, ms: u64, result: &str) -> Value {
+pub fn slow(label: &str, saying: &str, ms: u64, result: &str) -> Value {
     button(label, json!({"all": [{"say": saying}, after(ms, json!({"say": result}))]}))
 }
 
@@ -478,31 +478,6 @@ async fn an_error_that_a_tap_brings_is_not_gone_just_because_it_fades(on: TestPl
     }
 }
 
-#[test_matrix([Android, Ios])]
-#[tokio::test(start_paused = true)]
-async fn a_flows_last_checks_must_still_hold_a_moment_later(on: TestPlatform) {
-    let undone = json!({"all": ["usual", after(1500, json!({"store": {"Sync": "0"}}))]});
-    let page = [
-        slow("Pay", "Order placed", 1500, "Payment failed"),
-        slow("Save", "Saved", 1500, ""),
-        json!({"kind": "Switch", "label": "Sync", "value": "0", "does": undone}),
-        json!({"kind": "Switch", "label": "Sound", "value": "0"}),
-    ];
-    let rig = async || on.with_page(&page).await.in_test();
-    for (steps, why) in [
-        ("tap Pay; assert Order placed; assert Payment failed --gone", "has come"),
-        ("set Sync on; assert Sync --value on; assert Sound", "has the value \"off\""),
-    ] {
-        rig().await.fails(AssertionFailed, steps).await.has("2 s after the last step").has(why);
-    }
-    for steps in [
-        "set Sound on; tap Save; assert Saved; assert Sound --value on; assert Error --gone",
-        "set Sync on; assert Sync --value on; assert Sync --value off",
-    ] {
-        rig().await.ok(steps).await;
-    }
-}
-
 #[tokio::test(start_paused = true)]
 async fn a_check_does_not_split_a_number_that_is_grouped_by_spaces() {
     let rig = Android.with_page(["Total: 1 250 kr", "Sum 3\u{A0}400,00 €"].map(text)).await;
@@ -520,87 +495,6 @@ async fn a_dead_button_has_not_removed_a_row_that_was_scrolled_away(on: TestPlat
     rig.ok("scroll --to Clear; assert Row 1 --gone").await;
     rig.fails(AssertionFailed, "tap Clear; assert Row 1 --gone").await.has("only scrolled away");
     rig.ok("assert Error --gone; tap Help; assert Row 1 --gone").await;
-}
-
-#[test_matrix([Android, Ios])]
-#[tokio::test(start_paused = true)]
-async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on: TestPlatform) {
-    let plan = |value: &str| json!({"store": {"Plan": value}});
-    let flash = json!({"all": [{"say": "Failed"}, after(700, json!({"say": "Posted"}))]});
-    for (later, code) in [
-        (plan("0"), Some(AssertionFailed)),
-        (json!({"all": [plan("0"), {"alert": "sorry"}]}), Some(AssertionFailed)),
-        (json!({"remove_row": "Plan"}), Some(AssertionFailed)),
-        (flash, Some(AssertionFailed)),
-        (json!({"alert": "sorry"}), (on == Android).then_some(AssertionFailed)),
-        (json!({"open": "Shop"}), None),
-    ] {
-        let buy = button(
-            "Buy",
-            json!({"all": [plan("1"), {"say": "Posted"}, after(1300, later.clone())]}),
-        );
-        let app = demo([text("Plan").with("id", "plan").with("value", "0"), buy])
-            .with("screens/alerts/sorry", json!({"title": "Sorry", "buttons": ["OK"]}))
-            .with("screens/pages/Shop", [text("Open until 9").with("id", "plan")]);
-        let rig = on.with_app(app).await.in_test();
-        let reply =
-            rig.run("tap Buy; assert Posted; assert #plan --value 1; assert Failed --gone").await;
-        assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
-    }
-}
-
-#[test_matrix([Android, Ios])]
-#[tokio::test(start_paused = true)]
-async fn a_last_wait_for_something_to_go_is_watched_too_and_a_blank_app_is_no_pass(
-    on: TestPlatform,
-) {
-    let later = json!({"all": [{"say": "Saved"}, after(1800, json!({"say": "Failed"}))]});
-    let rig = on
-        .with_page([button("Save", later), button("Send", json!({"say": "Sent"}))])
-        .await
-        .in_test();
-    rig.fails(AssertionFailed, "tap Save; assert Saved; wait --gone Failed").await.has("has come");
-
-    let running = rig.spawn("tap Send; assert Failed --gone");
-    wait_until(async || rig.count("touch") == 2).await;
-    rig.after_ms(2000).await.set(1, json!({"wedged": true, "incurable": true}));
-    assert_eq!(code_of(&running.await.unwrap()), Some(Unreadable));
-}
-
-#[test_matrix([Android, Ios])]
-#[tokio::test(start_paused = true)]
-async fn an_error_or_a_blank_page_that_follows_the_last_check_fails_the_flow(on: TestPlatform) {
-    for (later, code) in [
-        (json!({"alert": "failed"}), Some(AssertionFailed)),
-        (json!({"open": "Oops"}), Some(AssertionFailed)),
-        (json!({"open": "Blank"}), Some(AssertionFailed)),
-        (json!({"alert": "rate"}), None),
-        (json!({"open": "Shop"}), None),
-    ] {
-        let pay = button("Pay", json!({"all": [{"say": "Paid"}, after(1300, later.clone())]}));
-        let app = demo([pay])
-            .with("screens/alerts/failed", json!({"title": "Payment failed", "buttons": ["OK"]}))
-            .with("screens/alerts/rate", json!({"title": "Like it?", "buttons": ["OK"]}))
-            .with("screens/pages/Oops", [text("TypeError: undefined is not a function")])
-            .with("screens/pages/Blank", json!([]))
-            .with("screens/pages/Shop", [text("Open until 9")]);
-        let rig = on.with_app(app).await.in_test();
-        let reply = rig.run("tap Pay; assert Paid; assert Declined --gone").await;
-        assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
-    }
-}
-
-#[test_matrix([Android, Ios])]
-#[tokio::test(start_paused = true)]
-async fn a_flow_that_ends_in_set_or_on_react_natives_error_screen_is_no_pass(on: TestPlatform) {
-    let store = |value: &str| json!({"store": {"Sync": value}});
-    let sync = switch("Sync").with("does", json!({"all": [store("1"), after(1300, store("0"))]}));
-    let app = demo([sync, switch("Sound"), link("Red")])
-        .with("screens/pages/Red", [dead_button("Reload").with("id", "rn_redbox_reload_button")]);
-    let rig = on.with_app(app).await.in_test();
-    rig.ok("set Sound on").await;
-    rig.fails(AssertionFailed, "set Sync on").await.has("has the value \"off\"");
-    rig.fails(AssertionFailed, "tap Red").await.has("React Native");
 }
 
 #[tokio::test(start_paused = true)]

@@ -14,6 +14,7 @@ mod claims;
 mod watchers;
 mod targets;
 mod checks;
+mod closing;
 mod entered_text;
 mod scrolling;
 mod gestures;
