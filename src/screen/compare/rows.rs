@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use itertools::Itertools;
 
 use crate::screen::model::{Element, Kind};
 use crate::screen::snapshot::Snapshot;
@@ -100,8 +101,8 @@ impl<'a> Rows<'a> {
         let mut row: Vec<_> = near.into_iter().filter(|it| it.shares_line_with(element)).collect();
         // In a grid, the elements on one line belong to different cards.
         let mut adjacent = earlier.last().into_iter().chain(later.first());
-        let is_in_grid =
-            row.iter().any(|it| it.is(element)) || !adjacent.any(|it| it.shares_line_with(element));
+        let is_in_grid = row.iter().any(|it| it.is(element)) && !repeats_in_a_row(element, &row)
+            || !adjacent.any(|it| it.shares_line_with(element));
         let pattern = self.pattern_of(element);
         let is_under_its_text = element.kind.is_control()
             && earlier.last().is_some_and(|it| {
@@ -182,6 +183,17 @@ impl CardPattern {
         }
         text
     }
+}
+
+/// Whether a text's twins on its `line` are cells of one table row: the line begins with a name,
+/// and no other comes between them.
+fn repeats_in_a_row(text: &Element, line: &[&Element]) -> bool {
+    let twins = || line.iter().filter(|it| it.is(text)).map(|it| it.node).chain([text.node]);
+    let (first, last) = twins().minmax().into_option().unwrap_or_default();
+    let names = || line.iter().filter(|it| !it.is(text));
+    text.kind.is_text()
+        && names().any(|it| it.node < first)
+        && !names().any(|it| (first..last).contains(&it.node))
 }
 
 fn without_buttons<'a>(elements: &[&'a Element]) -> Row<'a> {

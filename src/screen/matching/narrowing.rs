@@ -101,9 +101,12 @@ impl Snapshot {
         Ok(matches.iter().copied().filter(|it| it.position_in(&chosen).is_some()).collect())
     }
 
-    /// Whether it stands closer to the anchor than to any other text, or in one block of lines with it,
-    /// whatever the tree's order says.
+    /// Whether it stands on the anchor's line, closer to the anchor than to any other text, or in one
+    /// block of lines with it, whatever the tree's order says.
     pub(super) fn stands_by(&self, it: &Element, anchor: &Element) -> bool {
+        if it.shares_line_with(anchor) && !self.is_in_another_pair(it, anchor) {
+            return true;
+        }
         let is_other = |other: &&Element| {
             ![it.node, anchor.node].contains(&other.node) && other.label.is_some()
         };

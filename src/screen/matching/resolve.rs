@@ -14,6 +14,7 @@ const CANDIDATE_TOKENS: usize = 350;
 
 /// Says how well an element matches, if it does.
 type TierOf<'a> = dyn Fn(&Element) -> Option<Tier> + 'a;
+type Match<'a> = (Tier, &'a Element);
 
 impl Snapshot {
     /// The one element that `target` means. `shown` is the listing that an index refers to.
@@ -55,7 +56,7 @@ impl Snapshot {
     pub fn find_all(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
         let matches = match target.anchor() {
             Some(anchor) => self.near(target, &anchor)?,
-            None => self.by_selector(target, shown)?,
+            None => equally_good(&self.ranked(target, shown)?).next().unwrap_or_default(),
         };
         let (Some(nth), count) = (target.nth, matches.len()) else { return Ok(matches) };
         let Some(element) = matches.get(nth - 1) else {
@@ -67,18 +68,22 @@ impl Snapshot {
     /// For counting: the best matches and the worse ones. Beside a control, a text counts only if it
     /// matches in full and is no heading.
     pub fn find_every(&self, target: &Target) -> Result<Vec<&Element>> {
-        let best = self.find_all(target, None)?;
-        let anchors = target.anchor().map(|it| self.anchors(&it)).transpose()?;
-        let mut all = match &target.selector {
-            Selector::Text(_) => self.ranked(target)?,
-            _ => self.by_selector(target, None)?.into_iter().map(|it| (Tier::Id, it)).collect(),
+        let is_plain = self.find_all(target, None)?[0].kind.is_plain();
+        let counts = |(tier, it): &(Tier, &Element)| {
+            it.kind.is_plain() == is_plain || *tier <= Tier::Part && it.kind != Kind::Heading
         };
-        all.retain(|(tier, it)| {
-            let is_alike = it.kind.is_plain() == best[0].kind.is_plain();
-            (is_alike || *tier <= Tier::Part && it.kind != Kind::Heading)
-                && anchors.as_ref().is_none_or(|all| self.nearness(all, it).is_some())
-        });
-        Ok(all.into_iter().map(|it| it.1).collect())
+        let all = self.ranked(target, None)?.into_iter().filter(counts).map(|it| it.1);
+        let Some(anchor) = target.anchor() else { return Ok(all.collect()) };
+        let anchors = self.anchors(&anchor)?;
+        let (own, others): (Vec<_>, Vec<_>) =
+            all.partition(|it| self.nearness(&anchors, it).is_some());
+        match others.iter().find(|it| anchors.iter().any(|anchor| self.stands_by(it, anchor))) {
+            Some(it) => bail!(
+                NotFound,
+                ["another {it} may belong to the row of {anchor} too; count with ", flag("in")]
+            ),
+            None => Ok(own),
+        }
     }
 
     /// What is listed and matches, however weakly, and is neither `element` nor a part of it.
@@ -112,7 +117,7 @@ impl Snapshot {
 
     /// Fails unless the screen has what `--near` and `--in` name.
     pub fn has_place_of(&self, target: &Target) -> Result<()> {
-        target.anchor().map(|it| self.by_selector(&it, None)).transpose()?;
+        target.anchor().map(|it| self.ranked(&it, None)).transpose()?;
         self.scope(target).map(drop)
     }
 
@@ -122,34 +127,19 @@ impl Snapshot {
         self.nearness(&self.anchors(&target.anchor()?).ok()?, element)
     }
 
-    /// Every listed element that has the text, from the best match to the worst.
-    fn ranked(&self, target: &Target) -> Result<Vec<(Tier, &Element)>> {
-        let (pattern, is_in_scope) = (Pattern::new(target)?, self.scope(target)?);
-        let listed = self.screen.elements.iter().filter(|it| is_in_scope(it));
-        let matches = listed.filter_map(|it| Some((pattern.tier(it)?, it)));
-        Ok(matches.sorted_by_key(|(tier, it)| (*tier, it.kind.is_plain())).collect())
-    }
-
     /// A control does not outrank a text here, as a filter or a link may have the name of a row.
     fn anchors(&self, anchor: &Target) -> Result<Vec<&Element>> {
-        let best = self.by_selector(anchor, None)?;
-        let Selector::Text(_) = anchor.selector else { return Ok(best) };
-        let ranked = self.ranked(anchor)?;
+        let ranked = self.ranked(anchor, None)?;
         Ok(ranked.iter().take_while(|it| it.0 == ranked[0].0).map(|it| it.1).collect())
     }
 
     /// The best matches that belong to the anchor, although another row may have better ones.
     fn near(&self, target: &Target, anchor: &Target) -> Result<Vec<&Element>> {
-        let (anchors, best) = (self.anchors(anchor)?, self.by_selector(target, None)?);
-        let mut worse = match target.selector {
-            Selector::Text(_) => self.ranked(target)?.split_off(best.len()),
-            _ => Vec::new(),
-        };
+        let (anchors, mut ranked) = (self.anchors(anchor)?, self.ranked(target, None)?);
         // "Add to wish list" does not stand in for the "Add" that other rows have.
-        worse.retain(|it| it.0 <= Tier::Part || target.is_text_only);
-        let worse = worse.chunk_by(|a, b| (a.0, a.1.kind.is_plain()) == (b.0, b.1.kind.is_plain()));
-        let worse = worse.map(|rank| rank.iter().map(|it| it.1).collect_vec());
-        for matches in [best.clone()].into_iter().chain(worse) {
+        let first = rank(&ranked[0]);
+        ranked.retain(|it| rank(it) == first || it.0 <= Tier::Part || target.is_text_only);
+        for matches in equally_good(&ranked) {
             let own = matches.iter().filter(|it| !self.has_other_figure(&anchors, it, target));
             let found = self.beside(&anchors, &own.copied().collect_vec(), matches[0]);
             let found = found.map_err(|it| out_of_reach(it, target))?;
@@ -157,6 +147,7 @@ impl Snapshot {
                 return Ok(found);
             }
         }
+        let best = equally_good(&ranked).next().unwrap_or_default();
         let row = Rows::of(self).around(anchors[0]);
         if let Some(it) = best.iter().find(|it| it.position_in(&row).is_some()) {
             let why = format!("{it} may belong to another row than that of {}", anchors[0]);
@@ -188,27 +179,29 @@ impl Snapshot {
             && line.any(|it| it.label.iter().any(is_like))
     }
 
-    fn by_selector(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<&Element>> {
-        match &target.selector {
-            Selector::Index(index) => Ok(vec![self.by_index(*index, shown)?]),
+    /// Every match of the selector, from the best to the worst. There is at least one.
+    fn ranked(&self, target: &Target, shown: Option<&Snapshot>) -> Result<Vec<Match<'_>>> {
+        let found = match &target.selector {
+            Selector::Index(index) => vec![self.by_index(*index, shown)?],
             Selector::Point(point) => {
                 let point = point.on(self.screen.bounds);
                 let under = self.screen.elements.iter().filter(|it| it.frame.contains(point));
                 match under.min_by(|a, b| a.frame.area().total_cmp(&b.frame.area())) {
-                    Some(smallest) => Ok(vec![smallest]),
+                    Some(smallest) => vec![smallest],
                     None => bail!(NotFound, "no element is at {point}"),
                 }
             }
             Selector::Id(_) if self.everything().any(|it| target.is_id_of(it)) => {
-                self.best(target, &|it| target.is_id_of(it).then_some(Tier::Id))
+                return self.by_tier(target, &|it| target.is_id_of(it).then_some(Tier::Id));
             }
             Selector::Id(_) => match self.by_unlisted_id(target) {
-                Some(found) => found,
+                Some(found) => found?,
                 // A hashtag or a channel's name is a label that looks like an identifier.
-                None => self.by_text(target),
+                None => return self.by_text(target),
             },
-            Selector::Text(_) => self.by_text(target),
-        }
+            Selector::Text(_) => return self.by_text(target),
+        };
+        Ok(found.into_iter().map(|it| (Tier::Id, it)).collect())
     }
 
     /// A target that finds `element` in any language, if no other element has its identifier.
@@ -295,34 +288,41 @@ impl Snapshot {
         Some(Err(out_of_reach(hidden, target)))
     }
 
-    fn by_text(&self, target: &Target) -> Result<Vec<&Element>> {
+    fn by_text(&self, target: &Target) -> Result<Vec<Match<'_>>> {
         let pattern = Pattern::new(target)?;
-        self.best(target, &|element| pattern.tier(element))
+        self.by_tier(target, &|element| pattern.tier(element))
     }
 
-    /// The best matches. If those are only partial and a better one is out of reach, the user meant
-    /// that one, so this fails.
-    fn best(&self, target: &Target, tier: &TierOf) -> Result<Vec<&Element>> {
+    /// If the best matches are only partial and a better one is out of reach, the user meant that
+    /// one, so this fails.
+    fn by_tier(&self, target: &Target, tier: &TierOf) -> Result<Vec<Match<'_>>> {
         let is_in_scope = self.scope(target)?;
         let tier = |it: &Element| tier(it).filter(|_| is_in_scope(it));
-        let rank = |it: &Element| Some((tier(it)?, it.kind.is_plain()));
-        let best = self.screen.elements.iter().filter_map(rank).min();
+        let listed = self.screen.elements.iter().filter_map(|it| Some((tier(it)?, it)));
+        let matches = listed.sorted_by_key(rank).collect_vec();
         if let Some((tier, hidden)) = best_hidden(&self.hidden, &tier)
-            && best.is_none_or(|(best, _)| tier < best && best >= Tier::Part)
+            && matches.first().is_none_or(|(best, _)| tier < *best && *best >= Tier::Part)
         {
             return Err(out_of_reach(hidden, target));
         }
-        let Some((tier, _)) = best else { return Err(self.miss(target)) };
-        let matches: Vec<_> = self.screen.elements.iter().filter(|it| rank(it) == best).collect();
+        let Some(&(tier, best)) = matches.first() else { return Err(self.miss(target)) };
         match self.screen.gaps.iter().find(|gap| gap.is_bar()) {
             Some(bar) if tier >= Tier::Prefix => bail!(
                 NotFound,
-                "{target} is only a part of {}, and may be an item of the {bar}, which lists nothing; give the whole label, or tap a point",
-                matches[0]
+                "{target} is only a part of {best}, and may be an item of the {bar}, which lists nothing; give the whole label, or tap a point"
             ),
             _ => Ok(matches),
         }
     }
+}
+
+/// Within a tier, a control wins over a text.
+fn rank((tier, element): &Match) -> (Tier, bool) {
+    (*tier, element.kind.is_plain())
+}
+
+fn equally_good<'a>(ranked: &[Match<'a>]) -> impl Iterator<Item = Vec<&'a Element>> {
+    ranked.chunk_by(|a, b| rank(a) == rank(b)).map(|all| all.iter().map(|it| it.1).collect())
 }
 
 /// The best match that is out of reach. A tie goes to one that scrolling would reveal.
