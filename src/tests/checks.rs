@@ -263,6 +263,7 @@ async fn text_in_a_field_is_no_sign_that_the_app_took_it(on: TestPlatform) {
     rig.fails(AssertionFailed, "assert hello there").await.has("outside a field").has("--value");
     rig.fails(Timeout, "wait --for hello there").await;
     rig.fails(AssertionFailed, "assert ada@example.com").await;
+    rig.clone().in_test().fails(NotFound, "tap hello --contains").await.has("outside a field");
     rig.ok("assert Message --value hello there; assert hello there --type TextField").await;
 }
 
@@ -343,14 +344,25 @@ async fn a_better_match_elsewhere_hides_nothing_in_a_row(on: TestPlatform) {
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_count_takes_in_texts_beside_controls_and_all_of_a_row(on: TestPlatform) {
-    let row = |name, last| json!({"columns": [text(name), text("Missed"), text(last)]});
-    let rows = [dead_button("Hello"), text("Hello"), row("Ada", "Missed call"), row("Bob", "Done")];
-    let rig = on.with_page(rows).await;
-    rig.fails(AssertionFailed, "assert Hello --count 1").await.has("2 elements");
-    rig.fails(AssertionFailed, "assert Missed --contains --count 1 --near Ada")
-        .await
-        .has("2 elements");
+    let row = |cells: &[&str]| json!({"columns": cells.iter().map(|it| text(it)).collect_vec()});
+    let rig = on
+        .with_page([
+            dead_button("Hello"),
+            text("Hello"),
+            row(&["Ada", "Missed", "Missed"]),
+            row(&["Bob", "Missed", "Done"]),
+            row(&["Cy", "Missed", "Missed call"]),
+            row(&["Di", "Missed", "Done", "Missed"]),
+        ])
+        .await;
+    for wrong in
+        ["Hello --count 1", "Missed --count 1 --near Ada", "Missed --contains --count 1 --near Cy"]
+    {
+        rig.fails(AssertionFailed, &format!("assert {wrong}")).await.has("2 elements");
+    }
+    rig.fails(AssertionFailed, "assert Missed --count 1 --near Di").await;
     rig.ok("assert Hello --count 1 --type Button; assert Missed --count 1 --near Bob").await;
+    rig.ok("assert Missed --count 2 --near Ada").await;
 }
 
 #[tokio::test(start_paused = true)]

@@ -27,7 +27,7 @@ maskable!(Failure { message; code });
 maskable!(Screen { elements next_labels; app bounds off_screen alert keyboard truncated gaps });
 maskable!(Found { out_of_reach; indexes });
 maskable!(Finding { problem elements; severity rule });
-maskable!(Target { selector near within; kind nth matching is_whole is_text_only is_content });
+maskable!(Target { selector near within; kind nth matching is_whole is_text_only skips_input is_content });
 
 impl Maskable for String {
     fn mask(&mut self, secrets: &Secrets) -> bool {

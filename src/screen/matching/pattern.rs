@@ -77,14 +77,13 @@ impl<'a> Pattern<'a> {
     }
 
     pub fn tier(&self, element: &Element) -> Option<Tier> {
-        let Target { is_text_only, is_whole, is_content, kind, .. } = *self.target;
+        let Target { skips_input, is_content, kind, .. } = *self.target;
         let value = element.value.as_deref();
         if kind.is_none() && is_content && element.is_back {
             None
         } else if kind.is_none() && element.may_hold_input() {
             // What was typed is no sign that the app has taken it, so it names its field only as a guess.
-            let may_guess = !(is_text_only || is_whole || is_content);
-            let guess = || self.tier_with(element, value).filter(|_| may_guess);
+            let guess = || self.tier_with(element, value).filter(|_| !skips_input);
             self.tier_with(element, None).or_else(|| guess().map(|_| Tier::Substring))
         } else {
             self.tier_with(element, value)

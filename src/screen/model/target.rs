@@ -18,11 +18,13 @@ pub struct Target {
     pub near: Option<String>,
     /// The label or `#identifier` of a container.
     pub within: Option<String>,
-    /// Whether a part of a text is refused. The step's runner sets this, and the next.
+    /// Whether a part of a text is refused. The step's runner sets this, and the next two.
     pub is_whole: bool,
     /// Whether the text has to show, so that an identifier does not count unless written with `#`.
     pub is_text_only: bool,
-    /// Whether it is sought in a page's content, of which the back button and typed text are no part.
+    /// Whether text that was typed into a field is no match.
+    pub skips_input: bool,
+    /// Whether it is sought in a page's content, of which the back button is no part.
     pub is_content: bool,
 }
 
@@ -75,18 +77,21 @@ impl Target {
             within: None,
             is_whole: false,
             is_text_only: false,
+            skips_input: false,
             is_content: false,
         }
     }
 
     /// The same target, matched as freely as it can be.
     pub fn loosened(&self) -> Target {
-        Target { is_whole: false, is_text_only: false, is_content: false, ..self.clone() }
+        let (is_whole, is_text_only, skips_input, is_content) = Default::default();
+        Target { is_whole, is_text_only, skips_input, is_content, ..self.clone() }
     }
 
     /// What `--near` names.
     pub fn anchor(&self) -> Option<Target> {
-        Some(Target { is_whole: self.is_whole, ..Target::named(self.near.as_ref()?) })
+        let Target { is_whole, skips_input, .. } = *self;
+        Some(Target { is_whole, skips_input, ..Target::named(self.near.as_ref()?) })
     }
 
     pub fn admits(&self, kind: Kind) -> bool {

@@ -109,13 +109,18 @@ impl Step {
     pub fn action_to_run(&self, is_test: bool) -> Action {
         let mut action = self.action.clone();
         let is_check = action.name().spec().purpose == Purpose::Check;
-        let is_whole = !self.contains && (is_check || is_test || self.is_optional);
+        let is_strict = is_check || is_test || self.is_optional;
+        let is_whole = is_strict && !self.contains;
         let is_text_only = action.checks_only_text();
+        // These can mean nothing but a field.
+        let wants_field = matches!(action, Action::Fill(_) | Action::Clear(_));
+        let skips_input = is_whole || is_strict && !wants_field;
         if let Some(target) = action.target_mut() {
-            (target.is_whole, target.is_text_only) = (is_whole, is_text_only);
+            (target.is_whole, target.skips_input) = (is_whole, skips_input);
+            target.is_text_only = is_text_only;
         }
         if let Some(other) = action.other_target_mut() {
-            other.is_whole = is_whole;
+            (other.is_whole, other.skips_input) = (is_whole, skips_input);
         }
         action
     }

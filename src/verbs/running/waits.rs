@@ -69,7 +69,10 @@ pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) 
                 }
                 (_, Some((_, true, _)), Some((_, false, _)))
                     if found
-                        .find_all(&Target { is_whole: true, ..target.clone() }, None)
+                        .find_all(
+                            &Target { is_whole: true, skips_input: true, ..target.clone() },
+                            None,
+                        )
                         .is_ok() =>
                 {
                     let claim = Assertion::There(State { holds: None, enabled: Some(true) });
@@ -92,7 +95,7 @@ pub fn before(action: &mut Action, left: &ScreenAfterStep, found: &Observation) 
 }
 
 fn as_check(target: &Target) -> Target {
-    Target { is_whole: true, is_text_only: true, ..target.clone() }
+    Target { is_whole: true, is_text_only: true, skips_input: true, ..target.clone() }
 }
 
 /// A name that finds something on one screen and nothing on the other: the title if that will do,

@@ -63,7 +63,7 @@ pub async fn run(
     target: &Target,
     within: Option<&Target>,
 ) -> Result<Effect> {
-    let target = &Target { is_content: true, ..target.clone() };
+    let target = &Target { is_content: true, skips_input: true, ..target.clone() };
     let seen = driver.observe(Look::Ready).await?;
     let mut search = Search {
         target,
