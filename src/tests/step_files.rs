@@ -98,3 +98,19 @@ fn a_faulty_block_or_variable_is_refused_with_its_line() {
     }
     assert!(parse("read Link --as URL; open ${URL}; wait ${URL}").is_ok());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_variable_is_text_inside_a_pattern() {
+    let rig = Android.with_page([text("Total $10 (net)").with("id", "sum"), text("Tax 1x5")]).await;
+    let vars = r"var SUM $10 (net); var TAX 1.5; var ANY \d+";
+    for (line, code) in [
+        ("assert ^Total ${SUM} --regex", None),
+        ("assert ^Total ${SUM} --regex --gone", Some(AssertionFailed)),
+        ("assert #sum --value l.${SUM}$ --regex", None),
+        ("read #sum --regex (.*).${SUM}", None),
+        ("assert Tax.${TAX} --regex", Some(AssertionFailed)),
+        ("assert ${ANY} --regex", None),
+    ] {
+        assert_eq!(run(&rig, &format!("{vars}; {line}")).await.0, code, "{line}");
+    }
+}

@@ -109,7 +109,7 @@ fn holding(operands: &Operands, value: &str) -> Result<Holding> {
         bail!(Usage, "every value has the empty text in it; for an empty field use --empty");
     }
     Ok(if operands.has("regex") && (is_id || is_pattern(value) && !is_pattern(&target)) {
-        screen::regex(value).map(|_| Holding::Pattern(value.into()))?
+        Holding::Pattern(operands.pattern(value)?)
     } else if operands.has("contains") && is_id {
         Holding::Part(value.into())
     } else {

@@ -27,9 +27,9 @@ pub struct Read {
 pub fn parse(operands: &Operands) -> Result<Read> {
     let (variable, pattern) = (operands.value("as"), operands.value("regex"));
     variable.map(check_name).transpose()?;
-    pattern.map(screen::regex).transpose()?;
+    let pattern = pattern.map(|it| operands.pattern(it)).transpose()?;
     let target = operands.without("regex").subject()?;
-    Ok(Read { target, variable: variable.map(String::from), pattern: pattern.map(String::from) })
+    Ok(Read { target, variable: variable.map(String::from), pattern })
 }
 
 #[async_trait]

@@ -24,6 +24,8 @@ pub struct Operands {
     pub flags: Vec<(&'static str, String)>,
     /// The values that variables have put into them.
     pub values: Vec<String>,
+    /// The texts that variables have made, and each as a pattern in which the values are only text.
+    pub patterns: Vec<(String, String)>,
     /// For each flag, how many words came before it.
     pub flags_after: Vec<usize>,
 }
@@ -127,6 +129,12 @@ impl Operands {
     }
 
     pub fn expand(&mut self, variables: &Variables) -> Result<()> {
+        if self.has("regex") {
+            let texts = self.flags.iter().map(|(_, value)| value.clone()).chain([self.phrase()]);
+            let texts = texts.chain(self.words.iter().map(|word| word.text.clone()));
+            let both = |it: String| Ok((variables.expand(&it)?, variables.expand_in_pattern(&it)?));
+            self.patterns = texts.map(both).collect::<Result<_>>()?;
+        }
         let (texts, mut bytes) = (self.words.iter_mut().map(|word| &mut word.text), 0);
         for text in texts.chain(self.flags.iter_mut().map(|(_, value)| value)) {
             let expanded = variables.expand(text)?;
@@ -139,6 +147,12 @@ impl Operands {
             }
         }
         Ok(())
+    }
+
+    /// One of its texts as a regular expression, which is checked.
+    pub fn pattern(&self, text: &str) -> Result<String> {
+        let pattern = self.patterns.iter().find(|it| it.0 == text).map_or(text, |it| &it.1);
+        regex(pattern).map(|_| pattern.into())
     }
 
     /// A variable's value is text, even if it looks like an index, a point or an identifier.
@@ -241,7 +255,7 @@ impl Operands {
         let nth = self.number("nth", 1..=10_000)?.map(|nth| nth as usize);
         self.refuse_both("exact", "regex").and(self.refuse_both("exact", "contains"))?;
         let matching = match self.has("regex") {
-            true => regex(text).map(|_| Matching::Regex)?,
+            true => Matching::Regex,
             false if self.has("exact") => Matching::Exact,
             false => Matching::Usual,
         };
@@ -252,7 +266,8 @@ impl Operands {
         let is_narrowed =
             ["type", "nth", "near", "in", "exact", "contains"].iter().any(|it| self.has(it));
         let selector = match self.selector(text) {
-            _ if self.has("label") || matching == Matching::Regex => Selector::Text(text.into()),
+            _ if matching == Matching::Regex => Selector::Text(self.pattern(text)?),
+            _ if self.has("label") => Selector::Text(text.into()),
             // An index or a point needs no narrowing, so with it the digits are a label.
             Selector::Index(_) | Selector::Point(_) if is_narrowed => Selector::Text(text.into()),
             selector => selector,

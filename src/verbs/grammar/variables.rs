@@ -39,6 +39,15 @@ impl Variables {
         Ok(REFERENCE.replace_all(text, value).into())
     }
 
+    /// A value stays text inside a regular expression, unless it is the whole of that.
+    pub fn expand_in_pattern(&self, pattern: &str) -> Result<String> {
+        let mut used = self.used_in(pattern);
+        if REFERENCE.find(pattern).is_some_and(|it| it.len() < pattern.len()) {
+            used.0.values_mut().for_each(|value| *value = regex::escape(value));
+        }
+        used.expand(pattern)
+    }
+
     /// The value of each variable that the text uses, as often as it does.
     pub fn values_in(&self, text: &str) -> impl Iterator<Item = &str> {
         let used = REFERENCE.captures_iter(text).filter(|it| it[1].is_empty());
