@@ -138,14 +138,47 @@ async fn an_amount_that_return_changes_fails_unless_the_form_was_reset(on: TestP
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn a_text_that_return_rewrites_fails_unless_it_was_sent_or_completed(on: TestPlatform) {
-    let page = |after| on.with_page([field("Name").with("on_blur", after)]);
-    for steps in ["fill Name Siobhan --submit", "fill Name Siobhan; key return"] {
-        for wrong in ["Sobbing", "Siob"] {
-            page(wrong).await.fails(NotVerified, steps).await.has(&format!("to \"{wrong}\""));
+    let prefilled = field("Name").with("value", "Ada");
+    for name in [field("Name"), prefilled.clone(), prefilled.with("placeholder", "Your name")] {
+        let page = |after| on.with_page([name.clone().with("on_blur", after)]);
+        for steps in ["fill Name Siobhan --submit", "fill Name Siobhan; key return"] {
+            for wrong in ["Sobbing", "Siob"] {
+                page(wrong).await.fails(NotVerified, steps).await.has(&format!("to \"{wrong}\""));
+            }
+            for harmless in ["", "Siobhan Doyle", "SIOBHAN"] {
+                page(harmless).await.ok(steps).await;
+            }
         }
-        for harmless in ["", "Siobhan Doyle", "SIOBHAN"] {
-            page(harmless).await.ok(steps).await;
-        }
+    }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn what_a_form_was_given_must_still_be_there_when_it_is_sent(on: TestPlatform) {
+    let store = |name: &str, value: &str| json!({"store": {name: value}});
+    let and_then = |name: &str, later| json!({"all": [store(name, "1"), later]});
+    let page = [
+        switch("Gift").with("does", and_then("Gift", after(1500, store("Gift", "0")))),
+        switch("Quiet").with("does", and_then("Quiet", store("Sound", "0"))),
+        switch("Sound"),
+        switch("Wipe").with("does", and_then("Wipe", after(1500, store("Name", "")))),
+        field("Name"),
+        field("City"),
+        button("Clear", store("Name", "")),
+        button("Save", json!({"say": "Saved"})),
+    ];
+    for (steps, lost) in [
+        ("set Gift on; fill Name Ada; wait 2s; tap Save", Some("\"Gift\" (Switch) has changed")),
+        ("fill Name Ada; fill City Oslo; set Wipe on; wait 2s; tap Save", Some("\"Name\"")),
+        ("set Gift on; wait 2s; assert Gift --value off; tap Save", None),
+        ("set Sound on; set Quiet on; tap Save", None),
+        ("fill Name Ada; fill Name Bo; clear Name; fill City Oslo; tap Save", None),
+        ("fill Name Ada; fill City Oslo; tap Clear; tap Save", None),
+    ] {
+        let reply = on.with_page(&page).await.run(steps).await;
+        let answer = printed(&reply);
+        assert_eq!(code_of(&reply), lost.map(|_| NotVerified), "{steps}: {answer}");
+        answer.has(lost.unwrap_or("Saved"));
     }
 }
 

@@ -87,6 +87,7 @@ pub struct RequestState {
     pub touches: Vec<TouchMark>,
     pub tap_risk: Option<TapRisk>,
     pub filled: Vec<Filled>,
+    pub entries: VecDeque<Entry>,
     /// Whether the keyboard's layout suits the step's text, asked while its field was tapped.
     pub layout_check: Option<AbortOnDropHandle<Option<bool>>>,
     /// The screen on which a test typed text that did not show, until a check finds something new.
@@ -110,6 +111,12 @@ pub struct Filled {
     pub text: String,
     /// The field until it was filled. A form that is reset goes back to that, or to nothing.
     pub before: Element,
+}
+
+/// A field or a switch as a step left it, in a form that has not been sent yet.
+pub struct Entry {
+    pub element: Element,
+    pub seen: Arc<Observation>,
 }
 
 /// What happened in the course of a request, for its report.
@@ -143,16 +150,16 @@ impl Driver {
             self.journal.lock().apps.end_watches_of_flow();
         }
         let flow = *self.paused.take_if(|_| options.part.continues).unwrap_or_default();
-        let RequestState { acted_at, late_response, has_seen_app, filled, unseen_text, .. } = flow;
         self.request = RequestState {
             began: flow.began.or(Some(Instant::now())),
             options,
             cancel,
-            acted_at,
-            late_response,
-            has_seen_app,
-            filled,
-            unseen_text,
+            acted_at: flow.acted_at,
+            late_response: flow.late_response,
+            has_seen_app: flow.has_seen_app,
+            filled: flow.filled,
+            entries: flow.entries,
+            unseen_text: flow.unseen_text,
             ..RequestState::default()
         };
         // A new claim forgets the last holder's recording.
@@ -212,6 +219,10 @@ impl Driver {
 
     pub fn step_has_acted(&self) -> bool {
         self.request.step_has_acted
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.request.is_optional
     }
 
     pub fn request_has_acted(&self) -> bool {

@@ -39,26 +39,28 @@ pub fn refuse_loss(driver: &mut Driver, seen: &Observation, next: &Element) -> R
 fn refuse_change(seen: &Observation, Filled { field, text: was, .. }: &Filled) -> Result<()> {
     let Some(now) = seen.snapshot.find_again(field) else { return Ok(()) };
     let is = seen.real_value(now);
-    if now.kind == Kind::SecureTextField {
-        // An empty one shows its placeholder, and the last character typed can show for a moment.
-        let length = |it: &str| if bullets(it) > 0 { it.graphemes(true).count() } else { 0 };
-        let has_changed = length(was) > 0 && length(is) != length(was);
-        return if has_changed { Err(changed(now, false)) } else { Ok(()) };
-    }
-    // Bare digits may be a postcode, whose leading zeros count.
-    let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
-    if amounts(was, is)
-        .map_or(!keeps_text_of(was, is), |(old, new)| old != new || are_codes && was != is)
-        || is_autocorrection(was, is)
-    {
+    if has_lost_text(now.kind, was, is) {
         return Err(changed(now, is_autocorrection(was, is)));
     }
     Ok(())
 }
 
+pub fn has_lost_text(kind: Kind, was: &str, is: &str) -> bool {
+    if kind == Kind::SecureTextField {
+        // An empty one shows its placeholder, and the last character typed can show for a moment.
+        let length = |it: &str| if bullets(it) > 0 { it.graphemes(true).count() } else { 0 };
+        return length(was) > 0 && length(is) != length(was);
+    }
+    // Bare digits may be a postcode, whose leading zeros count.
+    let are_codes = [was, is].iter().all(|it| it.chars().all(|c| c.is_ascii_digit()));
+    amounts(was, is)
+        .map_or(!keeps_text_of(was, is), |(old, new)| old != new || are_codes && was != is)
+        || is_autocorrection(was, is)
+}
+
 /// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only
 /// what looks like autocorrect counts, and not a suggestion that was `touched`.
-pub fn refuse_autocorrection(
+pub async fn refuse_autocorrection(
     driver: &mut Driver,
     touched: Option<&Element>,
     only_moves_focus: bool,
@@ -76,7 +78,10 @@ pub fn refuse_autocorrection(
         // A key, such as Return, has no element. A button, such as Max, may set any amount.
         let was_submitted =
             touched.map_or(!now.focused && seen.tree().reports_focus, |it| it.is(now));
-        if was_submitted && is_rewritten(driver, &seen, &filled, now) {
+        if was_submitted
+            && is_rewritten(driver, &seen, &filled, now)
+            && driver.reader.device.read_placeholder(now.point).await? != now.value
+        {
             return Err(changed(now, false));
         } else if is == was && (now.focused || !seen.tree().reports_focus) {
             kept.push(filled);
@@ -124,11 +129,8 @@ fn is_rewritten(driver: &Driver, seen: &Observation, filled: &Filled, now: &Elem
     }
     // A browser's address, or the next step of a form, comes with another page.
     let has_moved_on = driver.read_before_input().is_none_or(|it| seen.since(&it).page);
-    // A field that showed nothing while it was empty has no placeholder.
-    let may_be_placeholder = now.placeholder.is_none() && before.value.is_some();
     let is_reset = is.is_empty() || earlier.any(|it| Some(it) == now.value.as_ref());
-    let is_legible = now.kind != Kind::SecureTextField && !may_be_placeholder;
-    is_legible && !has_moved_on && !is_reset && !keeps_text_of(was, is)
+    now.kind != Kind::SecureTextField && !has_moved_on && !is_reset && !keeps_text_of(was, is)
 }
 
 fn changed(field: &Element, may_be_autocorrect: bool) -> Failure {

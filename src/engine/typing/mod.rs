@@ -7,6 +7,7 @@ mod by_value;
 mod line;
 mod fields;
 mod follow_up;
+pub mod entries;
 mod readback;
 mod text;
 
