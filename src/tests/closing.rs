@@ -90,9 +90,12 @@ async fn an_error_or_a_blank_page_that_follows_the_last_check_fails_the_flow(on:
             .with("screens/pages/Oops", [text("TypeError: undefined is not a function")])
             .with("screens/pages/Blank", json!([]))
             .with("screens/pages/Shop", [text("Open until 9")]);
-        let rig = on.with_app(app).await.in_test();
-        let reply = rig.run("tap Pay; assert Paid; assert Declined --gone").await;
-        assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
+        for (last, is_watched) in [("assert Declined --gone", false), ("assert Pay", true)] {
+            let mut rig = on.one(app.clone()).await.in_test();
+            rig.settings.settle.watches_last_screen = is_watched;
+            let reply = rig.run(&format!("{DEMO}; tap Pay; assert Paid; {last}")).await;
+            assert_eq!(code_of(&reply), code, "{later}: {}", printed(&reply));
+        }
     }
 }
 

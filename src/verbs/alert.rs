@@ -41,6 +41,7 @@ impl Verb for Alert {
 
     async fn run(&self, driver: &mut Driver) -> Result<Effect> {
         let (seen, accepts) = (await_dialog(driver).await?, *self == Alert::Accept);
+        refuse_to_hide_error(driver, &seen)?;
         let button = dialogs::button(&seen.snapshot, accepts);
         let has_backdrop = !accepts && !seen.tree().is_system;
         if has_backdrop
@@ -80,6 +81,28 @@ pub async fn answer(
         bail!(NotVerified, "{} was tapped, but the alert stayed", aim.element);
     }
     Ok(effect!["answered the alert with ", &aim.element].on(aim.element))
+}
+
+/// `optional alert` is for prompts. Nobody reads a test's answers, so an app's error would go unseen.
+fn refuse_to_hide_error(driver: &Driver, seen: &Observation) -> Result<()> {
+    let texts = &seen.screen().elements;
+    let is_unforeseen = driver.options().is_test
+        && driver.is_optional()
+        && driver.request_has_acted()
+        && seen.screen().alert
+        && !seen.tree().is_system
+        && !texts.iter().any(|it| driver.was_expected(it));
+    match texts.iter().find(|it| is_unforeseen && it.reports_failure()) {
+        Some(error) => bail!(
+            AssertionFailed,
+            [
+                "the alert reports a failure, {error}; if that is meant, close it with ",
+                step("optional tap"),
+                " and its button"
+            ]
+        ),
+        None => Ok(()),
+    }
 }
 
 async fn await_dialog(driver: &mut Driver) -> Result<Arc<Observation>> {

@@ -40,6 +40,8 @@ pub struct SettleOptions {
     pub is_onlooker: bool,
     /// What a suite's set-up changes stays for its flows.
     pub is_setup: bool,
+    /// Whether an error that follows a flow's last step fails it, whatever that step is.
+    pub watches_last_screen: bool,
     /// In a test, how long a step waits for its target.
     pub target_wait_ms: Option<u64>,
     pub is_condition: bool,

@@ -19,18 +19,27 @@ enum AnyFlow {
     Maestro(Box<maestro::Flow>),
 }
 
+/// Where a flow stands in its run.
+#[derive(Clone, Copy)]
+pub struct Place<'a> {
+    /// What a set-up changes is left for the flows.
+    pub is_setup: bool,
+    /// The flow that follows it in the run's order.
+    pub next: Option<&'a Path>,
+}
+
 impl Worker<'_> {
-    /// One that has passed can still fail, by a late crash. What a set-up changes is left for the flows.
-    pub async fn attempt(&self, path: &Path, is_setup: bool) -> FlowAttempt {
+    /// One that has passed can still fail, by a late crash.
+    pub async fn attempt(&self, path: &Path, place: Place<'_>) -> FlowAttempt {
         let (udid, simulator) = (self.udid.clone(), self.name.clone());
         let mut attempt = FlowAttempt { udid, simulator, ..FlowAttempt::default() };
-        if let Err(failure) = self.run(path, is_setup, &mut attempt).await {
+        if let Err(failure) = self.run(path, place, &mut attempt).await {
             self.fail(&mut attempt, failure).await;
         }
         attempt
     }
 
-    async fn run(&self, path: &Path, is_setup: bool, attempt: &mut FlowAttempt) -> Result<()> {
+    async fn run(&self, path: &Path, place: Place<'_>, attempt: &mut FlowAttempt) -> Result<()> {
         let flow = match is_maestro_flow(path) {
             true => AnyFlow::Maestro(maestro::Flow::read(path)?.into()),
             false => {
@@ -48,7 +57,9 @@ impl Worker<'_> {
         let video =
             if self.options.video && !to_undo.recording { self.start_video().await } else { None };
         let mut caller = self.caller.clone();
-        caller.settings.settle.is_setup = is_setup;
+        caller.settings.settle.is_setup = place.is_setup;
+        caller.settings.settle.watches_last_screen =
+            matches!(&flow, AnyFlow::Steps(flow) if !self.hands_over(flow, place.next));
         let runner = Interruptible { caller: &caller, interrupt: self.interrupt };
         let (mut run, began) = (FlowRun::new(&runner), Instant::now());
         let result = match &flow {

@@ -7,35 +7,34 @@ use crate::engine::{EvidenceRequest, LATE_CRASH};
 use crate::frontend::caller::read_flow;
 use crate::frontend::output;
 use crate::supervisor::{Body, Command};
-use crate::verbs::{Action, Purpose, Step};
+use crate::verbs::{Action, Flow, Purpose, Step};
 
 impl Worker<'_> {
-    /// Whether the flow at `next` can start while the app of `attempt` is watched. It must launch
-    /// another app at once, and do nothing to any third.
+    /// Whether the next flow needs the screen for another app, so that only a crash is watched for.
+    /// This goes by the run's order, so that a retry or a second device changes no verdict.
+    pub fn hands_over(&self, flow: &Flow, next: Option<&Path>) -> bool {
+        let other = next.and_then(|it| self.only_app_of(it));
+        let mut own = flow.steps.iter().filter_map(launched).peekable();
+        other.is_some_and(|other| own.peek().is_some() && own.all(|it| it != other))
+    }
+
+    /// Whether the flow at `next` can start while the app of `attempt` is watched.
     pub fn can_overlap(&self, attempt: &FlowAttempt, next: &Path) -> bool {
-        let launched = |step: &Step| match &step.action {
-            Action::Launch(launch) => Some(launch.0.app_id.clone()),
-            _ => None,
-        };
-        let leaves_it_alone = || {
-            let flow = read_flow(next, &self.options.flow.variables().ok()?, self.platform).ok()?;
-            let app = launched(flow.steps.first()?)?;
-            let mut on_apps =
-                flow.steps.iter().filter(|it| it.action.name().spec().purpose == Purpose::Apps);
-            let is_it = |name: &String| folded(name) == folded(&app);
-            let mut watched = attempt.running_apps.iter();
-            Some(
-                on_apps.all(|step| launched(step).as_ref() == Some(&app))
-                    && watched.all(|it| {
-                        [&it.app_id, &it.name]
-                            .iter()
-                            .all(|name| name.as_ref().is_some_and(|it| !is_it(it)))
-                    }),
-            )
-        };
+        let mut names = attempt.running_apps.iter().flat_map(|it| [&it.app_id, &it.name]);
         !attempt.running_apps.is_empty()
             && self.to_undo.get() == ToUndo::default()
-            && leaves_it_alone() == Some(true)
+            && self.only_app_of(next).is_some_and(|app| {
+                names.all(|name| name.as_ref().is_some_and(|it| folded(it) != app))
+            })
+    }
+
+    /// The app that a flow launches at once, if it does nothing to any other.
+    fn only_app_of(&self, path: &Path) -> Option<String> {
+        let flow = read_flow(path, &self.options.flow.variables().ok()?, self.platform).ok()?;
+        let app = launched(flow.steps.first()?)?;
+        let mut on_apps =
+            flow.steps.iter().filter(|it| it.action.name().spec().purpose == Purpose::Apps);
+        on_apps.all(|step| launched(step).as_ref() == Some(&app)).then_some(app)
     }
 
     /// Only if the simulator `is_free` can the screen and the app's log be added as evidence.
@@ -85,5 +84,12 @@ impl Worker<'_> {
             self.attach_evidence(request, &mut attempt.attachments).await;
         }
         Err(Code::AppCrashed.with(message))
+    }
+}
+
+fn launched(step: &Step) -> Option<String> {
+    match &step.action {
+        Action::Launch(launch) => Some(folded(&launch.0.app_id)),
+        _ => None,
     }
 }

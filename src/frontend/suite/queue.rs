@@ -13,6 +13,7 @@ const MOST_LOSSES: usize = 3;
 
 #[derive(Default)]
 pub struct FlowQueue {
+    paths: Vec<PathBuf>,
     waiting: RefCell<VecDeque<(usize, QueuedFlow)>>,
     /// Running flows are kept here, so that an interrupted run can still report them.
     running: RefCell<BTreeMap<usize, QueuedFlow>>,
@@ -26,8 +27,17 @@ pub struct QueuedFlow {
 
 impl FlowQueue {
     pub fn new(paths: Vec<PathBuf>) -> FlowQueue {
-        let flows = paths.into_iter().map(|path| QueuedFlow { path, attempts: Vec::new() });
-        FlowQueue { waiting: RefCell::new(flows.enumerate().collect()), ..FlowQueue::default() }
+        let flows = paths.iter().cloned().map(|path| QueuedFlow { path, attempts: Vec::new() });
+        FlowQueue {
+            waiting: RefCell::new(flows.enumerate().collect()),
+            paths,
+            ..FlowQueue::default()
+        }
+    }
+
+    /// The flow that follows in the run's order, wherever and whenever that runs.
+    pub fn after(&self, number: usize) -> Option<&Path> {
+        self.paths.get(number + 1).map(PathBuf::as_path)
     }
 
     /// Gives a flow's number and path. It waits while others run, as one may be retried.

@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+use super::attempt::Place;
 use super::baselines::Baselines;
 use super::check;
 use super::interruption::interrupted;
@@ -201,7 +202,8 @@ impl SuiteRun<'_> {
     ) -> Result<bool> {
         let Some(path) = path else { return Ok(true) };
         line.show(&worker.name, &shown_path(path));
-        let attempt = worker.await_late_crash(worker.attempt(path, is_setup).await, true).await;
+        let attempt = worker.attempt(path, Place { is_setup, next: None }).await;
+        let attempt = worker.await_late_crash(attempt, true).await;
         self.summary.borrow_mut().learn(&attempt.secrets);
         match (attempt.result, attempt.error.clone()) {
             (_, None) => worker.restore().await.map(|()| true),
@@ -218,7 +220,9 @@ impl SuiteRun<'_> {
         let start = async |(number, path): &(usize, PathBuf)| {
             line.show(&worker.name, &shown_path(path));
             let in_flow = worker.in_flow.lock().await;
-            let attempt = worker.attempt(path, false).await;
+            let attempt = worker
+                .attempt(path, Place { is_setup: false, next: self.queue.after(*number) })
+                .await;
             if attempt.result != AttemptEnd::Lost || !self.interrupt.is_cancelled() {
                 return attempt;
             }

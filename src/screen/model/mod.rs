@@ -6,6 +6,7 @@ mod occluder;
 mod tree;
 mod element;
 mod loading;
+mod errors;
 mod screen;
 mod target;
 

@@ -12,10 +12,6 @@ use crate::verbs::shared::absence::in_tree;
 use crate::verbs::shared::verb::Verb;
 use crate::verbs::wait::Wait;
 
-/// Parts of the English texts with which apps report a failure.
-const ERROR_WORDS: [&str; 8] =
-    ["error", "failed", "failure", "went wrong", "exception", "unable to", "could not", "couldn't"];
-
 /// Gives whether it has waited, and so has also watched for a late crash.
 pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     let Some(last) = driver.latest() else { return Ok(false) };
@@ -35,7 +31,9 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
             checks.push((step, check));
         }
     }
-    let Some(end) = driver.latest().filter(|_| !checks.is_empty()) else { return Ok(false) };
+    let has_app = driver.journal.lock().apps.watched().next().is_some();
+    let is_watched = !checks.is_empty() || has_app && driver.options().watches_last_screen;
+    let Some(end) = driver.latest().filter(|_| is_watched) else { return Ok(false) };
     let (before, deadline) = (driver.read_before_input(), Instant::now() + LATE_CRASH);
     let change = |check: &Assert, now: &Observation| match check.claim {
         Assertion::Gone { .. } => {
@@ -52,16 +50,17 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
             // An app that has gone blank has not been seen to keep its result.
             None => driver.observe(Look::Settled).await?,
         };
+        let when = format!("within {} s after the last step", LATE_CRASH.as_secs());
+        let advice = "if that is meant, end with a check of it";
         for (step, check) in checks.iter().rev() {
-            let change = match change(check, &now) {
-                Some(change) if !holds(driver, check).await? => Some(change),
-                _ => trouble(&end, &now),
-            };
-            if let Some(change) = change {
-                let when = format!("within {} s after the last step", LATE_CRASH.as_secs());
-                let why = format!("`{step}` passed, but {when} {change}");
-                bail!(AssertionFailed, "{why}; if that is meant, end with a check of it");
+            if let Some(change) = change(check, &now)
+                && !holds(driver, check).await?
+            {
+                bail!(AssertionFailed, "`{step}` passed, but {when} {change}; {advice}");
             }
+        }
+        if let Some(trouble) = trouble(&end, &now) {
+            bail!(AssertionFailed, "every step passed, but {when} {trouble}; {advice}");
         }
         if is_last_look || !has_changed(&now) && Instant::now() >= deadline {
             return Ok(true);
@@ -96,9 +95,7 @@ fn lasting(step: &Step, end: &Observation) -> Option<Assert> {
 /// What no check names, and yet undoes them all.
 fn trouble(end: &Observation, now: &Observation) -> Option<String> {
     let is_error = |it: &&Element| {
-        let text = it.label.as_deref().filter(|_| it.kind.is_text()).map(folded);
-        text.is_some_and(|text| ERROR_WORDS.iter().any(|word| text.contains(word)))
-            && !end.snapshot.everything().any(|old| old.same_but_for_digits(it))
+        it.reports_failure() && !end.snapshot.everything().any(|old| old.same_but_for_digits(it))
     };
     // A list that has lost its last row is as bare, so the page must be another.
     let is_blank = |seen: &Observation| {
