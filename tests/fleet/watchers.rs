@@ -75,6 +75,16 @@ fn trace_covers_all_simulators_or_one_and_follows_them_past_a_dead_supervisor() 
 }
 
 #[test]
+fn a_long_trace_gives_its_latest_steps_unless_a_period_is_asked_for() {
+    let rig = Rig::one();
+    rig.ok(&[&["do"], &["wait 10ms"; 80][..], &["wait 11ms"]].concat());
+    let [short, whole] = [&["trace"][..], &["trace", "--since", "1h"]].map(|it| rig.ok(it));
+    assert_has(short.lines().next().unwrap(), "earlier lines not shown");
+    assert_eq!(short.lines().last(), whole.lines().last());
+    assert_eq!(whole.matches("waited").count(), 81);
+}
+
+#[test]
 fn a_saved_trace_has_trees_that_list_as_they_did_and_no_secret() {
     let page = json!([{"label": "<b>Token</b>", "kind": "TextField"}]);
     let rig =

@@ -38,7 +38,7 @@ impl Driver {
         self.request.apps_checked_at = Some(Instant::now());
         // The `launch` verb does its own waiting.
         (self.input.pending, self.input.without_effect) = (None, 0);
-        self.request.summary.has_launched = true;
+        (self.request.summary.has_launched, self.request.launched_at) = (true, Some(began));
         Ok(pid)
     }
 

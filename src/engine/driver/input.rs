@@ -129,7 +129,7 @@ impl Driver {
         request.step_has_acted = true;
         (request.apps_checked_at, request.tap_risk, request.late_response) = (None, None, None);
         request.acted_blind_at = latest.is_none().then_some(now);
-        request.may_type_now = false;
+        (request.may_type_now, request.launched_at) = (false, None);
         self.reader.invalidate();
         self.reader.recent.clocks.note_input();
         self.journal.seen.note_input();

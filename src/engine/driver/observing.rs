@@ -231,7 +231,11 @@ impl Driver {
     /// The last read. If that caught a change that we did not cause, the change is waited out.
     async fn at_rest(&mut self, effort: Effort) -> Result<Arc<Observation>> {
         if let Some(seen) = self.latest().filter(|_| self.reader.recent.is_moving) {
-            self.input.pending = Some(Reaction::under_way(seen, self.options()));
+            let reaction = Reaction::under_way(seen, self.options());
+            self.input.pending = Some(match self.request.launched_at.take() {
+                Some(at) => reaction.of_launch(at),
+                None => reaction,
+            });
             self.settle().await?;
         }
         self.reader.resolve_overlaps(effort).await

@@ -68,6 +68,8 @@ pub struct RequestState {
     /// Whether keys may follow the pending input at once. Animations swallow only touches.
     pub may_type_now: bool,
     pub acted_at: Option<Instant>,
+    /// When an app was launched whose first screen has yet to settle.
+    pub launched_at: Option<Instant>,
     /// When the last action was, if the screen could not be read before it.
     pub acted_blind_at: Option<Instant>,
     /// The screen before a step's input that the app may still respond to, and until when.

@@ -127,6 +127,12 @@ impl Reaction {
         Reaction { expects_change: false, may_coast: true, ..reaction }
     }
 
+    /// A launch sets nothing coasting, so the signal tells when it ends, as for any transition.
+    pub fn of_launch(mut self, began: Instant) -> Reaction {
+        self.history.motion_began = Some(began);
+        Reaction { may_coast: false, ..self }
+    }
+
     /// Allows for input that is answered late, or that may rightly change nothing.
     pub fn allow_for(&mut self, input: &Input) {
         use Input::{Drag, DragAndDrop, Pinch, Swipe};

@@ -115,7 +115,7 @@ pub struct SeeArgs {
 
 #[derive(clap::Args)]
 pub struct TraceArgs {
-    /// Only this far back, as in 30s, 5m or 2h
+    /// Every step this far back, as in 30s, 5m or 2h [default: the last few dozen]
     #[arg(long, value_name = "PERIOD")]
     pub since: Option<String>,
     /// Go on printing steps as they end, until interrupted

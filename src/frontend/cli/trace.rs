@@ -1,11 +1,14 @@
 //! `trace`: prints, follows or saves the simulators' recent steps.
 
+use std::cmp::Reverse;
+
 use futures_util::StreamExt;
 use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 
 use super::args::TraceArgs;
 use super::terminal;
+use crate::common::budget::{self, MOST_TOKENS};
 use crate::common::prelude::*;
 use crate::engine::EventKind;
 use crate::frontend::caller::{Caller, Watcher};
@@ -42,7 +45,10 @@ pub async fn run(args: TraceArgs, caller: &Caller, format: Format) -> Result<Out
         return Ok(Output { text, failure });
     }
     let entries = machines.iter().flat_map(|(from, it)| TraceEntry::all_in(it, from.host_name()));
-    let text = printed(entries.collect(), failure.as_ref(), format);
+    let mut text = printed(entries.collect(), failure.as_ref(), format);
+    if since.is_none() && format != Format::Json {
+        text = latest_lines(&text);
+    }
     if !args.follow {
         return Ok(Output { text, failure });
     }
@@ -116,4 +122,11 @@ fn printed(mut entries: Vec<TraceEntry>, failure: Option<&Failure>, format: Form
         Format::Json => json::result("events", entries.map(TraceEntry::json).collect(), failure),
         _ => entries.map(TraceEntry::line).join("\n"),
     }
+}
+
+fn latest_lines(text: &str) -> String {
+    let note = |count| {
+        format!("{} not shown; --since 1h goes further back", counted(count, "earlier line"))
+    };
+    budget::fitted(text.lines().map(String::from).collect(), MOST_TOKENS, Reverse, note).join("\n")
 }

@@ -23,7 +23,9 @@ pub enum Nearness {
 impl Snapshot {
     /// The test that an element must pass to be a match at all: its type, and its container.
     pub(super) fn scope(&self, target: &Target) -> Result<impl Fn(&Element) -> bool> {
-        let containers = target.within.as_deref().map(|name| self.containers(name)).transpose()?;
+        let advice = || message!["; for something beside the target use ", flag("near")];
+        let containers = target.within.as_deref().map(|name| self.containers(name)).transpose();
+        let containers = containers.map_err(|why| why.followed_by(advice()))?;
         let tree = &self.tree;
         Ok(move |it: &Element| {
             let holds = |&view: &usize| match tree.descendants(view) {
@@ -35,7 +37,7 @@ impl Snapshot {
         })
     }
 
-    fn containers(&self, name: &str) -> Result<Vec<usize>> {
+    pub(super) fn containers(&self, name: &str) -> Result<Vec<usize>> {
         let wanted = folded(name);
         let is_named = |node: &Node| {
             let mut names = [&node.id, &node.label].into_iter().flatten();
@@ -66,7 +68,7 @@ impl Snapshot {
                 .join(", ");
             let why =
                 if others.is_empty() { why } else { format!("{why}, but there are {others}") };
-            bail!(NotFound, ["{why}; for something beside the target use ", flag("near")]);
+            bail!(NotFound, "{why}");
         }
         Ok(found)
     }

@@ -25,6 +25,8 @@ impl Search {
 
 impl Snapshot {
     pub fn search(&self, Search { text, within }: &Search) -> Result<Found> {
+        // A search has no target, so the scope's own error would give the wrong advice.
+        within.as_deref().map(|name| self.containers(name)).transpose()?;
         let place = Target { within: within.clone(), ..Target::text("") };
         let (is_in_scope, wanted) =
             (self.scope(&place)?, folded(text.as_deref().unwrap_or_default()));

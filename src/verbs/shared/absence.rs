@@ -33,8 +33,8 @@ pub async fn until_gone(
             && let Some(it) = newcomer(driver, &seen, target)
         {
             let why = format!("{it} is still on screen, and came after the last input");
-            let advice = "if it is meant to come and go, use `wait --gone`";
-            return Ok(Err(Code::AssertionFailed.with(format!("{why}; {advice}"))));
+            let why = message!["{why}; if it is meant to come and go, use ", step("wait --gone")];
+            return Ok(Err(Code::AssertionFailed.with(why)));
         }
         was_seen |= is_on(&seen.snapshot);
         let near_miss = seen.snapshot.near_miss(target);
