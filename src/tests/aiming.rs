@@ -98,7 +98,7 @@ async fn only_the_number_that_ticks_may_differ() {
 #[tokio::test(start_paused = true)]
 async fn rows_that_reorder_just_before_the_touch_cost_a_cancelled_touch_and_no_wrong_one() {
     let mut cancelled = 0;
-    for ms in (200..400).step_by(15) {
+    for ms in (50..400).step_by(15) {
         let rig = Ios.with_page(list_that_reorders(ms)).await.after("tap 3").await;
         assert_eq!(rig.each("touch", "row"), ["Milk"], "{ms}");
         for drag in rig.events(1, "drag") {
@@ -112,7 +112,7 @@ async fn rows_that_reorder_just_before_the_touch_cost_a_cancelled_touch_and_no_w
 #[tokio::test(start_paused = true)]
 async fn a_touch_that_an_animation_swallowed_is_no_success() {
     let mut doubts = 0;
-    for ms in (100..400).step_by(15) {
+    for ms in (10..400).step_by(15) {
         let news = timer("Today", ms, replace("Placeholder", text("Sold out")));
         let rows = [button("Save", json!({"say": "Saved"})), text("Placeholder"), news];
         let rig = Ios.with_page(rows).await;

@@ -31,9 +31,12 @@ impl Driver {
         let Some(first) = pieces.next() else { return Ok(()) };
         self.send_gesture(first).await?;
         for piece in pieces {
-            if let Input::Tap { .. } = piece {
-                self.sleep_until(Instant::now() + BETWEEN_TAPS).await?;
-            }
+            let pause = match piece {
+                Input::Tap { .. } => BETWEEN_TAPS,
+                Input::Text(_, pace) => pace.interval(),
+                _ => Duration::ZERO,
+            };
+            self.sleep_until(Instant::now() + pause).await?;
             let partly_sent = "only a part of the input was sent, so the outcome is unknown";
             self.send_gesture(piece).await.map_err(|failure| match failure.code {
                 Code::Cancelled | Code::OutcomeUnknown => failure,

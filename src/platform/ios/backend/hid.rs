@@ -78,8 +78,10 @@ impl Gesture {
                 gesture.press(past(BRAKING_MOVES), Up);
             }
             Input::Text(ref text, pace) => {
-                for (modifier, code) in text.chars().filter_map(keys::for_char) {
-                    gesture.keystroke(modifier, code, pace);
+                // A read follows the last key, so that needs no pause.
+                let mut keys = text.chars().filter_map(keys::for_char).peekable();
+                while let Some((modifier, code)) = keys.next() {
+                    gesture.keystroke(modifier, code, keys.peek().map_or(Pace::Quick, |_| pace));
                 }
             }
             Input::Key { key, times, pace } => {
