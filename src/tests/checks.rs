@@ -515,3 +515,10 @@ async fn back_says_when_it_has_left_the_app_which_fails_a_test() {
     rig.ok("back").await.has("left the app");
     rig.after(DEMO).await.in_test().fails(NotVerified, "back").await.has("left the app");
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn the_last_row_of_a_list_can_be_seen_to_go(on: TestPlatform) {
+    let rig = on.with_page([deletable("Socks")]).await.in_test();
+    rig.ok("tap Delete --near Socks; assert Socks --gone").await;
+}

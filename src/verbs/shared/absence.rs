@@ -1,6 +1,7 @@
 //! The evidence that `wait` and `assert` need for an element's absence.
 
 use super::prelude::*;
+use crate::screen::{Gap, Rows};
 
 pub const IGNORE_LOADING: (&str, Takes) = ("ignore-loading", Takes::Nothing);
 
@@ -47,7 +48,7 @@ pub async fn until_gone(
             if has_left { Ok(()) } else { refuse_missing_place(&seen.snapshot, target) };
         let has_place = has_place.and_then(|()| refuse_scrolled_away(driver, &seen, target));
         let why =
-            match (check(&seen.snapshot, target).and(has_place), near_miss, seen.loading_sign()) {
+            match (check(driver, &seen, target).and(has_place), near_miss, seen.loading_sign()) {
                 (Err(why), ..) => Some(why),
                 (_, Some(near_miss), _) => {
                     let advice = message![", or ", flag("exact"), " if it is the very text"];
@@ -97,7 +98,8 @@ fn newcomer<'a>(driver: &Driver, seen: &'a Observation, target: &Target) -> Opti
 }
 
 /// Only a tree that could have shown the target is evidence that it is gone.
-fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
+fn check(driver: &Driver, seen: &Observation, target: &Target) -> Result<()> {
+    let snapshot = &*seen.snapshot;
     match snapshot.find_all(target, None) {
         Ok(matches) if target.is_part_of(matches[0]) => {
             let why = format!("{} is still on screen; if that is another thing, add ", matches[0]);
@@ -115,9 +117,23 @@ fn check(snapshot: &Snapshot, target: &Target) -> Result<()> {
         }
         Err(_) => match snapshot.doubtful_match(target) {
             Some(it) => bail!(AssertionFailed, "{it} is on screen, and may be {target}"),
+            None if has_lost_last_row(driver, seen, target) => Ok(()),
             None => refuse_partial_tree(snapshot, &format!("that {target} is gone")),
         },
     }
+}
+
+/// An empty list looks like one that cannot be read. But this one was read a moment ago, when the
+/// target's row was all that it had.
+fn has_lost_last_row(driver: &Driver, seen: &Observation, target: &Target) -> bool {
+    let Some(before) = driver.read_before_input() else { return false };
+    let (diff, screen) = (seen.since(&before), seen.screen());
+    let Some(found) = in_tree(&before.snapshot, target) else { return false };
+    let row = Rows::of(&before.snapshot).around(found);
+    let is_of_row = |it: &&Element| it.node == found.node || it.position_in(&row).is_some();
+    screen.gaps == [Gap::WebView]
+        && !(screen.truncated || diff.title)
+        && diff.gone.iter().all(is_of_row)
 }
 
 /// A long list drops the rows that scroll out of sight, and a dead button must not get the credit.
