@@ -17,7 +17,7 @@ mod effect;
 pub use self::app_log::{AppLogFilter, LogCursor, recent as recent_log};
 pub use self::crashes::{LATE_CRASH, await_late as await_late_crash};
 pub use self::driver::state::Exhibits;
-pub use self::driver::{Driver, Look, Observation, Patience, RETRY};
+pub use self::driver::{Driver, Look, Observation, Patience, RETRY, Reading};
 pub(crate) use self::effect::effect;
 pub use self::effect::{Effect, Part, Points};
 pub use self::memory::agents::AgentId;

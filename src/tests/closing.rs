@@ -38,7 +38,7 @@ async fn a_result_is_taken_back_in_many_ways_but_not_by_a_page_that_moves_on(on:
         (json!({"all": [plan("0"), {"alert": "sorry"}]}), Some(AssertionFailed)),
         (json!({"remove_row": "Plan"}), Some(AssertionFailed)),
         (flash, Some(AssertionFailed)),
-        (json!({"alert": "sorry"}), (on == Android).then_some(AssertionFailed)),
+        (json!({"alert": "sorry"}), Some(AssertionFailed)),
         (json!({"open": "Shop"}), None),
     ] {
         let buy = button(
@@ -81,6 +81,7 @@ async fn an_error_or_a_blank_page_that_follows_the_last_check_fails_the_flow(on:
         (json!({"open": "Oops"}), Some(AssertionFailed)),
         (json!({"open": "Blank"}), Some(AssertionFailed)),
         (json!({"alert": "rate"}), None),
+        (json!({"say": "Errors: 0"}), None),
         (json!({"open": "Shop"}), None),
     ] {
         let pay = button("Pay", json!({"all": [{"say": "Paid"}, after(1300, later.clone())]}));
@@ -108,6 +109,55 @@ async fn a_flow_that_ends_in_set_or_on_react_natives_error_screen_is_no_pass(on:
         .with("screens/pages/Red", [dead_button("Reload").with("id", "rn_redbox_reload_button")]);
     let rig = on.with_app(app).await.in_test();
     rig.ok("set Sound on").await;
-    rig.fails(AssertionFailed, "set Sync on").await.has("has the value \"off\"");
+    rig.fails(AssertionFailed, "set Sync on").await.has("has changed to \"off\"");
     rig.fails(AssertionFailed, "tap Red").await.has("React Native");
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: TestPlatform) {
+    let then = |first, later| json!({"all": [first, after(1500, later)]});
+    let swap = |old: &str, new: &str| replace(old, dead_button(new));
+    let next = |is_disabled| replace("Next", dead_button("Next").with("disabled", is_disabled));
+    let say = |text: &str| json!({"say": text});
+    for (does, check, why) in [
+        (
+            then(swap("Follow", "Following"), swap("Following", "Follow")),
+            "assert Following",
+            Some("is back"),
+        ),
+        (
+            then(swap("Follow", "Following"), swap("Following", "Follow")),
+            "wait --for Following",
+            Some("is back"),
+        ),
+        (
+            then(swap("Follow", "Following"), swap("Following", "Follow")),
+            "assert Following --timeout 0",
+            None,
+        ),
+        (then(say("Sent"), say("")), "assert Sent", None),
+        (then(swap("Follow", "Hi"), swap("Next", "Hi")), "assert Hi --count 1", Some("2 elements")),
+        (then(next(false), next(true)), "assert Next --enabled", Some("is disabled")),
+        (
+            then(say("Uploading…"), say("Upload failed")),
+            "wait --gone Uploading",
+            Some("Upload failed"),
+        ),
+        (
+            replace("Follow", text("Something went wrong")),
+            "assert Follow --gone",
+            Some("went wrong"),
+        ),
+        (say("Payment failed"), "assert Thank you --gone", None),
+    ] {
+        let page =
+            [button("Go", does), dead_button("Follow"), dead_button("Next").with("disabled", true)];
+        let mut rig = on.one(demo(page)).await.in_test();
+        rig.settings.settle.watches_last_screen = true;
+        let reply = rig.run(&format!("{DEMO}; tap Go; {check}")).await;
+        let answer = printed(&reply);
+        assert_eq!(code_of(&reply), why.map(|_| AssertionFailed), "{check}: {answer}");
+        answer.has(why.unwrap_or_default());
+    }
 }

@@ -197,3 +197,26 @@ async fn a_button_that_shows_its_choice_is_set_from_the_menu_that_it_opens() {
     rig.fails(Unsupported, "set Save Mint").await;
     assert_eq!(rig.touches(1), ["Flavor", "Mint"]);
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_control_that_the_app_resets_fails_the_step_that_sends_its_form(on: TestPlatform) {
+    let mut controls = vec![
+        (control("Stepper", "Guests", "1").with("range", [0, 9]), "Guests 4"),
+        (choices(control("Segments", "size", "M"), "S M L"), "Caption L"),
+        (choices(control("Radios", "post", "Slow"), "Slow Fast"), "Caption Fast"),
+    ];
+    if on == Ios {
+        controls.push((control("Slider", "Volume", "0.2"), "Volume 80%"));
+        controls.push((choices(control("Wheel", "month", "June"), MONTHS), "Caption March"));
+    }
+    for ((row, setting), is_reset) in controls.into_iter().cartesian_product([true, false]) {
+        let reset = json!({"store": {row["label"].as_str().unwrap(): row["value"]}});
+        let job = timer("Job", if is_reset { 20_000 } else { 90_000 }, reset);
+        let rig = on
+            .with_page([text("Caption"), row, button("Book", json!({"say": "Booked"})), job])
+            .await;
+        let reply = rig.run(&format!("set {setting}; wait 20s; tap Book")).await;
+        assert_eq!(code_of(&reply), is_reset.then_some(NotVerified), "{}", printed(&reply));
+    }
+}

@@ -47,11 +47,14 @@ async fn a_field_that_changes_as_it_loses_the_focus_stops_the_batch(on: TestPlat
         ("ada+1@x.com", "ada1@x.com"),
         ("ada_l", "adal"),
         ("Mary-Jane", "MaryJane"),
+        ("ada@x.co", "ada@x.com"),
+        ("Ann", "Annual"),
+        ("Paris", "ParisParis"),
     ] {
         form(becomes).await.fails(NotVerified, &format!("fill Name {typed}; fill City Oslo")).await;
     }
     form("$1,250.00").await.ok("fill Name 1250; fill City Oslo").await;
-    for formatted in ["JONN", "Mr Jonn"] {
+    for formatted in ["JONN", "Mr Jonn", "JO-NN", "Jonn, Oslo"] {
         form(formatted).await.ok("fill Name Jonn; fill City Oslo; tap Save").await;
     }
 }
@@ -170,6 +173,7 @@ async fn what_a_form_was_given_must_still_be_there_when_it_is_sent(on: TestPlatf
     for (steps, lost) in [
         ("set Gift on; fill Name Ada; wait 2s; tap Save", Some("\"Gift\" (Switch) has changed")),
         ("fill Name Ada; fill City Oslo; set Wipe on; wait 2s; tap Save", Some("\"Name\"")),
+        ("tap Gift; tap Name; type Ada; wait 2s; tap Save", Some("\"Gift\" (Switch) has changed")),
         ("set Gift on; wait 2s; assert Gift --value off; tap Save", None),
         ("set Sound on; set Quiet on; tap Save", None),
         ("fill Name Ada; fill Name Bo; clear Name; fill City Oslo; tap Save", None),

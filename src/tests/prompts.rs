@@ -85,7 +85,7 @@ async fn a_late_save_password_sheet_is_named_with_the_step_that_closes_it(on: Te
 
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
-async fn an_optional_answer_hides_no_error_from_a_test(on: TestPlatform) {
+async fn an_answer_hides_no_error_from_a_test(on: TestPlatform) {
     let app = demo(["failed", "rate"].map(|it| button(it, json!({"alert": it}))))
         .with("screens/alerts/failed", json!({"title": "Could not save", "buttons": ["OK"]}))
         .with("screens/alerts/rate", json!({"title": "Like it?", "buttons": ["OK"]}));
@@ -93,5 +93,7 @@ async fn an_optional_answer_hides_no_error_from_a_test(on: TestPlatform) {
     rig.fails(AssertionFailed, "tap failed; optional alert accept").await.has("Could not save");
     assert_eq!(rig.touches(1), ["failed"]);
     rig.ok("optional tap OK; tap failed; assert Could not save; optional alert accept").await;
-    rig.ok("tap rate; optional alert accept; tap failed; alert accept").await;
+    rig.fails(AssertionFailed, "tap rate; alert accept; tap failed; alert accept")
+        .await
+        .has("STEP 4");
 }

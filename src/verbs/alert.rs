@@ -7,7 +7,8 @@ use crate::engine::LATE_EFFECT;
 pub const SPEC: Spec = Spec {
     about: "Answer the alert that is up, or close a menu, popover or sheet",
     details: "It taps the button that clearly means yes or no. If there is none, `accept` fails and \
-        lists the buttons, and `dismiss` taps the backdrop.\n\n\
+        lists the buttons, and `dismiss` taps the backdrop. In a test, it fails on an alert that \
+        reports a failure, unless a check has found that first.\n\n\
         iOS can show \"Save Password?\" up to 6 s after a sign-in. To allow for that, add \
         `optional wait --for \"Not Now\" --timeout 6s` and `optional alert dismiss`.",
     usage: "accept|dismiss",
@@ -83,11 +84,10 @@ pub async fn answer(
     Ok(effect!["answered the alert with ", &aim.element].on(aim.element))
 }
 
-/// `optional alert` is for prompts. Nobody reads a test's answers, so an app's error would go unseen.
+/// Nobody reads a test's answers, so an app's error would go unseen.
 fn refuse_to_hide_error(driver: &Driver, seen: &Observation) -> Result<()> {
     let texts = &seen.screen().elements;
     let is_unforeseen = driver.options().is_test
-        && driver.is_optional()
         && driver.request_has_acted()
         && seen.screen().alert
         && !seen.tree().is_system
@@ -96,9 +96,8 @@ fn refuse_to_hide_error(driver: &Driver, seen: &Observation) -> Result<()> {
         Some(error) => bail!(
             AssertionFailed,
             [
-                "the alert reports a failure, {error}; if that is meant, close it with ",
-                step("optional tap"),
-                " and its button"
+                "the alert reports a failure, {error}; if that is meant, check its text first, or close it with ",
+                step("tap")
             ]
         ),
         None => Ok(()),

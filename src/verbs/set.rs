@@ -4,6 +4,7 @@ use super::controls::dial::Dial;
 use super::controls::find::{self, Control, Found};
 use super::controls::{calendar, day, opener, reading, slider, wheels};
 use super::shared::prelude::*;
+use crate::engine::Reading;
 
 pub const SPEC: Spec = Spec {
     about: "Give a switch, slider, stepper, picker or group of choices a value",
@@ -73,6 +74,16 @@ impl Verb for Set {
             }
         };
         Ok(effect.on(name.clone()))
+    }
+}
+
+impl Set {
+    pub fn reading(&self, driver: &Driver) -> Reading {
+        let (Set { target, value }, shown) = (self.clone(), driver.shown_listing());
+        Box::new(move |now| {
+            let found = find::control(now, &target, shown.as_deref(), &value).ok()?;
+            Some(present_state(&found.control, &now.screen, &value).ok()?.0)
+        })
     }
 }
 

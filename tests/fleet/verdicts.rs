@@ -31,6 +31,16 @@ fn a_crash_soon_after_the_last_step_fails_that_flow_and_no_other() {
 }
 
 #[test]
+fn an_error_soon_after_a_last_check_of_a_text_fails_the_flow() {
+    let later = json!({"after": {"ms": 2000, "does": {"say": "Payment failed"}}});
+    let pay = json!({"kind": "Button", "label": "Pay", "does": {"all": [{"say": "Paid"}, later]}});
+    let rig = Rig::new(1, json!({"screens": {"pages": {"Demo": [pay]}}}));
+    rig.write("a.steps", format!("{DEMO}\ntap Pay\nassert Paid"));
+    let error = &rig.json(&["test", "a.steps"])["flows"][0]["error"];
+    assert_eq!(error["code"], "assertion_failed", "{error}");
+}
+
+#[test]
 fn a_rerun_line_fails_in_the_same_way_or_the_shell_refuses_it() {
     let rig = Rig::one().with_env("USER", "root");
     rig.write("a.steps", format!("var CODE\nvar USER\n{DEMO} --restart\ntap Form\nfill Name ${{CODE}}${{USER}}\nassert Name --empty --timeout 0"));

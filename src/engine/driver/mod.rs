@@ -14,4 +14,4 @@ pub use self::observation::Observation;
 pub use self::observing::Look;
 pub use self::patience::Patience;
 pub use self::reader::RETRY;
-pub use self::state::{Driver, Entry, Filled};
+pub use self::state::{Driver, Entry, Filled, Reading};

@@ -131,6 +131,11 @@ impl Driver {
         }
     }
 
+    /// Whether a check has found anything that the last input brought.
+    pub fn has_found_effect(&self) -> bool {
+        self.input.last.iter().any(|it| !it.expected.is_empty())
+    }
+
     /// Whether a check has found this element to be the last input's effect.
     pub fn was_expected(&self, element: &Element) -> bool {
         self.input.last.iter().flat_map(|it| &it.expected).any(|it| it.is(element))

@@ -115,11 +115,16 @@ pub struct Filled {
     pub before: Element,
 }
 
-/// A field or a switch as a step left it, in a form that has not been sent yet.
+/// A field or a control as a step left it, in a form that has not been sent yet.
 pub struct Entry {
     pub element: Element,
     pub seen: Arc<Observation>,
+    /// For a control whose value is spread over several elements.
+    pub reading: Option<Reading>,
 }
+
+/// Says what a control is set to, if the screen shows that.
+pub type Reading = Box<dyn Fn(&Snapshot) -> Option<String> + Send + Sync>;
 
 /// What happened in the course of a request, for its report.
 #[derive(Default)]
@@ -221,10 +226,6 @@ impl Driver {
 
     pub fn step_has_acted(&self) -> bool {
         self.request.step_has_acted
-    }
-
-    pub fn is_optional(&self) -> bool {
-        self.request.is_optional
     }
 
     pub fn request_has_acted(&self) -> bool {

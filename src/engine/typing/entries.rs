@@ -2,7 +2,7 @@
 
 use super::follow_up::has_lost_text;
 use crate::common::prelude::*;
-use crate::engine::driver::{Driver, Entry, Observation};
+use crate::engine::driver::{Driver, Entry, Observation, Reading};
 use crate::screen::Element;
 
 /// Each keeps a read of the screen.
@@ -23,7 +23,12 @@ pub enum EntryRole {
 }
 
 /// Call this after each step, with the element that it was about.
-pub fn follow(driver: &mut Driver, role: EntryRole, touched: Option<&Element>) -> Result<()> {
+pub fn follow(
+    driver: &mut Driver,
+    role: EntryRole,
+    touched: Option<&Element>,
+    reading: Option<Reading>,
+) -> Result<()> {
     let (Some(before), Some(after)) = (driver.step_screen(), driver.latest()) else {
         return Ok(());
     };
@@ -31,34 +36,59 @@ pub fn follow(driver: &mut Driver, role: EntryRole, touched: Option<&Element>) -
     let is_entered = matches!(role, EntryRole::Types | EntryRole::Sets);
     let own = touched.filter(|_| is_entered).and_then(|it| after.snapshot.find_again(it));
     if let Some(own) = own {
-        entries.retain(|entry| found(entry, &after).is_none_or(|it| it.node != own.node));
+        entries.retain(|entry| entry.found_in(&after).is_none_or(|it| it.node != own.node));
     }
     if (is_entered || role == EntryRole::Ends)
-        && let Some(it) = entries.iter().find_map(|entry| changed(entry, &before))
+        && let Some(change) = entries.iter().find_map(|entry| entry.change_in(&before))
     {
-        let held = quoted(it.value.as_deref().unwrap_or_default());
-        let why = format!("{it} has changed to {held} since it was given its value");
-        bail!(NotVerified, ["{why}; if that is meant, ", step("assert"), " it before this step"]);
+        let advice = message!["if that is meant, ", step("assert"), " it before this step"];
+        bail!(NotVerified, ["since it was entered, {change}; ", advice]);
     }
     match role {
         EntryRole::Ends => entries.clear(),
-        EntryRole::Sets | EntryRole::Checks => entries.retain(|it| changed(it, &after).is_none()),
+        EntryRole::Sets | EntryRole::Checks => entries.retain(|it| it.change_in(&after).is_none()),
         EntryRole::Types | EntryRole::PassesBy => {}
     }
-    if let Some(own) = own.filter(|it| it.kind.is_field() || it.kind.is_toggle()) {
-        push_bounded(entries, Entry { element: own.clone(), seen: after.clone() }, MOST_ENTRIES);
+    // A field or a switch is followed even while it is off screen.
+    let entry = match own.filter(|it| it.kind.is_field() || it.kind.is_toggle()) {
+        Some(own) => Some((own.clone(), None)),
+        None => touched.cloned().zip(reading.map(Some)),
+    };
+    if let Some((element, reading)) = entry {
+        push_bounded(entries, Entry { element, seen: after, reading }, MOST_ENTRIES);
     }
     Ok(())
 }
 
-fn found<'a>(Entry { element, seen }: &Entry, now: &'a Observation) -> Option<&'a Element> {
-    now.snapshot.follow(&seen.snapshot, element)
+pub fn are_kept(driver: &Driver) -> bool {
+    !driver.request.entries.is_empty()
 }
 
-/// The entry's element, if it is on the same page and no longer has its value.
-fn changed<'a>(entry: &Entry, now: &'a Observation) -> Option<&'a Element> {
-    let it = found(entry, now)?;
-    let (was, is) = (entry.seen.real_value(&entry.element), now.real_value(it));
-    let is_lost = was != is && (!it.kind.is_field() || has_lost_text(it.kind, was, is));
-    (is_lost && !now.since(&entry.seen).page).then_some(it)
+pub fn take(driver: &mut Driver) -> VecDeque<Entry> {
+    std::mem::take(&mut driver.request.entries)
+}
+
+impl Entry {
+    /// Says what it has become, if it is on the same page and no longer has its value.
+    pub fn change_in(&self, now: &Observation) -> Option<String> {
+        let held = match &self.reading {
+            Some(read) => {
+                let was = read(&self.seen.snapshot)?;
+                read(&now.snapshot).filter(|is| *is != was)?
+            }
+            None => {
+                let it = self.found_in(now)?;
+                let (was, is) = (self.seen.real_value(&self.element), now.real_value(it));
+                let is_lost = was != is && (!it.kind.is_field() || has_lost_text(it.kind, was, is));
+                is_lost.then(|| it.value.clone().unwrap_or_default())?
+            }
+        };
+        let change = format!("{} has changed to {}", self.element, quoted(&held));
+        (!now.since(&self.seen).page).then_some(change)
+    }
+
+    fn found_in<'a>(&self, now: &'a Observation) -> Option<&'a Element> {
+        let own = Some(&self.element).filter(|_| self.reading.is_none())?;
+        now.snapshot.follow(&self.seen.snapshot, own)
+    }
 }

@@ -56,6 +56,27 @@ pub fn has_lost_text(kind: Kind, was: &str, is: &str) -> bool {
     amounts(was, is)
         .map_or(!keeps_text_of(was, is), |(old, new)| old != new || are_codes && was != is)
         || is_autocorrection(was, is)
+        || has_longer_words(was, is)
+}
+
+/// A field may put words around a text, or spaces into it, but not lengthen its words or repeat it.
+fn has_longer_words(was: &str, is: &str) -> bool {
+    let words = |text: &str| {
+        let text = folded(text).replace('0', "");
+        text.split(|c: char| !c.is_alphanumeric())
+            .filter(|it| !it.is_empty())
+            .map(String::from)
+            .collect_vec()
+    };
+    let (whole, words) = (words(was).concat(), words(is));
+    let begins_it = |first: &usize| {
+        let mut rest = Some(&*whole);
+        words[*first..].iter().any(|word| {
+            rest = rest.and_then(|it| it.strip_prefix(word));
+            rest == Some("")
+        })
+    };
+    was.contains(char::is_alphabetic) && (0..words.len()).filter(begins_it).count() != 1
 }
 
 /// After a step, which may itself have emptied or changed a field. Unless it only moved the focus, only

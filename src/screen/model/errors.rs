@@ -1,14 +1,22 @@
 //! Recognises a text with which an app reports a failure. Only English is known.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::element::Element;
 use crate::common::prelude::*;
 
-const ERROR_WORDS: [&str; 8] =
-    ["error", "failed", "failure", "went wrong", "exception", "unable to", "could not", "couldn't"];
+const FAILURE: &str = "error|failed|failure|went wrong|exception|unable to|could not|couldn't|\
+    declined|unsuccessful|timed out|no internet|no connection|try again";
+const NONE_FAILED: &str = r"\b(no|0|without) (error|fail)|(errors?|failed|failures?):? 0\b";
 
 impl Element {
     pub fn reports_failure(&self) -> bool {
+        static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+            [FAILURE, NONE_FAILED].map(|it| Regex::new(it).expect("the pattern is well formed"))
+        });
         let text = self.label.as_deref().filter(|_| self.kind.is_text()).map(folded);
-        text.is_some_and(|text| ERROR_WORDS.iter().any(|word| text.contains(word)))
+        text.is_some_and(|text| PATTERNS[0].is_match(&text) && !PATTERNS[1].is_match(&text))
     }
 }

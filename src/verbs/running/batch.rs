@@ -1,9 +1,8 @@
 //! Runs a request's steps in order, and reports how each went.
 
 use super::history::{HIDDEN_TEXT, History};
-use super::{closing, prompts, replay};
+use super::{closing, forms, prompts, replay};
 use crate::common::prelude::*;
-use crate::engine::typing::entries::{self, EntryRole};
 use crate::engine::typing::{self, Text};
 use crate::engine::{
     Driver, Effect, Engine, Exhibits, FlowPart, Look, Report, RunningStep, SettleOptions,
@@ -11,7 +10,6 @@ use crate::engine::{
 };
 use crate::screen::Nearness;
 use crate::verbs::assert::{Assert, Assertion};
-use crate::verbs::fill::Fill;
 use crate::verbs::grammar::action::{Action, VerbName};
 use crate::verbs::grammar::aliases;
 use crate::verbs::grammar::step::Step;
@@ -175,7 +173,7 @@ async fn run_step(
         let change = driver.await_step(steps > 1 || continues || goes_on).await?;
         let touched = done.element.as_ref();
         typing::refuse_autocorrection(driver, touched, action.only_moves_focus()).await?;
-        entries::follow(driver, entry_role(action), touched)?;
+        forms::follow(driver, action, touched)?;
         if number == steps && action.acts() && !options.is_onlooker {
             prompts::answer_granted(driver, None).await?;
         }
@@ -243,20 +241,6 @@ async fn run_step(
         findings,
         change: result.clone().ok().flatten(),
         failure: result.err(),
-    }
-}
-
-fn entry_role(action: &Action) -> EntryRole {
-    match action {
-        // A tab or a newline is a key, which leaves the field.
-        Action::Fill(Fill { submit: false, text, .. }) if !text.content.contains(['\t', '\n']) => {
-            EntryRole::Types
-        }
-        Action::Set(_) | Action::Clear(_) => EntryRole::Sets,
-        Action::Assert(_) | Action::Wait(Wait::For { .. } | Wait::Gone { .. }) => EntryRole::Checks,
-        Action::Scroll(_) => EntryRole::PassesBy,
-        _ if action.only_moves_focus() || !action.acts() => EntryRole::PassesBy,
-        _ => EntryRole::Ends,
     }
 }
 

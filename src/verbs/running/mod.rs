@@ -4,6 +4,8 @@ pub mod batch;
 pub mod history;
 pub mod undo;
 mod closing;
+mod setbacks;
+mod forms;
 pub mod prompts;
 mod replay;
 mod waits;
