@@ -18,7 +18,7 @@ pub mod audit;
 pub mod tests;
 
 pub use self::audit::Finding;
-pub use self::compare::{Diff, ElementsByName, Rows};
+pub use self::compare::{Diff, ElementsByName};
 pub use self::cover::{Findings, Hit, Question};
 pub use self::matching::{Nearness, Search, contains, regex};
 pub use self::model::{

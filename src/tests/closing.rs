@@ -81,11 +81,11 @@ async fn an_error_or_a_blank_page_that_follows_the_last_check_fails_the_flow(on:
         (json!({"open": "Oops"}), Some(AssertionFailed)),
         (json!({"open": "Blank"}), Some(AssertionFailed)),
         (json!({"alert": "rate"}), None),
-        (json!({"say": "Errors: 0"}), None),
+        (replace("Status", text("Errors: 0")), None),
         (json!({"open": "Shop"}), None),
     ] {
         let pay = button("Pay", json!({"all": [{"say": "Paid"}, after(1300, later.clone())]}));
-        let app = demo([pay])
+        let app = demo([pay, text("Status")])
             .with("screens/alerts/failed", json!({"title": "Payment failed", "buttons": ["OK"]}))
             .with("screens/alerts/rate", json!({"title": "Like it?", "buttons": ["OK"]}))
             .with("screens/pages/Oops", [text("TypeError: undefined is not a function")])
@@ -124,12 +124,12 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
         (
             then(swap("Follow", "Following"), swap("Following", "Follow")),
             "assert Following",
-            Some("is back"),
+            Some("the place of"),
         ),
         (
             then(swap("Follow", "Following"), swap("Following", "Follow")),
             "wait --for Following",
-            Some("is back"),
+            Some("the place of"),
         ),
         (
             then(swap("Follow", "Following"), swap("Following", "Follow")),
@@ -137,6 +137,27 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
             None,
         ),
         (then(say("Sent"), say("")), "assert Sent", None),
+        (then(say("13 likes"), say("12 likes")), "assert 13 likes", Some("12 likes")),
+        (then(say("Sent"), say("Not delivered")), "assert Sent", Some("Not delivered")),
+        (then(say("Done"), json!({"remove_row": "Follow"})), "assert Follow", Some("has gone")),
+        (
+            then(swap("Next", "Follow me"), json!({"remove_row": "Follow me"})),
+            "assert Follow --contains --count 2",
+            Some("1 element"),
+        ),
+        (then(json!({"open": "Home"}), json!("back")), "assert Home", Some("the page before")),
+        (then(say("Invalid email"), swap("Next", "Retry")), "assert Invalid email", None),
+        (then(say("Sent"), swap("Next", "Retry")), "assert Sent", Some("Retry")),
+        (
+            then(say("Loading…"), say("Failed to load")),
+            "wait --gone Loading; assert Go",
+            Some("Failed to load"),
+        ),
+        (
+            then(say("Loading…"), say("Failed to load")),
+            "wait --gone Loading; assert Failed to load",
+            None,
+        ),
         (then(swap("Follow", "Hi"), swap("Next", "Hi")), "assert Hi --count 1", Some("2 elements")),
         (then(next(false), next(true)), "assert Next --enabled", Some("is disabled")),
         (

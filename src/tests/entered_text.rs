@@ -175,7 +175,8 @@ async fn what_a_form_was_given_must_still_be_there_when_it_is_sent(on: TestPlatf
         ("fill Name Ada; fill City Oslo; set Wipe on; wait 2s; tap Save", Some("\"Name\"")),
         ("tap Gift; tap Name; type Ada; wait 2s; tap Save", Some("\"Gift\" (Switch) has changed")),
         ("set Gift on; wait 2s; assert Gift --value off; tap Save", None),
-        ("set Sound on; set Quiet on; tap Save", None),
+        ("set Sound on; set Quiet on; tap Save", Some("\"Sound\" (Switch) has changed")),
+        ("tap Sound; tap Quiet; tap Save", None),
         ("fill Name Ada; fill Name Bo; clear Name; fill City Oslo; tap Save", None),
         ("fill Name Ada; fill City Oslo; tap Clear; tap Save", None),
     ] {

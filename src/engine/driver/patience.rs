@@ -131,9 +131,9 @@ impl Driver {
         }
     }
 
-    /// Whether a check has found anything that the last input brought.
-    pub fn has_found_effect(&self) -> bool {
-        self.input.last.iter().any(|it| !it.expected.is_empty())
+    /// Whether a check has found an error message that the last input brought.
+    pub fn has_found_error(&self) -> bool {
+        self.input.last.iter().flat_map(|it| &it.expected).any(Element::reports_failure)
     }
 
     /// Whether a check has found this element to be the last input's effect.

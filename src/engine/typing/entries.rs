@@ -11,10 +11,10 @@ const MOST_ENTRIES: usize = 50;
 /// What a step does to a form that is being filled in.
 #[derive(Clone, Copy, PartialEq)]
 pub enum EntryRole {
-    /// It changes one field, and should leave the rest alone.
-    Types,
-    /// It changes a control, on which others may depend.
-    Sets,
+    /// It gives one field or control a value, and should leave the rest alone.
+    Enters,
+    /// It flips a switch or a box, which may be one of several that exclude each other.
+    Flips,
     /// It finds the form as its author expects, even if that has changed.
     Checks,
     PassesBy,
@@ -33,10 +33,17 @@ pub fn follow(
         return Ok(());
     };
     let entries = &mut driver.request.entries;
-    let is_entered = matches!(role, EntryRole::Types | EntryRole::Sets);
+    let is_entered = matches!(role, EntryRole::Enters | EntryRole::Flips);
     let own = touched.filter(|_| is_entered).and_then(|it| after.snapshot.find_again(it));
     if let Some(own) = own {
         entries.retain(|entry| entry.found_in(&after).is_none_or(|it| it.node != own.node));
+    }
+    // A control that is set again may have been named in another way, but it reads the same.
+    if let Some(set) = reading.as_ref().and_then(|read| read(&after.snapshot)) {
+        let reads_so = |read: &Reading| read(&after.snapshot).is_some_and(|it| it.contains(&set));
+        entries.retain(|it| {
+            !it.reading.as_ref().is_some_and(reads_so) || it.change_in(&after).is_none()
+        });
     }
     if (is_entered || role == EntryRole::Ends)
         && let Some(change) = entries.iter().find_map(|entry| entry.change_in(&before))
@@ -46,8 +53,8 @@ pub fn follow(
     }
     match role {
         EntryRole::Ends => entries.clear(),
-        EntryRole::Sets | EntryRole::Checks => entries.retain(|it| it.change_in(&after).is_none()),
-        EntryRole::Types | EntryRole::PassesBy => {}
+        EntryRole::Flips | EntryRole::Checks => entries.retain(|it| it.change_in(&after).is_none()),
+        EntryRole::Enters | EntryRole::PassesBy => {}
     }
     // A field or a switch is followed even while it is off screen.
     let entry = match own.filter(|it| it.kind.is_field() || it.kind.is_toggle()) {

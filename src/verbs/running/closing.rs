@@ -21,10 +21,12 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     if last.tree().nodes.iter().any(|it| it.id.as_ref().is_some_and(|id| id.contains("redbox"))) {
         bail!(AssertionFailed, "the flow ends on React Native's error screen");
     }
-    steps.last().into_iter().try_for_each(|step| refuse_error_in_its_place(driver, step, &last))?;
     let last_steps = steps.iter().rev().filter(|it| !matches!(it.action, Action::Set(_)));
     let mut checks = last_steps.map_while(|step| Some((step, as_check(step)?))).collect_vec();
     let is_checked = !checks.is_empty();
+    checks
+        .iter()
+        .try_for_each(|(step, check)| refuse_error_in_its_place(driver, step, check, &last))?;
     checks.retain(|(step, check)| !step.is_optional && check.timeout_ms != Some(0));
     let has_app = driver.journal.lock().apps.watched().next().is_some();
     let is_watched = has_app && driver.options().watches_last_screen
@@ -34,7 +36,7 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
         return Ok(false);
     }
     let mut lasting = Vec::new();
-    for (step, check) in checks.into_iter().rev() {
+    for (step, check) in checks {
         // A check that a later one has outdated was of a passing state.
         let check = Assert { timeout_ms: Some(0), ..check };
         if holds(driver, &check).await? {
@@ -42,7 +44,8 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
         }
     }
     let (before, end) = (driver.read_before_input(), driver.latest().unwrap_or(last));
-    watch(driver, &Ending { before, end, is_checked }, &lasting).await.map(|()| true)
+    let ending = Ending { before, end, is_checked, has_checked_error: driver.has_found_error() };
+    watch(driver, &ending, &lasting).await.map(|()| true)
 }
 
 async fn watch(driver: &mut Driver, ending: &Ending, checks: &[(&Step, Assert)]) -> Result<()> {
@@ -66,7 +69,8 @@ async fn watch(driver: &mut Driver, ending: &Ending, checks: &[(&Step, Assert)])
                 && !holds(driver, check).await?
             {
                 let why = format!("`{step}` passed, but {when} {change}");
-                bail!(AssertionFailed, "{why}; {END_WITH_IT}");
+                let advice = message![", or add ", flag("timeout"), " 0"];
+                bail!(AssertionFailed, ["{why}; {END_WITH_IT}", advice]);
             }
         }
         if let Some(trouble) = trouble(&now) {
@@ -80,15 +84,18 @@ async fn watch(driver: &mut Driver, ending: &Ending, checks: &[(&Step, Assert)])
 }
 
 /// "Uploading" is just as gone when "Upload failed" has taken its place.
-fn refuse_error_in_its_place(driver: &Driver, step: &Step, end: &Observation) -> Result<()> {
-    let (Some(Assert { target, claim: Assertion::Gone { .. }, .. }), Some(before)) =
-        (as_check(step), driver.read_before_input())
-    else {
+fn refuse_error_in_its_place(
+    driver: &Driver,
+    step: &Step,
+    check: &Assert,
+    end: &Observation,
+) -> Result<()> {
+    let (Assertion::Gone { .. }, Some(before)) = (&check.claim, driver.read_before_input()) else {
         return Ok(());
     };
     let was_there = matches!(step.action, Action::Wait(_))
-        || in_tree(&before.snapshot, &target.loosened()).is_some();
-    match setbacks::new_error(&before, end).filter(|_| was_there && !driver.has_found_effect()) {
+        || in_tree(&before.snapshot, &check.target.loosened()).is_some();
+    match setbacks::new_error(&before, end).filter(|_| was_there && !driver.has_found_error()) {
         Some(error) => {
             bail!(AssertionFailed, "`{step}` passed, but {error} has come; {END_WITH_IT}")
         }

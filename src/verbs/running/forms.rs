@@ -20,13 +20,13 @@ pub fn follow(driver: &mut Driver, action: &Action, touched: Option<&Element>) -
     let focused = seen.iter().flat_map(|it| &it.screen().elements).find(|it| it.focused);
     let (role, element) = match action {
         Action::Fill(Fill { submit: false, text, .. }) if stays(text) => {
-            (EntryRole::Types, touched)
+            (EntryRole::Enters, touched)
         }
         Action::Type(Type { submit: false, text }) if stays(text) && focused.is_some() => {
-            (EntryRole::Types, focused)
+            (EntryRole::Enters, focused)
         }
-        Action::Set(_) | Action::Clear(_) => (EntryRole::Sets, touched),
-        Action::Tap(_) if touched.is_some_and(has_flipped) => (EntryRole::Sets, touched),
+        Action::Set(_) | Action::Clear(_) => (EntryRole::Enters, touched),
+        Action::Tap(_) if touched.is_some_and(has_flipped) => (EntryRole::Flips, touched),
         Action::Tap(_)
             if touched.and_then(now).is_some_and(|it| it.kind.is_field() && it.focused) =>
         {

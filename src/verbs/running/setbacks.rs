@@ -2,37 +2,62 @@
 
 use crate::common::prelude::*;
 use crate::engine::Observation;
-use crate::screen::{Element, Gap, Kind, Stability, Target};
+use crate::screen::{Element, Gap, Kind};
 use crate::verbs::assert::{Assert, Assertion};
 use crate::verbs::shared::absence::in_tree;
+
+/// An icon, a title, a text and a button.
+const MOST_OF_A_MESSAGE: usize = 4;
 
 /// The two screens between which a flow's last input had its effect.
 pub struct Ending {
     pub before: Option<Arc<Observation>>,
     pub end: Arc<Observation>,
     pub is_checked: bool,
+    pub has_checked_error: bool,
 }
 
 impl Ending {
-    /// How `now` goes against a check that held at the end.
-    pub fn against(
-        &self,
-        Assert { target, claim, .. }: &Assert,
-        now: &Observation,
-    ) -> Option<String> {
-        match claim {
-            Assertion::Gone { .. } => {
-                Some(format!("{} has come", in_tree(&now.snapshot, &target.loosened())?))
-            }
-            Assertion::Count(count) => match now.snapshot.find_every(target) {
-                Ok(all) if all.len() > *count && !now.since(&self.end).page => {
-                    Some(format!("it matches {}", counted(all.len(), "element")))
-                }
-                _ => self.undone(target, now),
-            },
-            Assertion::There(state) if state.is_any() => self.undone(target, now),
-            Assertion::There(_) => self.changed_state(target, now),
+    /// Why `now` may go against a check that held at the end. A page may move on, a toast may fade
+    /// and a clock may run. Any other change of what was checked counts.
+    pub fn against(&self, check: &Assert, now: &Observation) -> Option<String> {
+        let (target, end) = (&check.target, &*self.end);
+        if let Assertion::Gone { .. } = check.claim {
+            return Some(format!("{} has come", in_tree(&now.snapshot, &target.loosened())?));
         }
+        let (checked, diff) = (in_tree(&end.snapshot, target)?, now.since(end));
+        let mut in_its_place =
+            now.screen().elements.iter().filter(|it| it.frame.overlaps(checked.frame));
+        let is_clock =
+            checked.ticks() && in_its_place.clone().any(|it| it.same_but_for_digits(checked));
+        if checked.shows_loading().is_some() || is_clock || end.screen().alert {
+            return None;
+        }
+        let Some(it) = in_tree(&now.snapshot, target).filter(|_| !diff.page) else {
+            let successor =
+                in_its_place.find(|it| !end.snapshot.everything().any(|old| old.is(it)));
+            let was_there = self.before.iter().any(|it| in_tree(&it.snapshot, target).is_some());
+            return match successor {
+                _ if now.screen().alert => None,
+                _ if diff.page => self.is_back(now).then(|| "the page before is back".into()),
+                Some(it) => Some(format!("{it} has taken the place of {checked}")),
+                None => was_there.then(|| format!("{checked} has gone")),
+            };
+        };
+        let count = |seen: &Observation| seen.snapshot.find_every(target).map_or(0, |it| it.len());
+        if matches!(check.claim, Assertion::Count(_)) && count(now) != count(end) {
+            Some(format!("it matches {}", counted(count(now), "element")))
+        } else if it.disabled != checked.disabled {
+            Some(format!("{it} is {}", if it.disabled { "disabled" } else { "enabled" }))
+        } else {
+            let held = quoted(it.value.as_deref().or(it.label.as_deref()).unwrap_or_default());
+            let is_same = (&it.label, &it.value) == (&checked.label, &checked.value);
+            (!is_same).then(|| format!("{it} has the value {held}"))
+        }
+    }
+
+    fn is_back(&self, now: &Observation) -> bool {
+        self.before.as_ref().is_some_and(|it| self.end.since(it).page && !now.since(it).page)
     }
 
     /// What no check names, and yet undoes them all.
@@ -49,42 +74,13 @@ impl Ending {
             && !(end.screen().alert || now.tree().is_system || shown.iter().any(is_question))
             && shown.iter().filter(|it| it.kind == Kind::Button).count() == 1;
         let notice = shown.iter().find(|it| it.kind.is_text() && is_notice && self.is_checked);
-        let news = new_error(end, now).or(notice).map(|it| format!("{it} has come"));
+        // A flow that ends on an error expects more of them, and a list may be about any subject.
+        let is_expected = self.has_checked_error;
+        let diff = now.since(end);
+        let is_content = !diff.page && diff.came.len() > MOST_OF_A_MESSAGE;
+        let error = new_error(end, now).filter(|_| !(is_expected || is_content));
+        let news = error.or(notice).map(|it| format!("{it} has come"));
         news.or((is_blank(now) && !is_blank(end)).then(|| "the page has gone blank".into()))
-    }
-
-    /// A toast fades and a page moves on. Here, all that the last input replaced is back.
-    fn undone(&self, target: &Target, now: &Observation) -> Option<String> {
-        let (before, checked) = (self.before.as_ref()?, in_tree(&self.end.snapshot, target)?);
-        let mut replaced = before.screen().elements.iter().filter(|it| !has(&self.end, it));
-        let first = replaced.next()?;
-        let is_passing = checked.shows_loading().is_some() || self.end.screen().alert;
-        let is_undone = !has(now, checked) && has(now, first) && replaced.all(|it| has(now, it));
-        (is_undone && !is_passing).then(|| format!("{checked} has gone, and {first} is back"))
-    }
-
-    /// A page that moves on, a toast that fades and a clock that runs have taken nothing back.
-    fn changed_state(&self, target: &Target, now: &Observation) -> Option<String> {
-        let (is_alert, checked) = (now.screen().alert, in_tree(&self.end.snapshot, target)?);
-        let first = self.before.as_ref().and_then(|seen| in_tree(&seen.snapshot, target));
-        let are_same = |a: &Element, b: &Element| (&a.label, &a.value) == (&b.label, &b.value);
-        match in_tree(&now.snapshot, target) {
-            _ if now.since(&self.end).page && !is_alert => None,
-            // On Android no reader gives the page that is under a dialog.
-            None if now.snapshot.shows_only_alert() && !now.tree().is_system => {
-                Some(format!("an alert has come up, and hides {checked}"))
-            }
-            None => (first.is_some() && !is_alert).then(|| format!("{checked} has gone")),
-            Some(it) if it.disabled != checked.disabled => {
-                Some(format!("{it} is {}", if it.disabled { "disabled" } else { "enabled" }))
-            }
-            Some(it) => {
-                let is_clock = it.stability == Stability::Ticking
-                    && !first.is_some_and(|first| are_same(first, it));
-                let held = quoted(it.value.as_deref().or(it.label.as_deref()).unwrap_or_default());
-                (!are_same(checked, it) && !is_clock).then(|| format!("{it} has the value {held}"))
-            }
-        }
     }
 }
 

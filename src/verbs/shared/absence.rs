@@ -1,7 +1,7 @@
 //! The evidence that `wait` and `assert` need for an element's absence.
 
 use super::prelude::*;
-use crate::screen::{Gap, Rows};
+use crate::screen::Gap;
 
 pub const IGNORE_LOADING: (&str, Takes) = ("ignore-loading", Takes::Nothing);
 
@@ -123,17 +123,15 @@ fn check(driver: &Driver, seen: &Observation, target: &Target) -> Result<()> {
     }
 }
 
-/// An empty list looks like one that cannot be read. But this one was read a moment ago, when the
-/// target's row was all that it had.
+/// An empty list looks like one that cannot be read. But this one was read before the last input.
 fn has_lost_last_row(driver: &Driver, seen: &Observation, target: &Target) -> bool {
-    let Some(before) = driver.read_before_input() else { return false };
-    let (diff, screen) = (seen.since(&before), seen.screen());
-    let Some(found) = in_tree(&before.snapshot, target) else { return false };
-    let row = Rows::of(&before.snapshot).around(found);
-    let is_of_row = |it: &&Element| it.node == found.node || it.position_in(&row).is_some();
+    let (screen, before) = (seen.screen(), driver.read_before_input());
     screen.gaps == [Gap::WebView]
-        && !(screen.truncated || diff.title)
-        && diff.gone.iter().all(is_of_row)
+        && !screen.truncated
+        && before.is_some_and(|before| {
+            in_tree(&before.snapshot, target).is_some()
+                && !(seen.since(&before).title || before.tree().has_web_content())
+        })
 }
 
 /// A long list drops the rows that scroll out of sight, and a dead button must not get the credit.
