@@ -145,7 +145,11 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
             "assert Follow --contains --count 2",
             Some("1 element"),
         ),
-        (then(json!({"open": "Home"}), json!("back")), "assert Home", Some("the page before")),
+        (
+            then(json!({"open": "Home"}), json!({"open": "Demo"})),
+            "assert Home",
+            Some("the page before"),
+        ),
         (then(say("Invalid email"), swap("Next", "Retry")), "assert Invalid email", None),
         (then(say("Sent"), swap("Next", "Retry")), "assert Sent", Some("Retry")),
         (

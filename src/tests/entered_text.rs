@@ -180,11 +180,12 @@ async fn what_a_form_was_given_must_still_be_there_when_it_is_sent(on: TestPlatf
         ("fill Name Ada; fill Name Bo; clear Name; fill City Oslo; tap Save", None),
         ("fill Name Ada; fill City Oslo; tap Clear; tap Save", None),
     ] {
-        let reply = on.with_page(&page).await.run(steps).await;
+        let reply = on.with_page(&page).await.in_test().run(steps).await;
         let answer = printed(&reply);
         assert_eq!(code_of(&reply), lost.map(|_| NotVerified), "{steps}: {answer}");
         answer.has(lost.unwrap_or("Saved"));
     }
+    on.with_page(&page).await.ok("set Sound on; set Quiet on; tap Save").await;
 }
 
 #[test_matrix([Android, Ios])]

@@ -13,7 +13,7 @@ const MOST_ENTRIES: usize = 50;
 pub enum EntryRole {
     /// It gives one field or control a value, and should leave the rest alone.
     Enters,
-    /// It flips a switch or a box, which may be one of several that exclude each other.
+    /// It changes a control, and others may change with that.
     Flips,
     /// It finds the form as its author expects, even if that has changed.
     Checks,

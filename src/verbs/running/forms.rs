@@ -25,6 +25,8 @@ pub fn follow(driver: &mut Driver, action: &Action, touched: Option<&Element>) -
         Action::Type(Type { submit: false, text }) if stays(text) && focused.is_some() => {
             (EntryRole::Enters, focused)
         }
+        // An agent reads what else its step has changed.
+        Action::Set(_) if !driver.options().is_test => (EntryRole::Flips, touched),
         Action::Set(_) | Action::Clear(_) => (EntryRole::Enters, touched),
         Action::Tap(_) if touched.is_some_and(has_flipped) => (EntryRole::Flips, touched),
         Action::Tap(_)

@@ -36,12 +36,15 @@ impl Ending {
         let Some(it) = in_tree(&now.snapshot, target).filter(|_| !diff.page) else {
             let successor =
                 in_its_place.find(|it| !end.snapshot.everything().any(|old| old.is(it)));
-            let was_there = self.before.iter().any(|it| in_tree(&it.snapshot, target).is_some());
+            let is_no_toast = self.before.iter().any(|it| {
+                in_tree(&it.snapshot, target).is_some()
+                    || checked.kind.is_control() && end.since(it).page
+            });
             return match successor {
                 _ if now.screen().alert => None,
                 _ if diff.page => self.is_back(now).then(|| "the page before is back".into()),
                 Some(it) => Some(format!("{it} has taken the place of {checked}")),
-                None => was_there.then(|| format!("{checked} has gone")),
+                None => is_no_toast.then(|| format!("{checked} has gone")),
             };
         };
         let count = |seen: &Observation| seen.snapshot.find_every(target).map_or(0, |it| it.len());
