@@ -150,8 +150,12 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
             "assert Home",
             Some("the page before"),
         ),
-        (then(say("Invalid email"), swap("Next", "Retry")), "assert Invalid email", None),
-        (then(say("Sent"), swap("Next", "Retry")), "assert Sent", Some("Retry")),
+        (
+            then(say("Invalid email"), replace("Next", text("1 error"))),
+            "assert Invalid email",
+            None,
+        ),
+        (then(say("Sent"), swap("Next", "Retry")), "assert Sent", None),
         (
             then(say("Loading…"), say("Failed to load")),
             "wait --gone Loading; assert Go",
@@ -175,6 +179,16 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
             Some("went wrong"),
         ),
         (say("Payment failed"), "assert Thank you --gone", None),
+        (
+            then(say("Sent"), replace("Next", text("Launch failed"))),
+            "assert Sent",
+            Some("Launch failed"),
+        ),
+        (
+            then(say("Sent"), replace("Next", text("Launch failed"))),
+            "assert Sent --timeout 0",
+            None,
+        ),
     ] {
         let page =
             [button("Go", does), dead_button("Follow"), dead_button("Next").with("disabled", true)];
@@ -185,4 +199,13 @@ async fn a_last_check_of_any_kind_fails_if_the_app_takes_its_result_back(on: Tes
         assert_eq!(code_of(&reply), why.map(|_| AssertionFailed), "{check}: {answer}");
         answer.has(why.unwrap_or_default());
     }
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_flow_does_not_end_on_a_dead_button_and_a_text_that_was_there_before(on: TestPlatform) {
+    let rig = on.with_page([text("Following"), dead_button("Follow")]).await.in_test();
+    rig.fails(NotVerified, "tap Follow; assert Following").await.has("changed nothing");
+    rig.ok("tap Follow; assert Following --timeout 0").await;
+    rig.ok("tap Follow; assert Following; assert Unfollow --gone").await;
 }

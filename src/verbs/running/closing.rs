@@ -27,9 +27,14 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
     checks
         .iter()
         .try_for_each(|(step, check)| refuse_error_in_its_place(driver, step, check, &last))?;
+    refuse_dead_ending(driver, &checks, &last)?;
+    let is_of_the_moment = checks.first().is_some_and(|it| it.1.timeout_ms == Some(0));
     checks.retain(|(step, check)| !step.is_optional && check.timeout_ms != Some(0));
     let has_app = driver.journal.lock().apps.watched().next().is_some();
+    // A result that shows in place is the kind that an app shows before it knows.
+    let is_in_place = driver.read_before_input().is_some_and(|it| !last.since(&it).page);
     let is_watched = has_app && driver.options().watches_last_screen
+        || is_in_place && !checks.is_empty()
         || entries::are_kept(driver)
         || checks.iter().any(|it| is_of_a_state(&it.1));
     if !is_watched {
@@ -44,7 +49,9 @@ pub async fn check_again(driver: &mut Driver, steps: &[Step]) -> Result<bool> {
         }
     }
     let (before, end) = (driver.read_before_input(), driver.latest().unwrap_or(last));
-    let ending = Ending { before, end, is_checked, has_checked_error: driver.has_found_error() };
+    let expects_errors = is_of_the_moment || driver.has_found_error();
+    let ending =
+        Ending { before, end, is_checked: is_checked && !is_of_the_moment, expects_errors };
     watch(driver, &ending, &lasting).await.map(|()| true)
 }
 
@@ -69,18 +76,39 @@ async fn watch(driver: &mut Driver, ending: &Ending, checks: &[(&Step, Assert)])
                 && !holds(driver, check).await?
             {
                 let why = format!("`{step}` passed, but {when} {change}");
-                let advice = message![", or add ", flag("timeout"), " 0"];
-                bail!(AssertionFailed, ["{why}; {END_WITH_IT}", advice]);
+                bail!(AssertionFailed, "{why}; {END_WITH_IT}, or add --timeout 0");
             }
         }
         if let Some(trouble) = trouble(&now) {
-            bail!(AssertionFailed, "every step passed, but {when} {trouble}; {END_WITH_IT}");
+            let why = format!("every step passed, but {when} {trouble}");
+            bail!(AssertionFailed, "{why}; {END_WITH_IT}, or with a check that has --timeout 0");
         }
         if is_last_look || !has_changed(&now) && Instant::now() >= deadline {
             return Ok(());
         }
         driver.pause_until(Instant::now() + RETRY).await?;
     }
+}
+
+/// A flow must not pass on a dead button, just because the text that it checks was there before.
+fn refuse_dead_ending(
+    driver: &Driver,
+    checks: &[(&Step, Assert)],
+    end: &Observation,
+) -> Result<()> {
+    let is_plain =
+        |it: &Assert| !is_of_a_state(it) && it.timeout_ms != Some(0) && it.target.kind.is_none();
+    if let (Some(tapped), Some((step, _))) = (driver.tapped_in_vain(end), checks.first())
+        && checks.iter().all(|it| is_plain(&it.1))
+        && driver.read_before_input().is_some_and(|it| end.since(&it).is_none())
+    {
+        let why = format!("tapping {tapped} changed nothing, and `{step}` held before it too");
+        bail!(
+            NotVerified,
+            "{why}; check what the tap brings, or if that is nothing, add --timeout 0"
+        );
+    }
+    Ok(())
 }
 
 /// "Uploading" is just as gone when "Upload failed" has taken its place.

@@ -14,7 +14,7 @@ pub struct Ending {
     pub before: Option<Arc<Observation>>,
     pub end: Arc<Observation>,
     pub is_checked: bool,
-    pub has_checked_error: bool,
+    pub expects_errors: bool,
 }
 
 impl Ending {
@@ -77,18 +77,23 @@ impl Ending {
             && !(end.screen().alert || now.tree().is_system || shown.iter().any(is_question))
             && shown.iter().filter(|it| it.kind == Kind::Button).count() == 1;
         let notice = shown.iter().find(|it| it.kind.is_text() && is_notice && self.is_checked);
-        // A flow that ends on an error expects more of them, and a list may be about any subject.
-        let is_expected = self.has_checked_error;
+        // A list may be about any subject.
         let diff = now.since(end);
         let is_content = !diff.page && diff.came.len() > MOST_OF_A_MESSAGE;
-        let error = new_error(end, now).filter(|_| !(is_expected || is_content));
+        let error = new_error(end, now).filter(|_| !(self.expects_errors || is_content));
         let news = error.or(notice).map(|it| format!("{it} has come"));
         news.or((is_blank(now) && !is_blank(end)).then(|| "the page has gone blank".into()))
     }
 }
 
 pub fn new_error<'a>(earlier: &Observation, now: &'a Observation) -> Option<&'a Element> {
-    now.screen().elements.iter().find(|it| it.reports_failure() && !has(earlier, it))
+    // A quiz has "Try again" too.
+    let is_message = |it: &&Element| it.kind.is_text() || now.screen().alert;
+    now.screen()
+        .elements
+        .iter()
+        .filter(is_message)
+        .find(|it| it.reports_failure() && !has(earlier, it))
 }
 
 fn has(seen: &Observation, element: &Element) -> bool {
