@@ -120,6 +120,14 @@ async fn an_audit_fails_a_screen_and_puts_the_text_size_back() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn an_audit_passes_no_empty_page_and_blames_no_app_for_a_size_that_was_not_set() {
+    let rig = Ios.with_app(demo([link("Next")]).with("screens/pages/Next", json!([]))).await;
+    rig.set(1, json!({"ignores_settings": true}));
+    rig.fails(NotVerified, "audit --sizes").await.has("did not take");
+    rig.fails(AssertionFailed, "tap Next; audit").await.has("the page is empty");
+}
+
+#[tokio::test(start_paused = true)]
 async fn near_takes_a_heading_that_has_the_name_of_a_link_elsewhere() {
     let page = crate::screen::tests::app(
         "Link 20,100,80,20 Groceries\nButton 300,100,40,20 close\nLink 20,130,80,20 Plans\nButton 300,130,40,20 close\n\

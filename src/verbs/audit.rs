@@ -94,7 +94,12 @@ impl Verb for Audit {
             0 => String::new(),
             count => format!("; the contrast of {} could not be measured", counted(count, "text")),
         };
-        let verdict = audit::verdict(seen.screen(), &findings, &remark);
+        let sizes = if self.tries_largest_text { ", at the largest text size too" } else { "" };
+        let mut verdict = audit::verdict(seen.screen(), &findings, &format!("{sizes}{remark}"));
+        if verdict.is_ok() && seen.has_only_its_bar() {
+            verdict =
+                Err(Code::AssertionFailed.with("the page is empty, so the audit cannot pass"));
+        }
         let is_reported = driver.options().lists_each_step && !findings.is_empty();
         if is_reported {
             let boxes = (1..)
@@ -120,6 +125,12 @@ async fn at_largest_text(driver: &mut Driver, usual: &Observation) -> Result<Vec
     }
     let large = async {
         driver.change_apps(NEW_LAYOUT, state.write(Setting::TextSize, largest)).await?;
+        if state.read(Setting::TextSize).await?.is_some_and(|now| now != largest) {
+            bail!(
+                NotVerified,
+                "the device did not take the largest text size; try again once it has finished booting"
+            );
+        }
         driver.observe(Look::Ready).await
     };
     let large = large.await;

@@ -69,7 +69,7 @@ impl fmt::Display for Finding {
             .elements
             .len()
             .checked_sub(ELEMENTS_NAMED + 1)
-            .map(|it| format!("and {} more", it + 1));
+            .map(|it| format!("and {} more in the JSON", it + 1));
         write!(f, "{}: {}: {}", self.severity, self.problem, named.chain(more).join(", "))
     }
 }

@@ -37,16 +37,16 @@ pub fn verdict(screen: &Screen, findings: &[Finding], remark: &str) -> Result<St
         findings.iter().filter(|it| it.severity == severity).map(|it| it.elements.len()).sum()
     };
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
-    let tally = format!(
-        "the audit found {} and {}{remark}",
-        counted(errors, "error"),
-        counted(warnings, "warning")
-    );
+    let found = format!("{} and {}", counted(errors, "error"), counted(warnings, "warning"));
+    let tally = format!("the audit found {found}{remark}");
     match render::incomplete(screen) {
-        Some(gaps) => bail!(
-            AssertionFailed,
-            ["{tally}, but cannot pass, as the tree is ", gaps.map_text(|it| it.replace('\n', ""))]
-        ),
+        Some(gaps) => {
+            let gaps = gaps.map_text(|it| it.replace('\n', ""));
+            bail!(
+                AssertionFailed,
+                ["the audit found {found}, but cannot pass, as the tree is ", gaps]
+            )
+        }
         None if errors > 0 => bail!(AssertionFailed, "{tally}"),
         None => Ok(tally),
     }

@@ -17,7 +17,7 @@ use crate::screen::snapshot::Snapshot;
 const SMALLEST_PICTURE: f64 = 60.0;
 /// A label of joined words is from the code if it has one of these. Otherwise it may be a brand, a
 /// user's name or an address.
-const WORDS_OF_CODE: &str = "ic|ico|icon|btn|button|img|image|lbl|label|txt|field|input|view|cell|logo|asset|\
+const WORDS_OF_CODE: &str = "ic|ico|icon|btn|button|img|image|lbl|label|title|txt|field|input|view|cell|logo|asset|\
     fill|filled|circle|square|outline|outlined|rounded|chevron|arrow|slash|badge|crop|horizontal|vertical|\
     xmark|checkmark|ellipsis|magnifyingglass|gearshape|paperplane|vert|horiz|png|svg";
 /// SF Symbols whose names are no words, and what a label is when nobody has set it.
@@ -95,12 +95,14 @@ fn is_from_code(label: &str, element: &Element) -> bool {
     let is_file = words
         .last()
         .is_some_and(|it| is_among("png|jpg|jpeg|heic|gif|svg|pdf|txt|mov|com|org", it));
-    let is_content =
-        is_file && (matches!(element.kind, Kind::Cell | Kind::Link) || element.frame.width > 250.0);
+    let is_row = element.kind != Kind::Image && element.frame.width > 250.0;
+    let is_content = is_file && (matches!(element.kind, Kind::Cell | Kind::Link) || is_row);
     let is_written_as_code = label.starts_with(char::is_lowercase)
         || label.contains('_')
+        || ["Button", "Btn", "Icon"].iter().any(|it| label.ends_with(it))
         || element.id.as_deref() == Some(label);
     is_among(SYMBOLS, label)
+        || label.contains(":id/")
         || JOINED.is_match(label)
             && words.len() > 1
             && !is_content

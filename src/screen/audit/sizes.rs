@@ -7,6 +7,8 @@ use crate::screen::snapshot::Snapshot;
 
 /// WCAG 2.2's least size of 24, less the point by which readers round. Apple's own go down to 23.
 const LEAST: f64 = 23.0;
+/// A padded control's frame still holds a line of text.
+const THINNEST_TEXT: f64 = 10.0;
 /// What Apple asks for.
 const GOOD: f64 = 44.0;
 
@@ -18,7 +20,7 @@ pub fn faults(seen: &Snapshot) -> Vec<Finding> {
             || it.frame.width > seen.screen.bounds.width / 2.0
             || seen.tree.is_inside(it.node, |it| it == Kind::Cell);
         match side {
-            ..LEAST if !may_be_padded => {
+            ..LEAST if !may_be_padded || side < THINNEST_TEXT => {
                 Some(Finding::of(it, Error, Rule::SmallTarget, "a target under 24 pt"))
             }
             ..GOOD => Some(Finding::of(it, Warning, Rule::SmallTarget, "a target under 44 pt")),
