@@ -118,5 +118,5 @@ pub struct CrashReport {
 }
 
 pub fn not_installed(app: &str) -> Failure {
-    Code::App.with(message![one_line(app), " is not installed; ", Advice::Apps, " lists what is"])
+    Code::App.with(message![gist(app), " is not installed; ", Advice::Apps, " lists what is"])
 }

@@ -205,7 +205,7 @@ fn an_agent_can_find_run_a_file_test_and_audit() {
         failed && text.contains("bad.steps:2: ") && text.contains("1 of 1 flow failed"),
         "{text}"
     );
-    assert!(text.contains("\"error: For\"") && text.contains("Sign In"), "{text}");
+    assert!(text.contains("\"error: For\"") && text.contains("Button Sign In"), "{text}");
     let (failed, text) = call("test", json!({"path": "open.steps", "vars": {"PAGE": "Form"}}));
     assert!(!failed && text.contains("1 passed"), "{text}");
 }

@@ -137,7 +137,7 @@ pub fn read_flow(path: &Path, given: &Variables, platform: System) -> Result<Flo
 /// Without this check, a misspelt name would silently leave the variable at its default.
 pub fn refuse_undeclared(given: &Variables, declared: &BTreeSet<String>) -> Result<()> {
     let Some(name) = given.0.keys().find(|name| !declared.contains(*name)) else { return Ok(()) };
-    bail!(Usage, "-e gives {}, which no file declares with `var`", quoted(name))
+    bail!(Usage, "a value is given for {}, which no file declares with `var`", quoted(name))
 }
 
 pub fn is_maestro_flow(path: &Path) -> bool {

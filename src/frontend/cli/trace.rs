@@ -128,5 +128,11 @@ fn latest_lines(text: &str) -> String {
     let note = |count| {
         format!("{} not shown; --since 1h goes further back", counted(count, "earlier line"))
     };
-    budget::fitted(text.lines().map(String::from).collect(), MOST_TOKENS, Reverse, note).join("\n")
+    budget::fitted(
+        text.lines().map(|it| budget::shortened(it.into(), MOST_TOKENS / 6)).collect(),
+        MOST_TOKENS,
+        Reverse,
+        note,
+    )
+    .join("\n")
 }

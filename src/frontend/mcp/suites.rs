@@ -125,7 +125,10 @@ impl Run {
         let (kinds, parts): (Vec<_>, Vec<_>) =
             parts.chain(self.flows.into_iter().flat_map(Flow::parts)).unzip();
         let note = |count| {
-            format!("… {}; give `out` for a report with them all", counted(count, "more part"))
+            format!(
+                "… {}; the report that `out` asks for has them all",
+                counted(count, "more part")
+            )
         };
         let text = budget::fitted(parts, MOST_TOKENS - 20, |at| kinds[at], note).join("\n");
         self.error.map_or(Ok(text.clone()), |it| Err(it.code.with(text)))
@@ -134,7 +137,8 @@ impl Run {
 
 impl Flow {
     fn parts(mut self) -> impl Iterator<Item = (Part, String)> {
-        let indented = |text: &str| text.lines().map(|it| format!("  {it}")).join("\n");
+        let indented =
+            |text: &str| text.lines().map(|it| format!("  {}", it.replace('\t', " "))).join("\n");
         let head = format!("{} {}", self.status, self.path);
         let warnings = self.attempts.pop().map(|it| it.warnings).unwrap_or_default();
         let head = match self.error {

@@ -125,7 +125,7 @@ fn activity(simulator: &SimulatorStatus) -> Vec<String> {
 fn last_error(LastError { step, failure, age }: &LastError) -> String {
     let step = step.as_ref().map(|step| format!("{}: ", clipped(step))).unwrap_or_default();
     let why = failure.message.lines().next().unwrap_or_default();
-    format!("last error, {} ago: {step}{}", span(*age), one_line(why))
+    format!("last error, {} ago: {step}{}", span(*age), gist(why))
 }
 
 fn span(duration: Duration) -> String {

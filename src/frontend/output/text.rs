@@ -70,10 +70,15 @@ pub fn lines(
                 step_lines(report, *context == ReplyContext::Batch, format).unzip();
             let share = most.saturating_sub(LEAST_LINE_TOKENS)
                 / ranks.iter().filter(|it| **it <= 2).count().max(1);
-            let steps = steps
-                .into_iter()
-                .map(|it| budget::shortened(it, share.max(LEAST_LINE_TOKENS)))
-                .collect();
+            let (share, advice) = (share.max(LEAST_LINE_TOKENS), wording(&Advice::Json));
+            let cut = |line: String| match budget::tokens(&line) > share {
+                true => format!(
+                    "{} ({advice})",
+                    budget::shortened(line, share - budget::tokens(&advice))
+                ),
+                false => line,
+            };
+            let steps = steps.into_iter().map(cut).collect();
             let rank = |at: usize| (ranks[at], Reverse(at));
             lines.extend(budget::fitted(steps, most, rank, left_out("more line")));
             lines.extend(warning);

@@ -42,7 +42,10 @@ const FROM_MAESTRO: [(&str, &str); 30] = [
 ];
 
 /// Words that models try, and our step for each.
-const SYNONYMS: [(&str, &str); 9] = [
+const SYNONYMS: [(&str, &str); 12] = [
+    ("click|touch", "tap"),
+    ("typetext|sendkeys", "type"),
+    ("dump|list|snapshot|describe|hierarchy", "see"),
     ("enter|input|settext|write", "fill"),
     ("sleep|pause|delay|waitfor", "wait"),
     ("expect|check|verify|exists", "assert"),
@@ -57,10 +60,13 @@ const SYNONYMS: [(&str, &str); 9] = [
 /// The message for a word that is none of `known`, with the one that it most likely meant.
 pub fn unknown(what: &str, word: &str, known: impl Iterator<Item = String>) -> String {
     let typed: String = word.to_lowercase().replace(['-', '_'], "").chars().take(40).collect();
-    let synonym = SYNONYMS.iter().find(|it| it.0.split('|').any(|it| it == typed));
-    let likeness = |it: String| (strsim::normalized_damerau_levenshtein(&typed, &it), it);
-    let nearest = known.map(likeness).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 >= 0.6);
-    let advice = match synonym.map(|it| it.1.into()).or(nearest.map(|it| it.1)) {
+    let likeness = |it: &str| strsim::normalized_damerau_levenshtein(&typed, it);
+    let synonyms = SYNONYMS
+        .iter()
+        .flat_map(|(words, ours)| words.split('|').map(|it| (likeness(it), ours.to_string())));
+    let all = synonyms.chain(known.map(|it| (likeness(&it), it)));
+    let nearest = all.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 >= 0.6);
+    let advice = match nearest.map(|it| it.1) {
         _ if ["see", "screen", "apps", "logs", "history"].contains(&&*typed) && what == "step" => {
             "it is a call of its own, and every answer lists the screen".into()
         }

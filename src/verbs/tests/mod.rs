@@ -174,6 +174,7 @@ fn a_wrong_step_says_what_is_wrong() {
     let cases = [
         ("", "empty"),
         ("tpa OK", "did you mean `tap`?"),
+        ("clik OK", "did you mean `tap`?"),
         ("tap", "a target is needed"),
         ("tap OK --lnog", "no flag \"--lnog\""),
         ("tap OK —long", "write --long"),
