@@ -209,3 +209,14 @@ async fn a_flow_does_not_end_on_a_dead_button_and_a_text_that_was_there_before(o
     rig.ok("tap Follow; assert Following --timeout 0").await;
     rig.ok("tap Follow; assert Following; assert Unfollow --gone").await;
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_page_of_texts_may_move_on_to_another(on: TestPlatform) {
+    let app = demo([link("Done")])
+        .with("screens/pages/Done", [timer("Thank you", 1600, json!({"open": "Receipt"}))])
+        .with("screens/pages/Receipt", [text("Order 5")]);
+    let mut rig = on.one(app).await.in_test();
+    rig.settings.settle.watches_last_screen = true;
+    rig.ok(&format!("{DEMO}; tap Done; assert Thank you")).await.has("Order 5");
+}

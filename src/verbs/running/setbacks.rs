@@ -33,7 +33,8 @@ impl Ending {
         if checked.shows_loading().is_some() || is_clock || end.screen().alert {
             return None;
         }
-        let Some(it) = in_tree(&now.snapshot, target).filter(|_| !diff.page) else {
+        let has_moved_on = diff.page || diff.title && !now.screen().alert;
+        let Some(it) = in_tree(&now.snapshot, target).filter(|_| !has_moved_on) else {
             let successor =
                 in_its_place.find(|it| !end.snapshot.everything().any(|old| old.is(it)));
             let is_no_toast = self.before.iter().any(|it| {
@@ -42,7 +43,7 @@ impl Ending {
             });
             return match successor {
                 _ if now.screen().alert => None,
-                _ if diff.page => self.is_back(now).then(|| "the page before is back".into()),
+                _ if has_moved_on => self.is_back(now).then(|| "the page before is back".into()),
                 Some(it) => Some(format!("{it} has taken the place of {checked}")),
                 None => is_no_toast.then(|| format!("{checked} has gone")),
             };
@@ -60,7 +61,7 @@ impl Ending {
     }
 
     fn is_back(&self, now: &Observation) -> bool {
-        self.before.as_ref().is_some_and(|it| self.end.since(it).page && !now.since(it).page)
+        self.before.as_ref().is_some_and(|it| self.end.since(it).page && !now.since(it).title)
     }
 
     /// What no check names, and yet undoes them all.
