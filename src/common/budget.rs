@@ -38,6 +38,11 @@ pub fn shortened(line: String, room: usize) -> String {
     }
 }
 
+/// An error can repeat any amount of its input.
+pub fn with_short_lines(text: &str) -> String {
+    text.split('\n').map(|line| shortened(line.into(), MOST_TOKENS / 2)).join("\n")
+}
+
 /// Says of each line whether it is kept. Lines are taken by rank, the lowest first, while they fit.
 pub fn fitting<Rank: Ord>(
     lines: &[impl AsRef<str>],

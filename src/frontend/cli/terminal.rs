@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressDrawTarget};
 
+use crate::common::budget;
 use crate::common::prelude::*;
 use crate::frontend::caller::Caller;
 use crate::frontend::output::{Output, ReplyContext};
@@ -27,7 +28,8 @@ pub fn print(text: &str) -> Result<bool> {
 pub fn finish(Output { text, failure }: Output) -> ExitCode {
     let unwritten = print(&text).err();
     let Some(failure) = failure.or(unwritten) else { return ExitCode::SUCCESS };
-    _ = writeln!(io::stderr(), "{} {failure}", console::style("error:").for_stderr().red().bold());
+    let why = budget::with_short_lines(&failure.message);
+    _ = writeln!(io::stderr(), "{} {why}", console::style("error:").for_stderr().red().bold());
     ExitCode::from(if failure.code == Code::Usage { 2 } else { 1 })
 }
 

@@ -3,6 +3,7 @@
 use super::context::{Format, ReplyContext};
 use super::text::{self, Wording};
 use super::{json, outcome};
+use crate::common::budget;
 use crate::common::prelude::*;
 use crate::supervisor::Reply;
 
@@ -40,7 +41,10 @@ pub fn answer_in_one_text(
     // A batch's failed step has said why already.
     let is_said = *context == ReplyContext::Batch && outcome::failed_step(reply).is_some();
     let failure = outcome::failure(reply);
-    let error = failure.as_ref().filter(|_| !is_said).map(|it| format!("error: {it}"));
+    let error = failure
+        .as_ref()
+        .filter(|_| !is_said)
+        .map(|it| format!("error: {}", budget::with_short_lines(&it.message)));
     let text = match format {
         Format::Json => json::object(reply, context),
         _ => text::lines(reply, context, format, error, wording).join("\n"),
@@ -53,6 +57,18 @@ mod tests {
     use super::*;
     use crate::engine::{Report, StepOutcome};
     use crate::supervisor::Body;
+
+    #[test]
+    fn an_error_that_repeats_a_long_input_is_cut_short() {
+        let reply = Reply {
+            body: Err(Code::File.with("path/".repeat(9000))),
+            ..Body::Message(String::new()).into()
+        };
+        let text =
+            answer_in_one_text(&reply, &ReplyContext::Plain, Format::Brief, &Advice::to_string)
+                .text;
+        assert!(budget::tokens(&text) < budget::MOST_TOKENS && text.ends_with('…'), "{text}");
+    }
 
     #[test]
     fn a_batch_gives_each_reason_once() {
