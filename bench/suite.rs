@@ -3,6 +3,8 @@
 #[path = "../tests/kit/mod.rs"]
 mod kit;
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use self::kit::measure::{Summary, judge, print_conditions, timed};
@@ -10,6 +12,7 @@ use self::kit::{DEMO, FLOW, Rig, Runnable, SETTINGS, Usage};
 
 const SIMULATORS: u32 = 8;
 const FLOWS: usize = 40;
+const LAST_WATCH: Duration = Duration::from_secs(2);
 const REPORTS: [&str; 4] = ["--junit", "junit.xml", "--out", "report"];
 
 fn main() {
@@ -61,9 +64,9 @@ fn compare_with_maestro() {
     rig.ok(&["do", SETTINGS]);
     let [steps, flow] = ["a.steps", "a.yaml"].map(|file| {
         Summary::of((0..3).map(|_| {
-            let run = rig.json(&["test", file]);
-            assert_eq!(run["passed"], 1, "{run}");
-            run["flows"][0]["duration_ms"].as_f64().unwrap() / 1e3
+            let whole = timed(|| assert_eq!(rig.json(&["test", file])["passed"], 1));
+            // Both end in the same watch, which would only bring the ratio nearer to 1.
+            (whole - LAST_WATCH).as_secs_f64()
         }))
     });
     println!("A step file takes {steps:.2} s, and the same as a Maestro flow {flow:.2} s");
