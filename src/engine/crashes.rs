@@ -46,13 +46,12 @@ pub async fn await_late(
     journal: &SharedJournal,
     apps: &dyn AppControl,
     watched: &[KnownApp],
-    needs_report: bool,
 ) -> Result<Option<Crash>> {
     sleep(LATE_CRASH).await;
     let running = apps.running().await?;
     for app in watched {
         let Some(mut crash) = find(journal, apps, app, &running).await else { continue };
-        if needs_report && crash.report.is_none() {
+        if crash.report.is_none() {
             crash = described(crash.app_id, await_report(app, apps, SLOWEST_REPORT).await);
         }
         journal.timeline.note_crash(&crash);

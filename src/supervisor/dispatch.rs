@@ -91,11 +91,10 @@ async fn answer(context: &mut RequestContext<'_>, command: Command) -> Result<Bo
             let (lines, cursor) = cursor.advance(&*apps, &handle.journal, &filter).await?;
             Body::Lines { crash: None, lines, cursor: Some(cursor) }
         }
-        Command::LateCrash { watched, needs_report } => {
+        Command::LateCrash(watched) => {
             let handle = context.find().await?;
             let apps = fleet.platform_of(&handle.simulator).apps(&handle.simulator.udid);
-            let crash =
-                engine::await_late_crash(&handle.journal, &*apps, &watched, needs_report).await?;
+            let crash = engine::await_late_crash(&handle.journal, &*apps, &watched).await?;
             Body::Evidence(Box::new(engine::Evidence::of_crash(crash)))
         }
         Command::Updates(cursor) => watchers::updates(context, cursor).await?,

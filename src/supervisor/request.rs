@@ -75,10 +75,7 @@ pub enum Command {
     /// What the app has logged since an earlier answer. It does not wait for the simulator's other work.
     MoreLog(LogCursor, AppLogFilter),
     /// Whether one of these apps crashes soon. The simulator goes on with other work meanwhile.
-    LateCrash {
-        watched: Vec<KnownApp>,
-        needs_report: bool,
-    },
+    LateCrash(Vec<KnownApp>),
     /// The state and the events of the simulator that is named, or else of all. A watcher asks for
     /// each batch, so one that is slow or stuck costs the supervisor nothing.
     Updates(UpdateCursor),

@@ -31,6 +31,21 @@ fn a_crash_soon_after_the_last_step_fails_that_flow_and_no_other() {
 }
 
 #[test]
+fn a_flow_that_crashes_its_app_names_the_report_even_if_that_is_slow() {
+    for after_ms in [0, 1500] {
+        let pay = json!({"kind": "Button", "label": "Pay", "does": {"crash_after": after_ms}});
+        let rig =
+            Rig::new(1, json!({"first_report_ms": 3000, "screens": {"pages": {"Demo": [pay]}}}));
+        rig.write("a.steps", format!("{DEMO}\ntap Pay"));
+        let printed = rig.run(&["test", "a.steps", "--junit", "junit.xml"]).stdout;
+        for text in [printed, rig.read("junit.xml")] {
+            assert_has(&text, "APP CRASHED: dev.simfast.demo");
+            assert_has(&text, ".ips");
+        }
+    }
+}
+
+#[test]
 fn an_error_soon_after_a_last_check_of_a_text_fails_the_flow() {
     let later = json!({"after": {"ms": 2000, "does": {"say": "Payment failed"}}});
     let pay = json!({"kind": "Button", "label": "Pay", "does": {"all": [{"say": "Paid"}, later]}});
@@ -125,6 +140,7 @@ fn no_simulator_and_no_text_is_dropped_from_a_command_line() {
         &rig.ok(&["type", "curl", "--format", "json"]),
         "--format and its value were not typed",
     );
+    assert_has(&rig.ok(&["type", "build", "--platform", "ios"]), "--platform and its value");
     assert_lacks(
         &rig.ok(&["--format", "json", "fill", "Name", "--", "a", "--format", "b", "--submit"]),
         "not typed",

@@ -59,7 +59,8 @@ fn run(format: &mut Format, provision: Provision) -> Result<ExitCode> {
         }
         step.refuse_variable()?;
         let remark = globals.check_around_text(verb, &words[1..])?;
-        return block_on(commands::step(step, remark, &caller()?, format)).map(terminal::finish);
+        return block_on(commands::step(step, remark.as_deref(), &caller()?, format))
+            .map(terminal::finish);
     }
     let mut grammar = help::grammar();
     if !command.is_empty()

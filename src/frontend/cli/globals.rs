@@ -14,8 +14,8 @@ pub struct Globals {
     pub format: Option<String>,
     pub is_virtual: bool,
     pub is_forced: bool,
-    /// How many of the other words came before each flag, and whether that was `--format`.
-    places: Vec<(usize, bool)>,
+    /// How many of the other words came before each flag, and its name.
+    places: Vec<(usize, String)>,
 }
 
 impl Globals {
@@ -35,7 +35,7 @@ impl Globals {
                 }
                 "--virtual" if attached.is_none() && !awaits_value(&rest) => {
                     self.is_virtual = true;
-                    self.places.push((rest.len(), false));
+                    self.places.push((rest.len(), name.into()));
                     continue;
                 }
                 // It may be meant as the last word of a text, so there it has to come before the verb.
@@ -63,18 +63,14 @@ impl Globals {
                 // An empty `--udid "$UDID"` must not fall back on somebody else's simulator.
                 _ => bail!(Usage, "{name} needs a value"),
             }
-            self.places.push((rest.len(), name == "--format"));
+            self.places.push((rest.len(), name.into()));
         }
         Ok(rest)
     }
 
     /// For a step that enters text, of which these flags may have been meant as a part. In the middle
-    /// they are refused. `--format` at the end is the one that would not fail, so it gets a remark.
-    pub fn check_around_text(
-        &self,
-        verb: VerbName,
-        args: &[String],
-    ) -> Result<Option<&'static str>> {
+    /// they are refused. At the end, those that other programs have too and that would not fail get a remark.
+    pub fn check_around_text(&self, verb: VerbName, args: &[String]) -> Result<Option<String>> {
         let text_of = |count: usize| {
             let mut step = Step::from_args(verb, args.get(..count.checked_sub(1)?)?).ok()?;
             step.action.text_mut().map(|it| it.as_written().to_owned()).filter(|it| !it.is_empty())
@@ -87,10 +83,14 @@ impl Globals {
             );
         }
         let follows_text = |at: usize| text_of(at).is_some() && text_of(at - 1) != whole;
-        let is_doubtful = self.places.iter().any(|&(at, is_format)| is_format && follows_text(at));
-        Ok(is_doubtful.then_some(
-            "--format and its value were not typed; to type them, put the whole text in quotes",
-        ))
+        let is_doubtful = |(at, name): &&(usize, String)| {
+            matches!(name.as_str(), "--format" | "--platform") && follows_text(*at)
+        };
+        Ok(self.places.iter().find(is_doubtful).map(|(_, name)| {
+            format!(
+                "{name} and its value were not typed; to type them, put the whole text in quotes"
+            )
+        }))
     }
 }
 

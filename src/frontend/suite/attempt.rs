@@ -102,7 +102,8 @@ impl Worker<'_> {
         let errors =
             report.steps.iter().filter(|it| it.failure.is_some()).flat_map(|it| &it.findings);
         let errors = errors.filter(|it| it.is_error()).map(|it| format!("\n{it}")).join("");
-        result.map_err(|it| it.followed_by(errors))
+        let crash = attempt.attachments.crash.iter().map(|line| format!("\n{line}")).join("");
+        result.map_err(|it| it.followed_by(errors + &crash))
     }
 
     async fn interpret(
@@ -159,11 +160,12 @@ impl Worker<'_> {
             return;
         }
         to.last_screen = run.report.listing.as_ref().map(|it| it.screen.clone());
-        if self.options.out.is_some() {
+        let crash = run.report.crash.clone().filter(|it| !it.is_earlier);
+        if self.options.out.is_some() || crash.is_some() {
             let request = EvidenceRequest {
                 target: run.done.last().and_then(|it| it.0.as_ref()?.action.target()),
                 message: failure.to_string(),
-                crash: run.report.crash.clone().filter(|it| !it.is_earlier),
+                crash,
                 period: began.elapsed(),
             };
             let difference = run.report.files.iter().find(|it| it.role == FileRole::Difference);

@@ -39,12 +39,9 @@ impl Worker<'_> {
 
     /// Only if the simulator `is_free` can the screen and the app's log be added as evidence.
     pub async fn await_late_crash(&self, mut attempt: FlowAttempt, is_free: bool) -> FlowAttempt {
-        let (watched, needs_report) =
-            (std::mem::take(&mut attempt.running_apps), self.options.out.is_some());
+        let watched = std::mem::take(&mut attempt.running_apps);
         if !watched.is_empty()
-            && let Err(why) = self
-                .watch(Command::LateCrash { watched, needs_report }, &mut attempt, is_free)
-                .await
+            && let Err(why) = self.watch(Command::LateCrash(watched), &mut attempt, is_free).await
         {
             let place = attempt.steps.last().map(|it| it.place.clone()).unwrap_or_default();
             self.fail(&mut attempt, why.prefixed(place)).await;
