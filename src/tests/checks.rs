@@ -455,6 +455,29 @@ async fn the_start_of_a_sentence_is_no_whole_part(on: TestPlatform) {
 
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
+async fn a_test_does_not_press_a_button_by_the_start_of_its_sentence(on: TestPlatform) {
+    let labels =
+        ["Delete, including all backups", "Log out, on all devices", "Ada, see you, 10:32"];
+    let rig = on.with_page(labels.map(dead_button)).await.in_test();
+    rig.fails(NotFound, "tap Delete").await.has("--contains");
+    rig.fails(AssertionFailed, "assert Log out").await.has("on all devices");
+    rig.ok("optional tap Log out").await;
+    assert_eq!(rig.count("touch"), 0);
+    rig.ok("tap Ada").await;
+    assert_eq!(rig.count("touch"), 1);
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_row_is_said_to_lack_the_text_that_was_asked_for(on: TestPlatform) {
+    let rows =
+        [("Ann", "Joined"), ("Bob", "Pending")].map(|(name, it)| link(name).with("value", it));
+    let rig = on.with_page(rows).await;
+    rig.fails(AssertionFailed, "assert Pending --near Ann").await.has("has no \"Pending\"");
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
 async fn a_result_that_shows_while_the_app_is_at_work_must_outlast_that(on: TestPlatform) {
     for (result, code) in [("Draft", Some(AssertionFailed)), ("Published", None)] {
         let end = json!({"all": [{"say": "Done"}, replace("Published", text(result))]});

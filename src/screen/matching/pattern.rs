@@ -18,7 +18,7 @@ const ATTACHED_NEGATIONS: [&str; 10] =
 const AUXILIARIES: [&str; 7] = ["be", "been", "being", "get", "have", "yet", "currently"];
 /// What a system adds to a text's label after a comma, in small letters.
 const ROLES_AND_STATES: &str = "tab|button|link|heading|image|selected|checked|unchecked|dimmed|\
-    disabled|expanded|collapsed|required|unread|on|off";
+    disabled|expanded|collapsed|required|unread|on|off|mixed|back";
 
 const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 
@@ -131,7 +131,7 @@ impl<'a> Pattern<'a> {
         folded(&start).starts_with(&self.wanted)
     }
 
-    fn text_tier(&self, texts: [Option<&str>; 4], may_be_prose: bool) -> Option<Tier> {
+    fn text_tier(&self, texts: [Option<&str>; 4], is_text: bool) -> Option<Tier> {
         let ([label, value, id, placeholder], wanted) =
             (texts.map(|it| it.map(folded)), &*self.wanted);
         let equals = |text: &Option<String>| text.as_deref() == Some(wanted);
@@ -140,8 +140,10 @@ impl<'a> Pattern<'a> {
             |text: &Option<String>| occurrences(text.as_deref()?, wanted, is_check).next();
         let is_named_by_value = label.is_none() || self.target.matching == Matching::Exact;
         let has_part = |text: &&str| {
-            let has_whole = match may_be_prose {
-                true => parts(&without_commas_of_prose(text)).contains(&self.wanted_as_prose),
+            let prose = without_commas_of_prose(text);
+            // One comma that joins shows that a control is a row, whose texts may begin in any way.
+            let has_whole = match is_text || !prose.contains(", ") {
+                true => parts(&prose).contains(&self.wanted_as_prose),
                 false => parts(text).contains(&self.wanted_as_part),
             };
             has_whole || wanted.ends_with("...") && folded(&clipped(text)) == wanted

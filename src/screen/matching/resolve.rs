@@ -157,7 +157,8 @@ impl Snapshot {
             [] => String::new(),
             row => format!(", only {}", row.iter().take(3).join(", ")),
         };
-        let why = format!("the row of {} has no {}{has}; other rows do", anchors[0], best[0]);
+        let wanted = Target { near: None, ..target.clone() };
+        let why = format!("the row of {} has no {wanted}{has}; other rows do", anchors[0]);
         bail!(NotFound, ["{why}. For one of those, name its own row, or use ", flag("nth")])
     }
 
