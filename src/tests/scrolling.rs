@@ -97,6 +97,23 @@ async fn the_carousel_that_holds_the_target_is_scrolled(on: TestPlatform) {
     assert_eq!(rig.after("scroll right --to Card 12; tap Card 12").await.touches(1), ["Card 12"]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_carousel_that_has_no_node_is_searched_and_a_card_at_its_edge_is_brought_in() {
+    let page = [
+        text("Top"),
+        link("Card").with("cards", 20),
+        link("Row").with("repeat", 60).with("is_eager", true),
+    ];
+    let rig = async || Ios.with_app(demo(&page).with("generation", "A")).await;
+    assert_eq!(
+        rig().await.after("scroll right --to Card 12; tap Card 12").await.touches(1),
+        ["Card 12"]
+    );
+    let rig = rig().await.after("scroll right --in Card 1; scroll right --to Card 6").await;
+    rig.fails(AssertionFailed, "assert Card 7").await.has("found nothing");
+    assert_eq!(rig.after("scroll --to Card 7; tap Card 7").await.touches(1), ["Card 7"]);
+}
+
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_modal_that_is_up_is_scrolled(on: TestPlatform) {

@@ -19,6 +19,7 @@ const FRUITLESS_STROKES: usize = 3;
 const CLEARING_STROKES: usize = 6;
 /// A stroke that stops a coasting list. It is too long to be a tap, and too slow to set the list going again.
 const CATCH: f64 = 18.0;
+const MOST_CAROUSELS: usize = 5;
 const EXACT_RETURNS_OF_A_PAGER: usize = 3;
 const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 /// For an app that is busy and shows no spinner.
@@ -65,10 +66,14 @@ pub async fn run(
 ) -> Result<Effect> {
     let target = &Target { is_content: true, skips_input: true, ..target.clone() };
     let seen = driver.observe(Look::Ready).await?;
+    // The element that picked the container may itself scroll away.
+    let mut viewports = viewports(driver, &seen, direction, within)?;
+    if within.is_none() {
+        viewports.extend(unmarked_carousels(&seen.snapshot, direction));
+    }
     let mut search = Search {
         target,
-        // The element that picked the container may itself scroll away.
-        viewports: viewports(driver, &seen, direction, within)?,
+        viewports,
         driver,
         seen,
         direction,
@@ -118,9 +123,15 @@ impl Search<'_> {
                     "{target} did not come into reach {progress}, the limit for one step; repeat it to go on"
                 );
             }
-            let hidden =
-                self.seen.snapshot.hidden_match(target).filter(|_| failure.code == Code::OffScreen);
-            match hidden.and_then(|it| Some((it.element.clone(), it.reason.side()?))) {
+            let snapshot = &self.seen.snapshot;
+            // It is listed, but a point read has not found it. An edge that the tree lacks may cut it.
+            let listed = snapshot.resolve(target, None).ok();
+            if listed.is_some() && clearings.next().is_none() {
+                return Err(failure);
+            }
+            let cut = listed.and_then(|it| Some((it.clone(), side_to_clear(snapshot, it)?)));
+            let hidden = snapshot.hidden_match(target).filter(|_| failure.code == Code::OffScreen);
+            match cut.or(hidden.and_then(|it| Some((it.element.clone(), it.reason.side()?)))) {
                 Some((element, side)) => {
                     if fruitless >= FRUITLESS_STROKES {
                         let why = failure.message.without_advice();
@@ -343,6 +354,18 @@ impl Search<'_> {
         Ok(has_more(&self.seen)
             || (was_spinning || is_spinning(before)) && !is_spinning(&self.seen))
     }
+}
+
+/// A carousel that has no node of its own shows only by its cards beyond the screen's side.
+fn unmarked_carousels(snapshot: &Snapshot, side: Direction) -> impl Iterator<Item = Viewport> {
+    let beyond = snapshot
+        .hidden
+        .iter()
+        .filter(move |it| !side.is_vertical() && it.reason.side() == Some(side));
+    let cards =
+        beyond.map(|it| &it.element).filter(move |it| snapshot.viewport_around(it, side).is_none());
+    let strips = cards.map(move |it| snapshot.viewport_through(it, side));
+    strips.dedup_by(|a, b| a.area.overlaps(b.area)).take(MOST_CAROUSELS)
 }
 
 fn viewport_for(snapshot: &Snapshot, element: &Element, side: Direction) -> Viewport {
