@@ -19,7 +19,8 @@ pub fn tokens(line: &str) -> usize {
         // Tokenizers know the letters of the common scripts. Any other character can cost a token for each byte.
         '\u{B7}'..='\u{17F}' | '\u{386}'..='\u{45F}' | '\u{531}'..='\u{6FF}' => 7,
         '\u{900}'..='\u{E7F}' | '\u{1E00}'..='\u{1EFF}' | '\u{2013}'..='\u{2026}' => 14,
-        '\u{3000}'..='\u{30FF}' | '\u{4E00}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' => 14,
+        '\u{3000}'..='\u{30FF}' | '\u{AC00}'..='\u{D7A3}' => 14,
+        '\u{4E00}'..='\u{9FFF}' => 20,
         _ => 12 * c.len_utf8(),
     };
     let pairs = ['\n'].into_iter().chain(line.chars()).tuple_windows();
@@ -85,6 +86,7 @@ mod tests {
             "Конфиденциальность и безопасность",
             "プライバシーとセキュリティ、通知",
             "隐私与安全性、无障碍",
+            "糖醋鳜鱼、蚝油芥蓝、豉汁蒸鲈鱼、榨菜肉丝、酸辣藕丁、韭菜炒蛤蜊",
             "الخصوصية والأمان",
             "ความเป็นส่วนตัวและความปลอดภัย",
             "የእርስዎ ትዕዛዝ በተሳካ ሁኔታ ተልኳል",

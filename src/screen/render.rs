@@ -160,7 +160,7 @@ fn fitted(rows: Vec<Row>, room: usize) -> Message {
     let mut is_kept = vec![true; rows.len()];
     if budget::of_all(&lines) > room {
         let mut earlier = std::collections::HashMap::<_, usize>::new();
-        let rank = |Row { element, is_new, .. }: &Row| {
+        let mut rank = |Row { element, is_new, .. }: &Row| {
             let (kind, _, height) = element.line();
             let turn = earlier.entry((kind, height, *is_new, element.selected)).or_default();
             *turn += 1;
@@ -178,7 +178,15 @@ fn fitted(rows: Vec<Row>, room: usize) -> Message {
                     _ => 4,
                 }
         };
-        let ranks = rows.iter().map(rank).collect_vec();
+        // Among those, one with words of its own comes before the second "Item 2".
+        let mut uses = std::collections::HashMap::<_, usize>::new();
+        let repeats = |at: &usize| {
+            *uses.entry(rows[*at].element.words_of_label()).and_modify(|it| *it += 1).or_default()
+        };
+        let mut ranks = vec![0; rows.len()];
+        for at in (0..rows.len()).sorted_by_cached_key(repeats) {
+            ranks[at] = rank(&rows[at]);
+        }
         is_kept = budget::fitting(&lines, room.saturating_sub(NOTE_TOKENS), |it| ranks[it]);
     }
     let (kept, left_out): (Vec<_>, Vec<_>) = rows.iter().zip(is_kept).partition(|it| it.1);

@@ -125,6 +125,23 @@ async fn an_audit_passes_no_empty_page_and_blames_no_app_for_a_size_that_was_not
     rig.set(1, json!({"ignores_settings": true}));
     rig.fails(NotVerified, "audit --sizes").await.has("did not take");
     rig.fails(AssertionFailed, "tap Next; audit").await.has("the page is empty");
+    let rig = Ios.with_page([json!({"kind": "ActivityIndicator", "label": "In progress"})]).await;
+    rig.fails(AssertionFailed, "audit").await.has("the page is empty");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_audit_does_not_guess_the_size_of_a_row_that_android_has_clipped() {
+    let rig = Android.with_page([link("Row").with("repeat", 20).with("is_eager", true)]).await;
+    let answer = rig.ok("audit").await;
+    assert!(!answer.contains("a target under"), "{answer}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_one_button_of_other_words_is_kept_among_many_of_its_size() {
+    let label = "Product with a long name that is sold in packs of";
+    let rows = [link(label).with("repeat", 70), link("Pay now")].map(|it| it.with("heights", [10]));
+    let answer = search(&Ios.with_page(rows).await, "a").await;
+    assert!(answer.contains(" not shown (") && answer.contains("\tPay now"), "{answer}");
 }
 
 #[tokio::test(start_paused = true)]

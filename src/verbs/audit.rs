@@ -96,7 +96,7 @@ impl Verb for Audit {
         };
         let sizes = if self.tries_largest_text { ", at the largest text size too" } else { "" };
         let mut verdict = audit::verdict(seen.screen(), &findings, &format!("{sizes}{remark}"));
-        if verdict.is_ok() && seen.has_only_its_bar() {
+        if verdict.is_ok() && seen.content().all(Element::is_spinner) {
             verdict =
                 Err(Code::AssertionFailed.with("the page is empty, so the audit cannot pass"));
         }

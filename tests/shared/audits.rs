@@ -24,6 +24,7 @@ pub fn apples_screens_have_no_error(shared: &Path) {
         "layered/safari-landscape-start-page",
         "layered/safari-web-page",
         "layered/system-contacts-picker",
+        "recorded/axbridge-ios27-stacked-sheets-excerpt",
         "recorded/axbridge-safari-dialog-under-tip",
         "recorded/host-ipad-split-settings-landscape",
         "recorded/host-ipad-upside-down-system-alert",

@@ -51,9 +51,14 @@ impl Patience {
 }
 
 impl Observation {
-    pub fn has_only_its_bar(&self) -> bool {
+    /// What is listed, but for the title and the back button.
+    pub fn content(&self) -> impl Iterator<Item = &Element> {
         let title = self.screen().title_element().map(|it| it.node);
-        self.screen().elements.iter().all(|it| it.is_back || title == Some(it.node))
+        self.screen().elements.iter().filter(move |it| !it.is_back && title != Some(it.node))
+    }
+
+    pub fn has_only_its_bar(&self) -> bool {
+        self.content().next().is_none()
     }
 
     /// A spinner, or a text that can only mean that the app is at work.

@@ -28,7 +28,7 @@ pub fn faults(seen: &Snapshot) -> Vec<Finding> {
     let controls = visited(seen)
         .filter(|it| it.kind.is_control() && it.kind != Kind::Cell && it.label.is_some());
     let twins = controls
-        .into_group_map_by(|it| (it.kind, it.label.clone(), it.value.clone()))
+        .into_group_map_by(|it| (it.kind, it.label.as_deref().map(folded), it.value.clone()))
         .into_values();
     let twins = twins.filter(|it| it.len() > 1).sorted_by_key(|it| it[0].node).flatten();
     found.extend(
@@ -86,7 +86,7 @@ fn has_icon(seen: &Snapshot, it: &Element) -> bool {
 
 fn is_from_code(label: &str, element: &Element) -> bool {
     static JOINED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"^[A-Za-z][\w.-]*$").expect("well formed"));
+        LazyLock::new(|| Regex::new(r"^[A-Za-z][\w.-]*(@\dx[\w.]*)?$").expect("well formed"));
     static WORD: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[A-Z]?[a-z]+|[A-Z]+|\d+").expect("well formed"));
     let words = WORD.find_iter(label).map(|it| it.as_str().to_lowercase()).collect_vec();

@@ -9,6 +9,8 @@ use crate::screen::snapshot::Snapshot;
 const LEAST: f64 = 23.0;
 /// A padded control's frame still holds a line of text.
 const THINNEST_TEXT: f64 = 10.0;
+/// The height of Apple's own plain buttons, such as "Skip Setup" in Shortcuts.
+const BODY_TEXT: f64 = 20.0;
 /// What Apple asks for.
 const GOOD: f64 = 44.0;
 
@@ -19,8 +21,16 @@ pub fn faults(seen: &Snapshot) -> Vec<Finding> {
         let may_be_padded = it.kind.is_field()
             || it.frame.width > seen.screen.bounds.width / 2.0
             || seen.tree.is_inside(it.node, |it| it == Kind::Cell);
+        // WCAG excepts a target that has room around it.
+        let is_crowded = |other: &Element| {
+            other.kind.is_control()
+                && other.node != it.node
+                && other.frame.gap_to(it.frame) < LEAST - side
+        };
+        let is_lone_text =
+            || side >= BODY_TEXT && it.frame.width >= GOOD && !visited(seen).any(is_crowded);
         match side {
-            ..LEAST if !may_be_padded || side < THINNEST_TEXT => {
+            ..LEAST if !may_be_padded && !is_lone_text() || side < THINNEST_TEXT => {
                 Some(Finding::of(it, Error, Rule::SmallTarget, "a target under 24 pt"))
             }
             ..GOOD => Some(Finding::of(it, Warning, Rule::SmallTarget, "a target under 44 pt")),
@@ -57,10 +67,10 @@ fn is_sized_by_others(seen: &Snapshot, it: &Element) -> bool {
 fn is_cut_off(seen: &Snapshot, it: &Element) -> bool {
     let (frame, clip) = (it.frame, seen.clips[it.node]);
     let edges = match frame.height < frame.width {
-        true => [frame.y - clip.y, frame.bottom() - clip.bottom()],
-        false => [frame.x - clip.x, frame.right() - clip.right()],
+        true => [frame.y - clip.y, clip.bottom() - frame.bottom()],
+        false => [frame.x - clip.x, clip.right() - frame.right()],
     };
     seen.tree.shows_what_is_touchable
         && seen.tree.may_scroll(it.node)
-        && edges.iter().any(|gap| gap.abs() < 1.0)
+        && edges.iter().any(|gap| *gap < 1.0)
 }

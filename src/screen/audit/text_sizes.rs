@@ -10,17 +10,21 @@ pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
     // The system's bars keep their size, and magnify an item that is held.
     let is_fixed_title = |it: &Element| {
         usual.screen.title_element().is_some_and(|title| title.node == it.node)
-            && !usual.tree.may_scroll(it.node)
+            && !usual.tree.is_inside(it.node, Kind::scrolls)
     };
     let is_content = |it: &&Element| {
         it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar) && !is_fixed_title(it)
     };
     let mut unpaired = large.everything().sorted_by_key(|it| it.node).collect_vec();
+    // A clock or a counter, which may not have been seen to tick yet.
+    let has_gone_on = |old: &Element, new: &Element| {
+        new.same_but_for_digits(old) && (old.ticks() || !usual.everything().any(|it| it.is(new)))
+    };
     let pair = |old: &'_ Element| {
         let at = unpaired
             .iter()
             .position(|it| it.is(old))
-            .or_else(|| unpaired.iter().position(|it| old.ticks() && it.same_but_for_digits(old)));
+            .or_else(|| unpaired.iter().position(|it| has_gone_on(old, it)));
         (old.clone(), at.map(|at| unpaired.remove(at)))
     };
     let pairs = usual.screen.elements.iter().filter(is_content).map(pair).collect_vec();

@@ -47,6 +47,10 @@ fn each_fault_of_a_tree_is_found_and_its_lookalike_is_not() {
         ("Button 20,200,24,43 Close", "warning small_target 1"),
         ("Button 20,2000,20,20 Close", "error small_target 1"),
         ("Link 20,200,60,18 terms", ""),
+        ("Button 20,200,84,20 Skip Setup", "warning small_target 1"),
+        ("Button 20,200,84,20 Skip\nButton 20,221,84,20 Next", "error small_target 2"),
+        ("Button 20,200,99,44 Delete\nButton 20,300,99,44 delete", "warning twins 2"),
+        ("Button 20,200,44,44 logo@2x.png", "error code_name 1"),
     ] {
         let seen = app(&format!("StaticText 20,100,200,20 Title\n{sketch}"));
         assert_eq!(said(&audit::of_tree(&seen)), expected, "{sketch}");
@@ -104,4 +108,8 @@ fn the_largest_text_size_shows_what_stays_small_and_what_is_lost() {
         "error lost_text 1, warning fixed_text 1"
     );
     assert!(audit::of_largest_text(&usual, &usual).iter().any(Finding::is_error));
+    let [before, after] = [(20, 83), (60, 85)].map(|(height, time)| {
+        app(&format!("Heading 121,73,160,22 Clock\nStaticText 0,200,402,{height} Time {time}"))
+    });
+    assert_eq!(said(&audit::of_largest_text(&before, &after)), "");
 }

@@ -89,7 +89,9 @@ pub fn translation(verb: &str) -> Option<&'static [&'static str]> {
 
 /// For a verb that could mean several of ours. `prefix` is what comes before a step.
 pub fn advice(verb: &str, operands: &str, prefix: &str) -> Option<String> {
-    let (operands, target) = (one_line(operands), Target::text(operands).in_shell_words());
+    let target =
+        Target::text(if operands.is_empty() { "TARGET" } else { operands }).in_shell_words();
+    let operands = one_line(operands);
     let is_key = key::NAMES.iter().any(|(name, _)| name.eq_ignore_ascii_case(&operands));
     let way = match &*verb.to_lowercase() {
         "press" if operands.eq_ignore_ascii_case("back") => format!("`{prefix}back`"),
@@ -116,11 +118,7 @@ pub fn advice(verb: &str, operands: &str, prefix: &str) -> Option<String> {
         }
         other => {
             let (_, ours) = FROM_MAESTRO.iter().find(|it| it.0 == other.trim_end_matches(':'))?;
-            let ours = if operands.is_empty() {
-                ours.to_string()
-            } else {
-                ours.replace("TARGET", &target)
-            };
+            let ours = ours.replace("TARGET", &target);
             return Some(format!(
                 "`{}` is Maestro's word; use `{prefix}{ours}`",
                 verb.trim_end_matches(':')
