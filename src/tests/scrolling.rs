@@ -114,6 +114,29 @@ async fn a_carousel_that_has_no_node_is_searched_and_a_card_at_its_edge_is_broug
     assert_eq!(rig.after("scroll --to Card 7; tap Card 7").await.touches(1), ["Card 7"]);
 }
 
+#[test_matrix([(Android, "D"), (Ios, "D"), (Ios, "A")])]
+#[tokio::test(start_paused = true)]
+async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str)) {
+    let mails = (1..=18).map(|it| link(&format!("Mail {it}")).with("swipe", "removes"));
+    for (carousel_at, step, passes) in [
+        (Some(0), "scroll right --to Card 8", true),
+        (Some(0), "scroll right", true),
+        (Some(0), "scroll right --to Card 9", false),
+        (Some(13), "scroll right --to Nope", false),
+        (None, "scroll right --to Nope", false),
+        (None, "scroll right", false),
+    ] {
+        let mut page = mails.clone().collect_vec();
+        carousel_at.into_iter().for_each(|at| page.insert(at, link("Card").with("cards", 8)));
+        let rig = on.with_app(demo(page).with("generation", generation)).await;
+        let reply = rig.run(step).await;
+        assert_eq!(code_of(&reply), (!passes).then_some(NotFound), "{step}: {}", printed(&reply));
+        rig.with_phone(1, |phone, now| phone.advance(now));
+        let rows = rig.with_phone(1, |phone, _| phone.page().unwrap().1.join(" "));
+        assert_eq!(rows.matches("Mail").count(), 18, "{step}");
+    }
+}
+
 #[test_matrix([Android, Ios])]
 #[tokio::test(start_paused = true)]
 async fn the_modal_that_is_up_is_scrolled(on: TestPlatform) {

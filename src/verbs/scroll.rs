@@ -2,11 +2,12 @@
 
 use super::shared::prelude::*;
 use super::shared::{scroll_search, scrolling};
-use crate::screen::Shift;
+use crate::screen::{Shift, Viewport};
 
 pub const SPEC: Spec = Spec {
     about: "Reveal the content in a direction",
-    details: "It drags without momentum. `--in` names the container.\n\n\
+    details: "It drags without momentum. `--in` names the container. Without it, a sideways \
+        stroke never crosses a list's row, which it could delete.\n\n\
         `--to` goes on until the target is clear of the bars and the keyboard, for up to 200 \
         strokes. It waits up to 15 s for a list to load more rows. A row that is not \
         rendered yet is searched for in one direction only, by default down.",
@@ -69,7 +70,13 @@ impl Verb for Scroll {
             return scroll_search::run(driver, direction, target, within).await;
         }
         let before = driver.observe(Look::Ready).await?;
-        let viewport = scrolling::viewports(driver, &before, direction, within)?[0];
+        let viewports = scrolling::viewports(driver, &before, direction, within)?;
+        let is_safe = |it: &Viewport| match within {
+            Some(_) => Ok(*it),
+            None => scrolling::refuse_across_row(&before.snapshot, *it, direction).map(|()| *it),
+        };
+        let viewport =
+            viewports.iter().flat_map(is_safe).next().map_or_else(|| is_safe(&viewports[0]), Ok)?;
         let length = viewport.area.length_towards(direction) * gesture::STRIDE;
         let (from, to) = scrolling::stroke(driver, &before, viewport, (direction, length), false)?;
         driver.send(Input::Drag { from, to }).await?;

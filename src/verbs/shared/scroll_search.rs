@@ -19,7 +19,6 @@ const FRUITLESS_STROKES: usize = 3;
 const CLEARING_STROKES: usize = 6;
 /// A stroke that stops a coasting list. It is too long to be a tap, and too slow to set the list going again.
 const CATCH: f64 = 18.0;
-const MOST_CAROUSELS: usize = 5;
 const EXACT_RETURNS_OF_A_PAGER: usize = 3;
 const SLOWEST_LOADING: Duration = Duration::from_secs(15);
 /// For an app that is busy and shows no spinner.
@@ -31,6 +30,10 @@ struct Search<'a> {
     seen: Arc<Observation>,
     /// The containers that are still to be searched, the present one first.
     viewports: Vec<Viewport>,
+    /// False if the step names where to scroll.
+    spares_rows: bool,
+    /// Why a container was not searched.
+    spared: Option<Failure>,
     direction: Direction,
     /// Where the last stroke went.
     last_side: Direction,
@@ -66,14 +69,12 @@ pub async fn run(
 ) -> Result<Effect> {
     let target = &Target { is_content: true, skips_input: true, ..target.clone() };
     let seen = driver.observe(Look::Ready).await?;
-    // The element that picked the container may itself scroll away.
-    let mut viewports = viewports(driver, &seen, direction, within)?;
-    if within.is_none() {
-        viewports.extend(unmarked_carousels(&seen.snapshot, direction));
-    }
     let mut search = Search {
         target,
-        viewports,
+        // The element that picked the container may itself scroll away.
+        viewports: viewports(driver, &seen, direction, within)?,
+        spares_rows: within.is_none(),
+        spared: None,
         driver,
         seen,
         direction,
@@ -146,6 +147,9 @@ impl Search<'_> {
                     "{target} was not found {progress}, and the list is still loading; repeat the step to go on"
                 ),
                 None if self.viewports.is_empty() => {
+                    if let Some(spared) = self.spared.take() {
+                        return Err(spared.prefixed(format!("{target} was not found {progress}")));
+                    }
                     let (first, back) = (self.direction, self.direction.opposite());
                     let across =
                         if first.is_vertical() { Direction::Right } else { Direction::Down };
@@ -173,7 +177,11 @@ impl Search<'_> {
 
     /// One stroke that should bring the element clear. Says whether anything moved.
     async fn steer(&mut self, element: &Element, side: Direction) -> Result<bool> {
-        let viewport = viewport_for(&self.seen.snapshot, element, side);
+        let mut viewport = viewport_for(&self.seen.snapshot, element, side);
+        if self.spare_rows(viewport, side).is_err() {
+            viewport = self.seen.snapshot.viewport_through(element, side);
+            self.spare_rows(viewport, side)?;
+        }
         let (room, size) = (viewport.area.length_towards(side), element.frame.length_towards(side));
         let spare = ((room - size) / 2.0).max(0.0);
         let overhang = element.frame.overhang(viewport.area, side) - (size - room).max(0.0);
@@ -194,6 +202,11 @@ impl Search<'_> {
 
     async fn search_on(&mut self) -> Result<()> {
         let (viewport, before) = (self.present_viewport(), self.seen.clone());
+        if let Err(why) = self.spare_rows(viewport, self.direction) {
+            self.spared = Some(why);
+            self.leave_viewport();
+            return Ok(());
+        }
         let stride = viewport.area.length_towards(self.direction) * STRIDE;
         if let Some(skip) = self.skip.take() {
             return self.go_back(viewport, skip).await;
@@ -217,13 +230,22 @@ impl Search<'_> {
             // There is more ahead, so a pager has sprung back from the shortened stroke.
             Shift::Stayed if self.exact_returns > 0 && !self.turns_pages => self.turns_pages = true,
             _ if self.loads_more(&before, viewport).await? => {}
-            _ => {
-                self.viewports.remove(0);
-                (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
-                (self.rows_tick, self.was_in_vain) = (None, false);
-            }
+            _ => self.leave_viewport(),
         }
         Ok(())
+    }
+
+    fn leave_viewport(&mut self) {
+        self.viewports.remove(0);
+        (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
+        (self.rows_tick, self.was_in_vain, self.skip) = (None, false, None);
+    }
+
+    fn spare_rows(&self, viewport: Viewport, side: Direction) -> Result<()> {
+        match self.spares_rows {
+            true => scrolling::refuse_across_row(&self.seen.snapshot, viewport, side),
+            false => Ok(()),
+        }
     }
 
     /// One stroke back towards the rows that may have been skipped.
@@ -354,18 +376,6 @@ impl Search<'_> {
         Ok(has_more(&self.seen)
             || (was_spinning || is_spinning(before)) && !is_spinning(&self.seen))
     }
-}
-
-/// A carousel that has no node of its own shows only by its cards beyond the screen's side.
-fn unmarked_carousels(snapshot: &Snapshot, side: Direction) -> impl Iterator<Item = Viewport> {
-    let beyond = snapshot
-        .hidden
-        .iter()
-        .filter(move |it| !side.is_vertical() && it.reason.side() == Some(side));
-    let cards =
-        beyond.map(|it| &it.element).filter(move |it| snapshot.viewport_around(it, side).is_none());
-    let strips = cards.map(move |it| snapshot.viewport_through(it, side));
-    strips.dedup_by(|a, b| a.area.overlaps(b.area)).take(MOST_CAROUSELS)
 }
 
 fn viewport_for(snapshot: &Snapshot, element: &Element, side: Direction) -> Viewport {

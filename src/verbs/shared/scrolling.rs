@@ -10,6 +10,9 @@ const ROW_GAP: f64 = 24.0;
 const SHORTEST_DETOUR: f64 = 80.0;
 /// How far from the viewport's side a stroke in its margin goes.
 const MARGIN: f64 = 6.0;
+const MOST_CAROUSELS: usize = 5;
+/// Fewer lines than this may be a paragraph on a pager's page.
+const TEXTS_OF_A_LIST: usize = 4;
 
 /// The ends of one stroke that reveals what lies towards `side`. It goes along the margin if the
 /// last one `was_in_vain`.
@@ -71,6 +74,49 @@ fn detour(
     }
 }
 
+/// A sideways stroke across a list's row is a swipe, which may delete it. It is a scroll only if that
+/// row, or one like it on its line, reaches past the side.
+pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -> Result<()> {
+    let (area, finger) = (viewport.area, side.opposite());
+    let (from, _) = gesture::across(Some(seen), viewport, finger, area.width * gesture::STRIDE);
+    let is_in_list = |it: &Element| {
+        let is_peer =
+            |other: &&Element| other.looks_like(it) && (other.frame.x - it.frame.x).abs() < 1.0;
+        let lines = seen.screen.elements.iter().filter(is_peer).count();
+        let is_wide = it.could_be_a_row() && it.frame.width > area.width / 2.0;
+        is_wide && lines > 1 || it.kind.is_text() && lines >= TEXTS_OF_A_LIST
+    };
+    let goes_on = |it: &Element| {
+        let sticks_out =
+            |other: &Element| [side, finger].iter().any(|&it| other.frame.overhang(area, it) > 1.0);
+        seen.everything()
+            .any(|other| other.looks_like(it) && other.shares_line_with(it) && sticks_out(other))
+    };
+    let distance = |it: &Element| {
+        (it.frame.y - f64::from(from.y)).max(f64::from(from.y) - it.frame.bottom()).max(0.0)
+    };
+    let inside = || {
+        seen.screen
+            .elements
+            .iter()
+            .filter(|it| it.frame.overlaps(area) && it.frame.height <= TALLEST_ROW)
+    };
+    let least = inside().map(distance).fold(ROW_GAP, f64::min);
+    let mut crossed = inside().filter(|it| !side.is_vertical() && distance(it) <= least);
+    match crossed.find(|it| is_in_list(it) && !goes_on(it)) {
+        Some(row) => bail!(
+            NotFound,
+            [
+                "a sideways stroke would swipe {row}, and could delete it; name what scrolls with ",
+                flag("in"),
+                ", or turn a page with ",
+                step(format!("swipe {finger}"))
+            ]
+        ),
+        None => Ok(()),
+    }
+}
+
 /// The screen once a stroke's content has stopped.
 pub async fn at_rest(driver: &mut Driver) -> Result<Arc<Observation>> {
     driver.act([], |_| true).await?;
@@ -85,7 +131,13 @@ pub fn viewports(
     within: Option<&Target>,
 ) -> Result<Vec<Viewport>> {
     let snapshot = &seen.snapshot;
-    let Some(target) = within else { return Ok(snapshot.viewports(side)) };
+    let Some(target) = within else {
+        return Ok(snapshot
+            .viewports(side)
+            .into_iter()
+            .chain(unmarked_carousels(snapshot, side))
+            .collect());
+    };
     if let Selector::Id(name) | Selector::Text(name) = &target.selector {
         match snapshot.viewports_named(name)[..] {
             [] => {}
@@ -100,4 +152,16 @@ pub fn viewports(
     let element = snapshot.resolve(target, driver.shown_listing().as_deref())?;
     let around = snapshot.viewport_around(element, side);
     Ok(vec![around.unwrap_or_else(|| snapshot.viewport_through(element, side))])
+}
+
+/// A carousel that has no node of its own shows only by its cards beyond the screen's side.
+fn unmarked_carousels(snapshot: &Snapshot, side: Direction) -> impl Iterator<Item = Viewport> {
+    let beyond = snapshot
+        .hidden
+        .iter()
+        .filter(move |it| !side.is_vertical() && it.reason.side() == Some(side));
+    let cards =
+        beyond.map(|it| &it.element).filter(move |it| snapshot.viewport_around(it, side).is_none());
+    let strips = cards.map(move |it| snapshot.viewport_through(it, side));
+    strips.dedup_by(|a, b| a.area.overlaps(b.area)).take(MOST_CAROUSELS)
 }
