@@ -131,9 +131,15 @@ async fn an_audit_passes_no_empty_page_and_blames_no_app_for_a_size_that_was_not
 
 #[tokio::test(start_paused = true)]
 async fn an_audit_does_not_guess_the_size_of_a_row_that_android_has_clipped() {
-    let rig = Android.with_page([link("Row").with("repeat", 20).with("is_eager", true)]).await;
-    let answer = rig.ok("audit").await;
-    assert!(!answer.contains("a target under"), "{answer}");
+    let answer = Android.one(json!({})).await.after(SETTINGS).await.ok("audit").await;
+    assert!(answer.contains("0 errors and 0 warnings"), "{answer}");
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn rows_that_a_list_lets_go_at_the_largest_text_size_are_not_lost(on: TestPlatform) {
+    let rig = on.with_page([text("Hello"), link("Row").with("repeat", 12), link("Save")]).await;
+    rig.ok("audit --sizes").await.has("0 errors");
 }
 
 #[tokio::test(start_paused = true)]

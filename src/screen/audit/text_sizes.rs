@@ -30,10 +30,11 @@ pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
     let pairs = usual.screen.elements.iter().filter(is_content).map(pair).collect_vec();
     let has_grown = |old: &Element, new: &Element| new.frame.height > old.frame.height + 1.0;
     let has_any_grown = pairs.iter().any(|(old, new)| new.is_some_and(|new| has_grown(old, new)));
-    // A list drops the rows that no longer fit from its tree, but only those at its ends.
+    // A list drops the rows that no longer fit from its tree, but none between two that show.
     let is_in_list = |at: &usize| usual.tree.may_scroll(pairs[*at].0.node);
+    let is_shown = |it: &Element| it.position_in(&large.screen.elements).is_some();
     let kept = (0..pairs.len())
-        .filter(|at| is_in_list(at) && pairs[*at].1.is_some())
+        .filter(|at| is_in_list(at) && pairs[*at].1.is_some_and(is_shown))
         .minmax()
         .into_option();
     let is_pushed_out = |at: usize| {
