@@ -200,7 +200,8 @@ fn without_commas_of_prose(text: &str) -> String {
     let is_word = |word: &str| !word.is_empty() && word.chars().all(char::is_lowercase);
     let goes_on = |part: &str| {
         let first = part.split(' ').next().unwrap_or_default();
-        is_word(first.trim_end_matches(['.', '!', '?']))
+        let is_pronoun = ["I ", "I'", "I’"].iter().any(|it| part.starts_with(it));
+        (is_pronoun || is_word(first.trim_end_matches(['.', '!', '?'])))
             && !ROLES_AND_STATES.split('|').contains(&part)
     };
     let mut parts = text.split(", ");
