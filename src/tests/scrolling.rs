@@ -125,6 +125,7 @@ async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str
         (Some(13), "scroll right --to Nope", false),
         (None, "scroll right --to Nope", false),
         (None, "scroll right", false),
+        (None, "scroll right --in Mail 3", false),
     ] {
         let mut page = mails.clone().collect_vec();
         carousel_at.into_iter().for_each(|at| page.insert(at, link("Card").with("cards", 8)));
@@ -135,6 +136,32 @@ async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str
         let rows = rig.with_phone(1, |phone, _| phone.page().unwrap().1.join(" "));
         assert_eq!(rows.matches("Mail").count(), 18, "{step}");
     }
+}
+
+#[test_matrix([(Android, "D"), (Ios, "D"), (Ios, "A")])]
+#[tokio::test(start_paused = true)]
+async fn neither_a_lone_row_nor_naming_a_place_lets_a_scroll_delete(
+    (on, generation): (TestPlatform, &str),
+) {
+    let mails = |count| {
+        (1..=count).map(|it| link(&format!("Mail {it}")).with("swipe", "removes")).collect_vec()
+    };
+    let cards = vec![link("Card").with("cards", 12)];
+    let heading = vec![text("Recent").with("kind", "Heading")];
+    for (parts, count, step) in [
+        (vec![mails(14), cards.clone()], 14, "scroll right --in Card 1 --to Card 8"),
+        (vec![vec![text("Text").with("repeat", 6)], mails(1)], 1, "scroll right"),
+        (vec![heading, cards, mails(10)], 10, "scroll right --in Recent"),
+    ] {
+        let rig = on.with_app(demo(parts.concat()).with("generation", generation)).await;
+        rig.run(step).await;
+        rig.with_phone(1, |phone, now| phone.advance(now));
+        let rows = rig.with_phone(1, |phone, _| phone.page().unwrap().1.join(" "));
+        assert_eq!(rows.matches("Mail").count(), count, "{step}");
+    }
+    let page = [vec![link("Card").with("cards", 3)], mails(10)].concat();
+    let rig = on.with_app(demo(page).with("generation", generation)).await;
+    rig.ok("scroll right").await.has("moved");
 }
 
 #[test_matrix([Android, Ios])]

@@ -6,7 +6,7 @@ use crate::screen::{Shift, Viewport};
 
 pub const SPEC: Spec = Spec {
     about: "Reveal the content in a direction",
-    details: "It drags without momentum. `--in` names the container. Without it, a sideways \
+    details: "It drags without momentum. `--in` names the container. A sideways \
         stroke never crosses a list's row, which it could delete.\n\n\
         `--to` goes on until the target is clear of the bars and the keyboard, for up to 200 \
         strokes. It waits up to 15 s for a list to load more rows. A row that is not \
@@ -71,12 +71,10 @@ impl Verb for Scroll {
         }
         let before = driver.observe(Look::Ready).await?;
         let viewports = scrolling::viewports(driver, &before, direction, within)?;
-        let is_safe = |it: &Viewport| match within {
-            Some(_) => Ok(*it),
-            None => scrolling::refuse_across_row(&before.snapshot, *it, direction).map(|()| *it),
+        let is_safe = |it: &&Viewport| {
+            scrolling::refuse_across_row(&before.snapshot, **it, direction).is_ok()
         };
-        let viewport =
-            viewports.iter().flat_map(is_safe).next().map_or_else(|| is_safe(&viewports[0]), Ok)?;
+        let viewport = *viewports.iter().find(is_safe).unwrap_or(&viewports[0]);
         let length = viewport.area.length_towards(direction) * gesture::STRIDE;
         let (from, to) = scrolling::stroke(driver, &before, viewport, (direction, length), false)?;
         driver.send(Input::Drag { from, to }).await?;

@@ -30,8 +30,6 @@ struct Search<'a> {
     seen: Arc<Observation>,
     /// The containers that are still to be searched, the present one first.
     viewports: Vec<Viewport>,
-    /// False if the step names where to scroll.
-    spares_rows: bool,
     /// Why a container was not searched.
     spared: Option<Failure>,
     direction: Direction,
@@ -73,7 +71,6 @@ pub async fn run(
         target,
         // The element that picked the container may itself scroll away.
         viewports: viewports(driver, &seen, direction, within)?,
-        spares_rows: within.is_none(),
         spared: None,
         driver,
         seen,
@@ -147,7 +144,7 @@ impl Search<'_> {
                     "{target} was not found {progress}, and the list is still loading; repeat the step to go on"
                 ),
                 None if self.viewports.is_empty() => {
-                    if let Some(spared) = self.spared.take() {
+                    if let Some(spared) = self.spared.take().filter(|_| self.scrolls == 0) {
                         return Err(spared.prefixed(format!("{target} was not found {progress}")));
                     }
                     let (first, back) = (self.direction, self.direction.opposite());
@@ -178,9 +175,8 @@ impl Search<'_> {
     /// One stroke that should bring the element clear. Says whether anything moved.
     async fn steer(&mut self, element: &Element, side: Direction) -> Result<bool> {
         let mut viewport = viewport_for(&self.seen.snapshot, element, side);
-        if self.spare_rows(viewport, side).is_err() {
+        if scrolling::refuse_across_row(&self.seen.snapshot, viewport, side).is_err() {
             viewport = self.seen.snapshot.viewport_through(element, side);
-            self.spare_rows(viewport, side)?;
         }
         let (room, size) = (viewport.area.length_towards(side), element.frame.length_towards(side));
         let spare = ((room - size) / 2.0).max(0.0);
@@ -202,7 +198,9 @@ impl Search<'_> {
 
     async fn search_on(&mut self) -> Result<()> {
         let (viewport, before) = (self.present_viewport(), self.seen.clone());
-        if let Err(why) = self.spare_rows(viewport, self.direction) {
+        if let Err(why) =
+            scrolling::refuse_across_row(&self.seen.snapshot, viewport, self.direction)
+        {
             self.spared = Some(why);
             self.leave_viewport();
             return Ok(());
@@ -239,13 +237,6 @@ impl Search<'_> {
         self.viewports.remove(0);
         (self.gain, self.turns_pages, self.exact_returns) = (1.0, false, 0);
         (self.rows_tick, self.was_in_vain, self.skip) = (None, false, None);
-    }
-
-    fn spare_rows(&self, viewport: Viewport, side: Direction) -> Result<()> {
-        match self.spares_rows {
-            true => scrolling::refuse_across_row(&self.seen.snapshot, viewport, side),
-            false => Ok(()),
-        }
     }
 
     /// One stroke back towards the rows that may have been skipped.

@@ -24,6 +24,7 @@ pub fn stroke(
     was_in_vain: bool,
 ) -> Result<(Point, Point)> {
     let seen = &*before.snapshot;
+    refuse_across_row(seen, viewport, side)?;
     let mut ends = gesture::across(Some(seen), viewport, side.opposite(), length);
     let can_scroll = viewport.node.is_some() || seen.screen.off_screen.towards(side) > 0;
     if side.is_vertical() && can_scroll {
@@ -84,7 +85,7 @@ pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -
             |other: &&Element| other.looks_like(it) && (other.frame.x - it.frame.x).abs() < 1.0;
         let lines = seen.screen.elements.iter().filter(is_peer).count();
         let is_wide = it.could_be_a_row() && it.frame.width > area.width / 2.0;
-        is_wide && lines > 1 || it.kind.is_text() && lines >= TEXTS_OF_A_LIST
+        if it.kind.is_text() { lines >= if is_wide { 2 } else { TEXTS_OF_A_LIST } } else { is_wide }
     };
     let goes_on = |it: &Element| {
         let sticks_out =
@@ -107,9 +108,9 @@ pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -
         Some(row) => bail!(
             NotFound,
             [
-                "a sideways stroke would swipe {row}, and could delete it; name what scrolls with ",
+                "a sideways stroke would swipe {row}, and could delete it; bring the carousel into view and name one of its cards with ",
                 flag("in"),
-                ", or turn a page with ",
+                ". Only if this is a pager, use ",
                 step(format!("swipe {finger}"))
             ]
         ),
@@ -151,17 +152,21 @@ pub fn viewports(
     }
     let element = snapshot.resolve(target, driver.shown_listing().as_deref())?;
     let around = snapshot.viewport_around(element, side);
+    let around = around.filter(|it| refuse_across_row(snapshot, *it, side).is_ok());
     Ok(vec![around.unwrap_or_else(|| snapshot.viewport_through(element, side))])
 }
 
 /// A carousel that has no node of its own shows only by its cards beyond the screen's side.
 fn unmarked_carousels(snapshot: &Snapshot, side: Direction) -> impl Iterator<Item = Viewport> {
-    let beyond = snapshot
-        .hidden
+    let beyond = snapshot.hidden.iter().filter(move |it| it.reason.side() == Some(side));
+    let cut = snapshot
+        .screen
+        .elements
         .iter()
-        .filter(move |it| !side.is_vertical() && it.reason.side() == Some(side));
-    let cards =
-        beyond.map(|it| &it.element).filter(move |it| snapshot.viewport_around(it, side).is_none());
+        .filter(move |it| it.frame.overhang(snapshot.screen.bounds, side) > 1.0);
+    let is_card =
+        move |it: &&Element| !side.is_vertical() && snapshot.viewport_around(it, side).is_none();
+    let cards = cut.chain(beyond.map(|it| &it.element)).filter(is_card);
     let strips = cards.map(move |it| snapshot.viewport_through(it, side));
     strips.dedup_by(|a, b| a.area.overlaps(b.area)).take(MOST_CAROUSELS)
 }
