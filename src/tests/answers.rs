@@ -142,6 +142,17 @@ async fn rows_that_a_list_lets_go_at_the_largest_text_size_are_not_lost(on: Test
     rig.ok("audit --sizes").await.has("0 errors");
 }
 
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_slider_and_a_sheets_backdrop_are_no_audit_errors(on: TestPlatform) {
+    let slider = json!({"kind": "Slider", "label": "Volume", "value": "50%"});
+    let sheet = layer("sheet", [0, 500, 402, 374], [link("Done")]);
+    let rig = on
+        .with_app(demo_with_layer([slider, button("Open", json!({"present": "layer"}))], sheet))
+        .await;
+    rig.ok("audit --sizes; tap Open; audit").await;
+}
+
 #[tokio::test(start_paused = true)]
 async fn the_one_button_of_other_words_is_kept_among_many_of_its_size() {
     let label = "Product with a long name that is sold in packs of";

@@ -67,6 +67,12 @@ fn fault_of(seen: &Snapshot, it: &Element) -> Option<Finding> {
         {
             fault(Warning, NoLabel, "no label, which it needs if it can be touched")
         }
+        None if is_used
+            && it.frame.width >= seen.screen.bounds.width
+            && it.frame.height > seen.screen.bounds.height / 3.0 =>
+        {
+            fault(Warning, NoLabel, "no label, which only a backdrop may lack")
+        }
         None if is_used => fault(Error, NoLabel, "no label"),
         Some(label) if !it.kind.is_text() && is_from_code(label, it) => fault(
             if is_used { Error } else { Warning },

@@ -16,9 +16,10 @@ pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
         it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar) && !is_fixed_title(it)
     };
     let mut unpaired = large.everything().sorted_by_key(|it| it.node).collect_vec();
-    // A clock or a counter, which may not have been seen to tick yet.
+    // A clock may not have been seen to tick yet, and a type may be a guess from the size.
     let has_gone_on = |old: &Element, new: &Element| {
-        new.same_but_for_digits(old) && (old.ticks() || !usual.everything().any(|it| it.is(new)))
+        (&new.id, new.words_of_label()) == (&old.id, old.words_of_label())
+            && (old.ticks() || !usual.everything().any(|it| it.is(new)))
     };
     let pair = |old: &'_ Element| {
         let at = unpaired
