@@ -8,9 +8,12 @@ pub const MOST_TOKENS: usize = 1200;
 
 /// A line's tokens, with its line end.
 pub fn tokens(line: &str) -> usize {
+    let is_consonant = |c: char| c.is_ascii_alphabetic() && !"aeiouyAEIOUY".contains(c);
     // A word costs a token for its first letter, and a share of one for each further letter.
-    let twelfths = |(before, c): (char, char)| match c {
+    let twelfths = |(first, second, before, c): (char, char, char, char)| match c {
         ' ' => 0,
+        // Four consonants in a row mark a random code, which costs far more than a word.
+        _ if [first, second, before, c].into_iter().all(is_consonant) => 21,
         'a'..='z' if before.is_ascii_alphabetic() => 2,
         'A'..='Z' if before.is_ascii_uppercase() => 6,
         '0'..='9' if before.is_ascii_digit() => 3,
@@ -23,8 +26,8 @@ pub fn tokens(line: &str) -> usize {
         '\u{4E00}'..='\u{9FFF}' => 20,
         _ => 12 * c.len_utf8(),
     };
-    let pairs = ['\n'].into_iter().chain(line.chars()).tuple_windows();
-    1 + pairs.map(twelfths).sum::<usize>().div_ceil(12)
+    let windows = ['\n'; 3].into_iter().chain(line.chars()).tuple_windows();
+    1 + windows.map(twelfths).sum::<usize>().div_ceil(12)
 }
 
 pub fn of_all(lines: impl IntoIterator<Item: AsRef<str>>) -> usize {

@@ -36,6 +36,25 @@ async fn a_dense_screen_is_cut_short_but_all_of_it_can_be_found_and_tapped() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_screen_of_random_codes_keeps_to_the_budget() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for alphabet in [
+        "abcdefghijklmnopqrstuvwxyz",
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
+        "abcdefghijklmnopqrstuvwxyz234567",
+        "0123456789abcdef",
+    ] {
+        let alphabet = alphabet.chars().collect_vec();
+        let mut code =
+            || (0..120).map(|_| alphabet[random.usize(..alphabet.len())]).collect::<String>();
+        let rows = (0..40).map(|_| json!({"kind": "StaticText", "label": code()}));
+        let answer = search(&Ios.with_page(rows.collect_vec()).await, "a").await;
+        assert!((600..=1200).contains(&tokens(&answer)), "{}: {answer}", tokens(&answer));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_long_batch_keeps_what_it_read_and_where_it_failed() {
     let rig = Ios.with_app(json!({})).await;
     let answer =
