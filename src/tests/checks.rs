@@ -73,7 +73,7 @@ async fn a_label_is_completed_only_where_an_agent_reads_the_answer(on: TestPlatf
     test.fails(NotFound, "tap Delete").await.has("Delete account").has("--contains");
     test.fails(NotFound, "scroll down --to Delete").await;
     test.fails(NotFound, "drag Delete account --to Log").await;
-    rig.ok("optional tap Log out; optional tap Yes").await.has("skipped").has("--contains");
+    rig.ok("optional tap Log out").await.has("skipped").has("--contains");
     assert_eq!(rig.count("touch"), 0);
     test.ok("tap Delete --contains").await;
     assert_eq!(rig.after("tap log").await.touches(1), ["Delete account", "Log out of all devices"]);
@@ -465,7 +465,7 @@ async fn a_test_does_not_press_a_button_by_the_start_of_its_sentence(on: TestPla
     let rig = on.with_page(labels.map(dead_button)).await.in_test();
     rig.fails(NotFound, "tap Delete").await.has("--contains");
     rig.fails(AssertionFailed, "assert Log out").await.has("on all devices");
-    rig.ok("optional tap Log out").await;
+    rig.ok("optional tap Log out; optional tap Yes").await;
     assert_eq!(rig.count("touch"), 0);
     rig.ok("tap Ada").await;
     assert_eq!(rig.count("touch"), 1);
