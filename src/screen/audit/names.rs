@@ -68,6 +68,7 @@ fn fault_of(seen: &Snapshot, it: &Element) -> Option<Finding> {
             fault(Warning, NoLabel, "no label, which it needs if it can be touched")
         }
         None if is_used
+            && seen.screen.alert
             && it.frame.width >= seen.screen.bounds.width
             && it.frame.height > seen.screen.bounds.height / 3.0 =>
         {

@@ -19,6 +19,7 @@ fn said(findings: &[Finding]) -> String {
 fn each_fault_of_a_tree_is_found_and_its_lookalike_is_not() {
     for (sketch, expected) in [
         ("Button 20,200,44,44 | id=close", "error no_label 1"),
+        ("Button 0,200,402,320 | id=banner", "error no_label 1"),
         ("Switch 300,200,51,31 | value=1", "error no_label 1"),
         ("TextField 20,200,300,44", "error no_label 1"),
         ("TextField 20,200,300,44 | value=Email", ""),
