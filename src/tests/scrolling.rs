@@ -114,10 +114,20 @@ async fn a_carousel_that_has_no_node_is_searched_and_a_card_at_its_edge_is_broug
     assert_eq!(rig.after("scroll --to Card 7; tap Card 7").await.touches(1), ["Card 7"]);
 }
 
+fn mails(count: usize) -> Vec<Value> {
+    (1..=count).map(|it| link(&format!("Mail {it}")).with("swipe", "removes")).collect()
+}
+
+fn mails_left(rig: &Rig) -> usize {
+    rig.with_phone(1, |phone, now| {
+        phone.advance(now);
+        phone.page().unwrap().1.join(" ").matches("Mail").count()
+    })
+}
+
 #[test_matrix([(Android, "D"), (Ios, "D"), (Ios, "A")])]
 #[tokio::test(start_paused = true)]
 async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str)) {
-    let mails = (1..=18).map(|it| link(&format!("Mail {it}")).with("swipe", "removes"));
     for (carousel_at, step, passes) in [
         (Some(0), "scroll right --to Card 8", true),
         (Some(0), "scroll right", true),
@@ -127,14 +137,12 @@ async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str
         (None, "scroll right", false),
         (None, "scroll right --in Mail 3", false),
     ] {
-        let mut page = mails.clone().collect_vec();
+        let mut page = mails(18);
         carousel_at.into_iter().for_each(|at| page.insert(at, link("Card").with("cards", 8)));
         let rig = on.with_app(demo(page).with("generation", generation)).await;
         let reply = rig.run(step).await;
         assert_eq!(code_of(&reply), (!passes).then_some(NotFound), "{step}: {}", printed(&reply));
-        rig.with_phone(1, |phone, now| phone.advance(now));
-        let rows = rig.with_phone(1, |phone, _| phone.page().unwrap().1.join(" "));
-        assert_eq!(rows.matches("Mail").count(), 18, "{step}");
+        assert_eq!(mails_left(&rig), 18, "{step}");
     }
 }
 
@@ -143,9 +151,6 @@ async fn scrolling_sideways_deletes_no_row((on, generation): (TestPlatform, &str
 async fn neither_a_lone_row_nor_naming_a_place_lets_a_scroll_delete(
     (on, generation): (TestPlatform, &str),
 ) {
-    let mails = |count| {
-        (1..=count).map(|it| link(&format!("Mail {it}")).with("swipe", "removes")).collect_vec()
-    };
     let cards = vec![link("Card").with("cards", 12)];
     let heading = vec![text("Recent").with("kind", "Heading")];
     for (parts, count, step) in [
@@ -155,9 +160,7 @@ async fn neither_a_lone_row_nor_naming_a_place_lets_a_scroll_delete(
     ] {
         let rig = on.with_app(demo(parts.concat()).with("generation", generation)).await;
         rig.run(step).await;
-        rig.with_phone(1, |phone, now| phone.advance(now));
-        let rows = rig.with_phone(1, |phone, _| phone.page().unwrap().1.join(" "));
-        assert_eq!(rows.matches("Mail").count(), count, "{step}");
+        assert_eq!(mails_left(&rig), count, "{step}");
     }
     let page = [vec![link("Card").with("cards", 3)], mails(10)].concat();
     let rig = on.with_app(demo(page).with("generation", generation)).await;

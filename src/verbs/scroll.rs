@@ -71,9 +71,8 @@ impl Verb for Scroll {
         }
         let before = driver.observe(Look::Ready).await?;
         let viewports = scrolling::viewports(driver, &before, direction, within)?;
-        let is_safe = |it: &&Viewport| {
-            scrolling::refuse_across_row(&before.snapshot, **it, direction).is_ok()
-        };
+        let is_safe =
+            |it: &&Viewport| scrolling::swiped_row(&before.snapshot, **it, direction).is_none();
         let viewport = *viewports.iter().find(is_safe).unwrap_or(&viewports[0]);
         let length = viewport.area.length_towards(direction) * gesture::STRIDE;
         let (from, to) = scrolling::stroke(driver, &before, viewport, (direction, length), false)?;

@@ -175,7 +175,7 @@ impl Search<'_> {
     /// One stroke that should bring the element clear. Says whether anything moved.
     async fn steer(&mut self, element: &Element, side: Direction) -> Result<bool> {
         let mut viewport = viewport_for(&self.seen.snapshot, element, side);
-        if scrolling::refuse_across_row(&self.seen.snapshot, viewport, side).is_err() {
+        if scrolling::swiped_row(&self.seen.snapshot, viewport, side).is_some() {
             viewport = self.seen.snapshot.viewport_through(element, side);
         }
         let (room, size) = (viewport.area.length_towards(side), element.frame.length_towards(side));

@@ -77,7 +77,10 @@ fn detour(
 
 /// A sideways stroke across a list's row is a swipe, which may delete it. It is a scroll only if that
 /// row, or one like it on its line, reaches past the side.
-pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -> Result<()> {
+pub fn swiped_row(seen: &Snapshot, viewport: Viewport, side: Direction) -> Option<&Element> {
+    if side.is_vertical() {
+        return None;
+    }
     let (area, finger) = (viewport.area, side.opposite());
     let (from, _) = gesture::across(Some(seen), viewport, finger, area.width * gesture::STRIDE);
     let is_in_list = |it: &Element| {
@@ -103,19 +106,20 @@ pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -
             .filter(|it| it.frame.overlaps(area) && it.frame.height <= TALLEST_ROW)
     };
     let least = inside().map(distance).fold(ROW_GAP, f64::min);
-    let mut crossed = inside().filter(|it| !side.is_vertical() && distance(it) <= least);
-    match crossed.find(|it| is_in_list(it) && !goes_on(it)) {
-        Some(row) => bail!(
-            NotFound,
-            [
-                "a sideways stroke would swipe {row}, and could delete it; bring the carousel into view and name one of its cards with ",
-                flag("in"),
-                ". Only if this is a pager, use ",
-                step(format!("swipe {finger}"))
-            ]
-        ),
-        None => Ok(()),
-    }
+    inside().find(|it| distance(it) <= least && is_in_list(it) && !goes_on(it))
+}
+
+pub fn refuse_across_row(seen: &Snapshot, viewport: Viewport, side: Direction) -> Result<()> {
+    let Some(row) = swiped_row(seen, viewport, side) else { return Ok(()) };
+    bail!(
+        NotFound,
+        [
+            "a sideways stroke would swipe {row}, and could delete it; bring the carousel into view and name one of its cards with ",
+            flag("in"),
+            ". Only if this is a pager, use ",
+            step(format!("swipe {}", side.opposite()))
+        ]
+    )
 }
 
 /// The screen once a stroke's content has stopped.
@@ -152,7 +156,7 @@ pub fn viewports(
     }
     let element = snapshot.resolve(target, driver.shown_listing().as_deref())?;
     let around = snapshot.viewport_around(element, side);
-    let around = around.filter(|it| refuse_across_row(snapshot, *it, side).is_ok());
+    let around = around.filter(|it| swiped_row(snapshot, *it, side).is_none());
     Ok(vec![around.unwrap_or_else(|| snapshot.viewport_through(element, side))])
 }
 
