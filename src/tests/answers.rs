@@ -225,3 +225,16 @@ async fn scrolling_to_a_row_does_not_wait_for_a_list_that_coasts() {
         assert_eq!(rig.touches(1), ["List"]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_long_flow_on_a_large_screen_keeps_its_latest_listings() {
+    let mut rig =
+        Android.with_page([dead_button("Cell").with("cells", 500).with("heights", [700])]).await;
+    rig.settings.settle.lists_each_step = true;
+    let steps = rig.report(&["assert Demo"; 220].join("; ")).await.steps;
+    let listed: usize = steps.iter().flat_map(|it| &it.screen).map(|it| it.elements.len()).sum();
+    assert!(
+        steps[0].screen.is_none() && steps[219].screen.is_some() && listed <= 100_000,
+        "{listed}"
+    );
+}

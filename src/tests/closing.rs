@@ -1,6 +1,6 @@
 //! A flow's last checks must still hold a moment after it ends.
 
-use super::checks::slow;
+use super::loading::slow;
 use super::rig::*;
 
 #[test_matrix([Android, Ios])]

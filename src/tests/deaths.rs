@@ -91,3 +91,51 @@ async fn a_test_watches_each_of_its_apps_to_its_end(on: TestPlatform) {
     )
     .await;
 }
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_crash_after_no_see_fails_the_next_request_that_uses_the_screen(on: TestPlatform) {
+    let crashed = async || {
+        let rig = on.with_page([button("Go", json!({"crash_after": 800}))]).await;
+        rig.after("tap Go --no-see").await.after_ms(2000).await
+    };
+    let rig = crashed().await;
+    assert_eq!(code_of(&rig.work(Work::See).await), Some(AppCrashed));
+    assert_eq!(code_of(&rig.work(Work::See).await), None);
+    let rig = crashed().await;
+    rig.fails(AppCrashed, "tap Settings").await;
+    assert_eq!(rig.touches(1), ["Go"]);
+    crashed().await.fails(AppCrashed, "assert Settings").await;
+    crashed().await.ok(&format!("{DEMO}; assert Go")).await;
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn a_crash_is_not_lost_when_another_app_is_launched(on: TestPlatform) {
+    let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1800}]}));
+    for then in ["assert Notifications; wait 2s", DEMO] {
+        let rig = on.one(demo([&go])).await.in_test();
+        rig.fails(AppCrashed, &format!("{DEMO}; tap Go; {SETTINGS}; {then}"))
+            .await
+            .has("dev.simfast.demo");
+    }
+    let rig = on.with_page([link("Go")]).await;
+    rig.ok(&format!(
+        "tap Go; {SETTINGS}; terminate dev.simfast.demo; tap Notifications; {DEMO}; tap Go"
+    ))
+    .await;
+}
+
+#[test_matrix([Android, Ios])]
+#[tokio::test(start_paused = true)]
+async fn ending_the_app_in_a_test_cuts_off_no_crash(on: TestPlatform) {
+    let go = button("Go", json!({"all": [{"open": "Done"}, {"crash_after": 1500}]}));
+    for then in ["launch Demo --restart", "terminate dev.simfast.demo", SETTINGS] {
+        let rig = on.one(demo([&go])).await.in_test();
+        let answer = rig.fails(AppCrashed, &format!("{DEMO}; tap Go; {then}")).await;
+        assert!(
+            answer.contains("dev.simfast.demo") && !answer.contains("as it started"),
+            "{answer}"
+        );
+    }
+}

@@ -14,6 +14,8 @@ mod claims;
 mod watchers;
 mod targets;
 mod checks;
+mod loading;
+mod rows;
 mod closing;
 mod entered_text;
 mod scrolling;

@@ -375,3 +375,9 @@ pub fn after(ms: u64, does: impl Serialize) -> Value {
 pub fn replace(label: &str, row: Value) -> Value {
     json!({"replace": {"label": label, "with": row}})
 }
+
+pub async fn timed(work: impl Future) -> Duration {
+    let began = Instant::now();
+    work.await;
+    began.elapsed()
+}
