@@ -178,7 +178,7 @@ fn fitted(rows: Vec<Row>, room: usize) -> Message {
                     _ => 4,
                 }
         };
-        // Among those, one with words of its own comes before the second "Item 2".
+        // Labels that differ only in digits take their turns last, so "Pay" comes before "Item 2".
         let mut uses = std::collections::HashMap::<_, usize>::new();
         let repeats = |at: &usize| {
             *uses.entry(rows[*at].element.words_of_label()).and_modify(|it| *it += 1).or_default()

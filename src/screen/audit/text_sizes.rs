@@ -16,7 +16,7 @@ pub fn of_largest_text(usual: &Snapshot, large: &Snapshot) -> Vec<Finding> {
         it.label.is_some() && !usual.tree.is_inside(it.node, Kind::is_bar) && !is_fixed_title(it)
     };
     let mut unpaired = large.everything().sorted_by_key(|it| it.node).collect_vec();
-    // A clock may not have been seen to tick yet, and a type may be a guess from the size.
+    // Digits and type are ignored: a clock moves on, and a type can be guessed from the size.
     let has_gone_on = |old: &Element, new: &Element| {
         (&new.id, new.words_of_label()) == (&old.id, old.words_of_label())
             && (old.ticks() || !usual.everything().any(|it| it.is(new)))
